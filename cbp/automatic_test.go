@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/orientpipe/orientpipe/cbp"
-	"github.com/orientpipe/orientpipe/internal/spiketrain"
+	"github.com/orientpipe/orientpipe/samples/spiketrain"
 )
 
 func TestErrorsPerEvent(t *testing.T) {

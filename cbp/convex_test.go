@@ -14,7 +14,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/orientpipe/orientpipe/cbp"
-	"github.com/orientpipe/orientpipe/internal/spiketrain"
+	"github.com/orientpipe/orientpipe/samples/spiketrain"
 )
 
 func must[T any](v T, err error) T {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/orientpipe/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/internal/bias"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/bias"
 )
 
 func init() { registerBatch(bias.Command, newBias) }

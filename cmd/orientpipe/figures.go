@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/orientpipe/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/internal/figures"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/figures"
 )
 
 const maxTrials = 100_000

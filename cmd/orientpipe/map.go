@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/orientpipe/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/internal/maps"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/maps"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/visualize"
 )

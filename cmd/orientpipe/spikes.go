@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/orientpipe/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/internal/spikes"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/spikes"
 )
 
 func init() { registerBatch(spikes.Command, newSpikes) }

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/orientpipe/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/internal/slurm"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/slurm"
 )
 
 func init() { register(newSubmitCommand) }

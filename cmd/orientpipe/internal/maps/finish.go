@@ -1,0 +1,137 @@
+package maps
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/measure"
+	"github.com/orientpipe/orientpipe/visualize"
+)
+
+const legendFile = "legend.png"
+
+// NewCommand describes `map` to the batch runner. A small run's results are also printed to log.
+func NewCommand(log io.Writer) batch.Command {
+	return batch.Command{
+		Name:   "map",
+		Files:  slices.Concat([]string{summaryFile, histogramFile, legendFile}, report.MapFiles()),
+		Finish: func(ctx context.Context, results *batch.Results) error { return finish(ctx, results, log) },
+	}
+}
+
+func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
+	var settings Settings
+	if err := results.Settings(&settings); err != nil {
+		return err
+	}
+	p, err := settings.parse()
+	if err != nil {
+		return err
+	}
+	tables, err := newTables(results)
+	if err != nil {
+		return err
+	}
+	page := report.Map{Colormap: p.colormap}
+	var brief digest
+	err = batch.Each(ctx, results, func(record batch.Record[result]) error {
+		tables.add(record)
+		brief.add(record)
+		switch {
+		case !results.Report:
+		case record.Error != "":
+			page.Fail(record.Name, record.Error)
+		default:
+			page.Add(record.Name, p.reportPages(record.Result))
+		}
+		return nil
+	})
+	err = cmp.Or(err, tables.flush(), results.WriteFile(legendFile, func(w io.Writer) error { return visualize.WritePNG(w, p.colormap.Legend()) }))
+	if err != nil {
+		return err
+	}
+	brief.print(log)
+	if !results.Report {
+		return nil
+	}
+	facts, err := report.ListSettings(settings)
+	if err != nil {
+		return err
+	}
+	return page.Write(results, report.About{Version: results.Version, Command: results.Command, Settings: facts})
+}
+
+func (p *plan) reportPages(r result) []report.MapPage {
+	shown := make([]report.MapPage, len(r.Pages))
+	for i, page := range r.Pages {
+		shown[i] = report.MapPage{Number: page.Number, Error: page.Error, Width: page.Width, Height: page.Height, Regions: page.Regions, Pictures: page.Pictures}
+		for _, output := range pictureOutputs {
+			if p.saves(output) {
+				shown[i].Outputs = append(shown[i].Outputs, pictureSuffix(pages.Suffix(r.Stack, page.Number), output))
+			}
+		}
+	}
+	return shown
+}
+
+// digest is a line for each result, while there are few enough to read at a glance.
+type digest []string
+
+const mostDigested = 12
+
+func (d *digest) add(record batch.Record[result]) {
+	for _, page := range record.Result.Pages {
+		for _, region := range page.Regions {
+			if len(*d) > mostDigested {
+				return
+			}
+			name := record.Name
+			if strings.ContainsFunc(name, unicode.IsControl) {
+				name = strconv.Quote(name)
+			}
+			if record.Result.Stack {
+				name += fmt.Sprint(", page ", page.Number)
+			}
+			if len(page.Regions) > 1 {
+				name += fmt.Sprintf(", region %.9g", region.Label)
+			}
+			*d = append(*d, name+": "+describe(region))
+		}
+	}
+}
+
+func (d digest) print(log io.Writer) {
+	if len(d) > 0 && len(d) <= mostDigested {
+		fmt.Fprintln(log, strings.Join(d, "\n"))
+	}
+}
+
+func describe(s measure.Summary) string {
+	if math.IsNaN(s.Order) {
+		return s.Message
+	}
+	var parts []string
+	if !math.IsNaN(s.Mean) {
+		parts = append(parts, fmt.Sprintf("mean %.1f°", s.Mean))
+	}
+	parts = append(parts, fmt.Sprintf("order %.2f", s.Order))
+	if !s.Directional {
+		return strings.Join(append(parts, "not directional"), ", ")
+	}
+	for _, peak := range s.Peaks {
+		if !math.IsNaN(peak.Angle) {
+			parts = append(parts, fmt.Sprintf("peak at %.1f° (%.0f%%)", peak.Angle, 100*peak.Share))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

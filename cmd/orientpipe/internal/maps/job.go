@@ -1,0 +1,189 @@
+package maps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/imageio"
+	"github.com/orientpipe/orientpipe/measure"
+	"github.com/orientpipe/orientpipe/visualize"
+)
+
+// result is the stored record of one input.
+type result struct {
+	Pages []pageResult
+	// Stack says that the file has several pages, so their pictures are numbered.
+	Stack bool
+}
+
+// pageResult has Regions, or else an Error.
+type pageResult struct {
+	Number               int
+	Width, Height        int
+	PixelAspect          float64
+	Channel, Slice, Time int
+	Error                string
+	Regions              []measure.Summary
+	Pictures             report.Pictures
+}
+
+type job struct {
+	plan
+	masks   masks
+	painter *visualize.Painter
+}
+
+// NewJob checks the settings, and returns the work for a batch.
+func NewJob(s Settings) (batch.Job, error) {
+	p, err := s.parse()
+	if err != nil {
+		return batch.Job{}, err
+	}
+	j := &job{plan: p, painter: visualize.NewPainter(p.colormap)}
+	if j.masks, err = newMasks(s.Mask); err != nil {
+		return batch.Job{}, batch.FlagError("mask", err)
+	}
+	work := batch.Job{Settings: p.Settings, Noun: "images", Accepts: imageio.IsImage, Process: j.process}
+	if s.Mask != "" {
+		work.Auxiliary = []string{s.Mask}
+		work.Depends = func(in batch.Input) []string {
+			if path, err := j.masks.find(in.Name); err == nil {
+				return []string{path}
+			}
+			return nil
+		}
+	}
+	return work, nil
+}
+
+// input is one file that is being processed.
+type input struct {
+	*job
+	task   *batch.Task
+	file   *imageio.File
+	mask   *maskFile
+	chosen []int
+	stacks map[string]*imageio.StackWriter
+	// rowsDone of rows gives the progress.
+	rows     int64
+	rowsDone atomic.Int64
+}
+
+func (j *job) process(ctx context.Context, task *batch.Task) (any, error) {
+	file, err := imageio.Open(task.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	in := &input{job: j, task: task, file: file}
+	if in.chosen, err = j.pages.Choose(len(file.Pages)); err != nil {
+		return nil, err
+	}
+	maskPath, err := j.masks.find(task.Name)
+	if err != nil {
+		return nil, err
+	}
+	if maskPath != "" {
+		if in.mask, err = openMask(maskPath, len(file.Pages)); err != nil {
+			return nil, err
+		}
+		defer func() { _ = in.mask.Close() }()
+	}
+	if err := in.createStacks(); err != nil {
+		return nil, err
+	}
+	return in.processPages(ctx)
+}
+
+func (in *input) page(index int) imageio.Page {
+	page := in.file.Pages[index]
+	if in.PixelAspect != 0 {
+		page.PixelAspect = in.PixelAspect
+	}
+	return page
+}
+
+func (in *input) createStacks() error {
+	var pages []imageio.Page
+	for _, index := range in.chosen {
+		pages = append(pages, in.page(index))
+		in.rows += int64(in.page(index).Height)
+	}
+	in.stacks = map[string]*imageio.StackWriter{}
+	for _, output := range numberOutputs {
+		if !in.saves(output) {
+			continue
+		}
+		file, err := in.task.Create("." + output + in.format.Extension())
+		if err != nil {
+			return err
+		}
+		if in.stacks[output], err = imageio.NewStackWriter(file, in.format, pages, in.planes(output)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// planes returns how many planes a number output has for each page.
+func (p *plan) planes(output string) int {
+	if output == channels {
+		return p.Channels
+	}
+	return 1
+}
+
+// processPages works on several pages at once, since a small page has too few bands for every core.
+func (in *input) processPages(ctx context.Context) (result, error) {
+	r := result{Pages: make([]pageResult, len(in.chosen)), Stack: len(in.file.Pages) > 1}
+	errs := make([]error, len(in.chosen))
+	var pages errgroup.Group
+	pages.SetLimit(in.task.Pool.Workers() + 1)
+	for nth := 0; nth < len(in.chosen) && ctx.Err() == nil; nth++ {
+		pages.Go(func() error {
+			r.Pages[nth], errs[nth] = in.processPage(ctx, nth)
+			if errs[nth] != nil && ctx.Err() == nil {
+				return in.blankPage(nth)
+			}
+			return nil
+		})
+	}
+	if err := pages.Wait(); err != nil || ctx.Err() != nil {
+		return r, errors.Join(err, ctx.Err())
+	}
+	if !slices.Contains(errs, nil) {
+		return r, errs[0]
+	}
+	for nth, err := range errs {
+		if err != nil {
+			r.Pages[nth].Error = in.task.Message(err)
+			in.task.Fail(fmt.Errorf("page %d: %w", r.Pages[nth].Number, err))
+		}
+	}
+	return r, nil
+}
+
+// blankPage makes a failed page NaN in the number stacks, which the other pages still need.
+func (in *input) blankPage(nth int) error {
+	page := in.page(in.chosen[nth])
+	if len(in.chosen) == 1 {
+		return nil
+	}
+	row := slices.Repeat([]float32{float32(math.NaN())}, page.Width)
+	for output, stack := range in.stacks {
+		for i := range in.planes(output) * page.Height {
+			if err := stack.WriteRows(nth, i/page.Height, i%page.Height, row); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

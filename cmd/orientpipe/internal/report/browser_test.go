@@ -1,0 +1,206 @@
+package report_test
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/visualize"
+)
+
+// tab is a report open in headless Chromium.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func findBrowser(t *testing.T) string {
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	if os.Getenv("CI") != "" {
+		t.Fatal("CI must install Chromium")
+	}
+	t.Skip("Chromium is not on the PATH")
+	return ""
+}
+
+// open loads the folder's report, and fails the test if the page ever writes to the console.
+func open(t *testing.T, folder prefix) tab {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(findBrowser(t)), chromedp.WindowSize(1400, 1000), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	// The test's own context ends before its clean-up, which still needs the browser.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+
+	b, messages := tab{t, ctx}, chromedp.Console(ctx)
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(string(folder)), "/") + "report.html"}
+	b.do(chromedp.Navigate(address.String()))
+	t.Cleanup(func() {
+		const last = "the test is over"
+		evaluate[bool](b, fmt.Sprintf("console.log(%q), true", last))
+		for message, err := range messages {
+			if err == nil && message.Text == last {
+				return
+			}
+			t.Errorf("the console says %v, %v", message, err)
+		}
+	})
+	return b
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func evaluate[T any](b tab, expression string) T {
+	b.t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+	if err != nil {
+		b.t.Fatalf("%s: %v", expression, err)
+	}
+	return value
+}
+
+// visible returns the text of the elements that match and are laid out.
+func (b tab) visible(selector string) []string {
+	b.t.Helper()
+	return evaluate[[]string](b, fmt.Sprintf("[...document.querySelectorAll(%q)].filter(e => e.offsetParent).map(e => e.textContent)", selector))
+}
+
+// wantNames checks the order of the table and of the pictures.
+func (b tab) wantNames(want ...string) {
+	b.t.Helper()
+	for _, selector := range []string{"tr[data-card] td:first-child", ".card h3"} {
+		if got := b.visible(selector); !slices.Equal(got, want) {
+			b.t.Errorf("%s: got %q, want %q", selector, got, want)
+		}
+	}
+}
+
+func (b tab) sortBy(heading string) {
+	b.t.Helper()
+	b.do(chromedp.Click(fmt.Sprintf(`//section[h2="Images"]//th/button[.=%q]`, heading)))
+}
+
+// wantReadout points at the first map, at fractions of its box.
+func (b tab) wantReadout(across, down float64, want string) {
+	b.t.Helper()
+	box := evaluate[[4]float64](b, `(async () => {
+		const map = document.querySelector("img[data-angles]");
+		map.scrollIntoView({block: "center"});
+		await map.decode();
+		for (const _ of [1, 2]) await new Promise(requestAnimationFrame); // scrolling hides the read-out
+		const box = map.getBoundingClientRect();
+		return [box.x, box.y, box.width, box.height];
+	})()`)
+	b.do(chromedp.MouseEvent(chromedp.MouseMoved, box[0]+across*box[2], box[1]+down*box[3]))
+	shows := fmt.Sprintf("readout.hidden === %t && readout.textContent.startsWith(%q)", want == "", want)
+	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](shows)); err != nil {
+		b.t.Errorf("the read-out says %q, want %q: %v", evaluate[string](b, "readout.textContent"), want, err)
+	}
+}
+
+func TestInABrowser(t *testing.T) {
+	hostile := `x/<script>console.error("ran")</script> #1?&%41 é.tif`
+	if runtime.GOOS == "windows" {
+		hostile = "x/#1&%41 é.tif"
+	}
+	folder := newFolder(t)
+	m := report.Map{Colormap: visualize.Perceptual}
+	m.Add(hostile, measured(t, folder+prefix(hostile), image.Pt(600, 300), func(x, y int) float64 {
+		switch {
+		case x < 300:
+			return -33.3
+		case y < 150:
+			return -20
+		}
+		return math.NaN()
+	}))
+	for _, input := range []struct {
+		name  string
+		angle float64
+	}{{"y/10.tif", 9}, {"y/blank.tif", math.NaN()}, {"y/9.tif", 80}} {
+		m.Add(input.name, measured(t, folder+prefix(input.name), image.Pt(50, 60), constant(input.angle)))
+	}
+	m.Fail("<img src=x>", "</td><script>console.error('ran')</script>")
+	finish(t, &m, folder)
+	b := open(t, folder)
+
+	b.wantNames(hostile, "y/10.tif", "y/blank.tif", "y/9.tif")
+	if got := b.visible("#failures td:first-child, pre"); !slices.Equal(got, []string{"<img src=x>", "orientpipe map '<b>' -o out"}) {
+		t.Errorf("the failure and the command read %q", got)
+	}
+	// Every picture, and everything that one opens, must load.
+	if n := evaluate[int](b, `Promise.all([...document.querySelectorAll("img, figure a")].map(
+		e => Object.assign(new Image(), {src: e.src ?? e.href}).decode())).then(all => all.length)`); n < 24 {
+		t.Errorf("there are only %d pictures", n)
+	}
+
+	if n := evaluate[int](b, `document.querySelectorAll("script[src]").length`); n != 0 {
+		t.Errorf("%d maps' angles were loaded before they were needed", n)
+	}
+	b.wantReadout(0.25, 0.5, "-33.3°\ncoherence 0.75")
+	b.wantReadout(0.75, 0.3, "-20.0°")
+	b.wantReadout(0.75, 0.7, "no orientation")
+	b.wantReadout(0.25, 0.1, "") // above the picture, which is wider than tall
+
+	b.sortBy("Mean (°)")
+	b.wantNames(hostile, "y/10.tif", "y/9.tif", "y/blank.tif")
+	b.sortBy("Mean (°)")
+	b.wantNames("y/9.tif", "y/10.tif", hostile, "y/blank.tif")
+	b.sortBy("File")
+	b.wantNames(hostile, "y/9.tif", "y/10.tif", "y/blank.tif")
+}
+
+func TestFiveThousandImagesInABrowser(t *testing.T) {
+	findBrowser(t)
+	folder := newFolder(t)
+	pages := measured(t, folder+"shared", image.Pt(20, 20), constant(0))
+	var m report.Map
+	var names []string
+	for i := range 5000 {
+		names = append(names, fmt.Sprint("image ", i))
+		// All lead to the one set of pictures, which spares writing 20,000 files.
+		page, shared := pages[0], func(suffix string) string { return "/../shared" + suffix }
+		p := page.Pictures
+		page.Pictures = report.Pictures{Input: shared(p.Input), Map: shared(p.Map), Rose: shared(p.Rose), Angles: shared(p.Angles)}
+		m.Add(names[i], []report.MapPage{page})
+	}
+	finish(t, &m, folder)
+	b := open(t, folder)
+
+	b.wantNames(names[:40]...)
+	b.do(chromedp.Click(chromedp.CSS(".pager .next")))
+	b.wantNames(names[40:80]...)
+	b.sortBy("File")
+	b.sortBy("File")
+	slices.Reverse(names)
+	b.wantNames(names[:40]...)
+	b.do(chromedp.SendKeys(chromedp.CSS(".pager input"), "E 4321"))
+	b.wantNames("image 4321")
+}

@@ -1,0 +1,91 @@
+package report_test
+
+import (
+	"bytes"
+	"image"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/measure"
+	"github.com/orientpipe/orientpipe/raster"
+	"github.com/orientpipe/orientpipe/visualize"
+)
+
+// prefix is the start of a path: a folder with its separator, or an input's name within one.
+type prefix string
+
+func newFolder(t *testing.T) prefix { return prefix(t.TempDir() + string(filepath.Separator)) }
+
+func (p prefix) WriteFile(name string, write func(io.Writer) error) error {
+	var b bytes.Buffer
+	if err := write(&b); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(string(p)+name), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(string(p)+name, b.Bytes(), 0o666)
+}
+
+func (p prefix) Open(name string) (io.ReadCloser, error) {
+	return os.Open(filepath.Clean(string(p) + name))
+}
+
+func (p prefix) read(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(string(p) + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// measured saves the pictures of a page whose orientation is given at each pixel, and returns its result.
+func measured(t *testing.T, files prefix, size image.Point, angle func(x, y int) float64) []report.MapPage {
+	t.Helper()
+	preview := report.NewPreview(size, visualize.Contrast{White: float32(size.X)})
+	tally := measure.NewTally(measure.Options{Sigma: 1})
+	for y := range size.Y {
+		run := raster.Run{Y: y}
+		var samples []float32
+		var colours []byte
+		for x := range size.X {
+			a, coherence := angle(x, y), 0.75
+			if math.IsNaN(a) {
+				coherence = a
+			}
+			run.Orientation, run.Coherence = append(run.Orientation, float32(a)), append(run.Coherence, float32(coherence))
+			run.Evidence, samples = append(run.Evidence, 1), append(samples, float32(x))
+			colours = append(colours, byte(x), byte(y), 0, 0)
+		}
+		tally.Add(run, nil)
+		preview.Add(run, samples)
+		if preview.WantsColours(y) {
+			preview.AddColours(0, y, colours)
+		}
+	}
+	page := report.MapPage{Number: 1, Width: size.X, Height: size.Y, Regions: tally.Summaries()}
+	var err error
+	if page.Pictures, err = preview.Save(files, "", page.Regions, visualize.Perceptual); err != nil {
+		t.Fatal(err)
+	}
+	return []report.MapPage{page}
+}
+
+func constant(angle float64) func(x, y int) float64 { return func(int, int) float64 { return angle } }
+
+// finish writes the report, and the legend that it expects beside it.
+func finish(t *testing.T, m *report.Map, folder prefix) {
+	t.Helper()
+	err := folder.WriteFile("legend.png", func(w io.Writer) error { return visualize.WritePNG(w, m.Colormap.Legend()) })
+	if err == nil {
+		err = m.Write(folder, report.About{Version: "1.0", Command: "orientpipe map '<b>' -o out", Settings: []report.Fact{{Name: "sigma", Value: "3"}}})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,145 @@
+package spikes
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+)
+
+const (
+	summaryFile     = "summary.csv"
+	eventsSuffix    = ".events.csv"
+	fitSuffix       = ".fit.png"
+	overlaySuffix   = ".events.png"
+	thumbnailSuffix = ".events.small.png"
+)
+
+// Command describes `spikes` to the batch runner.
+var Command = batch.Command{Name: "spikes", Files: []string{summaryFile, batch.ReportFile}, Finish: finish}
+
+var summaryColumns = []string{
+	"file", "status", "message", "events", "noise_sd", "objective", "gap", "certified", "lines", "residual_sd", "blur", "delta", "lambda",
+}
+
+func finish(ctx context.Context, results *batch.Results) error {
+	out, err := results.Create(summaryFile)
+	if err != nil {
+		return err
+	}
+	table := batch.NewCSV(out, summaryColumns...)
+	err = batch.Each(ctx, results, func(record batch.Record[result]) error {
+		r, status := record.Result, "ok"
+		if record.Error != "" || r.Failed {
+			status = "error"
+		}
+		table.Text(record.Name, status, cmp.Or(record.Error, r.Message))
+		if r.Lines == 0 {
+			table.Empty(len(summaryColumns) - 3).End()
+			return nil
+		}
+		table.Int(r.Events).Float(r.Noise, 6).Float(r.Objective, 12).Float(r.Gap, 3).Text(r.certified()).Int(r.Lines)
+		table.Float(r.Residual, 6).Float(r.Blur, 4).Float(r.Delta, -1).Float(r.Lambda, 6).End()
+		return nil
+	})
+	if err := cmp.Or(err, table.Flush()); err != nil || !results.Report {
+		return err
+	}
+	return writeReport(ctx, results)
+}
+
+func (r result) certified() string {
+	if r.Uncertified > 0 {
+		return "no"
+	}
+	return "yes"
+}
+
+func writeReport(ctx context.Context, results *batch.Results) error {
+	var settings Settings
+	if err := results.Settings(&settings); err != nil {
+		return err
+	}
+	page := report.Page{Title: "Events in signals", About: report.About{Version: results.Version, Command: results.Command}}
+	section := report.Section{
+		Title: "Files",
+		Text:  "Each plot shows a signal with its fit, the height of each event, and the residual. The dashed lines are at three times the noise.",
+		Links: []report.Link{{Text: summaryFile, Path: summaryFile}},
+		Table: &report.Table{Columns: []report.Column{
+			{Name: "File"}, {Name: "Events", Numeric: true}, {Name: "Lines", Help: "Signals or scanlines", Numeric: true},
+			{Name: "Noise", Help: "Standard deviation, in the file's own units", Numeric: true},
+			{Name: "Residual", Help: "Root mean square of what the fit leaves: near the noise if the model suits", Numeric: true},
+			{Name: "Certified", Help: "Whether the convex solve reached its tolerance"},
+			{Name: "Gap", Help: "Relative duality gap of the convex solve", Numeric: true},
+		}},
+	}
+	images := len(settings.Templates) == 0
+	if images {
+		page.Title = "Edges and lines in images"
+		section.Text = "Along a scanline, rising edges are orange and falling ones blue. Bright lines are green and dark ones magenta. Weak events are faint."
+		section.Table.Columns = append(section.Table.Columns, report.Column{Name: "Blur (px)", Numeric: true})
+	}
+	var events, uncertified int
+	err := batch.Each(ctx, results, func(record batch.Record[result]) error {
+		r := record.Result
+		if record.Error != "" || r.Failed {
+			page.Failures = append(page.Failures, report.Failure{Name: record.Name, Cause: cmp.Or(record.Error, r.Message)})
+		}
+		if r.Lines == 0 {
+			return nil
+		}
+		events, uncertified = events+r.Events, uncertified+r.Uncertified
+		cells := []string{record.Name, strconv.Itoa(r.Events), strconv.Itoa(r.Lines), short(r.Noise), short(r.Residual), r.certified(), short(r.Gap)}
+		if images {
+			cells = append(cells, report.Number(r.Blur, 2))
+		}
+		section.Cards = append(section.Cards, r.card(record.Name))
+		section.Table.Rows = append(section.Table.Rows, report.Row{Cells: cells, Card: len(section.Cards)})
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	page.Summary = "Events were found by continuous basis pursuit, and then refined."
+	if settings.Raw {
+		page.Summary = "Events are the convex solution of continuous basis pursuit, with no refinement."
+	}
+	page.Facts = []report.Fact{
+		{Name: "Files", Value: strconv.Itoa(results.Inputs)}, {Name: "Events", Value: strconv.Itoa(events)},
+		{Name: "Lines not certified", Value: strconv.Itoa(uncertified)},
+	}
+	page.Sections = []report.Section{section}
+	if page.About.Settings, err = report.ListSettings(settings); err != nil {
+		return err
+	}
+	for i, fact := range page.About.Settings {
+		if fact.Value == "0" && slices.Contains([]string{"delta", "lambda", "noise_sd", "blur"}, fact.Name) {
+			page.About.Settings[i].Value = "automatic"
+		}
+	}
+	return results.WriteFile(batch.ReportFile, page.Write)
+}
+
+func (r result) card(name string) report.Card {
+	card := report.Card{Title: name, Text: r.Message}
+	for _, p := range r.Pictures {
+		card.Wide = card.Wide || strings.HasSuffix(p.Shown, fitSuffix)
+		card.Figures = append(card.Figures, report.Figure{
+			Path: name + p.Shown, Full: name + p.Full, Caption: name + p.Full,
+			Links: []report.Link{{Text: "events", Path: name + eventsSuffix}},
+		})
+	}
+	return card
+}
+
+func short(v float64) string {
+	if math.IsNaN(v) {
+		return ""
+	}
+	return strconv.FormatFloat(v, 'g', 3, 64)
+}

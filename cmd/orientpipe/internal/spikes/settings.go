@@ -1,0 +1,120 @@
+// Package spikes is the work of `orientpipe spikes`: it finds the events of each signal file or image,
+// saves them with a picture, and gathers a summary.
+package spikes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/orientpipe/orientpipe/cbp"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/signals"
+	"github.com/orientpipe/orientpipe/imageio"
+	"github.com/orientpipe/orientpipe/pipeline"
+	"github.com/orientpipe/orientpipe/raster"
+)
+
+// Settings is all that changes an output. It is stored in run.json, under the names of the flags.
+// A number that is 0 is found from the data.
+type Settings struct {
+	// With templates the inputs are signals, and without them images.
+	Templates []string `json:"template"`
+	Signed    bool     `json:"signed"`
+
+	Method  string  `json:"method"`
+	Delta   float64 `json:"delta"`
+	Lambda  float64 `json:"lambda"`
+	NoiseSD float64 `json:"noise_sd"`
+	Raw     bool    `json:"raw"`
+
+	Scan     string   `json:"scan"`
+	Features []string `json:"features"`
+	Blur     float64  `json:"blur"`
+	pipeline.Disturbance
+	Pages string `json:"pages"`
+	Plane string `json:"plane"`
+}
+
+// The names of cbp.Edge and cbp.Line: in a table, and with an "s" in --features.
+var featureNames = [...]string{cbp.Edge: "edge", cbp.Line: "line"}
+
+// NewJob checks the settings and reads the templates. An error names the flag that is at fault.
+func NewJob(s Settings) (batch.Job, error) {
+	method, err := cbp.ParseMethod(s.Method)
+	if err != nil {
+		return batch.Job{}, batch.FlagError("method", err)
+	}
+	s.Method = method.String()
+	common := cbp.Settings{Method: method, Delta: s.Delta, Lambda: s.Lambda, Noise: s.NoiseSD, Raw: s.Raw}
+	if len(s.Templates) > 0 {
+		return newSignalJob(s, common)
+	}
+	return newImageJob(s, common)
+}
+
+func newSignalJob(s Settings, common cbp.Settings) (batch.Job, error) {
+	options := cbp.Options{Signed: s.Signed, Settings: common}
+	var files []string
+	for _, spec := range s.Templates {
+		f, isFile, err := parseTemplate(spec)
+		if err != nil {
+			return batch.Job{}, batch.FlagError("template", fmt.Errorf("%s: %w", spec, err))
+		}
+		if options.Templates = append(options.Templates, f); isFile {
+			files = append(files, spec)
+		}
+	}
+	if _, err := cbp.NewSolver(options); err != nil {
+		return batch.Job{}, batch.FlagError("delta", err)
+	}
+	return batch.Job{
+		Settings: s, Noun: "signal files", Accepts: signals.IsSignal,
+		Auxiliary: files, Depends: func(batch.Input) []string { return files },
+		Process: func(ctx context.Context, t *batch.Task) (any, error) { return processSignals(ctx, t, options) },
+	}, nil
+}
+
+// imageJob is the settings for images, checked and parsed.
+type imageJob struct {
+	options     cbp.ScanOptions
+	path        pipeline.ScanPath
+	wanted      [len(featureNames)]bool
+	disturbance pipeline.Disturbance
+	pages       pages.List
+	band        raster.Band
+}
+
+func newImageJob(s Settings, common cbp.Settings) (batch.Job, error) {
+	j := imageJob{disturbance: s.Disturbance}
+	var errs [4]error
+	j.path, errs[0] = pipeline.ParseScanPath(s.Scan)
+	j.wanted, errs[1] = parseFeatures(s.Features)
+	j.pages, errs[2] = pages.Parse(s.Pages)
+	j.band, errs[3] = raster.ParseBand(s.Plane)
+	j.options = cbp.ScanOptions{Lines: j.wanted[cbp.Line], Blur: s.Blur, Settings: common}
+	err := cmp.Or(batch.FlagError("scan", errs[0]), batch.FlagError("features", errs[1]), batch.FlagError("pages", errs[2]), batch.FlagError("plane", errs[3]),
+		batch.FlagError("blur", j.options.Check()), s.Validate())
+	if err != nil {
+		return batch.Job{}, err
+	}
+	return batch.Job{Settings: s, Noun: "images", Accepts: imageio.IsImage, Process: j.process}, nil
+}
+
+func parseFeatures(names []string) (wanted [len(featureNames)]bool, err error) {
+	for _, name := range names {
+		i := slices.Index(featureNames[:], strings.TrimSuffix(strings.ToLower(strings.TrimSpace(name)), "s"))
+		if i < 0 {
+			return wanted, fmt.Errorf("unknown feature %q: choose edges, lines or both", name)
+		}
+		wanted[i] = true
+	}
+	if len(names) == 0 {
+		err = errors.New("choose edges, lines or both")
+	}
+	return wanted, err
+}
