@@ -31,6 +31,14 @@ func (s *Solver) solveAutomatic(ctx context.Context, y []float64, unit float64) 
 		maxPasses = 12
 		// A pass treats the noise as at least this share of the largest thing left to explain.
 		interpolationError = 0.005
+		// Another pass is worth its time when the noise estimate has fallen or risen by these factors.
+		// The threshold is at three σ, so they move it by 0.3 to 0.45 σ.
+		noiseFell, noiseRose = 0.85, 1.1
+		// The noise counts as filtered when the residual's spread exceeds the white estimate by this factor,
+		// which leaves room for templates that fit only roughly, and by this many of the two estimates' 1/√n errors.
+		filteredRatio, filteredErrors = 1.25, 5
+		// mostBandGain bounds the noise in the templates' band by the residual's spread, since events are in that band too.
+		mostBandGain = 10
 	)
 	var area float64 // an offset correlates with a template by this much
 	for _, f := range s.options.Templates {
@@ -60,7 +68,7 @@ func (s *Solver) solveAutomatic(ctx context.Context, y []float64, unit float64) 
 		if coloured {
 			remaining = max(remaining, bandNoise(r.residual.values, s.options.Templates))
 		}
-		if remaining < 0.85*sigma || coloured && remaining > 1.1*sigma {
+		if remaining < noiseFell*sigma || coloured && remaining > noiseRose*sigma {
 			sigma = remaining
 			continue
 		}
@@ -70,10 +78,10 @@ func (s *Solver) solveAutomatic(ctx context.Context, y []float64, unit float64) 
 		// Filtered noise hides from differences, but not from the residual. It must then be measured in
 		// the templates' band, where false events would soak it up, so start again from an estimate that is too high.
 		left := spread(r.residual.values)
-		if coloured || s.options.Noise > 0 || left < (1.25+5/math.Sqrt(float64(len(y))))*max(sigma, remaining) {
+		if coloured || s.options.Noise > 0 || left < (filteredRatio+filteredErrors/math.Sqrt(float64(len(y))))*max(sigma, remaining) {
 			break
 		}
-		coloured, sigma, result = true, max(sigma, min(10*left, bandNoise(y, s.options.Templates))), nil
+		coloured, sigma, result = true, max(sigma, min(mostBandGain*left, bandNoise(y, s.options.Templates))), nil
 		r.start(y)
 	}
 	// The first convex problem is the one reported, in terms of the final σ.

@@ -14,7 +14,16 @@ const (
 	patchCount, patchLength = 24, 80
 	// defaultBlur serves when there is no edge to measure.
 	defaultBlur = 1
+	// blurRounds is how often the events are found: on the whole ladder, and then twice under the latest median.
+	blurRounds = 3
+	// eventPrice is the Bayesian information criterion's, ln(n) for each parameter of an event. A patch has
+	// about 64 pixels that count, and a position counts twice, as it is searched for: 3 ln(64) is about 12.
+	eventPrice = 12
 )
+
+// blurLadder is the blurs that are tried first, from a pixel's own width to what a patch can hold several edges of.
+// They are at most 38% apart, so that tuneBlur, whose steps add up to 25%, reaches any blur from the nearest.
+var blurLadder = []float64{0.4, 0.55, 0.7, 0.9, 1.15, 1.45, 1.8, 2.3, 3, 4, 5.3, 7}
 
 // ScanlineNoise estimates the standard deviation of white noise in rows of intensities. It takes the
 // median of eighth differences, which even close edges hardly reach. It is zero if every row is flat.
@@ -43,7 +52,7 @@ func Calibrate(ctx context.Context, rows [][]float64, o ScanOptions) (ScanOption
 	parts := allStretches(rows)
 	patches := strongestPatches(parts)
 	trial := ScanOptions{Lines: o.Lines, Settings: Settings{Noise: cmp.Or(o.Noise, ScanlineNoise(rows), 1)}}
-	ladder, rounds := []float64{0.4, 0.55, 0.7, 0.9, 1.15, 1.45, 1.8, 2.3, 3, 4, 5.3, 7}, 3
+	ladder, rounds := blurLadder, blurRounds
 	if o.Blur > 0 {
 		ladder, rounds = []float64{o.Blur}, 1
 	}
@@ -145,7 +154,6 @@ func fitPatches(ctx context.Context, patches [][]float64, o ScanOptions, ladder 
 // describe scores the present features. The cost is minus twice the log-likelihood, with the misfit taken
 // as noise where it exceeds that, plus a price for each event.
 func (f *stepFit) describe(noise float64) patchFit {
-	const eventPrice = 12
 	f.solve(false)
 	f.misfit()
 	// The ends of a patch hold the tails of edges that lie outside it.

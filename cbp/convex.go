@@ -191,7 +191,7 @@ func (c *convex) certify(y []float64) solution {
 	var excess float64
 	for c.first = 0; c.first < c.cells; c.first = c.end {
 		c.end = min(c.first+256, c.cells)
-		if c.survey(excess) {
+		if c.findViolations(excess) {
 			for _, candidate := range c.candidates {
 				excess = max(excess, candidate.excess)
 			}

@@ -115,7 +115,7 @@ func (f *stepFit) prune(positions bool) {
 			return
 		}
 		for _, i := range weak {
-			f.bequeath(i)
+			f.passHeightOn(i)
 		}
 		for _, i := range weak {
 			f.features[i].sparse = 0
@@ -143,15 +143,15 @@ func (f *stepFit) tallestBeside(i int, within float64) (size float64) {
 	return size
 }
 
-// bequeath gives the sparse height of a feature that is dropped to a like one close by, of which it was a part.
-func (f *stepFit) bequeath(i int) {
+// passHeightOn gives the sparse height of a feature that is dropped to a like one close by, of which it was a part.
+func (f *stepFit) passHeightOn(i int) {
 	p := &f.features[i]
 	for _, k := range [2]int{i - 1, i + 1} {
 		if k < 0 || k >= len(f.features) {
 			continue
 		}
-		if heir := &f.features[k]; heir.Template == p.Template && heir.sparse*p.sparse > 0 && math.Abs(heir.Position-p.Position) < 2*f.blur {
-			heir.sparse += p.sparse
+		if neighbour := &f.features[k]; neighbour.Template == p.Template && neighbour.sparse*p.sparse > 0 && math.Abs(neighbour.Position-p.Position) < 2*f.blur {
+			neighbour.sparse += p.sparse
 			return
 		}
 	}

@@ -65,8 +65,8 @@ func (w *window) improve() bool {
 			}
 		}
 		if unsettled > w.slack {
-			w.recruit(4 * unsettled) // a smaller excess may go when the present atoms settle
-		} else if !w.recruit(w.slack) {
+			w.activate(4 * unsettled) // a smaller excess may go when the present atoms settle
+		} else if !w.activate(w.slack) {
 			return round > 0
 		}
 		w.extendFactor()
@@ -76,9 +76,9 @@ func (w *window) improve() bool {
 	return true
 }
 
-// survey finds, for each cell, the best atom whose correlation is more than threshold above μ.
+// findViolations finds, for each cell, the best atom whose correlation is more than threshold above μ.
 // A cell without one has an excess of zero. It reports whether any has.
-func (w *window) survey(threshold float64) (found bool) {
+func (w *window) findViolations(threshold float64) (found bool) {
 	w.candidates = resized(w.candidates, w.end-w.first+1)
 	kind := w.first % len(w.interpolators)
 	for i := range w.end - w.first {
@@ -104,10 +104,10 @@ func (w *window) survey(threshold float64) (found bool) {
 	return found
 }
 
-// recruit adds, with no weight yet, the atoms whose excess is a local maximum above threshold.
+// activate adds, with no weight yet, the atoms whose excess is a local maximum above threshold.
 // It reports whether there were any.
-func (w *window) recruit(threshold float64) bool {
-	if !w.survey(threshold) {
+func (w *window) activate(threshold float64) bool {
+	if !w.findViolations(threshold) {
 		return false
 	}
 	var before float64

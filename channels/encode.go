@@ -33,7 +33,7 @@ type encodeArgs struct {
 func (a *encodeArgs) measure(k *kernel.Builder) (x, y, length, strength kernel.Value) {
 	squared := k.Rows(&a.squared)
 	re, im, energy := squared.Next(), squared.Next(), squared.Next()
-	scale := k.Const(1).Over(energy) // first, or the fourth powers would overflow
+	scale := k.Const(1).DivOrZero(energy) // first, or the fourth powers would overflow
 	x, y = re.Mul(scale), im.Mul(scale)
 	length = x.Hypot(y)
 	root := k.Var(length.Mul(energy))
@@ -49,17 +49,17 @@ var encode = kernel.Define("encode", func(k *kernel.Builder, a *encodeArgs) {
 	offset := position.Sub(nearest)
 	middle := offset.ApproxEven(Basis, 0.5, 4).Mul(weight)
 	tilt := offset.ApproxOdd(func(d float64) float64 { return (Basis(d-1) - Basis(d+1)) / 2 }, 0.5, 4).Mul(weight)
-	side := weight.Sub(middle).Times(0.5)
+	side := weight.Sub(middle).MulConst(0.5)
 	lower, upper := side.Sub(tilt).AtLeast(0), side.Add(tilt).AtLeast(0)
 
 	// Each pixel counts down to its lowest channel. Its three values then pass through a delay line,
 	// which starts out holding whatever wraps around from the last channels.
 	n := k.Param(&a.n)
-	first := nearest.Plus(-1)
+	first := nearest.AddConst(-1)
 	wait := k.Var(first.Below(0).Select(first.Add(n), first))
 	toEnd := n.Sub(wait.Value)
 	wrapsTwo, wrapsOne := toEnd.Equal(k.Const(1)), toEnd.Equal(k.Const(2))
-	soon, later := k.Var(wrapsTwo.Select(middle, wrapsOne.Keep(upper))), k.Var(wrapsTwo.Keep(upper))
+	soon, later := k.Var(wrapsTwo.Select(middle, wrapsOne.OrZero(upper))), k.Var(wrapsTwo.OrZero(upper))
 	dst := k.Rows(&a.dst)
 	k.Repeat(&a.dst.Count, func() {
 		zero := k.Const(0)
@@ -67,15 +67,15 @@ var encode = kernel.Define("encode", func(k *kernel.Builder, a *encodeArgs) {
 		dst.Put(now.Select(lower, soon.Value))
 		soon.Set(now.Select(middle, later.Value))
 		later.Set(now.Select(upper, zero))
-		wait.Set(wait.Plus(-1))
+		wait.Set(wait.AddConst(-1))
 	})
 })
 
 // Three channels are linear in z, so they need no arctangent.
 var encodeThree = kernel.Define("encodeThree", func(k *kernel.Builder, a *encodeArgs) {
 	x, y, length, strength := a.measure(k)
-	third := strength.Times(1.0 / 3)
-	side, tilt := length.SubMul(x, k.Const(0.5)), y.Times(math.Sqrt(3)/2)
+	third := strength.MulConst(1.0 / 3)
+	side, tilt := length.SubMul(x, k.Const(0.5)), y.MulConst(math.Sqrt(3)/2)
 	dst := k.Rows(&a.dst)
 	for _, c := range []kernel.Value{length.Add(x), side.Add(tilt), side.Sub(tilt)} {
 		dst.Put(c.AtLeast(0).Mul(third))

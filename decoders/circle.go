@@ -51,7 +51,7 @@ func (c *circle) load(k *kernel.Builder, rows *kernel.Rows) kernel.Value {
 	mass := k.Var(k.Const(0))
 	row := k.Rows(rows)
 	k.Repeat(&c.n, func() { mass.Set(mass.Add(row.Next())) })
-	scale := k.Const(1).Over(mass.Value)
+	scale := k.Const(1).DivOrZero(mass.Value)
 	row = k.Rows(rows)
 	c.each(k, func(at kernel.Cursor) { at.Store(row.Next().Mul(scale)) })
 	c.close(k)
@@ -63,7 +63,7 @@ func (c *circle) windows(k *kernel.Builder, visit func(window)) {
 	centre := k.Var(k.Const(0))
 	c.each(k, func(at kernel.Cursor) {
 		visit(window{at.At(-1), at.At(0), at.At(1), centre.Value})
-		centre.Set(centre.Plus(1))
+		centre.Set(centre.AddConst(1))
 	})
 }
 
@@ -74,8 +74,8 @@ func (c *circle) peaks(k *kernel.Builder, visit func(window)) {
 	k.Repeat(&c.pairs, func() {
 		a, b := at.At(0), at.At(1)
 		odd := a.Less(b)
-		visit(window{odd.Select(a, at.At(-1)), b.Max(a), odd.Select(at.At(2), b), odd.Select(even.Plus(1), even.Value)})
-		even.Set(even.Plus(2))
+		visit(window{odd.Select(a, at.At(-1)), b.Max(a), odd.Select(at.At(2), b), odd.Select(even.AddConst(1), even.Value)})
+		even.Set(even.AddConst(2))
 		at.Step(2)
 	})
 }

@@ -50,5 +50,5 @@ var iterateDeneve = kernel.Define("iterateDeneve", func(k *kernel.Builder, a *de
 	before := peak()
 	k.Repeat(&a.last, step)
 	change := peak().Sub(before).Abs()
-	a.store(k, mass.Above(kernel.Tiny).Keep(scale.Value), k.Param(&a.total), change.Above(settled))
+	a.store(k, mass.Above(kernel.Tiny).OrZero(scale.Value), k.Param(&a.total), change.Above(settled))
 })

@@ -51,7 +51,7 @@ var projectOnCone = kernel.Define("projectOnCone", func(k *kernel.Builder, a *fl
 	at := a.circle.start(k)
 	w := window{left: at.At(0), middle: at.At(1), right: at.At(2)}
 	_, _, coherence := w.opponent()
-	mean, stretch := w.sum().Times(1.0/3), k.Const(1).Div(coherence.AtLeast(flat))
+	mean, stretch := w.sum().MulConst(1.0/3), k.Const(1).Div(coherence.AtLeast(flat))
 	for j := range 3 {
 		at.StoreAt(j, at.At(j).Sub(mean).MulAdd(stretch, mean).AtLeast(0))
 	}
@@ -70,8 +70,8 @@ func describeFlow(guarded bool) func(*kernel.Builder, *flowArgs) {
 		k.Repeat(&a.limit, func() {
 			background, mass, moving := a.survey(k, guarded)
 			k.While(moving)
-			steps.Set(steps.Add(moving.Keep(k.Const(1))))
-			a.lookUpFlows(k, background, mass, moving.Keep(mass))
+			steps.Set(steps.Add(moving.OrZero(k.Const(1))))
+			a.lookUpFlows(k, background, mass, moving.OrZero(mass))
 			a.applyFlows(k, background)
 		})
 		a.store(k, k.Const(1), steps.Value, steps.Above(maxFlowSteps-1))
@@ -91,14 +91,14 @@ func (a *flowArgs) survey(k *kernel.Builder, guarded bool) (background, mass ker
 	above := k.Const(1).SubMul(background, k.Param(&a.n)) // the flow keeps the mass at 1
 	inWindow := peak.sum().SubMul(background, k.Const(3))
 	_, _, length := peak.opponent()
-	coherence := length.Over(inWindow)
+	coherence := length.DivOrZero(inWindow)
 	mass = above
 	if guarded {
 		eighthRoot := coherence.Sqrt().Sqrt().Sqrt().AtLeast(0.25)
 		fifthRoot := eighthRoot.Approx(func(r float64) float64 { return math.Pow(r, 1.6) }, 0.25, 1, 7)
 		mass = inWindow.Div(fifthRoot).Min(above)
 	}
-	return background, mass, coherence.Below(sharpEnough).Keep(above.Above(flat).Keep(coherence)).Above(0)
+	return background, mass, coherence.Below(sharpEnough).OrZero(above.Above(flat).OrZero(coherence)).Above(0)
 }
 
 // lookUpFlows puts in flows what each channel would send to the next, times gain.
@@ -118,12 +118,12 @@ func (a *flowArgs) lookUpFlows(k *kernel.Builder, background, mass, gain kernel.
 	})
 	rows = a.tableRows.start(k)
 	a.flows.each(k, func(at kernel.Cursor) {
-		mu, u := rows.Next(), at.Load().Abs().Times(flowGrid).AtMost(flowGrid)
+		mu, u := rows.Next(), at.Load().Abs().MulConst(flowGrid).AtMost(flowGrid)
 		row, column := mu.Floor(), u.Floor()
 		cell := k.Table(&a.cells).Gather(row.MulAdd(k.Const(flowGrid+1), column).ToInt().ShiftLeft(2), 0)
 		down, across := mu.Sub(row), u.Sub(column)
 		flow := cell[3].MulAdd(across, cell[2]).MulAdd(down, cell[1].MulAdd(across, cell[0]))
-		at.Store(flow.Mul(gain).TimesSign(at.Load()))
+		at.Store(flow.Mul(gain).MulSign(at.Load()))
 	})
 	a.flows.close(k)
 }
@@ -139,7 +139,7 @@ func (a *flowArgs) applyFlows(k *kernel.Builder, background kernel.Value) {
 		previous.Set(flow)
 		sent := right.Add(left)
 		allowed := c.Sub(background).Min(sent)
-		scale := allowed.Over(sent)
+		scale := allowed.DivOrZero(sent)
 		at.StoreAt(-1, left.MulAdd(scale, unfinished.Value))
 		unfinished.Set(c.Sub(allowed).Add(fromLeft.Value))
 		fromLeft.Set(right.Mul(scale))

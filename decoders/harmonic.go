@@ -108,7 +108,7 @@ func (d *harmonic) level(k *kernel.Builder, mass kernel.Value) kernel.Value {
 var findModes = kernel.Define("findModes", func(k *kernel.Builder, d *harmonic) {
 	mass := d.transform(k)
 	k.Store(&d.Evidence, mass)
-	d.sampleCentres(k, d.level(k, mass).Times(8))
+	d.sampleCentres(k, d.level(k, mass).MulConst(8))
 	first, second := d.rankMaxima(k)
 	k.Store(&d.first, first.Value)
 	k.Store(&d.second, second.Value)
@@ -118,7 +118,7 @@ var refineFirst = kernel.Define("refineFirst", func(k *kernel.Builder, d *harmon
 	position, height := d.refine(k, mode{k.Load(&d.first)})
 	mass := k.Load(&d.Evidence)
 	k.Store(&d.first, height)
-	d.storeCoherence(k, height.Over(mass.Mul(k.Param(&d.single))), mass)
+	d.storeCoherence(k, height.DivOrZero(mass.Mul(k.Param(&d.single))), mass)
 	d.storeOrientation(k, position)
 }).Unrolled(usualHarmonic)
 
@@ -127,7 +127,7 @@ var refineSecond = kernel.Define("refineSecond", func(k *kernel.Builder, d *harm
 	bar := func() (least, margin kernel.Value) {
 		mass := k.Load(&d.Evidence)
 		level := d.level(k, mass)
-		least = k.Load(&d.first).Add(level).Times(secondShare).Sub(level).Max(mass.Mul(k.Param(&d.single)).Times(secondCoherence))
+		least = k.Load(&d.first).Add(level).MulConst(secondShare).Sub(level).Max(mass.Mul(k.Param(&d.single)).MulConst(secondCoherence))
 		return least, k.Load(&d.second).SubMul(least.Add(level), k.Const(8*0.95))
 	}
 	k.Store(&d.Second, k.Const(math.NaN()))
@@ -136,9 +136,9 @@ var refineSecond = kernel.Define("refineSecond", func(k *kernel.Builder, d *harm
 	k.If(margin.Above(0), func() { // most pixels have no candidate
 		position, height := d.refine(k, mode{k.Load(&d.second)})
 		least, margin := bar()
-		counts := least.Less(margin.Above(0).Keep(height))
+		counts := least.Less(margin.Above(0).OrZero(height))
 		k.Store(&d.Second, counts.OrNaN(d.degrees(k, position)))
-		k.Store(&d.SecondCoherence, counts.OrNaN(height.Over(k.Load(&d.Evidence).Mul(k.Param(&d.single))).AtMost(1)))
+		k.Store(&d.SecondCoherence, counts.OrNaN(height.DivOrZero(k.Load(&d.Evidence).Mul(k.Param(&d.single))).AtMost(1)))
 	})
 }).Unrolled(usualHarmonic)
 
@@ -264,7 +264,7 @@ func (d *harmonic) refine(k *kernel.Builder, start mode) (refined, height kernel
 		cos.Set(cos.Mul(stepCos).SubMul(sin.Value, stepSin))
 		sin.Set(sin.MulAdd(stepCos, cross))
 	})
-	newton := slope.Over(bend.Value).Clamp(-0.25, 0.25)
-	step := slope.Over(skew.MulAdd(newton, bend.Value)).Clamp(-0.25, 0.25)
-	return position.Add(step), step.Times(0.5).MulAdd(slope.Value, value.Value)
+	newton := slope.DivOrZero(bend.Value).Clamp(-0.25, 0.25)
+	step := slope.DivOrZero(skew.MulAdd(newton, bend.Value)).Clamp(-0.25, 0.25)
+	return position.Add(step), step.MulConst(0.5).MulAdd(slope.Value, value.Value)
 }

@@ -25,13 +25,13 @@ func newOutput(n int) output { return output{spacing: 180 / float32(n)} }
 // degrees wraps a position in channel spacings to [-90, 90).
 func (o *output) degrees(k *kernel.Builder, position kernel.Value) kernel.Value {
 	angle := position.Mul(k.Param(&o.spacing))
-	angle = angle.SubMul(angle.Times(1.0/180).Round(), k.Const(180))
+	angle = angle.SubMul(angle.MulConst(1.0/180).Round(), k.Const(180))
 	return angle.Below(90).Select(angle.AtLeast(-90), k.Const(-90))
 }
 
 // storeCoherence comes before storeOrientation, so that their values need not be held at once.
 func (o *output) storeCoherence(k *kernel.Builder, coherence, mass kernel.Value) {
-	k.Store(&o.Evidence, mass.Above(kernel.Tiny).Keep(mass))
+	k.Store(&o.Evidence, mass.Above(kernel.Tiny).OrZero(mass))
 	k.Store(&o.Coherence, mass.Above(kernel.Tiny).OrNaN(coherence.Clamp(0, 1)))
 }
 

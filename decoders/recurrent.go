@@ -31,7 +31,7 @@ type iterationArgs struct {
 }
 
 func (a *iterationArgs) store(k *kernel.Builder, scale, steps kernel.Value, unsettled kernel.Mask) {
-	k.Store(&a.unsettled, unsettled.Keep(k.Const(1)))
+	k.Store(&a.unsettled, unsettled.OrZero(k.Const(1)))
 	k.Store(&a.steps, steps)
 	row := k.Rows(&a.sharpened)
 	a.circle.each(k, func(at kernel.Cursor) { row.Put(at.Load().Mul(scale)) })

@@ -46,7 +46,7 @@ var decodeVector = kernel.Define("decodeVector", func(k *kernel.Builder, d *vect
 		im.Set(c.MulAdd(directions.Next(), im.Value))
 		mass.Set(mass.Add(c))
 	})
-	scale := k.Const(1).Over(mass.Value)
+	scale := k.Const(1).DivOrZero(mass.Value)
 	x, y := re.Mul(scale), im.Mul(scale)
 	length := x.Hypot(y)
 	d.storeCoherence(k, length, mass.Value)

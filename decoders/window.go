@@ -15,7 +15,7 @@ func (w window) sum() kernel.Value { return w.left.Add(w.right).Add(w.middle) }
 // opponent returns √6 times the paper's p0, p1 and r1.
 func (w window) opponent() (x, y, length kernel.Value) {
 	x = w.middle.Add(w.middle).Sub(w.left.Add(w.right))
-	y = w.right.Sub(w.left).Times(math.Sqrt(3))
+	y = w.right.Sub(w.left).MulConst(math.Sqrt(3))
 	return x, y, x.Hypot(y)
 }
 
@@ -71,7 +71,7 @@ var decodeWindow = kernel.Define("decodeWindow", func(k *kernel.Builder, d *wind
 	w := window{left: chosen.Next(), middle: chosen.Next(), right: chosen.Next()}
 	x, y, length := w.opponent()
 	mass := k.Load(&d.Evidence)
-	d.storeCoherence(k, length.Over(w.sum()), mass)
+	d.storeCoherence(k, length.DivOrZero(w.sum()), mass)
 	d.storeOrientation(k, kernel.Turns(x, y, length).MulAdd(k.Const(3), chosen.Next()))
 })
 

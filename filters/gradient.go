@@ -68,7 +68,7 @@ func defineGradient(name string, derivative, smoothing []float64) Gradient {
 			return loaded[[2]int{dx, dy}]
 		}
 		// Differences come first, so a flat area gives exactly 0 and an offset costs no precision.
-		gx := k.Var(pixel(0, 0).Times(0)) // NaN if the centre is missing
+		gx := k.Var(pixel(0, 0).MulConst(0)) // NaN if the centre is missing
 		gy := k.Var(k.Const(0))
 		add := func(sum kernel.Var, difference kernel.Value, along, aside int) {
 			sum.Set(difference.MulAdd(k.Const(derivative[along-1]*smoothing[aside]), sum.Value))
@@ -89,8 +89,8 @@ func defineGradient(name string, derivative, smoothing []float64) Gradient {
 		energy := xx.Add(yy)
 		counts := k.Load(&a.keep).Abs().Above(0).OrNaN(energy).Finite()
 		dst := k.Rows(&a.dst)
-		dst.Put(counts.Keep(yy.Sub(xx)))
-		dst.Put(counts.Keep(x.Add(x).Mul(y)))
-		dst.Put(counts.Keep(energy))
+		dst.Put(counts.OrZero(yy.Sub(xx)))
+		dst.Put(counts.OrZero(x.Add(x).Mul(y)))
+		dst.Put(counts.OrZero(energy))
 	})}
 }

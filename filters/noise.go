@@ -81,10 +81,10 @@ var addNoise = kernel.Define("addNoise", func(k *kernel.Builder, a *noiseArgs) {
 	bits := scramble(scramble(k.Load(&a.ramp).ToInt().IntAdd(k.IntParam(&a.start))).Xor(k.IntParam(&a.outerKey)))
 	// The normal quantile is smooth in depth = sqrt(-log2 p), where p is the two-sided tail's probability.
 	const middle = 2.45
-	p := bits.And(k.Bits(1<<23 - 1)).ToFloat().Plus(0.5).Times(1.0 / (1 << 23))
+	p := bits.And(k.Bits(1<<23 - 1)).ToFloat().AddConst(0.5).MulConst(1.0 / (1 << 23))
 	depth := p.Log2().Neg().AtLeast(0).Sqrt()
-	normal := depth.Plus(-middle).Approx(func(d float64) float64 {
+	normal := depth.AddConst(-middle).Approx(func(d float64) float64 {
 		return math.Sqrt2 * math.Erfcinv(math.Exp2(-(d+middle)*(d+middle))) / (d + middle)
 	}, -middle, middle, 10).Mul(depth)
-	k.Store(&a.samples, normal.TimesSign(bits).MulAdd(k.Param(&a.sd), k.Load(&a.samples)))
+	k.Store(&a.samples, normal.MulSign(bits).MulAdd(k.Param(&a.sd), k.Load(&a.samples)))
 })

@@ -116,7 +116,7 @@ func (a *sampleArgs) index(k *kernel.Builder, column, line kernel.Value) kernel.
 }
 
 func (a *sampleArgs) nearest(k *kernel.Builder, x, y kernel.Value) kernel.Value {
-	v := k.Table(&a.source).Gather(a.index(k, x.Plus(0.5).Floor(), y.Plus(0.5).Floor()), 0)[0]
+	v := k.Table(&a.source).Gather(a.index(k, x.AddConst(0.5).Floor(), y.AddConst(0.5).Floor()), 0)[0]
 	return v.Finite().OrNaN(v)
 }
 
@@ -128,7 +128,7 @@ var sampleNearest = kernel.Define("sampleNearest", func(k *kernel.Builder, a *sa
 var sampleLanczos = kernel.Define("sampleLanczos", func(k *kernel.Builder, a *sampleArgs) {
 	x, y := a.position(k)
 	column, line := x.Floor(), y.Floor()
-	corner := a.index(k, column.Plus(-2), line.Plus(-2))
+	corner := a.index(k, column.AddConst(-2), line.AddConst(-2))
 	// Interpolating the differences from one pixel makes an offset cost no precision.
 	base := a.nearest(k, x, y)
 	acrossWeights, downWeights := lanczosWeights(x.Sub(column)), lanczosWeights(y.Sub(line))
@@ -161,7 +161,7 @@ func lanczosWeights(fraction kernel.Value) (weights [6]kernel.Value) {
 		return lanczos(t+2.5-float64(tap)) / total
 	}
 	// Mirrored taps share their even and odd parts about the midpoint.
-	t := fraction.Plus(-0.5)
+	t := fraction.AddConst(-0.5)
 	for tap := range 3 {
 		even := t.ApproxEven(func(t float64) float64 { return (weight(tap, t) + weight(tap, -t)) / 2 }, 0.5, 4)
 		odd := t.ApproxOdd(func(t float64) float64 { return (weight(tap, t) - weight(tap, -t)) / 2 }, 0.5, 4)

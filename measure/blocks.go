@@ -7,8 +7,8 @@ import (
 
 const (
 	// Power needs many blocks, and allowing for coarse texture needs large ones. So blocks shrink until
-	// there are wantedBlocks, but below roomyBlock pixels only until there are fewBlocks.
-	wantedBlocks, fewBlocks, roomyBlock = 128, 48, 32
+	// there are wantedBlocks, but below textureBlock pixels only until there are fewBlocks.
+	wantedBlocks, fewBlocks, textureBlock = 128, 48, 32
 	// Blocks this many apart are summed as one. That keeps them independent, and their number bounded.
 	fold = 32
 	// Blocks up to neighbourReach apart may share a structure, such as a long fibre.
@@ -23,13 +23,13 @@ type probeField struct {
 	total, squares float64 // Σ vote, Σ vote²
 	coherence      float64 // Σ vote·coherence
 	bounds         image.Rectangle
-	reach, roomy   float64
+	reach, texture float64
 }
 
 func newProbeField(p probes, limit float64, options Options) probeField {
 	f := probeField{probes: p, votes: make([]float64, len(p.list))}
 	step := float64(options.probeStep() << p.thinning)
-	f.reach, f.roomy = options.reach()/step, roomyBlock/step
+	f.reach, f.texture = options.reach()/step, textureBlock/step
 	low, high := image.Pt(math.MaxInt32, math.MaxInt32), image.Point{}
 	for i, q := range p.list {
 		vote := 1.0
@@ -66,7 +66,7 @@ func (f *probeField) blockOf(side int) func(*probe) uint {
 func (f *probeField) chooseBlocks() (side int, blocks float64) {
 	// shrink returns the side that should give enough blocks, if a side of from gives that many.
 	shrink := func(from, blocks float64) int {
-		return int(max(1, from*math.Sqrt(blocks/wantedBlocks), min(f.roomy, from*math.Sqrt(blocks/fewBlocks))))
+		return int(max(1, from*math.Sqrt(blocks/wantedBlocks), min(f.texture, from*math.Sqrt(blocks/fewBlocks))))
 	}
 	side = shrink(math.Sqrt(float64(f.bounds.Dx())*float64(f.bounds.Dy())), 1)
 	for {

@@ -11,10 +11,10 @@ import (
 )
 
 func prepareVotesCheck(a *prepareArgs, n int) bool {
-	_ = a.ballots.angle[:1*(n+0)]
-	_ = a.ballots.coherence[:1*(n+0)]
-	_ = a.ballots.evidence[:1*(n+0)]
 	_ = a.coherent[:1*(n+0)]
+	_ = a.estimates.angle[:1*(n+0)]
+	_ = a.estimates.coherence[:1*(n+0)]
+	_ = a.estimates.evidence[:1*(n+0)]
 	_ = a.high[:1*(n+0)]
 	_ = a.key[:1*(n+0)]
 	_ = a.low[:1*(n+0)]
@@ -23,11 +23,11 @@ func prepareVotesCheck(a *prepareArgs, n int) bool {
 
 func prepareVotesPortable(a *prepareArgs, n int) {
 	for i := range n {
-		s0, p0 := a.ballots.angle[:cap(a.ballots.angle)], i
+		s0, p0 := a.estimates.angle[:cap(a.estimates.angle)], i
 		v1 := s0[p0]
-		s2, p2 := a.ballots.coherence[:cap(a.ballots.coherence)], i
+		s2, p2 := a.estimates.coherence[:cap(a.estimates.coherence)], i
 		v3 := s2[p2]
-		s4, p4 := a.ballots.evidence[:cap(a.ballots.evidence)], i
+		s4, p4 := a.estimates.evidence[:cap(a.estimates.evidence)], i
 		v5 := s4[p4]
 		v6 := v1 + v3
 		v7 := v6 + v5

@@ -29,15 +29,15 @@ func fitPeaks(d *distribution, observations float64) []Peak {
 	if len(modes) == 0 {
 		return nil
 	}
-	components, tethers := startComponents(d, modes), newTethers(d, modes)
+	components, constraints := startComponents(d, modes), newConstraints(d, modes)
 	for range maxFitRounds {
 		var before [2][maxModes]component
 		for i := range before {
 			copy(before[i][:], components)
-			improve(d, components, tethers)
+			improve(d, components, constraints)
 		}
-		leap(components, before)
-		if improve(d, components, tethers) < fitTolerance {
+		extrapolate(components, before)
+		if improve(d, components, constraints) < fitTolerance {
 			break
 		}
 	}
@@ -81,9 +81,9 @@ func startComponents(d *distribution, modes []mode) []component {
 	return components
 }
 
-// leap carries the last two steps on, since expectation maximisation alone creeps where a broad peak
+// extrapolate carries the last two steps on, since expectation maximisation alone creeps where a broad peak
 // and the floor explain the same votes. It is the SQUAREM extrapolation, with its stride bounded.
-func leap(components []component, before [2][maxModes]component) {
+func extrapolate(components []component, before [2][maxModes]component) {
 	// mix returns a weighted sum of component i's three latest values.
 	mix := func(i int, a, b, c float64) component {
 		x, y, z := before[0][i], before[1][i], components[i]
@@ -102,7 +102,7 @@ func leap(components []component, before [2][maxModes]component) {
 		for i, c := range components {
 			next[i] = mix(i, (1-stride)*(1-stride), 2*stride*(1-stride), stride*stride)
 			floor -= next[i].share
-			// A leap may not more than halve a share or a variance.
+			// An extrapolation may not more than halve a share or a variance.
 			sound = sound && next[i].share >= c.share/2 && 1-cmplx.Abs(next[i].resultant) >= (1-cmplx.Abs(c.resultant))/2
 		}
 		if sound && floor > 0 {
@@ -113,7 +113,7 @@ func leap(components []component, before [2][maxModes]component) {
 }
 
 // improve takes one step of expectation maximisation, and returns the largest change.
-func improve(d *distribution, components []component, tethers []tether) (change float64) {
+func improve(d *distribution, components []component, constraints []constraint) (change float64) {
 	var pull [maxModes]complex128 // κ·exp(2i·centre)
 	var logHeight, density [maxModes]float64
 	floor := 1.0
@@ -148,7 +148,7 @@ func improve(d *distribution, components []component, tethers []tether) (change 
 	}
 	for i, c := range components {
 		if next[i].share > 0 {
-			next[i].resultant = tethers[i].hold(scaled(next[i].resultant, 1/next[i].share))
+			next[i].resultant = constraints[i].apply(scaled(next[i].resultant, 1/next[i].share))
 		}
 		change = max(change, math.Abs(next[i].share-c.share), cmplx.Abs(next[i].resultant-c.resultant))
 		components[i] = next[i]

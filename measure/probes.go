@@ -25,8 +25,8 @@ type probes struct {
 // probeStep is the lattice's spacing in pixels.
 func (o Options) probeStep() int { return max(3, int(math.Round(2*o.reach()))) }
 
-// collect takes the valid lattice points from ballots that start at pixel (x, y).
-func (p *probes) collect(b ballots, x, y, step int) {
+// collect takes the valid lattice points from estimates that start at pixel (x, y).
+func (p *probes) collect(b estimates, x, y, step int) {
 	if y%step != step/2 {
 		return
 	}

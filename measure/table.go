@@ -15,8 +15,8 @@ const (
 	levels     = 1 << (31 - levelShift)
 	// A key is level·levelStride + bin. A power of two would crowd a bin's levels into one cache set.
 	levelStride = Bins + 2
-	// abstained is the key of pixels with no orientation. It belongs to no bin.
-	abstained = levelStride - 1
+	// invalidKey is the key of pixels with no orientation. It belongs to no bin.
+	invalidKey = levelStride - 1
 	// batch is the number of pixels that are prepared at a time. A byte can index them.
 	batch = 256
 )
@@ -37,7 +37,7 @@ const (
 func levelBottom(level uint32) float64 { return float64(math.Float32frombits(level << levelShift)) }
 
 type prepareArgs struct {
-	ballots
+	estimates
 	// strength is 1 for the Strength vote, and 0 for Uniform.
 	strength float32
 	// Each pixel's place in the table, the halves of what it adds there, and its coherence.
@@ -52,18 +52,18 @@ var prepareVotes = kernel.Define("prepareVotes", func(k *kernel.Builder, a *prep
 	edge := angle.Floor().Clamp(-90, 89)
 	evidence = strength.Select(evidence.Abs(), k.Const(1)).AtLeast(kernel.Tiny)
 	level := evidence.ShiftRight(levelShift)
-	key := level.IntMul(k.Bits(levelStride)).IntAdd(edge.Plus(90).ToInt())
-	k.Ints(&a.key).Store(valid.Select(key, k.Bits(abstained)))
+	key := level.IntMul(k.Bits(levelStride)).IntAdd(edge.AddConst(90).ToInt())
+	k.Ints(&a.key).Store(valid.Select(key, k.Bits(invalidKey)))
 
 	coherence = coherence.Clamp(0, 1)
-	k.Ints(&a.coherent).Store(valid.Keep(coherence.Times(fineOne).Round().ToInt()))
-	capped := strength.Select(coherence, k.Const(1)).Times(one).Round()
+	k.Ints(&a.coherent).Store(valid.OrZero(coherence.MulConst(fineOne).Round().ToInt()))
+	capped := strength.Select(coherence, k.Const(1)).MulConst(one).Round()
 	moment := capped.Mul(angle.Sub(edge).Clamp(0, 1)).Round()
 	above := evidence.Div(level.ShiftLeft(levelShift)).AtMost(2)
 	free := capped.Mul(above).Mul(above).Round()
-	// Those who abstain add 1 each, and so count themselves.
+	// Pixels with no orientation add 1 each, and so count themselves.
 	k.Ints(&a.low).Store(valid.Select(capped.ToInt().Or(moment.ToInt().ShiftLeft(fieldBits)), k.Bits(1)))
-	k.Ints(&a.high).Store(valid.Keep(free.ToInt().ShiftLeft(2*fieldBits - 32)))
+	k.Ints(&a.high).Store(valid.OrZero(free.ToInt().ShiftLeft(2*fieldBits - 32)))
 })
 
 // table is the dense scratch space that pixels are scattered into. Only the levels in use are ever touched.
@@ -85,19 +85,19 @@ var tables = sync.Pool{New: func() any {
 	return t
 }}
 
-// add casts the ballots, and returns how many were valid and the sum of their coherence.
-func (t *table) add(b ballots, vote Vote) (valid, coherence int64) {
+// add counts the estimates, and returns how many were valid and the sum of their coherence.
+func (t *table) add(b estimates, vote Vote) (valid, coherence int64) {
 	t.args.strength = 0
 	if vote == Strength {
 		t.args.strength = 1
 	}
 	for from := 0; from < len(b.angle); from += batch {
 		n := min(batch, len(b.angle)-from)
-		t.args.ballots = ballots{t.pad(0, b.angle[from:from+n]), t.pad(1, b.coherence[from:from+n]), t.pad(2, b.evidence[from:from+n])}
+		t.args.estimates = estimates{t.pad(0, b.angle[from:from+n]), t.pad(1, b.coherence[from:from+n]), t.pad(2, b.evidence[from:from+n])}
 		prepareVotes.Run(&t.args, n)
 		coherence += t.scatter(n)
-		valid += int64(n) - int64(t.packed[abstained])
-		t.packed[abstained] = 0
+		valid += int64(n) - int64(t.packed[invalidKey])
+		t.packed[invalidKey] = 0
 	}
 	return valid, coherence
 }
@@ -112,7 +112,7 @@ func (t *table) pad(i int, row []float32) []float32 {
 
 func (t *table) scatter(n int) (coherence int64) {
 	for i := n; i < kernel.Pad(n); i++ {
-		t.key[i], t.low[i], t.high[i], t.coherent[i] = abstained, 0, 0, 0
+		t.key[i], t.low[i], t.high[i], t.coherent[i] = invalidKey, 0, 0, 0
 	}
 	packed := t.packed
 	add := func(i uint8, key int32) {
@@ -120,7 +120,7 @@ func (t *table) scatter(n int) (coherence int64) {
 		sums := before + uint64(uint32(t.low[i])) + uint64(t.high[i])<<32
 		packed[key] = sums
 		if before == 0 || sums&halfFull != 0 {
-			t.attend(key)
+			t.markOrSpill(key)
 		}
 	}
 	// Neighbours often share a place and would wait for each other, so four distant pixels go together.
@@ -140,8 +140,8 @@ func unpack(sums uint64) [3]uint64 {
 	return [3]uint64{sums & fieldMask, sums >> fieldBits & fieldMask, sums >> (2 * fieldBits)}
 }
 
-// attend handles a place that has just been entered, or is half full.
-func (t *table) attend(key int32) {
+// markOrSpill marks the level of a place as used, and moves the place's sums aside if they are half full.
+func (t *table) markOrSpill(key int32) {
 	if t.used[key/levelStride] = true; t.packed[key]&halfFull == 0 {
 		return
 	}
@@ -157,7 +157,7 @@ func (t *table) attend(key int32) {
 
 // drain empties the table. The entries are in order of key, and last until the next drain.
 func (t *table) drain() []entry {
-	t.drained, t.args.ballots = t.drained[:0], ballots{}
+	t.drained, t.args.estimates = t.drained[:0], estimates{}
 	for level, used := range &t.used {
 		if !used {
 			continue

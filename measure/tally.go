@@ -27,7 +27,7 @@ type region struct {
 	entries       []entry
 	probes        probes
 	// firsts and seconds are orientations that wait for the table.
-	firsts, seconds ballots
+	firsts, seconds estimates
 }
 
 // NewTally returns an empty tally.
@@ -61,10 +61,10 @@ func (t *Tally) addStretch(label float32, run raster.Run, from, to int) {
 	if t.table == nil {
 		t.table, t.owner = tables.Get().(*table), r
 	}
-	first := ballots{run.Orientation[from:to], run.Coherence[from:to], run.Evidence[from:to]}
+	first := estimates{run.Orientation[from:to], run.Coherence[from:to], run.Evidence[from:to]}
 	r.probes.collect(first, run.X+from, run.Y, t.probeStep)
 	if run.Second != nil {
-		second := ballots{run.Second[from:to], run.SecondCoherence[from:to], first.evidence}
+		second := estimates{run.Second[from:to], run.SecondCoherence[from:to], first.evidence}
 		r.probes.collect(second, run.X+from, run.Y, t.probeStep)
 		r.seconds.extendSparse(second)
 	}
@@ -85,7 +85,7 @@ func (t *Tally) region(label float32) *region {
 }
 
 // cast puts first orientations into the table, with the second ones that are waiting.
-func (t *Tally) cast(r *region, firsts ballots) {
+func (t *Tally) cast(r *region, firsts estimates) {
 	valid, coherence := t.table.add(firsts, t.options.Vote)
 	r.valid += valid
 	r.coherence += coherence
@@ -103,7 +103,7 @@ func (t *Tally) Flush() {
 	for _, r := range t.regions {
 		if r.firsts.angle != nil {
 			t.cast(r, r.firsts)
-			r.firsts, r.seconds = ballots{}, ballots{}
+			r.firsts, r.seconds = estimates{}, estimates{}
 			r.entries = mergeEntries(r.entries, t.table.drain())
 		}
 	}

@@ -28,10 +28,18 @@ const (
 	sectorWidth = 4
 	sectors     = 180 / sectorWidth
 	// A cell is a crossing if this share of its energy is in pixels with a second orientation.
+	// It is under a half because the pixels on a strong fibre see only that one.
 	crossingShare = 0.4
-	// So is one whose pixels disagree, with an order below mixedOrder, but fall into two families whose
-	// own order is above familyOrder, and of which the weaker is at least weakerShare of the stronger.
-	mixedOrder, familyOrder, weakerShare = 0.8, 0.93, 0.3
+	// So is one whose pixels disagree, but fall into two tight families of like strength.
+	//
+	// mixedOrder is the order below which they disagree. Two equal families have it at 37 degrees apart.
+	mixedOrder = 0.8
+	// familyOrder is the least order within the families, a spread of 11 degrees.
+	// A fibre that bends evenly through a right angle or more splits into halves of at most 0.9.
+	familyOrder = 0.93
+	// weakerShare is the least that the weaker family has of the stronger's votes,
+	// so that the tip of one stray fibre makes no crossing.
+	weakerShare = 0.3
 )
 
 type cell struct {
@@ -63,18 +71,18 @@ func (g *Grid) Add(run raster.Run) {
 		x := run.X + from - g.band.Min.X
 		to := min(len(run.Orientation), from+g.size-x%g.size)
 		c := &row[x/g.size]
-		valid, energy := c.add(ballots{run.Orientation[from:to], run.Coherence[from:to], run.Evidence[from:to]})
+		valid, energy := c.add(estimates{run.Orientation[from:to], run.Coherence[from:to], run.Evidence[from:to]})
 		c.valid += valid
 		c.energy += energy
 		if run.Second != nil {
-			_, energy = c.add(ballots{run.Second[from:to], run.SecondCoherence[from:to], run.Evidence[from:to]})
+			_, energy = c.add(estimates{run.Second[from:to], run.SecondCoherence[from:to], run.Evidence[from:to]})
 			c.crossing += energy
 		}
 		from = to
 	}
 }
 
-func (c *cell) add(b ballots) (valid int, energy float64) {
+func (c *cell) add(b estimates) (valid int, energy float64) {
 	for i, angle := range b.angle {
 		x, e := (float64(angle)+90)/sectorWidth, float64(b.evidence[i])
 		sector, votes := int(x), e*e*float64(b.coherence[i])

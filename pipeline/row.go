@@ -104,7 +104,7 @@ func describeFinish(second bool) func(*kernel.Builder, *finishArgs) {
 	return func(k *kernel.Builder, a *finishArgs) {
 		mass := k.Load(&a.Evidence)
 		present := k.Load(&a.samples).Abs().LessEqual(k.Param(&a.present))
-		valid := present.Keep(k.Load(&a.labels).Abs().Above(0).Keep(mass)).Above(0)
+		valid := present.OrZero(k.Load(&a.labels).Abs().Above(0).OrZero(mass)).Above(0)
 		evidence := k.Var(mass)
 		k.Repeat(&a.squares, func() { evidence.Set(evidence.Mul(evidence.Value)) })
 		k.Repeat(&a.roots, func() { evidence.Set(evidence.Sqrt()) })

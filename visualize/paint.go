@@ -75,15 +75,15 @@ func (a *paintArgs) strength(k *kernel.Builder) kernel.Value {
 
 func (a *paintArgs) grey(k *kernel.Builder) kernel.Value {
 	sample, black := k.Load(&a.samples), k.Param(&a.Black)
-	return sample.Finite().Keep(sample.Sub(black).Over(k.Param(&a.White).Sub(black))).Clamp(0, 1)
+	return sample.Finite().OrZero(sample.Sub(black).DivOrZero(k.Param(&a.White).Sub(black))).Clamp(0, 1)
 }
 
 func (a *paintArgs) colour(k *kernel.Builder, saturation, brightness kernel.Value) {
 	step := k.Load(&a.Orientation).MulAdd(k.Const(hueSteps/180.0), k.Const(hueSteps/2+0.5)).Clamp(0, hueSteps)
 	absorbed := k.Table(&a.absorbed).Gather(step.ToInt().ShiftLeft(2), 0)
-	white := brightness.Times(255)
+	white := brightness.MulConst(255)
 	depth := white.Mul(saturation.Clamp(0, 1))
-	white = white.Plus(0.5)
+	white = white.AddConst(0.5)
 	a.store(k, white.SubMul(depth, absorbed[0]), white.SubMul(depth, absorbed[1]), white.SubMul(depth, absorbed[2]))
 }
 
@@ -97,7 +97,7 @@ var (
 		a.colour(k, k.Load(&a.Coherence), a.strength(k))
 	})
 	paintOverlay = kernel.Define("paintOverlay", func(k *kernel.Builder, a *paintArgs) {
-		a.colour(k, k.Load(&a.Coherence).Mul(a.strength(k).Times(2).AtMost(1)), a.grey(k))
+		a.colour(k, k.Load(&a.Coherence).Mul(a.strength(k).MulConst(2).AtMost(1)), a.grey(k))
 	})
 	paintBackdrop = kernel.Define("paintBackdrop", func(k *kernel.Builder, a *paintArgs) {
 		level := a.grey(k).MulAdd(k.Const(127.5), k.Const(0.5))

@@ -5,8 +5,8 @@ import "math"
 // Tiny is the smallest normal float32. As a divisor's floor, it turns 0/0 into 0.
 const Tiny = 0x1p-126
 
-// Over returns v / w for w >= 0, with 0/0 = 0.
-func (v Value) Over(w Value) Value { return v.Div(w.AtLeast(Tiny)) }
+// DivOrZero returns v / w for w >= 0, and 0 where both are 0.
+func (v Value) DivOrZero(w Value) Value { return v.Div(w.AtLeast(Tiny)) }
 
 // Finite is set where v is neither NaN nor infinite.
 func (v Value) Finite() Mask { return v.Abs().LessEqual(v.k.Const(math.MaxFloat32)) }
@@ -72,9 +72,9 @@ func interpolate(f func(float64) float64, low, high float64, terms int) []float6
 // Turns returns the angle of (x, y), whose length is given, in turns in [-1/2, 1/2]. It is good to 1e-7.
 func Turns(x, y, length Value) Value {
 	// The half-angle tangent of the mirror image in the right half-plane lies in [-1, 1].
-	tangent := y.Over(length.Add(x.Abs()))
+	tangent := y.DivOrZero(length.Add(x.Abs()))
 	right := tangent.ApproxOdd(func(t float64) float64 { return math.Atan(t) / math.Pi }, 1, 8)
-	return x.Below(0).Select(x.k.Const(0.5).TimesSign(y).Sub(right), right)
+	return x.Below(0).Select(x.k.Const(0.5).MulSign(y).Sub(right), right)
 }
 
 // CosSin returns the cosine and sine of v turns, to 1e-6.
@@ -86,7 +86,7 @@ func (v Value) CosSin() (cos, sin Value) {
 
 // Log2 returns the binary logarithm of a positive, normal v, to 3e-6.
 func (v Value) Log2() Value {
-	exponent := v.ShiftRight(23).ToFloat().Plus(-127)
-	fraction := v.And(v.k.Bits(1<<23 - 1)).Or(v.k.Const(1)).Plus(-1)
+	exponent := v.ShiftRight(23).ToFloat().AddConst(-127)
+	fraction := v.And(v.k.Bits(1<<23 - 1)).Or(v.k.Const(1)).AddConst(-1)
 	return fraction.Approx(func(f float64) float64 { return math.Log2(1+f) / f }, 0, 1, 7).MulAdd(fraction, exponent)
 }

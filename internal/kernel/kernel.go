@@ -6,7 +6,7 @@
 // are offered, so the three vector forms give equal bits.
 package kernel
 
-//go:generate go run -tags kernelgen ./gen ../..
+//go:generate go run -tags kernelgen ../../scripts/kernelgen ../..
 
 import (
 	"reflect"

@@ -42,11 +42,11 @@ func (v Value) Mul(w Value) Value { return v.op(ir.Mul, w) }
 // Div returns v / w.
 func (v Value) Div(w Value) Value { return v.op(ir.Div, w) }
 
-// Plus returns v + c.
-func (v Value) Plus(c float64) Value { return v.Add(v.k.Const(c)) }
+// AddConst returns v + c.
+func (v Value) AddConst(c float64) Value { return v.Add(v.k.Const(c)) }
 
-// Times returns v * c.
-func (v Value) Times(c float64) Value { return v.Mul(v.k.Const(c)) }
+// MulConst returns v * c.
+func (v Value) MulConst(c float64) Value { return v.Mul(v.k.Const(c)) }
 
 // MulAdd returns v*w + sum.
 func (v Value) MulAdd(w, sum Value) Value { return v.op(ir.MulAdd, w, sum) }
@@ -86,8 +86,8 @@ func (v Value) Abs() Value { return v.And(v.k.Bits(signBit - 1)) }
 // Neg returns -v.
 func (v Value) Neg() Value { return v.Xor(v.k.Bits(signBit)) }
 
-// TimesSign returns v, negated where w is negative.
-func (v Value) TimesSign(w Value) Value { return v.Xor(w.And(v.k.Bits(signBit))) }
+// MulSign returns v, negated where w is negative.
+func (v Value) MulSign(w Value) Value { return v.Xor(w.And(v.k.Bits(signBit))) }
 
 // Less is v < w. Like all comparisons, it is false for NaN.
 func (v Value) Less(w Value) Mask { return v.compare(ir.Less, w) }
@@ -109,8 +109,8 @@ func (m Mask) Select(then, otherwise Value) Value {
 	return Value(m).op(ir.Select, then, otherwise)
 }
 
-// Keep returns v where m is set, and 0 elsewhere.
-func (m Mask) Keep(v Value) Value { return m.Select(v, m.k.Const(0)) }
+// OrZero returns v where m is set, and 0 elsewhere.
+func (m Mask) OrZero(v Value) Value { return m.Select(v, m.k.Const(0)) }
 
 // And returns the bits that both have.
 func (v Value) And(w Value) Value { return v.op(ir.And, w) }

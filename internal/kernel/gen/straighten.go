@@ -1,4 +1,4 @@
-package main
+package gen
 
 import (
 	"slices"
@@ -76,7 +76,8 @@ func foldSteps(p *ir.Program, changesAcrossBlocks map[int]bool) (fields map[int]
 	rewrite(p, func(instr *ir.Instr, _ map[int]int) bool {
 		switch instr.Op {
 		case ir.Point:
-			if !changesAcrossBlocks[instr.Out[0]] {
+			// NextRow takes no offset, so a list must really be stepped.
+			if !changesAcrossBlocks[instr.Out[0]] && p.Regs[instr.Out[0]].Layout != ir.List {
 				fields[instr.Out[0]] = instr.Field.Path
 			}
 		case ir.Advance:

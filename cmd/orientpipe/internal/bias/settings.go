@@ -106,7 +106,7 @@ func gcd(a, b int) int {
 	return a
 }
 
-// recipe is the estimator for n channels. Its own decoder is the unbiased yardstick.
+// recipe is the estimator for n channels. Its own decoder gives the unbiased estimate that the others are compared with.
 func (s *Settings) recipe(n int) pipeline.Recipe {
 	return pipeline.Recipe{Gradient: s.Gradient, Presmooth: s.Presmooth, Inner: s.Inner, Weight: s.Weight, Channels: n, Sigma: s.Sigma, Decoder: "harmonic"}
 }

@@ -23,7 +23,7 @@ type experiment struct {
 	centreX, centreY, radius float64
 	square                   image.Rectangle
 	// references are the estimates of the undisturbed photo over the square. Each pixel has one for
-	// each decoding and then the yardstick of each channel count, side by side to share a cache line.
+	// each decoding and then the unbiased one of each channel count, side by side to share a cache line.
 	references []phase
 }
 
@@ -64,12 +64,12 @@ func (c *decoderCache) get(d decoding) decoders.Decoder {
 	return (*c)[d]
 }
 
-// visitor takes decoded rows. which indexes the decodings, and beyond them the yardsticks.
+// visitor takes decoded rows. which indexes the decodings, and beyond them the unbiased estimates.
 type visitor struct {
 	// wants says whether to decode a row at all.
-	wants      func(row *pipeline.Row) bool
-	yardsticks bool
-	take       func(which int, run raster.Run, decoder decoders.Decoder)
+	wants    func(row *pipeline.Row) bool
+	unbiased bool
+	take     func(which int, run raster.Run, decoder decoders.Decoder)
 }
 
 // decodeAll encodes an area once for each channel count, and runs every decoder on the same rows.
@@ -86,7 +86,7 @@ func (e *experiment) decodeAll(w *pipeline.Worker, page *pipeline.Page, area ima
 					v.take(which, row.DecodeWith(decoder, false), decoder)
 				}
 			}
-			if v.yardsticks {
+			if v.unbiased {
 				v.take(len(e.decodings)+nth, row.Decode(false), nil)
 			}
 		})
@@ -226,8 +226,8 @@ func (e *experiment) trial(w *pipeline.Worker, page *pipeline.Page, degrees floa
 			return true
 		},
 		take: func(which int, run raster.Run, decoder decoders.Decoder) {
-			t, yardstick := &tallies[which], e.references[len(e.decodings)+which/len(e.Decoders):]
-			t.add(run.Orientation[from:to], origins, e.references[which:], yardstick, toPhase(float32(degrees))&^known, e.decodings[which].Channels)
+			t, unbiased := &tallies[which], e.references[len(e.decodings)+which/len(e.Decoders):]
+			t.add(run.Orientation[from:to], origins, e.references[which:], unbiased, toPhase(float32(degrees))&^known, e.decodings[which].Channels)
 			if recurrent, ok := decoder.(decoders.Recurrent); ok {
 				last := recurrent.Last()
 				t.addIterations(run.Orientation[from:to], last.Steps[from:to], last.Unsettled[from:to])

@@ -38,7 +38,7 @@ type counts struct {
 	Histogram [measure.Bins]int64
 	// AbsoluteError sums the differences from the decoder's own noise-free estimate at Compared pixels, in phase steps.
 	AbsoluteError, Compared int64
-	// PlaceError sums exp(2i × the difference from the yardstick), by where that lies between two channel centres.
+	// PlaceError sums exp(2i × the difference from the unbiased estimate), by where that lies between two channel centres.
 	// On a circle, the pixels that noise has sent anywhere cancel.
 	PlaceError [placeBins]complex128
 	// Steps and Unsettled are of recurrent decoders.
@@ -66,7 +66,7 @@ type tally struct {
 }
 
 // add counts some estimates. origins locates each in the references, and turn is the rotation since.
-func (t *tally) add(orientation []float32, origins []int, own, yardstick []phase, turn phase, channels int) {
+func (t *tally) add(orientation []float32, origins []int, own, unbiased []phase, turn phase, channels int) {
 	n, directions := phase(channels), binDirections()
 	for i, degrees := range orientation {
 		p := toPhase(degrees)
@@ -81,7 +81,7 @@ func (t *tally) add(orientation []float32, origins []int, own, yardstick []phase
 			t.AbsoluteError += max(off, -off)
 			t.Compared++
 		}
-		if truth := yardstick[origins[i]] + turn; truth&known != 0 {
+		if truth := unbiased[origins[i]] + turn; truth&known != 0 {
 			t.PlaceError[truth*n/(1<<16/placeBins)] += directions[(p-truth)/(1<<16/pullBins)]
 		}
 	}

@@ -5,17 +5,21 @@ import (
 	"math/cmplx"
 )
 
-// tether keeps a component on its own hill. Real peaks have heavier tails than a von Mises,
+// constraint keeps a component on its own hill. Real peaks have heavier tails than a von Mises,
 // and a free component would leave a small mode to model the tails of a large one.
-type tether struct {
+type constraint struct {
 	// top is the hilltop and slack the furthest turn from it, both as doubled angles.
 	top, slack complex128
 	// shortest is the resultant's length at the widest spread that suits the hill.
 	shortest float64
 }
 
-func newTethers(d *distribution, modes []mode) []tether {
-	tethers := make([]tether, len(modes))
+// spreadPerWidth bounds a component's standard deviation by its hill's width above the saddle. A Gaussian's
+// is 0.42 of its width at half height, and 0.6 still fits a hill of which only the top 30% stands clear.
+const spreadPerWidth = 0.6
+
+func newConstraints(d *distribution, modes []mode) []constraint {
+	constraints := make([]constraint, len(modes))
 	for i, m := range modes {
 		room := min(m.left, m.right)
 		for _, other := range modes {
@@ -23,14 +27,14 @@ func newTethers(d *distribution, modes []mode) []tether {
 				room = min(room, apart/2, (Bins-apart)/2)
 			}
 		}
-		widest := (modeSmoothing + 0.6*float64(m.left+m.right)) * (math.Pi / 90)
-		tethers[i] = tether{d.centre[m.bin], doubled(max(modeSmoothing, float64(room)/2)), math.Exp(-widest * widest / 2)}
+		widest := (modeSmoothing + spreadPerWidth*float64(m.left+m.right)) * (math.Pi / 90)
+		constraints[i] = constraint{d.centre[m.bin], doubled(max(modeSmoothing, float64(room)/2)), math.Exp(-widest * widest / 2)}
 	}
-	return tethers
+	return constraints
 }
 
-// hold returns the most likely resultant that the tether allows.
-func (t tether) hold(resultant complex128) complex128 {
+// apply returns the most likely resultant that the constraint allows.
+func (t constraint) apply(resultant complex128) complex128 {
 	turn, length := resultant*cmplx.Conj(t.top), cmplx.Abs(resultant)
 	if length > 0 && real(turn) >= real(t.slack)*length {
 		return scaled(resultant, max(1, t.shortest/length))
