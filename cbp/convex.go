@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 const (
@@ -51,11 +53,11 @@ func (c *convex) solve(ctx context.Context, y []float64, mu, tolerance float64) 
 	}
 	c.mu, c.slack, c.work = mu, max(mu*tolerance/2, rounding), 0
 	c.hop = max(2, (c.overlap+1)/2)
-	c.blocks = resized(c.blocks, (c.cells+c.hop-1)/c.hop)
+	buffer.Resize(&c.blocks, (c.cells+c.hop-1)/c.hop)
 	for i := range c.blocks {
 		c.blocks[i] = c.blocks[i][:0]
 	}
-	c.correlations = resized(c.correlations, (c.cells+2*c.overlap)*c.columns+2)
+	buffer.Resize(&c.correlations, (c.cells+2*c.overlap)*c.columns+2)
 	clear(c.correlations)
 	c.rebuild(y)
 
@@ -105,11 +107,11 @@ func (c *convex) sweep(ctx context.Context) (converged bool, err error) {
 }
 
 func (c *convex) markAllStale() {
-	c.stale = resized(c.stale, len(c.blocks))
+	buffer.Resize(&c.stale, len(c.blocks))
 	for b := range c.stale {
 		c.stale[b] = true
 	}
-	c.moves = resized(c.moves, 2*c.hop)
+	buffer.Resize(&c.moves, 2*c.hop)
 }
 
 // visit improves the window of blocks b and b+1, and reports whether that changed anything.
@@ -156,7 +158,7 @@ func (c *convex) doubleWindows() {
 
 // rebuild works out the residual and its correlations afresh from the atoms, and returns the events that these form.
 func (c *convex) rebuild(y []float64) []Event {
-	c.residual = resized(c.residual, len(y)+2*c.margin)
+	buffer.Resize(&c.residual, len(y)+2*c.margin)
 	copy(c.residual[c.margin:], y)
 	var events []Event
 	for _, block := range c.blocks {

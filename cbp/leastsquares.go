@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 // column is a stretch of a signal, and zero outside it.
@@ -56,7 +58,8 @@ type normalMatrix struct {
 
 func (m *normalMatrix) build(columns []column) {
 	m.memory.reset()
-	m.rows, m.earliest = resized(m.rows, len(columns)), resized(m.earliest, len(columns))
+	buffer.Resize(&m.rows, len(columns))
+	buffer.Resize(&m.earliest, len(columns))
 	earliest := math.MaxInt // the first sample of column i and all later ones
 	for i := len(columns) - 1; i >= 0; i-- {
 		if len(columns[i].values) > 0 {
@@ -114,7 +117,7 @@ func (m *normalMatrix) solve(x []float64) {
 
 // invert finds the entries of the factored matrix's inverse within the envelope, by Takahashi's recurrence.
 func (m *normalMatrix) invert() {
-	m.inverse = resized(m.inverse, len(m.rows))
+	buffer.Resize(&m.inverse, len(m.rows))
 	for i := len(m.rows) - 1; i >= 0; i-- {
 		row := m.rows[i]
 		inverse := m.memory.take(len(row))

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 // localFit refines the positions and amplitudes of a few events by Levenberg-Marquardt, with the others held still.
@@ -55,7 +57,7 @@ func (l *localFit) linearise(events []Event) []column {
 // amplitude, and the change in its position times minus its amplitude.
 func (l *localFit) buildEquations(events []Event, misfit column) {
 	l.matrix.build(l.columns)
-	l.gradient = resized(l.gradient, len(l.columns))
+	buffer.Resize(&l.gradient, len(l.columns))
 	for i, c := range l.columns {
 		l.gradient[i] = c.dot(misfit)
 	}

@@ -9,6 +9,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 // The kinds of event on a scanline, as Event.Template.
@@ -93,6 +95,9 @@ func NewScanner(o ScanOptions) (*Scanner, error) {
 // Scan finds the events in a row of intensities. A pixel that is NaN or infinite is missing: it splits
 // the row, and the fit is NaN there. The objective is that of the differences, summed over the parts.
 func (s *Scanner) Scan(ctx context.Context, pixels []float64) (*Result, error) {
+	if s.convex == nil {
+		return nil, errors.New("a scanner must come from NewScanner")
+	}
 	total := &Result{Fit: make([]float64, len(pixels)), Noise: s.options.Noise, Delta: s.convex.delta}
 	total.Lambda = cmp.Or(s.options.Lambda, 3*s.gain/s.options.Noise)
 	for i := range total.Fit {
@@ -141,7 +146,7 @@ func (s *Scanner) scanStretch(ctx context.Context, pixels []float64) (*Result, e
 	floats.AddConst(-level, s.pixels)
 	unit := unitOf(s.pixels, s.options.Noise)
 	floats.Scale(1/unit, s.pixels)
-	s.differences = floats.SubTo(resized(s.differences, len(pixels)-1), s.pixels[1:], s.pixels[:len(pixels)-1])
+	floats.SubTo(buffer.Resize(&s.differences, len(pixels)-1), s.pixels[1:], s.pixels[:len(pixels)-1])
 
 	sigma := s.options.Noise / unit
 	mu, err := s.options.penalty(sigma, unit, s.gain)

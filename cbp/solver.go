@@ -84,8 +84,8 @@ type Solver struct {
 
 // NewSolver checks the options and prepares the grid.
 func NewSolver(o Options) (*Solver, error) {
-	if len(o.Templates) == 0 || slices.Contains(o.Templates, nil) {
-		return nil, errors.New("a template is missing")
+	if len(o.Templates) == 0 || slices.ContainsFunc(o.Templates, func(f *Template) bool { return f == nil || f.shape == nil }) {
+		return nil, errors.New("a template is missing or zero: make one with Gauss, Sampled or their like")
 	}
 	if err := o.check(); err != nil {
 		return nil, err
@@ -113,6 +113,9 @@ func Solve(ctx context.Context, y []float64, o Options) (*Result, error) {
 // Solve finds the events in y. It is an error if a sample is not finite, or if y is shorter than a template.
 // A solve that falls short of its tolerance is no error: see [Result.Stop].
 func (s *Solver) Solve(ctx context.Context, y []float64) (*Result, error) {
+	if s.convex == nil {
+		return nil, errors.New("a solver must come from NewSolver")
+	}
 	for _, f := range s.options.Templates {
 		if len(y) < f.samples {
 			return nil, fmt.Errorf("the signal has %d samples, and is shorter than its template, which has %d", len(y), f.samples)

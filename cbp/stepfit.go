@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 // minScore is the height, in standard errors, below which an edge or line is dropped.
@@ -253,7 +255,7 @@ func (f *stepFit) solve(positions bool) {
 		}
 	}
 	f.matrix.factor(0)
-	f.unknowns = resized(f.unknowns, len(f.columns))
+	buffer.Resize(&f.unknowns, len(f.columns))
 	for i, c := range f.columns {
 		f.unknowns[i] = c.dot(f.pixels)
 	}

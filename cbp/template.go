@@ -23,6 +23,7 @@ const (
 
 // Template is the waveform f of one kind of event, as a function of the time since the event.
 // It is scaled so that its samples at whole times have unit norm. It is safe for concurrent use.
+// The zero value is zero everywhere, and solvers refuse it.
 type Template struct {
 	shape  func(t float64) (value, slope float64)
 	lo, hi float64
@@ -181,7 +182,7 @@ func (f *Template) shifted(position float64, first, n int) []float64 {
 
 // At returns f(t) and f'(t). Both are zero outside the support.
 func (f *Template) At(t float64) (value, slope float64) {
-	if t < f.lo || t > f.hi {
+	if t < f.lo || t > f.hi || f.shape == nil {
 		return 0, 0
 	}
 	value, slope = f.shape(t)

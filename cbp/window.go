@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 // atom is one shifted template of either sign, with a weight that is never negative.
@@ -79,7 +81,7 @@ func (w *window) improve() bool {
 // findViolations finds, for each cell, the best atom whose correlation is more than threshold above μ.
 // A cell without one has an excess of zero. It reports whether any has.
 func (w *window) findViolations(threshold float64) (found bool) {
-	w.candidates = resized(w.candidates, w.end-w.first+1)
+	buffer.Resize(&w.candidates, w.end-w.first+1)
 	kind := w.first % len(w.interpolators)
 	for i := range w.end - w.first {
 		p, g, c := &w.interpolators[kind], w.at(w.first+i), &w.candidates[i]
@@ -148,7 +150,7 @@ func (w *window) extendFactor() {
 
 // descend moves the weights to their least-squares optimum, dropping each atom whose weight reaches zero on the way.
 func (w *window) descend() {
-	w.half = resized(w.half, len(w.atoms))
+	buffer.Resize(&w.half, len(w.atoms))
 	for i := range w.atoms {
 		a := &w.atoms[i]
 		w.half[i] = a.d.dot(w.at(a.cell)) - w.mu
@@ -210,12 +212,4 @@ func (w *window) updateCorrelations() {
 		*m = move{}
 		w.work += size * w.columns
 	}
-}
-
-// resized returns s with length n, in its own memory if that is enough. The contents are unspecified.
-func resized[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n, n+n/8)
-	}
-	return s[:n]
 }

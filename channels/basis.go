@@ -5,13 +5,32 @@
 // and an average of encoded orientations is a smooth histogram that keeps separate modes apart.
 package channels
 
-import "math"
+import (
+	"fmt"
+	"math"
+
+	"github.com/orientpipe/orientpipe/internal/fault"
+)
 
 // The range of channel counts.
 const (
 	Min = 3
 	Max = 31
 )
+
+// The channel counts of the default preset and of the paper, for which the busiest kernels are unrolled.
+const (
+	DefaultCount = 9
+	PaperCount   = 7
+)
+
+// Check returns an error unless n channels can be made with that weight.
+func Check(n int, weight float64) error {
+	if weight != 0.5 && weight != 1 && weight != 2 {
+		return fault.InSetting("weight", fmt.Errorf("%v is not 0.5, 1 or 2", weight))
+	}
+	return fault.CheckRange("channels", n, Min, Max)
+}
 
 // Basis is the tuning curve (2/3) cos²(πd/3) for |d| < 3/2, where d is in channel spacings.
 // Its shifts by whole spacings sum to 1, and their squares to 1/2.

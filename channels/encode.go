@@ -1,19 +1,70 @@
 package channels
 
 import (
+	"cmp"
+	"fmt"
+	"image"
 	"math"
 
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Encode fills the n rows of dst with the channels of width pixels. The three rows of squared hold
-// Re z, Im z and e, where z is a squared gradient (gy + i gx)² or an average of them, and e is the
-// same average of |z|. The orientation is arg(z)/2, and the channels sum to |z|^(weight/2) * |z|/e.
-// weight is 0.5, 1 or 2.
-func Encode(dst, squared raster.Rows, weight float64, width int) {
+// Encode returns the stage that makes n channels from the planes Re z, Im z and e, where z is a squared gradient
+// (gy + i gx)² or an average of them, and e is the same average of |z|. The orientation is arg(z)/2,
+// and the channels sum to |z|^(weight/2) * |z|/e. weight is 0.5, 1 or 2.
+func Encode(squared raster.Stage, n int, weight float64) raster.Stage {
+	if err := Check(n, weight); err != nil || squared == nil {
+		return raster.Refuse(err)
+	}
+	return &encoder{src: squared, n: n, weight: weight}
+}
+
+// EncodeRow is Encode for the three planes of one row of width pixels.
+func EncodeRow(squared raster.Rows, width, n int, weight float64) (raster.Rows, error) {
+	squared, err := squared.Padded(width)
+	if err := cmp.Or(err, checkPlanes(squared.Count), Check(n, weight)); err != nil {
+		return raster.Rows{}, err
+	}
+	return encodeInto(raster.NewRows(n, width), squared, weight, width), nil
+}
+
+func checkPlanes(planes int) error {
+	if planes != 3 {
+		return fmt.Errorf("a squared gradient has 3 planes, not %d", planes)
+	}
+	return nil
+}
+
+type encoder struct {
+	src      raster.Stage
+	n, width int
+	weight   float64
+	result   raster.Rows
+}
+
+func (e *encoder) Layout() raster.Layout {
+	l := e.src.Layout()
+	l.Planes = e.n
+	return l
+}
+
+func (e *encoder) Start(area image.Rectangle) error {
+	e.width = area.Dx()
+	return cmp.Or(e.src.Start(area), checkPlanes(e.src.Layout().Planes))
+}
+
+func (e *encoder) Next(dst raster.Rows) raster.Rows {
+	if dst.Data == nil {
+		e.result.Resize(e.n, e.width)
+		dst = e.result
+	}
+	return encodeInto(dst, e.src.Next(raster.Rows{}), e.weight, e.width)
+}
+
+func encodeInto(dst, squared raster.Rows, weight float64, width int) raster.Rows {
 	a := encodeArgs{dst: kernel.Rows(dst), squared: kernel.Rows(squared), n: float32(dst.Count)}
-	for power := weight; power < 2 && power > 0; power *= 2 {
+	for power := weight; power < 2; power *= 2 {
 		a.roots++
 	}
 	if dst.Count == 3 {
@@ -21,6 +72,7 @@ func Encode(dst, squared raster.Rows, weight float64, width int) {
 	} else {
 		encode.Run(&a, width)
 	}
+	return dst
 }
 
 type encodeArgs struct {

@@ -17,7 +17,7 @@ func TestEncodeMatchesTheFormulaAndKeepsItsNorms(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for n := channels.Min; n <= channels.Max; n++ {
 		weight := []float64{0.5, 1, 2}[n%3]
-		squared, got := raster.NewRows(3, width), raster.NewRows(n, width)
+		squared := raster.NewRows(3, width)
 		var turns, masses [width]float64
 		for i := range width {
 			energy, coherence := math.Exp2(160*random.Float64()-80), 0.01+0.99*random.Float64()
@@ -28,7 +28,10 @@ func TestEncodeMatchesTheFormulaAndKeepsItsNorms(t *testing.T) {
 			squared.Row(0)[i], squared.Row(1)[i], squared.Row(2)[i] = float32(energy*coherence*cos), float32(energy*coherence*sin), float32(energy)
 			masses[i] = math.Pow(energy*coherence, weight/2) * coherence
 		}
-		channels.Encode(got, squared, weight, width)
+		got, err := channels.EncodeRow(squared, width, n, weight)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for i := range width {
 			sum, squares, active := 0.0, 0.0, 0
 			for j, want := range oracle.Encode(turns[i]*float64(n), n) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,8 +17,8 @@ var counts = []int{3, 4, 5, 7, 8, 9, 15, 30, 31}
 
 // decoded is a decoder's output for some vectors.
 type decoded struct {
-	decoders.Estimates
-	decoders.Decoder
+	raster.Run
+	*decoders.Decoder
 	n int
 }
 
@@ -34,9 +35,11 @@ func decode(t *testing.T, spec string, vectors ...[]float64) decoded {
 			rows.Row(j)[i] = float32(v)
 		}
 	}
-	d := decoded{decoders.NewEstimates(len(vectors)), decoder, n}
-	decoder.Decode(d.Estimates, rows)
-	return d
+	run, err := decoder.Decode(rows, len(vectors), true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return decoded{run, decoder, n}
 }
 
 // off returns how far vector i's value is from x, in spacings.
@@ -112,8 +115,8 @@ func matchesOracle(t *testing.T, name string, vectors [][]float64, reference fun
 		if o := got.Orientation[i]; !(o >= -90 && o < 90) {
 			t.Fatalf("orientation %v is out of range", o)
 		}
-		if math.Abs(float64(got.Evidence[i])/oracle.Sum(c)-1) > 1e-5 {
-			t.Fatalf("evidence is %v, want %v", got.Evidence[i], oracle.Sum(c))
+		if math.Abs(float64(got.Mass()[i])/oracle.Sum(c)-1) > 1e-5 {
+			t.Fatalf("the mass is %v, want %v", got.Mass()[i], oracle.Sum(c))
 		}
 	}
 	if misses > len(vectors)/50 {
@@ -144,8 +147,8 @@ func handlesExtremes(t *testing.T, name string, n int) {
 		uniform[j] = 1
 	}
 	got := decode(t, name, make([]float64, n), uniform, oracle.Encode(1, n))
-	if o, c := float64(got.Orientation[0]), float64(got.Coherence[0]); !math.IsNaN(o) || !math.IsNaN(c) || got.Evidence[0] != 0 {
-		t.Errorf("no evidence gives orientation %v, coherence %v and evidence %v", o, c, got.Evidence[0])
+	if o, c := float64(got.Orientation[0]), float64(got.Coherence[0]); !math.IsNaN(o) || !math.IsNaN(c) || got.Mass()[0] != 0 {
+		t.Errorf("no evidence gives orientation %v, coherence %v and mass %v", o, c, got.Mass()[0])
 	}
 	if math.IsNaN(float64(got.Orientation[1])) || !(got.Coherence[1] < 1e-4) {
 		t.Errorf("a uniform vector gives orientation %v and coherence %v", got.Orientation[1], got.Coherence[1])
@@ -166,5 +169,25 @@ func TestBadNames(t *testing.T) {
 	}
 	if _, err := decoders.New("ml", 2); err == nil {
 		t.Error("two channels are accepted")
+	}
+}
+
+func TestDecodeTakesPlainSlicesAndRefusesShortOnes(t *testing.T) {
+	const n, width = 7, 5
+	vectors, plain := mixtures(n, width), raster.Rows{Data: make([]float32, n*width), Count: n, Stride: width}
+	for i := range plain.Data {
+		plain.Data[i] = float32(vectors[i%width][i/width])
+	}
+	for _, kind := range decoders.Kinds() {
+		want := decode(t, kind.Name, vectors...)
+		decoder, _ := decoders.New(kind.Name, n)
+		if got, err := decoder.Decode(plain, width, true); err != nil || !slices.Equal(got.Orientation, want.Orientation) {
+			t.Errorf("%s gives %v, want %v (error: %v)", kind.Name, got.Orientation, want.Orientation, err)
+		}
+		for _, bad := range []raster.Rows{{}, {Data: plain.Data[:34], Count: n, Stride: width}, {Data: plain.Data, Count: 6, Stride: width}} {
+			if _, err := decoder.Decode(bad, width, false); err == nil {
+				t.Errorf("%s decodes %d rows in %d samples", kind.Name, bad.Count, len(bad.Data))
+			}
+		}
 	}
 }

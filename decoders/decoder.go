@@ -1,50 +1,77 @@
-// Package decoders turns rows of channel vectors into orientation, coherence and evidence.
+// Package decoders turns rows of channel vectors into orientation and coherence.
 //
 // Each decoder is one file, which registers it. The direct and recurrent ones follow Felsberg,
 // Öfjäll and Lenz, "Unbiased decoding of biologically motivated visual feature descriptors" (2015).
 package decoders
 
 import (
+	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 
 	"github.com/orientpipe/orientpipe/channels"
+	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Decoder decodes vectors of the channel count that it was made for.
-// It owns scratch space, so it is not safe for concurrent use.
-type Decoder interface {
-	// Decode fills dst from the rows of c, one a channel. No coefficient may be negative.
-	Decode(dst Estimates, c raster.Rows)
+// Decoder decodes vectors of the channel count that [New] made it for.
+// It owns its results and scratch space, so it is not safe for concurrent use.
+type Decoder struct {
+	scheme  scheme
+	n       int
+	bimodal bool
+	memory  raster.Rows
+	latest  estimates
 }
 
-// Estimates are the results for a stretch of pixels. The rows are equally long.
-type Estimates struct {
-	// Orientation is in degrees in [-90, 90), and Coherence in [0, 1]. Both are NaN where Evidence is 0.
-	Orientation, Coherence []float32
-	// Evidence is the sum of the channels.
-	Evidence []float32
-	// Second and SecondCoherence may be nil. A Bimodal decoder sets them to the next
-	// strongest orientation, or NaN where there is none.
-	Second, SecondCoherence []float32
+// scheme is what each decoder's file provides. The rows have the capacity that kernels need.
+type scheme interface {
+	decode(dst estimates, c kernel.Rows)
 }
 
-// NewEstimates returns rows for width pixels, those for a second orientation included.
-func NewEstimates(width int) Estimates {
-	rows := raster.NewRows(5, width)
-	row := func(i int) []float32 { return rows.Row(i)[:width] }
-	return Estimates{row(0), row(1), row(2), row(3), row(4)}
+// Decode decodes the first width columns of c, which has a row for each channel and no negative coefficient.
+// The run has an Orientation and a Coherence, which are NaN for a vector of zeros. With second, a Bimodal
+// decoder gives the next strongest orientation too. The run lasts until the next call.
+func (d *Decoder) Decode(c raster.Rows, width int, second bool) (raster.Run, error) {
+	if d == nil || d.scheme == nil {
+		return raster.Run{}, errors.New("a decoder must come from decoders.New")
+	}
+	if c.Count != d.n {
+		return raster.Run{}, fmt.Errorf("the decoder is for %d channels, not %d", d.n, c.Count)
+	}
+	c, err := c.Padded(width)
+	if err != nil {
+		return raster.Run{}, err
+	}
+	d.latest = newEstimates(&d.memory, width, second && d.bimodal)
+	d.scheme.decode(d.latest, kernel.Rows(c))
+	return d.latest.Run, nil
+}
+
+// Mass returns the sum of each vector of the latest Decode.
+func (d *Decoder) Mass() []float32 { return d.latest.mass }
+
+// estimates are the results for a stretch of pixels.
+type estimates struct {
+	raster.Run
+	mass []float32
+}
+
+func newEstimates(memory *raster.Rows, width int, second bool) (e estimates) {
+	memory.Resize(5, width)
+	row := func(i int) []float32 { return memory.Row(i)[:width] }
+	e.Orientation, e.Coherence, e.mass = row(0), row(1), row(2)
+	if second {
+		e.Second, e.SecondCoherence = row(3), row(4)
+	}
+	return e
 }
 
 // from returns the rows without their first pixels.
-func (e Estimates) from(pixel int) Estimates {
-	e.Orientation, e.Coherence, e.Evidence = e.Orientation[pixel:], e.Coherence[pixel:], e.Evidence[pixel:]
-	if e.Second != nil {
-		e.Second, e.SecondCoherence = e.Second[pixel:], e.SecondCoherence[pixel:]
-	}
-	return e
+func (e estimates) from(pixel int) estimates {
+	return estimates{e.Within(image.Rect(e.X+pixel, e.Y, e.X+e.Len(), e.Y+1)), e.mass[pixel:]}
 }
 
 // Kind describes a decoder.
@@ -55,7 +82,7 @@ type Kind struct {
 
 	// steps is the default K of a decoder that may be called NAME:K, and otherwise 0.
 	steps int
-	make  func(n, steps int) Decoder
+	make  func(n, steps int) scheme
 }
 
 var kinds []Kind
@@ -68,7 +95,7 @@ func Kinds() []Kind {
 }
 
 // New returns the decoder that spec names, such as "harmonic" or "deneve:5", for n channels.
-func New(spec string, n int) (Decoder, error) {
+func New(spec string, n int) (*Decoder, error) {
 	kind, err := Parse(spec)
 	if err != nil {
 		return nil, err
@@ -76,5 +103,5 @@ func New(spec string, n int) (Decoder, error) {
 	if n < channels.Min || n > channels.Max {
 		return nil, fmt.Errorf("%d channels: there must be %d to %d", n, channels.Min, channels.Max)
 	}
-	return kind.make(n, kind.steps), nil
+	return &Decoder{scheme: kind.make(n, kind.steps), n: n, bimodal: kind.Bimodal}, nil
 }

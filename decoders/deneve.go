@@ -14,7 +14,7 @@ type deneveArgs struct {
 	total, beta float32
 }
 
-func newDeneve(n, steps int) Decoder {
+func newDeneve(n, steps int) scheme {
 	a := &deneveArgs{early: steps - 1, last: min(steps, 1), total: float32(steps), beta: 0.25}
 	if n == 3 {
 		a.beta = 0.1 // from 0.27, three channels collapse to uniform

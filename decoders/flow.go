@@ -9,11 +9,11 @@ import (
 func init() {
 	register(Kind{
 		Name: "flow", Summary: "the paper's recurrent scheme, guarded against background and second modes",
-		make: func(n, _ int) Decoder { return newFlow(n, iterateFlow) },
+		make: func(n, _ int) scheme { return newFlow(n, iterateFlow) },
 	})
 	register(Kind{
 		Name: "flow-plain", Summary: "the paper's recurrent scheme as written",
-		make: func(n, _ int) Decoder { return newFlow(n, iteratePlainFlow) },
+		make: func(n, _ int) scheme { return newFlow(n, iteratePlainFlow) },
 	})
 }
 
@@ -35,7 +35,7 @@ type flowArgs struct {
 	n                float32
 }
 
-func newFlow(n int, iterate *kernel.Kernel[flowArgs]) Decoder {
+func newFlow(n int, iterate *kernel.Kernel[flowArgs]) scheme {
 	a := &flowArgs{flows: newCircle(n), tableRows: newCircle(n), limit: maxFlowSteps, n: float32(n)}
 	if n == 3 {
 		iterate = projectOnCone
@@ -68,7 +68,7 @@ func describeFlow(guarded bool) func(*kernel.Builder, *flowArgs) {
 		a.circle.load(k, &a.channels)
 		steps := k.Var(k.Const(0))
 		k.Repeat(&a.limit, func() {
-			background, mass, moving := a.survey(k, guarded)
+			background, mass, moving := a.assess(k, guarded)
 			k.While(moving)
 			steps.Set(steps.Add(moving.OrZero(k.Const(1))))
 			a.lookUpFlows(k, background, mass, moving.OrZero(mass))
@@ -78,9 +78,9 @@ func describeFlow(guarded bool) func(*kernel.Builder, *flowArgs) {
 	}
 }
 
-// survey returns the level that is not blur, the mass of the mode to sharpen, and whether to go on.
+// assess returns the level that is not blur, the mass of the mode to sharpen, and whether to go on.
 // The plain scheme takes everything for blur.
-func (a *flowArgs) survey(k *kernel.Builder, guarded bool) (background, mass kernel.Value, moving kernel.Mask) {
+func (a *flowArgs) assess(k *kernel.Builder, guarded bool) (background, mass kernel.Value, moving kernel.Mask) {
 	peak := a.circle.best(k, (*circle).peaks, byMiddle)
 	lowest := k.Var(k.Const(0))
 	if guarded {

@@ -45,7 +45,7 @@ type harmonic struct {
 	single, turnsPerSpacing float32
 }
 
-func newHarmonic(n, _ int) Decoder {
+func newHarmonic(n, _ int) scheme {
 	d := &harmonic{
 		output: newOutput(n), turnsPerSpacing: 1 / float32(n),
 		folded: raster.NewRow(n * kernel.Slot), spectrum: raster.NewRow(n * kernel.Slot), samples: newCircle(n),
@@ -83,8 +83,8 @@ func newHarmonic(n, _ int) Decoder {
 	return d
 }
 
-func (d *harmonic) Decode(dst Estimates, c raster.Rows) {
-	for width := range d.chunks(dst, &d.channels, checked(c, d.samples.n)) {
+func (d *harmonic) decode(dst estimates, c kernel.Rows) {
+	for width := range d.chunks(dst, &d.channels, c) {
 		findModes.Run(d, width)
 		refineFirst.Run(d, width)
 		if dst.Second != nil {
@@ -97,7 +97,7 @@ func (d *harmonic) setCounts(n int) {
 	d.samples.n, d.pairs, d.orders, d.centres = n, n/2, (n-1)/2, n/2+1
 }
 
-func usualHarmonic(d *harmonic) { d.setCounts(defaultChannels) }
+func usualHarmonic(d *harmonic) { d.setCounts(channels.DefaultCount) }
 
 // level is what 4h/n lies below the samples.
 func (d *harmonic) level(k *kernel.Builder, mass kernel.Value) kernel.Value {
@@ -107,7 +107,7 @@ func (d *harmonic) level(k *kernel.Builder, mass kernel.Value) kernel.Value {
 // The search is wide and the refinement is one long chain, so they run best apart.
 var findModes = kernel.Define("findModes", func(k *kernel.Builder, d *harmonic) {
 	mass := d.transform(k)
-	k.Store(&d.Evidence, mass)
+	k.Store(&d.mass, mass)
 	d.sampleCentres(k, d.level(k, mass).MulConst(8))
 	first, second := d.rankMaxima(k)
 	k.Store(&d.first, first.Value)
@@ -116,7 +116,7 @@ var findModes = kernel.Define("findModes", func(k *kernel.Builder, d *harmonic) 
 
 var refineFirst = kernel.Define("refineFirst", func(k *kernel.Builder, d *harmonic) {
 	position, height := d.refine(k, mode{k.Load(&d.first)})
-	mass := k.Load(&d.Evidence)
+	mass := k.Load(&d.mass)
 	k.Store(&d.first, height)
 	d.storeCoherence(k, height.DivOrZero(mass.Mul(k.Param(&d.single))), mass)
 	d.storeOrientation(k, position)
@@ -125,7 +125,7 @@ var refineFirst = kernel.Define("refineFirst", func(k *kernel.Builder, d *harmon
 var refineSecond = kernel.Define("refineSecond", func(k *kernel.Builder, d *harmonic) {
 	// bar returns the height to beat, and how far the parabola clears it. That is good to a few percent.
 	bar := func() (least, margin kernel.Value) {
-		mass := k.Load(&d.Evidence)
+		mass := k.Load(&d.mass)
 		level := d.level(k, mass)
 		least = k.Load(&d.first).Add(level).MulConst(secondShare).Sub(level).Max(mass.Mul(k.Param(&d.single)).MulConst(secondCoherence))
 		return least, k.Load(&d.second).SubMul(least.Add(level), k.Const(8*0.95))
@@ -138,7 +138,7 @@ var refineSecond = kernel.Define("refineSecond", func(k *kernel.Builder, d *harm
 		least, margin := bar()
 		counts := least.Less(margin.Above(0).OrZero(height))
 		k.Store(&d.Second, counts.OrNaN(d.degrees(k, position)))
-		k.Store(&d.SecondCoherence, counts.OrNaN(height.DivOrZero(k.Load(&d.Evidence).Mul(k.Param(&d.single))).AtMost(1)))
+		k.Store(&d.SecondCoherence, counts.OrNaN(height.DivOrZero(k.Load(&d.mass).Mul(k.Param(&d.single))).AtMost(1)))
 	})
 }).Unrolled(usualHarmonic)
 

@@ -838,7 +838,7 @@ func findModesCheck(a *harmonic, n int) bool {
 	_ = a.coefficients.Data[:(a.coefficients.Count-1)*a.coefficients.Stride+n]
 	_ = a.coefficients.Data[:1*(n+0)]
 	_ = a.first[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	_ = a.second[:1*(n+0)]
 	return true
 }
@@ -895,7 +895,7 @@ func findModesPortable(a *harmonic, n int) {
 			s14[p14] = v21
 			p14 += 1 * a.coefficients.Stride
 		}
-		s30, p30 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s30, p30 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		s30[p30] = v3
 		v31 := v3 + v3
 		v32 := a.turnsPerSpacing
@@ -1010,7 +1010,7 @@ func findModesUnrolledCheck(a *harmonic, n int) bool {
 	_ = a.coefficients.Data[:(a.coefficients.Count-1)*a.coefficients.Stride+n]
 	_ = a.coefficients.Data[:1*(n+0)]
 	_ = a.first[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	_ = a.second[:1*(n+0)]
 	return a.centres == 5 && a.orders == 4 && a.pairs == 4 && a.samples.n == 9
 }
@@ -1150,7 +1150,7 @@ func findModesUnrolledPortable(a *harmonic, n int) {
 		p31 += 1 * a.coefficients.Stride
 		s31[p31] = v152
 		p31 += 1 * a.coefficients.Stride
-		s153, p153 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s153, p153 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		s153[p153] = v28
 		v154 := v28 + v28
 		v155 := a.turnsPerSpacing
@@ -1563,9 +1563,9 @@ func refineFirstCheck(a *harmonic, n int) bool {
 	_ = a.coefficients.Data[:(a.coefficients.Count-1)*a.coefficients.Stride+n]
 	_ = a.coefficients.Data[:1*(n+0)]
 	_ = a.first[:1*(n+0)]
-	_ = a.output.Estimates.Coherence[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
-	_ = a.output.Estimates.Orientation[:1*(n+0)]
+	_ = a.output.estimates.Run.Coherence[:1*(n+0)]
+	_ = a.output.estimates.Run.Orientation[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	return true
 }
 
@@ -1661,7 +1661,7 @@ func refineFirstPortable(a *harmonic, n int) {
 		v87 := math.Float32frombits(0x3f000000)
 		v88 := float32(v85 * v87)
 		v89 := float32(float64(v88)*float64(v46) + float64(v44))
-		s90, p90 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s90, p90 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		v91 := s90[p90]
 		s92, p92 := a.first[:cap(a.first)], i
 		s92[p92] = v89
@@ -1674,7 +1674,7 @@ func refineFirstPortable(a *harmonic, n int) {
 		v99 := v98 < v91
 		v100 := math.Float32frombits(0x00000000)
 		v101 := kernel.Pick(v99, v91, v100)
-		s102, p102 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s102, p102 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		s102[p102] = v101
 		v103 := math.Float32frombits(0x00800000)
 		v104 := v103 < v91
@@ -1684,7 +1684,7 @@ func refineFirstPortable(a *harmonic, n int) {
 		v108 := kernel.Pick(v106 < v107, v106, v107)
 		v109 := math.Float32frombits(0x7fc00000)
 		v110 := kernel.Pick(v104, v108, v109)
-		s111, p111 := a.output.Estimates.Coherence[:cap(a.output.Estimates.Coherence)], i
+		s111, p111 := a.output.estimates.Run.Coherence[:cap(a.output.estimates.Run.Coherence)], i
 		s111[p111] = v110
 		v112 := a.output.spacing
 		v113 := float32(v86 * v112)
@@ -1699,13 +1699,13 @@ func refineFirstPortable(a *harmonic, n int) {
 		v122 := kernel.Pick(v118 > v121, v118, v121)
 		v123 := math.Float32frombits(0xc2b40000)
 		v124 := kernel.Pick(v120, v122, v123)
-		s125, p125 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s125, p125 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		v126 := s125[p125]
 		v127 := math.Float32frombits(0x00000000)
 		v128 := v127 < v126
 		v129 := math.Float32frombits(0x7fc00000)
 		v130 := kernel.Pick(v128, v124, v129)
-		s131, p131 := a.output.Estimates.Orientation[:cap(a.output.Estimates.Orientation)], i
+		s131, p131 := a.output.estimates.Run.Orientation[:cap(a.output.estimates.Run.Orientation)], i
 		s131[p131] = v130
 	}
 }
@@ -1714,9 +1714,9 @@ func refineFirstUnrolledCheck(a *harmonic, n int) bool {
 	_ = a.coefficients.Data[:(a.coefficients.Count-1)*a.coefficients.Stride+n]
 	_ = a.coefficients.Data[:1*(n+0)]
 	_ = a.first[:1*(n+0)]
-	_ = a.output.Estimates.Coherence[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
-	_ = a.output.Estimates.Orientation[:1*(n+0)]
+	_ = a.output.estimates.Run.Coherence[:1*(n+0)]
+	_ = a.output.estimates.Run.Orientation[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	return a.orders == 4
 }
 
@@ -1860,7 +1860,7 @@ func refineFirstUnrolledPortable(a *harmonic, n int) {
 		v137 := math.Float32frombits(0x3f000000)
 		v138 := float32(v135 * v137)
 		v139 := float32(float64(v138)*float64(v112) + float64(v110))
-		s140, p140 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s140, p140 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		v141 := s140[p140]
 		s142, p142 := a.first[:cap(a.first)], i
 		s142[p142] = v139
@@ -1873,7 +1873,7 @@ func refineFirstUnrolledPortable(a *harmonic, n int) {
 		v149 := v148 < v141
 		v150 := math.Float32frombits(0x00000000)
 		v151 := kernel.Pick(v149, v141, v150)
-		s152, p152 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s152, p152 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		s152[p152] = v151
 		v153 := math.Float32frombits(0x00800000)
 		v154 := v153 < v141
@@ -1883,7 +1883,7 @@ func refineFirstUnrolledPortable(a *harmonic, n int) {
 		v158 := kernel.Pick(v156 < v157, v156, v157)
 		v159 := math.Float32frombits(0x7fc00000)
 		v160 := kernel.Pick(v154, v158, v159)
-		s161, p161 := a.output.Estimates.Coherence[:cap(a.output.Estimates.Coherence)], i
+		s161, p161 := a.output.estimates.Run.Coherence[:cap(a.output.estimates.Run.Coherence)], i
 		s161[p161] = v160
 		v162 := a.output.spacing
 		v163 := float32(v136 * v162)
@@ -1898,13 +1898,13 @@ func refineFirstUnrolledPortable(a *harmonic, n int) {
 		v172 := kernel.Pick(v168 > v171, v168, v171)
 		v173 := math.Float32frombits(0xc2b40000)
 		v174 := kernel.Pick(v170, v172, v173)
-		s175, p175 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s175, p175 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		v176 := s175[p175]
 		v177 := math.Float32frombits(0x00000000)
 		v178 := v177 < v176
 		v179 := math.Float32frombits(0x7fc00000)
 		v180 := kernel.Pick(v178, v174, v179)
-		s181, p181 := a.output.Estimates.Orientation[:cap(a.output.Estimates.Orientation)], i
+		s181, p181 := a.output.estimates.Run.Orientation[:cap(a.output.estimates.Run.Orientation)], i
 		s181[p181] = v180
 	}
 }
@@ -1913,9 +1913,9 @@ func refineSecondCheck(a *harmonic, n int) bool {
 	_ = a.coefficients.Data[:(a.coefficients.Count-1)*a.coefficients.Stride+n]
 	_ = a.coefficients.Data[:1*(n+0)]
 	_ = a.first[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
-	_ = a.output.Estimates.SecondCoherence[:1*(n+0)]
-	_ = a.output.Estimates.Second[:1*(n+0)]
+	_ = a.output.estimates.Run.SecondCoherence[:1*(n+0)]
+	_ = a.output.estimates.Run.Second[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	_ = a.second[:1*(n+0)]
 	return true
 }
@@ -1923,12 +1923,12 @@ func refineSecondCheck(a *harmonic, n int) bool {
 func refineSecondPortable(a *harmonic, n int) {
 	for i := range n {
 		v0 := math.Float32frombits(0x7fc00000)
-		s1, p1 := a.output.Estimates.Second[:cap(a.output.Estimates.Second)], i
+		s1, p1 := a.output.estimates.Run.Second[:cap(a.output.estimates.Run.Second)], i
 		s1[p1] = v0
 		v2 := math.Float32frombits(0x7fc00000)
-		s3, p3 := a.output.Estimates.SecondCoherence[:cap(a.output.Estimates.SecondCoherence)], i
+		s3, p3 := a.output.estimates.Run.SecondCoherence[:cap(a.output.estimates.Run.SecondCoherence)], i
 		s3[p3] = v2
-		s4, p4 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s4, p4 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		v5 := s4[p4]
 		v6 := v5 + v5
 		v7 := a.turnsPerSpacing
@@ -2042,7 +2042,7 @@ func refineSecondPortable(a *harmonic, n int) {
 			v114 := math.Float32frombits(0x3f000000)
 			v115 := float32(v112 * v114)
 			v116 := float32(float64(v115)*float64(v73) + float64(v71))
-			s117, p117 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+			s117, p117 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 			v118 := s117[p117]
 			v119 := v118 + v118
 			v120 := a.turnsPerSpacing
@@ -2083,9 +2083,9 @@ func refineSecondPortable(a *harmonic, n int) {
 			v155 := kernel.Pick(v151, v153, v154)
 			v156 := math.Float32frombits(0x7fc00000)
 			v157 := kernel.Pick(v142, v155, v156)
-			s158, p158 := a.output.Estimates.Second[:cap(a.output.Estimates.Second)], i
+			s158, p158 := a.output.estimates.Run.Second[:cap(a.output.estimates.Run.Second)], i
 			s158[p158] = v157
-			s159, p159 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+			s159, p159 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 			v160 := s159[p159]
 			v161 := a.single
 			v162 := float32(v160 * v161)
@@ -2096,7 +2096,7 @@ func refineSecondPortable(a *harmonic, n int) {
 			v167 := kernel.Pick(v165 < v166, v165, v166)
 			v168 := math.Float32frombits(0x7fc00000)
 			v169 := kernel.Pick(v142, v167, v168)
-			s170, p170 := a.output.Estimates.SecondCoherence[:cap(a.output.Estimates.SecondCoherence)], i
+			s170, p170 := a.output.estimates.Run.SecondCoherence[:cap(a.output.estimates.Run.SecondCoherence)], i
 			s170[p170] = v169
 		}
 	}
@@ -2106,9 +2106,9 @@ func refineSecondUnrolledCheck(a *harmonic, n int) bool {
 	_ = a.coefficients.Data[:(a.coefficients.Count-1)*a.coefficients.Stride+n]
 	_ = a.coefficients.Data[:1*(n+0)]
 	_ = a.first[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
-	_ = a.output.Estimates.SecondCoherence[:1*(n+0)]
-	_ = a.output.Estimates.Second[:1*(n+0)]
+	_ = a.output.estimates.Run.SecondCoherence[:1*(n+0)]
+	_ = a.output.estimates.Run.Second[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	_ = a.second[:1*(n+0)]
 	return a.orders == 4
 }
@@ -2116,12 +2116,12 @@ func refineSecondUnrolledCheck(a *harmonic, n int) bool {
 func refineSecondUnrolledPortable(a *harmonic, n int) {
 	for i := range n {
 		v0 := math.Float32frombits(0x7fc00000)
-		s1, p1 := a.output.Estimates.Second[:cap(a.output.Estimates.Second)], i
+		s1, p1 := a.output.estimates.Run.Second[:cap(a.output.estimates.Run.Second)], i
 		s1[p1] = v0
 		v2 := math.Float32frombits(0x7fc00000)
-		s3, p3 := a.output.Estimates.SecondCoherence[:cap(a.output.Estimates.SecondCoherence)], i
+		s3, p3 := a.output.estimates.Run.SecondCoherence[:cap(a.output.estimates.Run.SecondCoherence)], i
 		s3[p3] = v2
-		s4, p4 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s4, p4 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		v5 := s4[p4]
 		v6 := v5 + v5
 		v7 := a.turnsPerSpacing
@@ -2283,7 +2283,7 @@ func refineSecondUnrolledPortable(a *harmonic, n int) {
 			v164 := math.Float32frombits(0x3f000000)
 			v165 := float32(v162 * v164)
 			v166 := float32(float64(v165)*float64(v139) + float64(v137))
-			s167, p167 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+			s167, p167 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 			v168 := s167[p167]
 			v169 := v168 + v168
 			v170 := a.turnsPerSpacing
@@ -2324,9 +2324,9 @@ func refineSecondUnrolledPortable(a *harmonic, n int) {
 			v205 := kernel.Pick(v201, v203, v204)
 			v206 := math.Float32frombits(0x7fc00000)
 			v207 := kernel.Pick(v192, v205, v206)
-			s208, p208 := a.output.Estimates.Second[:cap(a.output.Estimates.Second)], i
+			s208, p208 := a.output.estimates.Run.Second[:cap(a.output.estimates.Run.Second)], i
 			s208[p208] = v207
-			s209, p209 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+			s209, p209 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 			v210 := s209[p209]
 			v211 := a.single
 			v212 := float32(v210 * v211)
@@ -2337,7 +2337,7 @@ func refineSecondUnrolledPortable(a *harmonic, n int) {
 			v217 := kernel.Pick(v215 < v216, v215, v216)
 			v218 := math.Float32frombits(0x7fc00000)
 			v219 := kernel.Pick(v192, v217, v218)
-			s220, p220 := a.output.Estimates.SecondCoherence[:cap(a.output.Estimates.SecondCoherence)], i
+			s220, p220 := a.output.estimates.Run.SecondCoherence[:cap(a.output.estimates.Run.SecondCoherence)], i
 			s220[p220] = v219
 		}
 	}
@@ -2348,7 +2348,7 @@ func chooseLocalMaxCheck(a *windowed, n int) bool {
 	_ = a.channels.Data[:1*(n+0)]
 	_ = a.chosen.Data[:(a.chosen.Count-1)*a.chosen.Stride+n]
 	_ = a.chosen.Data[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	return true
 }
 
@@ -2383,7 +2383,7 @@ func chooseLocalMaxPortable(a *windowed, n int) {
 		s15[p15] = v17
 		v18 := s15[p15+128]
 		s16[p16] = v18
-		s19, p19 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s19, p19 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		s19[p19] = v1
 		v21 := math.Float32frombits(0x00000000)
 		v23 := math.Float32frombits(0x00000000)
@@ -2437,7 +2437,7 @@ func chooseMaxR2Check(a *windowed, n int) bool {
 	_ = a.channels.Data[:1*(n+0)]
 	_ = a.chosen.Data[:(a.chosen.Count-1)*a.chosen.Stride+n]
 	_ = a.chosen.Data[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	return true
 }
 
@@ -2472,7 +2472,7 @@ func chooseMaxR2Portable(a *windowed, n int) {
 		s15[p15] = v17
 		v18 := s15[p15+128]
 		s16[p16] = v18
-		s19, p19 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s19, p19 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		s19[p19] = v1
 		v21 := math.Float32frombits(0x00000000)
 		v23 := math.Float32frombits(0x00000000)
@@ -2515,7 +2515,7 @@ func chooseMLCheck(a *windowed, n int) bool {
 	_ = a.channels.Data[:1*(n+0)]
 	_ = a.chosen.Data[:(a.chosen.Count-1)*a.chosen.Stride+n]
 	_ = a.chosen.Data[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	return true
 }
 
@@ -2550,7 +2550,7 @@ func chooseMLPortable(a *windowed, n int) {
 		s15[p15] = v17
 		v18 := s15[p15+128]
 		s16[p16] = v18
-		s19, p19 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s19, p19 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		s19[p19] = v1
 		v21 := math.Float32frombits(0x00000000)
 		v23 := math.Float32frombits(0x00000000)
@@ -2621,7 +2621,7 @@ func chooseMLUnrolledCheck(a *windowed, n int) bool {
 	_ = a.channels.Data[:1*(n+0)]
 	_ = a.chosen.Data[:(a.chosen.Count-1)*a.chosen.Stride+n]
 	_ = a.chosen.Data[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	return a.circle.n == 7 && a.circle.pairs == 4
 }
 
@@ -2676,7 +2676,7 @@ func chooseMLUnrolledPortable(a *windowed, n int) {
 		v35 := s21[p21]
 		p21 += 1 * a.channels.Stride
 		v36 := float32(v35 * v20)
-		s41, p41 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s41, p41 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		s41[p41] = v16
 		v42 := math.Float32frombits(0x00000000)
 		v44 := math.Float32frombits(0x00000000)
@@ -2824,9 +2824,9 @@ func chooseMLUnrolledPortable(a *windowed, n int) {
 func decodeVectorCheck(a *vector, n int) bool {
 	_ = a.channels.Data[:(a.channels.Count-1)*a.channels.Stride+n]
 	_ = a.channels.Data[:1*(n+0)]
-	_ = a.output.Estimates.Coherence[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
-	_ = a.output.Estimates.Orientation[:1*(n+0)]
+	_ = a.output.estimates.Run.Coherence[:1*(n+0)]
+	_ = a.output.estimates.Run.Orientation[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	return true
 }
 
@@ -2861,7 +2861,7 @@ func decodeVectorPortable(a *vector, n int) {
 		v25 := v24 < v5
 		v26 := math.Float32frombits(0x00000000)
 		v27 := kernel.Pick(v25, v5, v26)
-		s28, p28 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s28, p28 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		s28[p28] = v27
 		v29 := math.Float32frombits(0x00800000)
 		v30 := v29 < v5
@@ -2871,7 +2871,7 @@ func decodeVectorPortable(a *vector, n int) {
 		v34 := kernel.Pick(v32 < v33, v32, v33)
 		v35 := math.Float32frombits(0x7fc00000)
 		v36 := kernel.Pick(v30, v34, v35)
-		s37, p37 := a.output.Estimates.Coherence[:cap(a.output.Estimates.Coherence)], i
+		s37, p37 := a.output.estimates.Run.Coherence[:cap(a.output.estimates.Run.Coherence)], i
 		s37[p37] = v36
 		v38 := math.Float32frombits(0x7fffffff)
 		v39 := math.Float32frombits(math.Float32bits(v19) & math.Float32bits(v38))
@@ -2920,13 +2920,13 @@ func decodeVectorPortable(a *vector, n int) {
 		v82 := kernel.Pick(v78 > v81, v78, v81)
 		v83 := math.Float32frombits(0xc2b40000)
 		v84 := kernel.Pick(v80, v82, v83)
-		s85, p85 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s85, p85 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		v86 := s85[p85]
 		v87 := math.Float32frombits(0x00000000)
 		v88 := v87 < v86
 		v89 := math.Float32frombits(0x7fc00000)
 		v90 := kernel.Pick(v88, v84, v89)
-		s91, p91 := a.output.Estimates.Orientation[:cap(a.output.Estimates.Orientation)], i
+		s91, p91 := a.output.estimates.Run.Orientation[:cap(a.output.estimates.Run.Orientation)], i
 		s91[p91] = v90
 	}
 }
@@ -2934,9 +2934,9 @@ func decodeVectorPortable(a *vector, n int) {
 func decodeWindowCheck(a *windowed, n int) bool {
 	_ = a.chosen.Data[:(a.chosen.Count-1)*a.chosen.Stride+n]
 	_ = a.chosen.Data[:1*(n+0)]
-	_ = a.output.Estimates.Coherence[:1*(n+0)]
-	_ = a.output.Estimates.Evidence[:1*(n+0)]
-	_ = a.output.Estimates.Orientation[:1*(n+0)]
+	_ = a.output.estimates.Run.Coherence[:1*(n+0)]
+	_ = a.output.estimates.Run.Orientation[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
 	return true
 }
 
@@ -2958,7 +2958,7 @@ func decodeWindowPortable(a *windowed, n int) {
 		v10 := float32(v9 * v9)
 		v11 := float32(float64(v6)*float64(v6) + float64(v10))
 		v12 := float32(math.Sqrt(float64(v11)))
-		s13, p13 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s13, p13 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		v14 := s13[p13]
 		v15 := v1 + v3
 		v16 := v15 + v2
@@ -2969,7 +2969,7 @@ func decodeWindowPortable(a *windowed, n int) {
 		v21 := v20 < v14
 		v22 := math.Float32frombits(0x00000000)
 		v23 := kernel.Pick(v21, v14, v22)
-		s24, p24 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s24, p24 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		s24[p24] = v23
 		v25 := math.Float32frombits(0x00800000)
 		v26 := v25 < v14
@@ -2979,7 +2979,7 @@ func decodeWindowPortable(a *windowed, n int) {
 		v30 := kernel.Pick(v28 < v29, v28, v29)
 		v31 := math.Float32frombits(0x7fc00000)
 		v32 := kernel.Pick(v26, v30, v31)
-		s33, p33 := a.output.Estimates.Coherence[:cap(a.output.Estimates.Coherence)], i
+		s33, p33 := a.output.estimates.Run.Coherence[:cap(a.output.estimates.Run.Coherence)], i
 		s33[p33] = v32
 		v34 := math.Float32frombits(0x7fffffff)
 		v35 := math.Float32frombits(math.Float32bits(v6) & math.Float32bits(v34))
@@ -3030,13 +3030,13 @@ func decodeWindowPortable(a *windowed, n int) {
 		v79 := kernel.Pick(v75 > v78, v75, v78)
 		v80 := math.Float32frombits(0xc2b40000)
 		v81 := kernel.Pick(v77, v79, v80)
-		s82, p82 := a.output.Estimates.Evidence[:cap(a.output.Estimates.Evidence)], i
+		s82, p82 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
 		v83 := s82[p82]
 		v84 := math.Float32frombits(0x00000000)
 		v85 := v84 < v83
 		v86 := math.Float32frombits(0x7fc00000)
 		v87 := kernel.Pick(v85, v81, v86)
-		s88, p88 := a.output.Estimates.Orientation[:cap(a.output.Estimates.Orientation)], i
+		s88, p88 := a.output.estimates.Run.Orientation[:cap(a.output.estimates.Run.Orientation)], i
 		s88[p88] = v87
 	}
 }

@@ -4,18 +4,11 @@ import (
 	"iter"
 
 	"github.com/orientpipe/orientpipe/internal/kernel"
-	"github.com/orientpipe/orientpipe/raster"
-)
-
-// The channel counts of the default and paper presets, for which the busiest kernels are unrolled.
-const (
-	defaultChannels = 9
-	paperChannels   = 7
 )
 
 // output is the part of a kernel's arguments that takes the results.
 type output struct {
-	Estimates
+	estimates
 	// spacing is the degrees from one channel to the next.
 	spacing float32
 }
@@ -31,34 +24,26 @@ func (o *output) degrees(k *kernel.Builder, position kernel.Value) kernel.Value 
 
 // storeCoherence comes before storeOrientation, so that their values need not be held at once.
 func (o *output) storeCoherence(k *kernel.Builder, coherence, mass kernel.Value) {
-	k.Store(&o.Evidence, mass.Above(kernel.Tiny).OrZero(mass))
+	k.Store(&o.mass, mass.Above(kernel.Tiny).OrZero(mass))
 	k.Store(&o.Coherence, mass.Above(kernel.Tiny).OrNaN(coherence.Clamp(0, 1)))
 }
 
 func (o *output) storeOrientation(k *kernel.Builder, position kernel.Value) {
 	degrees := o.degrees(k, position)
-	k.Store(&o.Orientation, k.Load(&o.Evidence).Above(0).OrNaN(degrees))
+	k.Store(&o.Orientation, k.Load(&o.mass).Above(0).OrNaN(degrees))
 }
 
 // chunk is few enough pixels for what passes between a decoder's kernels to stay in the first cache.
 const chunk = 256
 
 // chunks points o at each chunk of dst in turn, and *channels at that of c, and yields its width.
-func (o *output) chunks(dst Estimates, channels *kernel.Rows, c kernel.Rows) iter.Seq[int] {
+func (o *output) chunks(dst estimates, channels *kernel.Rows, c kernel.Rows) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for from := 0; from < len(dst.Orientation); from += chunk {
-			o.Estimates, *channels = dst.from(from), kernel.Rows{Data: c.Data[from:], Count: c.Count, Stride: c.Stride}
+			o.estimates, *channels = dst.from(from), kernel.Rows{Data: c.Data[from:], Count: c.Count, Stride: c.Stride}
 			if !yield(min(chunk, len(o.Orientation))) {
 				return
 			}
 		}
 	}
-}
-
-// checked panics unless c has n channels, since a kernel would read past fewer.
-func checked(c raster.Rows, n int) kernel.Rows {
-	if c.Count != n {
-		panic("decoders: the decoder was made for another channel count")
-	}
-	return kernel.Rows(c)
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/orientpipe/orientpipe/internal/oracle"
 )
 
-func (d decoded) last() decoders.Iteration { return d.Decoder.(decoders.Recurrent).Last() }
+func (d decoded) last() decoders.Iteration {
+	last, _ := d.Last()
+	return last
+}
 
 func (d decoded) sharpened(i int) []float64 {
 	c := make([]float64, d.n)

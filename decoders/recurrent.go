@@ -5,12 +5,17 @@ import (
 	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Recurrent is a decoder that sharpens each vector step by step, and then decodes it as "ml" does.
-// Its coherence and evidence are those of its input.
-type Recurrent interface {
-	Decoder
-	// Last tells how the latest Decode ended. The rows last until the next.
-	Last() Iteration
+// Last tells where the latest Decode stopped, if the decoder is recurrent. Such a decoder sharpens each vector
+// step by step, and then decodes it as "ml" does. Its coherence and mass are those of its input.
+func (d *Decoder) Last() (last Iteration, isRecurrent bool) {
+	if d == nil {
+		return last, false
+	}
+	r, ok := d.scheme.(*recurrent)
+	if !ok {
+		return last, false
+	}
+	return Iteration{raster.Rows(r.args.sharpened), r.args.steps, r.args.unsettled}, true
 }
 
 // Iteration is where a recurrent decoder stopped.
@@ -40,30 +45,26 @@ func (a *iterationArgs) store(k *kernel.Builder, scale, steps kernel.Value, unse
 type recurrent struct {
 	args    *iterationArgs
 	iterate func(width int)
-	ml      Decoder
-	spare   Estimates
+	ml      scheme
+	spare   raster.Rows
 }
 
 // newRecurrent wraps a scheme whose kernel's arguments include args.
-func newRecurrent(n int, args *iterationArgs, iterate func(width int)) Decoder {
+func newRecurrent(n int, args *iterationArgs, iterate func(width int)) scheme {
 	args.circle = newCircle(n)
 	return &recurrent{args: args, iterate: iterate, ml: newWindowed(chooseML)(n, 0)}
 }
 
-func (d *recurrent) Decode(dst Estimates, c raster.Rows) {
+func (d *recurrent) decode(dst estimates, c kernel.Rows) {
 	a, width := d.args, len(dst.Orientation)
-	if len(d.spare.Orientation) < width {
-		d.spare = NewEstimates(width)
+	if cap(a.steps) < width {
 		a.sharpened = kernel.Rows(raster.NewRows(a.circle.n, width))
 		a.steps, a.unsettled = raster.NewRow(width), raster.NewRow(width)
 	}
-	a.channels, a.steps, a.unsettled = checked(c, a.circle.n), a.steps[:width], a.unsettled[:width]
+	a.channels, a.steps, a.unsettled = c, a.steps[:width], a.unsettled[:width]
 	d.iterate(width)
-	d.ml.Decode(dst, c)
-	dst.Coherence, dst.Evidence = d.spare.Coherence, d.spare.Evidence
-	d.ml.Decode(dst, raster.Rows(a.sharpened))
-}
-
-func (d *recurrent) Last() Iteration {
-	return Iteration{raster.Rows(d.args.sharpened), d.args.steps, d.args.unsettled}
+	d.ml.decode(dst, c)
+	sharpened := newEstimates(&d.spare, width, false)
+	sharpened.Orientation = dst.Orientation
+	d.ml.decode(sharpened, a.sharpened)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/orientpipe/orientpipe/channels"
 	"github.com/orientpipe/orientpipe/internal/kernel"
-	"github.com/orientpipe/orientpipe/raster"
 )
 
 func init() {
@@ -22,7 +21,7 @@ type vector struct {
 	n          float32
 }
 
-func newVector(n, _ int) Decoder {
+func newVector(n, _ int) scheme {
 	d := &vector{output: newOutput(n), count: n, n: float32(n)}
 	single := channels.Harmonic(1, n)
 	for j := range n {
@@ -32,8 +31,8 @@ func newVector(n, _ int) Decoder {
 	return d
 }
 
-func (d *vector) Decode(dst Estimates, c raster.Rows) {
-	d.Estimates, d.channels = dst, checked(c, d.count)
+func (d *vector) decode(dst estimates, c kernel.Rows) {
+	d.estimates, d.channels = dst, c
 	decodeVector.Run(d, len(dst.Orientation))
 }
 

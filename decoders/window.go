@@ -58,7 +58,7 @@ type windowed struct {
 // defineWindowed returns a kernel that chooses the window of highest score.
 func defineWindowed(name string, among search, score scoring) *kernel.Kernel[windowed] {
 	return kernel.Define(name, func(k *kernel.Builder, d *windowed) {
-		k.Store(&d.Evidence, d.circle.load(k, &d.channels))
+		k.Store(&d.mass, d.circle.load(k, &d.channels))
 		w, chosen := d.circle.best(k, among, score), k.Rows(&d.chosen)
 		for _, v := range []kernel.Value{w.left, w.middle, w.right, w.centre} {
 			chosen.Put(v)
@@ -70,19 +70,19 @@ var decodeWindow = kernel.Define("decodeWindow", func(k *kernel.Builder, d *wind
 	chosen := k.Rows(&d.chosen)
 	w := window{left: chosen.Next(), middle: chosen.Next(), right: chosen.Next()}
 	x, y, length := w.opponent()
-	mass := k.Load(&d.Evidence)
+	mass := k.Load(&d.mass)
 	d.storeCoherence(k, length.DivOrZero(w.sum()), mass)
 	d.storeOrientation(k, kernel.Turns(x, y, length).MulAdd(k.Const(3), chosen.Next()))
 })
 
-func newWindowed(choose *kernel.Kernel[windowed]) func(n, _ int) Decoder {
-	return func(n, _ int) Decoder {
+func newWindowed(choose *kernel.Kernel[windowed]) func(n, _ int) scheme {
+	return func(n, _ int) scheme {
 		return &windowed{output: newOutput(n), choose: choose, circle: newCircle(n), chosen: kernel.Rows(raster.NewRows(4, chunk))}
 	}
 }
 
-func (d *windowed) Decode(dst Estimates, c raster.Rows) {
-	for width := range d.chunks(dst, &d.channels, checked(c, d.circle.n)) {
+func (d *windowed) decode(dst estimates, c kernel.Rows) {
+	for width := range d.chunks(dst, &d.channels, c) {
 		d.choose.Run(d, width)
 		decodeWindow.Run(d, width)
 	}

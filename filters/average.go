@@ -1,27 +1,45 @@
 package filters
 
 import (
+	"image"
 	"math"
 
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Averager blurs a stack of planes with a Gaussian, pulling their rows as it needs them.
-// The samples must be finite. It is not safe for concurrent use.
+// Average blurs each plane of src with a Gaussian of sigma pixels, which is cut at 4 sigma.
+// Samples within the page must be finite, and those outside count as 0.
 //
 // A wide Gaussian keeps only every step-th row, step = floor(0.75 sigma): it blurs down with
 // sigma/√2, across with sigma, and interpolates back with sigma/√2. The cost then does not grow
 // with sigma, and the weights differ from the true ones by under 0.1% of the largest.
-type Averager struct {
+func Average(src raster.Stage, sigma float64) raster.Stage {
+	if instead := checkGaussian(src, sigma); instead != nil {
+		return instead
+	}
+	a := &averager{src: src, planes: src.Layout().Planes, downWeights: map[int][]float32{}, upWeights: map[int][]float32{}}
+	a.horizontal = gaussian(sigma, gaussianRadius(sigma))
+	a.vertical, a.step = a.horizontal, 1
+	// Three planes are cheap enough to filter exactly, as a structure tensor does.
+	if step := int(0.75 * sigma); step > 1 && (a.planes > 3 || sigma > 4) {
+		half := sigma / math.Sqrt2
+		a.vertical, a.step = gaussian(half, int(math.Round(4*half))), step
+	}
+	return a
+}
+
+type averager struct {
+	src          raster.Stage
 	planes, step int
 	horizontal   []float32
 	vertical     []float32
 	// Weights for mixArgs, by the phase of their first row within a step.
 	downWeights, upWeights map[int][]float32
 
-	fill               func(y int, dst raster.Rows)
-	stride             int
+	// needed is what is pulled from src, and inside the columns of that which lie on the page.
+	needed, inside     image.Rectangle
+	width, stride      int
 	memory             []float32
 	input, sums, kept  ring
 	output             ring
@@ -33,35 +51,25 @@ type Averager struct {
 // batch is the number of input rows that are added to the kept rows at once.
 const batch = 8
 
-// NewAverager returns an averager for stacks of that many planes.
-func NewAverager(sigma float64, planes int) *Averager {
-	a := &Averager{planes: planes, downWeights: map[int][]float32{}, upWeights: map[int][]float32{}}
-	a.horizontal = gaussian(sigma, Radius(sigma))
-	a.vertical, a.step = a.horizontal, 1
-	// Three planes are cheap enough to filter exactly, as a structure tensor does.
-	if step := int(0.75 * sigma); step > 1 && (planes > 3 || sigma > 4) {
-		half := sigma / math.Sqrt2
-		a.vertical, a.step = gaussian(half, int(math.Round(4*half))), step
-	}
-	return a
-}
-
-// Reach returns how many columns and rows on each side of a pixel can count in its average.
-func (a *Averager) Reach() (columns, rows int) {
-	rows = len(a.vertical) / 2
+// reach returns how many columns and rows of src on each side of a pixel can count in its average.
+func (a *averager) reach() image.Point {
+	rows := len(a.vertical) / 2
 	if a.step > 1 {
 		rows *= 2
 	}
-	return len(a.horizontal) / 2, rows
+	return image.Pt(len(a.horizontal)/2, rows)
 }
 
-// Start begins a sweep of width columns from row y down. fill is called with rising rows, and must
-// set the width + 2*columns samples that start Reach columns further left. Rows that lie beyond
-// Reach of all that is used may hold any finite numbers. Results do not depend on where a sweep starts.
-func (a *Averager) Start(y, width int, fill func(y int, dst raster.Rows)) {
-	radius := len(a.vertical) / 2
-	a.fill, a.next, a.made = fill, y, y
-	a.stride = kernel.Pad(width + len(a.horizontal) - 1)
+func (a *averager) Layout() raster.Layout {
+	l := a.src.Layout()
+	l.Reach = l.Reach.Add(a.reach())
+	return l
+}
+
+func (a *averager) Start(area image.Rectangle) error {
+	y, radius := area.Min.Y, len(a.vertical)/2
+	a.next, a.made, a.needed = y, y, raster.Grow(area, a.reach())
+	a.width, a.stride = area.Dx(), kernel.Pad(a.needed.Dx())
 	size := a.planes * a.stride
 	if a.step == 1 {
 		a.filled = y - radius
@@ -77,10 +85,14 @@ func (a *Averager) Start(y, width int, fill func(y int, dst raster.Rows)) {
 		a.output = ring{count: group, size: size}
 	}
 	a.memory = carve(a.memory, &a.input, &a.sums, &a.kept, &a.output)
+	page := a.src.Layout().Page
+	a.needed.Min.Y = max(a.needed.Min.Y, a.filled, 0)
+	a.needed.Max.Y = max(a.needed.Min.Y, min(a.needed.Max.Y, page.Height))
+	a.inside = a.needed.Intersect(page.Bounds())
+	return a.src.Start(a.needed)
 }
 
-// Next returns the next row of averages, which the caller may change. It lasts until the next call.
-func (a *Averager) Next() raster.Rows {
+func (a *averager) Next(keep raster.Rows) raster.Rows {
 	y := a.next
 	a.next++
 	if y == a.made {
@@ -91,11 +103,15 @@ func (a *Averager) Next() raster.Rows {
 		result = a.kept.row(0)
 		a.blurAcross(result, a.output.row(y))
 	}
-	return raster.Rows{Data: result, Count: a.planes, Stride: a.stride}
+	rows := raster.Rows{Data: result, Count: a.planes, Stride: a.stride}
+	if keep.Data != nil {
+		return keep.CopyFrom(rows, a.width)
+	}
+	return rows
 }
 
 // makeGroup filters or interpolates the next output rows.
-func (a *Averager) makeGroup() {
+func (a *averager) makeGroup() {
 	y, radius := a.made, len(a.vertical)/2
 	first, last := ceilDiv(y-radius, a.step), floorDiv(y+group-1+radius, a.step)
 	source := &a.kept
@@ -110,15 +126,24 @@ func (a *Averager) makeGroup() {
 	a.made += group
 }
 
-func (a *Averager) pull(end int) {
+func (a *averager) pull(end int) {
 	for ; a.filled < end; a.filled++ {
-		a.fill(a.filled, raster.Rows{Data: a.input.row(a.filled), Count: a.planes, Stride: a.stride})
+		slot := raster.Rows{Data: a.input.row(a.filled), Count: a.planes, Stride: a.stride}
+		if a.filled < a.inside.Min.Y || a.filled >= a.inside.Max.Y {
+			clear(slot.Data) // it is outside the page, or its weight is 0
+			continue
+		}
+		slot.CopyFrom(a.src.Next(slot), a.needed.Dx())
+		for plane := range a.planes {
+			clear(slot.Row(plane)[:a.inside.Min.X-a.needed.Min.X])
+			clear(slot.Row(plane)[a.inside.Max.X-a.needed.Min.X:])
+		}
 	}
 }
 
 // addBatch pulls some rows and adds them to every kept row that they reach.
 // Unlike a ring of all the rows under the filter, this fits the cache at any sigma.
-func (a *Averager) addBatch() {
+func (a *averager) addBatch() {
 	top, radius := a.filled, len(a.vertical)/2
 	a.pull(top + batch)
 	for first := a.finished; first*a.step-radius < a.filled; first += group {
@@ -138,7 +163,7 @@ func (a *Averager) addBatch() {
 	}
 }
 
-func (a *Averager) mixRows(mix *kernel.Kernel[mixArgs], dst *ring, at int, src *ring, from, to int, weights []float32) {
+func (a *averager) mixRows(mix *kernel.Kernel[mixArgs], dst *ring, at int, src *ring, from, to int, weights []float32) {
 	for o := range group {
 		a.mix.dst[o] = dst.row(at + o)
 	}
@@ -147,13 +172,13 @@ func (a *Averager) mixRows(mix *kernel.Kernel[mixArgs], dst *ring, at int, src *
 	mix.Run(&a.mix, src.size)
 }
 
-func (a *Averager) blurAcross(dst, src []float32) {
+func (a *averager) blurAcross(dst, src []float32) {
 	// One call for all planes wastes their margins, but has only one slow, partial end.
 	across(dst, src, a.horizontal, len(src)-len(a.horizontal)+1)
 }
 
 // tap returns the vertical weight at distance d.
-func (a *Averager) tap(d int) float32 {
+func (a *averager) tap(d int) float32 {
 	if i := d + len(a.vertical)/2; i >= 0 && i < len(a.vertical) {
 		return a.vertical[i]
 	}
@@ -161,7 +186,7 @@ func (a *Averager) tap(d int) float32 {
 }
 
 // down returns a batch's weights in a group of kept rows, the first of which lies offset rows below its top.
-func (a *Averager) down(offset int) []float32 {
+func (a *averager) down(offset int) []float32 {
 	weights := a.downWeights[offset]
 	if weights == nil {
 		for t := range batch {
@@ -175,7 +200,7 @@ func (a *Averager) down(offset int) []float32 {
 }
 
 // up returns the weights of the kept rows first to last in the group that starts at row y.
-func (a *Averager) up(y, first, last int) []float32 {
+func (a *averager) up(y, first, last int) []float32 {
 	phase := y - first*a.step
 	weights := a.upWeights[phase]
 	if weights == nil {

@@ -3,6 +3,7 @@ package filters_test
 import (
 	"image"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -26,35 +27,104 @@ func load(t *testing.T, src raster.Source) *raster.Plane {
 
 func wide(p *raster.Plane) oracle.Plane { return oracle.Widen(p.Width, p.Height, p.Pix) }
 
-func TestAveragerIsAGaussian(t *testing.T) {
-	const planes = 4
+// repeated is a stage whose planes are all the same picture.
+type repeated struct {
+	raster.Stage
+	planes int
+}
+
+func (r repeated) Layout() raster.Layout {
+	l := r.Stage.Layout()
+	l.Planes = r.planes
+	return l
+}
+
+func (r repeated) Next(raster.Rows) raster.Rows {
+	return raster.Rows{Data: r.Stage.Next(raster.Rows{}).Data, Count: r.planes}
+}
+
+// collect returns the last plane of an area of a stage.
+func collect(t *testing.T, stage raster.Stage, area image.Rectangle) *raster.Plane {
+	t.Helper()
+	if err := stage.Start(area); err != nil {
+		t.Fatal(err)
+	}
+	p := raster.NewPlane(area.Dx(), area.Dy())
+	for y := range p.Height {
+		rows := stage.Next(raster.Rows{})
+		copy(p.Row(y), rows.Data[(rows.Count-1)*rows.Stride:])
+	}
+	return p
+}
+
+func TestAverageIsAGaussian(t *testing.T) {
 	src := samples.Noise(45, 90, 1).Image
 	for _, sigma := range []float64{0, 0.3, 1, 2.6, 2.7, 3, 4, 5.4, 8, 13, 40} {
-		averager := filters.NewAverager(sigma, planes)
-		columns, _ := averager.Reach()
-		want := wide(src).Blur(sigma, 0)
-		first := map[int][]float32{}
-		for _, top := range []int{0, 1, 2, 3, 37} {
-			averager.Start(top, src.Width, func(y int, dst raster.Rows) {
-				clear(dst.Data)
-				if y >= 0 && y < src.Height {
-					copy(dst.Row(planes - 1)[columns:], src.Row(y))
-				}
-			})
-			for y := top; y < src.Height; y++ {
-				got := averager.Next().Row(planes - 1)[:src.Width]
-				if top == 0 {
-					first[y] = slices.Clone(got)
-				} else if !slices.Equal(got, first[y]) {
-					t.Fatalf("sigma %v: row %d changes when the sweep starts at %d", sigma, y, top)
-				}
-				for x, v := range got {
-					// The blurred noise has a standard deviation of about 0.28/sigma.
-					if off := math.Abs(float64(v) - want.Pix[y*src.Width+x]); !(off < 0.001/max(1, sigma)) {
-						t.Fatalf("sigma %v: pixel (%d, %d) is off by %g", sigma, x, y, off)
-					}
-				}
+		average := filters.Average(repeated{raster.NewReader(src), 4}, sigma)
+		whole := collect(t, average, src.Info().Bounds())
+		for i, want := range wide(src).Blur(sigma, 0).Pix {
+			// The blurred noise has a standard deviation of about 0.28/sigma.
+			if off := math.Abs(float64(whole.Pix[i]) - want); !(off < 0.001/max(1, sigma)) {
+				t.Fatalf("sigma %v: pixel %d is off by %g", sigma, i, off)
 			}
+		}
+		for _, top := range []int{1, 2, 3, 37} {
+			if part := collect(t, average, image.Rect(0, top, src.Width, src.Height)); !slices.Equal(part.Pix, whole.Pix[top*src.Width:]) {
+				t.Fatalf("sigma %v: the rows change when the sweep starts at %d", sigma, top)
+			}
+		}
+	}
+}
+
+// Two readers of one gradient, whose areas and reaches differ, get what each would alone.
+func TestStagesFanOut(t *testing.T) {
+	src := samples.Noise(150, 120, 5).Image
+	gradient := func() raster.Stage { return filters.Scharr5.Squared(filters.Smooth(raster.NewReader(src), 0.7), nil) }
+	near, far := raster.Fork(gradient())
+	stages, sigmas := []raster.Stage{near, filters.Average(far, 9)}, []float64{0, 9}
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 30 {
+		var areas [2]image.Rectangle
+		var got [2][]float32
+		for i, stage := range stages {
+			corner := image.Pt(random.IntN(100), random.IntN(80))
+			areas[i] = image.Rectangle{corner, corner.Add(image.Pt(1+random.IntN(50), 1+random.IntN(40)))}
+			if err := stage.Start(areas[i]); err != nil {
+				t.Fatal(err)
+			}
+		}
+		// A row must outlast the other branch's calls, so it is read only before this branch's next.
+		var latest [2]raster.Rows
+		var pulled [2]int
+		read := func(i int) {
+			if pulled[i] > 0 {
+				got[i] = append(got[i], latest[i].Row(2)[:areas[i].Dx()]...)
+			}
+		}
+		for pulled[0] < areas[0].Dy() || pulled[1] < areas[1].Dy() {
+			if i := random.IntN(2); pulled[i] < areas[i].Dy() {
+				read(i)
+				latest[i] = stages[i].Next(raster.Rows{})
+				pulled[i]++
+			}
+		}
+		for i, sigma := range sigmas {
+			if read(i); !slices.Equal(got[i], collect(t, filters.Average(gradient(), sigma), areas[i]).Pix) {
+				t.Fatalf("with areas %v, branch %d differs from a chain of its own", areas, i)
+			}
+		}
+	}
+}
+
+func TestBadStagesFailToStart(t *testing.T) {
+	picture := func() raster.Stage { return raster.NewReader(raster.NewPlane(9, 9)) }
+	for name, stage := range map[string]raster.Stage{
+		"no source": filters.Average(raster.NewReader(nil), 1), "no stage": filters.Smooth(nil, 1), "a zero gradient": new(filters.SquaredGradient),
+		"a negative sigma": filters.Average(picture(), -1), "NaN": filters.Smooth(picture(), math.NaN()),
+		"three planes": filters.Smooth(filters.Gradient{}.Squared(picture(), nil), 1),
+	} {
+		if stage.Start(image.Rect(0, 0, 9, 9)) == nil {
+			t.Errorf("a stage with %s starts", name)
 		}
 	}
 }

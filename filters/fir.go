@@ -1,17 +1,32 @@
 // Package filters rotates pictures, adds noise, takes Scharr gradients and averages with Gaussians.
 //
-// Rotation and noise wrap a raster.Source. The other filters work a row at a time,
-// so that a chain of them stays in the cache.
+// Rotation and noise wrap a raster.Source. The other filters are each a raster.Stage.
 package filters
 
 import (
 	"math"
 
+	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/internal/kernel"
+	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Radius returns the reach of a Gaussian, which is cut at 4 sigma.
-func Radius(sigma float64) int { return int(math.Ceil(4 * sigma)) }
+// gaussianRadius returns the reach of a Gaussian, which is cut at 4 sigma.
+func gaussianRadius(sigma float64) int { return int(math.Ceil(4 * sigma)) }
+
+// maxSigma keeps a filter's rows within what a process can hold.
+const maxSigma = 1024
+
+// checkGaussian returns the stage that stands in for a Gaussian which does nothing or cannot be made, or else nil.
+func checkGaussian(src raster.Stage, sigma float64) raster.Stage {
+	if err := fault.CheckRange("sigma", sigma, 0, maxSigma); err != nil || src == nil {
+		return raster.Refuse(err)
+	}
+	if sigma == 0 {
+		return src
+	}
+	return nil
+}
 
 // gaussian returns 2*radius+1 weights that sum to 1.
 func gaussian(sigma float64, radius int) []float32 {
@@ -95,22 +110,3 @@ var (
 	mixGroup = kernel.Define("mixGroup", describeMix(group, false))
 	addGroup = kernel.Define("addGroup", describeMix(group, true))
 )
-
-// Smoother is a Gaussian for pictures with missing pixels: a result is missing exactly where
-// its stencil touches one. It is not safe for concurrent use.
-type Smoother struct {
-	weights, column []float32
-}
-
-// NewSmoother returns a smoother of that sigma.
-func NewSmoother(sigma float64) *Smoother { return &Smoother{weights: gaussian(sigma, Radius(sigma))} }
-
-// Row fills dst from the 2*Radius+1 rows around it, which start Radius pixels further left.
-func (s *Smoother) Row(dst []float32, rows [][]float32) {
-	width := len(dst) + len(s.weights) - 1
-	if need := width + kernel.Block; cap(s.column) < need {
-		s.column = make([]float32, need)
-	}
-	mixOne.Run(&mixArgs{dst: [group][]float32{s.column}, src: rows, weights: s.weights, taps: len(s.weights)}, width)
-	across(dst, s.column, s.weights, len(dst))
-}

@@ -1,13 +1,15 @@
 package filters
 
 import (
+	"cmp"
 	"fmt"
+	"image"
 
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Gradient is a separable derivative filter.
+// Gradient is a separable derivative filter. The zero value is Scharr5.
 type Gradient struct {
 	kernel *kernel.Kernel[gradientArgs]
 	radius int
@@ -30,24 +32,73 @@ func ParseGradient(name string) (Gradient, error) {
 	return g, nil
 }
 
-// Radius returns the reach of the stencil.
-func (g Gradient) Radius() int { return g.radius }
+// SquaredGradient is the stage that makes the planes Re z, Im z and |z|, where z = (gy + i gx)².
+// Half the argument of z is the orientation, which is physical where pixels are not square.
+// z is 0 where the stencil touches a missing pixel, where the picture is flat, and where the mask is 0 or NaN.
+type SquaredGradient struct {
+	// Gain multiplies the gradient from the next Start on, so that float32 can hold its square. Zero means 1.
+	Gain float64
 
-// Squared fills the three rows of dst with Re z, Im z and |z|, where z = (gy + i gx)².
-// Half the argument of z is the orientation. gx and gy are first multiplied by scaleX and scaleY.
-//
-// rows are the 2*Radius+1 rows around dst, and start Radius pixels further left. z is 0 where
-// the stencil touches a missing pixel, where the picture is flat, and where keep is 0 or NaN.
-// One more row may follow them, which is only prefetched.
-func (g Gradient) Squared(dst raster.Rows, rows [][]float32, keep []float32, scaleX, scaleY float32) {
-	a := gradientArgs{dst: kernel.Rows(dst), keep: keep, scaleX: scaleX, scaleY: scaleY}
-	copy(a.rows[:], rows)
-	g.kernel.Run(&a, len(keep))
+	stencil
+	mask         raster.Stage
+	kernel       *kernel.Kernel[gradientArgs]
+	args         gradientArgs
+	width        int
+	ones, result raster.Rows
+}
+
+// Squared returns the squared gradient of a picture. mask may be nil.
+func (g Gradient) Squared(picture, mask raster.Stage) *SquaredGradient {
+	if g.kernel == nil {
+		g = Scharr5
+	}
+	return &SquaredGradient{stencil: stencil{src: picture, radius: g.radius, ahead: 2}, mask: mask, kernel: g.kernel}
+}
+
+// Layout implements raster.Stage.
+func (s *SquaredGradient) Layout() raster.Layout {
+	if s.src == nil {
+		s.src = raster.Refuse(nil)
+	}
+	return s.layout(3)
+}
+
+// Start implements raster.Stage.
+func (s *SquaredGradient) Start(area image.Rectangle) error {
+	gain := cmp.Or(s.Gain, 1)
+	s.args.scaleX, s.args.scaleY = float32(gain), float32(gain/s.Layout().Page.PixelAspect)
+	s.width = area.Dx()
+	s.result.Resize(3, s.width)
+	if s.mask != nil {
+		return cmp.Or(s.start(area), s.mask.Start(area))
+	}
+	s.ones.Resize(1, s.width)
+	for i := range s.ones.Data {
+		s.ones.Data[i] = 1
+	}
+	s.args.keep = s.ones.Data
+	return s.start(area)
+}
+
+// Next implements raster.Stage.
+func (s *SquaredGradient) Next(dst raster.Rows) raster.Rows {
+	if dst.Data == nil {
+		dst = s.result
+	}
+	rows := s.next()
+	copy(s.args.rows[:], rows)
+	s.args.rows[2*s.radius+1] = rows[len(rows)-1]
+	if s.mask != nil {
+		s.args.keep = s.mask.Next(raster.Rows{}).Data
+	}
+	s.args.dst = kernel.Rows(dst)
+	s.kernel.Run(&s.args, s.width)
+	return dst
 }
 
 type gradientArgs struct {
 	dst            kernel.Rows
-	rows           [6][]float32
+	rows           [6][]float32 // those under the stencil, and then one to prefetch
 	keep           []float32
 	scaleX, scaleY float32
 }

@@ -12,6 +12,9 @@ import (
 // AddNoise returns src with Gaussian noise of standard deviation sd, in src's samples.
 // A pixel's noise depends only on the seed and its position.
 func AddNoise(src raster.Source, sd float64, seed uint64) raster.Source {
+	if _, err := raster.Describe(src); err != nil {
+		return src // whoever reads it is told why
+	}
 	return noisy{src, float32(sd), seed}
 }
 

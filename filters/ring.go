@@ -27,9 +27,9 @@ func (r *ring) appendRows(rows [][]float32, from, to int) [][]float32 {
 }
 
 // carve shares memory out among the rings, and returns it, grown if need be.
-// A spare block at the end lets a filter's last block read past the last row.
+// Spare blocks at the end let a filter's last block read past the last row.
 func carve(memory []float32, rings ...*ring) []float32 {
-	need := kernel.Block
+	need := 2 * kernel.Block
 	for _, r := range rings {
 		need += r.count * r.size
 	}

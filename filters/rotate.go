@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"errors"
 	"image"
 	"math"
 	"sync"
@@ -15,6 +16,9 @@ import (
 // A pixel is NaN if the nearest one in src is missing or outside. It is +Inf if only its
 // stencil touches such a pixel: it lies in the picture, but has no trustworthy value.
 func Rotate(src raster.Source, degrees float64) raster.Source {
+	if _, err := raster.Describe(src); err != nil {
+		return src // whoever reads it is told why
+	}
 	r := newRotated(src, degrees)
 	if x, y := r.origin(0, 0); whole(x) && whole(y) && whole(r.cos) && whole(r.sinX) && whole(r.sinY) {
 		return r // a quarter or half turn only moves pixels
@@ -24,7 +28,12 @@ func Rotate(src raster.Source, degrees float64) raster.Source {
 }
 
 // RotateLabels is Rotate for masks: each pixel takes the value of the nearest one in src.
-func RotateLabels(src raster.Source, degrees float64) raster.Source { return newRotated(src, degrees) }
+func RotateLabels(src raster.Source, degrees float64) raster.Source {
+	if _, err := raster.Describe(src); err != nil {
+		return src
+	}
+	return newRotated(src, degrees)
+}
 
 func whole(v float64) bool { return math.Abs(v-math.Round(v)) < 1e-9 }
 
@@ -36,7 +45,7 @@ type rotated struct {
 }
 
 func newRotated(src raster.Source, degrees float64) rotated {
-	info := src.Info()
+	info, _ := raster.Describe(src)
 	sin, cos := math.Sincos(math.Mod(degrees, 360) * math.Pi / 180)
 	return rotated{src, info, cos, sin * info.PixelAspect, sin / info.PixelAspect, sampleNearest}
 }
@@ -57,6 +66,9 @@ const tileSize = 128
 var footprints = sync.Pool{New: func() any { return new(raster.Window) }}
 
 func (r rotated) Read(area image.Rectangle, dst []float32, stride int) error {
+	if math.IsNaN(r.cos) {
+		return errors.New("the angle of rotation is not a finite number")
+	}
 	footprint := footprints.Get().(*raster.Window)
 	defer footprints.Put(footprint)
 	for top := area.Min.Y; top < area.Max.Y; top += tileSize {

@@ -11,7 +11,14 @@ import (
 	"github.com/orientpipe/orientpipe/imageio/internal/stored"
 )
 
-func bmpPages(r *io.SectionReader) ([]stored.Page, error) {
+func init() {
+	register(Format{
+		Name: "BMP", Extensions: []string{".bmp"}, rank: 5,
+		recognises: func(h head) bool { return h.has(0, "BM") && h.has(15, "\x00\x00\x00") }, open: oneFile(bmpPages),
+	})
+}
+
+func bmpPages(r *io.SectionReader) ([]stored.Picture, error) {
 	config, err := bmp.DecodeConfig(buffered(r))
 	if errors.Is(err, bmp.ErrUnsupported) {
 		return nil, unsupported("a compressed, 16-bit or OS/2 BMP", "PNG")

@@ -68,7 +68,7 @@ func TestCorpusVariants(t *testing.T) {
 }
 
 // checkPage fits the grating's formula to a page.
-func (v variant) checkPage(t *testing.T, f *File, page int) {
+func (v variant) checkPage(t *testing.T, f *Dataset, page int) {
 	t.Helper()
 	const degree = math.Pi / 180
 	p, angle := f.Pages[page], v.Angle*degree

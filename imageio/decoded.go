@@ -3,11 +3,11 @@ package imageio
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
 	"io"
-	"strings"
 
 	"github.com/orientpipe/orientpipe/imageio/internal/stored"
 	"github.com/orientpipe/orientpipe/imageio/internal/tiff"
@@ -26,7 +26,7 @@ type decoded struct {
 }
 
 // pages checks the header against the limits and the file's length.
-func (d *decoded) pages(r *io.SectionReader) ([]stored.Page, error) {
+func (d *decoded) pages(r *io.SectionReader) ([]stored.Picture, error) {
 	if err := stored.CheckSize(d.width, d.height); err != nil {
 		return nil, err
 	}
@@ -35,14 +35,14 @@ func (d *decoded) pages(r *io.SectionReader) ([]stored.Page, error) {
 		return nil, stored.TooShort(d.width, d.height)
 	}
 	orientation, exifAspect := tiff.Exif(d.exif)
-	page := stored.Page{
+	page := stored.Picture{
 		Width: d.width, Height: d.height, Orientation: orientation,
 		PixelAspect: cmp.Or(d.pixelAspect, exifAspect), Memory: int64(pixels * d.heldBytes),
 	}
 	page.Open = func(request stored.Request) (raster.Source, error) {
-		img, err := d.decode(buffered(r))
+		img, err := decodeWith(d.format, r, d.decode)
 		if err != nil {
-			return nil, decodingError(d.format, err)
+			return nil, err
 		}
 		if size := img.Bounds().Size(); size != image.Pt(d.width, d.height) {
 			return nil, fmt.Errorf("damaged %s: its headers disagree on its size", d.format)
@@ -50,9 +50,9 @@ func (d *decoded) pages(r *io.SectionReader) ([]stored.Page, error) {
 		if indexed, ok := img.(*image.Paletted); ok && request.Labels {
 			indexed.Palette = labelPalette(indexed.Palette)
 		}
-		return raster.FromImage(img, request.Band), nil
+		return raster.FromImage(img, request.Component), nil
 	}
-	return []stored.Page{page}, stored.CheckMemory(page.Memory)
+	return []stored.Picture{page}, stored.CheckMemory(page.Memory)
 }
 
 // labelPalette is stored.LabelPalette, with transparent entries counted as black.
@@ -75,12 +75,34 @@ func buffered(r *io.SectionReader) *bufio.Reader {
 	return bufio.NewReaderSize(io.NewSectionReader(r, 0, r.Size()), int(min(r.Size(), 64<<10)))
 }
 
+// decodeWith runs a library's decoder on the whole file. The libraries have their own words for its early end,
+// so that is known by whether they asked for more.
+func decodeWith[T any](format string, r *io.SectionReader, decode func(io.Reader) (T, error)) (T, error) {
+	in := &endWatcher{Reader: buffered(r)}
+	result, err := decode(in)
+	if err != nil && in.ended {
+		return result, stored.ErrTruncated
+	}
+	return result, decodingError(format, err)
+}
+
+type endWatcher struct {
+	io.Reader
+	ended bool
+}
+
+func (w *endWatcher) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	w.ended = w.ended || n == 0 && errors.Is(err, io.EOF)
+	return n, err
+}
+
 func decodingError(format string, err error) error {
-	// The decoders do not all wrap the end of the file, and some have their own words for it.
-	for _, end := range []string{"EOF", "short Huffman data", "not enough", "short chunk"} {
-		if strings.Contains(err.Error(), end) {
-			return stored.ErrTruncated
-		}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return stored.ErrTruncated
 	}
 	return fmt.Errorf("cannot decode the %s: %w", format, err)
 }

@@ -47,7 +47,7 @@ func fuzzFiles(f *testing.F, wanted func([]byte) bool) {
 		_, _, _ = readArray(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
 		if file, err := openBytes(data); err == nil {
 			readCorner(t, file, 0, stored.Request{Labels: true})
-			readCorner(t, file, len(file.Pages)-1, stored.Request{Band: raster.Blue})
+			readCorner(t, file, len(file.Pages)-1, stored.Request{Component: raster.Blue})
 		}
 		if spent := allocatedBytes() - before; spent > 256<<20 {
 			t.Errorf("a file of %d bytes took %d bytes of memory", len(data), spent)
@@ -56,7 +56,7 @@ func fuzzFiles(f *testing.F, wanted func([]byte) bool) {
 }
 
 // readCorner reads the end of a page, unless the page has declared that it is large.
-func readCorner(t *testing.T, f *File, page int, request stored.Request) {
+func readCorner(t *testing.T, f *Dataset, page int, request stored.Request) {
 	const side = 40
 	p := f.Pages[page]
 	if p.Width < 1 || p.Height < 1 || p.Width > MaxSide || p.Height > MaxSide || p.Memory < 0 || !(p.PixelAspect > 0) {
@@ -65,8 +65,10 @@ func readCorner(t *testing.T, f *File, page int, request stored.Request) {
 	if p.Memory > 8<<20 || p.Width*p.Height > 1<<20 {
 		return
 	}
-	if src, err := f.open(page, request); err == nil {
-		r := image.Rect(p.Width-side, p.Height-side, p.Width, p.Height).Intersect(src.Info().Bounds())
-		_ = src.Read(r, make([]float32, side*side), side) // damaged data may fail here
+	for level, size := range f.Series[p.Series].Levels {
+		if src, err := f.open(page, level, request); err == nil {
+			r := image.Rect(size.X-side, size.Y-side, size.X, size.Y).Intersect(src.Info().Bounds())
+			_ = src.Read(r, make([]float32, side*side), side) // damaged data may fail here
+		}
 	}
 }

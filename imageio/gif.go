@@ -15,6 +15,13 @@ import (
 	"github.com/orientpipe/orientpipe/raster"
 )
 
+func init() {
+	register(Format{
+		Name: "GIF", Extensions: []string{".gif"}, rank: 4,
+		recognises: startsWith("GIF87a", "GIF89a"), open: oneFile(gifPages),
+	})
+}
+
 // animation gives a GIF's frames as they are shown, each drawn over those before it.
 // It decodes one frame at a time, so its memory does not grow with their number.
 type animation struct {
@@ -28,7 +35,7 @@ type animation struct {
 	canvas *image.RGBA // nil before the first frame and after the last
 }
 
-func gifPages(r *io.SectionReader) ([]stored.Page, error) {
+func gifPages(r *io.SectionReader) ([]stored.Picture, error) {
 	const maxLZWRatio = 4096
 	ends, err := gifFrameEnds(r)
 	if err != nil {
@@ -55,7 +62,7 @@ func gifPages(r *io.SectionReader) ([]stored.Page, error) {
 			if err != nil {
 				return nil, decodingError("GIF", err)
 			}
-			return raster.FromImage(img, request.Band), nil
+			return raster.FromImage(img, request.Component), nil
 		}
 	}
 	return pages, nil

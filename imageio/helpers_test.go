@@ -1,10 +1,9 @@
 package imageio
 
 import (
-	"bytes"
-	"io"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/orientpipe/orientpipe/raster"
 )
@@ -32,11 +31,11 @@ func wantError(t *testing.T, err error, words string) {
 	}
 }
 
-func openBytes(data []byte) (*File, error) {
-	return newFile(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+func openBytes(data []byte) (*Dataset, error) {
+	return OpenFS(fstest.MapFS{"file": {Data: data}}, "file")
 }
 
-func openPath(t testing.TB, path string) *File {
+func openPath(t testing.TB, path string) *Dataset {
 	t.Helper()
 	f := must(Open(path))(t)
 	t.Cleanup(func() { check(t, f.Close()) })

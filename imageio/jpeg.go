@@ -12,6 +12,13 @@ import (
 	"github.com/orientpipe/orientpipe/imageio/internal/tiff"
 )
 
+func init() {
+	register(Format{
+		Name: "JPEG", Extensions: []string{".jpg", ".jpeg", ".jpe", ".jfif"}, rank: 3,
+		recognises: startsWith("\xff\xd8\xff"), open: oneFile(jpegPages),
+	})
+}
+
 // The markers of JPEG segments.
 const (
 	jpegBaseline    = 0xc0
@@ -27,7 +34,7 @@ const (
 )
 
 // jpegPages walks the segments before the first scan, for what image/jpeg does not tell.
-func jpegPages(r *io.SectionReader) ([]stored.Page, error) {
+func jpegPages(r *io.SectionReader) ([]stored.Picture, error) {
 	be := binary.BigEndian
 	d := decoded{format: "JPEG", leastBytes: 1.0 / tiff.MaxJPEGRatio, decode: jpeg.Decode}
 	var progressive, subsampled, restarts bool

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/orientpipe/orientpipe/imageio/internal/stored"
+	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 const npyMagic = "\x93NUMPY"
@@ -28,7 +29,7 @@ type npyArray struct {
 // ReadArray returns the shape and values of an NPY file of any real number type.
 // The last axis varies fastest, whatever the file's memory order.
 func ReadArray(path string) (shape []int, values []float64, err error) {
-	r, err := openRegular(path)
+	r, err := openEntry(hostFS{}, path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -45,14 +46,14 @@ func readArray(r *io.SectionReader) (shape []int, values []float64, err error) {
 		return nil, nil, fmt.Errorf("the array has %d values, and the limit is %d", a.count, MaxMemory/8)
 	}
 	values = make([]float64, a.count)
-	var buffer []byte
+	var spare []byte
 	offset := a.offset
 	for piece := range slices.Chunk(values, 1<<15) {
-		if err := stored.ReadAt(r, stored.Resize(&buffer, len(piece)*a.number.Bits/8), offset); err != nil {
+		if err := stored.ReadAt(r, buffer.Resize(&spare, len(piece)*a.number.Bits/8), offset); err != nil {
 			return nil, nil, err
 		}
-		a.number.Float64s(piece, buffer)
-		offset += int64(len(buffer))
+		a.number.Float64s(piece, spare)
+		offset += int64(len(spare))
 	}
 	if a.fortran {
 		byColumn := slices.Clone(values)
@@ -78,7 +79,7 @@ func readNPYHeader(r *io.SectionReader) (*npyArray, error) {
 	case err != nil:
 		return nil, err
 	case len(start) == 0:
-		return nil, notAnImage("")
+		return nil, errEmpty
 	case !strings.HasPrefix(string(start), npyMagic):
 		return nil, errors.New("not an NPY file")
 	case len(start) < 12:

@@ -9,6 +9,13 @@ import (
 	"github.com/orientpipe/orientpipe/raster"
 )
 
+func init() {
+	register(Format{
+		Name: "NPY", Extensions: []string{".npy"}, rank: 8,
+		recognises: startsWith(npyMagic), open: oneFile(npyPages),
+	})
+}
+
 // npyPicture is an array seen as (stack..., height, width, channels).
 type npyPicture struct {
 	*npyArray
@@ -16,7 +23,7 @@ type npyPicture struct {
 	height, width, channels int
 }
 
-func npyPages(r *io.SectionReader) ([]stored.Page, error) {
+func npyPages(r *io.SectionReader) ([]stored.Picture, error) {
 	a, err := readNPYHeader(r)
 	if err != nil {
 		return nil, err
@@ -43,14 +50,14 @@ func npyPages(r *io.SectionReader) ([]stored.Page, error) {
 	if p.images()*perImage > stored.MaxPages {
 		return nil, stored.ErrTooManyPages
 	}
-	var pages []stored.Page
+	var pages []stored.Picture
 	for image := range p.images() {
 		for channel := range perImage {
 			c := stored.Consecutive(stored.Grey, channel, false)
 			if colour {
 				c = stored.Consecutive(stored.RGB, 0, p.channels == 4)
 			}
-			page := p.layout(r, image, c).Page()
+			page := p.layout(r, image, c).Picture()
 			page.Open = func(request stored.Request) (raster.Source, error) { return p.layout(r, image, c).Open(request) }
 			if a.fortran {
 				page.Orientation = stored.Transposed

@@ -9,6 +9,15 @@ import (
 	"github.com/orientpipe/orientpipe/raster"
 )
 
+func init() {
+	register(Format{
+		Name: "PNG", Extensions: []string{".png"}, rank: 2,
+		recognises: startsWith(pngSignature), open: oneFile(pngPages),
+	})
+}
+
+const pngSignature = "\x89PNG\r\n\x1a\n"
+
 // The bits of a PNG's colour type.
 const (
 	pngIndexed = 1 << iota
@@ -24,7 +33,7 @@ type pngHeader struct {
 	dataChunks            []stored.Block
 }
 
-func pngPages(r *io.SectionReader) ([]stored.Page, error) {
+func pngPages(r *io.SectionReader) ([]stored.Picture, error) {
 	const maxDeflateRatio = 1032
 	h, err := readPNGHeader(r)
 	if err != nil {

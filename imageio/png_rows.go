@@ -80,7 +80,8 @@ func addAbove(row, above []byte) {
 	i := 0
 	for ; i < len(row)-7; i += 8 {
 		a, b := le.Uint64(row[i:i+8]), le.Uint64(above[i:i+8])
-		le.PutUint64(row[i:i+8], ^subtractBytes(^a, b))
+		const top = 0x8080808080808080 // added apart, so that no byte carries into the next
+		le.PutUint64(row[i:i+8], (a&^top+b&^top)^(a^b)&top)
 	}
 	for ; i < len(row); i++ {
 		row[i] += above[i]

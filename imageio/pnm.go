@@ -13,12 +13,20 @@ import (
 	"github.com/orientpipe/orientpipe/raster"
 )
 
+func init() {
+	register(Format{
+		Name: "PGM, PPM", Extensions: []string{".pbm", ".pgm", ".ppm", ".pnm"}, rank: 7,
+		recognises: isPNM, open: oneFile(pnmPages),
+	})
+}
+
 const pnmSpace = " \t\r\n\v\f"
 
 var errPNMNumber = errors.New("damaged PGM or PPM: a number is missing or out of range")
 
 // isPNM asks for a whole header's start, since plain text too can begin with "P1 ".
-func isPNM(head string) bool {
+func isPNM(h head) bool {
+	head := string(h)
 	if len(head) < 3 || head[0] != 'P' || head[1] < '1' || head[1] > '6' || !strings.Contains(pnmSpace, head[2:3]) {
 		return false
 	}
@@ -75,8 +83,8 @@ func (s *pnmScanner) number(limit int, single bool) (value int) {
 }
 
 // pnmPages reads PBM, PGM and PPM. Binary pictures may follow each other in one file.
-func pnmPages(r *io.SectionReader) ([]stored.Page, error) {
-	var pages []stored.Page
+func pnmPages(r *io.SectionReader) ([]stored.Picture, error) {
+	var pages []stored.Picture
 	for rest := r; ; {
 		page, length, err := pnmPage(rest)
 		if err != nil {
@@ -93,7 +101,7 @@ func pnmPages(r *io.SectionReader) ([]stored.Page, error) {
 }
 
 // pnmPage returns the first picture of r, and its length.
-func pnmPage(r *io.SectionReader) (stored.Page, int64, error) {
+func pnmPage(r *io.SectionReader) (stored.Picture, int64, error) {
 	s := pnmScanner{in: bufio.NewReader(io.NewSectionReader(r, 1, r.Size())), offset: 1}
 	kind := s.number(6, false)
 	width, height := s.number(math.MaxInt32, false), s.number(math.MaxInt32, false)
@@ -106,10 +114,10 @@ func pnmPage(r *io.SectionReader) (stored.Page, int64, error) {
 		model = stored.RGB
 	}
 	if s.err != nil {
-		return stored.Page{}, 0, s.err
+		return stored.Picture{}, 0, s.err
 	}
 	if err := stored.CheckSize(width, height); err != nil {
-		return stored.Page{}, 0, err
+		return stored.Picture{}, 0, err
 	}
 	if top > math.MaxUint8 || text {
 		number.Bits = 16
@@ -120,12 +128,12 @@ func pnmPage(r *io.SectionReader) (stored.Page, int64, error) {
 		length /= 2 // a digit a sample
 	}
 	if s.offset+length > r.Size() {
-		return stored.Page{}, 0, stored.TooShort(width, height)
+		return stored.Picture{}, 0, stored.TooShort(width, height)
 	}
 	if !text {
-		return l.Page(), s.offset + length, nil
+		return l.Picture(), s.offset + length, nil
 	}
-	page := l.Page()
+	page := l.Picture()
 	page.Memory += l.BlockBytes()
 	page.Open = func(request stored.Request) (raster.Source, error) { return openTextPNM(*l, top, request) }
 	return page, r.Size(), stored.CheckMemory(page.Memory)

@@ -1,6 +1,7 @@
 package imageio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -55,8 +56,8 @@ type StackWriter struct {
 // are its channels. An NPY has the shape (pages, planes, height, width), without either of the
 // first two that is 1, so its pages must be of one size.
 func NewStackWriter(w io.WriterAt, format StackFormat, pages []Page, planes int) (*StackWriter, error) {
-	if len(pages) == 0 || planes < 1 {
-		return nil, errors.New("a stack needs at least one page and one plane")
+	if w == nil || len(pages) == 0 || planes < 1 || slices.ContainsFunc(pages, func(p Page) bool { return p.Width < 1 || p.Height < 1 }) {
+		return nil, errors.New("a stack needs a file, and at least one page and one plane of at least one pixel")
 	}
 	var header []byte
 	var err error
@@ -83,6 +84,9 @@ func NewStackWriter(w io.WriterAt, format StackFormat, pages []Page, planes int)
 // WriteRows writes whole rows, with no gaps between them, from row y down. Page indexes the
 // pages given to NewStackWriter, and all three count from 0.
 func (s *StackWriter) WriteRows(page, plane, y int, rows []float32) error {
+	if page < 0 || page >= len(s.pages) {
+		return fmt.Errorf("the stack has %d pages, and none at index %d", len(s.pages), page)
+	}
 	p := s.pages[page]
 	if plane < 0 || plane >= s.planes || y < 0 || len(rows)%p.Width != 0 || y+len(rows)/p.Width > p.Height {
 		return fmt.Errorf("%d samples do not fit at row %d of plane %d of a %d x %d page",
@@ -119,7 +123,7 @@ func tiffStackHeader(pages []Page, planes int) []byte {
 	var all []tiff.FloatPlane
 	for _, p := range pages {
 		for range planes {
-			all = append(all, tiff.FloatPlane{Width: p.Width, Height: p.Height, PixelAspect: p.PixelAspect})
+			all = append(all, tiff.FloatPlane{Width: p.Width, Height: p.Height, PixelAspect: cmp.Or(p.PixelAspect, 1)})
 		}
 	}
 	if !sameSize(pages) {

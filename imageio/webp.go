@@ -12,8 +12,15 @@ import (
 	"github.com/orientpipe/orientpipe/imageio/internal/stored"
 )
 
+func init() {
+	register(Format{
+		Name: "WebP", Extensions: []string{".webp"}, rank: 6,
+		recognises: func(h head) bool { return h.has(0, "RIFF") && h.has(8, "WEBP") }, open: oneFile(webpPages),
+	})
+}
+
 // webpPages walks the chunks for what the decoder does not tell.
-func webpPages(r *io.SectionReader) ([]stored.Page, error) {
+func webpPages(r *io.SectionReader) ([]stored.Picture, error) {
 	le := binary.LittleEndian
 	header, err := readBytes(r, 0, 8)
 	if err != nil {

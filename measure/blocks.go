@@ -26,14 +26,14 @@ type probeField struct {
 	reach, texture float64
 }
 
-func newProbeField(p probes, limit float64, options Options) probeField {
+func newProbeField(p probes, limit float64, setup Setup) probeField {
 	f := probeField{probes: p, votes: make([]float64, len(p.list))}
-	step := float64(options.probeStep() << p.thinning)
-	f.reach, f.texture = options.reach()/step, textureBlock/step
+	step := float64(setup.probeStep() << p.thinning)
+	f.reach, f.texture = setup.correlationLength()/step, textureBlock/step
 	low, high := image.Pt(math.MaxInt32, math.MaxInt32), image.Point{}
 	for i, q := range p.list {
 		vote := 1.0
-		if options.Vote == Strength {
+		if setup.Vote == Strength {
 			e := float64(q.evidence)
 			if e > limit {
 				e = limit

@@ -1,6 +1,7 @@
 package measure_test
 
 import (
+	"image"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -26,40 +27,43 @@ func preset(t testing.TB, name string, sigma float64) pipeline.Recipe {
 	return recipe
 }
 
-// sweep estimates a picture as the map command does, and visits its runs.
-func sweep(t testing.TB, picture, mask raster.Source, recipe pipeline.Recipe, visit func(run raster.Run, labels []float32)) {
+// must(f())(t) is f's value, or the end of the test.
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func estimate(t testing.TB, picture, mask raster.Source, recipe pipeline.Recipe) *raster.Field {
 	t.Helper()
-	pool := pipeline.NewPool(1, 0)
-	defer pool.Close()
-	page, err := pool.Prepare(t.Context(), picture, mask, pipeline.Disturbance{})
-	if err == nil {
-		err = pipeline.Ordered(t.Context(), pool, 1, func(w *pipeline.Worker, _ int) (any, error) {
-			return nil, w.Sweep(page, recipe, picture.Info().Bounds(), func(row *pipeline.Row) { visit(row.Decode(true), row.Labels) })
-		}, func(int, any) error { return nil })
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	pool, field := pipeline.NewPool(1, 0), new(raster.Field)
+	page := must(pool.Prepare(t.Context(), picture, mask, pipeline.Disturbance{}))(t)
+	return must(field, pool.Estimate(t.Context(), field, page, recipe))(t)
 }
 
 // summarize returns the statistics of a picture with one region, by vote.
 func summarize(t testing.TB, picture, mask raster.Source, recipe pipeline.Recipe) (byVote [2]measure.Summary) {
 	t.Helper()
-	var tallies [2]*measure.Tally
+	field := estimate(t, picture, mask, recipe)
 	for _, vote := range votes {
-		sigma := math.Hypot(recipe.Sigma, math.Hypot(recipe.Inner, recipe.Presmooth))
-		tallies[vote] = measure.NewTally(measure.Options{Vote: vote, Sigma: sigma, Channels: recipe.Channels})
-	}
-	sweep(t, picture, mask, recipe, func(run raster.Run, labels []float32) {
-		for _, tally := range tallies {
-			tally.Add(run, labels)
-		}
-	})
-	for vote, tally := range tallies {
-		byVote[vote] = tally.Summaries()[0]
+		byVote[vote] = must(measure.Summarize(field, measure.Options{Vote: vote}))(t)[0]
 	}
 	return byVote
 }
+
+// tally is an accumulator of statistics that takes any run.
+type tally struct{ measure.Accumulator }
+
+func newTally(vote measure.Vote) tally {
+	everywhere := image.Rect(0, 0, 1<<20, 1<<20)
+	return tally{measure.Statistics.Start(measure.Setup{Options: measure.Options{Vote: vote}, Bounds: everywhere}, everywhere)}
+}
+
+func (t tally) Summaries() []measure.Summary { return measure.Records[measure.Summary](t) }
 
 func byDefault(t testing.TB, picture *raster.Plane) measure.Summary {
 	t.Helper()

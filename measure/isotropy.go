@@ -38,8 +38,8 @@ type isotropyTest struct {
 // a block points anywhere, whatever the correlation inside the block, and |ΣB|²/Σ|B|² is at most
 // exponentially distributed. Neighbouring blocks are tied together too, which adds to the denominator:
 // by a known factor through the smoothing, and by a measured amount through structures that span them.
-func testIsotropy(votes *distribution, probes probes, limit float64, options Options) isotropyTest {
-	field := newProbeField(probes, limit, options)
+func testIsotropy(votes *distribution, probes probes, limit float64, setup Setup) isotropyTest {
+	field := newProbeField(probes, limit, setup)
 	if field.total == 0 {
 		return isotropyTest{p: 1, weak: true, observations: 1}
 	}
@@ -50,7 +50,8 @@ func testIsotropy(votes *distribution, probes probes, limit float64, options Opt
 	harmonics := field.harmonics(side, votes)
 	for i, share := range harmonicShares {
 		h := harmonics[i]
-		if options.Channels > 0 && (i+1)%options.Channels == 0 || h.power == 0 {
+		// A biased decoder pulls angles towards its channels' centres, so exactly that pattern is ignored.
+		if setup.Channels > 0 && (i+1)%setup.Channels == 0 || h.power == 0 {
 			continue
 		}
 		// A periodic picture can alias with the probes, so all the pixels must show the harmonic too.

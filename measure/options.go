@@ -1,15 +1,17 @@
-// Package measure reduces an orientation field to statistics while it streams: a histogram, the
-// axial mean and order, the main peaks, a test against isotropy, and a grid of vectors.
-//
-// Angles are in degrees in [-90, 90), along the structure, counter-clockwise from horizontal.
-// No result depends on the scale of the evidence.
 package measure
 
 import (
+	"cmp"
 	"fmt"
+	"image"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/orientpipe/orientpipe/internal/fault"
+	"github.com/orientpipe/orientpipe/internal/schedule"
+	"github.com/orientpipe/orientpipe/raster"
 )
 
 // Vote says how much a pixel counts.
@@ -37,41 +39,45 @@ func ParseVote(name string) (Vote, error) {
 }
 
 // String returns the name that ParseVote accepts.
-func (v Vote) String() string { return VoteNames()[v] }
+func (v Vote) String() string {
+	if names := VoteNames(); v >= 0 && int(v) < len(names) {
+		return names[v]
+	}
+	return strconv.Itoa(int(v))
+}
 
-// Options tell a Tally how to count, and how the field was made.
+// Options are the user's choices. The zero value has the command's defaults.
 type Options struct {
 	Vote Vote
-	// Sigma is the estimator's whole Gaussian smoothing in pixels, √(sigma² + inner² + presmooth²).
-	// It tells the test against isotropy how far neighbouring pixels are bound to agree.
-	Sigma float64
-	// Channels is the estimator's channel count. A biased decoder pulls angles towards that many
-	// evenly spaced directions, so the test ignores exactly that pattern. Zero ignores none.
-	Channels int
+	// Cell is the spacing of the grid of vectors, from 4 to 1024 pixels. Zero suits the field's size.
+	Cell int
 }
 
-// reach is Sigma widened by the gradient's own stencil.
-func (o Options) reach() float64 { return math.Hypot(o.Sigma, 1) }
+// Validate returns an error for the first option that cannot be used.
+func (o Options) Validate() error {
+	const minCell, maxCell = 4, 1024
+	_, err := ParseVote(o.Vote.String())
+	return cmp.Or(fault.InSetting("vote", err), fault.CheckRange("cell", cmp.Or(o.Cell, minCell), minCell, maxCell))
+}
 
-// wrap brings an angle into [-90, 90).
-func wrap(degrees float64) float64 {
-	degrees -= 180 * math.Floor((degrees+90)/180)
-	if degrees >= 90 {
-		return -90
+// Setup is what a measure knows before the first run arrives.
+type Setup struct {
+	Options
+	raster.Provenance
+	// Bounds is the whole field, of which an accumulator may take a part.
+	Bounds image.Rectangle
+}
+
+// CellSize returns the spacing of the vectors: about 64 to a side, unless that would crowd them.
+func (s Setup) CellSize() int {
+	if s.Cell > 0 {
+		return s.Cell
 	}
-	return degrees
+	return min(256, max(16, max(s.Bounds.Dx(), s.Bounds.Dy())/512*8))
 }
 
-// doubled returns exp(2i·angle), on which orientations 180 degrees apart coincide.
-func doubled(degrees float64) complex128 {
-	sin, cos := math.Sincos(degrees * (math.Pi / 90))
-	return complex(cos, sin)
-}
+// Bands returns the parts that are accumulated apart and then merged. They fix the last bits of a sum.
+func (s Setup) Bands() []image.Rectangle { return schedule.Bands(s.Bounds, s.Reach, s.CellSize()) }
 
-// halved is the inverse of doubled, for a z of any length.
-func halved(z complex128) float64 { return wrap(math.Atan2(imag(z), real(z)) * (90 / math.Pi)) }
-
-func scaled(z complex128, by float64) complex128 { return complex(real(z)*by, imag(z)*by) }
-
-// dot is the scalar product of two points in the plane.
-func dot(a, b complex128) float64 { return real(a)*real(b) + imag(a)*imag(b) }
+// correlationLength is how far neighbouring pixels are bound to agree: the smoothing, and the gradient's own stencil.
+func (s Setup) correlationLength() float64 { return math.Hypot(s.Smoothing, 1) }

@@ -23,7 +23,7 @@ type probes struct {
 }
 
 // probeStep is the lattice's spacing in pixels.
-func (o Options) probeStep() int { return max(3, int(math.Round(2*o.reach()))) }
+func (s Setup) probeStep() int { return max(3, int(math.Round(2*s.correlationLength()))) }
 
 // collect takes the valid lattice points from estimates that start at pixel (x, y).
 func (p *probes) collect(b estimates, x, y, step int) {

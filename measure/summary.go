@@ -56,7 +56,7 @@ func emptySummary(label float32, pixels int64, why string) Summary {
 	}
 }
 
-func (r *region) summarize(label float32, options Options) Summary {
+func (r *region) summarize(label float32, setup Setup) Summary {
 	if r.valid == 0 {
 		return emptySummary(label, r.pixels, "no orientation: the pixels are flat (blank) or missing, or too few for a gradient")
 	}
@@ -66,7 +66,7 @@ func (r *region) summarize(label float32, options Options) Summary {
 
 	r.probes.bound()
 	limit := math.Inf(1)
-	if options.Vote == Strength {
+	if setup.Vote == Strength {
 		limit = r.probes.evidenceCap()
 	}
 	votes, ok := weigh(r.entries, limit)
@@ -83,7 +83,7 @@ func (r *region) summarize(label float32, options Options) Summary {
 		s.explain("no mean: the directions cancel")
 	}
 
-	test := testIsotropy(&votes, r.probes, limit, options)
+	test := testIsotropy(&votes, r.probes, limit, setup)
 	s.PValue, s.Directional = test.p, test.p < Significance
 	switch {
 	case s.Directional:

@@ -1,20 +1,20 @@
 package measure
 
 import (
+	"image"
 	"maps"
 	"slices"
 
 	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Tally gathers the votes of a page, or of one band of it, by region. It is not safe for concurrent
-// use: give each band its own, and Merge them in band order into one for the page. The result then
-// has the same bits however the bands were scheduled.
-type Tally struct {
-	options   Options
+// tally gathers the votes of a page, or of one band of it, by region.
+type tally struct {
+	setup     Setup
+	area      image.Rectangle
 	probeStep int
 	regions   map[float32]*region
-	// The first region to turn up votes straight into the table. The others wait for Flush,
+	// The first region to turn up votes straight into the table. The others wait for Finish,
 	// so that a band needs one table however many labels it has.
 	table *table
 	owner *region
@@ -30,19 +30,22 @@ type region struct {
 	firsts, seconds estimates
 }
 
-// NewTally returns an empty tally.
-func NewTally(options Options) *Tally {
-	return &Tally{options: options, probeStep: options.probeStep(), regions: map[float32]*region{}}
+func newTally(setup Setup, area image.Rectangle) Accumulator {
+	return &tally{setup: setup, area: area, probeStep: setup.probeStep(), regions: map[float32]*region{}}
 }
 
-// Add counts a run. Runs may come in any fixed order, and are not kept. labels gives each pixel's
-// region, with 0 or NaN for pixels in none. If it is nil, all pixels belong to the region 0.
-func (t *Tally) Add(run raster.Run, labels []float32) {
+func (t *tally) Needs() image.Rectangle { return t.area }
+
+// Add gives each pixel to the region of its label, and none to 0 or NaN. Without labels, all belong to the region 0.
+func (t *tally) Add(run raster.Run) {
+	if run = run.Within(t.area); run.Len() == 0 {
+		return
+	}
+	labels := run.Labels
 	if labels == nil {
 		t.addStretch(0, run, 0, len(run.Orientation))
 		return
 	}
-	labels = labels[:len(run.Orientation)]
 	for from := 0; from < len(labels); {
 		label, to := labels[from], from+1
 		for to < len(labels) && labels[to] == label {
@@ -55,7 +58,7 @@ func (t *Tally) Add(run raster.Run, labels []float32) {
 	}
 }
 
-func (t *Tally) addStretch(label float32, run raster.Run, from, to int) {
+func (t *tally) addStretch(label float32, run raster.Run, from, to int) {
 	r := t.region(label)
 	r.pixels += int64(to - from)
 	if t.table == nil {
@@ -69,13 +72,13 @@ func (t *Tally) addStretch(label float32, run raster.Run, from, to int) {
 		r.seconds.extendSparse(second)
 	}
 	if r == t.owner {
-		t.cast(r, first)
+		t.count(r, first)
 	} else {
 		r.firsts.extend(first)
 	}
 }
 
-func (t *Tally) region(label float32) *region {
+func (t *tally) region(label float32) *region {
 	r := t.regions[label]
 	if r == nil {
 		r = new(region)
@@ -84,25 +87,23 @@ func (t *Tally) region(label float32) *region {
 	return r
 }
 
-// cast puts first orientations into the table, with the second ones that are waiting.
-func (t *Tally) cast(r *region, firsts estimates) {
-	valid, coherence := t.table.add(firsts, t.options.Vote)
+// count puts first orientations into the table, with the second ones that are waiting.
+func (t *tally) count(r *region, firsts estimates) {
+	valid, coherence := t.table.add(firsts, t.setup.Vote)
 	r.valid += valid
 	r.coherence += coherence
-	t.table.add(r.seconds, t.options.Vote)
+	t.table.add(r.seconds, t.setup.Vote)
 	r.seconds.clear()
 }
 
-// Flush finishes the counting and frees the scratch space. Merge and Summaries do it when needed;
-// call it at the end of a band to keep that work on the band's goroutine.
-func (t *Tally) Flush() {
+func (t *tally) Finish() {
 	if t.table == nil {
 		return
 	}
 	t.owner.entries = mergeEntries(t.owner.entries, t.table.drain())
 	for _, r := range t.regions {
 		if r.firsts.angle != nil {
-			t.cast(r, r.firsts)
+			t.count(r, r.firsts)
 			r.firsts, r.seconds = estimates{}, estimates{}
 			r.entries = mergeEntries(r.entries, t.table.drain())
 		}
@@ -111,9 +112,9 @@ func (t *Tally) Flush() {
 	t.table, t.owner = nil, nil
 }
 
-// Merge moves here the votes of a band, which has the same options.
-func (t *Tally) Merge(band *Tally) {
-	band.Flush()
+func (t *tally) Merge(other Accumulator) {
+	band := other.(*tally)
+	band.Finish()
 	for label, from := range band.regions {
 		r := t.region(label)
 		r.pixels += from.pixels
@@ -125,16 +126,15 @@ func (t *Tally) Merge(band *Tally) {
 	clear(band.regions)
 }
 
-// Summaries returns the statistics of each region, in order of label. There is always at least one:
-// if no pixel was in any region, it has label 0 and says so.
-func (t *Tally) Summaries() []Summary {
-	t.Flush()
+// Records has one of label 0, which says so, if no pixel was in any region.
+func (t *tally) Records() []any {
+	t.Finish()
 	if len(t.regions) == 0 {
-		return []Summary{emptySummary(0, 0, "the mask selects no pixel")}
+		return []any{emptySummary(0, 0, "the mask selects no pixel")}
 	}
-	summaries := make([]Summary, 0, len(t.regions))
+	summaries := make([]any, 0, len(t.regions))
 	for _, label := range slices.Sorted(maps.Keys(t.regions)) {
-		summaries = append(summaries, t.regions[label].summarize(label, t.options))
+		summaries = append(summaries, t.regions[label].summarize(label, t.setup))
 	}
 	return summaries
 }

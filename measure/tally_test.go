@@ -17,10 +17,10 @@ import (
 
 func leaning(random *rand.Rand) float64 { return 71.3 + 30*random.NormFloat64() }
 
-func tallyOf(runs []raster.Run, vote measure.Vote) *measure.Tally {
-	tally := measure.NewTally(measure.Options{Vote: vote})
+func tallyOf(runs []raster.Run, vote measure.Vote) tally {
+	tally := newTally(vote)
 	for _, run := range runs {
-		tally.Add(run, nil)
+		tally.Add(run)
 	}
 	return tally
 }
@@ -123,9 +123,9 @@ func TestTheScaleOfTheEvidenceDoesNotMatter(t *testing.T) {
 
 func TestBandsAddUpToThePage(t *testing.T) {
 	runs := randomField(1000, 700, 3, leaning) // enough for the probes to be thinned
-	page := measure.NewTally(measure.Options{})
+	page := newTally(measure.Strength)
 	for band := range slices.Chunk(runs, 37) {
-		page.Merge(tallyOf(band, measure.Strength))
+		page.Merge(tallyOf(band, measure.Strength).Accumulator)
 	}
 	got, want := page.Summaries()[0], tallyOf(runs, measure.Strength).Summaries()[0]
 	wantAlike(t, got, want, 1e-5, 1e-7, 1e-6)
@@ -136,7 +136,7 @@ func TestEachRegionIsMeasuredAsIfAlone(t *testing.T) {
 	runs := randomField(150, 90, 4, leaning)
 	values := []float32{7, 0, -2, nan32, 0.5}
 	summaries := func(keep func(label float32) bool) []measure.Summary {
-		tally := measure.NewTally(measure.Options{})
+		tally := newTally(measure.Strength)
 		for y, run := range runs {
 			labels := make([]float32, len(run.Orientation))
 			for x := range labels {
@@ -144,7 +144,8 @@ func TestEachRegionIsMeasuredAsIfAlone(t *testing.T) {
 					labels[x] = label
 				}
 			}
-			tally.Add(run, labels)
+			run.Labels = labels
+			tally.Add(run)
 		}
 		return tally.Summaries()
 	}
@@ -171,13 +172,14 @@ func TestThousandsOfLabelsTakeLittleMemory(t *testing.T) {
 		return stats.HeapAlloc
 	}
 	before := live()
-	page := measure.NewTally(measure.Options{})
+	page := newTally(measure.Strength)
 	for rows := range slices.Chunk(runs, 200) {
-		band := measure.NewTally(measure.Options{})
+		band := newTally(measure.Strength)
 		for _, run := range rows {
-			band.Add(run, paint(side, 1, func(x, _ int) float32 { return float32(1 + x/cell + run.Y/cell*side) }).Pix)
+			run.Labels = paint(side, 1, func(x, _ int) float32 { return float32(1 + x/cell + run.Y/cell*side) }).Pix
+			band.Add(run)
 		}
-		page.Merge(band)
+		page.Merge(band.Accumulator)
 	}
 	if perPixel := float64(live()-before) / (side * side); perPixel > 30 {
 		t.Errorf("the tally holds %.0f bytes a pixel", perPixel)

@@ -1,10 +1,14 @@
 package measure
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"math/cmplx"
+	"sync"
 
+	"github.com/orientpipe/orientpipe/internal/buffer"
+	"github.com/orientpipe/orientpipe/internal/number"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -19,9 +23,29 @@ type Vector struct {
 	// Coherence, in [0, 1], is the pixels' coherence lessened by how much they disagree:
 	// |Σ evidence²·coherence·exp(2i·angle)| / Σ evidence².
 	Coherence float64
-	// Evidence is the root mean square over the cell's valid pixels.
+	// Evidence is the root mean square over the cell's valid pixels, in the file's intensity units per pixel.
 	Evidence float64
 }
+
+// Vectors returns the vectors of the field's cells, row by row: the rows of the command's NAME.vectors.csv.
+// A cell with no orientation has none.
+func Vectors(field *raster.Field, options Options) ([]Vector, error) {
+	return accumulate[Vector](Grid, field, options)
+}
+
+// Grid is the measure whose records are a [Vector] for each cell, or two where fibres cross. The cells are squares
+// from the field's top left, cut short at its right and bottom. Each belongs to the area that holds its first pixel.
+var Grid = register(Kind{
+	Name: "vectors", Summary: "the direction of each cell of a grid", Local: true, Start: newGrid,
+	Columns: []Column{
+		numberColumn("x", number.Significant, -1, func(v Vector) float64 { return v.X }),
+		numberColumn("y", number.Significant, -1, func(v Vector) float64 { return v.Y }),
+		numberColumn("rank", number.Fixed, 0, func(v Vector) float64 { return float64(v.Rank) }),
+		numberColumn("orientation_deg", number.Fixed, 3, func(v Vector) float64 { return v.Orientation }),
+		numberColumn("coherence", number.Fixed, 4, func(v Vector) float64 { return v.Coherence }),
+		numberColumn("evidence", number.Significant, 6, func(v Vector) float64 { return v.Evidence }),
+	},
+})
 
 const (
 	// A cell sorts its votes into sectors, so that it can part two families afterwards.
@@ -49,26 +73,42 @@ type cell struct {
 	valid            int
 }
 
-// Grid gathers the vectors of square cells within a band. The zero Grid is ready for Reset.
-// It is not safe for concurrent use.
-type Grid struct {
-	band          image.Rectangle
+type grid struct {
+	// area is whole cells.
+	area          image.Rectangle
 	size, columns int
+	unit          float64
 	cells         []cell
+	vectors       []any
 }
 
-// Reset empties the grid and lays cells of size × size pixels over band, from its top left corner.
-// Those at the right and bottom edges may be cut short. The grid's memory is reused.
-func (g *Grid) Reset(band image.Rectangle, size int) {
-	g.band, g.size, g.columns = band, size, (band.Dx()+size-1)/size
-	g.cells = append(g.cells[:0], make([]cell, g.columns*((band.Dy()+size-1)/size))...)
+var spareCells = sync.Pool{New: func() any { return new([]cell) }}
+
+func newGrid(setup Setup, area image.Rectangle) Accumulator {
+	info, _ := raster.Describe(setup.Picture)
+	g := &grid{size: setup.CellSize(), unit: cmp.Or(info.Unit, 1)}
+	nextCorner := func(p image.Point) image.Point {
+		return p.Sub(setup.Bounds.Min).Add(image.Pt(g.size-1, g.size-1)).Div(g.size).Mul(g.size).Add(setup.Bounds.Min)
+	}
+	area = area.Intersect(setup.Bounds)
+	g.area = image.Rectangle{nextCorner(area.Min), nextCorner(area.Max)}.Intersect(setup.Bounds)
+	g.columns = (g.area.Dx() + g.size - 1) / g.size
+	return g
 }
 
-// Add counts a run that lies within the band.
-func (g *Grid) Add(run raster.Run) {
-	row := g.cells[(run.Y-g.band.Min.Y)/g.size*g.columns:]
+func (g *grid) Needs() image.Rectangle { return g.area }
+
+func (g *grid) Add(run raster.Run) {
+	if run = run.Within(g.area); run.Len() == 0 {
+		return
+	}
+	if g.cells == nil {
+		g.cells = buffer.Resize(spareCells.Get().(*[]cell), g.columns*((g.area.Dy()+g.size-1)/g.size))
+		clear(g.cells)
+	}
+	row := g.cells[(run.Y-g.area.Min.Y)/g.size*g.columns:]
 	for from := 0; from < len(run.Orientation); {
-		x := run.X + from - g.band.Min.X
+		x := run.X + from - g.area.Min.X
 		to := min(len(run.Orientation), from+g.size-x%g.size)
 		c := &row[x/g.size]
 		valid, energy := c.add(estimates{run.Orientation[from:to], run.Coherence[from:to], run.Evidence[from:to]})
@@ -97,25 +137,33 @@ func (c *cell) add(b estimates) (valid int, energy float64) {
 	return valid, energy
 }
 
-// Vectors returns the cells' vectors, row by row. A cell with no orientation has none.
-func (g *Grid) Vectors() []Vector {
-	vectors := make([]Vector, 0, len(g.cells))
+func (g *grid) Finish() {
 	for i := range g.cells {
 		c := &g.cells[i]
-		corner := g.band.Min.Add(image.Pt(i%g.columns, i/g.columns).Mul(g.size))
-		r := image.Rectangle{corner, corner.Add(image.Pt(g.size, g.size))}.Intersect(g.band)
+		corner := g.area.Min.Add(image.Pt(i%g.columns, i/g.columns).Mul(g.size))
+		r := image.Rectangle{corner, corner.Add(image.Pt(g.size, g.size))}.Intersect(g.area)
 		for rank, z := range c.directions() {
 			if z != 0 {
-				vectors = append(vectors, Vector{
+				g.vectors = append(g.vectors, Vector{
 					X: float64(r.Min.X+r.Max.X-1) / 2, Y: float64(r.Min.Y+r.Max.Y-1) / 2, Rank: rank + 1,
 					Orientation: halved(z),
 					Coherence:   min(1, cmplx.Abs(z)/c.energy),
-					Evidence:    math.Sqrt(c.energy / float64(c.valid)),
+					Evidence:    math.Sqrt(c.energy/float64(c.valid)) * g.unit,
 				})
 			}
 		}
 	}
-	return vectors
+	if cells := g.cells; cells != nil {
+		g.cells = nil
+		spareCells.Put(&cells)
+	}
+}
+
+func (g *grid) Merge(band Accumulator) { g.vectors = append(g.vectors, band.Records()...) }
+
+func (g *grid) Records() []any {
+	g.Finish()
+	return g.vectors
 }
 
 // directions returns the summed doubled angles of the cell's one or two families, the stronger first.

@@ -15,17 +15,14 @@ import (
 func TestACellIsTheMeanOfAllItsPixels(t *testing.T) {
 	const width, top, height, size = 50, 32, 53, 16
 	runs := randomField(width, height, 7, func(random *rand.Rand) float64 { return 85 + 15*random.NormFloat64() })[top:]
-	var grid measure.Grid
-	grid.Reset(image.Rect(0, 0, 99, 99), 3)
-	grid.Add(runs[0]) // Reset must forget this
-	grid.Reset(image.Rect(0, top, width, height), size)
+	grid := measure.Grid.Start(measure.Setup{Options: measure.Options{Cell: size}, Bounds: image.Rect(0, 0, width, height)}, image.Rect(0, top, width, height))
 	for _, run := range runs {
 		for _, piece := range [][2]int{{0, 21}, {21, width}} {
 			from, to := piece[0], piece[1]
 			grid.Add(raster.Run{X: from, Y: run.Y, Orientation: run.Orientation[from:to], Coherence: run.Coherence[from:to], Evidence: run.Evidence[from:to]})
 		}
 	}
-	vectors := grid.Vectors()
+	vectors := measure.Records[measure.Vector](grid)
 	if len(vectors) != 8 || vectors[0].X != 7.5 || vectors[0].Y != 39.5 || vectors[7].X != 48.5 || vectors[7].Y != 50 {
 		t.Fatalf("got %+v", vectors)
 	}
@@ -48,10 +45,7 @@ func TestACellIsTheMeanOfAllItsPixels(t *testing.T) {
 }
 
 func crossingVectors(t *testing.T, picture *raster.Plane) []measure.Vector {
-	var grid measure.Grid
-	grid.Reset(picture.Info().Bounds(), 16)
-	sweep(t, picture, nil, preset(t, "crossings", 8), func(run raster.Run, _ []float32) { grid.Add(run) })
-	return grid.Vectors()
+	return must(measure.Vectors(estimate(t, picture, nil, preset(t, "crossings", 8)), measure.Options{}))(t)
 }
 
 func TestACrossingGetsTwoVectors(t *testing.T) {
@@ -74,10 +68,9 @@ func TestACrossingGetsTwoVectors(t *testing.T) {
 }
 
 func TestFamiliesSideBySideInACellAreNotBlended(t *testing.T) {
-	var grid measure.Grid
-	grid.Reset(image.Rect(0, 0, 4, 1), 4)
+	grid := measure.Grid.Start(measure.Setup{Bounds: image.Rect(0, 0, 4, 1)}, image.Rect(0, 0, 4, 1))
 	grid.Add(raster.Run{Orientation: []float32{20, 89, -89, 20}, Coherence: []float32{0.5, 1, 1, 0.5}, Evidence: []float32{3, 3, 3, 3}})
-	v := grid.Vectors()
+	v := measure.Records[measure.Vector](grid)
 	if len(v) != 2 || v[1].Rank != 2 {
 		t.Fatalf("got %+v", v)
 	}

@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"image"
 	"math"
 	"slices"
 	"testing"
@@ -77,6 +78,33 @@ func TestCrossingFibresGiveBothOrientations(t *testing.T) {
 	}
 }
 
+// turnedTensor is a stage that gives a square tensor field, turned, three times over from top to bottom.
+type turnedTensor struct {
+	re, im, energy oracle.Plane
+	sin, cos       float64
+	area           image.Rectangle
+}
+
+func (s *turnedTensor) Layout() raster.Layout {
+	return raster.Layout{Page: raster.Info{Width: s.re.Width, Height: 3 * s.re.Width}, Planes: 3}
+}
+
+func (s *turnedTensor) Start(area image.Rectangle) error {
+	s.area = area
+	return nil
+}
+
+func (s *turnedTensor) Next(raster.Rows) raster.Rows {
+	rows := raster.NewRows(3, s.area.Dx())
+	for x := range s.area.Dx() {
+		i := s.area.Min.Y%s.re.Width*s.re.Width + s.area.Min.X + x
+		rows.Row(0)[x], rows.Row(1)[x] = float32(s.re.Pix[i]*s.cos-s.im.Pix[i]*s.sin), float32(s.re.Pix[i]*s.sin+s.im.Pix[i]*s.cos)
+		rows.Row(2)[x] = float32(s.energy.Pix[i])
+	}
+	s.area.Min.Y++
+	return rows
+}
+
 // Turning the gradients of one picture through every angle takes sampling noise out of the histogram.
 func TestIsotropicNoiseGivesAFlatHistogram(t *testing.T) {
 	const size, offsets = 160, 36
@@ -87,24 +115,21 @@ func TestIsotropicNoiseGivesAFlatHistogram(t *testing.T) {
 	}
 	gx, gy := gradientOf(samples.Noise(size, size, 5).Image, recipe)
 	re, im, energy := oracle.Tensor(gx, gy, recipe.Inner)
-	squared, estimates := raster.NewRows(3, size), decoders.NewEstimates(size)
-	averager := filters.NewAverager(recipe.Sigma, recipe.Channels)
-	reach, _ := averager.Reach()
 	var bins [36]float64
+	reach := int(4 * recipe.Sigma)
 	for offset := range offsets {
-		sin, cos := math.Sincos(2 * math.Pi * float64(offset) / offsets)
-		averager.Start(0, size-2*reach, func(y int, dst raster.Rows) {
-			for x := range size {
-				i := (y+size)%size*size + x
-				squared.Row(0)[x], squared.Row(1)[x] = float32(re.Pix[i]*cos-im.Pix[i]*sin), float32(re.Pix[i]*sin+im.Pix[i]*cos)
-				squared.Row(2)[x] = float32(energy.Pix[i])
-			}
-			channels.Encode(dst, squared, recipe.Weight, size)
-		})
+		turned := &turnedTensor{re: re, im: im, energy: energy}
+		turned.sin, turned.cos = math.Sincos(2 * math.Pi * float64(offset) / offsets)
+		averaged := filters.Average(channels.Encode(turned, recipe.Channels, recipe.Weight), recipe.Sigma)
+		if err := averaged.Start(image.Rect(reach, size, size-reach, 2*size)); err != nil {
+			t.Fatal(err)
+		}
 		for range size {
-			estimates.Orientation = estimates.Orientation[:size-2*reach]
-			decoder.Decode(estimates, averager.Next())
-			for _, degrees := range estimates.Orientation {
+			run, err := decoder.Decode(averaged.Next(raster.Rows{}), size-2*reach, false)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, degrees := range run.Orientation {
 				bins[int((float64(degrees)+90)/5)]++
 			}
 		}

@@ -28,7 +28,7 @@ func BenchmarkEstimate(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			pool := pipeline.NewPool(1, 0)
 			defer pool.Close()
-			field := pipeline.NewField(picture.Width, picture.Height)
+			field := newField(picture.Width, picture.Height)
 			for b.Loop() {
 				page, err := pool.Prepare(b.Context(), picture, nil, d)
 				if err == nil {

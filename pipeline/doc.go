@@ -1,9 +1,7 @@
 // Package pipeline measures local orientation in images.
 //
-// [Estimate] takes an image.Image to an orientation field in one call.
-// For many images, or to add a mask, rotation or noise, make a [Pool], [Pool.Prepare] each page,
-// and call [Pool.Estimate]. For pages too big to hold, cut them into [Bands] and
-// [Worker.Sweep] each under [Ordered], as the orientpipe command does.
+// [Estimate] takes an image.Image to a field, which measure.Summarize reduces to numbers and
+// visualize.Hue paints. For many images, a mask, rotation or noise, use a [Pool].
 //
 // Orientations are in degrees along the structure, in [-90, 90): 0 is horizontal and "/" is +45.
 package pipeline

@@ -35,7 +35,7 @@ func (s setup) estimate(t testing.TB, src raster.Source, recipe pipeline.Recipe)
 		t.Fatal(err)
 	}
 	info := src.Info()
-	field := pipeline.NewField(info.Width, info.Height)
+	field := newField(info.Width, info.Height)
 	field.Second = raster.NewPlane(info.Width, info.Height)
 	if err := pool.Estimate(t.Context(), field, page, recipe); err != nil {
 		t.Fatal(err)
@@ -72,4 +72,9 @@ func worst(p *raster.Plane, want float64) (largest float64) {
 		}
 	}
 	return largest
+}
+
+func newField(width, height int) *pipeline.Field {
+	plane := func() *raster.Plane { return raster.NewPlane(width, height) }
+	return &pipeline.Field{Orientation: plane(), Coherence: plane(), Evidence: plane()}
 }

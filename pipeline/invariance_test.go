@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/orientpipe/orientpipe/decoders"
+	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
@@ -111,7 +112,7 @@ func TestEverySize(t *testing.T) {
 
 func TestResultsDoNotDependOnTheSchedule(t *testing.T) {
 	picture := samples.Patchwork(530, 420, 64, 2).Image
-	src := pipeline.WithPixelAspect(picture, 1.5)
+	src := raster.WithPixelAspect(picture, 1.5)
 	recipe := pipeline.Default()
 	recipe.Presmooth = 0.6
 	s := setup{Disturbance: pipeline.Disturbance{Rotate: 12, Noise: 0.05, Seed: 3}, workers: 1}
@@ -127,14 +128,38 @@ func TestResultsDoNotDependOnTheSchedule(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := pipeline.NewField(picture.Width, picture.Height)
-	got.Second = raster.NewPlane(picture.Width, picture.Height)
-	parts := []image.Rectangle{image.Rect(0, 0, 530, 37), image.Rect(0, 37, 101, 420), image.Rect(101, 37, 530, 420)}
-	err = pipeline.Ordered(t.Context(), pool, len(parts), func(w *pipeline.Worker, i int) (bool, error) {
-		return true, w.Sweep(page, recipe, parts[i], got.Put)
-	}, func(int, bool) error { return nil })
-	if err != nil || !sameBits(got, want) {
-		t.Errorf("another cut gives other bits (error: %v)", err)
+	for _, part := range []image.Rectangle{image.Rect(0, 0, 530, 37), image.Rect(0, 37, 101, 420), image.Rect(101, 37, 530, 420), image.Rect(7, 9, 8, 10)} {
+		got := &pipeline.Field{Rect: part}
+		if err := pool.Estimate(t.Context(), got, page, recipe); err != nil {
+			t.Fatal(err)
+		}
+		crop := func(p *raster.Plane) *raster.Plane {
+			cropped := raster.NewPlane(part.Dx(), part.Dy())
+			_ = p.Read(part, cropped.Pix, cropped.Width) // a plane cannot fail
+			return cropped
+		}
+		if !sameBits(got, &pipeline.Field{Orientation: crop(want.Orientation), Coherence: crop(want.Coherence), Evidence: crop(want.Evidence), Second: crop(want.Second)}) {
+			t.Errorf("%v alone gives other bits", part)
+		}
+	}
+}
+
+func TestASweepStopsAtTheRowWhereItIsCancelled(t *testing.T) {
+	var pool pipeline.Pool
+	page, err := pool.Prepare(t.Context(), textured(), nil, pipeline.Disturbance{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	rows := 0
+	err = pool.Sweep(ctx, page, pipeline.Default(), image.Rect(0, 0, 77, 60), func(*pipeline.Row) error {
+		if rows++; rows == 5 {
+			cancel()
+		}
+		return nil
+	})
+	if cancel(); rows != 5 || !errors.Is(err, context.Canceled) {
+		t.Errorf("the sweep went on for %d rows, and returned %v", rows, err)
 	}
 }
 
@@ -183,7 +208,7 @@ func TestMasks(t *testing.T) {
 }
 
 func TestAnglesArePhysical(t *testing.T) {
-	tall := pipeline.WithPixelAspect(samples.Grating(90, 90, 30, 12).Image, 2)
+	tall := raster.WithPixelAspect(samples.Grating(90, 90, 30, 12).Image, 2)
 	want := math.Atan(2*math.Tan(math.Pi/6)) * 180 / math.Pi
 	for _, rotate := range []float64{0, 15} {
 		got := setup{Disturbance: pipeline.Disturbance{Rotate: rotate}}.estimate(t, tall, pipeline.Default()).Orientation
@@ -204,7 +229,7 @@ func TestRefusals(t *testing.T) {
 		recipe := pipeline.Default()
 		change(&recipe)
 		_, err := pipeline.Estimate(t.Context(), img, recipe)
-		if bad, ok := errors.AsType[*pipeline.SettingError](err); !ok || bad.Setting != setting {
+		if bad, ok := errors.AsType[*fault.SettingError](err); !ok || bad.Setting != setting {
 			t.Errorf("a bad %s gives the error %v", setting, err)
 		}
 	}

@@ -36,25 +36,26 @@ func scalePortable(a *scaleArgs, n int) {
 }
 
 func finishCheck(a *finishArgs, n int) bool {
-	_ = a.Estimates.Coherence[:1*(n+0)]
-	_ = a.Estimates.Evidence[:1*(n+0)]
-	_ = a.Estimates.Orientation[:1*(n+0)]
-	_ = a.labels[:1*(n+0)]
-	_ = a.samples[:1*(n+0)]
+	_ = a.Run.Coherence[:1*(n+0)]
+	_ = a.Run.Evidence[:1*(n+0)]
+	_ = a.Run.Labels[:1*(n+0)]
+	_ = a.Run.Orientation[:1*(n+0)]
+	_ = a.Run.Samples[:1*(n+0)]
+	_ = a.mass[:1*(n+0)]
 	return true
 }
 
 func finishPortable(a *finishArgs, n int) {
 	for i := range n {
-		s0, p0 := a.Estimates.Evidence[:cap(a.Estimates.Evidence)], i
+		s0, p0 := a.mass[:cap(a.mass)], i
 		v1 := s0[p0]
-		s2, p2 := a.samples[:cap(a.samples)], i
+		s2, p2 := a.Run.Samples[:cap(a.Run.Samples)], i
 		v3 := s2[p2]
 		v4 := math.Float32frombits(0x7fffffff)
 		v5 := math.Float32frombits(math.Float32bits(v3) & math.Float32bits(v4))
-		v6 := a.present
+		v6 := a.largestValid
 		v7 := v5 <= v6
-		s8, p8 := a.labels[:cap(a.labels)], i
+		s8, p8 := a.Run.Labels[:cap(a.Run.Labels)], i
 		v9 := s8[p8]
 		v10 := math.Float32frombits(0x7fffffff)
 		v11 := math.Float32frombits(math.Float32bits(v9) & math.Float32bits(v10))
@@ -77,45 +78,46 @@ func finishPortable(a *finishArgs, n int) {
 		v26 := float32(v20 * v25)
 		v27 := math.Float32frombits(0x7fc00000)
 		v28 := kernel.Pick(v19, v26, v27)
-		s29, p29 := a.Estimates.Evidence[:cap(a.Estimates.Evidence)], i
+		s29, p29 := a.Run.Evidence[:cap(a.Run.Evidence)], i
 		s29[p29] = v28
-		s30, p30 := a.Estimates.Orientation[:cap(a.Estimates.Orientation)], i
+		s30, p30 := a.Run.Orientation[:cap(a.Run.Orientation)], i
 		v31 := s30[p30]
 		v32 := math.Float32frombits(0x7fc00000)
 		v33 := kernel.Pick(v19, v31, v32)
-		s34, p34 := a.Estimates.Orientation[:cap(a.Estimates.Orientation)], i
+		s34, p34 := a.Run.Orientation[:cap(a.Run.Orientation)], i
 		s34[p34] = v33
-		s35, p35 := a.Estimates.Coherence[:cap(a.Estimates.Coherence)], i
+		s35, p35 := a.Run.Coherence[:cap(a.Run.Coherence)], i
 		v36 := s35[p35]
 		v37 := math.Float32frombits(0x7fc00000)
 		v38 := kernel.Pick(v19, v36, v37)
-		s39, p39 := a.Estimates.Coherence[:cap(a.Estimates.Coherence)], i
+		s39, p39 := a.Run.Coherence[:cap(a.Run.Coherence)], i
 		s39[p39] = v38
 	}
 }
 
 func finishWithSecondCheck(a *finishArgs, n int) bool {
-	_ = a.Estimates.Coherence[:1*(n+0)]
-	_ = a.Estimates.Evidence[:1*(n+0)]
-	_ = a.Estimates.Orientation[:1*(n+0)]
-	_ = a.Estimates.SecondCoherence[:1*(n+0)]
-	_ = a.Estimates.Second[:1*(n+0)]
-	_ = a.labels[:1*(n+0)]
-	_ = a.samples[:1*(n+0)]
+	_ = a.Run.Coherence[:1*(n+0)]
+	_ = a.Run.Evidence[:1*(n+0)]
+	_ = a.Run.Labels[:1*(n+0)]
+	_ = a.Run.Orientation[:1*(n+0)]
+	_ = a.Run.Samples[:1*(n+0)]
+	_ = a.Run.SecondCoherence[:1*(n+0)]
+	_ = a.Run.Second[:1*(n+0)]
+	_ = a.mass[:1*(n+0)]
 	return true
 }
 
 func finishWithSecondPortable(a *finishArgs, n int) {
 	for i := range n {
-		s0, p0 := a.Estimates.Evidence[:cap(a.Estimates.Evidence)], i
+		s0, p0 := a.mass[:cap(a.mass)], i
 		v1 := s0[p0]
-		s2, p2 := a.samples[:cap(a.samples)], i
+		s2, p2 := a.Run.Samples[:cap(a.Run.Samples)], i
 		v3 := s2[p2]
 		v4 := math.Float32frombits(0x7fffffff)
 		v5 := math.Float32frombits(math.Float32bits(v3) & math.Float32bits(v4))
-		v6 := a.present
+		v6 := a.largestValid
 		v7 := v5 <= v6
-		s8, p8 := a.labels[:cap(a.labels)], i
+		s8, p8 := a.Run.Labels[:cap(a.Run.Labels)], i
 		v9 := s8[p8]
 		v10 := math.Float32frombits(0x7fffffff)
 		v11 := math.Float32frombits(math.Float32bits(v9) & math.Float32bits(v10))
@@ -138,31 +140,31 @@ func finishWithSecondPortable(a *finishArgs, n int) {
 		v26 := float32(v20 * v25)
 		v27 := math.Float32frombits(0x7fc00000)
 		v28 := kernel.Pick(v19, v26, v27)
-		s29, p29 := a.Estimates.Evidence[:cap(a.Estimates.Evidence)], i
+		s29, p29 := a.Run.Evidence[:cap(a.Run.Evidence)], i
 		s29[p29] = v28
-		s30, p30 := a.Estimates.Orientation[:cap(a.Estimates.Orientation)], i
+		s30, p30 := a.Run.Orientation[:cap(a.Run.Orientation)], i
 		v31 := s30[p30]
 		v32 := math.Float32frombits(0x7fc00000)
 		v33 := kernel.Pick(v19, v31, v32)
-		s34, p34 := a.Estimates.Orientation[:cap(a.Estimates.Orientation)], i
+		s34, p34 := a.Run.Orientation[:cap(a.Run.Orientation)], i
 		s34[p34] = v33
-		s35, p35 := a.Estimates.Coherence[:cap(a.Estimates.Coherence)], i
+		s35, p35 := a.Run.Coherence[:cap(a.Run.Coherence)], i
 		v36 := s35[p35]
 		v37 := math.Float32frombits(0x7fc00000)
 		v38 := kernel.Pick(v19, v36, v37)
-		s39, p39 := a.Estimates.Coherence[:cap(a.Estimates.Coherence)], i
+		s39, p39 := a.Run.Coherence[:cap(a.Run.Coherence)], i
 		s39[p39] = v38
-		s40, p40 := a.Estimates.Second[:cap(a.Estimates.Second)], i
+		s40, p40 := a.Run.Second[:cap(a.Run.Second)], i
 		v41 := s40[p40]
 		v42 := math.Float32frombits(0x7fc00000)
 		v43 := kernel.Pick(v19, v41, v42)
-		s44, p44 := a.Estimates.Second[:cap(a.Estimates.Second)], i
+		s44, p44 := a.Run.Second[:cap(a.Run.Second)], i
 		s44[p44] = v43
-		s45, p45 := a.Estimates.SecondCoherence[:cap(a.Estimates.SecondCoherence)], i
+		s45, p45 := a.Run.SecondCoherence[:cap(a.Run.SecondCoherence)], i
 		v46 := s45[p45]
 		v47 := math.Float32frombits(0x7fc00000)
 		v48 := kernel.Pick(v19, v46, v47)
-		s49, p49 := a.Estimates.SecondCoherence[:cap(a.Estimates.SecondCoherence)], i
+		s49, p49 := a.Run.SecondCoherence[:cap(a.Run.SecondCoherence)], i
 		s49[p49] = v48
 	}
 }

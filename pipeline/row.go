@@ -1,80 +1,93 @@
 package pipeline
 
 import (
+	"cmp"
+	"errors"
 	"math"
 
 	"github.com/orientpipe/orientpipe/decoders"
+	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Row is a stretch of one row, as Sweep hands it out. It lasts until the visit returns.
+// Row is a stretch of one row, as [Pool.Sweep] hands it out. It lasts until the visit returns.
 type Row struct {
-	// X and Y locate the first pixel.
-	X, Y int
-	// Samples is the disturbed picture, and Labels the mask, or nil.
-	Samples, Labels []float32
-	// Channels are the averaged channels, at a scale that suits float32. Several decoders can read them.
+	// X and Y locate the first of Width pixels.
+	X, Y, Width int
+	// Channels are the averaged channels, at a scale that suits float32.
 	Channels raster.Rows
 
-	sweeper *sweeper
+	page            *Prepared
+	decoder         *decoders.Decoder
+	weight          float64
+	samples, labels []float32
+	scratch         raster.Rows
 }
 
-// Decode decodes the row with the recipe's decoder, and with second, looks for crossings if that can.
-// The result lasts until the row is decoded again.
-func (r *Row) Decode(second bool) raster.Run {
-	return r.DecodeWith(r.sweeper.decoder, second && r.sweeper.bimodal)
+// The rows of Row.scratch.
+const (
+	evidenceRow = iota
+	onesRow
+	scaledRow
+	scratchRows
+)
+
+var errNoRow = errors.New("a row must come from Pool.Sweep, and lasts only until its visit returns")
+
+func (r *Row) start(x, width int) {
+	r.X, r.Width = x, width
+	r.scratch.Resize(scratchRows, width)
+	for i := range r.scratch.Row(onesRow) {
+		r.scratch.Row(onesRow)[i] = 1
+	}
 }
 
-// DecodeWith is Decode with another decoder for the recipe's channel count. second needs a bimodal one.
-func (r *Row) DecodeWith(decoder decoders.Decoder, second bool) raster.Run {
-	s, width := r.sweeper, len(r.Samples)
-	all := &s.estimates
-	a := finishArgs{samples: r.Samples, labels: r.Labels, present: s.page.present, unit: float32(1 / s.page.gain)}
-	a.Estimates = decoders.Estimates{Orientation: all.Orientation[:width], Coherence: all.Coherence[:width], Evidence: all.Evidence[:width]}
-	finishRow := finish
-	if second {
-		a.Second, a.SecondCoherence, finishRow = all.Second[:width], all.SecondCoherence[:width], finishWithSecond
+// Decode decodes the row with a decoder for its channel count, or with the recipe's if that is nil.
+// With second, a decoder that can looks for crossings. The run lasts until the row is decoded again.
+func (r *Row) Decode(decoder *decoders.Decoder, second bool) (raster.Run, error) {
+	if r.page == nil {
+		return raster.Run{}, errNoRow
 	}
-	if r.Labels == nil {
-		a.labels = s.ones
+	decoder = cmp.Or(decoder, r.decoder)
+	run, err := decoder.Decode(r.Channels, len(r.samples), second)
+	if err != nil {
+		return run, err
 	}
-	switch s.recipe.Weight {
+	run.X, run.Y, run.Samples, run.Labels, run.Evidence = r.X, r.Y, r.samples, r.labels, r.scratch.Row(evidenceRow)[:len(r.samples)]
+	a := finishArgs{Run: run, mass: decoder.Mass(), largestValid: r.page.largestValid, unit: float32(1 / r.page.gain)}
+	if a.Labels == nil {
+		a.Labels = r.scratch.Row(onesRow)
+	}
+	switch r.weight {
 	case 0.5:
 		a.squares = 1
 	case 2:
 		a.roots = 1
 	}
-	decoder.Decode(a.Estimates, r.Channels)
-	finishRow.Run(&a, width)
-	return raster.Run{
-		X: r.X, Y: r.Y, Orientation: a.Orientation, Coherence: a.Coherence, Evidence: a.Evidence,
-		Second: a.Second, SecondCoherence: a.SecondCoherence,
-	}
-}
-
-// CopyEvidence puts the evidence of the latest decoding in dst, in the file's intensity units per pixel.
-func (r *Row) CopyEvidence(dst []float32) {
-	evidence := r.sweeper.estimates.Evidence
-	if unit := r.sweeper.unit; unit != 1 {
-		r.copyScaled(dst, evidence, unit)
+	if run.Second != nil {
+		finishWithSecond.Run(&a, run.Len())
 	} else {
-		stream(dst, evidence[:len(r.Samples)])
+		finish.Run(&a, run.Len())
 	}
+	return run, nil
 }
 
-// CopyChannel puts channel j in dst, scaled so that the channels sum to the evidence to the power of
-// the recipe's weight. It is NaN where the latest decoding was.
-func (r *Row) CopyChannel(dst []float32, j int) {
-	s := r.sweeper
-	r.copyScaled(dst, r.Channels.Row(j), math.Pow(s.unit/s.page.gain, s.recipe.Weight))
-}
-
-func (r *Row) copyScaled(dst, src []float32, factor float64) {
-	s := r.sweeper
-	root := float32(math.Sqrt(factor)) // the factor itself may be beyond float32
-	scale.Run(&scaleArgs{s.scaled, src, s.estimates.Evidence, root}, len(r.Samples))
-	stream(dst, s.scaled[:len(r.Samples)])
+// CopyChannel puts channel j in dst, scaled so that the channels sum to the evidence, in the file's intensity
+// units, to the power of the recipe's weight. It is NaN where the latest decoding was.
+func (r *Row) CopyChannel(dst []float32, j int) error {
+	if r.page == nil {
+		return errNoRow
+	}
+	if err := fault.CheckRange("channel", j, 0, r.Channels.Count-1); err != nil {
+		return err
+	}
+	// The factor itself may be beyond float32.
+	root := float32(math.Sqrt(math.Pow(r.page.info.Unit/r.page.gain, r.weight)))
+	scaled := r.scratch.Row(scaledRow)[:len(r.samples)]
+	scale.Run(&scaleArgs{scaled, r.Channels.Row(j), r.scratch.Row(evidenceRow), root}, len(scaled))
+	copy(dst, scaled)
+	return nil
 }
 
 type scaleArgs struct {
@@ -88,10 +101,10 @@ var scale = kernel.Define("scale", func(k *kernel.Builder, a *scaleArgs) {
 })
 
 type finishArgs struct {
-	decoders.Estimates
-	samples, labels []float32
-	present, unit   float32
-	squares, roots  int
+	raster.Run
+	mass               []float32
+	largestValid, unit float32
+	squares, roots     int
 }
 
 var (
@@ -102,9 +115,9 @@ var (
 // describeFinish undoes the weight's power and the gain, and blanks the pixels that get no estimate.
 func describeFinish(second bool) func(*kernel.Builder, *finishArgs) {
 	return func(k *kernel.Builder, a *finishArgs) {
-		mass := k.Load(&a.Evidence)
-		present := k.Load(&a.samples).Abs().LessEqual(k.Param(&a.present))
-		valid := present.OrZero(k.Load(&a.labels).Abs().Above(0).OrZero(mass)).Above(0)
+		mass := k.Load(&a.mass)
+		inPicture := k.Load(&a.Samples).Abs().LessEqual(k.Param(&a.largestValid))
+		valid := inPicture.OrZero(k.Load(&a.Labels).Abs().Above(0).OrZero(mass)).Above(0)
 		evidence := k.Var(mass)
 		k.Repeat(&a.squares, func() { evidence.Set(evidence.Mul(evidence.Value)) })
 		k.Repeat(&a.roots, func() { evidence.Set(evidence.Sqrt()) })

@@ -5,14 +5,20 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"reflect"
+
+	"github.com/orientpipe/orientpipe/internal/widen"
 )
 
-// FromImage returns one band of img as a Source, sharing its memory. The top left of img's
+// FromImage returns one component of img as a Source, sharing its memory. The top left of img's
 // bounds becomes (0, 0). Samples run from 0 to 255 for the standard library's 8-bit image types,
 // and from 0 to 65535 for all others. Colours are not multiplied by alpha, and a fully
-// transparent pixel is NaN.
-func FromImage(img image.Image, band Band) Source {
-	return imageSource{img.Bounds(), rowReader(img, band)}
+// transparent pixel is NaN. A nil image gives a nil Source.
+func FromImage(img image.Image, component Component) Source {
+	if v := reflect.ValueOf(img); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+		return nil
+	}
+	return imageSource{img.Bounds(), rowReader(img, component)}
 }
 
 // readRow fills dst from an image's row y, starting at column x.
@@ -38,24 +44,24 @@ func (s imageSource) Read(r image.Rectangle, dst []float32, stride int) error {
 	return nil
 }
 
-func rowReader(img image.Image, band Band) readRow {
+func rowReader(img image.Image, component Component) readRow {
 	switch m := img.(type) {
 	case *image.Gray:
-		return func(dst []float32, x, y int) { WidenUint8(dst, m.Pix[m.PixOffset(x, y):]) }
+		return func(dst []float32, x, y int) { widen.Uint8(dst, m.Pix[m.PixOffset(x, y):]) }
 	case *image.Gray16:
-		return func(dst []float32, x, y int) { WidenUint16(dst, m.Pix[m.PixOffset(x, y):], true) }
+		return func(dst []float32, x, y int) { widen.Uint16(dst, m.Pix[m.PixOffset(x, y):], true) }
 	case *image.RGBA:
-		return func(dst []float32, x, y int) { mixRGBA8(dst, m.Pix[m.PixOffset(x, y):], band, true) }
+		return func(dst []float32, x, y int) { mixRGBA8(dst, m.Pix[m.PixOffset(x, y):], component, true) }
 	case *image.NRGBA:
-		return func(dst []float32, x, y int) { mixRGBA8(dst, m.Pix[m.PixOffset(x, y):], band, false) }
+		return func(dst []float32, x, y int) { mixRGBA8(dst, m.Pix[m.PixOffset(x, y):], component, false) }
 	case *image.RGBA64:
-		return func(dst []float32, x, y int) { mixRGBA16(dst, m.Pix[m.PixOffset(x, y):], band, true) }
+		return func(dst []float32, x, y int) { mixRGBA16(dst, m.Pix[m.PixOffset(x, y):], component, true) }
 	case *image.NRGBA64:
-		return func(dst []float32, x, y int) { mixRGBA16(dst, m.Pix[m.PixOffset(x, y):], band, false) }
+		return func(dst []float32, x, y int) { mixRGBA16(dst, m.Pix[m.PixOffset(x, y):], component, false) }
 	case *image.YCbCr:
-		return yCbCrRows(m, band)
+		return yCbCrRows(m, component)
 	case *image.NYCbCrA:
-		opaque := yCbCrRows(&m.YCbCr, band)
+		opaque := yCbCrRows(&m.YCbCr, component)
 		return func(dst []float32, x, y int) {
 			opaque(dst, x, y)
 			for i, alpha := range m.A[m.AOffset(x, y):][:len(dst)] {
@@ -67,15 +73,15 @@ func rowReader(img image.Image, band Band) readRow {
 			pix := m.Pix[m.PixOffset(x, y):]
 			for i := range dst {
 				p := pix[4*i : 4*i+4]
-				dst[i] = Mix(band, float32(^p[0]), float32(^p[1]), float32(^p[2])) * float32(^p[3]) / math.MaxUint8
+				dst[i] = Mix(component, float32(^p[0]), float32(^p[1]), float32(^p[2])) * float32(^p[3]) / math.MaxUint8
 			}
 		}
 	case *image.Paletted:
-		return palettedRows(m, band)
+		return palettedRows(m, component)
 	}
 	return func(dst []float32, x, y int) {
 		for i := range dst {
-			dst[i] = mixColor(img.At(x+i, y), band, 1)
+			dst[i] = mixColor(img.At(x+i, y), component, 1)
 		}
 	}
 }
@@ -93,10 +99,10 @@ func uncover(v float32, alpha, opaque uint32, premultiplied bool) float32 {
 	return v
 }
 
-func mixRGBA8(dst []float32, pix []byte, band Band, premultiplied bool) {
+func mixRGBA8(dst []float32, pix []byte, component Component, premultiplied bool) {
 	for i := range dst {
 		p := pix[4*i : 4*i+4 : 4*i+4]
-		v := Mix(band, byteValue[p[0]], byteValue[p[1]], byteValue[p[2]])
+		v := Mix(component, byteValue[p[0]], byteValue[p[1]], byteValue[p[2]])
 		dst[i] = uncover(v, uint32(p[3]), math.MaxUint8, premultiplied)
 	}
 }
@@ -109,29 +115,29 @@ var byteValue = func() (table [256]float32) {
 	return table
 }()
 
-func mixRGBA16(dst []float32, pix []byte, band Band, premultiplied bool) {
+func mixRGBA16(dst []float32, pix []byte, component Component, premultiplied bool) {
 	for i := range dst {
 		p := binary.BigEndian.Uint64(pix[8*i:])
-		v := Mix(band, float32(uint16(p>>48)), float32(uint16(p>>32)), float32(uint16(p>>16)))
+		v := Mix(component, float32(uint16(p>>48)), float32(uint16(p>>32)), float32(uint16(p>>16)))
 		dst[i] = uncover(v, uint32(uint16(p)), math.MaxUint16, premultiplied)
 	}
 }
 
-// mixColor returns a band of c, in steps of unit on the 16-bit scale.
-func mixColor(c color.Color, band Band, unit float32) float32 {
+// mixColor returns a component of c, in steps of unit on the 16-bit scale.
+func mixColor(c color.Color, component Component, unit float32) float32 {
 	r, g, b, a := c.RGBA()
 	premultiplied := true
 	if n, ok := c.(color.NRGBA); ok { // premultiplying rounded a faint colour
 		r, g, b, _ = color.RGBA{n.R, n.G, n.B, 0}.RGBA()
 		premultiplied = false
 	}
-	return uncover(Mix(band, float32(r)/unit, float32(g)/unit, float32(b)/unit), a, math.MaxUint16, premultiplied)
+	return uncover(Mix(component, float32(r)/unit, float32(g)/unit, float32(b)/unit), a, math.MaxUint16, premultiplied)
 }
 
-func palettedRows(m *image.Paletted, band Band) readRow {
+func palettedRows(m *image.Paletted, component Component) readRow {
 	var table [256]float32
 	for i, c := range m.Palette[:min(len(m.Palette), len(table))] {
-		table[i] = mixColor(c, band, 0x101)
+		table[i] = mixColor(c, component, 0x101)
 	}
 	return func(dst []float32, x, y int) {
 		for i, index := range m.Pix[m.PixOffset(x, y):][:len(dst)] {
@@ -140,15 +146,15 @@ func palettedRows(m *image.Paletted, band Band) readRow {
 	}
 }
 
-func yCbCrRows(m *image.YCbCr, band Band) readRow {
-	if band == Luma {
-		return func(dst []float32, x, y int) { WidenUint8(dst, m.Y[m.YOffset(x, y):]) }
+func yCbCrRows(m *image.YCbCr, component Component) readRow {
+	if component == Luma {
+		return func(dst []float32, x, y int) { widen.Uint8(dst, m.Y[m.YOffset(x, y):]) }
 	}
 	return func(dst []float32, x, y int) {
 		for i, luma := range m.Y[m.YOffset(x, y):][:len(dst)] {
 			c := m.COffset(x+i, y)
 			r, g, b := color.YCbCrToRGB(luma, m.Cb[c], m.Cr[c])
-			dst[i] = Mix(band, float32(r), float32(g), float32(b))
+			dst[i] = Mix(component, float32(r), float32(g), float32(b))
 		}
 	}
 }

@@ -45,7 +45,7 @@ func randomImages(bounds image.Rectangle) (eightBit, sixteenBit []image.Image) {
 
 func TestFromImageAgreesWithTheColourModel(t *testing.T) {
 	bounds, part := image.Rect(-4, 6, 33, 15), image.Rect(3, 1, 36, 8)
-	weights := map[Band][3]float64{Luma: {0.299, 0.587, 0.114}, Red: {1, 0, 0}, Green: {0, 1, 0}, Blue: {0, 0, 1}}
+	weights := map[Component][3]float64{Luma: {0.299, 0.587, 0.114}, Red: {1, 0, 0}, Green: {0, 1, 0}, Blue: {0, 0, 1}}
 	eightBit, sixteenBit := randomImages(bounds)
 	for full, images := range map[float64][]image.Image{0xff: eightBit, 0xffff: sixteenBit} {
 		for _, img := range images {
@@ -53,9 +53,9 @@ func TestFromImageAgreesWithTheColourModel(t *testing.T) {
 			if model := img.ColorModel(); model == color.YCbCrModel || model == color.NYCbCrAModel {
 				tolerance = 1
 			}
-			for band, w := range weights {
+			for component, w := range weights {
 				got := make([]float32, 40*part.Dy())
-				if err := FromImage(img, band).Read(part, got, 40); err != nil {
+				if err := FromImage(img, component).Read(part, got, 40); err != nil {
 					t.Fatal(err)
 				}
 				for i, v := range got {
@@ -65,7 +65,7 @@ func TestFromImageAgreesWithTheColourModel(t *testing.T) {
 						want = full * (w[0]*float64(r) + w[1]*float64(g) + w[2]*float64(b)) / float64(a) // NaN if transparent
 					}
 					if math.IsNaN(float64(v)) != math.IsNaN(want) || math.Abs(float64(v)-want) > tolerance {
-						t.Fatalf("%T, %v: sample %d is %v, want %v", img, band, i, v, want)
+						t.Fatalf("%T, %v: sample %d is %v, want %v", img, component, i, v, want)
 					}
 				}
 			}
@@ -81,13 +81,13 @@ func TestGreyKeepsItsValueInLuma(t *testing.T) {
 	}
 }
 
-func TestParseBand(t *testing.T) {
-	for name, want := range map[string]Band{"luma": Luma, "Red": Red, "green": Green, "blue": Blue} {
-		if got, err := ParseBand(name); got != want || err != nil || got.String() != strings.ToLower(name) {
+func TestParseComponent(t *testing.T) {
+	for name, want := range map[string]Component{"luma": Luma, "Red": Red, "green": Green, "blue": Blue} {
+		if got, err := ParseComponent(name); got != want || err != nil || got.String() != strings.ToLower(name) {
 			t.Errorf("%s gives %v, %v", name, got, err)
 		}
 	}
-	if _, err := ParseBand("alpha"); err == nil || !strings.Contains(err.Error(), "luma, red, green, blue") {
+	if _, err := ParseComponent("alpha"); err == nil || !strings.Contains(err.Error(), "luma, red, green, blue") {
 		t.Errorf("an unknown name gives %v", err)
 	}
 }

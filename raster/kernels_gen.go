@@ -5,7 +5,6 @@
 package raster
 
 import (
-	"encoding/binary"
 	"math"
 
 	"github.com/orientpipe/orientpipe/internal/kernel"
@@ -41,62 +40,6 @@ func widenRangePortable(a *rangeArgs, n int) {
 	}
 }
 
-func widen8Check(a *widenArgs, n int) bool {
-	_ = a.dst[:1*(n+0)]
-	_ = a.src[:1*(n+0)]
-	return true
-}
-
-func widen8Portable(a *widenArgs, n int) {
-	for i := range n {
-		s0, p0 := a.src[:cap(a.src)], i
-		v1 := math.Float32frombits(uint32(s0[p0]))
-		v2 := float32(int32(math.Float32bits(v1)))
-		s3, p3 := a.dst[:cap(a.dst)], i
-		s3[p3] = v2
-	}
-}
-
-func widen16Check(a *widenArgs, n int) bool {
-	_ = a.dst[:1*(n+0)]
-	_ = a.src[:2*(n+0)]
-	return true
-}
-
-func widen16Portable(a *widenArgs, n int) {
-	for i := range n {
-		s0, p0 := a.src[:cap(a.src)], i
-		v1 := math.Float32frombits(uint32(binary.LittleEndian.Uint16(s0[2*(p0):])))
-		v2 := float32(int32(math.Float32bits(v1)))
-		s3, p3 := a.dst[:cap(a.dst)], i
-		s3[p3] = v2
-	}
-}
-
-func widen16SwappedCheck(a *widenArgs, n int) bool {
-	_ = a.dst[:1*(n+0)]
-	_ = a.src[:2*(n+0)]
-	return true
-}
-
-func widen16SwappedPortable(a *widenArgs, n int) {
-	for i := range n {
-		s0, p0 := a.src[:cap(a.src)], i
-		v1 := math.Float32frombits(uint32(binary.LittleEndian.Uint16(s0[2*(p0):])))
-		v2 := math.Float32frombits(math.Float32bits(v1) << 8)
-		v3 := math.Float32frombits(math.Float32bits(v1) >> 8)
-		v4 := math.Float32frombits(math.Float32bits(v2) | math.Float32bits(v3))
-		v5 := math.Float32frombits(0x0000ffff)
-		v6 := math.Float32frombits(math.Float32bits(v4) & math.Float32bits(v5))
-		v7 := float32(int32(math.Float32bits(v6)))
-		s8, p8 := a.dst[:cap(a.dst)], i
-		s8[p8] = v7
-	}
-}
-
 func init() {
 	kernel.Bind("widenRange", kernel.Portable, widenRangeCheck, widenRangePortable)
-	kernel.Bind("widen8", kernel.Portable, widen8Check, widen8Portable)
-	kernel.Bind("widen16", kernel.Portable, widen16Check, widen16Portable)
-	kernel.Bind("widen16Swapped", kernel.Portable, widen16SwappedCheck, widen16SwappedPortable)
 }

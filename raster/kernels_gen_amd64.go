@@ -9,37 +9,13 @@ import "github.com/orientpipe/orientpipe/internal/kernel"
 //go:noescape
 func widenRangeAVX512(a *rangeArgs, n int)
 
-//go:noescape
-func widen8AVX512(a *widenArgs, n int)
-
-//go:noescape
-func widen16AVX512(a *widenArgs, n int)
-
-//go:noescape
-func widen16SwappedAVX512(a *widenArgs, n int)
-
 func init() {
 	kernel.Bind("widenRange", kernel.AVX512, widenRangeCheck, widenRangeAVX512)
-	kernel.Bind("widen8", kernel.AVX512, widen8Check, widen8AVX512)
-	kernel.Bind("widen16", kernel.AVX512, widen16Check, widen16AVX512)
-	kernel.Bind("widen16Swapped", kernel.AVX512, widen16SwappedCheck, widen16SwappedAVX512)
 }
 
 //go:noescape
 func widenRangeAVX2(a *rangeArgs, n int)
 
-//go:noescape
-func widen8AVX2(a *widenArgs, n int)
-
-//go:noescape
-func widen16AVX2(a *widenArgs, n int)
-
-//go:noescape
-func widen16SwappedAVX2(a *widenArgs, n int)
-
 func init() {
 	kernel.Bind("widenRange", kernel.AVX2, widenRangeCheck, widenRangeAVX2)
-	kernel.Bind("widen8", kernel.AVX2, widen8Check, widen8AVX2)
-	kernel.Bind("widen16", kernel.AVX2, widen16Check, widen16AVX2)
-	kernel.Bind("widen16Swapped", kernel.AVX2, widen16SwappedCheck, widen16SwappedAVX2)
 }

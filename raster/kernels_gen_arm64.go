@@ -9,18 +9,6 @@ import "github.com/orientpipe/orientpipe/internal/kernel"
 //go:noescape
 func widenRangeNEON(a *rangeArgs, n int)
 
-//go:noescape
-func widen8NEON(a *widenArgs, n int)
-
-//go:noescape
-func widen16NEON(a *widenArgs, n int)
-
-//go:noescape
-func widen16SwappedNEON(a *widenArgs, n int)
-
 func init() {
 	kernel.Bind("widenRange", kernel.NEON, widenRangeCheck, widenRangeNEON)
-	kernel.Bind("widen8", kernel.NEON, widen8Check, widen8NEON)
-	kernel.Bind("widen16", kernel.NEON, widen16Check, widen16NEON)
-	kernel.Bind("widen16Swapped", kernel.NEON, widen16SwappedCheck, widen16SwappedNEON)
 }

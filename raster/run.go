@@ -1,17 +1,31 @@
 package raster
 
-// Run is a stretch of one row of an orientation field. Its slices are equally long.
-// They are NaN at missing pixels, outside the mask, and where there is no evidence.
+import "image"
+
+// Run is a stretch of one row of a [Field], whose planes say what the numbers mean. Its slices are nil or equally long.
 type Run struct {
-	// X and Y locate the first pixel.
-	X, Y int
-	// Orientation is in degrees in [-90, 90) along the structure, counter-clockwise from horizontal.
-	Orientation []float32
-	// Coherence is in [0, 1].
-	Coherence []float32
-	// Evidence is the local gradient strength, in the source's samples per pixel.
-	Evidence []float32
-	// Second and SecondCoherence describe a crossing orientation, and are NaN where there is none.
-	// They are nil if it was not asked for, or the decoder cannot give one.
-	Second, SecondCoherence []float32
+	// X and Y locate the first pixel on the page.
+	X, Y                             int
+	Orientation, Coherence, Evidence []float32
+	Second, SecondCoherence          []float32
+	// Samples is the picture under the run, and Labels the mask.
+	Samples, Labels []float32
+}
+
+// Len returns the number of pixels.
+func (r Run) Len() int { return max(len(r.Orientation), len(r.Samples)) }
+
+// Within returns the part of the run that lies in area, which may have no pixels.
+func (r Run) Within(area image.Rectangle) Run {
+	from, to := max(0, area.Min.X-r.X), min(r.Len(), area.Max.X-r.X)
+	if from >= to || r.Y < area.Min.Y || r.Y >= area.Max.Y {
+		return Run{}
+	}
+	r.X += from
+	for _, row := range [...]*[]float32{&r.Orientation, &r.Coherence, &r.Evidence, &r.Second, &r.SecondCoherence, &r.Samples, &r.Labels} {
+		if *row != nil {
+			*row = (*row)[from:to]
+		}
+	}
+	return r
 }

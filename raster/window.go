@@ -3,8 +3,6 @@ package raster
 import (
 	"image"
 	"math"
-
-	"github.com/orientpipe/orientpipe/internal/kernel"
 )
 
 // Window is a copy of a rectangle of a Source. The zero value is ready, and Load reuses its memory.
@@ -16,11 +14,11 @@ type Window struct {
 
 // Load fills the window with r.
 func (w *Window) Load(src Source, r image.Rectangle) error {
-	w.Rect, w.Count, w.Stride = r, r.Dy(), RowStride(r.Dx())
-	// The spare blocks let filters read whole blocks at any offset of the last row.
-	if need := w.Count*w.Stride + 2*kernel.Block; len(w.Data) < need {
-		w.Data = NewRow(need + need/16)
+	if src == nil {
+		return errNoSource
 	}
+	w.Rect = r
+	w.Resize(r.Dy(), r.Dx())
 	inside := r.Intersect(src.Info().Bounds())
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		row := w.Row(y - r.Min.Y)
@@ -39,7 +37,7 @@ func (w *Window) Load(src Source, r image.Rectangle) error {
 
 // From returns the samples from the source's pixel (x, y) to the end of the window.
 func (w *Window) From(x, y int) []float32 {
-	return w.Data[(y-w.Rect.Min.Y)*w.Stride+x-w.Rect.Min.X:]
+	return w.Data[(y-w.Rect.Min.Y)*w.Stride+x-w.Rect.Min.X : cap(w.Data)]
 }
 
 func fillNaN(row []float32) {

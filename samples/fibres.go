@@ -59,11 +59,14 @@ func (s Scene) stamp(cx, cy, sigma, brightness, degrees float64) {
 
 // Over returns s drawn over a scene of the same size: each pixel comes from the brighter.
 func (s Scene) Over(other Scene) Scene {
+	if s.Image == nil {
+		return other
+	}
 	return render(s.Image.Width, s.Image.Height, func(x, y float64) (float64, float64) {
-		top, i := s, int(y)*s.Image.Width+int(x)
-		if other.Image.Pix[i] > s.Image.Pix[i] {
+		top, column, row := s, int(x), int(y)
+		if other.Image.At(column, row) > s.Image.At(column, row) {
 			top = other
 		}
-		return float64(top.Image.Pix[i]), float64(top.Truth.Pix[i])
+		return float64(top.Image.At(column, row)), float64(top.Truth.At(column, row))
 	})
 }

@@ -74,6 +74,7 @@ func Bar(size int, degrees float64) Scene {
 // A tile is a sum of waves across that angle, with random periods from 5 to 16 pixels.
 func Patchwork(width, height, tile int, seed uint64) Scene {
 	const waves = 12
+	width, height, tile = max(0, width), max(0, height), max(1, tile)
 	type texture struct {
 		degrees          float64
 		frequency, phase [waves]float64
@@ -135,6 +136,9 @@ func (s Scene) WithHotPixels(share, height float64, seed uint64) Scene {
 }
 
 func (s Scene) mapped(change func(float32) float32) Scene {
+	if s.Image == nil {
+		return s
+	}
 	image := raster.NewPlane(s.Image.Width, s.Image.Height)
 	for i, v := range s.Image.Pix {
 		image.Pix[i] = change(v)
@@ -145,12 +149,15 @@ func (s Scene) mapped(change func(float32) float32) Scene {
 // MeanError returns the mean absolute error of an orientation plane, in degrees, over the pixels
 // that have a truth. A pixel with no estimate counts as 45 degrees, the error of a guess.
 func (s Scene) MeanError(orientation *raster.Plane) float64 {
+	if s.Truth == nil {
+		return math.NaN()
+	}
 	total, count := 0.0, 0
 	for i, truth := range s.Truth.Pix {
 		if math.IsNaN(float64(truth)) {
 			continue
 		}
-		off := math.Abs(Difference(float64(orientation.Pix[i]), float64(truth)))
+		off := math.Abs(Difference(float64(orientation.At(i%s.Truth.Width, i/s.Truth.Width)), float64(truth)))
 		if math.IsNaN(off) {
 			off = 45
 		}

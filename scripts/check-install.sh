@@ -44,40 +44,13 @@ bash -n unpacked/completions/orientpipe.bash
 
 echo "== the library"
 module=$(cd clone && go list -m)
-mkdir outside
+cp -r clone/scripts/outside .
 cp clone/go.sum outside/
-cat >outside/main.go <<GO
-package main
-
-import (
-	"context"
-	"image"
-	"log"
-	"math"
-
-	"$module/pipeline"
-)
-
-func main() {
-	// Stripes along "/", which is +45 degrees.
-	img := image.NewGray(image.Rect(0, 0, 64, 64))
-	for i := range img.Pix {
-		img.Pix[i] = uint8(128 + 100*math.Sin(float64(i%64+i/64)/2))
-	}
-	field, err := pipeline.Estimate(context.Background(), img, pipeline.Default())
-	if err != nil {
-		log.Fatal(err)
-	}
-	if angle := field.Orientation.At(32, 32); !(44.5 < angle && angle < 45.5) {
-		log.Fatalf("the orientation is %g degrees, not 45", angle)
-	}
-}
-GO
 (
 	cd outside
 	go mod init example.com/outside 2>/dev/null
 	go mod edit -require "$module@v0.0.0" -replace "$module=../clone"
-	go run -mod=mod .
+	GOFLAGS=-mod=mod go test .
 )
 
 echo "== both programs, with the clone gone"

@@ -1,5 +1,7 @@
-// Package visualize turns orientation fields and their statistics into pictures:
-// hue maps and their legend, vector glyphs, thumbnails, contact sheets and plots.
+// Package visualize paints orientation fields: hue maps and their legend, overlays, and vector glyphs.
+//
+// [Hue], [Overlay] and [Glyphs] give the command's pictures of a whole field.
+// A [Painter] makes the same pixels run by run.
 package visualize
 
 import (
@@ -45,7 +47,15 @@ func ParseColormap(name string) (Colormap, error) {
 }
 
 // String returns the name that ParseColormap accepts.
-func (c Colormap) String() string { return ColormapNames()[c] }
+func (c Colormap) String() string { return ColormapNames()[c.known()] }
+
+// known takes any other number for the default.
+func (c Colormap) known() Colormap {
+	if c == Perceptual {
+		return c
+	}
+	return OrientationJ
+}
 
 // At returns the sRGB components, in [0, 1], of a fully coherent and fully bright orientation.
 // It has a period of 180 degrees.
@@ -58,8 +68,8 @@ func (c Colormap) At(degrees float64) (r, g, b float64) {
 	return colour.R, colour.G, colour.B
 }
 
-// colour is At as a color.Color.
-func (c Colormap) colour(degrees float64) color.RGBA {
+// Color is At in 8 bits.
+func (c Colormap) Color(degrees float64) color.RGBA {
 	r, g, b := c.At(degrees)
 	return color.RGBA{level(r), level(g), level(b), 255}
 }

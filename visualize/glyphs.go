@@ -1,48 +1,37 @@
 package visualize
 
 import (
+	"cmp"
 	"image"
 	"math"
 
 	"github.com/orientpipe/orientpipe/measure"
+	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Glyphs draws vectors as anti-aliased lines in the colour of their orientation, with a dark edge
-// that shows on any background. A line's length goes with the square root of its coherence.
-type Glyphs struct {
-	// Cell is the grid's spacing in pixels. A glyph stays within a whole cell, so bands that are
-	// whole rows of cells can be drawn apart.
-	Cell     int
-	Colormap Colormap
-	// PixelAspect is a pixel's height over its width. Zero means 1.
-	PixelAspect float64
-	// FullEvidence is the evidence from which a glyph is opaque. Weaker ones fade, so that noise
-	// in the background does not catch the eye. Zero makes all opaque.
-	FullEvidence float64
-}
-
-// Draw paints the vectors over dst, whose Rect says which part of the page it is.
-// The fourth byte of a pixel is neither read nor written.
-func (g Glyphs) Draw(dst *image.RGBA, vectors []measure.Vector) {
+// Glyphs draws vectors over dst as anti-aliased lines in the colour of their orientation, with a dark edge that
+// shows on any background. A line's length goes with the square root of its coherence. It stays within its cell,
+// unless the field's edge cuts that short. Weak ones fade, so that noise in the background does not catch the eye.
+func (p Painter) Glyphs(dst *image.RGBA, vectors []measure.Vector, setup measure.Setup) {
 	const edge, edgeOpacity = 0.8, 0.6
 	const tint = 0.25 // of white, without which blue is lost on black
-	radius := max(0.6, float64(g.Cell)/20)
-	longest := max(0.5, float64(g.Cell)/2-radius-edge)
+	info, _ := raster.Describe(setup.Picture)
+	cell, opaqueFrom := float64(setup.CellSize()), float64(p.Exposure.Evidence)/4*cmp.Or(info.Unit, 1)
+	radius := max(0.6, cell/20)
+	longest := max(0.5, cell/2-radius-edge)
 	for _, v := range vectors {
 		opacity := 1.0
-		if g.FullEvidence > 0 {
-			opacity = min(1, v.Evidence/g.FullEvidence)
+		if opaqueFrom > 0 {
+			opacity = min(1, v.Evidence/opaqueFrom)
 		}
-		if opacity < 1.0/255 {
+		if opacity < 1.0/255 || dst == nil {
 			continue
 		}
 		up, right := math.Sincos(v.Orientation * math.Pi / 180)
-		if g.PixelAspect > 0 {
-			up /= g.PixelAspect
-		}
+		up /= cmp.Or(info.PixelAspect, 1)
 		norm := math.Hypot(right, up)
 		line := segment{v.X, v.Y, right / norm, -up / norm, longest * math.Sqrt(v.Coherence)}
-		red, green, blue := g.Colormap.At(v.Orientation)
+		red, green, blue := p.Colormap.At(v.Orientation)
 		red, green, blue = red+(1-red)*tint, green+(1-green)*tint, blue+(1-blue)*tint
 		reach := radius + edge + 0.5
 		rows := line.half*math.Abs(line.dy) + reach

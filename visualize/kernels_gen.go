@@ -77,8 +77,8 @@ func paintOverlayCheck(a *paintArgs, n int) bool {
 	_ = a.Run.Coherence[:1*(n+0)]
 	_ = a.Run.Evidence[:1*(n+0)]
 	_ = a.Run.Orientation[:1*(n+0)]
+	_ = a.Run.Samples[:1*(n+0)]
 	_ = a.dst[:4*(n+0)]
-	_ = a.samples[:1*(n+0)]
 	return true
 }
 
@@ -100,7 +100,7 @@ func paintOverlayPortable(a *paintArgs, n int) {
 		v13 := math.Float32frombits(0x3f800000)
 		v14 := kernel.Pick(v12 < v13, v12, v13)
 		v15 := float32(v1 * v14)
-		s16, p16 := a.samples[:cap(a.samples)], i
+		s16, p16 := a.Run.Samples[:cap(a.Run.Samples)], i
 		v17 := s16[p16]
 		v18 := a.Contrast.Black
 		v19 := math.Float32frombits(0x7fffffff)
@@ -161,14 +161,14 @@ func paintOverlayPortable(a *paintArgs, n int) {
 }
 
 func paintBackdropCheck(a *paintArgs, n int) bool {
+	_ = a.Run.Samples[:1*(n+0)]
 	_ = a.dst[:4*(n+0)]
-	_ = a.samples[:1*(n+0)]
 	return true
 }
 
 func paintBackdropPortable(a *paintArgs, n int) {
 	for i := range n {
-		s0, p0 := a.samples[:cap(a.samples)], i
+		s0, p0 := a.Run.Samples[:cap(a.Run.Samples)], i
 		v1 := s0[p0]
 		v2 := a.Contrast.Black
 		v3 := math.Float32frombits(0x7fffffff)

@@ -26,7 +26,7 @@ l1:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $216, R0, R4
+	ADD $240, R0, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28fc84 // V4 = div [4 8]
 	WORD $0x6e28fca5 // V5 = div [5 8]
@@ -77,7 +77,7 @@ l1:
 	WORD $0x4eabc4e7 // V7 = min [7 11]
 	WORD $0x4eabc529 // V9 = min [9 11]
 	WORD $0x4eabc54b // V11 = min [10 11]
-	MOVD 192(R0), R6
+	MOVD 216(R0), R6
 	WORD $0x4ea1b9ce // V14 = toint [14]
 	WORD $0x4ea1b8e7 // V7 = toint [7]
 	WORD $0x4ea1b929 // V9 = toint [9]
@@ -242,7 +242,7 @@ l1:
 	WORD $0x4ea51da5 // V5 = or [13 5]
 	WORD $0x4ea61dc6 // V6 = or [14 6]
 	WORD $0x4ea81de8 // V8 = or [15 8]
-	MOVD 144(R0), R6
+	MOVD 192(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -267,7 +267,7 @@ l3:
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $216, R0, R4
+	ADD $240, R0, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e22fc22 // V2 = div [1 2]
 	ADD $0, R3, R4
@@ -291,7 +291,7 @@ l3:
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3c423 // V3 = min [1 3]
-	MOVD 192(R0), R6
+	MOVD 216(R0), R6
 	WORD $0x4ea1b863 // V3 = toint [3]
 	VSHL $2, V3.S4, V3.S4
 	FMOVQ F3, 16(RSP)
@@ -339,7 +339,7 @@ l3:
 	WORD $0x4ea1b842 // V2 = toint [2]
 	VSHL $16, V2.S4, V2.S4
 	WORD $0x4ea21c22 // V2 = or [1 2]
-	MOVD 144(R0), R6
+	MOVD 192(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -372,7 +372,7 @@ l1:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $216, R0, R4
+	ADD $240, R0, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28fc84 // V4 = div [4 8]
 	WORD $0x6e28fca5 // V5 = div [5 8]
@@ -410,13 +410,13 @@ l1:
 	WORD $0x6e25dc25 // V5 = mul [1 5]
 	WORD $0x6e26dc46 // V6 = mul [2 6]
 	WORD $0x6e28dc68 // V8 = mul [3 8]
-	MOVD 168(R0), R6
+	MOVD 136(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $136, R0, R4
+	ADD $184, R0, R4
 	VLD1R (R4), [V7.S4]
 	ADD $36, R3, R4
 	VLD1R (R4), [V9.S4]
@@ -434,7 +434,7 @@ l1:
 	WORD $0x4ea7d421 // V1 = sub [1 7]
 	WORD $0x4ea7d442 // V2 = sub [2 7]
 	WORD $0x4ea7d463 // V3 = sub [3 7]
-	ADD $140, R0, R4
+	ADD $188, R0, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4ea7d5ae // V14 = sub [13 7]
 	WORD $0x4ea7d5af // V15 = sub [13 7]
@@ -503,7 +503,7 @@ l1:
 	WORD $0x4ea7c421 // V1 = min [1 7]
 	WORD $0x4ea7c442 // V2 = min [2 7]
 	WORD $0x4ea7c467 // V7 = min [3 7]
-	MOVD 192(R0), R6
+	MOVD 216(R0), R6
 	WORD $0x4ea1b96b // V11 = toint [11]
 	WORD $0x4ea1b821 // V1 = toint [1]
 	WORD $0x4ea1b842 // V2 = toint [2]
@@ -668,7 +668,7 @@ l1:
 	WORD $0x4eaf1d4f // V15 = or [10 15]
 	WORD $0x4eb01d70 // V16 = or [11 16]
 	WORD $0x4ea01d80 // V0 = or [12 0]
-	MOVD 144(R0), R6
+	MOVD 192(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
 	VLD1R (R4), [V1.S4]
@@ -693,7 +693,7 @@ l3:
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $216, R0, R4
+	ADD $240, R0, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e22fc22 // V2 = div [1 2]
 	ADD $0, R3, R4
@@ -710,10 +710,10 @@ l3:
 	VLD1R (R4), [V2.S4]
 	WORD $0x4ea2c422 // V2 = min [1 2]
 	WORD $0x6e22dc02 // V2 = mul [0 2]
-	MOVD 168(R0), R6
+	MOVD 136(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $136, R0, R4
+	ADD $184, R0, R4
 	VLD1R (R4), [V1.S4]
 	ADD $36, R3, R4
 	VLD1R (R4), [V3.S4]
@@ -722,7 +722,7 @@ l3:
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e23e483 // V3 = lessequal [4 3]
 	WORD $0x4ea1d400 // V0 = sub [0 1]
-	ADD $140, R0, R4
+	ADD $188, R0, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea1d481 // V1 = sub [4 1]
 	ADD $44, R3, R4
@@ -752,7 +752,7 @@ l3:
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3c423 // V3 = min [1 3]
-	MOVD 192(R0), R6
+	MOVD 216(R0), R6
 	WORD $0x4ea1b863 // V3 = toint [3]
 	VSHL $2, V3.S4, V3.S4
 	FMOVQ F3, 16(RSP)
@@ -800,7 +800,7 @@ l3:
 	WORD $0x4ea1b800 // V0 = toint [0]
 	VSHL $16, V0.S4, V0.S4
 	WORD $0x4ea01c20 // V0 = or [1 0]
-	MOVD 144(R0), R6
+	MOVD 192(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
 	VLD1R (R4), [V1.S4]
@@ -821,13 +821,13 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 168(R0), R6
+	MOVD 136(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $136, R0, R4
+	ADD $184, R0, R4
 	VLD1R (R4), [V4.S4]
 	ADD $36, R3, R4
 	VLD1R (R4), [V5.S4]
@@ -845,7 +845,7 @@ l1:
 	WORD $0x4ea4d421 // V1 = sub [1 4]
 	WORD $0x4ea4d442 // V2 = sub [2 4]
 	WORD $0x4ea4d463 // V3 = sub [3 4]
-	ADD $140, R0, R4
+	ADD $188, R0, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea4d52a // V10 = sub [9 4]
 	WORD $0x4ea4d52b // V11 = sub [9 4]
@@ -924,7 +924,7 @@ l1:
 	WORD $0x4ea41d24 // V4 = or [9 4]
 	WORD $0x4ea51d45 // V5 = or [10 5]
 	WORD $0x4ea21d62 // V2 = or [11 2]
-	MOVD 144(R0), R6
+	MOVD 192(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -943,10 +943,10 @@ l3:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l4
-	MOVD 168(R0), R6
+	MOVD 136(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $136, R0, R4
+	ADD $184, R0, R4
 	VLD1R (R4), [V1.S4]
 	ADD $36, R3, R4
 	VLD1R (R4), [V2.S4]
@@ -955,7 +955,7 @@ l3:
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e22e462 // V2 = lessequal [3 2]
 	WORD $0x4ea1d400 // V0 = sub [0 1]
-	ADD $140, R0, R4
+	ADD $188, R0, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea1d461 // V1 = sub [3 1]
 	ADD $44, R3, R4
@@ -983,7 +983,7 @@ l3:
 	WORD $0x4ea1b842 // V2 = toint [2]
 	VSHL $16, V2.S4, V2.S4
 	WORD $0x4ea21c22 // V2 = or [1 2]
-	MOVD 144(R0), R6
+	MOVD 192(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
 	VLD1R (R4), [V0.S4]

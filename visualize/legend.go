@@ -3,8 +3,8 @@ package visualize
 import (
 	"image"
 	"math"
-	"strconv"
-	"strings"
+
+	"github.com/orientpipe/orientpipe/internal/lettering"
 )
 
 // The legend's layout in pixels.
@@ -17,7 +17,7 @@ const (
 // Legend draws the key to a hue map: a half disc in which each direction from the centre has the
 // colour of structures that run that way, from white at coherence 0 to the full colour at 1.
 func (c Colormap) Legend() *image.RGBA {
-	legend := whitePage(legendWidth, legendHeight)
+	legend := lettering.White(legendWidth, legendHeight)
 	var wheel [181][3]float64
 	for i := range wheel {
 		wheel[i][0], wheel[i][1], wheel[i][2] = c.At(float64(i - 90))
@@ -41,16 +41,11 @@ func (c Colormap) Legend() *image.RGBA {
 		}
 	}
 
-	labels := newPen(legend, 14, ink)
+	labels := lettering.NewPen(legend, 14, lettering.Ink)
 	for degrees := -90; degrees <= 90; degrees += 30 {
 		sin, cos := math.Sincos(float64(degrees) * math.Pi / 180)
-		labels.centred(degreeLabel(degrees), legendX+int((legendRadius+22)*cos), legendY-int((legendRadius+14)*sin))
+		labels.Centred(lettering.Degrees(degrees), legendX+int((legendRadius+22)*cos), legendY-int((legendRadius+14)*sin))
 	}
-	labels.centred("Hue: orientation. Saturation: coherence.", legendWidth/2, legendHeight-18)
+	labels.Centred("Hue: orientation. Saturation: coherence.", legendWidth/2, legendHeight-18)
 	return legend
-}
-
-// degreeLabel writes an angle with a true minus sign.
-func degreeLabel(degrees int) string {
-	return strings.Replace(strconv.Itoa(degrees), "-", "−", 1) + "°"
 }

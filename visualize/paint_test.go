@@ -23,10 +23,14 @@ func TestPainterFollowsHSB(t *testing.T) {
 	nan := float32(math.NaN())
 	run.Orientation[0], run.Coherence[0], run.Evidence[0] = nan, nan, nan
 	exposure := visualize.Exposure{Evidence: 2, Contrast: visualize.Contrast{Black: 5, White: 25}}
-	canvas, painter := visualize.NewCanvas(image.Rect(0, 0, width, 3)), visualize.NewPainter(visualize.OrientationJ)
-	painter.Hue(canvas.Pix, run, exposure)
-	painter.Overlay(canvas.Pix[canvas.Stride:], run, pixels, exposure)
-	painter.Backdrop(canvas.Pix[2*canvas.Stride:], pixels, exposure)
+	canvas, painter := image.NewRGBA(image.Rect(0, 0, width+1, 3)), visualize.Painter{Exposure: exposure}
+	run.Samples = pixels
+	for y, paint := range []func(*image.RGBA, raster.Run) error{painter.Hue, painter.Overlay, painter.Backdrop} {
+		run.Y = y
+		if err := paint(canvas, run); err != nil || canvas.RGBAAt(width, y).A != 0 {
+			t.Fatalf("the pixel beside run %d is %v (error: %v)", y, canvas.At(width, y), err)
+		}
+	}
 	for i := range width {
 		hue, saturation, strength := 2*float64(run.Orientation[i])+180, float64(run.Coherence[i]), math.Sqrt(min(1, float64(run.Evidence[i])/2))
 		if i == 0 {
@@ -51,7 +55,7 @@ func TestMeterFindsASmallObjectAndHeedsTheMask(t *testing.T) {
 			page.Row(y + 500)[x] = float32(1000 * x)
 		}
 	}
-	exposure, err := visualize.Meter(page, mask, 1)
+	exposure, err := visualize.Meter(raster.Provenance{Picture: page, Mask: mask})
 	if err != nil || exposure.Evidence < 3 || exposure.Evidence > 100 {
 		t.Errorf("a ramp of 3 a pixel is fully bright from %v (error: %v)", exposure.Evidence, err)
 	}

@@ -37,7 +37,8 @@ func main() {
 	recipe.Sigma, recipe.Decoder, recipe.Channels = *sigma, cmp.Or(*decoder, recipe.Decoder), cmp.Or(*channels, recipe.Channels)
 
 	picture := must(raster.Load(must(must(imageio.Open(flag.Arg(0))).Source(0, raster.Luma))))
-	ctx, pool, field := context.Background(), pipeline.NewPool(1, 0), pipeline.NewField(picture.Width, picture.Height)
+	plane := func() *raster.Plane { return raster.NewPlane(picture.Width, picture.Height) }
+	ctx, pool, field := context.Background(), pipeline.NewPool(1, 0), &pipeline.Field{Orientation: plane(), Coherence: plane(), Evidence: plane()}
 	least := math.Inf(1)
 	for range 1 + *repeat {
 		start := time.Now()

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/pipeline"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 )
 
 const (
@@ -55,7 +55,7 @@ type batchInstance struct {
 func (b batchCommand) instance() *batchInstance {
 	in := &batchInstance{Command: b.Command}
 	in.cmd, in.job = b.build()
-	in.opts.Memory = pipeline.DefaultMemory
+	in.opts.Memory = schedule.DefaultMemory
 	flags := pflag.NewFlagSet(in.Name, pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.StringVarP(&in.opts.Out, "output", "o", "", "write the results to the folder `DIR` (required)")

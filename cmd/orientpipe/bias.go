@@ -40,10 +40,7 @@ Writes bias.csv (each photo), pooled.csv (the set) and report.html.
 		if flags.Changed("rotations") && s.Rotations == 0 {
 			return batch.Job{}, errors.New("--rotations: 0 is too few")
 		}
-		s.Preset, s.Gradient, s.Presmooth, s.Inner, s.Weight, s.Sigma = estimator.preset, r.Gradient, r.Presmooth, r.Inner, r.Weight, r.Sigma
-		if s.Channels == nil {
-			s.Channels = []int{r.Channels}
-		}
+		s.Preset, s.Recipe = estimator.preset, r
 		job, err := bias.NewJob(s)
 		return job, flagError(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/orientpipe/orientpipe/decoders"
+	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/pipeline"
 )
 
@@ -59,7 +60,7 @@ func addDisturbanceFlags(flags *pflag.FlagSet, d *pipeline.Disturbance) {
 
 // flagError names the flag behind a setting that the library refused.
 func flagError(err error) error {
-	if _, ok := errors.AsType[*pipeline.SettingError](err); ok {
+	if _, ok := errors.AsType[*fault.SettingError](err); ok {
 		return fmt.Errorf("--%w", err)
 	}
 	return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"strings"
 
@@ -25,7 +26,7 @@ Angles run along the structure, in degrees from -90 to 90: 0 is horizontal, and 
 In a map, hue is the angle (see legend.png), saturation the coherence, and brightness
 the evidence. The defaults below are those of the default preset.
 
-` + decoderHelp(),
+` + outputHelp() + "\n\n" + decoderHelp(),
 		Example: `  orientpipe map images -o out
   orientpipe map control treated -o out --save hue,overlay,orientation
   orientpipe map mesh.tif -o out --preset crossings --save vectors,second
@@ -33,7 +34,7 @@ the evidence. The defaults below are those of the default preset.
 	}
 	var s maps.Settings
 	flags := cmd.Flags()
-	flags.StringSliceVar(&s.Save, "save", []string{"hue"}, "`LIST` of outputs: "+strings.Join(maps.Outputs, ", ")+", or none")
+	flags.StringSliceVar(&s.Save, "save", []string{"hue"}, "`LIST` of the outputs above, or none")
 	estimator := addEstimatorFlags(flags)
 	flags.IntVar(&estimator.given.Channels, "channels", estimator.given.Channels, "`N` orientation channels, from 3 to 31")
 	flags.StringVar(&estimator.given.Decoder, "decoder", estimator.given.Decoder, "one of the decoders above, by `NAME`")
@@ -44,7 +45,7 @@ the evidence. The defaults below are those of the default preset.
 	choice(&s.Vote, "vote", "the `RULE` for how much a pixel counts in the statistics", measure.VoteNames()...)
 	flags.StringVar(&s.Mask, "mask", "", "measure only where the image at `PATH`, or its namesake in that folder, is not 0; each value is a region")
 	flags.StringVar(&s.Pages, "pages", "all", "`LIST` of pages to read, such as 1,4-6,10-")
-	choice(&s.Plane, "plane", "the `PLANE` to read from colour images", "luma", "red", "green", "blue")
+	choice(&s.Component, "plane", "the `PLANE` to read from colour images", "luma", "red", "green", "blue")
 	flags.Float64Var(&s.PixelAspect, "pixel-aspect", 0, "a pixel's height over its width, as a `RATIO` (default: what the file says, or 1)")
 	addDisturbanceFlags(flags, &s.Disturbance)
 	choice(&s.Format, "format", "the `FORMAT` of number planes", "tiff", "npy")
@@ -58,4 +59,13 @@ the evidence. The defaults below are those of the default preset.
 		job, err = maps.NewJob(s)
 		return job, flagError(err)
 	}
+}
+
+func outputHelp() string {
+	help := "Outputs:"
+	names, summaries := maps.Saveable()
+	for i, name := range names {
+		help += fmt.Sprintf("\n  %-11s %s", name, summaries[i])
+	}
+	return help
 }

@@ -7,6 +7,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/maps"
+	"github.com/orientpipe/orientpipe/decoders"
+	"github.com/orientpipe/orientpipe/imageio"
+	"github.com/orientpipe/orientpipe/measure"
 )
 
 func TestTheReadmesCommandsWork(t *testing.T) {
@@ -41,5 +46,31 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 				t.Errorf("%s: %v", page, err)
 			}
 		}
+	}
+}
+
+func TestTheManualAndTheHelpCoverTheLists(t *testing.T) {
+	wantAll := func(page, quote string, names []string) {
+		t.Helper()
+		text := string(readFile(t, "../../docs/"+page))
+		for _, name := range names {
+			if !strings.Contains(text, quote+name) {
+				t.Errorf("docs/%s does not mention %s", page, name)
+			}
+		}
+	}
+	saveable, _ := maps.Saveable()
+	wantAll("maps.md", "`", saveable)
+	wantText(t, orientpipe(t, t.TempDir(), 0, "map", "--help").stdout, saveable...)
+	for _, kind := range measure.Kinds() {
+		for _, column := range kind.Columns {
+			wantAll("statistics.md", "`", []string{column.Name})
+		}
+	}
+	for _, format := range imageio.Formats() {
+		wantAll("files.md", "", []string{format.Name})
+	}
+	for _, kind := range decoders.Kinds() {
+		wantAll("method.md", "`", []string{kind.Name})
 	}
 }

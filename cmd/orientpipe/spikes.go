@@ -45,7 +45,7 @@ Templates, with time in samples:
 	images.StringSliceVar(&s.Features, "features", []string{"edges"}, "`LIST` of what to find in an image: edges, lines")
 	images.Float64Var(&s.Blur, "blur", 0, "the sigma of an image's edges and lines in `PIXELS` (default: estimated)")
 	images.StringVar(&s.Pages, "pages", "all", "`LIST` of pages to read, such as 1,4-6,10-")
-	images.StringVar(&s.Plane, "plane", "luma", "the `PLANE` to read from colour images: luma, red, green, blue")
+	images.StringVar(&s.Component, "plane", "luma", "the `PLANE` to read from colour images: luma, red, green, blue")
 	addDisturbanceFlags(images, &s.Disturbance)
 	flags.AddFlagSet(images)
 

@@ -206,5 +206,14 @@ raw("twelve_bit.jpg", imagecodecs.jpeg8_encode(grey.astype("u2"), bitspersample=
 raw("header.heic", struct.pack(">I", 16) + b"ftypheic" + bytes(4), error="HEIC")
 raw("header.avif", struct.pack(">I", 16) + b"ftypavif" + bytes(4), error="AVIF")
 
+with tifffile.TiffWriter("series.ome.tif", ome=True) as writer:
+    about = {"axes": "CYX", "Name": "well A1", "Channel": {"Name": ["actin", "nuclei"]},
+             "PhysicalSizeX": 250, "PhysicalSizeXUnit": "nm", "PhysicalSizeY": 0.5}
+    writer.write(stack(2).astype("u1"), metadata=about, subifds=1, photometric="minisblack")
+    writer.write(stack(2)[:, ::2, ::2].astype("u1"), subfiletype=1, photometric="minisblack")
+    writer.write(stack(3).astype("u1"), metadata={"axes": "ZYX", "Name": "well A2", "PhysicalSizeZ": 2}, photometric="minisblack")
+tifffile.imwrite("calibrated.tif", stack(6).reshape(2, 3, H, W).astype("u1"), imagej=True, resolution=(4, 2),
+                 metadata={"axes": "TZYX", "unit": "um", "spacing": 1.5})
+
 with open("cases.json", "w") as manifest:
     manifest.write("{\n" + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in cases.items()) + "\n}\n")

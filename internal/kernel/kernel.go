@@ -21,6 +21,18 @@ const Block = 16
 // Pad rounds n up to whole blocks.
 func Pad(n int) int { return (n + Block - 1) &^ (Block - 1) }
 
+// Padded returns row if it has the capacity that a kernel needs, and otherwise a copy that has.
+func Padded(row []float32) []float32 {
+	if cap(row) >= Pad(len(row)) {
+		return row
+	}
+	return append(make([]float32, 0, Pad(len(row))), row...)
+}
+
+// RowStride returns the stride for rows of that width. It is an odd number of cache lines,
+// so that the same column of different rows does not crowd into one cache set.
+func RowStride(width int) int { return Pad(width) | Block }
+
 // Rows is a stack of Count rows, Stride samples apart.
 type Rows struct {
 	Data          []float32

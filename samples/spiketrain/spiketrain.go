@@ -33,6 +33,9 @@ func (m Model) Noise() float64 {
 
 // Draw returns a signal and its events in order. They keep clear of the signal's ends.
 func (m Model) Draw(random *rand.Rand) (signal []float64, events []cbp.Event) {
+	if len(m.Templates) == 0 {
+		return make([]float64, m.Samples), nil
+	}
 	lo, hi := m.Templates[0].Support()
 	first, last := -lo, float64(m.Samples-1)-hi
 	poisson := func(rate float64) (times []float64) {

@@ -2,7 +2,6 @@ package stored
 
 import (
 	"encoding/binary"
-	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
@@ -20,12 +19,6 @@ func LittleEndianBytes(samples []float32) []byte {
 		return data
 	}
 	return memoryOf(samples)
-}
-
-// Resize sets the length of a reused buffer, whose contents do not matter, and returns it.
-func Resize[T any](buffer *[]T, length int) []T {
-	*buffer = slices.Grow((*buffer)[:0], length)[:length]
-	return *buffer
 }
 
 // Accumulate adds to each byte of a row the sum of those that are multiples of step before it.

@@ -4,6 +4,8 @@ import (
 	"container/list"
 	"errors"
 	"sync"
+
+	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 // cache keeps the decoded blocks that were used last. Whoever first needs a block decodes it,
@@ -95,16 +97,16 @@ func (c *cache) fill(e *entry) {
 	e.err = errUnfinished // what the waiters see if a codec panics
 	defer close(e.decoded)
 	l, block := c.layout, c.layout.Blocks[e.block]
-	buffer := spareCompressed.Get().(*[]byte)
+	spare := spareCompressed.Get().(*[]byte)
 	if block.Length <= cacheBytes {
-		defer spareCompressed.Put(buffer)
+		defer spareCompressed.Put(spare)
 	}
-	src := Resize(buffer, int(block.Length))
+	src := buffer.Resize(spare, int(block.Length))
 	if err := ReadAt(l.File, src, block.Offset); err != nil {
 		e.err = err
 		return
 	}
 	whole := int(l.BlockBytes())
-	e.data = Resize(&e.data, whole)[:l.UsedBytes(e.block):whole]
+	e.data = buffer.Resize(&e.data, whole)[:l.UsedBytes(e.block):whole]
 	e.err = l.Decode(e.data, src)
 }

@@ -74,15 +74,15 @@ func LabelPalette(palette [][3]float32) [][3]float32 {
 	return indices
 }
 
-// only returns c without the samples that a band does not depend on.
-func (c Colour) only(band raster.Band) Colour {
+// only returns c without the samples that a component does not depend on.
+func (c Colour) only(component raster.Component) Colour {
 	var keep int
 	switch {
 	case c.NoData != nil:
 		return c
-	case c.Model == RGB && band != raster.Luma:
-		keep = int(band - raster.Red)
-	case c.Model != YCbCr || band != raster.Luma:
+	case c.Model == RGB && component != raster.Luma:
+		keep = int(component - raster.Red)
+	case c.Model != YCbCr || component != raster.Luma:
 		return c
 	}
 	c.Model, c.Samples = Grey, append([]int{c.Samples[keep]}, c.Samples[3:]...)
@@ -114,7 +114,7 @@ func transparent[T sample](alpha T) bool { return alpha <= 0 || math.IsNaN(float
 
 // mix combines rows of c's samples into the first of them. Origin has been subtracted from
 // the components.
-func mix[T sample](c *Colour, n Number, band raster.Band, rows [][]T, origin float64) {
+func mix[T sample](c *Colour, n Number, component raster.Component, rows [][]T, origin float64) {
 	components := c.Model.Components()
 	if c.NoData != nil && c.Model != Indexed {
 		markNoData(rows[:components], T(*c.NoData-origin))
@@ -128,7 +128,7 @@ func mix[T sample](c *Colour, n Number, band raster.Band, rows [][]T, origin flo
 	case Indexed:
 		for i, index := range dst {
 			p := c.Palette[int(index)]
-			dst[i] = T(raster.Mix(band, p[0], p[1], p[2]))
+			dst[i] = T(raster.Mix(component, p[0], p[1], p[2]))
 			if c.NoData != nil && float64(index) == *c.NoData {
 				dst[i] = T(math.NaN())
 			}
@@ -136,16 +136,16 @@ func mix[T sample](c *Colour, n Number, band raster.Band, rows [][]T, origin flo
 	case RGB:
 		green, blue := rows[1][:len(dst)], rows[2][:len(dst)]
 		for i, red := range dst {
-			dst[i] = raster.Mix(band, red, green[i], blue[i]) + 0*red // so that a NaN always counts
+			dst[i] = raster.Mix(component, red, green[i], blue[i]) + 0*red // so that a NaN always counts
 		}
 	case YCbCr:
 		for i, y := range dst {
 			cb, cr := rows[1][i]-(full+1)/2, rows[2][i]-(full+1)/2
-			dst[i] = min(max(raster.Mix(band, y+1.402*cr, y-0.344136*cb-0.714136*cr, y+1.772*cb), 0), full)
+			dst[i] = min(max(raster.Mix(component, y+1.402*cr, y-0.344136*cb-0.714136*cr, y+1.772*cb), 0), full)
 		}
 	case CMYK:
 		for i, cyan := range dst {
-			dst[i] = raster.Mix(band, full-cyan, full-rows[1][i], full-rows[2][i])*(full-rows[3][i])/full + 0*cyan
+			dst[i] = raster.Mix(component, full-cyan, full-rows[1][i], full-rows[2][i])*(full-rows[3][i])/full + 0*cyan
 		}
 	}
 	if len(rows) > components {

@@ -100,9 +100,9 @@ func (l *Layout) Memory() int64 {
 	return bytes + longest + int64(l.cachedBlocks())*l.BlockBytes()
 }
 
-// Page returns the page that the layout stores.
-func (l *Layout) Page() Page {
-	return Page{Width: l.Width, Height: l.Height, Memory: l.Memory(), Open: l.Open}
+// Picture returns the picture that the layout stores.
+func (l *Layout) Picture() Picture {
+	return Picture{Width: l.Width, Height: l.Height, Memory: l.Memory(), Open: l.Open}
 }
 
 // Open returns the page as a Source. If float32 may not hold its numbers, it reads them all

@@ -8,7 +8,7 @@ import (
 	"github.com/x448/float16"
 	"golang.org/x/sys/cpu"
 
-	"github.com/orientpipe/orientpipe/raster"
+	"github.com/orientpipe/orientpipe/internal/widen"
 )
 
 // Kind is a family of number types.
@@ -87,9 +87,9 @@ func unpack[T sample](n Number, dst []T, src []byte, first, step int, origin flo
 func (n Number) widen(dst []float32, src []byte) bool {
 	switch {
 	case n.Kind == Unsigned && n.Bits == 8:
-		raster.WidenUint8(dst, src)
+		widen.Uint8(dst, src)
 	case n.Kind == Unsigned && n.Bits == 16:
-		raster.WidenUint16(dst, src, n.BigEndian)
+		widen.Uint16(dst, src, n.BigEndian)
 	case n.Kind == Float && n.Bits == 32 && n.BigEndian == cpu.IsBigEndian:
 		copy(memoryOf(dst), src[:4*len(dst)])
 	default:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -75,10 +76,10 @@ var sparePatches = sync.Pool{New: func() any { return new([]float32) }}
 // readTransposed goes a few columns at a time, so that both sides stay in the cache.
 func (d *displayed) readTransposed(r image.Rectangle, dst []float32, stride int) error {
 	const columns = 32
-	buffer := sparePatches.Get().(*[]float32)
-	defer sparePatches.Put(buffer)
+	spare := sparePatches.Get().(*[]float32)
+	defer sparePatches.Put(spare)
 	height := r.Dy()
-	patch := Resize(buffer, columns*height)
+	patch := buffer.Resize(spare, columns*height)
 	for left := r.Min.X; left < r.Max.X; left += columns {
 		width := min(columns, r.Max.X-left)
 		if err := d.src.Read(image.Rect(r.Min.Y, left, r.Max.Y, left+width), patch, height); err != nil {

@@ -4,6 +4,8 @@ import (
 	"image"
 	"math"
 	"slices"
+
+	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 // survey gathers what choosing a scale needs to know about a page's finite values.
@@ -47,7 +49,7 @@ func (s *source) findScale() error {
 	v := survey{stride: 1}
 	// Nobody else reads yet, so the spans come in a fixed order.
 	err := s.visit(image.Rect(0, 0, s.info.Width, s.info.Height), buffers, func(p span) {
-		values := Resize(&buffers.wide[0], p.width)
+		values := buffer.Resize(&buffers.wide[0], p.width)
 		convert(s, values, p, &buffers.wide, 0)
 		v.add(values)
 	})

@@ -7,19 +7,20 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
 type source struct {
 	layout  *Layout
-	colour  Colour // only what the band needs
+	colour  Colour // only what the component needs
 	request Request
 	info    raster.Info
 	cache   *cache // nil for uncompressed blocks
 }
 
 func newSource(l *Layout, request Request) *source {
-	s := &source{layout: l, colour: l.only(request.Band), request: request}
+	s := &source{layout: l, colour: l.only(request.Component), request: request}
 	s.info = raster.Info{Width: l.Width, Height: l.Height, PixelAspect: 1, Unit: 1, Narrow: l.Kind != Float && !l.wide()}
 	if l.Decode != nil {
 		s.cache = newCache(l)
@@ -59,7 +60,7 @@ func (s *source) Read(r image.Rectangle, dst []float32, stride int) error {
 			convert(s, row, p, &buffers.narrow, 0)
 			return
 		}
-		values := Resize(&buffers.wide[0], p.width)
+		values := buffer.Resize(&buffers.wide[0], p.width)
 		convert(s, values, p, &buffers.wide, s.info.Offset)
 		for i, v := range values {
 			row[i] = float32(v * perUnit)
@@ -82,7 +83,7 @@ func convert[T sample](s *source, dst []T, p span, buffers *[maxSamples][]T, off
 	l, c := s.layout, &s.colour
 	if c.plainRGB() && l.Interleaved >= 3 && offset == 0 && p.data[0] != nil {
 		// Adjacent numbers convert many times faster than every third one.
-		samples := Resize(&buffers[1], len(dst)*l.Interleaved)
+		samples := buffer.Resize(&buffers[1], len(dst)*l.Interleaved)
 		unpack(l.Number, samples, p.data[0], p.skip*l.Interleaved, 1, 0)
 		mixLuma(dst, samples, l.Interleaved, c.Samples)
 		return
@@ -101,7 +102,7 @@ func convert[T sample](s *source, dst []T, p span, buffers *[maxSamples][]T, off
 		}
 		rows[k] = dst
 		if k > 0 {
-			rows[k] = Resize(&buffers[k], len(dst))
+			rows[k] = buffer.Resize(&buffers[k], len(dst))
 		}
 		from := origin
 		if k == c.Model.Components() { // alpha
@@ -109,7 +110,7 @@ func convert[T sample](s *source, dst []T, p span, buffers *[maxSamples][]T, off
 		}
 		unpack(l.Number, rows[k], p.data[k], p.skip*l.Interleaved+index%l.Interleaved, l.Interleaved, from)
 	}
-	mix(c, l.Number, s.request.Band, rows[:len(c.Samples)], origin)
+	mix(c, l.Number, s.request.Component, rows[:len(c.Samples)], origin)
 	for i := 0; offset != 0 && i < len(dst); i++ {
 		dst[i] -= T(offset)
 	}
@@ -195,7 +196,7 @@ func (s *source) visitStored(part image.Rectangle, buffers *scratch, use func(sp
 			case k > 0 && block == l.Blocks[s.blockAt(part.Min, k-1)]:
 				first.data[k] = first.data[k-1]
 			case block != Block{}:
-				first.data[k] = Resize(&buffers.pieces[k], (rows-1)*rowBytes+length)
+				first.data[k] = buffer.Resize(&buffers.pieces[k], (rows-1)*rowBytes+length)
 				if err := ReadAt(l.File, first.data[k], block.Offset+start); err != nil {
 					return err
 				}

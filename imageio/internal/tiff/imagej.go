@@ -1,6 +1,7 @@
 package tiff
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -61,4 +62,16 @@ func (m imageJ) unitRatio() float64 {
 		return 1
 	}
 	return unitRatio(m["yunit"], m["unit"])
+}
+
+// series returns the calibration, which lies partly in the first directory. It is nil for any other description.
+func (m imageJ) series(first *directory) *stored.Series {
+	if m == nil {
+		return nil
+	}
+	micrometres := func(key string) float64 { return unitRatio(cmp.Or(m[key], m["unit"]), "µm") }
+	depth, _ := strconv.ParseFloat(m["spacing"], 64)
+	return &stored.Series{Spacing: [3]float64{
+		micrometres("unit") / first.real(tagXResolution), micrometres("yunit") / first.real(tagYResolution), micrometres("zunit") * depth,
+	}}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/orientpipe/orientpipe/imageio/internal/stored"
@@ -11,9 +12,14 @@ import (
 
 // ome is the part of the OME-XML schema that places a file's directories in their images.
 type ome struct {
-	XMLName xml.Name    `xml:"OME"`
-	UUID    string      `xml:"UUID,attr"`
-	Images  []omePixels `xml:"Image>Pixels"`
+	XMLName xml.Name   `xml:"OME"`
+	UUID    string     `xml:"UUID,attr"`
+	Images  []omeImage `xml:"Image"`
+}
+
+type omeImage struct {
+	Name   string `xml:",attr"`
+	Pixels omePixels
 }
 
 type omePixels struct {
@@ -23,10 +29,13 @@ type omePixels struct {
 	SizeT             int     `xml:",attr"`
 	PhysicalSizeX     float64 `xml:",attr"`
 	PhysicalSizeY     float64 `xml:",attr"`
+	PhysicalSizeZ     string  `xml:",attr"` // as text, so that a bad one does not cost the rest
+	PhysicalSizeZUnit string  `xml:",attr"`
 	PhysicalSizeXUnit string  `xml:",attr"`
 	PhysicalSizeYUnit string  `xml:",attr"`
 	Channel           []struct {
-		SamplesPerPixel int `xml:",attr"`
+		Name            string `xml:",attr"`
+		SamplesPerPixel int    `xml:",attr"`
 	}
 	TiffData []omeRun
 }
@@ -45,6 +54,7 @@ type omeRun struct {
 type omePlane struct {
 	stored.Position
 	pixelAspect float64
+	series      *stored.Series
 }
 
 // parseOME returns nil for any other description.
@@ -52,7 +62,7 @@ func parseOME(description string) *ome {
 	if !strings.Contains(description, "openmicroscopy.org") {
 		return nil
 	}
-	// Acquisition programs write names in their own code page, and none of the names matter here.
+	// Acquisition programs write names in their own code page, which must not cost the numbers.
 	decoder := xml.NewDecoder(strings.NewReader(strings.ToValidUTF8(description, "µ")))
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var o ome
@@ -66,7 +76,8 @@ func parseOME(description string) *ome {
 func (o *ome) planes(directories int) []omePlane {
 	planes := make([]omePlane, directories)
 	files := map[string]bool{}
-	for _, p := range o.Images {
+	for _, image := range o.Images {
+		p, series := image.Pixels, image.series()
 		aspect := p.PhysicalSizeY / p.PhysicalSizeX * unitRatio(cmp.Or(p.PhysicalSizeYUnit, "µm"), cmp.Or(p.PhysicalSizeXUnit, "µm"))
 		for _, run := range p.TiffData {
 			id := strings.TrimSpace(run.UUID)
@@ -83,7 +94,7 @@ func (o *ome) planes(directories int) []omePlane {
 			}
 			at, more := stored.Position{Channel: run.FirstC + 1, Slice: run.FirstZ + 1, Time: run.FirstT + 1}, true
 			for i := first; more && i < directories && i-first < count && planes[i].Position == (stored.Position{}); i++ {
-				planes[i] = omePlane{at, aspect}
+				planes[i] = omePlane{at, aspect, series}
 				more = p.advance(&at)
 			}
 		}
@@ -94,6 +105,19 @@ func (o *ome) planes(directories int) []omePlane {
 		}
 	}
 	return planes
+}
+
+func (image omeImage) series() *stored.Series {
+	p := image.Pixels
+	inMicrometres := func(size float64, unit string) float64 { return size * unitRatio(cmp.Or(unit, "µm"), "µm") }
+	depth, _ := strconv.ParseFloat(p.PhysicalSizeZ, 64)
+	s := &stored.Series{Name: image.Name, Spacing: [3]float64{
+		inMicrometres(p.PhysicalSizeX, p.PhysicalSizeXUnit), inMicrometres(p.PhysicalSizeY, p.PhysicalSizeYUnit), inMicrometres(depth, p.PhysicalSizeZUnit),
+	}}
+	for _, channel := range p.Channel {
+		s.ChannelNames = append(s.ChannelNames, channel.Name)
+	}
+	return s
 }
 
 // advance moves to the image's next plane, and reports whether there is one.

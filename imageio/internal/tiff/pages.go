@@ -22,13 +22,14 @@ type reader struct {
 	description string // of the first directory
 	imageJ      imageJ
 	ome         *ome
+	series      *stored.Series // of the pages that OME does not place
 	// allowance is the bytes of tags that may still be read, since directories can share them.
 	allowance int64
-	pages     []stored.Page
+	pages     []stored.Picture
 }
 
 // Pages checks every directory of a TIFF, and returns its pages.
-func Pages(r io.ReaderAt, size int64) ([]stored.Page, error) {
+func Pages(r io.ReaderAt, size int64) ([]stored.Picture, error) {
 	f, err := openFile(r, size)
 	if err != nil {
 		return nil, err
@@ -36,6 +37,7 @@ func Pages(r io.ReaderAt, size int64) ([]stored.Page, error) {
 	first := f.directory(f.first)
 	t := &reader{file: f, description: first.text(tagDescription), allowance: 16*size + 1<<20}
 	t.imageJ, t.ome = parseImageJ(t.description), parseOME(t.description)
+	t.series = t.imageJ.series(first)
 	if first.has(tagDNGVersion) {
 		return nil, errCameraRaw
 	}
@@ -47,8 +49,12 @@ func Pages(r io.ReaderAt, size int64) ([]stored.Page, error) {
 	if t.ome != nil {
 		planes = t.ome.planes(len(offsets))
 	}
-	for _, i := range pictures {
-		if err := t.add(offsets[i], planes[i], len(offsets) == 1); err != nil {
+	for nth, i := range pictures {
+		next := len(offsets)
+		if nth+1 < len(pictures) {
+			next = pictures[nth+1]
+		}
+		if err := t.add(offsets[i], offsets[i+1:next], planes[i], len(offsets) == 1); err != nil {
 			if len(pictures) > 1 {
 				err = fmt.Errorf("page %d: %w", len(t.pages)+1, err)
 			}
@@ -73,10 +79,12 @@ func (t *reader) spend(d *directory) error {
 	return d.err
 }
 
+// The bits of NewSubfileType, and the value of SubfileType, that mark a directory as no page.
+const reducedFile, maskFile, oldReducedFile = 1, 4, 2
+
 // chain returns the offsets of all directories, and the indices of those that are not
 // thumbnails, pyramid levels or transparency masks.
 func (t *reader) chain() (offsets []int64, pictures []int, err error) {
-	const reduced, mask, oldReduced = 1, 4, 2
 	seen := map[int64]bool{}
 	hasSubIFDs := false
 	for offset := t.first; offset != 0; {
@@ -87,7 +95,7 @@ func (t *reader) chain() (offsets []int64, pictures []int, err error) {
 			return nil, nil, stored.ErrTooManyPages
 		}
 		d := t.directory(offset)
-		if d.int(tagNewSubfileType, 0)&(reduced|mask) == 0 && d.int(tagSubfileType, 0) != oldReduced {
+		if d.int(tagNewSubfileType, 0)&(reducedFile|maskFile) == 0 && d.int(tagSubfileType, 0) != oldReducedFile {
 			pictures = append(pictures, len(offsets))
 		}
 		if err := t.spend(d); err != nil {
@@ -114,8 +122,8 @@ func (t *reader) chain() (offsets []int64, pictures []int, err error) {
 	return offsets, pictures, nil
 }
 
-// add appends the pages of one directory.
-func (t *reader) add(offset int64, plane omePlane, alone bool) error {
+// add appends the pages of one directory. Those that follow it and are no pages may be its levels.
+func (t *reader) add(offset int64, following []int64, plane omePlane, alone bool) error {
 	d := t.directory(offset)
 	l, colours, err := t.describe(d)
 	if err != nil {
@@ -131,9 +139,9 @@ func (t *reader) add(offset int64, plane omePlane, alone bool) error {
 		return stored.ErrTooManyPages
 	}
 	l.Colour = colours[0]
-	page := stored.Page{
+	page := stored.Picture{
 		Width: l.Width, Height: l.Height, PixelAspect: d.pixelAspect() * t.imageJ.unitRatio(),
-		Orientation: d.orientation(), Position: plane.Position, Memory: l.Memory(),
+		Orientation: d.orientation(), Position: plane.Position, Memory: l.Memory(), Series: cmp.Or(plane.series, t.series),
 	}
 	if plane.pixelAspect > 0 && !math.IsInf(plane.pixelAspect, 0) {
 		page.PixelAspect = plane.pixelAspect
@@ -144,6 +152,9 @@ func (t *reader) add(offset int64, plane omePlane, alone bool) error {
 				page.Channel = max(plane.Channel-1, 0)*len(colours) + colour + 1
 			}
 			page.Open = func(request stored.Request) (raster.Source, error) { return t.open(offset, image, colour, request) }
+			if images == 1 && (len(following) > 0 || d.has(tagSubIFDs)) {
+				page.Levels = func() []stored.Picture { return t.levels(offset, following, colour) }
+			}
 			t.pages = append(t.pages, page)
 		}
 	}

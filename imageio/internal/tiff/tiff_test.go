@@ -46,11 +46,12 @@ func TestOMEPlacesOnlyThisFilesPlanes(t *testing.T) {
 </Pixels></Image><Image><Pixels DimensionOrder="XYZCT" SizeC="1" SizeZ="1" SizeT="1" PhysicalSizeX="2" PhysicalSizeY="1">
 <TiffData IFD="2" PlaneCount="9"/></Pixels></Image></OME>`)
 	at := func(c, z, t int) stored.Position { return stored.Position{Channel: c, Slice: z, Time: t} }
-	want := []omePlane{{at(1, 1, 2), 3}, {at(1, 2, 2), 3}, {at(1, 1, 1), 0.5}, {}}
-	if got := o.planes(4); !slices.Equal(got, want) {
+	want := []omePlane{{at(1, 1, 2), 3, nil}, {at(1, 2, 2), 3, nil}, {at(1, 1, 1), 0.5, nil}, {}}
+	alike := func(a, b omePlane) bool { return a.Position == b.Position && a.pixelAspect == b.pixelAspect }
+	if got := o.planes(4); !slices.EqualFunc(got, want, alike) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if o.UUID = ""; o.planes(4)[0] != (omePlane{pixelAspect: 3}) {
+	if o.UUID = ""; !alike(o.planes(4)[0], omePlane{pixelAspect: 3}) {
 		t.Errorf("a file that does not name itself gives %v", o.planes(4))
 	}
 }

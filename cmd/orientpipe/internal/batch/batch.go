@@ -9,8 +9,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-
-	"github.com/orientpipe/orientpipe/pipeline"
 )
 
 // ReportFile is the name of the report, which a [Command] lists among its Files.
@@ -78,11 +76,3 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 
 // Unwrap returns the cause.
 func (e UsageError) Unwrap() error { return e.error }
-
-// FlagError blames err, unless it is nil, on the flag of that name.
-func FlagError(flag string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &pipeline.SettingError{Setting: flag, Err: err}
-}

@@ -3,9 +3,10 @@ package batch
 import (
 	"encoding/csv"
 	"io"
-	"math"
 	"strconv"
 	"strings"
+
+	"github.com/orientpipe/orientpipe/internal/number"
 )
 
 // CSV writes a table cell by cell:
@@ -37,29 +38,19 @@ func (c *CSV) Text(cells ...string) *CSV {
 }
 
 // Int adds a whole number.
-func (c *CSV) Int(n int) *CSV {
-	c.row = append(c.row, strconv.Itoa(n))
+func (c *CSV) Int(n int) *CSV { return c.Number(strconv.Itoa(n)) }
+
+// Number adds a number that package number has written.
+func (c *CSV) Number(cell string) *CSV {
+	c.row = append(c.row, cell)
 	return c
 }
 
-// Float adds x with at most that many significant digits; -1 means as many as identify it.
-// NaN and the infinities give an empty cell.
-func (c *CSV) Float(x float64, digits int) *CSV { return c.number(x, 'g', digits) }
+// Float adds x as [number.Significant] writes it.
+func (c *CSV) Float(x float64, digits int) *CSV { return c.Number(number.Significant(x, digits)) }
 
-// Fixed adds x with that many decimals. NaN and the infinities give an empty cell.
-func (c *CSV) Fixed(x float64, decimals int) *CSV { return c.number(x, 'f', decimals) }
-
-func (c *CSV) number(x float64, format byte, precision int) *CSV {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return c.Empty(1)
-	}
-	s := strconv.FormatFloat(x, format, precision, 64)
-	if s[0] == '-' && strings.Trim(s, "-0.") == "" {
-		s = s[1:]
-	}
-	c.row = append(c.row, s)
-	return c
-}
+// Fixed adds x as [number.Fixed] writes it.
+func (c *CSV) Fixed(x float64, decimals int) *CSV { return c.Number(number.Fixed(x, decimals)) }
 
 // Empty adds n empty cells.
 func (c *CSV) Empty(n int) *CSV {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"github.com/orientpipe/orientpipe/internal/fault"
 )
 
 // File is an output being written. It gets its name only when the step that made it has succeeded,
@@ -61,7 +63,7 @@ func (f *File) note(err error) error {
 }
 
 func writeError(name string, err error) error {
-	return fmt.Errorf("cannot write %s: %w", name, cause(err))
+	return fmt.Errorf("cannot write %s: %w", name, fault.WithoutPath(err))
 }
 
 // staging is the files of one step, which appear together.

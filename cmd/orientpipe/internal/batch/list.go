@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/orientpipe/orientpipe/internal/fault"
 )
 
 // Input is one file to process.
@@ -110,7 +112,7 @@ func (l *lister) readArguments(args []string) error {
 	var dirs []string
 	for _, typed := range args {
 		if _, err := os.Lstat(typed); os.IsNotExist(err) {
-			return Usagef("%s: %w", typed, cause(err))
+			return Usagef("%s: %w", typed, fault.WithoutPath(err))
 		}
 		path, err := absolute(typed)
 		if err != nil {
@@ -151,7 +153,7 @@ func (l *lister) walk(ctx context.Context, dir place) bool {
 	children, err := os.ReadDir(dir.path)
 	found := err != nil
 	if err != nil {
-		l.add(dir.path, entry{Problem: "cannot read this folder: " + cause(err).Error()})
+		l.add(dir.path, entry{Problem: "cannot read this folder: " + fault.WithoutPath(err).Error()})
 	}
 	for _, child := range children {
 		if ctx.Err() == nil && !hidden(child.Name()) && l.visit(ctx, dir, child) {

@@ -11,14 +11,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/orientpipe/orientpipe/pipeline"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 )
 
 // run is a Plan being carried out.
 type run struct {
 	*Plan
 	space    *workspace
-	pool     *pipeline.Pool
+	pool     *schedule.Pool
 	progress *progress
 	started  time.Time
 	// withdraw removes the tables, before the first change that would make them wrong.
@@ -110,7 +110,7 @@ func (p *Plan) removeTables() error {
 // processAll is the list and load stages. There is one loader more than there are workers,
 // so that one can wait for a file while the others keep the pool busy.
 func (r *run) processAll(ctx context.Context, share []int) error {
-	r.pool = pipeline.NewPool(r.opts.Workers, r.opts.Memory)
+	r.pool = schedule.New(r.opts.Workers, r.opts.Memory)
 	defer r.pool.Close()
 	var total int64
 	for _, i := range share {

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"github.com/orientpipe/orientpipe/internal/fault"
 )
 
 const sampleSize = 16 << 10
@@ -54,7 +56,7 @@ func stamp(path string) (string, error) {
 func (j Job) sources(in Input) (string, error) {
 	state, err := stamp(in.Path)
 	if err != nil {
-		return "", cause(err)
+		return "", fault.WithoutPath(err)
 	}
 	if j.Depends != nil {
 		for _, path := range j.Depends(in) {

@@ -10,10 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"sync/atomic"
 
+	"github.com/orientpipe/orientpipe/internal/fault"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/pipeline"
 )
 
@@ -21,7 +22,7 @@ import (
 type Task struct {
 	Input
 	// Pool is shared by all inputs.
-	Pool *pipeline.Pool
+	Pool *schedule.Pool
 
 	run      *run
 	staged   staging
@@ -30,6 +31,9 @@ type Task struct {
 	partial  atomic.Bool
 	noReport atomic.Bool
 }
+
+// Pipeline returns the Pool as the library takes it.
+func (t *Task) Pipeline() *pipeline.Pool { return (*pipeline.Pool)(t.Pool) }
 
 // Create starts the output Name+suffix. The suffix begins with a dot, as in ".hue.png".
 func (t *Task) Create(suffix string) (*File, error) { return t.staged.create(t.Name + suffix) }
@@ -103,11 +107,7 @@ func (t *Task) produce(ctx context.Context, rec *record) ([]*File, error) {
 
 // process returns the command's result, encoded.
 func (t *Task) process(ctx context.Context) (encoded []byte, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer fault.Recover(&err)
 	result, err := t.run.job.Process(ctx, t)
 	if err != nil || result == nil {
 		return nil, err

@@ -2,9 +2,7 @@ package batch
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 	"unicode"
@@ -61,17 +59,6 @@ func printable(s string) string {
 		}
 		return r
 	}, validText(s))
-}
-
-// cause strips the operation and the path from an error of the file system.
-func cause(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return e.Err
-	}
-	return err
 }
 
 // count returns "1 input" or "2 inputs".

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+
+	"github.com/orientpipe/orientpipe/internal/fault"
 )
 
 const tempPrefix = "tmp-"
@@ -29,7 +31,7 @@ func (f folder) open(shard Shard) (*workspace, error) {
 		w.lock, err = os.OpenFile(f.state("lock-"+shard.label()), os.O_RDWR|os.O_CREATE, 0o666)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write to %s: %w", f, cause(err))
+		return nil, fmt.Errorf("cannot write to %s: %w", f, fault.WithoutPath(err))
 	}
 	if heldElsewhere(w.lock) {
 		_ = w.lock.Close()
@@ -37,7 +39,7 @@ func (f folder) open(shard Shard) (*workspace, error) {
 	}
 	if err := errors.Join(os.RemoveAll(w.temp), os.Mkdir(w.temp, 0o777)); err != nil {
 		w.close()
-		return nil, fmt.Errorf("cannot write to %s: %w", f, cause(err))
+		return nil, fmt.Errorf("cannot write to %s: %w", f, fault.WithoutPath(err))
 	}
 	return w, nil
 }
@@ -76,7 +78,7 @@ func (w *workspace) writeFile(path string, data []byte) error {
 	}
 	if err != nil {
 		_ = os.Remove(temp)
-		return fmt.Errorf("cannot write to %s: %w", w.folder, cause(err))
+		return fmt.Errorf("cannot write to %s: %w", w.folder, fault.WithoutPath(err))
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ func BenchmarkSweep(b *testing.B) {
 	run := func(name string, decoders ...string) {
 		r := pipeline.Default()
 		s := &Settings{
-			Gradient: r.Gradient, Inner: r.Inner, Weight: r.Weight, Sigma: r.Sigma, Channels: []int{r.Channels},
+			Recipe: r, Channels: []int{r.Channels},
 			Decoders: decoders, Noise: []float64{0.02}, Rotations: usualRotations,
 		}
 		b.Run(name, func(b *testing.B) {

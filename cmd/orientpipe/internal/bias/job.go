@@ -8,8 +8,11 @@ import (
 	"slices"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/imageio"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
 	"github.com/orientpipe/orientpipe/visualize"
@@ -58,14 +61,14 @@ func (s *Settings) process(ctx context.Context, task *batch.Task) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Outcomes, err = e.run(ctx, task.Pool, photo, task.Progress); err != nil || !task.Report() {
+	if r.Outcomes, err = e.run(ctx, task.Pipeline(), photo, task.Progress); err != nil || !task.Report() {
 		return r, err
 	}
 	sheet, err := e.sideBySide(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return r, task.WriteFile(mapsSuffix, func(w io.Writer) error { return visualize.WritePNG(w, sheet) })
+	return r, task.WriteFile(mapsSuffix, func(w io.Writer) error { return pngstream.Write(w, sheet) })
 }
 
 func (e *experiment) run(ctx context.Context, pool *pipeline.Pool, photo *raster.Plane, progress func(float64)) ([]outcome, error) {
@@ -94,16 +97,16 @@ func (e *experiment) sideBySide(ctx context.Context) (*image.RGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	exposure, err := visualize.Meter(page, nil, e.Weight)
+	exposure, err := visualize.Meter(raster.Provenance{Picture: page.Picture(), Weight: e.Weight})
 	if err != nil {
 		return nil, err
 	}
 	area := image.Rect(-side/2, -side/2, side/2, side/2).Add(image.Pt(int(e.centreX), int(e.centreY))).Intersect(e.square)
-	tiles := make([]visualize.Tile, len(e.decodings))
+	tiles := make([]thumbnail.Tile, len(e.decodings))
 	maps := make([]*image.RGBA, len(tiles))
 	for i, d := range e.decodings {
-		maps[i] = visualize.NewCanvas(area)
-		tiles[i] = visualize.Tile{Image: maps[i], Name: d.Decoder, Detail: fmt.Sprint(d.Channels, " channels")}
+		maps[i] = image.NewRGBA(area)
+		tiles[i] = thumbnail.Tile{Image: maps[i], Name: d.Decoder, Detail: fmt.Sprint(d.Channels, " channels")}
 		if d.Decoder == Control {
 			tiles[i].Detail = "the control"
 		}
@@ -111,12 +114,11 @@ func (e *experiment) sideBySide(ctx context.Context) (*image.RGBA, error) {
 	// Full saturation and generous brightness make banding easier to see.
 	fullColour := slices.Repeat([]float32{1}, side)
 	exposure.Evidence /= 4
-	painter := visualize.NewPainter(visualize.OrientationJ)
-	err = pipeline.Ordered(ctx, e.pool, 1, func(w *pipeline.Worker, _ int) (struct{}, error) {
-		return struct{}{}, e.decodeAll(w, page, area, visitor{wants: everyRow, take: func(which int, run raster.Run, _ decoders.Decoder) {
-			run.Coherence = fullColour[:len(run.Orientation)]
-			painter.Hue(maps[which].Pix[maps[which].PixOffset(run.X, run.Y):], run, exposure)
+	err = schedule.Each(ctx, e.scheduler(), 1, func(ctx context.Context, _ int) error {
+		return e.decodeAll(ctx, page, area, visitor{wants: everyRow, take: func(which int, run raster.Run, _ *decoders.Decoder) {
+			run.Coherence = fullColour[:run.Len()]
+			_ = visualize.Painter{Exposure: exposure}.Hue(maps[which], run) // a decoded run has all its rows
 		}})
-	}, func(int, struct{}) error { return nil })
-	return visualize.ContactSheet(fmt.Sprintf("%s at noise %v", e.name, noise), tiles, side), err
+	})
+	return thumbnail.ContactSheet(fmt.Sprintf("%s at noise %v", e.name, noise), tiles, side), err
 }

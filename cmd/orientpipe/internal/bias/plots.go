@@ -5,13 +5,13 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 	"github.com/orientpipe/orientpipe/measure"
-	"github.com/orientpipe/orientpipe/visualize"
 )
 
 var plots = []struct {
 	name, title, text string
-	draw              func(*summary) visualize.Figure
+	draw              func(*summary) diagram.Figure
 }{
 	{"bias-noise", "Bias against noise", "The size of the pooled bias, with its 95% interval.", (*summary).againstNoise},
 	{
@@ -32,17 +32,17 @@ func plotFiles() (files []string) {
 	return files
 }
 
-func (s *summary) againstNoise() visualize.Figure {
-	figure := visualize.Figure{Columns: min(2, len(s.Channels)), PanelWidth: 520, PanelHeight: 320}
+func (s *summary) againstNoise() diagram.Figure {
+	figure := diagram.Figure{Columns: min(2, len(s.Channels)), PanelWidth: 520, PanelHeight: 320}
 	for channels, n := range s.Channels {
-		chart := visualize.Chart{
-			Title: fmt.Sprint(n, " channels"), X: visualize.Axis{Label: "Noise (fraction of the intensity range)"},
-			Y: visualize.Axis{Label: "Size of the bias (degrees)", Log: true},
+		chart := diagram.Chart{
+			Title: fmt.Sprint(n, " channels"), X: diagram.Axis{Label: "Noise (fraction of the intensity range)"},
+			Y: diagram.Axis{Label: "Size of the bias (degrees)", Log: true},
 		}
 		for d, name := range s.Decoders {
-			series := visualize.Series{Name: label(name), Style: visualize.LinePoints, X: s.Noise}
+			series := diagram.Series{Name: label(name), Style: diagram.LinePoints, X: s.Noise}
 			if name == Control {
-				series.Color = visualize.Gray
+				series.Color = diagram.Gray
 			}
 			for noise := range s.Noise {
 				p := s.at(noise, channels)[d]
@@ -61,8 +61,8 @@ func (s *summary) againstNoise() visualize.Figure {
 }
 
 // byDecoding draws one small chart for each decoder and channel count, at one noise level.
-func (s *summary) byDecoding(noise int, draw func(p *pooled) visualize.Chart) visualize.Figure {
-	figure := visualize.Figure{
+func (s *summary) byDecoding(noise int, draw func(p *pooled) diagram.Chart) diagram.Figure {
+	figure := diagram.Figure{
 		Title:   fmt.Sprint("Pooled over the photos, at noise ", s.Noise[noise]),
 		Columns: min(4, len(s.Decoders)), PanelWidth: 220, PanelHeight: 160,
 	}
@@ -76,31 +76,31 @@ func (s *summary) byDecoding(noise int, draw func(p *pooled) visualize.Chart) vi
 	return figure
 }
 
-func (s *summary) againstPosition() visualize.Figure {
-	return s.byDecoding(0, func(p *pooled) visualize.Chart {
-		series, reach := visualize.Series{Style: visualize.LinePoints}, 1.0
+func (s *summary) againstPosition() diagram.Figure {
+	return s.byDecoding(0, func(p *pooled) diagram.Chart {
+		series, reach := diagram.Series{Style: diagram.LinePoints}, 1.0
 		for bin, sum := range p.Counts.PlaceError {
 			off := cmplx.Phase(sum) * 90 / math.Pi
 			series.X, series.Y = append(series.X, (float64(bin)+0.5)/placeBins), append(series.Y, off)
 			reach = max(reach, 1.1*math.Abs(off))
 		}
-		return visualize.Chart{
-			X: visualize.Axis{Label: "Position (spacings from a centre)", Max: 1}, Y: visualize.Axis{Label: "Error (degrees)", Min: -reach, Max: reach},
-			Series: []visualize.Series{series}, YMarks: []float64{0},
+		return diagram.Chart{
+			X: diagram.Axis{Label: "Position (spacings from a centre)", Max: 1}, Y: diagram.Axis{Label: "Error (degrees)", Min: -reach, Max: reach},
+			Series: []diagram.Series{series}, YMarks: []float64{0},
 		}
 	})
 }
 
-func (s *summary) histograms() visualize.Figure {
-	return s.byDecoding(s.shownNoise(), func(p *pooled) visualize.Chart {
-		series, top := visualize.Series{}, 2.0
+func (s *summary) histograms() diagram.Figure {
+	return s.byDecoding(s.shownNoise(), func(p *pooled) diagram.Chart {
+		series, top := diagram.Series{}, 2.0
 		for bin, count := range p.Counts.Histogram {
 			share := float64(count) * measure.Bins / float64(p.Counts.Pixels)
 			series.X, series.Y, top = append(series.X, measure.BinCentre(bin)), append(series.Y, share), max(top, 1.05*share)
 		}
-		chart := visualize.Chart{
-			X: visualize.Axis{Label: "Orientation (degrees)", Min: -90, Max: 90, Ticks: []float64{-90, -45, 0, 45, 90}},
-			Y: visualize.Axis{Label: "Share (1 = flat)", Max: top}, Series: []visualize.Series{series},
+		chart := diagram.Chart{
+			X: diagram.Axis{Label: "Orientation (degrees)", Min: -90, Max: 90, Ticks: []float64{-90, -45, 0, 45, 90}},
+			Y: diagram.Axis{Label: "Share (1 = flat)", Max: top}, Series: []diagram.Series{series},
 		}
 		for j := range p.Channels {
 			chart.XMarks = append(chart.XMarks, math.Remainder(180*float64(j)/float64(p.Channels), 180))

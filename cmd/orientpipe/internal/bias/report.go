@@ -9,6 +9,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/internal/number"
 )
 
 // summary is what is kept of the photos for the pooled table and the report.
@@ -39,7 +40,7 @@ func (s *summary) add(record batch.Record[result]) {
 	for i := range outcomes {
 		o := &outcomes[i]
 		if s.pooled[i].add(o); o.Noise == s.Noise[s.shownNoise()] && o.Channels == s.Channels[0] {
-			row.Cells = append(row.Cells, report.Number(o.bias(), 2))
+			row.Cells = append(row.Cells, number.Fixed(o.bias(), 2))
 		}
 	}
 	s.photos.Rows = append(s.photos.Rows, row)
@@ -52,7 +53,7 @@ func (s *summary) writeReport(results *batch.Results) error {
 	if err != nil {
 		return err
 	}
-	page := report.Page{
+	page := report.Document{
 		Title: "Decoder bias",
 		Summary: "Each photo was turned through 180 degrees, which makes its true orientations uniform. " +
 			"What still repeats with the channels is the decoder's bias: positive towards the channel centres, negative away from them.",
@@ -96,8 +97,8 @@ func (s *summary) ranking() report.Section {
 		steps, unsettled := p.iterations()
 		table.Rows = append(table.Rows, report.Row{Cells: []string{
 			strconv.Itoa(rank + 1), label(p.Decoder), strconv.Itoa(p.Channels),
-			report.Number(p.bias(), 3), report.Number(p.Low, 3), report.Number(p.High, 3), report.Number(p.meanError(), 2),
-			report.Number(100*p.ripple(), 1), report.Number(steps, 1), report.Number(100*unsettled, 2),
+			number.Fixed(p.bias(), 3), number.Fixed(p.Low, 3), number.Fixed(p.High, 3), number.Fixed(p.meanError(), 2),
+			number.Fixed(100*p.ripple(), 1), number.Fixed(steps, 1), number.Fixed(100*unsettled, 2),
 		}})
 	}
 	return report.Section{

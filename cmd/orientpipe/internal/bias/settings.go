@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/decoders"
+	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/pipeline"
 )
 
@@ -26,15 +26,12 @@ const (
 
 // Settings is all that changes a result. It is stored in run.json, under the names of the flags.
 type Settings struct {
-	Preset    string    `json:"preset"`
-	Gradient  string    `json:"gradient"`
-	Presmooth float64   `json:"presmooth"`
-	Inner     float64   `json:"inner"`
-	Weight    float64   `json:"weight"`
-	Sigma     float64   `json:"sigma"`
-	Channels  []int     `json:"channels"`
-	Decoders  []string  `json:"decoders"`
-	Noise     []float64 `json:"noise"`
+	Preset string `json:"preset"`
+	// Recipe has no decoder and no channel count of its own: the lists stand in for them.
+	pipeline.Recipe
+	Channels []int     `json:"channels"`
+	Decoders []string  `json:"decoders"`
+	Noise    []float64 `json:"noise"`
 	// Rotations is 0 for the first count from 25 that suits every channel count.
 	Rotations int    `json:"rotations"`
 	Seed      uint64 `json:"seed"`
@@ -54,13 +51,17 @@ func DefaultDecoders() (names []string) {
 
 // settle checks the settings, drops repeats from their lists, and chooses the number of rotations.
 func (s *Settings) settle() error {
+	if s.Channels == nil {
+		s.Channels = []int{s.Recipe.Channels}
+	}
+	s.Recipe.Channels, s.Decoder = 0, ""
 	s.Channels = slices.Compact(slices.Sorted(slices.Values(s.Channels)))
 	s.Noise = slices.Compact(slices.Sorted(slices.Values(s.Noise)))
 	var names []string
 	for _, name := range s.Decoders {
 		name = strings.TrimSpace(name)
 		if _, err := decoders.Parse(name); err != nil && name != Control {
-			return batch.FlagError("decoders", fmt.Errorf("%w, or %s for the control", err, Control))
+			return fault.InSetting("decoders", fmt.Errorf("%w, or %s for the control", err, Control))
 		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -86,13 +87,13 @@ func (s *Settings) settle() error {
 func (s *Settings) settleRotations() error {
 	suitable := cmp.Or(s.Rotations, usualRotations)
 	if suitable < minRotations || suitable > maxRotations {
-		return batch.FlagError("rotations", fmt.Errorf("%d is not between %d and %d", s.Rotations, minRotations, maxRotations))
+		return fault.InSetting("rotations", fmt.Errorf("%d is not between %d and %d", s.Rotations, minRotations, maxRotations))
 	}
 	for slices.ContainsFunc(s.Channels, func(n int) bool { return gcd(n, suitable) > 1 }) {
 		suitable++
 	}
 	if s.Rotations != 0 && s.Rotations != suitable {
-		return batch.FlagError("rotations", fmt.Errorf("%d shares a factor with a channel count in %v, so a photo's own orientations would pass for bias: try %d",
+		return fault.InSetting("rotations", fmt.Errorf("%d shares a factor with a channel count in %v, so a photo's own orientations would pass for bias: try %d",
 			s.Rotations, s.Channels, suitable))
 	}
 	s.Rotations = suitable
@@ -108,9 +109,12 @@ func gcd(a, b int) int {
 
 // recipe is the estimator for n channels. Its own decoder gives the unbiased estimate that the others are compared with.
 func (s *Settings) recipe(n int) pipeline.Recipe {
-	return pipeline.Recipe{Gradient: s.Gradient, Presmooth: s.Presmooth, Inner: s.Inner, Weight: s.Weight, Channels: n, Sigma: s.Sigma, Decoder: "harmonic"}
+	r := s.Recipe
+	r.Channels, r.Decoder = n, "harmonic"
+	return r
 }
 
+// controlRecipe is the structure tensor of the same gradient, at the same scale.
 func (s *Settings) controlRecipe() pipeline.Recipe {
 	r, _ := pipeline.Preset(Control)
 	r.Gradient, r.Presmooth, r.Sigma = s.Gradient, s.Presmooth, s.Sigma

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"slices"
 
 	"github.com/orientpipe/orientpipe/decoders"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
 )
@@ -51,10 +51,10 @@ func (e *experiment) memory() int64 {
 	return 2 * int64(e.square.Dx()) * int64(e.square.Dy()) * int64(len(e.decodings)+len(e.Channels))
 }
 
-// decoderCache is a worker's decoders.
-type decoderCache map[decoding]decoders.Decoder
+// decoderCache is the decoders that a worker borrows.
+type decoderCache map[decoding]*decoders.Decoder
 
-func (c *decoderCache) get(d decoding) decoders.Decoder {
+func (c *decoderCache) get(d decoding) *decoders.Decoder {
 	if *c == nil {
 		*c = decoderCache{}
 	}
@@ -69,51 +69,60 @@ type visitor struct {
 	// wants says whether to decode a row at all.
 	wants    func(row *pipeline.Row) bool
 	unbiased bool
-	take     func(which int, run raster.Run, decoder decoders.Decoder)
+	take     func(which int, run raster.Run, decoder *decoders.Decoder)
 }
 
 // decodeAll encodes an area once for each channel count, and runs every decoder on the same rows.
-func (e *experiment) decodeAll(w *pipeline.Worker, page *pipeline.Page, area image.Rectangle, v visitor) error {
-	cache := pipeline.Scratch[decoderCache](w)
-	for nth, n := range e.Channels {
-		err := w.Sweep(page, e.recipe(n), area, func(row *pipeline.Row) {
-			if !v.wants(row) {
-				return
+func (e *experiment) decodeAll(ctx context.Context, page *pipeline.Prepared, area image.Rectangle, v visitor) error {
+	// sweep hands each wanted row to the decoders, where nil is the recipe's own, under their numbers.
+	sweep := func(recipe pipeline.Recipe, numbers []int, all []*decoders.Decoder) error {
+		return e.pool.Sweep(ctx, page, recipe, area, func(row *pipeline.Row) (err error) {
+			var run raster.Run
+			for i, wanted := 0, v.wants(row); wanted && i < len(all); i++ {
+				if i == 0 || all[i] != all[i-1] {
+					if run, err = row.Decode(all[i], false); err != nil {
+						return err
+					}
+				}
+				v.take(numbers[i], run, all[i])
 			}
+			return nil
+		})
+	}
+	return schedule.WithScratch(e.scheduler(), func(cache *decoderCache) error {
+		var controls []int
+		for nth, n := range e.Channels {
+			var numbers []int
+			var all []*decoders.Decoder
 			for which, d := range e.decodings {
-				if d.Channels == n && d.Decoder != Control {
-					decoder := cache.get(d)
-					v.take(which, row.DecodeWith(decoder, false), decoder)
+				switch {
+				case d.Channels != n:
+				case d.Decoder == Control:
+					controls = append(controls, which)
+				default:
+					numbers, all = append(numbers, which), append(all, cache.get(d))
 				}
 			}
 			if v.unbiased {
-				v.take(len(e.decodings)+nth, row.Decode(false), nil)
+				numbers, all = append(numbers, len(e.decodings)+nth), append(all, nil)
 			}
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if !slices.Contains(e.Decoders, Control) {
-		return nil
-	}
-	return w.Sweep(page, e.controlRecipe(), area, func(row *pipeline.Row) {
-		if !v.wants(row) {
-			return
-		}
-		run := row.Decode(false)
-		for which, d := range e.decodings {
-			if d.Decoder == Control {
-				v.take(which, run, nil)
+			if err := sweep(e.recipe(n), numbers, all); err != nil {
+				return err
 			}
 		}
+		if controls == nil {
+			return nil
+		}
+		return sweep(e.controlRecipe(), controls, make([]*decoders.Decoder, len(controls)))
 	})
 }
+
+func (e *experiment) scheduler() *schedule.Pool { return (*schedule.Pool)(e.pool) }
 
 func everyRow(*pipeline.Row) bool { return true }
 
 func (e *experiment) bands() []image.Rectangle {
-	return pipeline.Bands(e.square, e.recipe(e.Channels[0]), 1)
+	return schedule.Bands(e.square, e.recipe(e.Channels[0]).Reach(), 1)
 }
 
 // leastTexture is the share of the disc that must have an orientation before any noise is added.
@@ -126,8 +135,8 @@ func (e *experiment) makeReferences(ctx context.Context) error {
 	}
 	e.references = make([]phase, e.memory()/2)
 	bands, textured := e.bands(), 0
-	err = pipeline.Ordered(ctx, e.pool, len(bands), func(w *pipeline.Worker, band int) (count int, err error) {
-		err = e.decodeAll(w, page, bands[band], visitor{everyRow, true, func(which int, run raster.Run, _ decoders.Decoder) {
+	err = schedule.Ordered(ctx, e.scheduler(), len(bands), func(ctx context.Context, band int) (count int, err error) {
+		err = e.decodeAll(ctx, page, bands[band], visitor{everyRow, true, func(which int, run raster.Run, _ *decoders.Decoder) {
 			from, to := e.chord(run.X, run.Y, len(run.Orientation))
 			for i, degrees := range run.Orientation {
 				p := toPhase(degrees)
@@ -170,7 +179,7 @@ func (e *experiment) disturbance(noise float64, rotation int) pipeline.Disturban
 
 // sweep returns the outcome of every decoding at one noise level.
 func (e *experiment) sweep(ctx context.Context, noise float64, progress func(fraction float64)) ([]outcome, error) {
-	pages := make([]*pipeline.Page, e.Rotations)
+	pages := make([]*pipeline.Prepared, e.Rotations)
 	for r := range pages {
 		var err error
 		if pages[r], err = e.pool.Prepare(ctx, e.photo, nil, e.disturbance(noise, r)); err != nil {
@@ -185,8 +194,8 @@ func (e *experiment) sweep(ctx context.Context, noise float64, progress func(fra
 	}
 	bands := e.bands()
 	parts := len(pages) * len(bands)
-	err := pipeline.Ordered(ctx, e.pool, parts, func(w *pipeline.Worker, part int) ([]tally, error) {
-		return e.trial(w, pages[part/len(bands)], e.angle(part/len(bands)), bands[part%len(bands)])
+	err := schedule.Ordered(ctx, e.scheduler(), parts, func(ctx context.Context, part int) ([]tally, error) {
+		return e.trial(ctx, pages[part/len(bands)], e.angle(part/len(bands)), bands[part%len(bands)])
 	}, func(part int, tallies []tally) error {
 		for i := range tallies {
 			outcomes[i].Counts.add(&tallies[i].counts)
@@ -205,16 +214,16 @@ func (e *experiment) sweep(ctx context.Context, noise float64, progress func(fra
 }
 
 // trial tallies one band of one rotation.
-func (e *experiment) trial(w *pipeline.Worker, page *pipeline.Page, degrees float64, band image.Rectangle) ([]tally, error) {
+func (e *experiment) trial(ctx context.Context, page *pipeline.Prepared, degrees float64, band image.Rectangle) ([]tally, error) {
 	// Rows closer than sigma say almost the same, so the decoders skip them.
 	rowStep := max(1, int(e.Sigma))
 	sin, cos := math.Sincos(degrees * math.Pi / 180)
 	tallies := make([]tally, len(e.decodings))
 	var from, to int
 	var origins []int // where each pixel of the chord lies in the references
-	err := e.decodeAll(w, page, band, visitor{
+	err := e.decodeAll(ctx, page, band, visitor{
 		wants: func(row *pipeline.Row) bool {
-			if from, to = e.chord(row.X, row.Y, len(row.Samples)); from >= to || row.Y%rowStep != 0 {
+			if from, to = e.chord(row.X, row.Y, row.Width); from >= to || row.Y%rowStep != 0 {
 				return false
 			}
 			origins = origins[:0]
@@ -225,11 +234,10 @@ func (e *experiment) trial(w *pipeline.Worker, page *pipeline.Page, degrees floa
 			}
 			return true
 		},
-		take: func(which int, run raster.Run, decoder decoders.Decoder) {
+		take: func(which int, run raster.Run, decoder *decoders.Decoder) {
 			t, unbiased := &tallies[which], e.references[len(e.decodings)+which/len(e.Decoders):]
 			t.add(run.Orientation[from:to], origins, e.references[which:], unbiased, toPhase(float32(degrees))&^known, e.decodings[which].Channels)
-			if recurrent, ok := decoder.(decoders.Recurrent); ok {
-				last := recurrent.Last()
+			if last, isRecurrent := decoder.Last(); isRecurrent {
 				t.addIterations(run.Orientation[from:to], last.Steps[from:to], last.Unsettled[from:to])
 			}
 		},

@@ -2,7 +2,7 @@ package figures
 
 import (
 	"github.com/orientpipe/orientpipe/cbp"
-	"github.com/orientpipe/orientpipe/visualize"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 )
 
 func cbpPaper() Paper {
@@ -48,7 +48,7 @@ var (
 	byTaylor    = recovery{"Taylor", 3, true, cbp.Taylor}
 	byPolar     = recovery{"polar", 2, true, cbp.Polar}
 	byAutomatic = recovery{name: "automatic", color: 4}
-	byPeaks     = recovery{name: "peak picking", color: visualize.Gray}
+	byPeaks     = recovery{name: "peak picking", color: diagram.Gray}
 
 	convexRecoveries = [...]recovery{byBP, byTaylor, byPolar}
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/cbp"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/visualize"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 )
 
 // twoCells is the problem of the paper's Figure 2. Each cell's constraint set is spanned by many of its atoms.
@@ -99,8 +99,8 @@ func (p twoCells) path() solutionPath {
 }
 
 // contour traces a level of the error, which is convex, along rays from a point below that level.
-func (p twoCells) contour(x1, x2, level float64) visualize.Series {
-	curve := visualize.Series{Color: visualize.Gray}
+func (p twoCells) contour(x1, x2, level float64) diagram.Series {
+	curve := diagram.Series{Color: diagram.Gray}
 	for _, angle := range evenly(181, 0, 2*math.Pi) {
 		dy, dx := math.Sincos(angle)
 		near, far, crossed := 0.0, 2*geometryEdge, false
@@ -130,16 +130,16 @@ func cbpGeometry(ctx context.Context, s *Sheet) error {
 	}
 	type drawn struct {
 		solutionPath
-		chart visualize.Panel
+		chart diagram.Panel
 	}
 	results, err := Parallel(ctx, s, len(convexRecoveries), func(i int) (drawn, error) {
 		r := convexRecoveries[i]
 		problem := newTwoCells(f, r.method)
 		path := problem.path()
-		chart := visualize.Chart{
+		chart := diagram.Chart{
 			Title: r.name + ": errors of 0.15, 0.3, 0.45 and 0.6",
-			X:     visualize.Axis{Label: "Amplitude at 0", Min: -0.05, Max: geometryEdge},
-			Y:     visualize.Axis{Label: "Amplitude at Δ", Min: -0.05, Max: geometryEdge},
+			X:     diagram.Axis{Label: "Amplitude at 0", Min: -0.05, Max: geometryEdge},
+			Y:     diagram.Axis{Label: "Amplitude at Δ", Min: -0.05, Max: geometryEdge},
 		}
 		for _, level := range []float64{0.15, 0.3, 0.45, 0.6} {
 			if path.distance[0] < level {
@@ -147,15 +147,15 @@ func cbpGeometry(ctx context.Context, s *Sheet) error {
 			}
 		}
 		chart.Series = append(chart.Series,
-			visualize.Series{Name: "path", X: path.x1, Y: path.x2, Color: r.color},
-			visualize.Series{Name: "no penalty", Style: visualize.Points, X: path.x1[:1], Y: path.x2[:1], Color: r.color},
-			visualize.Series{Name: "truth", Style: visualize.Points, X: []float64{0}, Y: []float64{1}, Color: visualize.Black})
+			diagram.Series{Name: "path", X: path.x1, Y: path.x2, Color: r.color},
+			diagram.Series{Name: "no penalty", Style: diagram.Points, X: path.x1[:1], Y: path.x2[:1], Color: r.color},
+			diagram.Series{Name: "truth", Style: diagram.Points, X: []float64{0}, Y: []float64{1}, Color: diagram.Black})
 		return drawn{path, chart}, nil
 	})
 	if err != nil {
 		return err
 	}
-	var panels []visualize.Panel
+	var panels []diagram.Panel
 	var sparseAt, stray [3]float64 // the error where the path first has one event, and the share in the wrong cell at its start
 	s.Table("", "method,amplitude_at_0,amplitude_at_delta,error", func(table *batch.CSV) {
 		for i, r := range results {
@@ -167,7 +167,7 @@ func cbpGeometry(ctx context.Context, s *Sheet) error {
 			stray[i] = r.x1[0] / (r.x1[0] + r.x2[0])
 		}
 	})
-	s.Plot("", visualize.Figure{Panels: panels, PanelWidth: 340, PanelHeight: 260})
+	s.Plot("", diagram.Figure{Panels: panels, PanelWidth: 340, PanelHeight: 260})
 	s.Claim("BP has a single event only when its reconstruction is poor.", sparseAt[0] > 0.3,
 		"The error is then %.2f of the signal's norm.", sparseAt[0])
 	s.Claim("Taylor reaches a single event with a good reconstruction.", sparseAt[1] < sparseAt[0]/2,

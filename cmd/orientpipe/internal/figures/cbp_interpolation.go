@@ -9,7 +9,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/cbp"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/visualize"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 )
 
 // secondOrderError is that of f - τ·f' + τ²·f”/2 at the edge of a cell, where it is largest.
@@ -39,13 +39,13 @@ func cbpInterpolation(_ context.Context, s *Sheet) error {
 		maxError func(*cbp.Template, float64) float64
 	}{
 		{"nearest neighbour", byBP.color, cbp.BP.MaxError}, {"Taylor", byTaylor.color, cbp.Taylor.MaxError},
-		{"second-order Taylor", visualize.Gray, secondOrderError}, {"polar", byPolar.color, cbp.Polar.MaxError},
+		{"second-order Taylor", diagram.Gray, secondOrderError}, {"polar", byPolar.color, cbp.Polar.MaxError},
 	}
 	spacings := floats.LogSpan(make([]float64, 11), 0.25, 8)
 	const atOne = 4 // the index of a spacing of 1
-	chart := visualize.Chart{
-		X: visualize.Axis{Label: "Spacing Δ (samples)", Log: true, Ticks: []float64{0.25, 0.5, 1, 2, 4, 8}},
-		Y: visualize.Axis{Label: "Largest error", Log: true},
+	chart := diagram.Chart{
+		X: diagram.Axis{Label: "Spacing Δ (samples)", Log: true, Ticks: []float64{0.25, 0.5, 1, 2, 4, 8}},
+		Y: diagram.Axis{Label: "Largest error", Log: true},
 	}
 	var slopes, errors [4]float64
 	s.Table("", "interpolator,delta,error", func(table *batch.CSV) {
@@ -56,12 +56,12 @@ func cbpInterpolation(_ context.Context, s *Sheet) error {
 				table.Text(c.name).Float(delta, 4).Float(values[len(values)-1], 4).End()
 			}
 			slopes[i], errors[i] = math.Log(values[atOne]/values[0])/math.Log(spacings[atOne]/spacings[0]), values[atOne]
-			chart.Series = append(chart.Series, visualize.Series{
-				Name: fmt.Sprintf("%s (%.2f)", c.name, slopes[i]), Style: visualize.LinePoints, X: spacings, Y: values, Color: c.color,
+			chart.Series = append(chart.Series, diagram.Series{
+				Name: fmt.Sprintf("%s (%.2f)", c.name, slopes[i]), Style: diagram.LinePoints, X: spacings, Y: values, Color: c.color,
 			})
 		}
 	})
-	s.Plot("", visualize.NewFigure(chart))
+	s.Plot("", diagram.NewFigure(chart))
 	s.Claim("Polar is much more accurate than the nearest neighbour and first-order Taylor.", 10*errors[3] < min(errors[0], errors[1]),
 		"At Δ = 1 it is %.0f and %.0f times as accurate.", errors[0]/errors[3], errors[1]/errors[3])
 	s.Claim("Polar and second-order Taylor converge at the same rate.", math.Abs(slopes[2]-slopes[3]) < 0.1,

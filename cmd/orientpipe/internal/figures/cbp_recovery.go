@@ -12,8 +12,8 @@ import (
 
 	"github.com/orientpipe/orientpipe/cbp"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 	"github.com/orientpipe/orientpipe/samples/spiketrain"
-	"github.com/orientpipe/orientpipe/visualize"
 )
 
 // exampleSNR is that of the paper's Figure 5.
@@ -39,15 +39,15 @@ func cbpExample(ctx context.Context, s *Sheet) error {
 		return err
 	}
 	signal, truth := st.example()
-	stems := func(events []cbp.Event, sign float64, color int) visualize.Series {
-		series := visualize.Series{Style: visualize.Stems, Color: color}
+	stems := func(events []cbp.Event, sign float64, color int) diagram.Series {
+		series := diagram.Series{Style: diagram.Stems, Color: color}
 		for _, e := range events {
 			series.X, series.Y = append(series.X, e.Position), append(series.Y, sign*e.Amplitude)
 		}
 		return series
 	}
-	time := visualize.Axis{Label: "Time (samples)", Max: float64(len(signal))}
-	panels := []visualize.Panel{visualize.Chart{Title: "signal", X: time, Series: []visualize.Series{{Y: signal, Color: visualize.Black}}}}
+	time := diagram.Axis{Label: "Time (samples)", Max: float64(len(signal))}
+	panels := []diagram.Panel{diagram.Chart{Title: "signal", X: time, Series: []diagram.Series{{Y: signal, Color: diagram.Black}}}}
 	recoveries := []recovery{byBP, byTaylor, byPolar, byAutomatic, byPeaks}
 	found := make([][]cbp.Event, len(recoveries))
 	for i, r := range recoveries {
@@ -65,10 +65,10 @@ func cbpExample(ctx context.Context, s *Sheet) error {
 		if r.convex {
 			title += fmt.Sprintf(", Δ = %g", set.delta)
 		}
-		panels = append(panels, visualize.Chart{Title: title, X: time, Y: visualize.Axis{Label: "Amplitude", Min: -2, Max: 2},
-			Series: []visualize.Series{stems(truth, -1, visualize.Black), stems(found[i], 1, r.color)}})
+		panels = append(panels, diagram.Chart{Title: title, X: time, Y: diagram.Axis{Label: "Amplitude", Min: -2, Max: 2},
+			Series: []diagram.Series{stems(truth, -1, diagram.Black), stems(found[i], 1, r.color)}})
 	}
-	s.Plot("", visualize.Figure{Panels: panels, Columns: 2, PanelWidth: 430, PanelHeight: 170})
+	s.Plot("", diagram.Figure{Panels: panels, Columns: 2, PanelWidth: 430, PanelHeight: 170})
 	s.Table("", "method,position,amplitude", func(table *batch.CSV) {
 		list := func(name string, events []cbp.Event) {
 			for _, e := range events {
@@ -141,26 +141,26 @@ func (st *study) claimDominance(s *Sheet, paper string, better, worse recovery) 
 	s.Claim(paper, holds, "Settings of %s with an error from 1 to 2 that the hull of %s beats on both axes: %s.", worse.name, better.name, strings.Join(counts, ", "))
 }
 
-func (st *study) tradeOffChart(snr float64, recoveries ...recovery) visualize.Chart {
-	chart := visualize.Chart{
+func (st *study) tradeOffChart(snr float64, recoveries ...recovery) diagram.Chart {
+	chart := diagram.Chart{
 		Title: fmt.Sprintf("SNR %g", snr),
-		X:     visualize.Axis{Label: "Reconstruction error", Min: 0.8, Max: widestMisfit},
-		Y:     visualize.Axis{Label: "Sparsity, Σ amplitude^0.1", Min: 0.5, Max: 3},
+		X:     diagram.Axis{Label: "Reconstruction error", Min: 0.8, Max: widestMisfit},
+		Y:     diagram.Axis{Label: "Sparsity, Σ amplitude^0.1", Min: 0.5, Max: 3},
 	}
-	point := func(name string, x, y float64, color int) visualize.Series {
-		return visualize.Series{Name: name, Style: visualize.Points, X: []float64{x}, Y: []float64{y}, Color: color}
+	point := func(name string, x, y float64, color int) diagram.Series {
+		return diagram.Series{Name: name, Style: diagram.Points, X: []float64{x}, Y: []float64{y}, Color: color}
 	}
 	for _, r := range recoveries {
-		cloud := visualize.Series{Style: visualize.Dots, Color: r.color}
+		cloud := diagram.Series{Style: diagram.Dots, Color: r.color}
 		for _, o := range st.of(r, snr) {
 			cloud.X, cloud.Y = append(cloud.X, o.misfit), append(cloud.Y, o.sparsity)
 		}
 		misfit, sparsity := frontier(st.of(r, snr))
 		best := st.best(r, snr)
-		chart.Series = append(chart.Series, cloud, visualize.Series{Name: r.name, X: misfit, Y: sparsity, Color: r.color}, point("", best.misfit, best.sparsity, r.color))
+		chart.Series = append(chart.Series, cloud, diagram.Series{Name: r.name, X: misfit, Y: sparsity, Color: r.color}, point("", best.misfit, best.sparsity, r.color))
 	}
 	automatic := st.best(byAutomatic, snr)
-	chart.Series = append(chart.Series, point(byAutomatic.name, automatic.misfit, automatic.sparsity, byAutomatic.color), point("truth", 1, 1, visualize.Black))
+	chart.Series = append(chart.Series, point(byAutomatic.name, automatic.misfit, automatic.sparsity, byAutomatic.color), point("truth", 1, 1, diagram.Black))
 	return chart
 }
 
@@ -195,11 +195,11 @@ func cbpTradeOff(ctx context.Context, s *Sheet) error {
 	if err != nil {
 		return err
 	}
-	var panels []visualize.Panel
+	var panels []diagram.Panel
 	for _, snr := range snrs {
 		panels = append(panels, st.tradeOffChart(snr, convexRecoveries[:]...))
 	}
-	s.Plot("", visualize.Figure{Panels: panels, Columns: 2})
+	s.Plot("", diagram.Figure{Panels: panels, Columns: 2})
 	st.tabulate(s, false)
 	st.claimDominance(s, "Taylor strictly dominates BP.", byTaylor, byBP)
 	st.claimDominance(s, "Polar strictly dominates Taylor.", byPolar, byTaylor)
@@ -222,12 +222,12 @@ func listed(values []float64) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprintf("%.2f", values), "[]"), " ", ", ")
 }
 
-func (st *study) errorChart(label string, measure func(outcome) float64, recoveries ...recovery) visualize.Chart {
-	chart := visualize.Chart{X: visualize.Axis{Label: "SNR", Log: true, Ticks: snrs}, Y: visualize.Axis{Label: label + " per event"}}
+func (st *study) errorChart(label string, measure func(outcome) float64, recoveries ...recovery) diagram.Chart {
+	chart := diagram.Chart{X: diagram.Axis{Label: "SNR", Log: true, Ticks: snrs}, Y: diagram.Axis{Label: label + " per event"}}
 	for _, r := range recoveries {
 		values := st.bySNR(r, measure)
 		chart.Y.Max = max(chart.Y.Max, 1.08*floats.Max(values))
-		chart.Series = append(chart.Series, visualize.Series{Name: r.name, Style: visualize.LinePoints, X: snrs, Y: values, Color: r.color})
+		chart.Series = append(chart.Series, diagram.Series{Name: r.name, Style: diagram.LinePoints, X: snrs, Y: values, Color: r.color})
 	}
 	return chart
 }
@@ -253,7 +253,7 @@ func cbpDetection(ctx context.Context, s *Sheet) error {
 		return err
 	}
 	all := []recovery{byBP, byTaylor, byPolar, byAutomatic, byPeaks}
-	s.Plot("", visualize.Figure{PanelWidth: 320, PanelHeight: 250, Panels: []visualize.Panel{
+	s.Plot("", diagram.Figure{PanelWidth: 320, PanelHeight: 250, Panels: []diagram.Panel{
 		st.errorChart("Misses", outcome.misses, all...), st.errorChart("False positives", outcome.falsePositives, all...), st.errorChart("All errors", outcome.Errors, all...),
 	}})
 	st.tabulate(s, true)
@@ -282,7 +282,7 @@ func cbpAmplitudes(ctx context.Context, s *Sheet) error {
 		return err
 	}
 	centres := evenly(amplitudeBins, binWidth/2, (amplitudeBins-0.5)*binWidth)
-	var panels []visualize.Panel
+	var panels []diagram.Panel
 	var distances []float64
 	s.Table("", "method,amplitude,density", func(table *batch.CSV) {
 		for _, r := range []recovery{byBP, byTaylor, byPolar, byAutomatic} {
@@ -299,16 +299,16 @@ func cbpAmplitudes(ctx context.Context, s *Sheet) error {
 				distance += math.Abs(density[bin]-want) * binWidth
 			}
 			distances = append(distances, distance)
-			panels = append(panels, visualize.Chart{
-				Title: r.name, X: visualize.Axis{Label: "Amplitude", Max: 2}, Y: visualize.Axis{Label: "Density", Max: 3},
-				Series: []visualize.Series{
-					{Name: "estimated", Style: visualize.Bars, X: centres, Y: density, Color: r.color},
-					{Name: "true", X: []float64{0.5, 0.5, 1.5, 1.5}, Y: []float64{0, 1, 1, 0}, Color: visualize.Black},
+			panels = append(panels, diagram.Chart{
+				Title: r.name, X: diagram.Axis{Label: "Amplitude", Max: 2}, Y: diagram.Axis{Label: "Density", Max: 3},
+				Series: []diagram.Series{
+					{Name: "estimated", Style: diagram.Bars, X: centres, Y: density, Color: r.color},
+					{Name: "true", X: []float64{0.5, 0.5, 1.5, 1.5}, Y: []float64{0, 1, 1, 0}, Color: diagram.Black},
 				},
 			})
 		}
 	})
-	s.Plot("", visualize.Figure{Panels: panels, Columns: 2})
+	s.Plot("", diagram.Figure{Panels: panels, Columns: 2})
 	s.Claim("Polar's amplitudes match the true distribution far better than the others'.", distances[2] < min(distances[0], distances[1])/1.5,
 		"The area between the densities, for BP, Taylor, polar and the automatic mode: %s.", listed(distances))
 	return nil
@@ -316,14 +316,14 @@ func cbpAmplitudes(ctx context.Context, s *Sheet) error {
 
 func cbpTwoTemplates(ctx context.Context, s *Sheet) error {
 	model := spiketrain.Model{Samples: 500, Rate: 0.01}
-	shapes := visualize.Chart{Title: "Templates", X: visualize.Axis{Label: "Time (samples)"}}
+	shapes := diagram.Chart{Title: "Templates", X: diagram.Axis{Label: "Time (samples)"}}
 	for i, frequency := range []float64{0.05, 0.09} {
 		f, err := cbp.Gammatone(4, 0.03, frequency, 100)
 		if err != nil {
 			return err
 		}
 		model.Templates = append(model.Templates, f)
-		curve := visualize.Series{Name: fmt.Sprint(frequency), X: evenly(401, 0, 100), Color: []int{visualize.Black, visualize.Gray}[i]}
+		curve := diagram.Series{Name: fmt.Sprint(frequency), X: evenly(401, 0, 100), Color: []int{diagram.Black, diagram.Gray}[i]}
 		for _, t := range curve.X {
 			value, _ := f.At(t)
 			curve.Y = append(curve.Y, value)
@@ -334,7 +334,7 @@ func cbpTwoTemplates(ctx context.Context, s *Sheet) error {
 	if err != nil {
 		return err
 	}
-	s.Plot("", visualize.Figure{Columns: 2, Panels: []visualize.Panel{
+	s.Plot("", diagram.Figure{Columns: 2, Panels: []diagram.Panel{
 		shapes, st.tradeOffChart(48, byBP, byPolar), st.tradeOffChart(12, byBP, byPolar), st.errorChart("All errors", outcome.Errors, byBP, byPolar, byAutomatic),
 	}})
 	st.tabulate(s, false)

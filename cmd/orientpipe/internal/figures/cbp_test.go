@@ -10,12 +10,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/orientpipe/orientpipe/cbp"
-	"github.com/orientpipe/orientpipe/pipeline"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/samples/spiketrain"
 )
 
 func cbpSheet(t *testing.T, workers int) *Sheet {
-	pool := pipeline.NewPool(workers, 0)
+	pool := schedule.New(workers, 0)
 	t.Cleanup(pool.Close)
 	return &Sheet{Pool: pool, trials: 1, shared: new(sync.Map)}
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/orientpipe/orientpipe/channels"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/raster"
-	"github.com/orientpipe/orientpipe/visualize"
 )
 
 func decodingPaper() Paper {
@@ -34,15 +34,22 @@ func decodingPaper() Paper {
 	}
 }
 
+// must is for calls whose arguments are written in this package.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
 // encode returns the channel vectors of values, which are in spacings, from the product's encoder.
 func encode(n int, values []float64) [][]float64 {
-	squared, encoded := raster.NewRows(3, len(values)), raster.NewRows(n, len(values))
+	squared := raster.NewRows(3, len(values))
 	for i, x := range values {
 		sin, cos := math.Sincos(2 * math.Pi * x / float64(n))
 		squared.Row(0)[i], squared.Row(1)[i], squared.Row(2)[i] = float32(cos), float32(sin), 1
 	}
-	channels.Encode(encoded, squared, 2, len(values))
-	return columns(encoded, len(values))
+	return columns(must(channels.EncodeRow(squared, len(values), n, 2)), len(values))
 }
 
 func columns(rows raster.Rows, width int) [][]float64 {
@@ -68,28 +75,23 @@ func mix(n int, values []float64, weight func(i int) float64) []float64 {
 // decode returns the vectors' values in spacings and, from a recurrent decoder, the vectors that it ended on.
 func decode(name string, vectors [][]float64) (values []float64, ends [][]float64) {
 	n := len(vectors[0])
-	decoder, err := decoders.New(name, n)
-	if err != nil {
-		panic(err) // the names are written in this package
-	}
-	rows, estimates := raster.NewRows(n, len(vectors)), decoders.NewEstimates(len(vectors))
+	decoder, rows := must(decoders.New(name, n)), raster.NewRows(n, len(vectors))
 	for i, c := range vectors {
 		for j, v := range c {
 			rows.Row(j)[i] = float32(v)
 		}
 	}
-	decoder.Decode(estimates, rows)
-	for _, degrees := range estimates.Orientation {
+	for _, degrees := range must(decoder.Decode(rows, len(vectors), false)).Orientation {
 		values = append(values, math.Mod(float64(degrees)+180, 180)*float64(n)/180)
 	}
-	if recurrent, ok := decoder.(decoders.Recurrent); ok {
-		ends = columns(recurrent.Last().Channels, len(vectors))
+	if last, isRecurrent := decoder.Last(); isRecurrent {
+		ends = columns(last.Channels, len(vectors))
 	}
 	return values, ends
 }
 
 // plotCharts saves charts as one figure, with their points as its table, one row each.
-func plotCharts(s *Sheet, x, y string, figure visualize.Figure, charts ...visualize.Chart) {
+func plotCharts(s *Sheet, x, y string, figure diagram.Figure, charts ...diagram.Chart) {
 	for _, chart := range charts {
 		figure.Panels = append(figure.Panels, chart)
 	}

@@ -9,16 +9,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/orientpipe/orientpipe/channels"
-	"github.com/orientpipe/orientpipe/visualize"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 )
 
-var orientationAxis = visualize.Axis{Label: "Orientation (degrees)", Min: -90, Max: 90, Ticks: []float64{-90, -45, 0, 45, 90}}
+var orientationAxis = diagram.Axis{Label: "Orientation (degrees)", Min: -90, Max: 90, Ticks: []float64{-90, -45, 0, 45, 90}}
 
 // basisChart draws n curves that are each widen times as wide as the least overlap needs.
-func basisChart(n int, widen float64) visualize.Chart {
-	chart := visualize.Chart{Title: fmt.Sprintf("%d curves, overlap %v", n, 3*widen), X: orientationAxis, Y: visualize.Axis{Label: "Activation"}}
+func basisChart(n int, widen float64) diagram.Chart {
+	chart := diagram.Chart{Title: fmt.Sprintf("%d curves, overlap %v", n, 3*widen), X: orientationAxis, Y: diagram.Axis{Label: "Activation"}}
 	for j := range n {
-		curve := visualize.Series{X: evenly(181, -90, 90), Color: 1 + j%3}
+		curve := diagram.Series{X: evenly(181, -90, 90), Color: 1 + j%3}
 		for _, degrees := range curve.X {
 			d := math.Remainder(degrees*float64(n)/180-float64(j), float64(n))
 			curve.Y = append(curve.Y, channels.Basis(d/widen)/widen)
@@ -39,12 +39,12 @@ func tuningCurves(_ context.Context, s *Sheet) error {
 	for j := range centres {
 		centres[j] = math.Mod(180*float64(j)/n+90, 180) - 90
 	}
-	activation := visualize.Chart{Title: "A stimulus at 0", X: orientationAxis, Y: visualize.Axis{Label: "Activation"}, Series: []visualize.Series{
-		{Name: "single", Style: visualize.Stems, X: centres, Y: encode(n, []float64{0})[0]},
-		{Name: "noisy", Style: visualize.Points, X: centres, Y: mix(n, noisy, func(int) float64 { return 1.0 / samples })},
+	activation := diagram.Chart{Title: "A stimulus at 0", X: orientationAxis, Y: diagram.Axis{Label: "Activation"}, Series: []diagram.Series{
+		{Name: "single", Style: diagram.Stems, X: centres, Y: encode(n, []float64{0})[0]},
+		{Name: "noisy", Style: diagram.Points, X: centres, Y: mix(n, noisy, func(int) float64 { return 1.0 / samples })},
 	}}
 	activation.X.Min = -100
-	plotCharts(s, "orientation_deg", "activation", visualize.Figure{}, basisChart(n, 1), basisChart(2*n, 2), activation)
+	plotCharts(s, "orientation_deg", "activation", diagram.Figure{}, basisChart(n, 1), basisChart(2*n, 2), activation)
 
 	var sums, lengths []float64
 	for _, c := range encode(n, evenly(1000, 0, n)) {
@@ -68,8 +68,8 @@ func acrossCone(c []float64) (x, y float64) {
 	return x, y
 }
 
-func conePath(name string, style visualize.Style, color int, vectors [][]float64) visualize.Series {
-	path := visualize.Series{Name: name, Style: style, Color: color}
+func conePath(name string, style diagram.Style, color int, vectors [][]float64) diagram.Series {
+	path := diagram.Series{Name: name, Style: style, Color: color}
 	for _, c := range vectors {
 		x, y := acrossCone(c)
 		path.X, path.Y = append(path.X, x), append(path.Y, y)
@@ -77,10 +77,10 @@ func conePath(name string, style visualize.Style, color int, vectors [][]float64
 	return path
 }
 
-func coneChart(title string, series ...visualize.Series) visualize.Chart {
-	return visualize.Chart{
+func coneChart(title string, series ...diagram.Series) diagram.Chart {
+	return diagram.Chart{
 		Title: title, Series: series,
-		X: visualize.Axis{Label: "p0 (share of the mass)", Min: -0.9, Max: 0.9}, Y: visualize.Axis{Label: "p1 (share of the mass)", Min: -0.9, Max: 0.9},
+		X: diagram.Axis{Label: "p0 (share of the mass)", Min: -0.9, Max: 0.9}, Y: diagram.Axis{Label: "p1 (share of the mass)", Min: -0.9, Max: 0.9},
 	}
 }
 
@@ -97,28 +97,28 @@ func simplexCurves(_ context.Context, s *Sheet) error {
 		}
 		return vectors
 	}
-	cosine := conePath("cos²", visualize.Line, 1, encode(3, values))
-	spline := conePath("B-spline", visualize.Line, 2, other(func(d float64) float64 {
+	cosine := conePath("cos²", diagram.Line, 1, encode(3, values))
+	spline := conePath("B-spline", diagram.Line, 2, other(func(d float64) float64 {
 		if d < 0.5 {
 			return 0.75 - d*d
 		}
 		return (1.5 - d) * (1.5 - d) / 2
 	}))
-	gaussian := conePath("Gaussian", visualize.Line, 3, other(func(d float64) float64 { return math.Exp(-d * d / (2 * 0.4 * 0.4)) }))
-	triangle := conePath("simplex", visualize.Dashed, visualize.Gray, [][]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 0}})
+	gaussian := conePath("Gaussian", diagram.Line, 3, other(func(d float64) float64 { return math.Exp(-d * d / (2 * 0.4 * 0.4)) }))
+	triangle := conePath("simplex", diagram.Dashed, diagram.Gray, [][]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 0}})
 
 	four := encode(4, evenly(241, 0, 4))
-	above := conePath("cos²", visualize.Line, 1, four)
-	side := visualize.Series{Name: "cos²", X: above.X}
+	above := conePath("cos²", diagram.Line, 1, four)
+	side := diagram.Series{Name: "cos²", X: above.X}
 	for _, c := range four {
 		side.Y = append(side.Y, (c[0]-c[1]+c[2]-c[3])/2)
 	}
 	sideChart := coneChart("4 channels, from the side", side)
 	sideChart.Y.Label = "(c0 - c1 + c2 - c3)/2"
-	plotCharts(s, "x", "y", visualize.Figure{PanelWidth: 340, PanelHeight: 280},
+	plotCharts(s, "x", "y", diagram.Figure{PanelWidth: 340, PanelHeight: 280},
 		coneChart("3 channels", triangle, cosine, spline, gaussian), coneChart("4 channels, from above", above), sideChart)
 
-	wobble := func(path visualize.Series) float64 {
+	wobble := func(path diagram.Series) float64 {
 		radii := make([]float64, len(path.X))
 		for i := range radii {
 			radii[i] = math.Hypot(path.X[i], path.Y[i])

@@ -7,7 +7,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/orientpipe/orientpipe/channels"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
@@ -48,30 +51,24 @@ func paperRecipe(n int, decoder string) pipeline.Recipe {
 }
 
 func estimateField(ctx context.Context, s *Sheet, picture *raster.Plane, recipe pipeline.Recipe) (*pipeline.Field, error) {
-	page, err := s.Pool.Prepare(ctx, picture, nil, pipeline.Disturbance{})
+	pool, field := (*pipeline.Pool)(s.Pool), new(pipeline.Field)
+	page, err := pool.Prepare(ctx, picture, nil, pipeline.Disturbance{})
 	if err != nil {
 		return nil, err
 	}
-	field := pipeline.NewField(picture.Width, picture.Height)
-	field.Second = raster.NewPlane(picture.Width, picture.Height)
-	return field, s.Pool.Estimate(ctx, field, page, recipe)
+	return field, pool.Estimate(ctx, field, page, recipe)
 }
 
-// hueMap paints a field at full saturation, as the paper does. Stimuli are whole blocks wide, as a Painter needs.
-func hueMap(picture *raster.Plane, field *pipeline.Field) (image.Image, error) {
-	exposure, err := visualize.Meter(picture, nil, 2)
-	canvas, painter := visualize.NewCanvas(picture.Info().Bounds()), visualize.NewPainter(visualize.OrientationJ)
-	run := raster.Run{Coherence: slices.Repeat([]float32{1}, picture.Width)}
-	for y := range picture.Height {
-		run.Orientation, run.Evidence = field.Orientation.Row(y), field.Evidence.Row(y)
-		painter.Hue(canvas.Pix[y*canvas.Stride:], run, exposure)
-	}
-	return canvas, err
+// hueMap paints a field at full saturation, as the paper does, and exposed for its strongest edges.
+func hueMap(field pipeline.Field) (image.Image, error) {
+	field.Coherence = &raster.Plane{Width: field.Coherence.Width, Height: field.Coherence.Height, Pix: slices.Repeat([]float32{1}, len(field.Coherence.Pix))}
+	field.Provenance.Weight = 2
+	return visualize.Hue(&field, visualize.OrientationJ)
 }
 
 // measure returns the map of the first variant, and the median error of the pixels of all.
 // The median leaves out the tiles' edges, where every decoder errs.
-func (st stimulus) measure(ctx context.Context, s *Sheet, title string, recipe pipeline.Recipe) (shown visualize.Picture, median float64, err error) {
+func (st stimulus) measure(ctx context.Context, s *Sheet, title string, recipe pipeline.Recipe) (shown diagram.Picture, median float64, err error) {
 	scenes, err := st.scenes(ctx, s)
 	if err != nil {
 		return shown, 0, err
@@ -80,7 +77,7 @@ func (st stimulus) measure(ctx context.Context, s *Sheet, title string, recipe p
 	for nth, scene := range scenes {
 		field, err := estimateField(ctx, s, scene.Image, recipe)
 		if err == nil && nth == 0 {
-			shown.Image, err = hueMap(scene.Image, field)
+			shown.Image, err = hueMap(*field)
 		}
 		if err != nil {
 			return shown, 0, err
@@ -108,11 +105,11 @@ func (st stimulus) gradients(ctx context.Context, s *Sheet) error {
 		return err
 	}
 	picture := st.variant(0).Image
-	grey, err := visualize.Grey(picture, stimulusSize)
+	grey, err := thumbnail.GreyPage(picture, stimulusSize, must(thumbnail.SampleContrast(picture)))
 	if err != nil {
 		return err
 	}
-	s.Plot("", visualize.NewFigure(visualize.Picture{Title: "Stimulus", Image: grey}, gradient, visualize.Picture{Title: "Key", Image: visualize.OrientationJ.Legend()}))
+	s.Plot("", diagram.NewFigure(diagram.Picture{Title: "Stimulus", Image: grey}, gradient, diagram.Picture{Title: "Key", Image: visualize.OrientationJ.Legend()}))
 	s.Table("", "sigma,median_error_deg", func(table *batch.CSV) {
 		table.Int(0).Fixed(raw, 3).End()
 		table.Int(3).Fixed(averaged, 3).End()
@@ -124,7 +121,7 @@ func (st stimulus) gradients(ctx context.Context, s *Sheet) error {
 
 func (st stimulus) threeChannels(ctx context.Context, s *Sheet) error {
 	steps := []int{0, 5, 10, 100}
-	var figure visualize.Figure
+	var figure diagram.Figure
 	var errors []float64
 	for _, k := range steps {
 		picture, median, err := st.measure(ctx, s, fmt.Sprint(k, " steps"), paperRecipe(3, fmt.Sprint("deneve:", k)))
@@ -145,15 +142,15 @@ func (st stimulus) threeChannels(ctx context.Context, s *Sheet) error {
 }
 
 func sevenChannels(ctx context.Context, s *Sheet) error {
-	flows := visualize.HeatMap{
+	flows := diagram.HeatMap{
 		Title: "Flow towards the larger of two channels a and b",
-		X:     visualize.Axis{Label: "|√b - √a| / (√a + √b)", Max: 1}, Y: visualize.Axis{Label: "2(a + b - √(ab))", Max: 1},
-		Z: visualize.Axis{Label: "Share of the mass"},
+		X:     diagram.Axis{Label: "|√b - √a| / (√a + √b)", Max: 1}, Y: diagram.Axis{Label: "2(a + b - √(ab))", Max: 1},
+		Z: diagram.Axis{Label: "Share of the mass"},
 	}
-	for _, row := range decoders.NewFlowTable(paperChannels) {
+	for _, row := range decoders.NewFlowTable(channels.PaperCount) {
 		flows.Values = append(flows.Values, row[:])
 	}
-	s.Plot("-table", visualize.NewFigure(basisChart(paperChannels, 1), flows))
+	s.Plot("-table", diagram.NewFigure(basisChart(channels.PaperCount, 1), flows))
 	s.Table("-table", "mu,u,flow", func(table *batch.CSV) {
 		for i, row := range flows.Values {
 			for j, flow := range row {
@@ -163,11 +160,11 @@ func sevenChannels(ctx context.Context, s *Sheet) error {
 	})
 
 	stimuli, names := []stimulus{barStimulus, patchworkStimulus}, []string{"deneve:100", "flow-plain", "flow"}
-	figure := visualize.Figure{Columns: len(names)}
+	figure := diagram.Figure{Columns: len(names)}
 	errors := make([][]float64, len(stimuli))
 	for i, st := range stimuli {
 		for _, name := range names {
-			picture, median, err := st.measure(ctx, s, name, paperRecipe(paperChannels, name))
+			picture, median, err := st.measure(ctx, s, name, paperRecipe(channels.PaperCount, name))
 			if err != nil {
 				return err
 			}

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
 	"github.com/orientpipe/orientpipe/samples"
-	"github.com/orientpipe/orientpipe/visualize"
 )
 
 // contest is the error of one of our presets and of the tensor, against some condition.
@@ -20,12 +20,12 @@ type contest struct {
 	score func(level float64, scene samples.Scene, field *pipeline.Field) float64
 }
 
-func (c contest) run(ctx context.Context, s *Sheet) (visualize.Chart, error) {
-	chart := visualize.Chart{Title: c.title, X: visualize.Axis{Label: c.condition}, Y: visualize.Axis{Label: "Mean error (degrees)"}}
+func (c contest) run(ctx context.Context, s *Sheet) (diagram.Chart, error) {
+	chart := diagram.Chart{Title: c.title, X: diagram.Axis{Label: c.condition}, Y: diagram.Axis{Label: "Mean error (degrees)"}}
 	ours, _ := pipeline.Preset(c.preset)
 	tensor, _ := pipeline.Preset("tensor")
 	tensor.Sigma = ours.Sigma
-	chart.Series = []visualize.Series{{Name: c.preset, Style: visualize.LinePoints, X: c.levels}, {Name: "tensor", Style: visualize.LinePoints, X: c.levels}}
+	chart.Series = []diagram.Series{{Name: c.preset, Style: diagram.LinePoints, X: c.levels}, {Name: "tensor", Style: diagram.LinePoints, X: c.levels}}
 	for _, level := range c.levels {
 		scene := c.scene(level)
 		for i, recipe := range []pipeline.Recipe{ours, tensor} {
@@ -93,14 +93,14 @@ func againstTensor(ctx context.Context, s *Sheet) error {
 				return samples.Crossing(192, firstFamily, firstFamily+between, 16).WithNoise(0.02, 1)
 			}, crossingError},
 	}
-	charts := make([]visualize.Chart, len(contests))
+	charts := make([]diagram.Chart, len(contests))
 	for i, c := range contests {
 		var err error
 		if charts[i], err = c.run(ctx, s); err != nil {
 			return err
 		}
 	}
-	plotCharts(s, "level", "mean_error_deg", visualize.Figure{Columns: 2}, charts...)
+	plotCharts(s, "level", "mean_error_deg", diagram.Figure{Columns: 2}, charts...)
 	ratio := func(chart, level int) float64 {
 		return charts[chart].Series[0].Y[level] / charts[chart].Series[1].Y[level]
 	}

@@ -9,17 +9,19 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/orientpipe/orientpipe/channels"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/visualize"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 )
 
 // windowTrial is some random vectors, decoded in three ways.
-type windowTrial struct{ bruteForce, ml, maxR2 []float64 }
-
-const paperChannels = 7
+type windowTrial struct {
+	vectors               [][]float64
+	bruteForce, ml, maxR2 []float64
+}
 
 func selectWindows(count int) (t windowTrial) {
-	const n, perSpacing = paperChannels, 500
+	const n, perSpacing = channels.PaperCount, 500
 	random := rand.New(rand.NewPCG(7, 1))
 	grid := evenly(n*perSpacing+1, 0, n)
 	candidates := encode(n, grid)
@@ -39,6 +41,7 @@ func selectWindows(count int) (t windowTrial) {
 		}
 		t.bruteForce = append(t.bruteForce, best)
 	}
+	t.vectors = vectors
 	t.ml, _ = decode("ml", vectors)
 	t.maxR2, _ = decode("maxr2", vectors)
 	return t
@@ -47,7 +50,7 @@ func selectWindows(count int) (t windowTrial) {
 // differing counts the values that are more than 0.01 spacings from brute force.
 func (t windowTrial) differing(values []float64) (count int) {
 	for i, x := range values {
-		if !(math.Abs(math.Remainder(x-t.bruteForce[i], paperChannels)) <= 0.01) {
+		if !(math.Abs(math.Remainder(x-t.bruteForce[i], channels.PaperCount)) <= 0.01) {
 			count++
 		}
 	}
@@ -57,13 +60,13 @@ func (t windowTrial) differing(values []float64) (count int) {
 func windowSelection(_ context.Context, s *Sheet) error {
 	const count = 1000
 	t := selectWindows(count)
-	chart := func(title string, values []float64) visualize.Chart {
-		return visualize.Chart{
-			Title: title, Series: []visualize.Series{{Style: visualize.Dots, X: t.bruteForce, Y: values}},
-			X: visualize.Axis{Label: "Least squares (spacings)", Max: paperChannels}, Y: visualize.Axis{Label: "Decoded (spacings)", Max: paperChannels},
+	chart := func(title string, values []float64) diagram.Chart {
+		return diagram.Chart{
+			Title: title, Series: []diagram.Series{{Style: diagram.Dots, X: t.bruteForce, Y: values}},
+			X: diagram.Axis{Label: "Least squares (spacings)", Max: channels.PaperCount}, Y: diagram.Axis{Label: "Decoded (spacings)", Max: channels.PaperCount},
 		}
 	}
-	plotCharts(s, "least_squares", "decoded", visualize.Figure{}, chart("maxr2", t.maxR2), chart("ml", t.ml))
+	plotCharts(s, "least_squares", "decoded", diagram.Figure{}, chart("maxr2", t.maxR2), chart("ml", t.ml))
 	s.Claim("The window of Theorem 2.4 reproduces the maximum-likelihood estimate exactly, and the window of largest r2 does not.",
 		t.differing(t.ml) == 0 && t.differing(t.maxR2) > 0,
 		"Of %d vectors, ml differs from brute force by over 0.01 spacings in %d, and maxr2 in %d.", count, t.differing(t.ml), t.differing(t.maxR2))
@@ -96,7 +99,7 @@ func settle(name string) (distinct int, moved float64) {
 
 func stationaryPoints(_ context.Context, s *Sheet) error {
 	values, starts := coneStarts()
-	chart := func(title string, names ...string) visualize.Chart {
+	chart := func(title string, names ...string) diagram.Chart {
 		stages := [][][]float64{starts}
 		for _, name := range names {
 			_, ends := decode(name, starts)
@@ -109,14 +112,14 @@ func stationaryPoints(_ context.Context, s *Sheet) error {
 			}
 			paths = append(paths, []float64{math.NaN(), 0, 0})
 		}
-		return coneChart(title, conePath("single values", visualize.Dashed, visualize.Gray, encode(3, evenly(121, 0, 3))),
-			conePath("path", visualize.Line, 1, paths), conePath("start", visualize.Dots, 1, starts), conePath("end", visualize.Points, 2, stages[len(names)]))
+		return coneChart(title, conePath("single values", diagram.Dashed, diagram.Gray, encode(3, evenly(121, 0, 3))),
+			conePath("path", diagram.Line, 1, paths), conePath("start", diagram.Dots, 1, starts), conePath("end", diagram.Points, 2, stages[len(names)]))
 	}
 	var steps []string
 	for k := 1; k <= 30; k++ {
 		steps = append(steps, fmt.Sprint("deneve:", k))
 	}
-	plotCharts(s, "p0", "p1", visualize.Figure{PanelWidth: 420, PanelHeight: 340},
+	plotCharts(s, "p0", "p1", diagram.Figure{PanelWidth: 420, PanelHeight: 340},
 		chart("Denève", append(steps, "deneve:100")...), chart("Equation 12", "flow-plain"))
 	distinct, moved := settle("deneve:100")
 	s.Claim("Denève's scheme has a discrete set of stationary points, so it is strongly biased.", distinct <= 6,
@@ -136,7 +139,7 @@ var (
 func offsets(name string, vectors [][]float64, mean func(i int) float64) []float64 {
 	values, _ := decode(name, vectors)
 	for i, x := range values {
-		values[i] = math.Remainder(x-mean(i), paperChannels)
+		values[i] = math.Remainder(x-mean(i), channels.PaperCount)
 	}
 	return values
 }
@@ -148,7 +151,7 @@ func exactBias(name string, sd float64) []float64 {
 	for _, mean := range broadMeans {
 		values := floats.ScaleTo(make([]float64, len(deviations)), sd, deviations)
 		floats.AddConst(mean, values)
-		vectors = append(vectors, mix(paperChannels, values, func(i int) float64 { return math.Exp(-deviations[i] * deviations[i] / 2) }))
+		vectors = append(vectors, mix(channels.PaperCount, values, func(i int) float64 { return math.Exp(-deviations[i] * deviations[i] / 2) }))
 	}
 	return offsets(name, vectors, func(i int) float64 { return broadMeans[i] })
 }
@@ -166,7 +169,7 @@ func sampledBias(ctx context.Context, s *Sheet, sd float64, samples, trials int)
 					values[i] = broadMeans[nth] + sd*random.NormFloat64()
 				}
 			}
-			vectors = append(vectors, mix(paperChannels, values, func(int) float64 { return 1 }))
+			vectors = append(vectors, mix(channels.PaperCount, values, func(int) float64 { return 1 }))
 		}
 		for _, name := range broadDecoders {
 			errors = append(errors, floats.Sum(offsets(name, vectors, func(int) float64 { return broadMeans[nth] }))/float64(len(vectors)))
@@ -191,11 +194,11 @@ func broadDistributions(ctx context.Context, s *Sheet) error {
 	}
 	conditions := []condition{{0.5, 200}, {1.5, 1800}, {1.5, 200}, {0.5, 0}, {1.5, 0}}
 	worst := map[condition]map[string]float64{}
-	var charts []visualize.Chart
+	var charts []diagram.Chart
 	for _, c := range conditions {
-		chart := visualize.Chart{
+		chart := diagram.Chart{
 			Title: fmt.Sprintf("sd %v, %d samples", c.sd, c.samples), YMarks: []float64{0},
-			X: visualize.Axis{Label: "Mean (spacings)"}, Y: visualize.Axis{Label: "Bias (spacings)", Min: -0.35, Max: 0.35},
+			X: diagram.Axis{Label: "Mean (spacings)"}, Y: diagram.Axis{Label: "Bias (spacings)", Min: -0.35, Max: 0.35},
 		}
 		var errors [][]float64
 		if c.samples == 0 {
@@ -211,12 +214,12 @@ func broadDistributions(ctx context.Context, s *Sheet) error {
 		}
 		worst[c] = map[string]float64{}
 		for d, name := range broadDecoders {
-			chart.Series = append(chart.Series, visualize.Series{Name: name, X: broadMeans, Y: errors[d]})
+			chart.Series = append(chart.Series, diagram.Series{Name: name, X: broadMeans, Y: errors[d]})
 			worst[c][name] = worstOf(errors[d])
 		}
 		charts = append(charts, chart)
 	}
-	plotCharts(s, "mean", "bias", visualize.Figure{Columns: 3}, charts...)
+	plotCharts(s, "mean", "bias", diagram.Figure{Columns: 3}, charts...)
 	s.Table("-worst", "decoder,sd,samples,worst_bias", func(table *batch.CSV) {
 		for _, c := range conditions {
 			samples := cmp.Or(float64(c.samples), math.NaN()) // an empty cell for none
@@ -234,7 +237,7 @@ func broadDistributions(ctx context.Context, s *Sheet) error {
 	s.Claim("The flow shows no visible bias in either case.", max(narrow["flow-plain"], wide["flow-plain"]) < visible, both, narrow["flow-plain"], wide["flow-plain"])
 	s.Claim("The flow is truly unbiased.", few["flow-plain"] < 0.005,
 		"With 200 samples at sd 1.5 its bias reaches %.3f spacings. The harmonic decoder's is %.3f.", few["flow-plain"], few["harmonic"])
-	vector := worstOf(offsets("vector", encode(paperChannels, broadMeans), func(i int) float64 { return broadMeans[i] }))
+	vector := worstOf(offsets("vector", encode(channels.PaperCount, broadMeans), func(i int) float64 { return broadMeans[i] }))
 	s.Claim("The population vector is an unbiased readout.", vector < 0.005,
 		"With seven cos² channels it is off by up to %.3f spacings on single values. Only with three is it exact.", vector)
 	return nil

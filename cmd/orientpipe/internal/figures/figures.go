@@ -15,8 +15,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/pipeline"
-	"github.com/orientpipe/orientpipe/visualize"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 )
 
 // Figure is one experiment.
@@ -74,7 +74,7 @@ type Claim struct {
 // Sheet collects what one figure makes. Its methods keep their first error, which fails the figure.
 type Sheet struct {
 	// Pool is shared by all figures.
-	Pool *pipeline.Pool
+	Pool *schedule.Pool
 
 	name   string
 	trials int
@@ -99,7 +99,7 @@ func (s *Sheet) Trials(usual int) int {
 
 // Plot saves a plot as NAME+suffix in PNG and SVG, and shows it in the report.
 // The suffix is empty for a figure's main plot, and like "-errors" for another.
-func (s *Sheet) Plot(suffix string, f visualize.Figure) {
+func (s *Sheet) Plot(suffix string, f diagram.Figure) {
 	s.add(suffix+".png", f.WritePNG)
 	s.add(suffix+".svg", f.WriteSVG)
 }
@@ -135,8 +135,8 @@ func Shared[T any](s *Sheet, key string, experiment func() (T, error)) (T, error
 // Parallel returns compute(0) to compute(n-1), worked out on the pool. compute must not itself use the pool.
 func Parallel[T any](ctx context.Context, s *Sheet, n int, compute func(i int) (T, error)) ([]T, error) {
 	results := make([]T, n)
-	err := pipeline.Ordered(ctx, s.Pool, n,
-		func(_ *pipeline.Worker, i int) (T, error) { return compute(i) },
+	err := schedule.Ordered(ctx, s.Pool, n,
+		func(_ context.Context, i int) (T, error) { return compute(i) },
 		func(i int, result T) error {
 			results[i] = result
 			return nil

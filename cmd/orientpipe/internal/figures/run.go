@@ -10,7 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/pipeline"
+	"github.com/orientpipe/orientpipe/internal/fault"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 )
 
 // Options say which figures to make, and where.
@@ -36,7 +37,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	pool := pipeline.NewPool(o.Workers, 0)
+	pool := schedule.New(o.Workers, 0)
 	defer pool.Close()
 
 	// Figures overlap, so that one's drawing does not idle the other cores.
@@ -70,7 +71,8 @@ func Run(ctx context.Context, o Options) error {
 	return nil
 }
 
-func (s *Sheet) make(ctx context.Context, f Figure, out *folder) error {
+func (s *Sheet) make(ctx context.Context, f Figure, out *folder) (err error) {
+	defer fault.Recover(&err)
 	if err := ctx.Err(); err != nil {
 		return err
 	}

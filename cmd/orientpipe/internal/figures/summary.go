@@ -7,18 +7,12 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/internal/number"
 )
-
-func (c Claim) verdict() string {
-	if c.Holds {
-		return "yes"
-	}
-	return "no"
-}
 
 // writeSummary writes claims.csv and report.html.
 func writeSummary(out *folder, o Options, papers []Paper, sheets map[string]*Sheet) error {
-	page := report.Page{
+	page := report.Document{
 		Title:   "The papers' experiments, repeated",
 		Summary: "Each figure was computed by this program, and each claim checked against the result.",
 		About:   report.About{Version: o.Version, Command: strings.Join(append([]string{"orientpipe figures"}, o.Names...), " ") + " -o out"},
@@ -36,7 +30,7 @@ func writeSummary(out *folder, o Options, papers []Paper, sheets map[string]*She
 				page.Sections = append(page.Sections, s.section(f))
 				claims, held = claims+len(s.claims), held+s.held()
 				for _, c := range s.claims {
-					table.Text(f.Name, c.Paper, c.Measured, c.verdict()).End()
+					table.Text(f.Name, c.Paper, c.Measured, number.YesNo(c.Holds)).End()
 				}
 			}
 		}
@@ -61,7 +55,7 @@ func (s *Sheet) section(f Figure) report.Section {
 	if len(s.claims) > 0 {
 		section.Table = &report.Table{Columns: []report.Column{{Name: "Claim"}, {Name: "We measure"}, {Name: "Holds"}}}
 		for _, c := range s.claims {
-			section.Table.Rows = append(section.Table.Rows, report.Row{Cells: []string{c.Paper, c.Measured, c.verdict()}})
+			section.Table.Rows = append(section.Table.Rows, report.Row{Cells: []string{c.Paper, c.Measured, number.YesNo(c.Holds)}})
 		}
 	}
 	return section

@@ -1,145 +1,59 @@
 package maps
 
 import (
+	"context"
 	"image"
 
-	"github.com/orientpipe/orientpipe/imageio"
-	"github.com/orientpipe/orientpipe/internal/hugepage"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/measure"
-	"github.com/orientpipe/orientpipe/pipeline"
-	"github.com/orientpipe/orientpipe/raster"
-	"github.com/orientpipe/orientpipe/visualize"
 )
 
 // bandResult is what a worker hands to the writer. Number planes go straight to their files instead.
 type bandResult struct {
-	pictures map[string]*imageio.PNGBand
-	vectors  []measure.Vector
-	tally    *measure.Tally
+	pictures map[*outputs.Output]*pngstream.Band
+	measures []measure.Accumulator
 }
 
-// bandScratch is a worker's buffers, which last from band to band.
-type bandScratch struct {
-	pixels     [3][]byte    // by pictureOutputs
-	numbers    [5][]float32 // by numberOutputs
-	previewRow []byte
-	encoder    imageio.PNGEncoder
-	grid       measure.Grid
-}
-
-// sink takes each decoded stretch of a band, and then finishes its output.
-type sink struct {
-	take   func(row *pipeline.Row, run raster.Run)
-	finish func() error
-}
-
-func (w *pageWork) computeBand(worker *pipeline.Worker, area image.Rectangle) (bandResult, error) {
-	scratch := pipeline.Scratch[bandScratch](worker)
-	result := bandResult{pictures: map[string]*imageio.PNGBand{}, tally: measure.NewTally(w.tallyOptions())}
-	var sinks []sink
-	for i, output := range pictureOutputs {
-		if w.saves(output) {
-			sinks = append(sinks, w.pictureSink(output, area, &scratch.pixels[i], scratch, &result))
-		}
-	}
-	for i, output := range numberOutputs {
-		if w.saves(output) {
-			sinks = append(sinks, w.numberSink(output, area, &scratch.numbers[i]))
-		}
-	}
+func (w *pageWork) computeBand(ctx context.Context, area image.Rectangle) (band bandResult, err error) {
+	request := outputs.Request{Area: area, Outputs: w.outputs, Measures: w.measures}
 	if w.preview != nil {
-		sinks = append(sinks, w.previewSink(hugepage.Resize(&scratch.previewRow, 4*raster.RowStride(area.Dx()))))
+		request.Visit = w.preview.Visitor(area.Dx())
 	}
-	err := worker.Sweep(w.prepared, w.Recipe, area, func(row *pipeline.Row) {
-		// The second orientation votes, so the statistics need it whether or not it is saved.
-		run := row.Decode(true)
-		result.tally.Add(run, row.Labels)
-		for _, s := range sinks {
-			s.take(row, run)
-		}
+	err = w.renderer.Render(ctx, request, func(r outputs.Result) error {
+		band = bandResult{map[*outputs.Output]*pngstream.Band{}, r.Measures}
+		return schedule.WithScratch(w.task.Pool, func(encoder *pngstream.Encoder) error {
+			for i, output := range w.outputs {
+				if picture := r.Outputs[i].Picture; picture != nil {
+					band.pictures[output] = encoder.Encode(picture.Pix, picture.Stride, area.Dx(), area.Dy())
+				}
+				for j, plane := range r.Outputs[i].Planes {
+					if err := w.stacks[output].WriteRows(w.nth, j, area.Min.Y, plane.Pix); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
 	})
-	for i := 0; i < len(sinks) && err == nil; i++ {
-		err = sinks[i].finish()
-	}
-	result.tally.Flush()
-	return result, err
+	return band, err
 }
 
-func (w *pageWork) pictureSink(output string, area image.Rectangle, buffer *[]byte, scratch *bandScratch, result *bandResult) sink {
-	stride := 4 * raster.RowStride(area.Dx())
-	canvas := &image.RGBA{Pix: hugepage.Resize(buffer, stride*area.Dy()), Stride: stride, Rect: area}
-	if output == vectors {
-		scratch.grid.Reset(area, w.cell)
+// writeBand is the last stage. It gets the bands in order.
+func (w *pageWork) writeBand(area image.Rectangle, band bandResult) error {
+	for output, rows := range band.pictures {
+		if err := w.pictures[output].Append(rows); err != nil {
+			return err
+		}
 	}
-	return sink{
-		take: func(row *pipeline.Row, run raster.Run) {
-			pixels := canvas.Pix[canvas.PixOffset(row.X, row.Y):]
-			switch output {
-			case hue:
-				w.painter.Hue(pixels, run, w.exposure)
-			case overlay:
-				w.painter.Overlay(pixels, run, row.Samples, w.exposure)
-			case vectors:
-				w.painter.Backdrop(pixels, row.Samples, w.exposure)
-				scratch.grid.Add(run)
-			}
-		},
-		finish: func() error {
-			if output == vectors {
-				result.vectors = scratch.grid.Vectors()
-				visualize.Glyphs{
-					Cell: w.cell, Colormap: w.colormap, PixelAspect: w.prepared.Info().PixelAspect,
-					FullEvidence: float64(w.exposure.Evidence) / 4,
-				}.Draw(canvas, result.vectors)
-			}
-			result.pictures[output] = scratch.encoder.Encode(canvas.Pix, stride, area.Dx(), area.Dy())
-			return nil
-		},
+	for i, kind := range w.measures {
+		if kind.Local {
+			writeRecords(w.tables[kind], kind, band.measures[i])
+		} else {
+			w.totals[kind].Merge(band.measures[i])
+		}
 	}
-}
-
-func (w *pageWork) previewSink(pixels []byte) sink {
-	return sink{
-		take: func(row *pipeline.Row, run raster.Run) {
-			w.preview.Add(run, row.Samples)
-			if w.preview.WantsColours(row.Y) {
-				w.painter.Hue(pixels, run, w.exposure)
-				w.preview.AddColours(row.X, row.Y, pixels[:4*len(row.Samples)])
-			}
-		},
-		finish: func() error { return nil },
-	}
-}
-
-func (w *pageWork) numberSink(output string, area image.Rectangle, buffer *[]float32) sink {
-	planes, size := w.planes(output), area.Dx()*area.Dy()
-	values := hugepage.Resize(buffer, planes*size)
-	return sink{
-		take: func(row *pipeline.Row, run raster.Run) {
-			at := (row.Y-area.Min.Y)*area.Dx() + row.X
-			dst := values[at:]
-			switch output {
-			case orientation:
-				copy(dst, run.Orientation)
-			case second:
-				copy(dst, run.Second)
-			case coherence:
-				copy(dst, run.Coherence)
-			case evidence:
-				row.CopyEvidence(dst)
-			case channels:
-				for j := range planes {
-					row.CopyChannel(values[j*size+at:], j)
-				}
-			}
-		},
-		finish: func() error {
-			for plane := range planes {
-				if err := w.stacks[output].WriteRows(w.nth, plane, area.Min.Y, values[plane*size:][:size]); err != nil {
-					return err
-				}
-			}
-			return nil
-		},
-	}
+	w.task.Progress(float64(w.rowsDone.Add(int64(area.Dy()))) / float64(w.rows))
+	return nil
 }

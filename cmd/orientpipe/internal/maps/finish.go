@@ -13,9 +13,9 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
 	"github.com/orientpipe/orientpipe/measure"
-	"github.com/orientpipe/orientpipe/visualize"
 )
 
 const legendFile = "legend.png"
@@ -56,7 +56,7 @@ func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
 		}
 		return nil
 	})
-	err = cmp.Or(err, tables.flush(), results.WriteFile(legendFile, func(w io.Writer) error { return visualize.WritePNG(w, p.colormap.Legend()) }))
+	err = cmp.Or(err, tables.flush(), results.WriteFile(legendFile, func(w io.Writer) error { return pngstream.Write(w, p.colormap.Legend()) }))
 	if err != nil {
 		return err
 	}
@@ -75,8 +75,8 @@ func (p *plan) reportPages(r result) []report.MapPage {
 	shown := make([]report.MapPage, len(r.Pages))
 	for i, page := range r.Pages {
 		shown[i] = report.MapPage{Number: page.Number, Error: page.Error, Width: page.Width, Height: page.Height, Regions: page.Regions, Pictures: page.Pictures}
-		for _, output := range pictureOutputs {
-			if p.saves(output) {
+		for _, output := range p.outputs {
+			if output.IsPicture() {
 				shown[i].Outputs = append(shown[i].Outputs, pictureSuffix(pages.Suffix(r.Stack, page.Number), output))
 			}
 		}

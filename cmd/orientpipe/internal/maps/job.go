@@ -11,10 +11,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
 	"github.com/orientpipe/orientpipe/imageio"
+	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/measure"
-	"github.com/orientpipe/orientpipe/visualize"
 )
 
 // result is the stored record of one input.
@@ -37,8 +38,7 @@ type pageResult struct {
 
 type job struct {
 	plan
-	masks   masks
-	painter *visualize.Painter
+	masks masks
 }
 
 // NewJob checks the settings, and returns the work for a batch.
@@ -47,9 +47,9 @@ func NewJob(s Settings) (batch.Job, error) {
 	if err != nil {
 		return batch.Job{}, err
 	}
-	j := &job{plan: p, painter: visualize.NewPainter(p.colormap)}
+	j := &job{plan: p}
 	if j.masks, err = newMasks(s.Mask); err != nil {
-		return batch.Job{}, batch.FlagError("mask", err)
+		return batch.Job{}, fault.InSetting("mask", err)
 	}
 	work := batch.Job{Settings: p.Settings, Noun: "images", Accepts: imageio.IsImage, Process: j.process}
 	if s.Mask != "" {
@@ -68,10 +68,10 @@ func NewJob(s Settings) (batch.Job, error) {
 type input struct {
 	*job
 	task   *batch.Task
-	file   *imageio.File
+	file   *imageio.Dataset
 	mask   *maskFile
 	chosen []int
-	stacks map[string]*imageio.StackWriter
+	stacks map[*outputs.Output]*imageio.StackWriter
 	// rowsDone of rows gives the progress.
 	rows     int64
 	rowsDone atomic.Int64
@@ -117,28 +117,20 @@ func (in *input) createStacks() error {
 		pages = append(pages, in.page(index))
 		in.rows += int64(in.page(index).Height)
 	}
-	in.stacks = map[string]*imageio.StackWriter{}
-	for _, output := range numberOutputs {
-		if !in.saves(output) {
+	in.stacks = map[*outputs.Output]*imageio.StackWriter{}
+	for _, output := range in.outputs {
+		if output.IsPicture() {
 			continue
 		}
-		file, err := in.task.Create("." + output + in.format.Extension())
+		file, err := in.task.Create("." + output.Name + in.format.Extension())
 		if err != nil {
 			return err
 		}
-		if in.stacks[output], err = imageio.NewStackWriter(file, in.format, pages, in.planes(output)); err != nil {
+		if in.stacks[output], err = imageio.NewStackWriter(file, in.format, pages, output.Planes(in.Recipe)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// planes returns how many planes a number output has for each page.
-func (p *plan) planes(output string) int {
-	if output == channels {
-		return p.Channels
-	}
-	return 1
 }
 
 // processPages works on several pages at once, since a small page has too few bands for every core.
@@ -179,7 +171,7 @@ func (in *input) blankPage(nth int) error {
 	}
 	row := slices.Repeat([]float32{float32(math.NaN())}, page.Width)
 	for output, stack := range in.stacks {
-		for i := range in.planes(output) * page.Height {
+		for i := range output.Planes(in.Recipe) * page.Height {
 			if err := stack.WriteRows(nth, i/page.Height, i%page.Height, row); err != nil {
 				return err
 			}

@@ -75,7 +75,7 @@ func (m masks) find(name string) (string, error) {
 
 // maskFile is the open mask of one input. It has one page for all, or one for each.
 type maskFile struct {
-	*imageio.File
+	*imageio.Dataset
 	name string
 }
 

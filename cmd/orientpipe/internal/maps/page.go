@@ -3,16 +3,16 @@ package maps
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"image"
 	"slices"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
-	"github.com/orientpipe/orientpipe/imageio"
+	"github.com/orientpipe/orientpipe/internal/fault"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/measure"
-	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
 	"github.com/orientpipe/orientpipe/visualize"
 )
@@ -22,18 +22,19 @@ type pageWork struct {
 	*input
 	// nth is the page's place in the number stacks.
 	nth      int
-	prepared *pipeline.Page
-	exposure visualize.Exposure
-	cell     int
+	renderer *outputs.Renderer
 	preview  *report.Preview // nil without a report
 
 	files    []*batch.File
-	pictures map[string]*imageio.PNGWriter
-	vectors  *batch.CSV
-	tally    *measure.Tally
+	pictures map[*outputs.Output]*pngstream.Writer
+	tables   map[*measure.Kind]*batch.CSV
+	// totals are the measures that are merged over the bands.
+	totals map[*measure.Kind]measure.Accumulator
 }
 
-func pictureSuffix(page, output string) string { return page + "." + output + ".png" }
+func pictureSuffix(page string, output *outputs.Output) string {
+	return page + "." + output.Name + ".png"
+}
 
 func (in *input) processPage(ctx context.Context, nth int) (r pageResult, err error) {
 	index := in.chosen[nth]
@@ -43,7 +44,7 @@ func (in *input) processPage(ctx context.Context, nth int) (r pageResult, err er
 		Channel: page.Channel, Slice: page.Slice, Time: page.Time,
 	}
 	pool := in.task.Pool
-	memory := page.Memory + pool.Footprint(raster.Info{Width: page.Width, Height: page.Height}, in.Disturbance)
+	memory := page.Memory + in.task.Pipeline().Footprint(raster.Info{Width: page.Width, Height: page.Height}, in.Disturbance)
 	if in.mask != nil {
 		memory += in.mask.Pages[in.mask.page(index)].Memory
 	}
@@ -53,17 +54,15 @@ func (in *input) processPage(ctx context.Context, nth int) (r pageResult, err er
 	}
 	defer release()
 
-	w := &pageWork{input: in, nth: nth, tally: measure.NewTally(in.tallyOptions())}
+	w := &pageWork{input: in, nth: nth}
 	defer func() {
-		if cause := recover(); cause != nil { // this is not the goroutine that the batch guards
-			err = fmt.Errorf("internal error: %v", cause)
-		}
 		for _, file := range w.files {
 			if err != nil {
 				file.Discard()
 			}
 		}
 	}()
+	defer fault.Recover(&err) // this is not the goroutine that the batch guards
 	if err := w.load(ctx, index); err != nil {
 		return r, err
 	}
@@ -71,16 +70,16 @@ func (in *input) processPage(ctx context.Context, nth int) (r pageResult, err er
 	if err := w.createFiles(suffix); err != nil {
 		return r, err
 	}
-	bands := pipeline.Bands(w.prepared.Info().Bounds(), in.Recipe, w.cell)
-	err = pipeline.Ordered(ctx, pool, len(bands), func(worker *pipeline.Worker, i int) (bandResult, error) {
-		return w.computeBand(worker, bands[i])
+	bands := w.renderer.Setup.Bands()
+	err = schedule.Ordered(ctx, pool, len(bands), func(ctx context.Context, i int) (bandResult, error) {
+		return w.computeBand(ctx, bands[i])
 	}, func(i int, band bandResult) error { return w.writeBand(bands[i], band) })
 	if err != nil {
 		return r, err
 	}
-	r.Regions = w.tally.Summaries()
+	r.Regions = measure.Records[measure.Summary](w.totals[measure.Statistics])
 	if w.preview != nil {
-		if r.Pictures, err = w.preview.Save(in.task, suffix, r.Regions, in.colormap); err != nil {
+		if r.Pictures, err = w.preview.Save(in.task, suffix, r.Regions); err != nil {
 			return r, err
 		}
 	}
@@ -88,7 +87,7 @@ func (in *input) processPage(ctx context.Context, nth int) (r pageResult, err er
 }
 
 func (w *pageWork) load(ctx context.Context, index int) error {
-	src, err := w.file.Source(index, w.band)
+	src, err := w.file.Source(index, w.component)
 	if err != nil {
 		return err
 	}
@@ -98,16 +97,20 @@ func (w *pageWork) load(ctx context.Context, index int) error {
 			return err
 		}
 	}
-	src = pipeline.WithPixelAspect(src, w.page(index).PixelAspect)
-	if w.prepared, err = w.task.Pool.Prepare(ctx, src, mask, w.For(w.task.Name, index+1)); err != nil {
+	src = raster.WithPixelAspect(src, w.page(index).PixelAspect)
+	page, err := w.task.Pipeline().Prepare(ctx, src, mask, w.For(w.task.Name, index+1))
+	if err != nil {
 		return err
 	}
-	w.cell = w.cellSize(src.Info())
-	if w.task.Report() || slices.ContainsFunc(pictureOutputs, w.saves) {
-		w.exposure, err = visualize.Meter(w.prepared, w.prepared.Mask(), w.Weight)
+	if w.renderer, err = outputs.NewRenderer(w.task.Pipeline(), page, w.Recipe, w.options); err != nil {
+		return err
+	}
+	painter := &w.renderer.Painter
+	if painter.Colormap = w.colormap; w.task.Report() || slices.ContainsFunc(w.outputs, (*outputs.Output).IsPicture) {
+		painter.Exposure, err = visualize.Meter(w.renderer.Setup.Provenance)
 	}
 	if w.task.Report() {
-		w.preview = report.NewPreview(src.Info().Bounds().Size(), w.exposure.Contrast)
+		w.preview = report.NewPreview(src.Info().Bounds().Size(), *painter)
 	}
 	return err
 }
@@ -121,43 +124,33 @@ func (w *pageWork) create(suffix string) (*batch.File, error) {
 }
 
 func (w *pageWork) createFiles(suffix string) error {
-	info := w.prepared.Info()
-	w.pictures = map[string]*imageio.PNGWriter{}
-	for _, output := range pictureOutputs {
-		if !w.saves(output) {
+	setup := w.renderer.Setup
+	w.pictures, w.tables, w.totals = map[*outputs.Output]*pngstream.Writer{}, map[*measure.Kind]*batch.CSV{}, map[*measure.Kind]measure.Accumulator{}
+	for _, output := range w.outputs {
+		if !output.IsPicture() {
 			continue
 		}
 		file, err := w.create(pictureSuffix(suffix, output))
 		if err != nil {
 			return err
 		}
-		if w.pictures[output], err = imageio.NewPNGWriter(file, info.Width, info.Height); err != nil {
+		if w.pictures[output], err = pngstream.NewWriter(file, setup.Bounds.Dx(), setup.Bounds.Dy()); err != nil {
 			return err
 		}
 	}
-	if w.saves(vectors) {
-		file, err := w.create(suffix + ".vectors.csv")
+	for _, kind := range w.measures {
+		if !kind.Local {
+			w.totals[kind] = kind.Start(setup, setup.Bounds)
+		}
+		if kind == measure.Statistics { // its table is the batch's
+			continue
+		}
+		file, err := w.create(suffix + "." + kind.Name + ".csv")
 		if err != nil {
 			return err
 		}
-		w.vectors = batch.NewCSV(file, "x", "y", "rank", "orientation_deg", "coherence", "evidence")
+		w.tables[kind] = newTable(file, kind.Columns)
 	}
-	return nil
-}
-
-// writeBand is the last stage. It gets the bands in order.
-func (w *pageWork) writeBand(area image.Rectangle, band bandResult) error {
-	for output, rows := range band.pictures {
-		if err := w.pictures[output].Append(rows); err != nil {
-			return err
-		}
-	}
-	unit := w.prepared.Info().Unit
-	for _, v := range band.vectors {
-		w.vectors.Float(v.X, -1).Float(v.Y, -1).Int(v.Rank).Fixed(v.Orientation, 3).Fixed(v.Coherence, 4).Float(v.Evidence*unit, 6).End()
-	}
-	w.tally.Merge(band.tally)
-	w.task.Progress(float64(w.rowsDone.Add(int64(area.Dy()))) / float64(w.rows))
 	return nil
 }
 
@@ -166,8 +159,11 @@ func (w *pageWork) closeFiles() error {
 	for _, picture := range w.pictures {
 		errs = append(errs, picture.Close())
 	}
-	if w.vectors != nil {
-		errs = append(errs, w.vectors.Flush())
+	for kind, table := range w.tables {
+		if !kind.Local {
+			writeRecords(table, kind, w.totals[kind])
+		}
+		errs = append(errs, table.Flush())
 	}
 	for _, file := range w.files {
 		errs = append(errs, file.Close())

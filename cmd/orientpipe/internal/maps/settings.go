@@ -5,14 +5,14 @@ package maps
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/imageio"
+	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
@@ -25,9 +25,9 @@ type Settings struct {
 	pipeline.Recipe
 	Vote string `json:"vote"`
 	pipeline.Disturbance
-	Mask  string `json:"mask"`
-	Pages string `json:"pages"`
-	Plane string `json:"plane"`
+	Mask      string `json:"mask"`
+	Pages     string `json:"pages"`
+	Component string `json:"plane"`
 	// PixelAspect is 0 to take each file's own.
 	PixelAspect float64  `json:"pixel_aspect"`
 	Save        []string `json:"save"`
@@ -37,85 +37,72 @@ type Settings struct {
 	Cell int `json:"cell"`
 }
 
-// The outputs that Settings.Save can name.
-const (
-	hue         = "hue"
-	overlay     = "overlay"
-	vectors     = "vectors"
-	orientation = "orientation"
-	second      = "second"
-	coherence   = "coherence"
-	evidence    = "evidence"
-	channels    = "channels"
-)
-
-var (
-	pictureOutputs = []string{hue, overlay, vectors}
-	numberOutputs  = []string{orientation, second, coherence, evidence, channels}
-	// Outputs lists what can be saved.
-	Outputs = slices.Concat(pictureOutputs, numberOutputs)
-)
+// Saveable lists what Settings.Save can name: the outputs, and the measures that have a table of their own.
+// A name that is both gives both.
+func Saveable() (names, summaries []string) {
+	for _, output := range outputs.All() {
+		names, summaries = append(names, output.Name), append(summaries, output.Summary)
+	}
+	for _, kind := range measure.Kinds() {
+		if kind != measure.Statistics && !slices.Contains(names, kind.Name) {
+			names, summaries = append(names, kind.Name), append(summaries, kind.Summary)
+		}
+	}
+	return names, summaries
+}
 
 // plan is Settings, checked and parsed.
 type plan struct {
 	Settings
-	vote     measure.Vote
-	pages    pages.List
-	band     raster.Band
-	format   imageio.StackFormat
-	colormap visualize.Colormap
+	options   measure.Options
+	pages     pages.List
+	component raster.Component
+	format    imageio.StackFormat
+	colormap  visualize.Colormap
+	outputs   []*outputs.Output
+	measures  []*measure.Kind
 }
 
-// parse returns a *pipeline.SettingError for the first setting that cannot be used.
+// parse returns a *fault.SettingError for the first setting that cannot be used.
 func (s Settings) parse() (plan, error) {
-	p := plan{Settings: s}
+	p := plan{Settings: s, options: measure.Options{Cell: s.Cell}}
 	var errs [6]error
-	p.vote, errs[0] = measure.ParseVote(s.Vote)
+	p.options.Vote, errs[0] = measure.ParseVote(s.Vote)
 	p.pages, errs[1] = pages.Parse(s.Pages)
-	p.band, errs[2] = raster.ParseBand(s.Plane)
+	p.component, errs[2] = raster.ParseComponent(s.Component)
 	p.format, errs[3] = imageio.ParseStackFormat(s.Format)
 	p.colormap, errs[4] = visualize.ParseColormap(s.Colormap)
-	p.Save, errs[5] = parseOutputs(s.Save)
-	err := cmp.Or(s.Recipe.Validate(), s.Disturbance.Validate(),
-		batch.FlagError("vote", errs[0]), batch.FlagError("pages", errs[1]), batch.FlagError("plane", errs[2]),
-		batch.FlagError("format", errs[3]), batch.FlagError("colormap", errs[4]), batch.FlagError("save", errs[5]))
-	if err != nil {
-		return p, err
-	}
-	switch kind, _ := decoders.Parse(s.Decoder); {
-	case p.saves(second) && !kind.Bimodal:
-		err = batch.FlagError("save", fmt.Errorf("the %s decoder gives no second orientation: use --decoder harmonic or --preset crossings", kind.Name))
-	case p.saves(second) && s.Channels < 5:
-		err = batch.FlagError("save", fmt.Errorf("%d channels cannot hold a second orientation: use --preset crossings", s.Channels))
-	case s.PixelAspect != 0 && !(s.PixelAspect >= 0.01 && s.PixelAspect <= 100):
-		err = batch.FlagError("pixel-aspect", fmt.Errorf("%v is not between 0.01 and 100", s.PixelAspect))
-	case s.Cell != 0 && (s.Cell < 4 || s.Cell > 1024):
-		err = batch.FlagError("cell", fmt.Errorf("%d is not between 4 and 1024", s.Cell))
-	}
-	return p, err
+	p.Save, errs[5] = parseSave(s.Save)
+	p.outputs = slices.DeleteFunc(outputs.All(), func(o *outputs.Output) bool { return !slices.Contains(p.Save, o.Name) })
+	p.measures = slices.DeleteFunc(measure.Kinds(), func(k *measure.Kind) bool { return k != measure.Statistics && !slices.Contains(p.Save, k.Name) })
+	return p, cmp.Or(s.Recipe.Validate(), s.Disturbance.Validate(),
+		fault.InSetting("vote", errs[0]), fault.InSetting("pages", errs[1]), fault.InSetting("plane", errs[2]),
+		fault.InSetting("format", errs[3]), fault.InSetting("colormap", errs[4]), fault.InSetting("save", cmp.Or(errs[5], p.checkSecond())),
+		fault.CheckRange("pixel-aspect", cmp.Or(s.PixelAspect, 1), 0.01, 100), p.options.Validate())
 }
 
-// parseOutputs returns the named outputs in a fixed order, so that the order typed does not redo a run.
-func parseOutputs(names []string) ([]string, error) {
+func (p *plan) checkSecond() error {
+	const leastChannels = 5 // fewer have one harmonic, and so one maximum
+	switch kind, _ := decoders.Parse(p.Decoder); {
+	case !slices.ContainsFunc(p.outputs, func(o *outputs.Output) bool { return o.NeedsSecond }):
+	case !kind.Bimodal:
+		return fmt.Errorf("the %s decoder gives no second orientation: use --decoder harmonic or --preset crossings", kind.Name)
+	case p.Channels < leastChannels:
+		return fmt.Errorf("%d channels cannot hold a second orientation: use --preset crossings", p.Channels)
+	}
+	return nil
+}
+
+// parseSave returns the names in a fixed order, so that the order typed does not redo a run.
+func parseSave(names []string) ([]string, error) {
+	known, _ := Saveable()
 	wanted := map[string]bool{}
 	for _, name := range names {
 		name = strings.TrimSpace(name)
-		if !slices.Contains(Outputs, name) && (name != "none" || len(names) > 1) {
-			return nil, fmt.Errorf("cannot save %q: choose from %s, or none alone", name, strings.Join(Outputs, ", "))
+		if !slices.Contains(known, name) && (name != "none" || len(names) > 1) {
+			return nil, fmt.Errorf("cannot save %q: choose from %s, or none alone", name, strings.Join(known, ", "))
 		}
 		wanted[name] = true
 	}
-	return slices.DeleteFunc(slices.Clone(Outputs), func(name string) bool { return !wanted[name] }), nil
-}
-
-func (p *plan) saves(output string) bool { return slices.Contains(p.Save, output) }
-
-func (p *plan) tallyOptions() measure.Options {
-	sigma := math.Sqrt(p.Sigma*p.Sigma + p.Inner*p.Inner + p.Presmooth*p.Presmooth)
-	return measure.Options{Vote: p.vote, Sigma: sigma, Channels: p.Channels}
-}
-
-// cellSize returns the spacing of the vectors: about 64 to a side, unless that would crowd them.
-func (p *plan) cellSize(info raster.Info) int {
-	return cmp.Or(p.Cell, min(256, max(16, max(info.Width, info.Height)/512*8)))
+	return slices.DeleteFunc(known, func(name string) bool { return !wanted[name] }), nil
 }

@@ -2,10 +2,12 @@ package maps
 
 import (
 	"cmp"
+	"io"
 	"math"
-	"strconv"
+	"slices"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/internal/number"
 	"github.com/orientpipe/orientpipe/measure"
 )
 
@@ -14,10 +16,78 @@ const (
 	histogramFile = "histogram.csv"
 )
 
-var summaryColumns = []string{
-	"file", "page", "region", "status", "message", "width", "height", "pixel_aspect", "valid_fraction",
-	"directional", "mean_deg", "order", "peak1_deg", "peak1_share", "peak2_deg", "peak2_share", "mean_coherence",
-	"peak1_spread_deg", "peak2_spread_deg", "p_value", "pixels", "channel", "slice", "time",
+// pageRow is what a row of summary.csv says besides the statistics. For an input that failed, it has no page.
+type pageRow struct {
+	name, status string
+	pageResult
+}
+
+// pageColumns are those of a pageRow, each with the column of summary.csv that it follows.
+var pageColumns = []struct {
+	after, name string
+	text        bool
+	cell        func(pageRow) string
+}{
+	{"", "file", true, func(r pageRow) string { return r.name }},
+	{"file", "page", false, func(r pageRow) string { return number.UnlessZero(float64(r.Number)) }},
+	{"region", "status", true, func(r pageRow) string { return r.status }},
+	{"message", "width", false, func(r pageRow) string { return number.UnlessZero(float64(r.Width)) }},
+	{"width", "height", false, func(r pageRow) string { return number.UnlessZero(float64(r.Height)) }},
+	{"height", "pixel_aspect", false, func(r pageRow) string { return number.Significant(cmp.Or(r.PixelAspect, math.NaN()), 6) }},
+	{"pixels", "channel", false, func(r pageRow) string { return number.UnlessZero(float64(r.Channel)) }},
+	{"channel", "slice", false, func(r pageRow) string { return number.UnlessZero(float64(r.Slice)) }},
+	{"slice", "time", false, func(r pageRow) string { return number.UnlessZero(float64(r.Time)) }},
+}
+
+// summaryRow is a record of summary.csv. One with a failure has no region.
+type summaryRow struct {
+	pageRow
+	region  measure.Summary
+	failure string
+}
+
+var summaryColumns = func() (columns []measure.Column) {
+	for _, c := range measure.Statistics.Columns {
+		columns = append(columns, measure.Column{Name: c.Name, Text: c.Text, Cell: func(record any) string {
+			switch row := record.(summaryRow); {
+			case row.failure == "":
+				return c.Cell(row.region)
+			case c.Name == "message":
+				return row.failure
+			}
+			return ""
+		}})
+	}
+	for _, c := range pageColumns {
+		place := slices.IndexFunc(columns, func(other measure.Column) bool { return other.Name == c.after }) + 1
+		columns = slices.Insert(columns, place, measure.Column{Name: c.name, Text: c.text, Cell: func(record any) string { return c.cell(record.(summaryRow).pageRow) }})
+	}
+	return columns
+}()
+
+func newTable(w io.Writer, columns []measure.Column) *batch.CSV {
+	var names []string
+	for _, c := range columns {
+		names = append(names, c.Name)
+	}
+	return batch.NewCSV(w, names...)
+}
+
+func writeRow(table *batch.CSV, columns []measure.Column, record any) {
+	for _, c := range columns {
+		if c.Text {
+			table.Text(c.Cell(record))
+		} else {
+			table.Number(c.Cell(record))
+		}
+	}
+	table.End()
+}
+
+func writeRecords(table *batch.CSV, kind *measure.Kind, from measure.Accumulator) {
+	for _, record := range from.Records() {
+		writeRow(table, kind.Columns, record)
+	}
 }
 
 // tables are summary.csv and histogram.csv.
@@ -32,57 +102,28 @@ func newTables(results *batch.Results) (tables, error) {
 	if err != nil {
 		return tables{}, err
 	}
-	return tables{batch.NewCSV(summary, summaryColumns...), batch.NewCSV(histogram, "file", "page", "region", "angle_deg", "share")}, nil
+	return tables{newTable(summary, summaryColumns), batch.NewCSV(histogram, "file", "page", "region", "angle_deg", "share")}, nil
 }
 
 func (t tables) add(record batch.Record[result]) {
+	fail := func(page int, why string) {
+		writeRow(t.summary, summaryColumns, summaryRow{pageRow: pageRow{record.Name, "error", pageResult{Number: page}}, failure: why})
+	}
 	if record.Error != "" {
-		errorRow(t.summary, record.Name, "", record.Error)
+		fail(0, record.Error)
 	}
 	for _, page := range record.Result.Pages {
 		if page.Error != "" {
-			errorRow(t.summary, record.Name, strconv.Itoa(page.Number), page.Error)
+			fail(page.Number, page.Error)
 		}
 		for _, region := range page.Regions {
-			summaryRow(t.summary, record.Name, page, region)
+			writeRow(t.summary, summaryColumns, summaryRow{pageRow: pageRow{record.Name, "ok", page}, region: region})
+			label := number.UnlessZero(float64(region.Label))
 			for bin, share := range region.Histogram {
-				t.histogram.Text(record.Name).Int(page.Number).Float(label(region), 9).Fixed(measure.BinCentre(bin), 1).Float(share, 6).End()
+				t.histogram.Text(record.Name).Int(page.Number).Number(label).Fixed(measure.BinCentre(bin), 1).Float(share, 6).End()
 			}
 		}
 	}
 }
 
 func (t tables) flush() error { return cmp.Or(t.summary.Flush(), t.histogram.Flush()) }
-
-// label is NaN, an empty cell, for a page without a mask.
-func label(region measure.Summary) float64 { return unlessZero(float64(region.Label)) }
-
-func unlessZero(v float64) float64 {
-	if v == 0 {
-		return math.NaN()
-	}
-	return v
-}
-
-func errorRow(table *batch.CSV, name, page, message string) {
-	cells := []string{name, page, "", "error", message}
-	table.Text(cells...).Empty(len(summaryColumns) - len(cells)).End()
-}
-
-func summaryRow(table *batch.CSV, name string, page pageResult, s measure.Summary) {
-	directional := "no"
-	if s.Directional {
-		directional = "yes"
-	}
-	table.Text(name).Int(page.Number).Float(label(s), 9).Text("ok", s.Message)
-	table.Int(page.Width).Int(page.Height).Float(page.PixelAspect, 6).Fixed(s.ValidFraction, 4)
-	table.Text(directional).Fixed(s.Mean, 3).Fixed(s.Order, 4)
-	for _, peak := range s.Peaks {
-		table.Fixed(peak.Angle, 3).Fixed(peak.Share, 4)
-	}
-	table.Fixed(s.MeanCoherence, 4).Fixed(s.Peaks[0].Spread, 3).Fixed(s.Peaks[1].Spread, 3).Float(s.PValue, 3).Fixed(float64(s.Pixels), 0)
-	for _, index := range []int{page.Channel, page.Slice, page.Time} {
-		table.Fixed(unlessZero(float64(index)), 0)
-	}
-	table.End()
-}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -23,14 +24,7 @@ type angleGrid struct {
 
 func newAngleGrid(full, size image.Point) *angleGrid {
 	// readout.js places them in the same way.
-	spread := func(full, n int) []int {
-		at := make([]int, n)
-		for i := range at {
-			at[i] = (2*i + 1) * full / (2 * n)
-		}
-		return at
-	}
-	return &angleGrid{full, spread(full.X, size.X), spread(full.Y, size.Y), make([]byte, 3*size.X*size.Y)}
+	return &angleGrid{full, thumbnail.Spread(full.X, size.X), thumbnail.Spread(full.Y, size.Y), make([]byte, 3*size.X*size.Y)}
 }
 
 func (g *angleGrid) add(run raster.Run) {

@@ -7,13 +7,14 @@ import (
 
 	"golang.org/x/image/bmp"
 
-	"github.com/orientpipe/orientpipe/visualize"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
 )
 
 // maxTiles keeps the contact sheet a picture that can be taken in at once.
 const maxTiles = 96
 
-type sheetEntry struct{ thumbnail, title, result string }
+type sheetEntry struct{ picture, title, result string }
 
 // contactSheet picks every 2^thinning-th of the maps that it is offered.
 type contactSheet struct {
@@ -21,9 +22,9 @@ type contactSheet struct {
 	offered, thinning int
 }
 
-func (s *contactSheet) offer(thumbnail, title, result string) {
+func (s *contactSheet) offer(picture, title, result string) {
 	if s.offered%(1<<s.thinning) == 0 {
-		s.entries = append(s.entries, sheetEntry{thumbnail, title, result})
+		s.entries = append(s.entries, sheetEntry{picture, title, result})
 	}
 	s.offered++
 	if len(s.entries) > maxTiles {
@@ -39,18 +40,18 @@ func (s *contactSheet) offer(thumbnail, title, result string) {
 func (s *contactSheet) write(folder Folder) error {
 	// Tiles are as large as the smallest thumbnail, which spares a set of like images any resizing.
 	side := maxThumbnail
-	tiles := make([]visualize.Tile, len(s.entries))
+	tiles := make([]thumbnail.Tile, len(s.entries))
 	for i, entry := range s.entries {
-		file, err := folder.Open(entry.thumbnail)
+		file, err := folder.Open(entry.picture)
 		if err != nil {
 			return err
 		}
 		picture, err := bmp.Decode(bufio.NewReaderSize(file, 1<<15))
 		_ = file.Close() // it was only read
 		if err != nil {
-			return fmt.Errorf("%s: %w", entry.thumbnail, err)
+			return fmt.Errorf("%s: %w", entry.picture, err)
 		}
-		tiles[i] = visualize.Tile{Image: picture, Name: entry.title, Detail: entry.result}
+		tiles[i] = thumbnail.Tile{Image: picture, Name: entry.title, Detail: entry.result}
 		side = min(side, max(picture.Bounds().Dx(), picture.Bounds().Dy(), minThumbnail))
 	}
 	title := "Orientation maps of " + count(s.offered, "image")
@@ -58,6 +59,6 @@ func (s *contactSheet) write(folder Folder) error {
 		title += fmt.Sprintf(", one in every %d", 1<<s.thinning)
 	}
 	return folder.WriteFile(contactSheetFile, func(w io.Writer) error {
-		return visualize.WritePNG(w, visualize.ContactSheet(title, tiles, side))
+		return pngstream.Write(w, thumbnail.ContactSheet(title, tiles, side))
 	})
 }

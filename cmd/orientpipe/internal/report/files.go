@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/image/bmp"
 
-	"github.com/orientpipe/orientpipe/visualize"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 )
 
 // Files is where a report's files go. A batch.Results takes whole names,
@@ -24,7 +24,7 @@ type Folder interface {
 }
 
 // SaveFigure writes a plot as name.png and name.svg, and returns it ready for a page.
-func SaveFigure(files Files, name string, plot visualize.Figure, caption string) (Figure, error) {
+func SaveFigure(files Files, name string, plot diagram.Figure, caption string) (Figure, error) {
 	if err := files.WriteFile(name+".png", plot.WritePNG); err != nil {
 		return Figure{}, err
 	}

@@ -10,6 +10,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
+	"github.com/orientpipe/orientpipe/internal/number"
+	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/visualize"
 )
 
@@ -31,9 +34,9 @@ const (
 // group is the files of one folder. Each counts once, whatever its size and number of pages,
 // because the file and not the pixel is what an experiment repeats.
 type group struct {
-	name   string
-	pool   pool
-	orders []float64
+	name    string
+	mixture measure.Mixture
+	orders  []float64
 }
 
 // groups are in the order of their first files.
@@ -42,8 +45,8 @@ type groups struct {
 	byName map[string]*group
 }
 
-func (gs *groups) add(name string, file *pool) {
-	if file.weight == 0 {
+func (gs *groups) add(name string, file *measure.Mixture) {
+	if file.Shares() == nil {
 		return
 	}
 	folder := path.Dir(name)
@@ -58,8 +61,8 @@ func (gs *groups) add(name string, file *pool) {
 		g = &group{name: folder}
 		gs.list, gs.byName[folder] = append(gs.list, g), g
 	}
-	g.pool.addAsOne(file)
-	g.orders = append(g.orders, file.order())
+	g.mixture.AddAsOne(file)
+	g.orders = append(g.orders, file.Order())
 }
 
 // meanOrder returns the mean of the files' orders, and Student's 95% interval for it, which is NaN for one file.
@@ -74,7 +77,7 @@ func (g *group) meanOrder() (mean, low, high float64) {
 }
 
 // section compares the groups, or shows the only one. It hands its plots to save.
-func (gs *groups) section(colormap visualize.Colormap, save func(name string, plot visualize.Figure, caption string) Figure) Section {
+func (gs *groups) section(colormap visualize.Colormap, save func(name string, plot diagram.Figure, caption string) Figure) Section {
 	plotted := gs.list[:min(len(gs.list), maxPlottedGroups)]
 	s := Section{Title: "All images together", Text: "Each file counts once, whatever its size.", Figures: []Figure{
 		save(rosesPlot, roses(plotted, colormap), "Pooled orientations. A petal's area shows its share."),
@@ -104,8 +107,8 @@ func (gs *groups) table() *Table {
 	for _, g := range gs.list {
 		mean, low, high := g.meanOrder()
 		table.Rows = append(table.Rows, Row{Cells: []string{
-			g.name, strconv.Itoa(len(g.orders)), Number(mean, 3), Number(low, 3), Number(high, 3),
-			Number(g.pool.mean(), 1), Number(g.pool.order(), 3),
+			g.name, strconv.Itoa(len(g.orders)), number.Fixed(mean, 3), number.Fixed(low, 3), number.Fixed(high, 3),
+			number.Fixed(g.mixture.Mean(), 1), number.Fixed(g.mixture.Order(), 3),
 		}})
 	}
 	return table
@@ -120,49 +123,49 @@ func (g *group) label() string {
 	return g.name
 }
 
-func roses(list []*group, colormap visualize.Colormap) visualize.Figure {
+func roses(list []*group, colormap visualize.Colormap) diagram.Figure {
 	var rim float64
 	for _, g := range list {
-		rim = max(rim, slices.Max(g.pool.shares()))
+		rim = max(rim, slices.Max(g.mixture.Shares()))
 	}
-	figure := visualize.Figure{Columns: min(len(list), 4), PanelWidth: 215, PanelHeight: plotHeight}
+	figure := diagram.Figure{Columns: min(len(list), 4), PanelWidth: 215, PanelHeight: plotHeight}
 	for _, g := range list {
 		title := count(len(g.orders), "file")
 		if len(list) > 1 {
 			title = g.label() + " (" + title + ")"
 		}
-		figure.Panels = append(figure.Panels, visualize.Rose{Title: title, Shares: g.pool.shares(), Colormap: colormap, Rim: rim})
+		figure.Panels = append(figure.Panels, diagram.Rose{Title: title, Shares: g.mixture.Shares(), Colormap: colormap, Rim: rim})
 	}
 	return figure
 }
 
-func histograms(list []*group) visualize.Figure {
-	const width = 180.0 / roseBins
-	chart := visualize.Chart{
-		X:      visualize.Axis{Label: "Orientation (degrees)", Min: -90, Max: 90, Ticks: []float64{-90, -60, -30, 0, 30, 60, 90}},
-		Y:      visualize.Axis{Label: "Share of votes (% per 5°)"},
-		YMarks: []float64{100.0 / roseBins},
+func histograms(list []*group) diagram.Figure {
+	const width = 180.0 / measure.MixtureBins
+	chart := diagram.Chart{
+		X:      diagram.Axis{Label: "Orientation (degrees)", Min: -90, Max: 90, Ticks: []float64{-90, -60, -30, 0, 30, 60, 90}},
+		Y:      diagram.Axis{Label: "Share of votes (% per 5°)"},
+		YMarks: []float64{100.0 / measure.MixtureBins},
 	}
 	for _, g := range list {
-		series := visualize.Series{Style: visualize.Bars}
+		series := diagram.Series{Style: diagram.Bars}
 		if len(list) > 1 {
-			series = visualize.Series{Name: g.label()}
+			series = diagram.Series{Name: g.label()}
 		}
-		for bin, share := range g.pool.shares() {
+		for bin, share := range g.mixture.Shares() {
 			series.X, series.Y = append(series.X, (float64(bin)+0.5)*width-90), append(series.Y, 100*share)
 			chart.Y.Max = max(chart.Y.Max, 105*share)
 		}
 		chart.Series = append(chart.Series, series)
 	}
-	return visualize.Figure{Panels: []visualize.Panel{chart}, PanelHeight: plotHeight}
+	return diagram.Figure{Panels: []diagram.Panel{chart}, PanelHeight: plotHeight}
 }
 
-func orders(list []*group) visualize.Figure {
-	chart := visualize.Chart{X: visualize.Axis{Label: "Folder"}, Y: visualize.Axis{Label: "Order (0 isotropic, 1 parallel)", Max: 1}}
-	means := visualize.Series{Style: visualize.Points, Color: visualize.Black}
+func orders(list []*group) diagram.Figure {
+	chart := diagram.Chart{X: diagram.Axis{Label: "Folder"}, Y: diagram.Axis{Label: "Order (0 isotropic, 1 parallel)", Max: 1}}
+	means := diagram.Series{Style: diagram.Points, Color: diagram.Black}
 	for i, g := range list {
 		chart.X.Names = append(chart.X.Names, g.label())
-		dots := visualize.Series{Style: visualize.Dots}
+		dots := diagram.Series{Style: diagram.Dots}
 		n := min(len(g.orders), maxDots)
 		for j := range n {
 			// Multiples of the golden ratio scatter the dots evenly, and alike on every run.
@@ -175,5 +178,5 @@ func orders(list []*group) visualize.Figure {
 		means.Low, means.High = append(means.Low, low), append(means.High, high)
 	}
 	chart.Series = append(chart.Series, means)
-	return visualize.Figure{Panels: []visualize.Panel{chart}, PanelWidth: 180 + 40*float64(len(list)), PanelHeight: plotHeight}
+	return diagram.Figure{Panels: []diagram.Panel{chart}, PanelWidth: 180 + 40*float64(len(list)), PanelHeight: plotHeight}
 }

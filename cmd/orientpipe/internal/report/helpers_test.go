@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/raster"
@@ -47,30 +48,27 @@ func (p prefix) read(t *testing.T, name string) string {
 // measured saves the pictures of a page whose orientation is given at each pixel, and returns its result.
 func measured(t *testing.T, files prefix, size image.Point, angle func(x, y int) float64) []report.MapPage {
 	t.Helper()
-	preview := report.NewPreview(size, visualize.Contrast{White: float32(size.X)})
-	tally := measure.NewTally(measure.Options{Sigma: 1})
+	preview := report.NewPreview(size, visualize.Painter{Colormap: visualize.Perceptual, Exposure: visualize.Exposure{Contrast: visualize.Contrast{White: float32(size.X)}}})
+	bounds, visit := image.Rectangle{Max: size}, preview.Visitor(size.X)
+	tally := measure.Statistics.Start(measure.Setup{Provenance: raster.Provenance{Smoothing: 1}, Bounds: bounds}, bounds)
 	for y := range size.Y {
 		run := raster.Run{Y: y}
-		var samples []float32
-		var colours []byte
 		for x := range size.X {
 			a, coherence := angle(x, y), 0.75
 			if math.IsNaN(a) {
 				coherence = a
 			}
 			run.Orientation, run.Coherence = append(run.Orientation, float32(a)), append(run.Coherence, float32(coherence))
-			run.Evidence, samples = append(run.Evidence, 1), append(samples, float32(x))
-			colours = append(colours, byte(x), byte(y), 0, 0)
+			run.Evidence, run.Samples = append(run.Evidence, 1), append(run.Samples, float32(x))
 		}
-		tally.Add(run, nil)
-		preview.Add(run, samples)
-		if preview.WantsColours(y) {
-			preview.AddColours(0, y, colours)
+		tally.Add(run)
+		if err := visit(run); err != nil {
+			t.Fatal(err)
 		}
 	}
-	page := report.MapPage{Number: 1, Width: size.X, Height: size.Y, Regions: tally.Summaries()}
+	page := report.MapPage{Number: 1, Width: size.X, Height: size.Y, Regions: measure.Records[measure.Summary](tally)}
 	var err error
-	if page.Pictures, err = preview.Save(files, "", page.Regions, visualize.Perceptual); err != nil {
+	if page.Pictures, err = preview.Save(files, "", page.Regions); err != nil {
 		t.Fatal(err)
 	}
 	return []report.MapPage{page}
@@ -81,7 +79,7 @@ func constant(angle float64) func(x, y int) float64 { return func(int, int) floa
 // finish writes the report, and the legend that it expects beside it.
 func finish(t *testing.T, m *report.Map, folder prefix) {
 	t.Helper()
-	err := folder.WriteFile("legend.png", func(w io.Writer) error { return visualize.WritePNG(w, m.Colormap.Legend()) })
+	err := folder.WriteFile("legend.png", func(w io.Writer) error { return pngstream.Write(w, m.Colormap.Legend()) })
 	if err == nil {
 		err = m.Write(folder, report.About{Version: "1.0", Command: "orientpipe map '<b>' -o out", Settings: []report.Fact{{Name: "sigma", Value: "3"}}})
 	}

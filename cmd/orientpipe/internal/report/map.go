@@ -10,6 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
+	"github.com/orientpipe/orientpipe/internal/number"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/visualize"
 )
@@ -69,7 +71,7 @@ func (m *Map) Fail(name, cause string) { m.failures = append(m.failures, Failure
 
 // Add adds an input. It keeps little of it.
 func (m *Map) Add(name string, pages []MapPage) {
-	var file pool
+	var file measure.Mixture
 	for _, page := range pages {
 		title := name
 		if len(pages) > 1 || page.Number > 1 {
@@ -79,7 +81,7 @@ func (m *Map) Add(name string, pages []MapPage) {
 			m.Fail(title, page.Error)
 			continue
 		}
-		file.addRegions(page.Regions)
+		file.AddRegions(page.Regions)
 		m.pages++
 		m.regions += len(page.Regions)
 		m.labelled = m.labelled || len(page.Regions) > 1
@@ -116,11 +118,11 @@ func describe(regions []measure.Summary) string {
 	case !r.Directional && math.IsNaN(r.Peaks[0].Angle):
 		return "no preferred direction"
 	case r.Peaks[1].Share > r.Peaks[0].Share/3:
-		return fmt.Sprintf("peaks at %s° and %s°", Number(r.Peaks[0].Angle, 1), Number(r.Peaks[1].Angle, 1))
+		return fmt.Sprintf("peaks at %s° and %s°", number.Fixed(r.Peaks[0].Angle, 1), number.Fixed(r.Peaks[1].Angle, 1))
 	case math.IsNaN(r.Mean):
 		return "order 0"
 	}
-	return fmt.Sprintf("mean %s°, order %.2f", Number(r.Mean, 1), r.Order)
+	return fmt.Sprintf("mean %s°, order %.2f", number.Fixed(r.Mean, 1), r.Order)
 }
 
 func count(n int, noun string) string {
@@ -172,26 +174,22 @@ func mapColumns() []Column {
 }
 
 func mapCells(name string, page int, r measure.Summary) []string {
-	directional := "no"
-	if r.Directional {
-		directional = "yes"
-	}
 	return []string{
-		name, strconv.Itoa(page), strconv.FormatFloat(float64(r.Label), 'f', -1, 32), directional,
-		Number(r.Mean, 1), Number(r.Order, 3),
-		Number(r.Peaks[0].Angle, 1), Number(r.Peaks[0].Share, 2), Number(r.Peaks[0].Spread, 1),
-		Number(r.Peaks[1].Angle, 1), Number(r.Peaks[1].Share, 2),
-		Number(r.MeanCoherence, 2), r.Message,
+		name, strconv.Itoa(page), strconv.FormatFloat(float64(r.Label), 'f', -1, 32), number.YesNo(r.Directional),
+		number.Fixed(r.Mean, 1), number.Fixed(r.Order, 3),
+		number.Fixed(r.Peaks[0].Angle, 1), number.Fixed(r.Peaks[0].Share, 2), number.Fixed(r.Peaks[0].Spread, 1),
+		number.Fixed(r.Peaks[1].Angle, 1), number.Fixed(r.Peaks[1].Share, 2),
+		number.Fixed(r.MeanCoherence, 2), r.Message,
 	}
 }
 
 // Write writes the page, the plots and the contact sheet, from several goroutines. Call it once.
 func (m *Map) Write(folder Folder, about About) error {
 	var files errgroup.Group
-	page := Page{Title: "Orientation report", Facts: m.facts(), Failures: m.failures, About: about}
+	page := Document{Title: "Orientation report", Facts: m.facts(), Failures: m.failures, About: about}
 	page.Summary = "Angles run along the structure, counter-clockwise from horizontal: “/” is +45°."
 	if len(m.groups.list) > 0 {
-		page.Sections = append(page.Sections, m.groups.section(m.Colormap, func(name string, plot visualize.Figure, caption string) Figure {
+		page.Sections = append(page.Sections, m.groups.section(m.Colormap, func(name string, plot diagram.Figure, caption string) Figure {
 			files.Go(func() error {
 				_, err := SaveFigure(folder, name, plot, caption)
 				return err
@@ -210,8 +208,8 @@ func (m *Map) Write(folder Folder, about About) error {
 }
 
 func (m *Map) facts() []Fact {
-	number, noun, _ := strings.Cut(count(m.pages, "image"), " ")
-	facts := []Fact{{noun + " measured", number}}
+	amount, noun, _ := strings.Cut(count(m.pages, "image"), " ")
+	facts := []Fact{{noun + " measured", amount}}
 	if m.labelled {
 		facts = append(facts, Fact{"regions", humanize.Comma(int64(m.regions))})
 	}

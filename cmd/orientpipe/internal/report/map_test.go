@@ -14,6 +14,7 @@ import (
 	"golang.org/x/image/bmp"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/internal/number"
 	"github.com/orientpipe/orientpipe/measure"
 )
 
@@ -128,7 +129,7 @@ func TestListSettings(t *testing.T) {
 }
 
 func TestNumber(t *testing.T) {
-	got := []string{report.Number(-0.01, 1), report.Number(-10, 0), report.Number(math.NaN(), 1), report.Number(math.Inf(1), 1)}
+	got := []string{number.Fixed(-0.01, 1), number.Fixed(-10, 0), number.Fixed(math.NaN(), 1), number.Fixed(math.Inf(1), 1)}
 	if !slices.Equal(got, []string{"0.0", "-10", "", ""}) {
 		t.Errorf("got %q", got)
 	}

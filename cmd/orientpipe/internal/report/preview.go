@@ -4,6 +4,8 @@ import (
 	"image"
 	"io"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/raster"
 	"github.com/orientpipe/orientpipe/visualize"
@@ -24,47 +26,53 @@ type Pictures struct {
 // Preview gathers the pictures of one page while it is being measured.
 // Different rows may be added at the same time, in any order.
 type Preview struct {
-	input, copy *visualize.GreyCopy
-	colours     *visualize.Thumbnail
+	input, copy *thumbnail.Grey
+	colours     *thumbnail.Colour
 	angles      *angleGrid
+	painter     visualize.Painter
 }
 
-// NewPreview prepares for a page of that size, whose input is to be shown with that contrast.
-func NewPreview(full image.Point, contrast visualize.Contrast) *Preview {
-	small := visualize.Fit(full, min(max(max(full.X, full.Y)/3, minThumbnail), maxThumbnail))
+// NewPreview prepares for a page of that size, whose map has that painter.
+func NewPreview(full image.Point, painter visualize.Painter) *Preview {
+	contrast := painter.Exposure.Contrast
+	small := thumbnail.Fit(full, min(max(max(full.X, full.Y)/3, minThumbnail), maxThumbnail))
 	p := &Preview{
-		input:   visualize.NewGreyCopy(full, small, contrast),
-		colours: visualize.NewThumbnail(full, small),
-		angles:  newAngleGrid(full, visualize.Fit(full, max(small.X, small.Y, minThumbnail)*2/3)),
+		painter: painter,
+		input:   thumbnail.NewGrey(full, small, contrast),
+		colours: thumbnail.NewColour(full, small),
+		angles:  newAngleGrid(full, thumbnail.Fit(full, max(small.X, small.Y, minThumbnail)*2/3)),
 	}
 	if small != full {
 		longest := maxCopy
 		if max(full.X, full.Y) >= 2*maxCopy { // one tap a pixel would alias, and more would take too much memory
 			longest /= 2
 		}
-		p.copy = visualize.NewGreyCopy(full, visualize.Fit(full, longest), contrast)
+		p.copy = thumbnail.NewGrey(full, thumbnail.Fit(full, longest), contrast)
 	}
 	return p
 }
 
-// Add takes a run of the field, and the picture's samples under it.
-func (p *Preview) Add(run raster.Run, samples []float32) {
-	samples = samples[:len(run.Orientation)]
-	p.input.Add(run.X, run.Y, samples)
-	if p.copy != nil {
-		p.copy.Add(run.X, run.Y, samples)
+// Visitor returns a function for one goroutine, which takes runs of up to width pixels.
+func (p *Preview) Visitor(width int) func(raster.Run) error {
+	row := &image.RGBA{Pix: make([]byte, 4*width)}
+	return func(run raster.Run) error {
+		p.input.Add(run.X, run.Y, run.Samples)
+		if p.copy != nil {
+			p.copy.Add(run.X, run.Y, run.Samples)
+		}
+		p.angles.add(run)
+		if !p.colours.Wants(run.Y) {
+			return nil
+		}
+		row.Rect = image.Rect(run.X, run.Y, run.X+run.Len(), run.Y+1)
+		err := p.painter.Hue(row, run)
+		p.colours.Add(run.X, run.Y, row.Pix[:4*run.Len()])
+		return err
 	}
-	p.angles.add(run)
 }
 
-// WantsColours reports whether AddColours uses row y. If no map is being saved, paint only those.
-func (p *Preview) WantsColours(y int) bool { return p.colours.Wants(y) }
-
-// AddColours takes the map's pixels from (x, y) rightwards, each four bytes: red, green, blue and one that is ignored.
-func (p *Preview) AddColours(x, y int, pix []byte) { p.colours.Add(x, y, pix) }
-
 // Save writes the pictures, once all rows are in. Their suffixes start with page, such as "" or ".p0001".
-func (p *Preview) Save(files Files, page string, regions []measure.Summary, colormap visualize.Colormap) (Pictures, error) {
+func (p *Preview) Save(files Files, page string, regions []measure.Summary) (Pictures, error) {
 	var err error
 	save := func(suffix string, write func(io.Writer) error) string {
 		if err == nil {
@@ -75,13 +83,13 @@ func (p *Preview) Save(files Files, page string, regions []measure.Summary, colo
 	saveBMP := func(suffix string, picture image.Image) string {
 		return save(suffix, func(w io.Writer) error { return writeBMP(w, picture) })
 	}
-	var all pool
-	all.addRegions(regions)
+	var all measure.Mixture
+	all.AddRegions(regions)
 	pictures := Pictures{
 		Input:  saveBMP(".report-input.bmp", p.input.Image()),
 		Map:    saveBMP(".report-map.bmp", p.colours.Image()),
 		Angles: save(".report-angles.js", p.angles.write),
-		Rose:   save(".rose.svg", visualize.NewFigure(visualize.Rose{Shares: all.shares(), Colormap: colormap}).WriteSVG),
+		Rose:   save(".rose.svg", diagram.NewFigure(diagram.Rose{Shares: all.Shares(), Colormap: p.painter.Colormap}).WriteSVG),
 	}
 	if p.copy != nil {
 		pictures.InputCopy = saveBMP(".report-full.bmp", p.copy.Image())

@@ -3,13 +3,13 @@ package spikes
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/internal/number"
 )
 
 const (
@@ -53,19 +53,14 @@ func finish(ctx context.Context, results *batch.Results) error {
 	return writeReport(ctx, results)
 }
 
-func (r result) certified() string {
-	if r.Uncertified > 0 {
-		return "no"
-	}
-	return "yes"
-}
+func (r result) certified() string { return number.YesNo(r.Uncertified == 0) }
 
 func writeReport(ctx context.Context, results *batch.Results) error {
 	var settings Settings
 	if err := results.Settings(&settings); err != nil {
 		return err
 	}
-	page := report.Page{Title: "Events in signals", About: report.About{Version: results.Version, Command: results.Command}}
+	page := report.Document{Title: "Events in signals", About: report.About{Version: results.Version, Command: results.Command}}
 	section := report.Section{
 		Title: "Files",
 		Text:  "Each plot shows a signal with its fit, the height of each event, and the residual. The dashed lines are at three times the noise.",
@@ -96,7 +91,7 @@ func writeReport(ctx context.Context, results *batch.Results) error {
 		events, uncertified = events+r.Events, uncertified+r.Uncertified
 		cells := []string{record.Name, strconv.Itoa(r.Events), strconv.Itoa(r.Lines), short(r.Noise), short(r.Residual), r.certified(), short(r.Gap)}
 		if images {
-			cells = append(cells, report.Number(r.Blur, 2))
+			cells = append(cells, number.Fixed(r.Blur, 2))
 		}
 		section.Cards = append(section.Cards, r.card(record.Name))
 		section.Table.Rows = append(section.Table.Rows, report.Row{Cells: cells, Card: len(section.Cards)})
@@ -137,9 +132,4 @@ func (r result) card(name string) report.Card {
 	return card
 }
 
-func short(v float64) string {
-	if math.IsNaN(v) {
-		return ""
-	}
-	return strconv.FormatFloat(v, 'g', 3, 64)
-}
+func short(v float64) string { return number.Significant(v, 3) }

@@ -7,9 +7,8 @@ import (
 
 	"github.com/orientpipe/orientpipe/cbp"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/signals"
-	"github.com/orientpipe/orientpipe/pipeline"
-	"github.com/orientpipe/orientpipe/visualize"
 )
 
 // The plot shows a file's first signals, and of a long one the stretch with the most events.
@@ -24,18 +23,18 @@ type fitPlot struct {
 	kinds  []string // the templates' names
 	height func(cbp.Event) float64
 
-	lines []pipeline.Scanline
+	lines []scanline
 	names []string
 }
 
-func (p *fitPlot) add(line pipeline.Scanline, name string) {
+func (p *fitPlot) add(line scanline, name string) {
 	if len(p.lines) < maxPlottedLines {
 		p.lines, p.names = append(p.lines, line), append(p.names, cmp.Or(name, fmt.Sprint("line ", line.Index)))
 	}
 }
 
 // busiest returns the stretch of samples that is plotted.
-func busiest(line pipeline.Scanline) (first, end int) {
+func busiest(line scanline) (first, end int) {
 	const lead = 40 // samples before its first event
 	most, last := 0, 0
 	for i, e := range line.Events {
@@ -50,9 +49,9 @@ func busiest(line pipeline.Scanline) (first, end int) {
 	return first, min(first+maxPlottedSamples, len(line.Samples))
 }
 
-func (p *fitPlot) panels(line pipeline.Scanline, name string) []visualize.Panel {
+func (p *fitPlot) panels(line scanline, name string) []diagram.Panel {
 	first, end := busiest(line)
-	axis, time := visualize.Axis{Label: "position (samples)"}, func(position float64) float64 { return position }
+	axis, time := diagram.Axis{Label: "position (samples)"}, func(position float64) float64 { return position }
 	if p.clock != nil {
 		axis.Label, time = p.clock.Label, p.clock.Time
 	}
@@ -62,10 +61,10 @@ func (p *fitPlot) panels(line pipeline.Scanline, name string) []visualize.Panel 
 	for i := first; i < end; i++ {
 		times, residual = append(times, time(float64(i))), append(residual, line.Samples[i]-line.Fit[i])
 	}
-	stems := make([]visualize.Series, len(p.kinds))
+	stems := make([]diagram.Series, len(p.kinds))
 	for _, e := range line.Events {
 		if s := &stems[e.Template]; e.Position > float64(first-1) && e.Position < float64(end) {
-			s.Style, s.Color = visualize.Stems, 2+e.Template%len(stemColors)
+			s.Style, s.Color = diagram.Stems, 2+e.Template%len(stemColors)
 			s.X, s.Y = append(s.X, time(e.Position)), append(s.Y, p.height(e))
 		}
 	}
@@ -80,20 +79,20 @@ func (p *fitPlot) panels(line pipeline.Scanline, name string) []visualize.Panel 
 	if end-first < len(line.Samples) {
 		title += fmt.Sprintf(" in %d samples, of which the busiest %d are shown", len(line.Samples), end-first)
 	}
-	unlabelled := visualize.Axis{Min: axis.Min, Max: axis.Max}
-	return []visualize.Panel{
-		visualize.Chart{Title: title, X: unlabelled, Y: visualize.Axis{Label: "signal, fit (blue)"}, Series: []visualize.Series{
-			{X: times, Y: line.Samples[first:end], Color: visualize.Gray},
+	unlabelled := diagram.Axis{Min: axis.Min, Max: axis.Max}
+	return []diagram.Panel{
+		diagram.Chart{Title: title, X: unlabelled, Y: diagram.Axis{Label: "signal, fit (blue)"}, Series: []diagram.Series{
+			{X: times, Y: line.Samples[first:end], Color: diagram.Gray},
 			{X: times, Y: line.Fit[first:end], Color: 1},
 		}},
-		visualize.Chart{Title: strings.Join(key, ", "), X: unlabelled, Y: visualize.Axis{Label: "event height"}, Series: stems, YMarks: []float64{0}},
-		visualize.Chart{X: axis, Y: visualize.Axis{Label: "residual"}, YMarks: []float64{-3 * line.Noise, 3 * line.Noise},
-			Series: []visualize.Series{{X: times, Y: residual, Color: visualize.Gray}}},
+		diagram.Chart{Title: strings.Join(key, ", "), X: unlabelled, Y: diagram.Axis{Label: "event height"}, Series: stems, YMarks: []float64{0}},
+		diagram.Chart{X: axis, Y: diagram.Axis{Label: "residual"}, YMarks: []float64{-3 * line.Noise, 3 * line.Noise},
+			Series: []diagram.Series{{X: times, Y: residual, Color: diagram.Gray}}},
 	}
 }
 
 func (p *fitPlot) save(task *batch.Task, suffix string, r *result) error {
-	figure := visualize.Figure{Columns: 1, PanelWidth: 640, PanelHeight: 135}
+	figure := diagram.Figure{Columns: 1, PanelWidth: 640, PanelHeight: 135}
 	for i, line := range p.lines {
 		figure.Panels = append(figure.Panels, p.panels(line, p.names[i])...)
 	}

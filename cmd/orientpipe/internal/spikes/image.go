@@ -10,7 +10,6 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/signals"
 	"github.com/orientpipe/orientpipe/imageio"
-	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -18,7 +17,7 @@ import (
 type imageTask struct {
 	*imageJob
 	task  *batch.Task
-	file  *imageio.File
+	file  *imageio.Dataset
 	table *batch.CSV
 	tally tally
 }
@@ -57,16 +56,16 @@ func (j *imageJob) process(ctx context.Context, task *batch.Task) (any, error) {
 func (it *imageTask) scanPage(ctx context.Context, page int, progress func(fraction float64)) error {
 	pool, about := it.task.Pool, it.file.Pages[page]
 	info := raster.Info{Width: about.Width, Height: about.Height}
-	release, err := pool.Reserve(ctx, about.Memory+pool.ScanFootprint(info, it.disturbance, it.path)+overlayFootprint(info))
+	release, err := pool.Reserve(ctx, about.Memory+scanFootprint(it.task.Pipeline(), info, it.disturbance, it.path)+overlayFootprint(info))
 	if err != nil {
 		return err
 	}
 	defer release()
-	src, err := it.file.Source(page, it.band)
+	src, err := it.file.Source(page, it.component)
 	if err != nil {
 		return err
 	}
-	scan, err := pool.PrepareScan(ctx, src, it.disturbance.For(it.task.Name, page+1), it.path, it.options)
+	scan, err := prepareScan(ctx, it.task.Pipeline(), src, it.disturbance.For(it.task.Name, page+1), it.path, it.options)
 	if err != nil {
 		return err
 	}
@@ -75,7 +74,7 @@ func (it *imageTask) scanPage(ctx context.Context, page int, progress func(fract
 		return err
 	}
 	plot := fitPlot{kinds: featureNames[:], height: func(e cbp.Event) float64 { return e.Amplitude }}
-	err = scan.Run(ctx, func(line pipeline.Scanline) error {
+	err = scan.Run(ctx, func(line scanline) error {
 		// Edges are always part of the model, or lines would be used to mimic them.
 		line.Events = slices.DeleteFunc(line.Events, func(e cbp.Event) bool { return !it.wanted[e.Template] })
 		for _, e := range line.Events {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/orientpipe/orientpipe/cbp"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/pipeline"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
 	"github.com/orientpipe/orientpipe/raster"
-	"github.com/orientpipe/orientpipe/visualize"
 )
 
 // maxOverlaySide bounds the picture, which is held whole.
@@ -25,24 +25,24 @@ var eventColors = [...][2]color.RGBA{
 // overlay is a page in grey, with its events drawn over it.
 type overlay struct {
 	image *image.RGBA
-	path  pipeline.ScanPath
+	path  scanPath
 	scale float64 // from the page to the picture
 	// opaque is the height from which an event is fully drawn, so that faint ones do not hide the page.
 	opaque float64
 }
 
 func overlayFootprint(info raster.Info) int64 {
-	size := visualize.Fit(info.Bounds().Size(), maxOverlaySide)
+	size := thumbnail.Fit(info.Bounds().Size(), maxOverlaySide)
 	return 5 * int64(size.X) * int64(size.Y)
 }
 
-func newOverlay(page raster.Source, path pipeline.ScanPath) (*overlay, error) {
+func newOverlay(page raster.Source, path scanPath) (*overlay, error) {
 	info := page.Info()
-	contrast, err := visualize.SampleContrast(page)
+	contrast, err := thumbnail.SampleContrast(page)
 	if err != nil {
 		return nil, err
 	}
-	grey, err := visualize.Grey(page, maxOverlaySide)
+	grey, err := thumbnail.GreyPage(page, maxOverlaySide, contrast)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func newOverlay(page raster.Source, path pipeline.ScanPath) (*overlay, error) {
 }
 
 // add draws a line's events. A line that is alone is drawn too, and its events are larger.
-func (o *overlay) add(line pipeline.Scanline, alone bool) {
+func (o *overlay) add(line scanline, alone bool) {
 	radius := 0
 	if alone {
 		radius = 1 + max(o.image.Rect.Dx(), o.image.Rect.Dy())/600
@@ -94,7 +94,7 @@ func (o *overlay) dot(line int, position float64, radius int, c color.RGBA, opac
 func (o *overlay) save(task *batch.Task, prefix string, r *result) error {
 	const reportedPictures, reportedSide = 4, 640
 	write := func(suffix string, picture *image.RGBA) error {
-		return task.WriteFile(suffix, func(w io.Writer) error { return visualize.WritePNG(w, picture) })
+		return task.WriteFile(suffix, func(w io.Writer) error { return pngstream.Write(w, picture) })
 	}
 	names := picture{Shown: prefix + overlaySuffix, Full: prefix + overlaySuffix}
 	if err := write(names.Full, o.image); err != nil || !task.Report() || len(r.Pictures) >= reportedPictures {
@@ -102,7 +102,7 @@ func (o *overlay) save(task *batch.Task, prefix string, r *result) error {
 	}
 	size := o.image.Rect.Size()
 	if max(size.X, size.Y) > 2*reportedSide {
-		small := visualize.NewThumbnail(size, visualize.Fit(size, reportedSide))
+		small := thumbnail.NewColour(size, thumbnail.Fit(size, reportedSide))
 		for y := range size.Y {
 			small.Add(0, y, o.image.Pix[y*o.image.Stride:][:4*size.X])
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/orientpipe/orientpipe/cbp"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/pipeline"
 )
 
 // result is what is stored of one input. A number that does not exist is NaN.
@@ -40,7 +39,7 @@ type tally struct {
 	stop             cbp.Stop
 }
 
-func (t *tally) add(line pipeline.Scanline) {
+func (t *tally) add(line scanline) {
 	t.Lines++
 	t.Events += len(line.Events)
 	t.noises, t.deltas, t.lambdas = append(t.noises, line.Noise), append(t.deltas, line.Delta), append(t.lambdas, line.Lambda)

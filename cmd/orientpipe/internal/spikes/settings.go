@@ -15,6 +15,7 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/signals"
 	"github.com/orientpipe/orientpipe/imageio"
+	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
 )
@@ -36,8 +37,8 @@ type Settings struct {
 	Features []string `json:"features"`
 	Blur     float64  `json:"blur"`
 	pipeline.Disturbance
-	Pages string `json:"pages"`
-	Plane string `json:"plane"`
+	Pages     string `json:"pages"`
+	Component string `json:"plane"`
 }
 
 // The names of cbp.Edge and cbp.Line: in a table, and with an "s" in --features.
@@ -47,7 +48,7 @@ var featureNames = [...]string{cbp.Edge: "edge", cbp.Line: "line"}
 func NewJob(s Settings) (batch.Job, error) {
 	method, err := cbp.ParseMethod(s.Method)
 	if err != nil {
-		return batch.Job{}, batch.FlagError("method", err)
+		return batch.Job{}, fault.InSetting("method", err)
 	}
 	s.Method = method.String()
 	common := cbp.Settings{Method: method, Delta: s.Delta, Lambda: s.Lambda, Noise: s.NoiseSD, Raw: s.Raw}
@@ -63,14 +64,14 @@ func newSignalJob(s Settings, common cbp.Settings) (batch.Job, error) {
 	for _, spec := range s.Templates {
 		f, isFile, err := parseTemplate(spec)
 		if err != nil {
-			return batch.Job{}, batch.FlagError("template", fmt.Errorf("%s: %w", spec, err))
+			return batch.Job{}, fault.InSetting("template", fmt.Errorf("%s: %w", spec, err))
 		}
 		if options.Templates = append(options.Templates, f); isFile {
 			files = append(files, spec)
 		}
 	}
 	if _, err := cbp.NewSolver(options); err != nil {
-		return batch.Job{}, batch.FlagError("delta", err)
+		return batch.Job{}, fault.InSetting("delta", err)
 	}
 	return batch.Job{
 		Settings: s, Noun: "signal files", Accepts: signals.IsSignal,
@@ -82,23 +83,23 @@ func newSignalJob(s Settings, common cbp.Settings) (batch.Job, error) {
 // imageJob is the settings for images, checked and parsed.
 type imageJob struct {
 	options     cbp.ScanOptions
-	path        pipeline.ScanPath
+	path        scanPath
 	wanted      [len(featureNames)]bool
 	disturbance pipeline.Disturbance
 	pages       pages.List
-	band        raster.Band
+	component   raster.Component
 }
 
 func newImageJob(s Settings, common cbp.Settings) (batch.Job, error) {
 	j := imageJob{disturbance: s.Disturbance}
 	var errs [4]error
-	j.path, errs[0] = pipeline.ParseScanPath(s.Scan)
+	j.path, errs[0] = parseScanPath(s.Scan)
 	j.wanted, errs[1] = parseFeatures(s.Features)
 	j.pages, errs[2] = pages.Parse(s.Pages)
-	j.band, errs[3] = raster.ParseBand(s.Plane)
+	j.component, errs[3] = raster.ParseComponent(s.Component)
 	j.options = cbp.ScanOptions{Lines: j.wanted[cbp.Line], Blur: s.Blur, Settings: common}
-	err := cmp.Or(batch.FlagError("scan", errs[0]), batch.FlagError("features", errs[1]), batch.FlagError("pages", errs[2]), batch.FlagError("plane", errs[3]),
-		batch.FlagError("blur", j.options.Check()), s.Validate())
+	err := cmp.Or(fault.InSetting("scan", errs[0]), fault.InSetting("features", errs[1]), fault.InSetting("pages", errs[2]), fault.InSetting("plane", errs[3]),
+		fault.InSetting("blur", j.options.Check()), s.Validate())
 	if err != nil {
 		return batch.Job{}, err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/signals"
 	"github.com/orientpipe/orientpipe/imageio"
-	"github.com/orientpipe/orientpipe/pipeline"
 )
 
 // bytesPerFileByte is roughly the memory that reading and solving take.
@@ -53,7 +52,7 @@ func processSignals(ctx context.Context, task *batch.Task, options cbp.Options) 
 	for k := range options.Templates {
 		plot.kinds = append(plot.kinds, "template "+strconv.Itoa(k))
 	}
-	err = task.Pool.SolveSignals(ctx, samples, options, func(line pipeline.Scanline) error {
+	err = solveSignals(ctx, task.Pool, samples, options, func(line scanline) error {
 		name := set.Signals[line.Index].Name
 		for _, e := range line.Events {
 			startEvent(table, line.Index, e, strconv.Itoa(e.Template)).Float(plot.height(e), 7).Text(name)

@@ -1,7 +1,0 @@
-package hugepage
-
-import "golang.org/x/sys/unix"
-
-func advise(memory []byte) {
-	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE) // only a hint
-}

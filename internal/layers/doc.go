@@ -1,0 +1,2 @@
+// Package layers holds the tests of the module's layout, which docs/architecture.md describes.
+package layers

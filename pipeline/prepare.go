@@ -1,0 +1,186 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"image"
+	"math"
+
+	"github.com/orientpipe/orientpipe/decoders"
+	"github.com/orientpipe/orientpipe/filters"
+	"github.com/orientpipe/orientpipe/internal/buffer"
+	"github.com/orientpipe/orientpipe/internal/fault"
+	"github.com/orientpipe/orientpipe/internal/schedule"
+	"github.com/orientpipe/orientpipe/raster"
+)
+
+// Disturbance is what is done to a page before it is measured. The zero value does nothing.
+type Disturbance struct {
+	// Rotate turns the page and its mask counter-clockwise by that many degrees, at the same size.
+	Rotate float64 `json:"rotate"`
+	// Noise is the standard deviation of Gaussian noise that is added after rotating,
+	// as a fraction of the range of the page's valid pixels.
+	Noise float64 `json:"noise"`
+	Seed  uint64  `json:"seed"`
+}
+
+const (
+	maxRotate = 3600
+	maxNoise  = 100
+)
+
+// Validate returns an error for the first setting that cannot be used.
+func (d Disturbance) Validate() error {
+	return cmp.Or(fault.CheckRange("rotate", d.Rotate, -maxRotate, maxRotate), fault.CheckRange("noise", d.Noise, 0, maxNoise))
+}
+
+// For returns d with a seed of its own for one page of a named input, so that no two share their noise.
+func (d Disturbance) For(name string, page int) Disturbance {
+	hash := fnv.New64a()
+	fmt.Fprintf(hash, "%d %d %s", d.Seed, page, name)
+	d.Seed = hash.Sum64()
+	return d
+}
+
+func (d Disturbance) rotates() bool { return math.Mod(d.Rotate, 360) != 0 }
+
+// Prepared is a page that is ready to be measured, with any recipe. It comes from [Pool.Prepare].
+type Prepared struct {
+	picture, mask raster.Source
+	info          raster.Info
+	// gain, a power of two, brings gradients to where float32 can square them.
+	gain float64
+	// largestValid is the largest magnitude of a pixel that is not missing. See filters.Rotate.
+	largestValid float32
+}
+
+// Prepare makes src ready, reading it once if its range is needed.
+// mask is nil, or a picture of the same size: where it is 0 or NaN, pixels get no weight and no estimate.
+func (p *Pool) Prepare(ctx context.Context, src, mask raster.Source, d Disturbance) (*Prepared, error) {
+	info, err := raster.Describe(src)
+	if err := cmp.Or(err, d.Validate(), checkMask(mask, info), p.scheduler().Check()); err != nil {
+		return nil, err
+	}
+	page := &Prepared{picture: raster.WithInfo(src, info), mask: mask, info: info, gain: 1, largestValid: math.MaxFloat32}
+	var resident *raster.Plane
+	if _, inMemory := src.(*raster.Plane); !inMemory && p.Footprint(info, d) > 0 {
+		resident = raster.NewPlane(info.Width, info.Height)
+		page.picture = raster.WithInfo(resident, info)
+	}
+	span := 0.0
+	if !info.Narrow || d.Noise > 0 || resident != nil {
+		if span, err = p.span(ctx, src, resident); err != nil {
+			return nil, err
+		}
+	}
+	if !info.Narrow && span > 0 {
+		page.gain = gainFor(span)
+	}
+	if d.rotates() {
+		page.picture, page.largestValid = filters.Rotate(page.picture, d.Rotate), float32(math.Inf(1))
+		if mask != nil {
+			page.mask = filters.RotateLabels(raster.WithPixelAspect(mask, info.PixelAspect), d.Rotate)
+		}
+	}
+	if d.Noise > 0 {
+		page.picture = filters.AddNoise(page.picture, d.Noise*span, d.Seed)
+	}
+	return page, nil
+}
+
+func checkMask(mask raster.Source, picture raster.Info) error {
+	if mask == nil {
+		return nil
+	}
+	m, err := raster.Describe(mask)
+	if err != nil {
+		return fmt.Errorf("the mask: %w", err)
+	}
+	if m.Bounds() != picture.Bounds() {
+		return fmt.Errorf("the mask is %d x %d, but the image is %d x %d", m.Width, m.Height, picture.Width, picture.Height)
+	}
+	return nil
+}
+
+// gainFor returns the gain for samples of that range. It is an even power of two, so that roots of it are exact too.
+func gainFor(span float64) float64 {
+	const (
+		// The range is brought to 2^44. Its square then stays below float32's 2^128 with the most noise and the
+		// flattest pixels, which add 2^10 and 2^7, and detail down to 2^-107 of the range does not underflow.
+		scaledExponent = 44
+		// The gain itself must stay a float32 when it is divided by a pixel aspect.
+		largestExponent = 116
+	)
+	_, exponent := math.Frexp(span)
+	return math.Ldexp(1, min(scaledExponent-exponent, largestExponent)&^1)
+}
+
+// Provenance returns what a field of this page with that recipe would be estimated from, and how.
+func (p *Prepared) Provenance(r Recipe) (raster.Provenance, error) {
+	if err := cmp.Or(p.check(), r.Validate()); err != nil {
+		return raster.Provenance{}, err
+	}
+	kind, _ := decoders.Parse(r.Decoder)
+	return raster.Provenance{
+		Picture: p.picture, Mask: p.mask, Smoothing: math.Sqrt(r.Sigma*r.Sigma + r.Inner*r.Inner + r.Presmooth*r.Presmooth),
+		Reach: r.Reach(), Channels: r.Channels, Weight: r.Weight, Bimodal: kind.Bimodal,
+	}, nil
+}
+
+// Picture returns the page as it will be measured: rotated, and with any added noise.
+func (p *Prepared) Picture() raster.Source { return p.picture }
+
+func (p *Prepared) check() error {
+	if p == nil || p.picture == nil {
+		return errors.New("a page must come from Pool.Prepare")
+	}
+	return nil
+}
+
+// Footprint returns the bytes that Prepare will hold for such a page, beyond the source's own.
+// Rotation reads across the grain of a file, so it keeps a copy if the budget allows.
+func (p *Pool) Footprint(info raster.Info, d Disturbance) int64 {
+	if bytes := 4 * int64(info.Width) * int64(info.Height); d.rotates() && bytes <= p.scheduler().Budget()/2 {
+		return bytes
+	}
+	return 0
+}
+
+// span returns the range of the valid pixels, and leaves the picture in keep unless that is nil.
+func (p *Pool) span(ctx context.Context, src raster.Source, keep *raster.Plane) (float64, error) {
+	const samplesPerPart = 1 << 19
+	info := src.Info()
+	rows := max(1, samplesPerPart/max(1, info.Width))
+	low, high := math.Inf(1), math.Inf(-1)
+	err := schedule.Ordered(ctx, p.scheduler(), (info.Height+rows-1)/rows, func(_ context.Context, part int) (limits [2]float32, err error) {
+		r := image.Rect(0, part*rows, info.Width, min(info.Height, (part+1)*rows))
+		err = schedule.WithScratch(p.scheduler(), func(scratch *spanScratch) error {
+			samples, err := scratch.read(src, keep, r)
+			limits[0], limits[1] = raster.Range(samples)
+			return err
+		})
+		return limits, err
+	}, func(_ int, limits [2]float32) error {
+		low, high = min(low, float64(limits[0])), max(high, float64(limits[1]))
+		return nil
+	})
+	return max(0, high-low), err
+}
+
+type spanScratch struct{ samples []float32 }
+
+// read returns whole rows of src: where they lie if it is in memory, and otherwise in keep or the scratch.
+func (s *spanScratch) read(src raster.Source, keep *raster.Plane, r image.Rectangle) ([]float32, error) {
+	from, to := r.Min.Y*r.Dx(), r.Max.Y*r.Dx()
+	if plane, ok := src.(*raster.Plane); ok {
+		return plane.Pix[from:to], nil
+	}
+	if keep != nil {
+		return keep.Pix[from:to], src.Read(r, keep.Pix[from:to], r.Dx())
+	}
+	buffer.Resize(&s.samples, to-from)
+	return s.samples, src.Read(r, s.samples, r.Dx())
+}

@@ -1,0 +1,104 @@
+package raster
+
+import "image"
+
+// Fork returns two stages that give src's rows, each for its own area and at its own pace. Each row is made once,
+// and held until both have passed it. Start both, or only one, before pulling from either.
+func Fork(src Stage) (Stage, Stage) {
+	if src == nil {
+		src = Refuse(nil)
+	}
+	f := &fork{src: src}
+	f.branches = [2]branch{{fork: f}, {fork: f}}
+	return &f.branches[0], &f.branches[1]
+}
+
+type fork struct {
+	src      Stage
+	branches [2]branch
+	// area holds both branches' areas.
+	area   image.Rectangle
+	planes int
+	pulled bool
+	// held[head:] are the rows from top down.
+	held      []heldRow
+	head, top int
+	spare     []Rows
+}
+
+type heldRow struct {
+	Rows
+	// borrowed says that the memory is the fork's, and will hold another row.
+	borrowed bool
+}
+
+type branch struct {
+	*fork
+	own     image.Rectangle
+	y       int
+	started bool
+}
+
+func (b *branch) Layout() Layout { return b.src.Layout() }
+
+func (b *branch) Start(area image.Rectangle) error {
+	if b.started || b.pulled {
+		b.branches[0].started, b.branches[1].started, b.pulled, b.area = false, false, false, image.Rectangle{}
+	}
+	b.own, b.y, b.started = area, area.Min.Y, true
+	b.drop(len(b.held) - b.head)
+	b.area, b.planes = b.area.Union(area), b.src.Layout().Planes
+	b.top = b.area.Min.Y
+	return b.src.Start(b.area)
+}
+
+func (b *branch) Next(keep Rows) Rows {
+	b.pulled = true
+	b.y++
+	for b.top+len(b.held)-b.head < b.y {
+		b.pull()
+	}
+	held := &b.held[b.head+b.y-1-b.top]
+	if b.y == b.own.Max.Y {
+		held.borrowed = false // no further call will say when this branch is done with it
+	}
+	row := held.Rows
+	row.Data = row.Data[b.own.Min.X-b.area.Min.X:]
+	if held.borrowed && keep.Data != nil {
+		return keep.CopyFrom(row, b.own.Dx())
+	}
+	return row
+}
+
+// pull drops the rows that neither branch can still be reading, and holds the next.
+func (f *fork) pull() {
+	passed := len(f.held) - f.head
+	for i := range f.branches {
+		if b := &f.branches[i]; b.started && b.y < b.own.Max.Y {
+			passed = min(passed, max(b.y-1, b.own.Min.Y)-f.top)
+		}
+	}
+	f.drop(passed)
+	if len(f.spare) == 0 {
+		f.spare = append(f.spare, Rows{})
+	}
+	slot := &f.spare[len(f.spare)-1]
+	slot.Resize(f.planes, f.area.Dx())
+	row := heldRow{Rows: f.src.Next(*slot)}
+	if row.borrowed = row.is(*slot); row.borrowed {
+		f.spare = f.spare[:len(f.spare)-1]
+	}
+	f.held = append(f.held, row)
+}
+
+func (f *fork) drop(rows int) {
+	for _, row := range f.held[f.head:][:rows] {
+		if row.borrowed {
+			f.spare = append(f.spare, row.Rows)
+		}
+	}
+	f.head, f.top = f.head+rows, f.top+rows
+	if 2*f.head >= len(f.held) {
+		f.held, f.head = f.held[:copy(f.held, f.held[f.head:])], 0
+	}
+}
