@@ -7,7 +7,6 @@ package decoders
 import (
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 	"strings"
 
@@ -69,9 +68,12 @@ func newEstimates(memory *raster.Rows, width int, second bool) (e estimates) {
 	return e
 }
 
-// from returns the rows without their first pixels.
-func (e estimates) from(pixel int) estimates {
-	return estimates{e.Within(image.Rect(e.X+pixel, e.Y, e.X+e.Len(), e.Y+1)), e.mass[pixel:]}
+// skip drops the rows' first pixels.
+func (e *estimates) skip(pixels int) {
+	e.Orientation, e.Coherence, e.mass = e.Orientation[pixels:], e.Coherence[pixels:], e.mass[pixels:]
+	if e.Second != nil {
+		e.Second, e.SecondCoherence = e.Second[pixels:], e.SecondCoherence[pixels:]
+	}
 }
 
 // Kind describes a decoder.

@@ -39,11 +39,10 @@ const chunk = 256
 // chunks points o at each chunk of dst in turn, and *channels at that of c, and yields its width.
 func (o *output) chunks(dst estimates, channels *kernel.Rows, c kernel.Rows) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for from := 0; from < len(dst.Orientation); from += chunk {
-			o.estimates, *channels = dst.from(from), kernel.Rows{Data: c.Data[from:], Count: c.Count, Stride: c.Stride}
-			if !yield(min(chunk, len(o.Orientation))) {
-				return
-			}
+		o.estimates, *channels = dst, c
+		for yield(min(chunk, len(o.Orientation))) && len(o.Orientation) > chunk {
+			o.skip(chunk)
+			channels.Data = channels.Data[chunk:]
 		}
 	}
 }

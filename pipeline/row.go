@@ -73,20 +73,20 @@ func (r *Row) Decode(decoder *decoders.Decoder, second bool) (raster.Run, error)
 	return run, nil
 }
 
-// CopyChannel puts channel j in dst, scaled so that the channels sum to the evidence, in the file's intensity
-// units, to the power of the recipe's weight. It is NaN where the latest decoding was.
-func (r *Row) CopyChannel(dst []float32, j int) error {
+// CopyChannel puts channel j from column x on in dst, scaled so that the channels sum to the evidence, in the file's
+// intensity units, to the power of the recipe's weight. It is NaN where the latest decoding was.
+func (r *Row) CopyChannel(dst []float32, j, x int) error {
 	if r.page == nil {
 		return errNoRow
 	}
-	if err := fault.CheckRange("channel", j, 0, r.Channels.Count-1); err != nil {
+	if err := cmp.Or(fault.CheckRange("channel", j, 0, r.Channels.Count-1), fault.CheckRange("column", x, r.X, r.X+r.Width)); err != nil {
 		return err
 	}
 	// The factor itself may be beyond float32.
 	root := float32(math.Sqrt(math.Pow(r.page.info.Unit/r.page.gain, r.weight)))
 	scaled := r.scratch.Row(scaledRow)[:len(r.samples)]
 	scale.Run(&scaleArgs{scaled, r.Channels.Row(j), r.scratch.Row(evidenceRow), root}, len(scaled))
-	copy(dst, scaled)
+	stream(dst, scaled[x-r.X:])
 	return nil
 }
 

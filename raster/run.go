@@ -21,6 +21,9 @@ func (r Run) Within(area image.Rectangle) Run {
 	if from >= to || r.Y < area.Min.Y || r.Y >= area.Max.Y {
 		return Run{}
 	}
+	if to-from == r.Len() {
+		return r
+	}
 	r.X += from
 	for _, row := range [...]*[]float32{&r.Orientation, &r.Coherence, &r.Evidence, &r.Second, &r.SecondCoherence, &r.Samples, &r.Labels} {
 		if *row != nil {

@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 )
 
-// Recover, when deferred, turns a panic into an error with its stack, so that one input fails alone.
+// Recover turns a panic into an error with its stack, so that one input fails alone. Defer it.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())

@@ -1,7 +1,6 @@
 package outputs
 
 import (
-	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
 )
@@ -14,14 +13,11 @@ func init() {
 }
 
 func startChannels(p *pass, dst Rendered) sink {
-	var whole []float32
 	return sink{take: func(row *pipeline.Row, run raster.Run) error {
-		buffer.Resize(&whole, row.Width)
 		for j, plane := range dst.Planes {
-			if err := row.CopyChannel(whole, j); err != nil {
+			if err := row.CopyChannel(p.under(run, plane), j, run.X); err != nil {
 				return err
 			}
-			copy(p.under(run, plane), whole[run.X-row.X:])
 		}
 		return nil
 	}}
