@@ -35,6 +35,8 @@ type Dataset struct {
 	// Pages has at least one page, and Series groups them.
 	Pages  []Page
 	Series []Series
+	// Sequential says that each page is made from the one before, so that opening them out of order is slow.
+	Sequential bool
 
 	pictures []stored.Picture
 	close    func() error
@@ -68,7 +70,7 @@ func (d *Dataset) readHeaders(in entry) error {
 	if d.pictures, err = format.open(in); err != nil {
 		return err
 	}
-	d.Format = format.Name
+	d.Format, d.Sequential = format.Name, d.pictures[0].Sequential
 	for i, s := range d.pictures {
 		size := displayedSize(s, s.Orientation)
 		p := Page{

@@ -55,6 +55,7 @@ func gifPages(r *io.SectionReader) ([]stored.Picture, error) {
 	if err != nil {
 		return nil, err
 	}
+	pages[0].Sequential = len(ends) > 2
 	pages = slices.Repeat(pages, len(ends)-1)
 	for i := range pages {
 		pages[i].Open = func(request stored.Request) (raster.Source, error) {

@@ -95,7 +95,7 @@ func accumulate[R any](kind *Kind, field *raster.Field, options Options) ([]R, e
 	}
 	setup := Setup{options, field.Provenance, field.Bounds()}
 	whole, bands := kind.Start(setup, setup.Bounds), setup.Bands()
-	err := schedule.Ordered(context.Background(), new(schedule.Pool), len(bands), func(_ context.Context, i int) (Accumulator, error) {
+	err := schedule.Ordered(context.Background(), new(schedule.Pool), schedule.Parts{Count: len(bands)}, func(_ context.Context, i int) (Accumulator, error) {
 		band := kind.Start(setup, bands[i])
 		defer band.Finish()
 		return band, field.EachRun(band.Needs(), false, band.Add)

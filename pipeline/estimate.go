@@ -51,7 +51,7 @@ func (p *Pool) Estimate(ctx context.Context, dst *Field, page *Prepared, recipe 
 		allocate(dst, area.Size())
 	}
 	bands := schedule.Bands(area, provenance.Reach, 1)
-	return schedule.Each(ctx, p.scheduler(), len(bands), func(ctx context.Context, band int) error {
+	return schedule.Each(ctx, p.scheduler(), schedule.Sweeps(bands, provenance.Reach, recipe.Channels, 0), func(ctx context.Context, band int) error {
 		return p.Sweep(ctx, page, recipe, bands[band], func(row *Row) error {
 			run, err := row.Decode(nil, dst.Second != nil || dst.SecondCoherence != nil)
 			if err == nil {

@@ -6,14 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"image"
 	"math"
 
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/filters"
-	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/internal/fault"
-	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -72,7 +69,7 @@ func (p *Pool) Prepare(ctx context.Context, src, mask raster.Source, d Disturban
 	}
 	span := 0.0
 	if !info.Narrow || d.Noise > 0 || resident != nil {
-		if span, err = p.span(ctx, src, resident); err != nil {
+		if span, err = p.survey(ctx, page, src, resident); err != nil {
 			return nil, err
 		}
 	}
@@ -147,40 +144,4 @@ func (p *Pool) Footprint(info raster.Info, d Disturbance) int64 {
 		return bytes
 	}
 	return 0
-}
-
-// span returns the range of the valid pixels, and leaves the picture in keep unless that is nil.
-func (p *Pool) span(ctx context.Context, src raster.Source, keep *raster.Plane) (float64, error) {
-	const samplesPerPart = 1 << 19
-	info := src.Info()
-	rows := max(1, samplesPerPart/max(1, info.Width))
-	low, high := math.Inf(1), math.Inf(-1)
-	err := schedule.Ordered(ctx, p.scheduler(), (info.Height+rows-1)/rows, func(_ context.Context, part int) (limits [2]float32, err error) {
-		r := image.Rect(0, part*rows, info.Width, min(info.Height, (part+1)*rows))
-		err = schedule.WithScratch(p.scheduler(), func(scratch *spanScratch) error {
-			samples, err := scratch.read(src, keep, r)
-			limits[0], limits[1] = raster.Range(samples)
-			return err
-		})
-		return limits, err
-	}, func(_ int, limits [2]float32) error {
-		low, high = min(low, float64(limits[0])), max(high, float64(limits[1]))
-		return nil
-	})
-	return max(0, high-low), err
-}
-
-type spanScratch struct{ samples []float32 }
-
-// read returns whole rows of src: where they lie if it is in memory, and otherwise in keep or the scratch.
-func (s *spanScratch) read(src raster.Source, keep *raster.Plane, r image.Rectangle) ([]float32, error) {
-	from, to := r.Min.Y*r.Dx(), r.Max.Y*r.Dx()
-	if plane, ok := src.(*raster.Plane); ok {
-		return plane.Pix[from:to], nil
-	}
-	if keep != nil {
-		return keep.Pix[from:to], src.Read(r, keep.Pix[from:to], r.Dx())
-	}
-	buffer.Resize(&s.samples, to-from)
-	return s.samples, src.Read(r, s.samples, r.Dx())
 }

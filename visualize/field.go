@@ -42,7 +42,7 @@ func paintField(field *raster.Field, c Colormap, samples bool, paint func(Painte
 		return nil, painter, err
 	}
 	picture, bands := image.NewRGBA(field.Bounds()), schedule.Bands(field.Bounds(), 0, 1)
-	err = schedule.Each(context.Background(), new(schedule.Pool), len(bands), func(_ context.Context, i int) error {
+	err = schedule.Each(context.Background(), new(schedule.Pool), schedule.Parts{Count: len(bands)}, func(_ context.Context, i int) error {
 		// Check has seen that the runs have all their rows.
 		return field.EachRun(bands[i], samples, func(run raster.Run) { _ = paint(painter, picture, run) })
 	})

@@ -63,7 +63,7 @@ func (b batchCommand) instance() *batchInstance {
 	flags.Var((*byteSize)(&in.opts.Memory), "memory", "budget for images in flight, such as 512MiB or 8G")
 	flags.Var(&in.opts.Shard, "shard", "do only this share of the inputs; join the shares with 'orientpipe merge'")
 	flags.BoolVar(&in.opts.NoReport, "no-report", false, "skip report.html")
-	flags.BoolVar(&in.opts.Force, "force", false, "redo what is already done")
+	flags.BoolVar(&in.opts.Force, "force", false, "redo what is done, and replace outputs that were edited or are of another dataset")
 	flags.StringVar(&in.opts.Frozen, frozenFlag, "", "take the inputs from a list that submit wrote")
 	flags.Lookup(frozenFlag).Hidden = true
 	in.shared = flags

@@ -150,7 +150,4 @@ func TestChangedMaskOrSettingIsRedone(t *testing.T) {
 	wantText(t, run(0, "--sigma", "1.7"), "2 inputs done;")
 	writeStripes(t, dir, "in/masks/b.png") // now too narrow
 	wantText(t, run(exitFailed, "--sigma", "1.7"), "b.png", "1 of 2")
-	if files := outputsIn(t, filepath.Join(dir, "out")); files["a.png.hue.png"] == nil || files["b.png.hue.png"] != nil {
-		t.Error("the output of a.png must stay, and that of b.png must go")
-	}
 }

@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,24 +36,39 @@ A NAME is a figure, or a paper for all of its figures. With none, all are made.
 			cmd.ValidArgs = append(cmd.ValidArgs, f.Name)
 		}
 	}
-	var o figures.Options
+	var o batch.Options
+	var trials int
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&o.Out, "output", "o", "", "write the figures to the folder `DIR` (required)")
-	flags.IntVar(&o.Trials, "trials", 0, "average over `N` random trials; the cbp paper has 500 (default: each figure's own, 100 for cbp)")
+	flags.IntVar(&trials, "trials", 0, "average over `N` random trials; the cbp paper has 500 (default: each figure's own, 100 for cbp)")
 	addWorkersFlag(flags, &o.Workers)
+	flags.BoolVar(&o.Force, "force", false, "redo what is done, and replace files that were edited")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case o.Out == "":
 			return batch.Usagef("name the output folder with -o, as in: orientpipe figures -o figures")
-		case flags.Changed("trials") && (o.Trials < 1 || o.Trials > maxTrials):
-			return batch.Usagef("--trials must be from 1 to %d, not %d", maxTrials, o.Trials)
+		case flags.Changed("trials") && (trials < 1 || trials > maxTrials):
+			return batch.Usagef("--trials must be from 1 to %d, not %d", maxTrials, trials)
 		}
 		if err := checkWorkers(flags, o.Workers); err != nil {
 			return err
 		}
-		o.Names, o.Version, o.Log = args, version(), cmd.ErrOrStderr()
-		return figures.Run(cmd.Context(), o)
+		job, inputs, err := figures.NewJob(args, trials, o.Out)
+		if err != nil {
+			return err
+		}
+		o.Args, o.Version, o.Log = inputs, version(), cmd.ErrOrStderr()
+		o.CommandLine = append([]string{"orientpipe"}, os.Args[1:]...)
+		o.Repeat = strings.Join(slices.Concat([]string{"orientpipe figures"}, args, []string{"-o out"}), " ")
+		if trials > 0 {
+			o.Repeat += fmt.Sprint(" --trials ", trials)
+		}
+		plan, err := batch.NewPlan(cmd.Context(), figures.Command, job, o)
+		if err != nil {
+			return err
+		}
+		return plan.Run(cmd.Context())
 	}
 	return cmd
 }

@@ -9,7 +9,7 @@ import (
 func init() { register(newMergeCommand) }
 
 func newMergeCommand() *cobra.Command {
-	var noReport bool
+	var noReport, force bool
 	cmd := &cobra.Command{
 		Use:   "merge DIR",
 		Short: "Join the shards of one run",
@@ -28,9 +28,10 @@ output folder, and names the shards that are missing or that do not fit.`,
 			for _, b := range batchCommands {
 				commands = append(commands, b.Command)
 			}
-			return batch.Merge(cmd.Context(), commands, args[0], noReport, cmd.ErrOrStderr())
+			return batch.Merge(cmd.Context(), commands, args[0], noReport, force, cmd.ErrOrStderr())
 		},
 	}
 	cmd.Flags().BoolVar(&noReport, "no-report", false, "skip report.html")
+	cmd.Flags().BoolVar(&force, "force", false, "replace tables that were changed after orientpipe wrote them")
 	return cmd
 }

@@ -124,18 +124,19 @@ func (f *submitFlags) parse(flags *pflag.FlagSet, args []string) (command []stri
 	return command, flags.Parse(own)
 }
 
-func (f *submitFlags) check(command []string) error {
+func (f *submitFlags) check(command []string) (err error) {
 	switch {
 	case len(command) == 0:
 		return errors.New("put the command after --, as in: orientpipe submit --shards 8 -- map images -o out")
-	case f.shards < 1 || f.shards > batch.MaxShards:
-		return fmt.Errorf("give --shards a number from 1 to %d", batch.MaxShards)
+	case f.shards < 1 || f.shards > slurm.MaxShards:
+		return fmt.Errorf("give --shards a number from 1 to %d: by default, Slurm holds 10,000 jobs and tasks in all (MaxJobCount)", slurm.MaxShards)
 	case f.cpus < 0 || f.cpus > maxWorkers:
 		return fmt.Errorf("--cpus must be from 1 to %d, not %d", maxWorkers, f.cpus)
 	case f.maxRunning < 0:
 		return fmt.Errorf("--max-running cannot be %d", f.maxRunning)
 	}
-	return slurm.CheckOptions(f.sbatch)
+	f.sbatch, err = slurm.ParseOptions(f.sbatch)
+	return err
 }
 
 // parseBatchCommand reads a command line such as "map images -o out".

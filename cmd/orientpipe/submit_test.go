@@ -3,7 +3,9 @@
 package main
 
 import (
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -74,4 +76,41 @@ func TestSubmitWithoutSlurm(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(dir, "out")); err == nil {
 		t.Error("the output folder was made")
 	}
+}
+
+// loggingSbatch records each call's options and the variables that would change it, and answers as a cluster called b.
+const loggingSbatch = `#!/bin/sh
+cat >"$0.script$(wc -l <"$0.calls" | tr -d ' ')"
+echo "$* wait=$SBATCH_WAIT array=$SBATCH_ARRAY_INX memory=$SLURM_MEM_PER_NODE" >>"$0.calls"
+[ -n "$SILENT" ] || echo "42;b"
+`
+
+func TestSubmitIsNotMisledBySbatchsOtherSpellings(t *testing.T) {
+	s, sbatch := study{t, t.TempDir()}, filepath.Join(t.TempDir(), "sbatch")
+	writeStripes(t, s.dir, "in/a.png")
+	must(t, errors.Join(os.WriteFile(sbatch, []byte(loggingSbatch), 0o777), os.WriteFile(sbatch+".calls", nil, 0o666)))
+	t.Setenv("PATH", filepath.Dir(sbatch)+":"+os.Getenv("PATH"))
+	for options, cause := range map[string]string{
+		"-Q": "--quiet", "-HQ": "--quiet", "--qui": "--quiet", "--arr=1-9": "--array", "-Ha1-9": "--array",
+		"--cpus-per-t=3": "--cpus", "--test": "--dry-run", "--shards 100000": "MaxJobCount",
+	} {
+		wantText(t, s.run(exitUsage, "submit --shards 2 "+options+" -- map in -o out"), cause)
+	}
+
+	t.Setenv("SBATCH_WAIT", "1")
+	t.Setenv("SBATCH_ARRAY_INX", "1-5")
+	t.Setenv("SLURM_MEM_PER_NODE", "65536")
+	s.run(0, "submit --shards 2 -M a,b -HW --mem-per-cpu=2G -- map in -o out")
+	array, merge, _ := strings.Cut(string(readFile(t, sbatch+".calls")), "\n")
+	wantText(t, array, "-M a,b -H --mem-per-cpu=2G", " wait= array= memory=")
+	wantText(t, merge, "-H -W", "--clusters=b wait=1 array= memory=\n")
+
+	// A site may pass the interactive job's variables on all the same.
+	script := strings.Replace(string(readFile(t, sbatch+".script0")), "\nexec ", "\necho ", 1)
+	task := exec.CommandContext(t.Context(), "sh", "-c", script)
+	task.Env = append(os.Environ(), "SLURM_MEM_PER_CPU=2048", "SLURM_ARRAY_TASK_ID=1")
+	wantText(t, expectExit(t, task, 0).stdout, "--memory 1024MiB")
+
+	t.Setenv("SILENT", "1")
+	wantText(t, s.run(exitFailed, "submit --shards 2 -- map in -o out"), "without a merge")
 }

@@ -17,3 +17,17 @@ func Bands(area image.Rectangle, reach, unit int) []image.Rectangle {
 	}
 	return bands
 }
+
+// Sweeps returns the parts that sweep those bands with that reach and so many channels,
+// and that hold perPixel bytes of results.
+func Sweeps(bands []image.Rectangle, reach, channels, perPixel int) Parts {
+	if len(bands) == 0 {
+		return Parts{}
+	}
+	// The picture and its mask are read with their margins. The averages keep about ringRows rows of each plane of a strip.
+	const ringRows, gradientPlanes = 48, 3
+	band, all := bands[0].Size(), bands[len(bands)-1].Max.Y-bands[0].Min.Y
+	window := 2 * 4 * int64(band.X+2*reach) * int64(min(all, band.Y+2*reach))
+	rings := 4 * ringRows * int64(channels+gradientPlanes) * int64(min(band.X, max(1024, 12*reach))+2*reach)
+	return Parts{len(bands), window + rings + int64(perPixel)*int64(band.X)*int64(band.Y)}
+}

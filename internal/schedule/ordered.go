@@ -6,10 +6,17 @@ import (
 	"github.com/orientpipe/orientpipe/internal/fault"
 )
 
-// Ordered runs compute for parts 0 to n-1 on the pool's workers, and hands the results to write in order,
+// Parts describes a piece of work.
+type Parts struct {
+	Count int
+	// Bytes is about what each part holds until it is written. Fewer run at once if the budget is short.
+	Bytes int64
+}
+
+// Ordered runs compute for each of the parts on the pool's workers, and hands the results to write in order,
 // on the caller's goroutine. It stops at the first error or panic in that order, and returns once no worker
 // is busy with its parts. Neither function may itself wait for the pool.
-func Ordered[T any](ctx context.Context, p *Pool, n int,
+func Ordered[T any](ctx context.Context, p *Pool, parts Parts,
 	compute func(ctx context.Context, part int) (T, error), write func(part int, result T) error,
 ) error {
 	if err := p.Check(); err != nil {
@@ -19,6 +26,7 @@ func Ordered[T any](ctx context.Context, p *Pool, n int,
 		result T
 		err    error
 	}
+	n, bytes := parts.Count, p.fit(parts.Bytes)
 	working, stop := context.WithCancel(ctx)
 	pending := make(chan chan outcome, cap(p.ready().ahead))
 	work := func(part int, done chan<- outcome) {
@@ -35,9 +43,9 @@ func Ordered[T any](ctx context.Context, p *Pool, n int,
 	go func() {
 		defer close(pending)
 		// Places are taken in order, so later parts cannot starve the writer.
-		for part := 0; part < n && take(working, p.ahead); part++ {
+		for part := 0; part < n && p.admit(working, bytes); part++ {
 			if !take(working, p.running) {
-				<-p.ahead
+				p.dismiss(bytes)
 				return
 			}
 			done := make(chan outcome, 1)
@@ -49,7 +57,7 @@ func Ordered[T any](ctx context.Context, p *Pool, n int,
 		stop()
 		for done := range pending {
 			<-done
-			<-p.ahead
+			p.dismiss(bytes)
 		}
 	}()
 	for part := range n {
@@ -58,7 +66,7 @@ func Ordered[T any](ctx context.Context, p *Pool, n int,
 			return ctx.Err()
 		}
 		err := func() error {
-			defer func() { <-p.ahead }()
+			defer p.dismiss(bytes)
 			o := <-done
 			if o.err != nil {
 				return o.err
@@ -72,6 +80,23 @@ func Ordered[T any](ctx context.Context, p *Pool, n int,
 	return nil
 }
 
+// admit waits until another part may be in flight, and reports whether that came before ctx ended.
+func (p *Pool) admit(ctx context.Context, bytes int64) bool {
+	if !take(ctx, p.ahead) {
+		return false
+	}
+	if p.partMemory.Acquire(ctx, bytes) != nil {
+		<-p.ahead
+		return false
+	}
+	return true
+}
+
+func (p *Pool) dismiss(bytes int64) {
+	p.partMemory.Release(bytes)
+	<-p.ahead
+}
+
 // take waits for a place, and reports whether it got one before ctx ended.
 func take(ctx context.Context, places chan<- struct{}) bool {
 	select {
@@ -83,7 +108,7 @@ func take(ctx context.Context, places chan<- struct{}) bool {
 }
 
 // Each is Ordered for parts that have no result.
-func Each(ctx context.Context, p *Pool, n int, compute func(ctx context.Context, part int) error) error {
-	return Ordered(ctx, p, n, func(ctx context.Context, part int) (struct{}, error) { return struct{}{}, compute(ctx, part) },
+func Each(ctx context.Context, p *Pool, parts Parts, compute func(ctx context.Context, part int) error) error {
+	return Ordered(ctx, p, parts, func(ctx context.Context, part int) (struct{}, error) { return struct{}{}, compute(ctx, part) },
 		func(int, struct{}) error { return nil })
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -23,8 +24,9 @@ type Pool struct {
 	start sync.Once
 	// running holds a token for each part being computed, and ahead for each that has not been written.
 	running, ahead chan struct{}
-	memory         *semaphore.Weighted
-	closed         atomic.Bool
+	// Pages and parts each have half of the budget, so that neither can wait for the other.
+	pageMemory, partMemory *semaphore.Weighted
+	closed                 atomic.Bool
 
 	mu     sync.Mutex
 	spares map[any][]any
@@ -42,7 +44,7 @@ func (p *Pool) ready() *Pool {
 			p.budget = DefaultMemory
 		}
 		p.running, p.ahead = make(chan struct{}, p.workers), make(chan struct{}, 2*p.workers+1)
-		p.memory = semaphore.NewWeighted(p.budget)
+		p.pageMemory, p.partMemory = semaphore.NewWeighted(p.budget/2), semaphore.NewWeighted(p.budget/2)
 	})
 	return p
 }
@@ -50,7 +52,7 @@ func (p *Pool) ready() *Pool {
 // Workers returns how many parts are computed at once.
 func (p *Pool) Workers() int { return p.ready().workers }
 
-// Budget returns the bytes that may be reserved at once.
+// Budget returns the bytes for all pages and parts in flight.
 func (p *Pool) Budget() int64 { return p.ready().budget }
 
 // Close frees the scratch space. Later work is refused.
@@ -69,14 +71,28 @@ func (p *Pool) Check() error {
 	return nil
 }
 
-// Reserve waits until bytes of the memory budget are free, and holds them until release is called.
+// Reserve waits until bytes of the budget for pages are free, and holds them until release is called.
 // A request above the budget waits for all of it, so that image runs alone. Hold one reservation at a time.
 func (p *Pool) Reserve(ctx context.Context, bytes int64) (release func(), err error) {
-	bytes = min(bytes, p.Budget())
-	if err := p.memory.Acquire(ctx, bytes); err != nil {
+	bytes = min(bytes, p.Budget()/2)
+	if err := p.pageMemory.Acquire(ctx, bytes); err != nil {
 		return nil, err
 	}
-	return func() { p.memory.Release(bytes) }, nil
+	return func() { p.pageMemory.Release(bytes) }, nil
+}
+
+// fit returns what a part of so many bytes takes of the budget. It drops the scratch space
+// that smaller parts have left, since all of that would otherwise grow to the new size.
+func (p *Pool) fit(bytes int64) int64 {
+	bytes = min(bytes, p.Budget()/2)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for key, spares := range p.spares {
+		if most := p.budget / 2 / max(1, bytes); int64(len(spares)) > most {
+			p.spares[key] = slices.Delete(spares, 0, len(spares)-int(most))
+		}
+	}
+	return bytes
 }
 
 // WithScratch lends use a T that starts as the zero value and is kept for later calls, unless use panics.

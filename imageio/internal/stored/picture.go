@@ -26,6 +26,8 @@ type Picture struct {
 	Position
 	Memory int64
 	Open   func(Request) (raster.Source, error)
+	// Sequential says that it is made from the picture before it.
+	Sequential bool
 	// Series is shared by the pictures of one acquisition. It may be nil.
 	Series *Series
 	// Levels, unless it is nil, reads the headers of the picture's reduced copies, largest first.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/orientpipe/orientpipe/internal/buffer"
+	"github.com/orientpipe/orientpipe/internal/nodata"
 )
 
 // survey gathers what choosing a scale needs to know about a page's finite values.
@@ -60,6 +61,12 @@ func (s *source) findScale() error {
 		return err
 	}
 
+	var markers nodata.Survey
+	for _, x := range v.kept {
+		markers.Add(x)
+	}
+	limit := markers.Limit()
+	v.kept = slices.DeleteFunc(v.kept, func(x float64) bool { return math.Abs(x) >= limit })
 	slices.Sort(v.kept)
 	low, median, high := v.kept[len(v.kept)/4], v.kept[len(v.kept)/2], v.kept[len(v.kept)*3/4]
 	size := max(math.Abs(low), math.Abs(high))

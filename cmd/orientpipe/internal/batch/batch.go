@@ -9,19 +9,30 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 )
 
-// ReportFile is the name of the report, which a [Command] lists among its Files.
+// ReportFile is the name of the report, which a [Command] lists among its ReportFiles.
 const ReportFile = "report.html"
 
 // Command is the part of a batch command that does not depend on its flags, and all that [Merge] needs.
 type Command struct {
 	Name string
-	// Files names everything that Finish may create, such as summary.csv.
-	Files []string
+	// InputNoun is what the last line of a run counts, if that is not "input".
+	InputNoun string
+	// Files names what Finish may create, such as summary.csv, and ReportFiles what it may add for the report.
+	Files, ReportFiles []string
 	// Finish writes the tables and the report. It must use nothing but its Results,
 	// so that merged shards give the same bytes as a single run.
 	Finish func(ctx context.Context, r *Results) error
+}
+
+// files returns what Finish may create.
+func (c Command) files(report bool) []string {
+	if report {
+		return slices.Concat(c.Files, c.ReportFiles)
+	}
+	return c.Files
 }
 
 // Job is a command with its settings.
@@ -29,6 +40,15 @@ type Job struct {
 	// Settings holds all that changes an output, and nothing else. It is stored in run.json
 	// through encoding/json, and inputs are redone when it changes.
 	Settings any
+	// ResultSettings, if set, is Settings without those that only choose the outputs, and Wants the endings
+	// of the outputs that they choose. Inputs are then redone when it changes, or when they lack one of those.
+	ResultSettings any
+	Wants          []string
+	// Computed, if set, says that the arguments are not files but names of things to compute.
+	// It returns what else each depends on.
+	Computed func(name string) string
+	// ReadsPart says that most of a large input may go unread.
+	ReadsPart bool
 	// Noun is what the inputs are called in messages, such as "images".
 	Noun string
 	// Accepts reports whether a file found in a folder is an input. Files named as arguments always are.
@@ -41,7 +61,7 @@ type Job struct {
 	Depends func(in Input) []string
 	// Process handles one input, and is called from several goroutines at once. Its result is stored
 	// through encoding/gob (so exported fields only, and NaN is fine) and comes back in [Each].
-	// An error or a panic fails this input alone, and discards its outputs.
+	// An error or a panic fails this input alone, and leaves it the outputs that it had.
 	Process func(ctx context.Context, t *Task) (result any, err error)
 }
 

@@ -1,11 +1,13 @@
 package batch
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"sync"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/orientpipe/orientpipe/internal/fault"
 )
@@ -20,16 +22,26 @@ type File struct {
 	err       error
 	closed    bool
 	discarded bool
+	// sum is of all that was written, unless it came out of order.
+	sum        xxhash.Digest
+	outOfOrder bool
+	incomplete bool
+	// written is set when the step's files are closed.
+	written fingerprint
 }
 
 // Write implements io.Writer.
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.f.Write(p)
+	_, _ = f.sum.Write(p[:n]) // it cannot fail
 	return n, f.note(err)
 }
 
 // WriteAt implements io.WriterAt.
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	f.mu.Lock()
+	f.outOfOrder = true
+	f.mu.Unlock()
 	n, err := f.f.WriteAt(p, offset)
 	return n, f.note(err)
 }
@@ -46,8 +58,28 @@ func (f *File) Close() error {
 // Discard drops the file, such as that of a page which failed halfway.
 func (f *File) Discard() {
 	_ = f.Close()
-	_ = os.Remove(f.temp) // or it goes with the workspace
+	if f.temp != "" {
+		_ = os.Remove(f.temp) // or it goes with the workspace
+	}
 	f.discarded = true
+}
+
+// MarkIncomplete says that the file lacks a page that failed, so that it must not replace one that has it.
+func (f *File) MarkIncomplete() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.incomplete = true
+}
+
+func (f *File) takeFingerprint() error {
+	var err error
+	if f.written, err = quickFingerprint(f.temp); err != nil {
+		return writeError(f.name, err)
+	}
+	if f.written.Mark, f.written.Content = "", f.sum.Sum64(); f.outOfOrder {
+		f.written.Content = checksum(context.Background(), f.temp, f.written.Size)
+	}
+	return nil
 }
 
 func (f *File) note(err error) error {
@@ -78,6 +110,7 @@ func (s *staging) create(name string) (*File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	file := &File{name: name, temp: s.space.tempName()}
+	file.sum.Reset()
 	var err error
 	if file.f, err = os.OpenFile(file.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		s.err = writeError(name, err)
@@ -108,8 +141,8 @@ func (s *staging) close() ([]*File, error) {
 		if closing := f.Close(); err == nil {
 			err = closing
 		}
-		if !f.discarded {
-			kept = append(kept, f)
+		if !f.discarded && err == nil {
+			kept, err = append(kept, f), f.takeFingerprint()
 		}
 	}
 	return kept, err
@@ -121,17 +154,13 @@ func (s *staging) discard() {
 	}
 }
 
-// publish gives files their names, all of them or none.
+// publish gives files their names. Each replaces the one before it in a single step.
 func (s *staging) publish(files []*File) error {
-	for i, f := range files {
-		if err := os.Rename(f.temp, s.space.path(f.name)); err != nil {
-			err = writeError(f.name, err)
-			for _, done := range files[:i] {
-				err = errors.Join(err, remove(s.space.path(done.name)))
-			}
-			return err
+	for _, f := range files {
+		if err := rename(f.temp, s.space.path(f.name)); err != nil {
+			return writeError(f.name, err)
 		}
+		f.temp = ""
 	}
-	s.files = nil
 	return nil
 }

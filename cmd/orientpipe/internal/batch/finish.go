@@ -19,13 +19,16 @@ type Results struct {
 	Version string
 	// Command is a shell command that repeats the run into "DIR", without the flags that change no result.
 	Command string
-	// Inputs counts all inputs, and Failed those that failed in whole or in part.
-	Inputs, Failed int
+	// Format is the format version of the records.
+	Format int
+	// Inputs counts the inputs that the tables cover.
+	Inputs int
 	// Report tells whether to write the report.
 	Report bool
 
 	files  []string
 	run    receipt
+	ledger *ledger
 	staged staging
 }
 
@@ -34,6 +37,17 @@ type Record[R any] struct {
 	Name   string
 	Error  string
 	Result R
+	// Earlier names the outputs that are left from an earlier run, or is empty. An Error ends with it.
+	Earlier string
+
+	out     folder
+	outputs outputs
+}
+
+// Has reports whether the result has the output with that suffix, and it is fit to be shown.
+func (r Record[R]) Has(suffix string) bool {
+	o := r.outputs.find(suffix)
+	return o != nil && !o.Earlier && o.condition(r.out.path(r.Name+suffix)) == intact
 }
 
 // Settings decodes the run's [Job].Settings into v.
@@ -58,17 +72,20 @@ func (r *Results) Open(name string) (io.ReadCloser, error) { return os.Open(r.st
 // Each visits the records in input order, holding one in memory at a time. It may be called again.
 // R is the type that Process returned, or a struct with just the fields that are needed.
 func Each[R any](ctx context.Context, r *Results, visit func(Record[R]) error) error {
-	key := r.run.key()
+	out := r.staged.space.folder
 	for _, name := range r.run.Inputs {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		stored, err := r.staged.space.record(string(name))
-		if err != nil || stored.Key != key {
+		stored := out.record(string(name), r.ledger)
+		if stored.latestKey() != r.run.ResultKey {
 			return fmt.Errorf("the record of %s is missing or is from another run; run the command again", name)
 		}
-		rec := Record[R]{Name: string(name), Error: stored.Error}
-		if len(stored.Result) > 0 {
+		rec := Record[R]{Name: string(name), Error: stored.Error, Earlier: out.earlierNote(stored), out: out, outputs: stored.Outputs}
+		if rec.Error != "" && rec.Earlier != "" {
+			rec.Error += "; " + rec.Earlier
+		}
+		if rec.Error == "" && len(stored.Result) > 0 {
 			if err := gob.NewDecoder(bytes.NewReader(stored.Result)).Decode(&rec.Result); err != nil {
 				return fmt.Errorf("the record of %s cannot be read (%w); run the command again with --force", name, err)
 			}
@@ -80,17 +97,69 @@ func Each[R any](ctx context.Context, r *Results, visit func(Record[R]) error) e
 	return nil
 }
 
-// finish writes the tables of a run, given as one receipt for all its inputs.
-func finish(ctx context.Context, cmd Command, space *workspace, all receipt, repeat string) error {
+// finishing is the last step of a single run, and all of a merge.
+type finishing struct {
+	cmd   Command
+	space *workspace
+	history
+	force bool
+	log   *console
+}
+
+// finish writes the tables of the run that m describes, given as one receipt for all its inputs.
+func (f finishing) finish(ctx context.Context, all receipt, m *manifest) error {
+	if len(all.Earlier) > 0 { // they have no place in this run's order
+		all.Inputs = slices.SortedFunc(slices.Values(slices.Concat(all.Inputs, all.Earlier)), inWalkOrder)
+	}
 	r := &Results{
-		Version: all.Version, Command: repeat, Inputs: len(all.Inputs), Failed: all.Failed, Report: !all.NoReport,
-		files: cmd.Files, run: all, staged: staging{space: space},
+		Version: all.Version, Command: m.Repeat, Format: m.Format, Inputs: len(all.Inputs), Report: !all.NoReport,
+		files: f.cmd.files(!all.NoReport), run: all, ledger: f.ledger, staged: staging{space: f.space},
 	}
 	defer r.staged.discard()
-	err := cmd.Finish(ctx, r)
+	err := f.cmd.Finish(ctx, r)
 	files, writing := r.staged.close()
 	if err := cmp.Or(writing, err); err != nil {
 		return err
 	}
+	if files, err = f.place(files); err != nil {
+		return err
+	}
 	return r.staged.publish(files)
+}
+
+// place lists the new files in the ledger, and removes those of ours that they make wrong. It returns those to publish.
+func (f finishing) place(files []*File) (publish []*File, err error) {
+	rule := placing{force: f.force, lost: f.ledger.FilesLost, used: f.used}
+	next, others, differs := *f.ledger, f.cmd.files(true), false
+	next.Files = nil
+	slices.SortFunc(files, func(a, b *File) int { return cmp.Compare(a.name, b.name) })
+	for _, file := range files {
+		old, path := f.ledger.Files.find(file.name), f.space.path(file.name)
+		keep, err := rule.check(path, file, old)
+		if err != nil {
+			return nil, writeError(file.name, err)
+		}
+		same := old != nil && old.Content == file.written.Content
+		others, differs = slices.DeleteFunc(others, func(name string) bool { return name == file.name }), differs || old != nil && !same
+		if keep {
+			f.log.printf("keeping your changes to %s", file.name)
+		}
+		if keep || same && old.condition(path) == intact {
+			next.Files = append(next.Files, *old)
+		} else {
+			next.Files, publish = append(next.Files, proof(file.name, path, file)), append(publish, file)
+		}
+	}
+	if differs {
+		if err := f.space.removeOwn(f.ledger, others); err != nil {
+			return nil, err
+		}
+	}
+	for _, o := range f.ledger.Files {
+		if next.Files.find(o.Suffix) == nil && exists(f.space.path(o.Suffix)) {
+			next.Files = append(next.Files, o)
+		}
+	}
+	next.FilesLost = next.FilesLost && slices.ContainsFunc(others, func(name string) bool { return exists(f.space.path(name)) })
+	return publish, f.space.writeLedger(&next)
 }

@@ -1,20 +1,21 @@
 package batch
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // Every command knows an output folder by its ManifestFile, which names the Program and the FormatVersion.
 const (
 	ManifestFile  = "run.json"
 	Program       = "orientpipe"
-	FormatVersion = 1
+	FormatVersion = 2
 )
 
 const stateDir = ".orientpipe"
@@ -42,9 +43,11 @@ type identity struct {
 	Settings json.RawMessage `json:"settings"`
 	// Names is a digest of the inputs' names, in order.
 	Names string `json:"input_names"`
+	// ResultKey is a digest of those settings that change a result, and not only which outputs are made.
+	ResultKey string `json:"result_key,omitempty"`
 }
 
-// key is a digest of all that an input's outputs depend on, files aside.
+// key is a digest of the version, the command and its settings.
 func (id identity) key() string {
 	settings, _ := json.Marshal(id.Settings) // compact, however it was stored
 	return digest(fmt.Appendf(nil, "%s\x00%s\x00%s", id.Version, id.Command, settings))
@@ -55,6 +58,8 @@ func digest(data []byte) string {
 	return hex.EncodeToString(sum[:16])
 }
 
+func digestAll(parts []string) string { return digest([]byte(strings.Join(parts, "\n"))) }
+
 // folder is the path of an output folder.
 type folder string
 
@@ -63,20 +68,27 @@ func (f folder) path(name string) string { return filepath.Join(string(f), filep
 
 func (f folder) state(name string) string { return f.path(stateDir + "/" + name) }
 
-// manifest returns nil unless f is an output folder. If that has lost its run.json, the manifest has no command.
+// manifest returns nil unless f has a run.json of ours.
 func (f folder) manifest() *manifest {
 	var m manifest
-	info, err := os.Stat(f.path(ManifestFile))
-	if err == nil && info.Mode().IsRegular() {
-		// A later format may change any field but the first two, so other errors do not count.
-		if _ = readJSON(f.path(ManifestFile), &m); m.Program == Program {
-			return &m
-		}
+	if info, err := os.Stat(f.path(ManifestFile)); err != nil || !info.Mode().IsRegular() {
+		return nil
 	}
-	if _, err := os.Stat(f.state(recordsDir)); err == nil {
-		return &manifest{Format: FormatVersion, SharedFolder: true}
+	// A later format may change any field but the first two, so other errors do not count.
+	if _ = readJSON(f.path(ManifestFile), &m); m.Program != Program {
+		return nil
 	}
-	return nil
+	if m.Format == 1 {
+		m.ResultKey = m.key()
+	}
+	return &m
+}
+
+// EarlierSettings decodes into v the settings of the latest run in dir, if that was of this command.
+func EarlierSettings(dir string, cmd Command, v any) {
+	if m := folder(dir).manifest(); m != nil && m.Command == cmd.Name {
+		_ = json.Unmarshal(m.Settings, v) // what cannot be read is as good as none
+	}
 }
 
 func (m *manifest) checkFormat(f folder) error {
@@ -86,49 +98,52 @@ func (m *manifest) checkFormat(f folder) error {
 	return nil
 }
 
-// inspect checks that cmd can write to f without destroying anything. It returns the manifest
-// of the run that was there before, if any, and whether f holds files of the user's.
-func (f folder) inspect(cmd Command) (earlier *manifest, shared bool, err error) {
-	if info, err := os.Stat(string(f)); err == nil && !info.IsDir() {
-		return nil, false, Usagef("-o %s is a file; name a folder", f)
-	}
-	// Look at the files before the manifest, which another shard writes before any of them.
-	shared = holdsVisible(string(f))
-	foreign := ""
-	if shared {
-		for _, name := range append([]string{ManifestFile}, cmd.Files...) {
-			if _, err := os.Lstat(f.path(name)); err == nil {
-				foreign = name
-				break
-			}
-		}
-	}
-	earlier = f.manifest()
-	switch {
-	case earlier != nil && earlier.Command != "":
-		if earlier.Command != cmd.Name {
-			return nil, false, Usagef("%s holds the results of orientpipe %s; choose another folder with -o", f, earlier.Command)
-		}
-		return earlier, earlier.SharedFolder, earlier.checkFormat(f)
-	case foreign == "", earlier != nil && (foreign != ManifestFile || !f.holdsJSON(foreign)):
-		return nil, shared, nil // new, or ours with its run.json deleted or cut short
-	}
-	return nil, false, Usagef("%s was not written by orientpipe and would be overwritten; move it, or choose another folder with -o",
-		f.path(foreign))
+// history is what an output folder held before a run.
+type history struct {
+	// manifest is nil if there is none.
+	manifest *manifest
+	ledger   *ledger
+	// used says that it was an output folder already.
+	used bool
 }
 
-func (f folder) holdsJSON(name string) bool { return readJSON(f.path(name), new(any)) == nil }
+// inspect checks that cmd can write the named files of the whole run to f without destroying anything.
+func (f folder) inspect(cmd Command, files []string) (h history, err error) {
+	if info, err := os.Stat(string(f)); err == nil && !info.IsDir() {
+		return h, Usagef("-o %s is a file; name a folder", f)
+	}
+	// Look at the files before their proofs, which another process writes first.
+	shared := holdsVisible(string(f))
+	present := slices.DeleteFunc(append([]string{ManifestFile}, files...), func(name string) bool { return !shared || !exists(f.path(name)) })
+	if h.manifest = f.manifest(); h.manifest != nil {
+		if h.manifest.Command != cmd.Name {
+			return h, Usagef("%s holds the results of orientpipe %s; choose another folder with -o", f, h.manifest.Command)
+		}
+		if err := h.manifest.checkFormat(f); err != nil {
+			return h, err
+		}
+	}
+	if h.ledger = f.ledger(h.manifest); h.ledger == nil {
+		h.ledger = &ledger{Shared: shared}
+	} else {
+		h.used = true
+	}
+	for _, name := range present {
+		ours := h.ledger.FilesLost || h.ledger.Files.find(name) != nil || h.used && isBlank(f.path(name))
+		if name == ManifestFile { // one that a power cut has spoilt is no JSON at all
+			ours = h.manifest != nil || h.used && readJSON(f.path(name), new(any)) != nil
+		}
+		if !ours {
+			return h, Usagef("%s was not written by orientpipe and would be overwritten; move it, or choose another folder with -o", f.path(name))
+		}
+	}
+	return h, nil
+}
 
-// writeManifest leaves an equal run.json alone, so that a repeated run changes nothing.
 func (w *workspace) writeManifest(m *manifest) error {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetIndent("", "  ")
-	if err := enc.Encode(m); err != nil {
+	data, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
 		return err
 	}
-	if old, err := os.ReadFile(w.path(ManifestFile)); err == nil && bytes.Equal(old, b.Bytes()) {
-		return nil
-	}
-	return w.writeFile(w.path(ManifestFile), b.Bytes())
+	return w.writeFile(w.path(ManifestFile), append(data, '\n'))
 }

@@ -54,7 +54,7 @@ func readFrozen(path string) (*list, error) {
 	if err := readJSON(path, l); err != nil {
 		return nil, fmt.Errorf("reading the list of inputs: %w", err)
 	}
-	if l.Format != FormatVersion || len(l.Inputs) == 0 {
+	if l.Format < 1 || l.Format > FormatVersion || len(l.Inputs) == 0 {
 		return nil, fmt.Errorf("%s is not a list of inputs that this version can read", path)
 	}
 	return l, nil
@@ -62,21 +62,30 @@ func readFrozen(path string) (*list, error) {
 
 // Unfinished returns the shards, counted from 1, that have work left.
 func (p *Plan) Unfinished(ctx context.Context) ([]int, error) {
-	undone := func(i int) bool {
-		in := p.list.input(i)
-		old, err := p.out.record(in.Name)
-		if err != nil || ctx.Err() != nil {
-			return true
+	if err := p.checkDataset(ctx, slices.Concat(p.shares...)); err != nil {
+		return nil, err
+	}
+	// An input that was only copied is left to its shard to recognise, since that takes reading it.
+	finished := func(share []int, r receipt) bool {
+		var summaries []string
+		for _, i := range share {
+			in := p.list.input(i)
+			old := p.record(in.Name)
+			s, err := p.sources(in)
+			if err != nil || ctx.Err() != nil || old.Error != "" || !s.untouched(old) || !p.satisfies(old) {
+				return false
+			}
+			summaries = append(summaries, old.summary())
 		}
-		sources, err := p.job.sources(in)
-		return err != nil || !p.current(old, sources)
+		return r.Records == digestAll(summaries)
 	}
 	var shards []int
+	earlier, _ := p.earlierRows(ctx)
 	for i, share := range p.shares {
 		var r receipt
 		err := readJSON(p.out.receiptPath(Shard{i + 1, len(p.shares)}), &r)
-		if err != nil || !p.matches(r.identity) || r.Split != p.split || r.Failed > 0 ||
-			r.NoReport && !p.opts.NoReport || slices.ContainsFunc(share, undone) {
+		if err != nil || !p.matches(r.identity) || r.Split != p.split || r.State != p.states[i] ||
+			r.NoReport && !p.opts.NoReport || !finished(share, r) || i == 0 && !slices.Equal(r.Earlier, earlier) {
 			shards = append(shards, i+1)
 		}
 	}

@@ -24,7 +24,7 @@ type shouted struct {
 
 var shout = Command{
 	Name:  "shout",
-	Files: []string{"summary.csv", ReportFile},
+	Files: []string{"summary.csv"}, ReportFiles: []string{ReportFile},
 	Finish: func(ctx context.Context, r *Results) error {
 		f, err := r.Create("summary.csv")
 		if err != nil {

@@ -15,7 +15,7 @@ import (
 type Input struct {
 	// Name is the path below the deepest folder that holds all the arguments, with forward slashes.
 	Name string
-	// Path is absolute.
+	// Path is absolute, or empty for a computed input.
 	Path string
 }
 
@@ -32,12 +32,18 @@ type list struct {
 type entry struct {
 	Name rawName `json:"name"`
 	Size int64   `json:"size"`
+	// Modified, and for the first input of each shard its Sample, tell one dataset from another.
+	Modified int64  `json:"modified,omitempty"`
+	Sample   uint64 `json:"sample,omitempty"`
 	// Problem is set for a folder that could not give inputs, and becomes its error row.
 	Problem string `json:"problem,omitempty"`
 }
 
 func (l *list) input(i int) Input {
 	name := string(l.Inputs[i].Name)
+	if l.Root == "" {
+		return Input{Name: name}
+	}
 	return Input{Name: name, Path: filepath.Join(string(l.Root), filepath.FromSlash(name))}
 }
 
@@ -65,14 +71,12 @@ type lister struct {
 	owners owners
 }
 
-func listInputs(ctx context.Context, job Job, args []string, out string, log *console) (*list, error) {
+func listInputs(ctx context.Context, job Job, args []string, out string, own history, log *console) (*list, error) {
 	l := &lister{
 		job: job, out: resolved(out), log: log, list: list{Format: FormatVersion},
 		listed: map[rawName]bool{}, walked: map[string]bool{}, owners: owners{},
 	}
-	if l.owners.manifest(l.out) == nil { // another shard may start to fill it while we list
-		l.owners[l.out] = &manifest{SharedFolder: true}
-	}
+	l.owners[l.out] = own
 	for _, path := range job.Auxiliary {
 		if abs, err := absolute(path); err == nil && path != "" {
 			l.auxiliary = append(l.auxiliary, resolved(abs))
@@ -213,7 +217,7 @@ func (l *lister) enters(parent, dir place, link bool) bool {
 func (l *lister) addFile(p place) bool {
 	var e entry
 	if info, err := os.Stat(p.path); err == nil {
-		e.Size = info.Size()
+		e.Size, e.Modified = info.Size(), info.ModTime().UnixNano()
 	} else if _, err := os.Lstat(p.path); os.IsNotExist(err) {
 		return false
 	}

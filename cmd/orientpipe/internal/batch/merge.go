@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,10 +13,10 @@ import (
 
 // Merge writes the tables of the run in dir from what its shards left there. It reads no input.
 // Like a single run, it returns an error after writing them if any input failed.
-func Merge(ctx context.Context, commands []Command, dir string, noReport bool, log io.Writer) error {
+func Merge(ctx context.Context, commands []Command, dir string, noReport, force bool, log io.Writer) error {
 	out := folder(dir)
 	m := out.manifest()
-	if m == nil || m.Command == "" {
+	if m == nil {
 		return Usagef("%s is not an output folder: it has no run.json from orientpipe", dir)
 	}
 	if err := m.checkFormat(out); err != nil {
@@ -25,35 +26,47 @@ func Merge(ctx context.Context, commands []Command, dir string, noReport bool, l
 	if i < 0 || m.Shards < 1 || m.Shards > MaxShards {
 		return Usagef("%s holds the results of orientpipe %s, which has no shards to merge", dir, m.Command)
 	}
-	all, err := out.gather(m)
+	space, err := out.open("merge", whole)
+	if err != nil {
+		_, unfinished := out.gather(ctx, m, out.ledger(m))
+		return cmp.Or(unfinished, err)
+	}
+	defer space.close()
+	last := finishing{cmd: commands[i], space: space, history: history{m, out.ledger(m), true}, force: force, log: &console{w: log}}
+	all, err := out.gather(ctx, m, last.ledger)
 	if err != nil {
 		return err
 	}
 	all.NoReport = all.NoReport || noReport
-	space, err := out.open(whole)
-	if err != nil {
+	if err := last.finish(ctx, all, m); err != nil {
 		return err
 	}
-	defer space.close()
-	space.sweep()
-	if err := finish(ctx, commands[i], space, all, m.Repeat); err != nil {
-		return err
-	}
-	return conclude(&console{w: log}, all, 0, "results in "+dir)
+	return conclude(last.log, all, cmp.Or(last.cmd.InputNoun, "input"), 0, "results in "+dir)
 }
 
 // gather joins the receipts of all shards into one. Its error names every shard that is missing or does not fit.
-func (f folder) gather(m *manifest) (receipt, error) {
+func (f folder) gather(ctx context.Context, m *manifest, l *ledger) (receipt, error) {
 	all := receipt{identity: m.identity}
 	byPlace := map[int]rawName{}
 	var faults []string
 	shards := map[string][]string{}
+	var states []string
+	_ = readJSON(f.state(statesFile), &states) // without them, no shard fits
 	for i := range m.Shards {
+		if err := ctx.Err(); err != nil {
+			return all, err
+		}
 		shard := Shard{i + 1, m.Shards}
 		var r receipt
 		fault := "missing or unfinished"
 		if readJSON(f.receiptPath(shard), &r) == nil && len(r.Inputs) == len(r.Places) {
 			fault = all.misfit(r)
+		}
+		if fault == "" && m.Format > 1 && (i >= len(states) || r.State != states[i]) {
+			fault = "its inputs are other files than those of the latest shard, or have changed since"
+		}
+		if fault == "" {
+			fault = f.checkRecords(r, m, l)
 		}
 		if fault != "" {
 			if shards[fault] == nil {
@@ -63,6 +76,7 @@ func (f folder) gather(m *manifest) (receipt, error) {
 			continue
 		}
 		all.Split, all.Failed, all.NoReport = r.Split, all.Failed+r.Failed, all.NoReport || r.NoReport
+		all.Earlier = append(all.Earlier, r.Earlier...)
 		for j, place := range r.Places {
 			byPlace[place] = r.Inputs[j]
 		}
@@ -94,6 +108,25 @@ func (all receipt) misfit(r receipt) string {
 		return "its list of inputs differs from that of run.json"
 	case all.Split != "" && r.Split != all.Split:
 		return "its list of inputs differs from the other shards' in the sizes of files"
+	}
+	return ""
+}
+
+// checkRecords says why a shard's records or outputs are not as it left them, or is empty.
+func (f folder) checkRecords(r receipt, m *manifest, l *ledger) string {
+	var summaries []string
+	for _, name := range r.Inputs {
+		rec := f.record(string(name), l)
+		if rec.latestKey() != m.ResultKey {
+			return fmt.Sprintf("the record of %s is missing or is from another run", printable(string(name)))
+		}
+		if lacking := f.firstUnsound(rec, missing, spoilt); rec.Error == "" && lacking != "" {
+			return fmt.Sprintf("%s is missing or damaged", printable(lacking))
+		}
+		summaries = append(summaries, rec.summary())
+	}
+	if m.Format > 1 && r.Records != digestAll(summaries) {
+		return "another run has replaced its results"
 	}
 	return ""
 }

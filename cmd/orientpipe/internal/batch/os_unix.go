@@ -13,10 +13,11 @@ import (
 // noBlock keeps the opening of a named pipe from waiting for a writer.
 const noBlock = unix.O_NONBLOCK
 
-// heldElsewhere locks f until it is closed, unless another process has. A file system without locks says no.
-func heldElsewhere(f *os.File) bool {
-	return errors.Is(unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK)
-}
+// busy is false: an open file can be replaced here.
+func busy(error) bool { return false }
+
+// running reports whether a process of this machine may still exist.
+func running(pid int) bool { return !errors.Is(unix.Kill(pid, 0), unix.ESRCH) }
 
 func diskFull(err error) bool { return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) }
 

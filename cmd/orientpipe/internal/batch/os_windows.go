@@ -12,11 +12,18 @@ import (
 // noBlock is not needed: folders hold no named pipes here.
 const noBlock = 0
 
-// heldElsewhere locks f until it is closed, unless another process has. A file system without locks says no.
-func heldElsewhere(f *os.File) bool {
-	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
-	err := windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, new(windows.Overlapped))
-	return errors.Is(err, windows.ERROR_LOCK_VIOLATION)
+// busy reports whether an error may come from another program's hold on the file.
+func busy(err error) bool {
+	return errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_LOCK_VIOLATION)
+}
+
+// running reports whether a process of this machine may still exist.
+func running(pid int) bool {
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err == nil {
+		_ = windows.CloseHandle(process)
+	}
+	return !errors.Is(err, windows.ERROR_INVALID_PARAMETER)
 }
 
 func diskFull(err error) bool {

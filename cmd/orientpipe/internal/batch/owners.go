@@ -1,29 +1,29 @@
 package batch
 
 import (
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// owners tells our outputs from the user's files. It caches the manifest of each folder that it has
-// looked at, nil for one that is not an output folder. All its paths are absolute and without links.
-type owners map[string]*manifest
+// owners tells our outputs from the user's files. It caches the history of each folder that it has
+// looked at, with no ledger for one that is not an output folder. All its paths are absolute and without links.
+type owners map[string]history
 
-func (o owners) manifest(dir string) *manifest {
-	m, seen := o[dir]
+func (o owners) history(dir string) history {
+	h, seen := o[dir]
 	if !seen {
-		m = folder(dir).manifest()
-		o[dir] = m
+		h.manifest = folder(dir).manifest()
+		h.ledger = folder(dir).ledger(h.manifest)
+		o[dir] = h
 	}
-	return m
+	return h
 }
 
 // dedicated reports whether dir is an output folder that held nothing else when it became one.
 func (o owners) dedicated(dir string) bool {
-	m := o.manifest(dir)
-	return m != nil && !m.SharedFolder
+	l := o.history(dir).ledger
+	return l != nil && !l.Shared
 }
 
 // wrote reports whether file is an output of any run.
@@ -39,22 +39,25 @@ func (o owners) wrote(file string) bool {
 }
 
 // wroteIn reports whether file is an output of a run whose output folder is dir.
+// Where the proofs are lost, a name like an output's is enough, so that no map is measured as a picture.
 func (o owners) wroteIn(dir, file string) bool {
-	m := o.manifest(dir)
-	if m == nil {
+	h := o.history(dir)
+	if h.ledger == nil {
 		return false
 	}
 	name, ok := within(dir, file)
 	if !ok {
 		return false
 	}
-	if name == ManifestFile || slices.Contains(m.Files, name) {
+	if name == ManifestFile || h.ledger.Files.find(name) != nil || h.ledger.FilesLost && h.manifest != nil && slices.Contains(h.manifest.Files, name) {
 		return true
 	}
-	// An output is its input's name and a suffix, so each dot gives one record to ask.
-	for input := name; path.Ext(input) != ""; {
-		input = strings.TrimSuffix(input, path.Ext(input))
-		if r, err := folder(dir).record(input); err == nil && r.lists(name[len(input):]) {
+	// An output is its input's name and a suffix, so each dot or hyphen gives one record to ask.
+	f := folder(dir)
+	for input := name; strings.LastIndexAny(input, ".-") > strings.LastIndex(input, "/"); {
+		input = input[:strings.LastIndexAny(input, ".-")]
+		r, suffix := f.record(input, h.ledger), name[len(input):]
+		if r.Outputs.find(suffix) != nil || r.Lost && strings.Count(suffix, ".") > 1 && (exists(f.recordPath(input)) || isFile(f.path(input))) {
 			return true
 		}
 	}

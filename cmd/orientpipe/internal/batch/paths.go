@@ -102,3 +102,21 @@ func eachEntry(dir string, visit func(fs.DirEntry) bool) {
 
 // throughHidden reports whether a path with forward slashes has a hidden part.
 func throughHidden(rel string) bool { return strings.Contains("/"+rel, "/.") }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// location follows the links to a file's folder, since those can be pointed at another dataset.
+func location(path string) rawName {
+	if path == "" {
+		return ""
+	}
+	return rawName(filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)))
+}

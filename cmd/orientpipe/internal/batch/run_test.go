@@ -33,6 +33,8 @@ func TestWhatIsRedone(t *testing.T) {
 		"new input":     {func(b *bench, _ *Options) { b.write("in/c.txt", "c") }, "c.txt"},
 		"older input":   {func(b *bench, _ *Options) { rewrite(b, "in/a.txt", "12345678", -time.Hour) }, "a.txt"},
 		"one byte":      {func(b *bench, _ *Options) { rewrite(b, "in/b.txt", big[:99999]+"y"+big[100000:], 0) }, "b.txt"},
+		"same bytes":    {func(b *bench, _ *Options) { rewrite(b, "in/b.txt", big, time.Hour) }, ""},
+		"cut output":    {func(b *bench, _ *Options) { b.must(os.Truncate("out/b.txt.loud.txt", 999)) }, "b.txt"},
 		"mask":          {func(b *bench, _ *Options) { rewrite(b, "masks/a.txt", "12345678901", 0) }, "a.txt"},
 		"new mask":      {func(b *bench, _ *Options) { b.write("masks/b.txt", "m") }, "b.txt"},
 		"lost mask":     {func(b *bench, _ *Options) { b.must(os.Remove("masks/a.txt")) }, "a.txt"},
@@ -40,7 +42,7 @@ func TestWhatIsRedone(t *testing.T) {
 		"short output":  {func(b *bench, _ *Options) { b.write("out/b.txt.loud.txt", "") }, "b.txt"},
 		"broken record": {func(b *bench, _ *Options) { b.write(folder("out").recordPath("a.txt"), "{") }, "a.txt"},
 		"lost records":  {func(b *bench, _ *Options) { b.must(os.RemoveAll("out/" + stateDir)) }, "a.txt b.txt"},
-		"setting":       {func(b *bench, _ *Options) { b.job.Settings = map[string]any{"suffix": ".new"} }, "a.txt b.txt"},
+		"setting":       {func(b *bench, _ *Options) { b.job.Settings = map[string]any{"suffix": ".loud.txt", "more": 1} }, "a.txt b.txt"},
 		"version":       {func(_ *bench, o *Options) { o.Version = "v2" }, "a.txt b.txt"},
 		"force":         {func(_ *bench, o *Options) { o.Force = true }, "a.txt b.txt"},
 	} {
@@ -92,10 +94,12 @@ func TestAnInputFailsAlone(t *testing.T) {
 		b.fails(into("out", "in"), "3 of 4 inputs failed")
 		b.processed("b.txt", "panic.txt", "partial.txt")
 		b.wantText(b.log.String(), "b.txt: decode b.txt: rotten", "partial.txt: page 2 is torn")
-		b.holds("out/summary.csv", "file,message,length,absent\na.txt,,8,\nb.txt,decode b.txt: rotten,0,0\n"+
-			"panic.txt,internal error: boom,0,0\npartial.txt,,2,\n")
+		b.holds("out/summary.csv", "file,message,length,absent\na.txt,,8,\n"+
+			"b.txt,decode b.txt: rotten; these outputs are from an earlier run: b.txt.loud.txt,0,0\n"+
+			"panic.txt,internal error: boom; these outputs are from an earlier run: panic.txt.loud.txt,0,0\npartial.txt,,2,\n")
 		b.holds("out/partial.txt.loud.txt", "22")
-		b.lacks("out/b.txt.loud.txt", "out/panic.txt.loud.txt", "out/partial.txt.p2")
+		b.holds("out/b.txt.loud.txt", "IN/B.TXT")
+		b.lacks("out/partial.txt.p2")
 		b.noTemporaryFiles("out")
 	}
 }
@@ -130,9 +134,13 @@ func TestInterruptedRunCarriesOn(t *testing.T) {
 	b.hook = nil
 	b.must(b.try(t.Context(), into("other", "in")))
 	b.same("other", "whole")
-	b.write(folder("in/out").state("tmp-1-of-1/9-1"), "left by kill -9")
-	b.write(folder("in/out").state("tmp-2-of-5/9-1"), "left by kill -9")
-	b.write(folder("in/out").state("lock-2-of-5"), "")
+	const noProcess = 1<<31 - 4
+	elsewhere := folder("in/out").state(tempPrefix + "another-machine")
+	b.write(folder("in/out").state(fmt.Sprint(hostPrefix(), noProcess, "-1/9")), "left by kill -9")
+	b.write(elsewhere+"/9", "left days ago")
+	for _, path := range []string{elsewhere + "/9", elsewhere} {
+		b.must(os.Chtimes(path, time.Time{}, time.Now().Add(-2*abandonedAfter)))
+	}
 	b.must(b.try(t.Context(), into("in/out", "in")))
 	if len(b.did) != 30-len(finished) {
 		t.Errorf("processed %q", b.did)
@@ -175,18 +183,12 @@ func TestFolderOfAnotherRun(t *testing.T) {
 	b := newBench(t, "in/a.txt", "in/b.txt")
 	b.run(into("out", "in/a.txt"), "a.txt")
 	b.run(into("out", "in/b.txt"), "b.txt")
-	b.wantText(b.log.String(), "also holds results of 1 other input")
 	b.holds("out/a.txt.loud.txt", "IN/A.TXT")
 	b.run(into("out", "in"))
 
-	b.write("other/a.txt", "12345678")
-	b.run(into("out", "other"), "a.txt")
-	b.wantText(b.log.String(), "replacing the results")
-	b.holds("out/a.txt.loud.txt", "12345678")
-
 	_, err := NewPlan(t.Context(), Command{Name: "whisper"}, b.job, into("out", "in"))
 	b.wantError(err, "holds the results of orientpipe shout")
-	b.write("out/run.json", strings.Replace(b.read("out/run.json"), `"format_version": 1`, `"format_version": 2`, 1))
+	b.write("out/run.json", strings.Replace(b.read("out/run.json"), `"format_version": 2`, `"format_version": 3`, 1))
 	b.fails(into("out", "in"), "newer")
 	b.fails(into("in/a.txt", "in"), "is a file")
 }
@@ -211,6 +213,33 @@ func TestManifest(t *testing.T) {
 	b.run(opts, "a.txt")
 	var m map[string]any
 	b.must(readJSON(filepath.Join("out", "run.json"), &m))
-	b.wantText(fmt.Sprint(m), "program:orientpipe", "format_version:1", " version:v1.2.3", "command:shout",
+	b.wantText(fmt.Sprint(m), "program:orientpipe", "format_version:2", " version:v1.2.3", "command:shout",
 		"command_line:[orientpipe shout]", "settings:map[suffix:.loud.txt]")
+}
+
+// A run that is killed between writing a record and moving its outputs leaves the old outputs under the new record.
+func TestAnOutputThatWasNotYetReplacedIsStillOurs(t *testing.T) {
+	b := newBench(t, "in/a.txt")
+	b.run(into("out", "in"), "a.txt")
+	b.must(os.Link("out/a.txt.loud.txt", "old"))
+	b.write("in/a.txt", "second")
+	b.run(into("out", "in"), "a.txt")
+	b.must(os.Rename("old", "out/a.txt.loud.txt"))
+	b.write("in/a.txt", "third")
+	b.run(into("out", "in"), "a.txt")
+	b.holds("out/a.txt.loud.txt", "THIRD")
+}
+
+func TestABusyFileIsTriedAgain(t *testing.T) {
+	held, other := errors.New("held by a virus scanner"), errors.New("no such folder")
+	for want, errs := range map[error][]error{nil: {held, held, held, nil}, other: {held, other}} {
+		tries := 0
+		err := retry(func() error {
+			tries++
+			return errs[tries-1]
+		}, func(err error) bool { return errors.Is(err, held) })
+		if !errors.Is(err, want) || tries != len(errs) {
+			t.Errorf("%v: gave %v after %d tries", errs, err, tries)
+		}
+	}
 }

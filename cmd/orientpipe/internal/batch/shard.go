@@ -99,6 +99,14 @@ type receipt struct {
 	// Inputs are the shard's names, and Places their places in the whole list.
 	Inputs []rawName `json:"inputs"`
 	Places []int     `json:"places"`
+	// State is a digest of what those inputs were like, and Records one of what became of them.
+	State   string `json:"state,omitempty"`
+	Records string `json:"records,omitempty"`
+	// Earlier, from the first shard, are the inputs of earlier runs that stay in the tables.
+	Earlier []rawName `json:"earlier,omitempty"`
 }
 
 func (f folder) receiptPath(s Shard) string { return f.state("shard-" + s.label() + ".json") }
+
+// statesFile holds each shard's State as the latest to start saw it.
+const statesFile = "states.json"

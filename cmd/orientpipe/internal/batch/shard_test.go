@@ -70,7 +70,9 @@ func (b *bench) shard(index, count int) error {
 	return b.try(b.Context(), opts)
 }
 
-func (b *bench) merge() error { return Merge(b.Context(), []Command{shout}, "out", false, &b.log) }
+func (b *bench) merge() error {
+	return Merge(b.Context(), []Command{shout}, "out", false, false, &b.log)
+}
 
 func TestMergeEqualsSingleRun(t *testing.T) {
 	for _, shards := range []int{1, 3, 10} {
@@ -102,7 +104,7 @@ func TestMergeRefuses(t *testing.T) {
 			b.job.Settings = map[string]any{"suffix": ".x"}
 		},
 		"shard 1/3, 2/3: its list of inputs differs": func(b *bench) { b.write("in/late.txt", "") },
-		"shard 3/3: its list of inputs differs":      func(b *bench) { b.write("in/0/0.txt", strings.Repeat("a", 1e6)) },
+		"shard 1/3, 2/3: its inputs are other files": func(b *bench) { b.write("in/0/0.txt", strings.Repeat("a", 1e6)) },
 		"is from another run": func(b *bench) {
 			kept := b.job.Settings
 			b.job.Settings = map[string]any{"suffix": ".x"}

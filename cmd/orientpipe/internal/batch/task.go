@@ -2,14 +2,12 @@ package batch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -24,7 +22,9 @@ type Task struct {
 	// Pool is shared by all inputs.
 	Pool *schedule.Pool
 
-	run      *run
+	run *run
+	// record is the input's latest.
+	record   *record
 	staged   staging
 	weight   int64
 	counted  atomic.Int64
@@ -35,7 +35,7 @@ type Task struct {
 // Pipeline returns the Pool as the library takes it.
 func (t *Task) Pipeline() *pipeline.Pool { return (*pipeline.Pool)(t.Pool) }
 
-// Create starts the output Name+suffix. The suffix begins with a dot, as in ".hue.png".
+// Create starts the output Name+suffix. For a file's outputs, the suffix begins with a dot, as in ".hue.png".
 func (t *Task) Create(suffix string) (*File, error) { return t.staged.create(t.Name + suffix) }
 
 // WriteFile creates an output, has write fill it, and closes it. If write fails, the output is dropped.
@@ -63,11 +63,24 @@ func (t *Task) Notef(format string, args ...any) {
 	t.run.log.printf("%s: %s", t.Name, fmt.Sprintf(format, args...))
 }
 
-// Report tells whether the result should hold what only the report needs, such as a thumbnail.
-// An input that was told no is redone by a later run that wants the report.
+// Had reports whether the input still has an output from an earlier run whose name has this ending.
+// Make that again too, so that it does not fall out of date.
+func (t *Task) Had(ending string) bool {
+	return slices.ContainsFunc(t.record.Outputs, func(o output) bool {
+		if !strings.HasSuffix(o.Suffix, ending) {
+			return false
+		}
+		c := o.condition(t.run.out.path(t.Name + o.Suffix))
+		return c == intact || c == spoilt
+	})
+}
+
+// Report tells whether the result should hold what only the report needs, such as a thumbnail: if this run
+// wants it, or the input has it already. An input that was told no is redone by a later run that wants the report.
 func (t *Task) Report() bool {
-	t.noReport.Store(t.run.opts.NoReport)
-	return !t.run.opts.NoReport
+	wanted := !t.run.opts.NoReport || t.record.Key != "" && !t.record.NoReport
+	t.noReport.Store(!wanted)
+	return wanted
 }
 
 // Message returns err as the text of an error row: one line, without the input's path.
@@ -77,32 +90,7 @@ func (t *Task) Message(err error) string {
 }
 
 func (t *Task) explain(err error) string {
-	return strings.TrimPrefix(strings.ReplaceAll(err.Error(), t.Path, t.Name), t.Name+": ")
-}
-
-// produce runs the command on the input and fills in rec. It returns the files to publish.
-func (t *Task) produce(ctx context.Context, rec *record) ([]*File, error) {
-	result, err := t.process(ctx)
-	files, writing := t.staged.close()
-	if writing != nil {
-		return nil, writing
-	}
-	if err != nil {
-		return nil, err
-	}
-	var outputs []output
-	for _, f := range files {
-		info, err := os.Stat(f.temp)
-		if err == nil {
-			err = t.run.makeRoom(f.name)
-		}
-		if err != nil {
-			return nil, writeError(f.name, err)
-		}
-		outputs = append(outputs, output{f.name[len(t.Name):], info.Size()})
-	}
-	rec.Outputs, rec.Result, rec.Partial, rec.NoReport = outputs, result, t.partial.Load(), t.noReport.Load()
-	return files, nil
+	return strings.TrimPrefix(strings.ReplaceAll(err.Error(), cmp.Or(t.Path, t.Name), t.Name), t.Name+": ")
 }
 
 // process returns the command's result, encoded.
@@ -117,26 +105,4 @@ func (t *Task) process(ctx context.Context) (encoded []byte, err error) {
 		return nil, fmt.Errorf("internal error: %w", err)
 	}
 	return b.Bytes(), nil
-}
-
-// makeRoom prepares an output's place. The input's earlier outputs are gone by now, so a file there
-// is the user's, another input's, or ours from a run whose records are lost; only the last is replaced.
-func (r *run) makeRoom(name string) error {
-	if r.reads(name) {
-		return errors.New("this run reads from that place; choose another folder with -o")
-	}
-	path := r.out.path(name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	info, err := os.Lstat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
-	case r.manifest.SharedFolder || !info.Mode().IsRegular() || info.ModTime().After(r.started):
-		return errors.New("a file of that name is in the way; move it, or choose another folder with -o")
-	}
-	return os.Remove(path)
 }

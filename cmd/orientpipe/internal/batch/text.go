@@ -2,8 +2,9 @@ package batch
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
-	"os"
+	"io"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -70,8 +71,12 @@ func count(n int, noun string) string {
 }
 
 func readJSON(path string, v any) error {
-	data, err := os.ReadFile(path)
+	f, err := openRegular(path)
 	if err != nil {
+		return err
+	}
+	data, err := io.ReadAll(f)
+	if err := errors.Join(err, f.Close()); err != nil {
 		return err
 	}
 	if err := json.Unmarshal(data, v); err != nil {

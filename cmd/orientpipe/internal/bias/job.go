@@ -29,7 +29,7 @@ func NewJob(s Settings) (batch.Job, error) {
 	if err := s.settle(); err != nil {
 		return batch.Job{}, err
 	}
-	return batch.Job{Settings: s, Noun: "images", Accepts: imageio.IsImage, Process: s.process}, nil
+	return batch.Job{Settings: s, Noun: "images", Accepts: imageio.IsImage, ReadsPart: true, Process: s.process}, nil
 }
 
 func (s *Settings) process(ctx context.Context, task *batch.Task) (any, error) {
@@ -114,7 +114,7 @@ func (e *experiment) sideBySide(ctx context.Context) (*image.RGBA, error) {
 	// Full saturation and generous brightness make banding easier to see.
 	fullColour := slices.Repeat([]float32{1}, side)
 	exposure.Evidence /= 4
-	err = schedule.Each(ctx, e.scheduler(), 1, func(ctx context.Context, _ int) error {
+	err = schedule.Each(ctx, e.scheduler(), schedule.Parts{Count: 1}, func(ctx context.Context, _ int) error {
 		return e.decodeAll(ctx, page, area, visitor{wants: everyRow, take: func(which int, run raster.Run, _ *decoders.Decoder) {
 			run.Coherence = fullColour[:run.Len()]
 			_ = visualize.Painter{Exposure: exposure}.Hue(maps[which], run) // a decoded run has all its rows

@@ -44,8 +44,11 @@ func (s *summary) add(record batch.Record[result]) {
 		}
 	}
 	s.photos.Rows = append(s.photos.Rows, row)
-	sheet := record.Name + mapsSuffix
-	s.cards = append(s.cards, report.Card{Title: record.Name, Text: record.Result.Message, Wide: true, Figures: []report.Figure{{Path: sheet, Full: sheet}}})
+	card := report.Card{Title: record.Name, Text: record.Result.Message, Wide: true}
+	if sheet := record.Name + mapsSuffix; record.Has(mapsSuffix) {
+		card.Figures = []report.Figure{{Path: sheet, Full: sheet}}
+	}
+	s.cards = append(s.cards, card)
 }
 
 func (s *summary) writeReport(results *batch.Results) error {

@@ -125,6 +125,17 @@ func (e *experiment) bands() []image.Rectangle {
 	return schedule.Bands(e.square, e.recipe(e.Channels[0]).Reach(), 1)
 }
 
+// parts describes the sweeps of the bands of so many pages, each of which keeps the stages of every channel count.
+func (e *experiment) parts(bands []image.Rectangle, pages int) schedule.Parts {
+	channels := 0
+	for _, n := range e.Channels {
+		channels += n
+	}
+	parts := schedule.Sweeps(bands, e.recipe(e.Channels[0]).Reach(), channels, 0)
+	parts.Count *= pages
+	return parts
+}
+
 // leastTexture is the share of the disc that must have an orientation before any noise is added.
 const leastTexture = 0.1
 
@@ -135,7 +146,7 @@ func (e *experiment) makeReferences(ctx context.Context) error {
 	}
 	e.references = make([]phase, e.memory()/2)
 	bands, textured := e.bands(), 0
-	err = schedule.Ordered(ctx, e.scheduler(), len(bands), func(ctx context.Context, band int) (count int, err error) {
+	err = schedule.Ordered(ctx, e.scheduler(), e.parts(bands, 1), func(ctx context.Context, band int) (count int, err error) {
 		err = e.decodeAll(ctx, page, bands[band], visitor{everyRow, true, func(which int, run raster.Run, _ *decoders.Decoder) {
 			from, to := e.chord(run.X, run.Y, len(run.Orientation))
 			for i, degrees := range run.Orientation {
@@ -193,7 +204,7 @@ func (e *experiment) sweep(ctx context.Context, noise float64, progress func(fra
 		pulls[i] = make([]complex128, e.Rotations)
 	}
 	bands := e.bands()
-	parts := len(pages) * len(bands)
+	parts := e.parts(bands, len(pages))
 	err := schedule.Ordered(ctx, e.scheduler(), parts, func(ctx context.Context, part int) ([]tally, error) {
 		return e.trial(ctx, pages[part/len(bands)], e.angle(part/len(bands)), bands[part%len(bands)])
 	}, func(part int, tallies []tally) error {
@@ -201,7 +212,7 @@ func (e *experiment) sweep(ctx context.Context, noise float64, progress func(fra
 			outcomes[i].Counts.add(&tallies[i].counts)
 			pulls[i][part/len(bands)] += tallies[i].pull()
 		}
-		progress(float64(part+1) / float64(parts))
+		progress(float64(part+1) / float64(parts.Count))
 		return nil
 	})
 	if err != nil {

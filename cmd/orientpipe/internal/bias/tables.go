@@ -15,7 +15,7 @@ const (
 )
 
 // Command describes `bias` to the batch runner.
-var Command = batch.Command{Name: "bias", Files: append(plotFiles(), photosFile, pooledFile, batch.ReportFile), Finish: finish}
+var Command = batch.Command{Name: "bias", Files: []string{photosFile, pooledFile}, ReportFiles: append(plotFiles(), batch.ReportFile), Finish: finish}
 
 var outcomeColumns = []string{
 	"decoder", "channels", "noise", "bias_deg", "bias_low_deg", "bias_high_deg",

@@ -43,18 +43,15 @@ func Papers() []Paper {
 	return []Paper{decodingPaper(), cbpPaper()}
 }
 
-// choose returns the papers with only the named figures. A paper's name stands for all of its own, and no name for all.
-func choose(names []string) ([]Paper, error) {
+// choose returns the names of the figures that names ask for. A paper's name stands for all of its own, and no name for all.
+func choose(names []string) (chosen []string, err error) {
 	var known []string
-	var chosen []Paper
 	for _, p := range Papers() {
 		known = append(known, p.Name)
-		p.Figures = slices.DeleteFunc(p.Figures, func(f Figure) bool {
-			known = append(known, f.Name)
-			return len(names) > 0 && !slices.Contains(names, p.Name) && !slices.Contains(names, f.Name)
-		})
-		if len(p.Figures) > 0 {
-			chosen = append(chosen, p)
+		for _, f := range p.Figures {
+			if known = append(known, f.Name); len(names) == 0 || slices.Contains(names, p.Name) || slices.Contains(names, f.Name) {
+				chosen = append(chosen, f.Name)
+			}
 		}
 	}
 	for _, name := range names {
@@ -135,7 +132,7 @@ func Shared[T any](s *Sheet, key string, experiment func() (T, error)) (T, error
 // Parallel returns compute(0) to compute(n-1), worked out on the pool. compute must not itself use the pool.
 func Parallel[T any](ctx context.Context, s *Sheet, n int, compute func(i int) (T, error)) ([]T, error) {
 	results := make([]T, n)
-	err := schedule.Ordered(ctx, s.Pool, n,
+	err := schedule.Ordered(ctx, s.Pool, schedule.Parts{Count: n},
 		func(_ context.Context, i int) (T, error) { return compute(i) },
 		func(i int, result T) error {
 			results[i] = result

@@ -3,87 +3,99 @@ package figures
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/internal/fault"
-	"github.com/orientpipe/orientpipe/internal/schedule"
 )
 
-// Options say which figures to make, and where.
-type Options struct {
-	// Names are figures or papers. None means all.
-	Names []string
-	Out   string
+// Command describes `figures` to the batch runner. Each figure is one of its inputs.
+var Command = batch.Command{Name: "figures", InputNoun: "figure", Files: []string{claimsFile}, ReportFiles: []string{batch.ReportFile}, Finish: finish}
+
+// settings is stored in run.json.
+type settings struct {
+	// Figures are all those in the folder.
+	Figures []string `json:"figures"`
 	// Trials is the number of random trials, or 0 for each figure's usual one.
-	Trials  int
-	Workers int
-	Version string
-	// Log gets a line for each figure.
-	Log io.Writer
+	Trials int `json:"trials,omitempty"`
+	// EarlierTrials are those of the figures that this run did not name.
+	EarlierTrials map[string]int `json:"earlier_trials,omitempty"`
 }
 
-// Run makes the figures, and writes claims.csv and report.html.
-func Run(ctx context.Context, o Options) error {
-	papers, err := choose(o.Names)
-	if err != nil {
-		return err
+func (s settings) trials(figure string) int {
+	if trials, isEarlier := s.EarlierTrials[figure]; isEarlier {
+		return trials
 	}
-	out, err := claimFolder(o, papers)
-	if err != nil {
-		return err
-	}
-	pool := schedule.New(o.Workers, 0)
-	defer pool.Close()
+	return s.Trials
+}
 
-	// Figures overlap, so that one's drawing does not idle the other cores.
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(pool.Workers())
-	var shared sync.Map
-	var logging sync.Mutex
-	sheets := map[string]*Sheet{}
-	for _, p := range papers {
+// result is the stored record of one figure.
+type result struct {
+	Claims []Claim
+	// Suffixes are those of its files, in the order that the report shows them.
+	Suffixes []string
+}
+
+// NewJob returns the work for the named figures or papers, of which none means all, and its inputs.
+// Figures that the folder out already has stay among them, with the trials that they had.
+func NewJob(names []string, trials int, out string) (job batch.Job, inputs []string, err error) {
+	named, err := choose(names)
+	if err != nil {
+		return job, nil, err
+	}
+	var earlier settings
+	batch.EarlierSettings(out, Command, &earlier)
+	s, byName := settings{Trials: trials, EarlierTrials: map[string]int{}}, map[string]Figure{}
+	for _, p := range Papers() {
 		for _, f := range p.Figures {
-			s := &Sheet{Pool: pool, name: f.Name, trials: o.Trials, shared: &shared}
-			sheets[f.Name] = s
-			group.Go(func() error {
-				if err := s.make(ctx, f, out); err != nil {
-					return fmt.Errorf("%s: %w", f.Name, err)
-				}
-				logging.Lock()
-				defer logging.Unlock()
-				fmt.Fprintf(o.Log, "%s: %s (%d of %d claims hold)\n", f.Name, f.Title, s.held(), len(s.claims))
-				return nil
-			})
+			switch {
+			case slices.Contains(named, f.Name):
+			case slices.Contains(earlier.Figures, f.Name):
+				s.EarlierTrials[f.Name] = earlier.trials(f.Name)
+			default:
+				continue
+			}
+			s.Figures, byName[f.Name] = append(s.Figures, f.Name), f
 		}
 	}
-	if err := group.Wait(); err != nil {
-		return err
+	shared := map[int]*sync.Map{}
+	for _, name := range s.Figures {
+		shared[s.trials(name)] = new(sync.Map)
 	}
-	if err := writeSummary(out, o, papers, sheets); err != nil {
-		return err
-	}
-	fmt.Fprintf(o.Log, "See %s\n", out.path(batch.ReportFile))
-	return nil
+	return batch.Job{
+		Settings: s, ResultSettings: struct{}{}, Computed: func(name string) string { return strconv.Itoa(s.trials(name)) },
+		Process: func(ctx context.Context, task *batch.Task) (any, error) {
+			sheet := &Sheet{Pool: task.Pool, name: task.Name, trials: s.trials(task.Name), shared: shared[s.trials(task.Name)]}
+			return sheet.make(ctx, byName[task.Name], task)
+		},
+	}, s.Figures, nil
 }
 
-func (s *Sheet) make(ctx context.Context, f Figure, out *folder) (err error) {
-	defer fault.Recover(&err)
-	if err := ctx.Err(); err != nil {
-		return err
-	}
+func (s *Sheet) make(ctx context.Context, f Figure, task *batch.Task) (result, error) {
 	if err := f.Make(ctx, s); err != nil || s.err != nil {
-		return cmp.Or(err, s.err)
+		return result{}, cmp.Or(err, s.err)
 	}
-	return out.save(s.files...)
+	r := result{Claims: s.claims}
+	for _, file := range s.files {
+		suffix := strings.TrimPrefix(file.name, s.name)
+		r.Suffixes = append(r.Suffixes, suffix)
+		err := task.WriteFile(suffix, func(w io.Writer) error {
+			_, err := w.Write(file.data)
+			return err
+		})
+		if err != nil {
+			return r, err
+		}
+	}
+	task.Notef("%s (%d of %d claims hold)", f.Title, r.held(), len(r.Claims))
+	return r, nil
 }
 
-func (s *Sheet) held() (count int) {
-	for _, c := range s.claims {
+func (r result) held() (count int) {
+	for _, c := range r.Claims {
 		if c.Holds {
 			count++
 		}

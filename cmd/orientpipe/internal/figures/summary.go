@@ -1,7 +1,10 @@
 package figures
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,51 +13,65 @@ import (
 	"github.com/orientpipe/orientpipe/internal/number"
 )
 
-// writeSummary writes claims.csv and report.html.
-func writeSummary(out *folder, o Options, papers []Paper, sheets map[string]*Sheet) error {
+const claimsFile = "claims.csv"
+
+// finish writes claims.csv and report.html.
+func finish(ctx context.Context, results *batch.Results) error {
 	page := report.Document{
 		Title:   "The papers' experiments, repeated",
 		Summary: "Each figure was computed by this program, and each claim checked against the result.",
-		About:   report.About{Version: o.Version, Command: strings.Join(append([]string{"orientpipe figures"}, o.Names...), " ") + " -o out"},
+		About:   report.About{Version: results.Version, Command: results.Command},
 	}
-	if o.Trials > 0 {
-		page.About.Command += fmt.Sprint(" --trials ", o.Trials)
+	made := map[string]result{}
+	err := batch.Each(ctx, results, func(record batch.Record[result]) error {
+		if record.Error != "" {
+			page.Failures = append(page.Failures, report.Failure{Name: record.Name, Cause: record.Error})
+		} else {
+			made[record.Name] = record.Result
+		}
+		return nil
+	})
+	out, creating := results.Create(claimsFile)
+	if err := cmp.Or(err, creating); err != nil {
+		return err
 	}
-	var summary Sheet
+	table := batch.NewCSV(out, "figure", "claim", "measured", "holds")
 	var claims, held int
-	summary.Table(strings.TrimSuffix(claimsFile, ".csv"), "figure,claim,measured,holds", func(table *batch.CSV) {
-		for _, p := range papers {
+	for _, p := range Papers() {
+		figures := slices.DeleteFunc(p.Figures, func(f Figure) bool { return made[f.Name].Suffixes == nil })
+		if len(figures) > 0 {
 			page.Sections = append(page.Sections, report.Section{Title: "Paper: " + p.Name, Text: p.Citation})
-			for _, f := range p.Figures {
-				s := sheets[f.Name]
-				page.Sections = append(page.Sections, s.section(f))
-				claims, held = claims+len(s.claims), held+s.held()
-				for _, c := range s.claims {
-					table.Text(f.Name, c.Paper, c.Measured, number.YesNo(c.Holds)).End()
-				}
+		}
+		for _, f := range figures {
+			r := made[f.Name]
+			page.Sections = append(page.Sections, r.section(f))
+			claims, held = claims+len(r.Claims), held+r.held()
+			for _, c := range r.Claims {
+				table.Text(f.Name, c.Paper, c.Measured, number.YesNo(c.Holds)).End()
 			}
 		}
-	})
-	page.Facts = []report.Fact{{Name: "Figures", Value: strconv.Itoa(len(sheets))}, {Name: "Claims that hold", Value: fmt.Sprintf("%d of %d", held, claims)}}
-	page.Sections = append(page.Sections, report.Section{Title: "All claims", Links: []report.Link{{Text: claimsFile, Path: claimsFile}}})
-	if summary.add(batch.ReportFile, page.Write); summary.err != nil {
-		return summary.err
 	}
-	return out.save(summary.files...)
+	if err := table.Flush(); err != nil || !results.Report {
+		return err
+	}
+	page.Facts = []report.Fact{{Name: "Figures", Value: strconv.Itoa(len(made))}, {Name: "Claims that hold", Value: fmt.Sprintf("%d of %d", held, claims)}}
+	page.Sections = append(page.Sections, report.Section{Title: "All claims", Links: []report.Link{{Text: claimsFile, Path: claimsFile}}})
+	return results.WriteFile(batch.ReportFile, page.Write)
 }
 
-func (s *Sheet) section(f Figure) report.Section {
+func (r result) section(f Figure) report.Section {
 	section := report.Section{Title: f.Name + ": " + f.Title, Text: f.Method}
-	for _, file := range s.files {
-		if name, isPlot := strings.CutSuffix(file.name, ".png"); isPlot {
+	for _, suffix := range r.Suffixes {
+		file := f.Name + suffix
+		if name, isPlot := strings.CutSuffix(file, ".png"); isPlot {
 			section.Figures = append(section.Figures, report.PlotFigure(name, name))
-		} else if strings.HasSuffix(file.name, ".csv") {
-			section.Links = append(section.Links, report.Link{Text: file.name, Path: file.name})
+		} else if strings.HasSuffix(file, ".csv") {
+			section.Links = append(section.Links, report.Link{Text: file, Path: file})
 		}
 	}
-	if len(s.claims) > 0 {
+	if len(r.Claims) > 0 {
 		section.Table = &report.Table{Columns: []report.Column{{Name: "Claim"}, {Name: "We measure"}, {Name: "Holds"}}}
-		for _, c := range s.claims {
+		for _, c := range r.Claims {
 			section.Table.Rows = append(section.Table.Rows, report.Row{Cells: []string{c.Paper, c.Measured, number.YesNo(c.Holds)}})
 		}
 	}

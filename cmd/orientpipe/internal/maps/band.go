@@ -29,8 +29,10 @@ func (w *pageWork) computeBand(ctx context.Context, area image.Rectangle) (band 
 					band.pictures[output] = encoder.Encode(picture.Pix, picture.Stride, area.Dx(), area.Dy())
 				}
 				for j, plane := range r.Outputs[i].Planes {
-					if err := w.stacks[output].WriteRows(w.nth, j, area.Min.Y, plane.Pix); err != nil {
-						return err
+					for _, stack := range w.stacks[output] {
+						if err := stack.WriteRows(w.nth, j, area.Min.Y, plane.Pix); err != nil {
+							return err
+						}
 					}
 				}
 			}

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
@@ -23,8 +23,8 @@ const legendFile = "legend.png"
 // NewCommand describes `map` to the batch runner. A small run's results are also printed to log.
 func NewCommand(log io.Writer) batch.Command {
 	return batch.Command{
-		Name:   "map",
-		Files:  slices.Concat([]string{summaryFile, histogramFile, legendFile}, report.MapFiles()),
+		Name:  "map",
+		Files: []string{summaryFile, histogramFile, legendFile}, ReportFiles: report.MapFiles(),
 		Finish: func(ctx context.Context, results *batch.Results) error { return finish(ctx, results, log) },
 	}
 }
@@ -52,7 +52,7 @@ func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
 		case record.Error != "":
 			page.Fail(record.Name, record.Error)
 		default:
-			page.Add(record.Name, p.reportPages(record.Result))
+			page.Add(record.Name, reportPages(record))
 		}
 		return nil
 	})
@@ -71,13 +71,16 @@ func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
 	return page.Write(results, report.About{Version: results.Version, Command: results.Command, Settings: facts})
 }
 
-func (p *plan) reportPages(r result) []report.MapPage {
-	shown := make([]report.MapPage, len(r.Pages))
-	for i, page := range r.Pages {
-		shown[i] = report.MapPage{Number: page.Number, Error: page.Error, Width: page.Width, Height: page.Height, Regions: page.Regions, Pictures: page.Pictures}
-		for _, output := range p.outputs {
-			if output.IsPicture() {
-				shown[i].Outputs = append(shown[i].Outputs, pictureSuffix(pages.Suffix(r.Stack, page.Number), output))
+func reportPages(record batch.Record[result]) []report.MapPage {
+	shown := make([]report.MapPage, len(record.Result.Pages))
+	for i, page := range record.Result.Pages {
+		shown[i] = report.MapPage{Number: page.Number, Error: page.Error, Width: page.Width, Height: page.Height, Regions: page.Regions}
+		if record.Has(page.Pictures.Map) {
+			shown[i].Pictures = page.Pictures
+		}
+		for _, output := range outputs.All() {
+			if suffix := pictureSuffix(pages.Suffix(record.Result.Stack, page.Number), output); output.IsPicture() && record.Has(suffix) {
+				shown[i].Outputs = append(shown[i].Outputs, suffix)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -51,7 +52,10 @@ func NewJob(s Settings) (batch.Job, error) {
 	if j.masks, err = newMasks(s.Mask); err != nil {
 		return batch.Job{}, fault.InSetting("mask", err)
 	}
-	work := batch.Job{Settings: p.Settings, Noun: "images", Accepts: imageio.IsImage, Process: j.process}
+	work := batch.Job{Settings: p.Settings, Noun: "images", Accepts: imageio.IsImage, ReadsPart: p.pages != nil, Process: j.process}
+	results := p.Settings
+	results.Save, results.Format = nil, ""
+	work.ResultSettings, work.Wants = results, p.choose(func(string) bool { return false }).endings
 	if s.Mask != "" {
 		work.Auxiliary = []string{s.Mask}
 		work.Depends = func(in batch.Input) []string {
@@ -71,7 +75,8 @@ type input struct {
 	file   *imageio.Dataset
 	mask   *maskFile
 	chosen []int
-	stacks map[*outputs.Output]*imageio.StackWriter
+	selection
+	stacks map[*outputs.Output][]stack
 	// rowsDone of rows gives the progress.
 	rows     int64
 	rowsDone atomic.Int64
@@ -83,7 +88,7 @@ func (j *job) process(ctx context.Context, task *batch.Task) (any, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	in := &input{job: j, task: task, file: file}
+	in := &input{job: j, task: task, file: file, selection: j.choose(task.Had)}
 	if in.chosen, err = j.pages.Choose(len(file.Pages)); err != nil {
 		return nil, err
 	}
@@ -117,20 +122,27 @@ func (in *input) createStacks() error {
 		pages = append(pages, in.page(index))
 		in.rows += int64(in.page(index).Height)
 	}
-	in.stacks = map[*outputs.Output]*imageio.StackWriter{}
-	for _, output := range in.outputs {
-		if output.IsPicture() {
-			continue
-		}
-		file, err := in.task.Create("." + output.Name + in.format.Extension())
-		if err != nil {
-			return err
-		}
-		if in.stacks[output], err = imageio.NewStackWriter(file, in.format, pages, output.Planes(in.Recipe)); err != nil {
-			return err
+	in.stacks = map[*outputs.Output][]stack{}
+	for output, formats := range in.formats {
+		for _, format := range formats {
+			file, err := in.task.Create(stackSuffix(output, format))
+			if err != nil {
+				return err
+			}
+			writer, err := imageio.NewStackWriter(file, format, pages, output.Planes(in.Recipe))
+			if err != nil {
+				return err
+			}
+			in.stacks[output] = append(in.stacks[output], stack{writer, file})
 		}
 	}
 	return nil
+}
+
+// stack is the file of one output's numbers, for all pages.
+type stack struct {
+	*imageio.StackWriter
+	file *batch.File
 }
 
 // processPages works on several pages at once, since a small page has too few bands for every core.
@@ -140,13 +152,19 @@ func (in *input) processPages(ctx context.Context) (result, error) {
 	var pages errgroup.Group
 	pages.SetLimit(in.task.Pool.Workers() + 1)
 	for nth := 0; nth < len(in.chosen) && ctx.Err() == nil; nth++ {
+		opening := make(chan struct{})
+		opened := sync.OnceFunc(func() { close(opening) })
 		pages.Go(func() error {
-			r.Pages[nth], errs[nth] = in.processPage(ctx, nth)
+			r.Pages[nth], errs[nth] = in.processPage(ctx, nth, opened)
+			opened()
 			if errs[nth] != nil && ctx.Err() == nil {
 				return in.blankPage(nth)
 			}
 			return nil
 		})
+		if in.file.Sequential || in.mask != nil && in.mask.Sequential {
+			<-opening
+		}
 	}
 	if err := pages.Wait(); err != nil || ctx.Err() != nil {
 		return r, errors.Join(err, ctx.Err())
@@ -170,10 +188,13 @@ func (in *input) blankPage(nth int) error {
 		return nil
 	}
 	row := slices.Repeat([]float32{float32(math.NaN())}, page.Width)
-	for output, stack := range in.stacks {
-		for i := range output.Planes(in.Recipe) * page.Height {
-			if err := stack.WriteRows(nth, i/page.Height, i%page.Height, row); err != nil {
-				return err
+	for output, stacks := range in.stacks {
+		for _, stack := range stacks {
+			stack.file.MarkIncomplete()
+			for i := range output.Planes(in.Recipe) * page.Height {
+				if err := stack.WriteRows(nth, i/page.Height, i%page.Height, row); err != nil {
+					return err
+				}
 			}
 		}
 	}

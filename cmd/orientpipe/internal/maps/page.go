@@ -3,6 +3,7 @@ package maps
 import (
 	"cmp"
 	"context"
+	"image"
 	"slices"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
@@ -32,11 +33,8 @@ type pageWork struct {
 	totals map[*measure.Kind]measure.Accumulator
 }
 
-func pictureSuffix(page string, output *outputs.Output) string {
-	return page + "." + output.Name + ".png"
-}
-
-func (in *input) processPage(ctx context.Context, nth int) (r pageResult, err error) {
+// processPage calls opened when it has its sources.
+func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pageResult, err error) {
 	index := in.chosen[nth]
 	page := in.page(index)
 	r = pageResult{
@@ -47,6 +45,9 @@ func (in *input) processPage(ctx context.Context, nth int) (r pageResult, err er
 	memory := page.Memory + in.task.Pipeline().Footprint(raster.Info{Width: page.Width, Height: page.Height}, in.Disturbance)
 	if in.mask != nil {
 		memory += in.mask.Pages[in.mask.page(index)].Memory
+	}
+	if in.task.Report() {
+		memory += report.PreviewBytes(image.Pt(page.Width, page.Height))
 	}
 	release, err := pool.Reserve(ctx, memory)
 	if err != nil {
@@ -63,7 +64,7 @@ func (in *input) processPage(ctx context.Context, nth int) (r pageResult, err er
 		}
 	}()
 	defer fault.Recover(&err) // this is not the goroutine that the batch guards
-	if err := w.load(ctx, index); err != nil {
+	if err := w.load(ctx, index, opened); err != nil {
 		return r, err
 	}
 	suffix := pages.Suffix(len(in.file.Pages) > 1, r.Number)
@@ -71,7 +72,7 @@ func (in *input) processPage(ctx context.Context, nth int) (r pageResult, err er
 		return r, err
 	}
 	bands := w.renderer.Setup.Bands()
-	err = schedule.Ordered(ctx, pool, len(bands), func(ctx context.Context, i int) (bandResult, error) {
+	err = schedule.Ordered(ctx, pool, w.renderer.Parts(bands, w.outputs), func(ctx context.Context, i int) (bandResult, error) {
 		return w.computeBand(ctx, bands[i])
 	}, func(i int, band bandResult) error { return w.writeBand(bands[i], band) })
 	if err != nil {
@@ -86,7 +87,7 @@ func (in *input) processPage(ctx context.Context, nth int) (r pageResult, err er
 	return r, w.closeFiles()
 }
 
-func (w *pageWork) load(ctx context.Context, index int) error {
+func (w *pageWork) load(ctx context.Context, index int, opened func()) error {
 	src, err := w.file.Source(index, w.component)
 	if err != nil {
 		return err
@@ -97,6 +98,7 @@ func (w *pageWork) load(ctx context.Context, index int) error {
 			return err
 		}
 	}
+	opened()
 	src = raster.WithPixelAspect(src, w.page(index).PixelAspect)
 	page, err := w.task.Pipeline().Prepare(ctx, src, mask, w.For(w.task.Name, index+1))
 	if err != nil {
@@ -145,7 +147,7 @@ func (w *pageWork) createFiles(suffix string) error {
 		if kind == measure.Statistics { // its table is the batch's
 			continue
 		}
-		file, err := w.create(suffix + "." + kind.Name + ".csv")
+		file, err := w.create(suffix + tableSuffix(kind))
 		if err != nil {
 			return err
 		}

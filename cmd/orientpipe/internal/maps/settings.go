@@ -59,8 +59,6 @@ type plan struct {
 	component raster.Component
 	format    imageio.StackFormat
 	colormap  visualize.Colormap
-	outputs   []*outputs.Output
-	measures  []*measure.Kind
 }
 
 // parse returns a *fault.SettingError for the first setting that cannot be used.
@@ -73,18 +71,25 @@ func (s Settings) parse() (plan, error) {
 	p.format, errs[3] = imageio.ParseStackFormat(s.Format)
 	p.colormap, errs[4] = visualize.ParseColormap(s.Colormap)
 	p.Save, errs[5] = parseSave(s.Save)
-	p.outputs = slices.DeleteFunc(outputs.All(), func(o *outputs.Output) bool { return !slices.Contains(p.Save, o.Name) })
-	p.measures = slices.DeleteFunc(measure.Kinds(), func(k *measure.Kind) bool { return k != measure.Statistics && !slices.Contains(p.Save, k.Name) })
 	return p, cmp.Or(s.Recipe.Validate(), s.Disturbance.Validate(),
 		fault.InSetting("vote", errs[0]), fault.InSetting("pages", errs[1]), fault.InSetting("plane", errs[2]),
-		fault.InSetting("format", errs[3]), fault.InSetting("colormap", errs[4]), fault.InSetting("save", cmp.Or(errs[5], p.checkSecond())),
+		fault.InSetting("format", errs[3]), fault.InSetting("colormap", errs[4]), fault.InSetting("save", cmp.Or(errs[5], p.checkSave())),
 		fault.CheckRange("pixel-aspect", cmp.Or(s.PixelAspect, 1), 0.01, 100), p.options.Validate())
 }
 
-func (p *plan) checkSecond() error {
+func (p *plan) checkSave() error {
+	for _, output := range outputs.All() {
+		if err := p.canMake(output); err != nil && slices.Contains(p.Save, output.Name) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *plan) canMake(output *outputs.Output) error {
 	const leastChannels = 5 // fewer have one harmonic, and so one maximum
 	switch kind, _ := decoders.Parse(p.Decoder); {
-	case !slices.ContainsFunc(p.outputs, func(o *outputs.Output) bool { return o.NeedsSecond }):
+	case !output.NeedsSecond:
 	case !kind.Bimodal:
 		return fmt.Errorf("the %s decoder gives no second orientation: use --decoder harmonic or --preset crossings", kind.Name)
 	case p.Channels < leastChannels:

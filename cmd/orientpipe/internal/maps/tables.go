@@ -113,6 +113,9 @@ func (t tables) add(record batch.Record[result]) {
 		fail(0, record.Error)
 	}
 	for _, page := range record.Result.Pages {
+		if page.Error != "" && record.Earlier != "" {
+			page.Error += "; " + record.Earlier
+		}
 		if page.Error != "" {
 			fail(page.Number, page.Error)
 		}

@@ -99,6 +99,20 @@ func (c *canvases) blank(nth int, o *Output, p *pass) (r Rendered) {
 	return r
 }
 
+// Parts describes the rendering of the outputs over those bands.
+func (r *Renderer) Parts(bands []image.Rectangle, outputs []*Output) schedule.Parts {
+	const pictureBytes = 4 + 3 // the pixels, and the same compressed
+	perPixel := 0
+	for _, o := range outputs {
+		if o.IsPicture() {
+			perPixel += pictureBytes
+		} else {
+			perPixel += 4 * o.Planes(r.recipe)
+		}
+	}
+	return schedule.Sweeps(bands, r.Setup.Reach, r.recipe.Channels, perPixel)
+}
+
 // Render works on the caller's goroutine, and hands the result to use. Its outputs last only until that returns.
 // A pixel is the same in any rectangle.
 func (r *Renderer) Render(ctx context.Context, request Request, use func(Result) error) error {

@@ -32,6 +32,13 @@ type Preview struct {
 	painter     visualize.Painter
 }
 
+// PreviewBytes returns about the most memory that the preview of such a page takes.
+func PreviewBytes(full image.Point) int64 {
+	const thumbnails = 20 * maxThumbnail * maxThumbnail // two of them, with their taps
+	copied := thumbnail.Fit(full, maxCopy)
+	return int64(copied.X)*int64(copied.Y) + min(thumbnails, 8*int64(full.X)*int64(full.Y))
+}
+
 // NewPreview prepares for a page of that size, whose map has that painter.
 func NewPreview(full image.Point, painter visualize.Painter) *Preview {
 	contrast := painter.Exposure.Contrast

@@ -17,8 +17,9 @@ const arraySize = 1000
 const shardScript = `#!/bin/sh
 cd %[1]s || exit
 shard=$((SLURM_ARRAY_TASK_ID + %[2]d))
-# Images in flight may take half of the job's memory.
-mib=${SLURM_MEM_PER_NODE:-$((${SLURM_MEM_PER_CPU:-0} * %[4]d))}
+# Images in flight may take half of the job's memory. If both are set, one is another job's, and the lesser is safe.
+mib=$((${SLURM_MEM_PER_CPU:-0} * %[4]d)) node=${SLURM_MEM_PER_NODE:-0}
+if [ "$mib" -eq 0 ] || { [ "$node" -gt 0 ] && [ "$node" -lt "$mib" ]; }; then mib=$node; fi
 [ "$mib" -gt 1 ] || mib=4096
 exec %[5]s --shard "$shard/%[3]d" --workers %[4]d --memory "$((mib / 2))MiB" %[6]s
 `
@@ -39,7 +40,7 @@ func (b Batch) arrays() []job {
 		jobs = append(jobs, job{
 			title: fmt.Sprintf("array for shards %s of %d", ranges(todo[:n], 0), b.Shards),
 			// If sbatch waited for the array, a failed task would keep the merge from being queued.
-			options: b.options(b.Command, "%A_%a", slices.DeleteFunc(slices.Clone(b.Options), waits),
+			options: b.options(b.Command, "%A_%a", slices.DeleteFunc(slices.Clone(b.Options), wait.is),
 				"--array="+tasks, "--cpus-per-task="+strconv.Itoa(b.CPUs)),
 			script: fmt.Sprintf(shardScript, shellescape.Quote(b.Dir), offset, b.Shards, b.CPUs,
 				shellescape.QuoteCommand([]string{b.Program, b.Command}), shellescape.QuoteCommand(b.Flags)),
@@ -56,7 +57,7 @@ func (b Batch) merge(after []string) job {
 		fixed = append(fixed, "--dependency=afterany:"+strings.Join(after, ":"))
 	}
 	return job{
-		title:   "merge",
+		title: "merge", last: true,
 		options: b.options("merge", "%j", b.Options, fixed...),
 		script:  fmt.Sprintf(mergeScript, shellescape.QuoteCommand([]string{b.Program, "merge", b.Out})),
 	}

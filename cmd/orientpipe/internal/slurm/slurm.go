@@ -28,7 +28,7 @@ type Batch struct {
 	Todo   []int
 	// CPUs is the number of cores for a shard. MaxRunning, unless 0, limits an array's tasks at one time.
 	CPUs, MaxRunning int
-	// Options go to sbatch, for both kinds of job. They have passed [CheckOptions].
+	// Options go to sbatch, for both kinds of job. They come from [ParseOptions].
 	Options []string
 }
 
@@ -43,9 +43,14 @@ func Check() error {
 
 // Submit queues the jobs. It writes a line for each to out, and sbatch's own messages to log.
 func (b Batch) Submit(ctx context.Context, out, log io.Writer) error {
-	var ids []string
+	var ids, pinned []string
 	submit := func(j job) error {
-		id, err := j.submit(ctx, log)
+		j.options = append(j.options, pinned...)
+		id, cluster, err := j.submit(ctx, log)
+		// A job can wait only for those of its own cluster.
+		if pinned == nil && cluster != "" && b.choosesCluster() {
+			pinned = []string{"--clusters=" + cluster}
+		}
 		if id != "" {
 			ids = append(ids, id)
 			fmt.Fprintf(out, "Submitted job %s: %s\n", id, j.title)
@@ -78,24 +83,26 @@ type job struct {
 	title   string
 	options []string
 	script  string
+	last    bool
 }
 
-// submit returns the job's id, which may come with an error if sbatch waited for a job that failed.
-func (j job) submit(ctx context.Context, log io.Writer) (string, error) {
+// submit returns the job's id and any cluster, which may come with an error if sbatch waited for a job that failed.
+func (j job) submit(ctx context.Context, log io.Writer) (id, cluster string, err error) {
 	cmd := exec.CommandContext(ctx, "sbatch", j.options...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(j.script), log
+	cmd.Stdin, cmd.Stderr, cmd.Env = strings.NewReader(j.script), log, environment(j.last)
 	reply, err := cmd.Output()
 	// A site's wrapper may print a banner first, and a federation adds ";cluster".
 	text := strings.TrimSpace(string(reply))
-	id, _, _ := strings.Cut(text[strings.LastIndexAny(text, " \n")+1:], ";")
+	id, cluster, _ = strings.Cut(text[strings.LastIndexAny(text, " \n")+1:], ";")
 	_, notID := strconv.ParseUint(id, 10, 64)
 	switch {
 	case notID == nil && err == nil:
-		return id, nil
+		return id, cluster, nil
 	case notID == nil:
-		return id, fmt.Errorf("job %s (%s) failed: %w", id, j.title, err)
+		return id, cluster, fmt.Errorf("job %s (%s) failed: %w", id, j.title, err)
 	case err != nil:
-		return "", fmt.Errorf("sbatch refused the %s: %w", j.title, err)
+		return "", "", fmt.Errorf("sbatch refused the %s: %w", j.title, err)
 	}
-	return "", fmt.Errorf("sbatch gave no job id for the %s, but %q", j.title, text)
+	return "", "", fmt.Errorf("sbatch gave no job id for the %s, but %q. It may be queued all the same, without a merge: "+
+		"see squeue, and cancel it or run orientpipe merge after it", j.title, text)
 }

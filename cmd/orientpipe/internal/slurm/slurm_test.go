@@ -97,13 +97,13 @@ func TestRefusedMergeNamesTheQueuedArray(t *testing.T) {
 	}
 }
 
-func TestCheckOptions(t *testing.T) {
+func TestParseOptions(t *testing.T) {
 	for words, ok := range map[string]bool{
 		"": true, "-p short --time 30 --mem=4G --exclusive -A lab --comment=-a": true,
 		"map in": false, "--mem=4G in": false, "-p a b": false,
 		"--array=1-3": false, "-c4": false, "--cpus-per-task 4": false, "--wrap=x": false,
 	} {
-		if err := CheckOptions(strings.Fields(words)); (err == nil) != ok {
+		if _, err := ParseOptions(strings.Fields(words)); (err == nil) != ok {
 			t.Errorf("%q: %v", words, err)
 		}
 	}

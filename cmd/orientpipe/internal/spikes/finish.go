@@ -21,7 +21,7 @@ const (
 )
 
 // Command describes `spikes` to the batch runner.
-var Command = batch.Command{Name: "spikes", Files: []string{summaryFile, batch.ReportFile}, Finish: finish}
+var Command = batch.Command{Name: "spikes", Files: []string{summaryFile}, ReportFiles: []string{batch.ReportFile}, Finish: finish}
 
 var summaryColumns = []string{
 	"file", "status", "message", "events", "noise_sd", "objective", "gap", "certified", "lines", "residual_sd", "blur", "delta", "lambda",
@@ -37,6 +37,9 @@ func finish(ctx context.Context, results *batch.Results) error {
 		r, status := record.Result, "ok"
 		if record.Error != "" || r.Failed {
 			status = "error"
+		}
+		if r.Failed && record.Earlier != "" {
+			r.Message += "; " + record.Earlier
 		}
 		table.Text(record.Name, status, cmp.Or(record.Error, r.Message))
 		if r.Lines == 0 {

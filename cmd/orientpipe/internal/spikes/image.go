@@ -47,6 +47,7 @@ func (j *imageJob) process(ctx context.Context, task *batch.Task) (any, error) {
 		} else if err != nil {
 			err = fmt.Errorf("page %d: %w", page+1, err)
 			task.Fail(err)
+			out.MarkIncomplete()
 			it.tally.Failed, it.tally.messages = true, append(it.tally.messages, task.Message(err))
 		}
 	}

@@ -64,7 +64,11 @@ func prepareScan(ctx context.Context, p *pipeline.Pool, src raster.Source, d pip
 	}
 	if o.Noise == 0 && (path.segment || math.Mod(d.Rotate, 360) != 0) {
 		// Interpolation hides noise from the estimate, but not from the fit.
-		rows, err := someLines(ctx, src, scanPath{})
+		plain, err := p.Prepare(ctx, src, nil, pipeline.Disturbance{})
+		if err != nil {
+			return nil, err
+		}
+		rows, err := someLines(ctx, plain.Picture(), scanPath{})
 		if err != nil {
 			return nil, err
 		}
@@ -146,7 +150,7 @@ func solveSignals(ctx context.Context, p *schedule.Pool, signals [][]float64, o 
 // eachLine computes lines of about so many samples in tasks of a good size, and writes them in order.
 func eachLine[T any](ctx context.Context, p *schedule.Pool, lines, samples int, write func(scanline) error, compute func(scratch *T, k int) (scanline, error)) error {
 	size := max(1, samplesPerTask/max(1, samples))
-	return schedule.Ordered(ctx, p, (lines+size-1)/size, func(_ context.Context, task int) ([]scanline, error) {
+	return schedule.Ordered(ctx, p, schedule.Parts{Count: (lines + size - 1) / size}, func(_ context.Context, task int) ([]scanline, error) {
 		results := make([]scanline, min(size, lines-task*size))
 		return results, schedule.WithScratch(p, func(scratch *T) (err error) {
 			for i := 0; i < len(results) && err == nil; i++ {

@@ -103,7 +103,7 @@ func newImageJob(s Settings, common cbp.Settings) (batch.Job, error) {
 	if err != nil {
 		return batch.Job{}, err
 	}
-	return batch.Job{Settings: s, Noun: "images", Accepts: imageio.IsImage, Process: j.process}, nil
+	return batch.Job{Settings: s, Noun: "images", Accepts: imageio.IsImage, ReadsPart: j.pages != nil, Process: j.process}, nil
 }
 
 func parseFeatures(names []string) (wanted [len(featureNames)]bool, err error) {

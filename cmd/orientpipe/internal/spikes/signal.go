@@ -12,6 +12,7 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/signals"
 	"github.com/orientpipe/orientpipe/imageio"
+	"github.com/orientpipe/orientpipe/internal/nodata"
 )
 
 // bytesPerFileByte is roughly the memory that reading and solving take.
@@ -44,7 +45,9 @@ func processSignals(ctx context.Context, task *batch.Task, options cbp.Options) 
 	}
 	table := batch.NewCSV(out, header...)
 	var samples [][]float64
+	bridged := 0
 	for _, s := range set.Signals {
+		bridged += bridgeMarkers(s.Samples)
 		samples = append(samples, s.Samples)
 	}
 	var t tally
@@ -70,6 +73,9 @@ func processSignals(ctx context.Context, task *batch.Task, options cbp.Options) 
 		return nil, err
 	}
 	t.messages = set.Notes
+	if bridged > 0 {
+		t.warn(task, "no-data values were replaced by a straight line between their neighbours, at %d of the samples", bridged)
+	}
 	if misfit := t.misfit(); misfit > 1.25+5/math.Sqrt(t.samples) && !options.Raw {
 		advice := "the baseline may drift, or the template may not suit the events"
 		if !options.Signed {
@@ -83,4 +89,33 @@ func processSignals(ctx context.Context, task *batch.Task, options cbp.Options) 
 		}
 	}
 	return t.finish(task), nil
+}
+
+// bridgeMarkers interpolates across no-data markers, and returns how many there were.
+func bridgeMarkers(samples []float64) (count int) {
+	if !slices.ContainsFunc(samples, func(v float64) bool { return math.Abs(v) >= nodata.Least }) {
+		return 0
+	}
+	var markers nodata.Survey
+	for _, v := range samples {
+		markers.Add(v)
+	}
+	limit, before := markers.Limit(), -1
+	for after := 0; after <= len(samples); after++ {
+		if after < len(samples) && math.Abs(samples[after]) >= limit && !math.IsInf(samples[after], 0) {
+			continue
+		}
+		// At either end, the one neighbour serves for both.
+		left, right := before, after
+		if left < 0 {
+			left = right
+		} else if right == len(samples) {
+			right = left
+		}
+		for i := before + 1; i < after; i, count = i+1, count+1 {
+			samples[i] = samples[left] + (samples[right]-samples[left])*float64(i-before)/float64(after-before)
+		}
+		before = after
+	}
+	return count
 }
