@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -89,6 +90,10 @@ func checkWorkers(flags *pflag.FlagSet, workers int) error {
 func (in *batchInstance) run(cmd *cobra.Command, args []string) error {
 	if n := in.opts.Workers; n > 0 && n < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(n) // loaders decode too, and must stay within the cores given
+	}
+	if cmd.Flags().Changed("memory") {
+		const program = 32 << 20                                                   // what the process takes with nothing in flight
+		debug.SetMemoryLimit(min(in.opts.Memory, math.MaxInt64-program) + program) // or garbage would take as much again
 	}
 	plan, err := in.plan(cmd, args, in.spelled(os.Args[1:]))
 	if err != nil {

@@ -39,8 +39,8 @@ func TestANoDataValueCostsOnlyItsNeighbourhood(t *testing.T) {
 	savePlanes(t, s.path("in/large.tif"), marked(1e37, one))
 	savePlanes(t, s.path("in/most.tif"), marked(-math.MaxFloat32, most))
 	writeFloat64s(s, "in/most.npy", marked(-math.MaxFloat32, most))
-	for flags, degrees := range map[string]float64{"": 30, " --rotate 10 --noise 0.01": 40} {
-		s.run(0, "map in -o out"+flags)
+	for flags, degrees := range map[string]float64{"": 30, "--rotate 10 --noise 0.01": 40} {
+		s.run(0, "map in -o out "+flags)
 		for _, row := range readTable(t, s.path("out/summary.csv")) {
 			if wantNear(t, row, "mean_deg", degrees, 1); !strings.HasPrefix(row["file"], "most") && flags == "" {
 				wantNear(t, row, "valid_fraction", 1, 0.01)

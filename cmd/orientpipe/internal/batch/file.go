@@ -7,8 +7,6 @@ import (
 	"os"
 	"sync"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/orientpipe/orientpipe/internal/fault"
 )
 
@@ -22,9 +20,9 @@ type File struct {
 	err       error
 	closed    bool
 	discarded bool
-	// sum is of all that was written, unless it came out of order.
-	sum        xxhash.Digest
-	outOfOrder bool
+	sums      blockSums
+	// end is where Write goes on.
+	end        int64
 	incomplete bool
 	// written is set when the step's files are closed.
 	written fingerprint
@@ -32,17 +30,15 @@ type File struct {
 
 // Write implements io.Writer.
 func (f *File) Write(p []byte) (int, error) {
-	n, err := f.f.Write(p)
-	_, _ = f.sum.Write(p[:n]) // it cannot fail
-	return n, f.note(err)
+	n, err := f.WriteAt(p, f.end)
+	f.end += int64(n)
+	return n, err
 }
 
 // WriteAt implements io.WriterAt.
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
-	f.mu.Lock()
-	f.outOfOrder = true
-	f.mu.Unlock()
 	n, err := f.f.WriteAt(p, offset)
+	f.sums.note(p[:n], offset)
 	return n, f.note(err)
 }
 
@@ -76,9 +72,7 @@ func (f *File) takeFingerprint() error {
 	if f.written, err = quickFingerprint(f.temp); err != nil {
 		return writeError(f.name, err)
 	}
-	if f.written.Mark, f.written.Content = "", f.sum.Sum64(); f.outOfOrder {
-		f.written.Content = checksum(context.Background(), f.temp, f.written.Size)
-	}
+	f.written.Mark, f.written.Content = "", f.sums.total(context.Background(), f.temp, f.written.Size)
 	return nil
 }
 
@@ -110,7 +104,6 @@ func (s *staging) create(name string) (*File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	file := &File{name: name, temp: s.space.tempName()}
-	file.sum.Reset()
 	var err error
 	if file.f, err = os.OpenFile(file.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		s.err = writeError(name, err)

@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"context"
 	"errors"
 	"io"
 	"os"
@@ -37,7 +36,7 @@ func (f fingerprint) mayEqual(other fingerprint) bool {
 
 const sampleSize = 16 << 10
 
-var readBuffers = sync.Pool{New: func() any { return new([8 * sampleSize]byte) }}
+var readBuffers = sync.Pool{New: func() any { return new([blockSize]byte) }}
 
 func openRegular(path string) (*os.File, error) {
 	// Opening a pipe or a device can block or have effects.
@@ -64,7 +63,7 @@ func quickFingerprint(path string) (fingerprint, error) {
 	if err != nil {
 		return fingerprint{}, err
 	}
-	buffer := readBuffers.Get().(*[8 * sampleSize]byte)
+	buffer := readBuffers.Get().(*[blockSize]byte)
 	defer readBuffers.Put(buffer)
 	sample := xxhash.New()
 	for at, step := int64(0), max(sampleSize, (info.Size()-sampleSize+1)/2); at < info.Size(); at += step {
@@ -77,26 +76,6 @@ func quickFingerprint(path string) (fingerprint, error) {
 	return fingerprint{Size: info.Size(), Modified: info.ModTime().UnixNano(), Mark: mark, Sample: sample.Sum64()}, nil
 }
 
-// checksum returns the Content of a file's first size bytes, or 0 if they cannot be read.
-func checksum(ctx context.Context, path string, size int64) uint64 {
-	f, err := openRegular(path)
-	if err != nil {
-		return 0
-	}
-	defer func() { _ = f.Close() }()
-	buffer := readBuffers.Get().(*[8 * sampleSize]byte)
-	defer readBuffers.Put(buffer)
-	sum := xxhash.New()
-	for ; size > 0; size -= int64(len(buffer)) {
-		part := buffer[:min(size, int64(len(buffer)))]
-		if _, err := io.ReadFull(f, part); err != nil || ctx.Err() != nil {
-			return 0
-		}
-		_, _ = sum.Write(part) // it cannot fail
-	}
-	return sum.Sum64()
-}
-
 // isBlank reports whether a file is empty or starts with zeros, as a power cut leaves it and no output does.
 func isBlank(path string) bool {
 	f, err := openRegular(path)
@@ -106,5 +85,5 @@ func isBlank(path string) bool {
 	defer func() { _ = f.Close() }()
 	var start [8]byte
 	_, err = f.ReadAt(start[:], 0)
-	return (err == nil || err == io.EOF) && start == [8]byte{}
+	return (err == nil || errors.Is(err, io.EOF)) && start == [8]byte{}
 }

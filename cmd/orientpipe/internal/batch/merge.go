@@ -62,7 +62,7 @@ func (f folder) gather(ctx context.Context, m *manifest, l *ledger) (receipt, er
 		if readJSON(f.receiptPath(shard), &r) == nil && len(r.Inputs) == len(r.Places) {
 			fault = all.misfit(r)
 		}
-		if fault == "" && m.Format > 1 && (i >= len(states) || r.State != states[i]) {
+		if fault == "" && m.Format > 1 && m.Shards > 1 && (i >= len(states) || r.State != states[i]) {
 			fault = "its inputs are other files than those of the latest shard, or have changed since"
 		}
 		if fault == "" {

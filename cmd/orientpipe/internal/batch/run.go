@@ -129,7 +129,10 @@ func (p *Plan) describeIn(space *workspace, shard Shard) error {
 	if shard == whole || !same || old.Shards != m.Shards {
 		err = space.writeManifest(m)
 	}
-	return cmp.Or(err, space.writeJSON(p.out.state(statesFile), p.states))
+	if err == nil && m.Shards > 1 {
+		err = space.writeJSON(p.out.state(statesFile), p.states)
+	}
+	return err
 }
 
 func (p *Plan) removeTables() error { return p.out.removeOwn(p.earlier.ledger, p.cmd.files(true)) }

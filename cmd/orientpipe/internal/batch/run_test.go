@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -240,6 +241,24 @@ func TestABusyFileIsTriedAgain(t *testing.T) {
 		}, func(err error) bool { return errors.Is(err, held) })
 		if !errors.Is(err, want) || tries != len(errs) {
 			t.Errorf("%v: gave %v after %d tries", errs, err, tries)
+		}
+	}
+}
+
+func TestAFileThatIsWrittenOutOfOrderHasItsChecksum(t *testing.T) {
+	b, random := newBench(t), rand.New(rand.NewPCG(1, 1))
+	var sums blockSums
+	data := make([]byte, 5*blockSize+77)
+	for range 12 {
+		from := random.IntN(len(data))
+		part := data[from : from+random.IntN(len(data)-from)]
+		for i := range part {
+			part[i] = byte(random.Uint32())
+		}
+		sums.note(part, int64(from))
+		b.must(os.WriteFile("file", data, 0o666))
+		if got, want := sums.total(t.Context(), "file", int64(len(data))), checksum(t.Context(), "file", int64(len(data))); got != want || want == 0 {
+			t.Fatalf("the checksum is %x, and that of the file %x", got, want)
 		}
 	}
 }
