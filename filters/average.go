@@ -14,16 +14,18 @@ import (
 // A wide Gaussian keeps only every step-th row, step = floor(0.75 sigma): it blurs down with
 // sigma/√2, across with sigma, and interpolates back with sigma/√2. The cost then does not grow
 // with sigma, and the weights differ from the true ones by under 0.1% of the largest.
-func Average(src raster.Stage, sigma float64) raster.Stage {
-	if instead := checkGaussian(src, sigma); instead != nil {
+func Average(src raster.Stage, sigma float64) raster.Stage { return AverageXY(src, sigma, sigma) }
+
+// AverageXY is Average with one sigma along the rows, and another down the columns.
+func AverageXY(src raster.Stage, across, down float64) raster.Stage {
+	if instead := checkGaussian(src, across, down); instead != nil {
 		return instead
 	}
 	a := &averager{src: src, planes: src.Layout().Planes, downWeights: map[int][]float32{}, upWeights: map[int][]float32{}}
-	a.horizontal = gaussian(sigma, gaussianRadius(sigma))
-	a.vertical, a.step = a.horizontal, 1
+	a.horizontal, a.vertical, a.step = gaussian(across, gaussianRadius(across)), gaussian(down, gaussianRadius(down)), 1
 	// Three planes are cheap enough to filter exactly, as a structure tensor does.
-	if step := int(0.75 * sigma); step > 1 && (a.planes > 3 || sigma > 4) {
-		half := sigma / math.Sqrt2
+	if step := int(0.75 * down); step > 1 && (a.planes > 3 || down > 4) {
+		half := down / math.Sqrt2
 		a.vertical, a.step = gaussian(half, int(math.Round(4*half))), step
 	}
 	return a

@@ -153,7 +153,7 @@ func TestRotateKeepsConstantsAndQuarterTurns(t *testing.T) {
 		flat.Pix[i] = 1000.1
 	}
 	turned := load(t, filters.Rotate(flat, 31))
-	if low, high := raster.Range(turned.Pix); low != 1000.1 || high != low || !math.IsNaN(float64(turned.At(0, 0))) {
+	if low, high, _ := raster.Range(turned.Pix); low != 1000.1 || high != low || !math.IsNaN(float64(turned.At(0, 0))) {
 		t.Errorf("a constant ranges from %v to %v, with %v in the corner", low, high, turned.At(0, 0))
 	}
 	src := samples.Noise(141, 141, 3).Image

@@ -4,6 +4,7 @@
 package filters
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/orientpipe/orientpipe/internal/fault"
@@ -18,11 +19,11 @@ func gaussianRadius(sigma float64) int { return int(math.Ceil(4 * sigma)) }
 const maxSigma = 1024
 
 // checkGaussian returns the stage that stands in for a Gaussian which does nothing or cannot be made, or else nil.
-func checkGaussian(src raster.Stage, sigma float64) raster.Stage {
-	if err := fault.CheckRange("sigma", sigma, 0, maxSigma); err != nil || src == nil {
+func checkGaussian(src raster.Stage, across, down float64) raster.Stage {
+	if err := cmp.Or(fault.CheckRange("sigma", across, 0, maxSigma), fault.CheckRange("sigma", down, 0, maxSigma)); err != nil || src == nil {
 		return raster.Refuse(err)
 	}
-	if sigma == 0 {
+	if across == 0 && down == 0 {
 		return src
 	}
 	return nil

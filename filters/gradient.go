@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"math"
 
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
@@ -13,6 +14,7 @@ import (
 type Gradient struct {
 	kernel *kernel.Kernel[gradientArgs]
 	radius int
+	sigma  float64
 }
 
 // Scharr's pairs. The derivative's weights start one pixel from the centre, the smoothing's at it.
@@ -32,6 +34,16 @@ func ParseGradient(name string) (Gradient, error) {
 	return g, nil
 }
 
+// Sigma returns the standard deviation of the filter's own smoothing, in pixels.
+func (g Gradient) Sigma() float64 { return g.known().sigma }
+
+func (g Gradient) known() Gradient {
+	if g.kernel == nil {
+		return Scharr5
+	}
+	return g
+}
+
 // SquaredGradient is the stage that makes the planes Re z, Im z and |z|, where z = (gy + i gx)².
 // Half the argument of z is the orientation, which is physical where pixels are not square.
 // z is 0 where the stencil touches a missing pixel, where the picture is flat, and where the mask is 0 or NaN.
@@ -49,10 +61,8 @@ type SquaredGradient struct {
 
 // Squared returns the squared gradient of a picture. mask may be nil.
 func (g Gradient) Squared(picture, mask raster.Stage) *SquaredGradient {
-	if g.kernel == nil {
-		g = Scharr5
-	}
-	return &SquaredGradient{stencil: stencil{src: picture, radius: g.radius, ahead: 2}, mask: mask, kernel: g.kernel}
+	g = g.known()
+	return &SquaredGradient{stencil: stencil{src: picture, radius: image.Pt(g.radius, g.radius), ahead: 2}, mask: mask, kernel: g.kernel}
 }
 
 // Layout implements raster.Stage.
@@ -87,7 +97,7 @@ func (s *SquaredGradient) Next(dst raster.Rows) raster.Rows {
 	}
 	rows := s.next()
 	copy(s.args.rows[:], rows)
-	s.args.rows[2*s.radius+1] = rows[len(rows)-1]
+	s.args.rows[2*s.radius.Y+1] = rows[len(rows)-1]
 	if s.mask != nil {
 		s.args.keep = s.mask.Next(raster.Rows{}).Data
 	}
@@ -105,7 +115,11 @@ type gradientArgs struct {
 
 func defineGradient(name string, derivative, smoothing []float64) Gradient {
 	radius := len(derivative)
-	return Gradient{radius: radius, kernel: kernel.Define(name, func(k *kernel.Builder, a *gradientArgs) {
+	variance := 0.0
+	for d, weight := range smoothing {
+		variance += 2 * weight * float64(d*d)
+	}
+	return Gradient{radius: radius, sigma: math.Sqrt(variance), kernel: kernel.Define(name, func(k *kernel.Builder, a *gradientArgs) {
 		rows := make([]kernel.Cursor, 2*radius+1)
 		for i := range rows {
 			rows[i] = k.Row(&a.rows[i])

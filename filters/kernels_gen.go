@@ -157,6 +157,182 @@ func addGroupPortable(a *mixArgs, n int) {
 	}
 }
 
+func deriveDownCheck(a *derivativeArgs, n int) bool {
+	_ = a.rough[:1*(n+0)]
+	_ = a.rows[0][:1*(n+0)]
+	_ = a.rows[1][:1*(n+0)]
+	_ = a.rows[2][:1*(n+0)]
+	_ = a.rows[3][:1*(n+0)]
+	_ = a.rows[4][:1*(n+0)]
+	_ = a.rows[5][:1*(n+0)]
+	_ = a.rows[6][:1*(n+0)]
+	_ = a.rows[7][:1*(n+0)]
+	_ = a.rows[8][:1*(n+0)]
+	_ = a.slope[:1*(n+0)]
+	_ = a.smooth[:1*(n+0)]
+	return true
+}
+
+func deriveDownPortable(a *derivativeArgs, n int) {
+	for i := range n {
+		s0, p0 := a.rows[4][:cap(a.rows[4])], i
+		v1 := s0[p0]
+		v2 := v1 + v1
+		s3, p3 := a.rows[6][:cap(a.rows[6])], i
+		v4 := s3[p3]
+		s5, p5 := a.rows[2][:cap(a.rows[2])], i
+		v6 := s5[p5]
+		v7 := v4 + v6
+		v8 := v7 - v2
+		s9, p9 := a.rows[5][:cap(a.rows[5])], i
+		v10 := s9[p9]
+		s11, p11 := a.rows[3][:cap(a.rows[3])], i
+		v12 := s11[p11]
+		v13 := v10 + v12
+		v14 := v13 - v2
+		v15 := math.Float32frombits(0x40800000)
+		v16 := float32(float64(v8) - float64(v14)*float64(v15))
+		s17, p17 := a.rough[:cap(a.rough)], i
+		s17[p17] = v16
+		s18, p18 := a.weights[:cap(a.weights)], 0
+		v19 := s18[p18]
+		v20 := float32(v1 * v19)
+		v21 := v10 + v12
+		v22 := s18[p18+2]
+		v23 := float32(float64(v21)*float64(v22) + float64(v20))
+		v24 := v4 + v6
+		v25 := s18[p18+4]
+		v26 := float32(float64(v24)*float64(v25) + float64(v23))
+		s27, p27 := a.rows[7][:cap(a.rows[7])], i
+		v28 := s27[p27]
+		s29, p29 := a.rows[1][:cap(a.rows[1])], i
+		v30 := s29[p29]
+		v31 := v28 + v30
+		v32 := s18[p18+6]
+		v33 := float32(float64(v31)*float64(v32) + float64(v26))
+		s34, p34 := a.rows[8][:cap(a.rows[8])], i
+		v35 := s34[p34]
+		s36, p36 := a.rows[0][:cap(a.rows[0])], i
+		v37 := s36[p36]
+		v38 := v35 + v37
+		v39 := s18[p18+8]
+		v40 := float32(float64(v38)*float64(v39) + float64(v33))
+		s41, p41 := a.smooth[:cap(a.smooth)], i
+		s41[p41] = v40
+		s42, p42 := a.weights[:cap(a.weights)], 0
+		v43 := v10 - v12
+		v44 := s42[p42+3]
+		v45 := float32(v43 * v44)
+		v46 := v4 - v6
+		v47 := s42[p42+5]
+		v48 := float32(float64(v46)*float64(v47) + float64(v45))
+		v49 := v28 - v30
+		v50 := s42[p42+7]
+		v51 := float32(float64(v49)*float64(v50) + float64(v48))
+		v52 := v35 - v37
+		v53 := s42[p42+9]
+		v54 := float32(float64(v52)*float64(v53) + float64(v51))
+		s55, p55 := a.slope[:cap(a.slope)], i
+		s55[p55] = v54
+	}
+}
+
+func deriveAcrossCheck(a *derivativeArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.rough[:1*(n+6)]
+	_ = a.slope[:1*(n+8)]
+	_ = a.smooth[:1*(n+8)]
+	return true
+}
+
+func deriveAcrossPortable(a *derivativeArgs, n int) {
+	for i := range n {
+		s0, p0 := a.smooth[:cap(a.smooth)], i
+		s1, p1 := a.weights[:cap(a.weights)], 0
+		v2 := s0[p0+5]
+		v3 := s0[p0+3]
+		v4 := v2 - v3
+		v5 := s1[p1+3]
+		v6 := float32(v4 * v5)
+		v7 := s0[p0+6]
+		v8 := s0[p0+2]
+		v9 := v7 - v8
+		v10 := s1[p1+5]
+		v11 := float32(float64(v9)*float64(v10) + float64(v6))
+		v12 := s0[p0+7]
+		v13 := s0[p0+1]
+		v14 := v12 - v13
+		v15 := s1[p1+7]
+		v16 := float32(float64(v14)*float64(v15) + float64(v11))
+		v17 := s0[p0+8]
+		v18 := s0[p0]
+		v19 := v17 - v18
+		v20 := s1[p1+9]
+		v21 := float32(float64(v19)*float64(v20) + float64(v16))
+		v22 := a.gain
+		v23 := float32(v21 * v22)
+		s24, p24 := a.slope[:cap(a.slope)], i
+		s25, p25 := a.weights[:cap(a.weights)], 0
+		v26 := s24[p24+4]
+		v27 := s25[p25]
+		v28 := float32(v26 * v27)
+		v29 := s24[p24+5]
+		v30 := s24[p24+3]
+		v31 := v29 + v30
+		v32 := s25[p25+2]
+		v33 := float32(float64(v31)*float64(v32) + float64(v28))
+		v34 := s24[p24+6]
+		v35 := s24[p24+2]
+		v36 := v34 + v35
+		v37 := s25[p25+4]
+		v38 := float32(float64(v36)*float64(v37) + float64(v33))
+		v39 := s24[p24+7]
+		v40 := s24[p24+1]
+		v41 := v39 + v40
+		v42 := s25[p25+6]
+		v43 := float32(float64(v41)*float64(v42) + float64(v38))
+		v44 := s24[p24+8]
+		v45 := s24[p24]
+		v46 := v44 + v45
+		v47 := s25[p25+8]
+		v48 := float32(float64(v46)*float64(v47) + float64(v43))
+		v49 := a.gain
+		v50 := float32(v48 * v49)
+		s51, p51 := a.rough[:cap(a.rough)], i
+		v52 := s51[p51+4]
+		v53 := v52 + v52
+		v54 := s51[p51+6]
+		v55 := s51[p51+2]
+		v56 := v54 + v55
+		v57 := v56 - v53
+		v58 := s51[p51+5]
+		v59 := s51[p51+3]
+		v60 := v58 + v59
+		v61 := v60 - v53
+		v62 := math.Float32frombits(0x40800000)
+		v63 := float32(float64(v57) - float64(v61)*float64(v62))
+		v64 := a.noiseGain
+		v65 := float32(v63 * v64)
+		v66 := float32(v23 * v23)
+		v67 := float32(v50 * v50)
+		s68, p68 := a.dst.Data[:cap(a.dst.Data)], i
+		v69 := v67 - v66
+		v70 := v23 + v23
+		v71 := float32(v70 * v50)
+		v72 := v66 + v67
+		v73 := float32(v65 * v65)
+		s68[p68] = v69
+		p68 += 1 * a.dst.Stride
+		s68[p68] = v71
+		p68 += 1 * a.dst.Stride
+		s68[p68] = v72
+		p68 += 1 * a.dst.Stride
+		s68[p68] = v73
+		p68 += 1 * a.dst.Stride
+	}
+}
+
 func scharr3Check(a *gradientArgs, n int) bool {
 	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
 	_ = a.dst.Data[:1*(n+0)]
@@ -369,6 +545,78 @@ func scharr5Portable(a *gradientArgs, n int) {
 	}
 }
 
+func halveAcross5Check(a *halveArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.evens[:1*(n+0)]
+	return true
+}
+
+func halveAcross5Portable(a *halveArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], 0
+		s1, p1 := a.weights[:cap(a.weights)], 0
+		s2, p2 := a.evens[:cap(a.evens)], i
+		v3 := math.Float32frombits(uint32(s2[p2]))
+		v4 := math.Float32frombits(0x00000000)
+		v5 := s0[p0+int(int32(math.Float32bits(v3)))]
+		v6 := s0[p0+1+int(int32(math.Float32bits(v3)))]
+		v7 := s0[p0+2+int(int32(math.Float32bits(v3)))]
+		v8 := s0[p0+3+int(int32(math.Float32bits(v3)))]
+		v9 := s1[p1]
+		v10 := float32(float64(v5)*float64(v9) + float64(v4))
+		v11 := s1[p1+1]
+		v12 := float32(float64(v6)*float64(v11) + float64(v10))
+		v13 := s1[p1+2]
+		v14 := float32(float64(v7)*float64(v13) + float64(v12))
+		v15 := s1[p1+3]
+		v16 := float32(float64(v8)*float64(v15) + float64(v14))
+		v17 := s0[p0+4+int(int32(math.Float32bits(v3)))]
+		v21 := s1[p1+4]
+		v22 := float32(float64(v17)*float64(v21) + float64(v16))
+		s23, p23 := a.dst[:cap(a.dst)], i
+		s23[p23] = v22
+	}
+}
+
+func halveAcross7Check(a *halveArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.evens[:1*(n+0)]
+	return true
+}
+
+func halveAcross7Portable(a *halveArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], 0
+		s1, p1 := a.weights[:cap(a.weights)], 0
+		s2, p2 := a.evens[:cap(a.evens)], i
+		v3 := math.Float32frombits(uint32(s2[p2]))
+		v4 := math.Float32frombits(0x00000000)
+		v5 := s0[p0+int(int32(math.Float32bits(v3)))]
+		v6 := s0[p0+1+int(int32(math.Float32bits(v3)))]
+		v7 := s0[p0+2+int(int32(math.Float32bits(v3)))]
+		v8 := s0[p0+3+int(int32(math.Float32bits(v3)))]
+		v9 := s1[p1]
+		v10 := float32(float64(v5)*float64(v9) + float64(v4))
+		v11 := s1[p1+1]
+		v12 := float32(float64(v6)*float64(v11) + float64(v10))
+		v13 := s1[p1+2]
+		v14 := float32(float64(v7)*float64(v13) + float64(v12))
+		v15 := s1[p1+3]
+		v16 := float32(float64(v8)*float64(v15) + float64(v14))
+		v17 := s0[p0+4+int(int32(math.Float32bits(v3)))]
+		v18 := s0[p0+5+int(int32(math.Float32bits(v3)))]
+		v19 := s0[p0+6+int(int32(math.Float32bits(v3)))]
+		v21 := s1[p1+4]
+		v22 := float32(float64(v17)*float64(v21) + float64(v16))
+		v23 := s1[p1+5]
+		v24 := float32(float64(v18)*float64(v23) + float64(v22))
+		v25 := s1[p1+6]
+		v26 := float32(float64(v19)*float64(v25) + float64(v24))
+		s27, p27 := a.dst[:cap(a.dst)], i
+		s27[p27] = v26
+	}
+}
+
 func addNoiseCheck(a *noiseArgs, n int) bool {
 	_ = a.ramp[:1*(n+0)]
 	_ = a.samples[:1*(n+0)]
@@ -473,6 +721,57 @@ func addNoisePortable(a *noiseArgs, n int) {
 		v93 := float32(float64(v89)*float64(v90) + float64(v92))
 		s94, p94 := a.samples[:cap(a.samples)], i
 		s94[p94] = v93
+	}
+}
+
+func markSupportCheck(a *pointwiseArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.mask[:1*(n+0)]
+	_ = a.src[:1*(n+0)]
+	return true
+}
+
+func markSupportPortable(a *pointwiseArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], i
+		v1 := s0[p0]
+		v2 := math.Float32frombits(0x7fffffff)
+		v3 := math.Float32frombits(math.Float32bits(v1) & math.Float32bits(v2))
+		v4 := math.Float32frombits(0x7f7fffff)
+		v5 := v3 <= v4
+		v6 := math.Float32frombits(0x3f800000)
+		v7 := math.Float32frombits(0x00000000)
+		v9 := kernel.Pick(v5, v6, v7)
+		for range a.masks {
+			s11, p11 := a.mask[:cap(a.mask)], i
+			v12 := s11[p11]
+			v13 := math.Float32frombits(0x7fffffff)
+			v14 := math.Float32frombits(math.Float32bits(v12) & math.Float32bits(v13))
+			v15 := math.Float32frombits(0x00000000)
+			v16 := v15 < v14
+			v17 := math.Float32frombits(0x00000000)
+			v9 = kernel.Pick(v16, v9, v17)
+		}
+		s19, p19 := a.dst[:cap(a.dst)], i
+		s19[p19] = v9
+	}
+}
+
+func takeRootsCheck(a *pointwiseArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.src[:1*(n+0)]
+	return true
+}
+
+func takeRootsPortable(a *pointwiseArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], i
+		v2 := s0[p0]
+		for range a.roots {
+			v2 = float32(math.Sqrt(float64(v2)))
+		}
+		s5, p5 := a.dst[:cap(a.dst)], i
+		s5[p5] = v2
 	}
 }
 
@@ -845,9 +1144,15 @@ func init() {
 	kernel.Bind("mixOne", kernel.Portable, mixOneCheck, mixOnePortable)
 	kernel.Bind("mixGroup", kernel.Portable, mixGroupCheck, mixGroupPortable)
 	kernel.Bind("addGroup", kernel.Portable, addGroupCheck, addGroupPortable)
+	kernel.Bind("deriveDown", kernel.Portable, deriveDownCheck, deriveDownPortable)
+	kernel.Bind("deriveAcross", kernel.Portable, deriveAcrossCheck, deriveAcrossPortable)
 	kernel.Bind("scharr3", kernel.Portable, scharr3Check, scharr3Portable)
 	kernel.Bind("scharr5", kernel.Portable, scharr5Check, scharr5Portable)
+	kernel.Bind("halveAcross5", kernel.Portable, halveAcross5Check, halveAcross5Portable)
+	kernel.Bind("halveAcross7", kernel.Portable, halveAcross7Check, halveAcross7Portable)
 	kernel.Bind("addNoise", kernel.Portable, addNoiseCheck, addNoisePortable)
+	kernel.Bind("markSupport", kernel.Portable, markSupportCheck, markSupportPortable)
+	kernel.Bind("takeRoots", kernel.Portable, takeRootsCheck, takeRootsPortable)
 	kernel.Bind("sampleNearest", kernel.Portable, sampleNearestCheck, sampleNearestPortable)
 	kernel.Bind("sampleLanczos", kernel.Portable, sampleLanczosCheck, sampleLanczosPortable)
 }

@@ -19,13 +19,31 @@ func mixGroupAVX512(a *mixArgs, n int)
 func addGroupAVX512(a *mixArgs, n int)
 
 //go:noescape
+func deriveDownAVX512(a *derivativeArgs, n int)
+
+//go:noescape
+func deriveAcrossAVX512(a *derivativeArgs, n int)
+
+//go:noescape
 func scharr3AVX512(a *gradientArgs, n int)
 
 //go:noescape
 func scharr5AVX512(a *gradientArgs, n int)
 
 //go:noescape
+func halveAcross5AVX512(a *halveArgs, n int)
+
+//go:noescape
+func halveAcross7AVX512(a *halveArgs, n int)
+
+//go:noescape
 func addNoiseAVX512(a *noiseArgs, n int)
+
+//go:noescape
+func markSupportAVX512(a *pointwiseArgs, n int)
+
+//go:noescape
+func takeRootsAVX512(a *pointwiseArgs, n int)
 
 //go:noescape
 func sampleNearestAVX512(a *sampleArgs, n int)
@@ -38,9 +56,15 @@ func init() {
 	kernel.Bind("mixOne", kernel.AVX512, mixOneCheck, mixOneAVX512)
 	kernel.Bind("mixGroup", kernel.AVX512, mixGroupCheck, mixGroupAVX512)
 	kernel.Bind("addGroup", kernel.AVX512, addGroupCheck, addGroupAVX512)
+	kernel.Bind("deriveDown", kernel.AVX512, deriveDownCheck, deriveDownAVX512)
+	kernel.Bind("deriveAcross", kernel.AVX512, deriveAcrossCheck, deriveAcrossAVX512)
 	kernel.Bind("scharr3", kernel.AVX512, scharr3Check, scharr3AVX512)
 	kernel.Bind("scharr5", kernel.AVX512, scharr5Check, scharr5AVX512)
+	kernel.Bind("halveAcross5", kernel.AVX512, halveAcross5Check, halveAcross5AVX512)
+	kernel.Bind("halveAcross7", kernel.AVX512, halveAcross7Check, halveAcross7AVX512)
 	kernel.Bind("addNoise", kernel.AVX512, addNoiseCheck, addNoiseAVX512)
+	kernel.Bind("markSupport", kernel.AVX512, markSupportCheck, markSupportAVX512)
+	kernel.Bind("takeRoots", kernel.AVX512, takeRootsCheck, takeRootsAVX512)
 	kernel.Bind("sampleNearest", kernel.AVX512, sampleNearestCheck, sampleNearestAVX512)
 	kernel.Bind("sampleLanczos", kernel.AVX512, sampleLanczosCheck, sampleLanczosAVX512)
 }
@@ -58,13 +82,31 @@ func mixGroupAVX2(a *mixArgs, n int)
 func addGroupAVX2(a *mixArgs, n int)
 
 //go:noescape
+func deriveDownAVX2(a *derivativeArgs, n int)
+
+//go:noescape
+func deriveAcrossAVX2(a *derivativeArgs, n int)
+
+//go:noescape
 func scharr3AVX2(a *gradientArgs, n int)
 
 //go:noescape
 func scharr5AVX2(a *gradientArgs, n int)
 
 //go:noescape
+func halveAcross5AVX2(a *halveArgs, n int)
+
+//go:noescape
+func halveAcross7AVX2(a *halveArgs, n int)
+
+//go:noescape
 func addNoiseAVX2(a *noiseArgs, n int)
+
+//go:noescape
+func markSupportAVX2(a *pointwiseArgs, n int)
+
+//go:noescape
+func takeRootsAVX2(a *pointwiseArgs, n int)
 
 //go:noescape
 func sampleNearestAVX2(a *sampleArgs, n int)
@@ -77,9 +119,15 @@ func init() {
 	kernel.Bind("mixOne", kernel.AVX2, mixOneCheck, mixOneAVX2)
 	kernel.Bind("mixGroup", kernel.AVX2, mixGroupCheck, mixGroupAVX2)
 	kernel.Bind("addGroup", kernel.AVX2, addGroupCheck, addGroupAVX2)
+	kernel.Bind("deriveDown", kernel.AVX2, deriveDownCheck, deriveDownAVX2)
+	kernel.Bind("deriveAcross", kernel.AVX2, deriveAcrossCheck, deriveAcrossAVX2)
 	kernel.Bind("scharr3", kernel.AVX2, scharr3Check, scharr3AVX2)
 	kernel.Bind("scharr5", kernel.AVX2, scharr5Check, scharr5AVX2)
+	kernel.Bind("halveAcross5", kernel.AVX2, halveAcross5Check, halveAcross5AVX2)
+	kernel.Bind("halveAcross7", kernel.AVX2, halveAcross7Check, halveAcross7AVX2)
 	kernel.Bind("addNoise", kernel.AVX2, addNoiseCheck, addNoiseAVX2)
+	kernel.Bind("markSupport", kernel.AVX2, markSupportCheck, markSupportAVX2)
+	kernel.Bind("takeRoots", kernel.AVX2, takeRootsCheck, takeRootsAVX2)
 	kernel.Bind("sampleNearest", kernel.AVX2, sampleNearestCheck, sampleNearestAVX2)
 	kernel.Bind("sampleLanczos", kernel.AVX2, sampleLanczosCheck, sampleLanczosAVX2)
 }

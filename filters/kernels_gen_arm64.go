@@ -19,13 +19,31 @@ func mixGroupNEON(a *mixArgs, n int)
 func addGroupNEON(a *mixArgs, n int)
 
 //go:noescape
+func deriveDownNEON(a *derivativeArgs, n int)
+
+//go:noescape
+func deriveAcrossNEON(a *derivativeArgs, n int)
+
+//go:noescape
 func scharr3NEON(a *gradientArgs, n int)
 
 //go:noescape
 func scharr5NEON(a *gradientArgs, n int)
 
 //go:noescape
+func halveAcross5NEON(a *halveArgs, n int)
+
+//go:noescape
+func halveAcross7NEON(a *halveArgs, n int)
+
+//go:noescape
 func addNoiseNEON(a *noiseArgs, n int)
+
+//go:noescape
+func markSupportNEON(a *pointwiseArgs, n int)
+
+//go:noescape
+func takeRootsNEON(a *pointwiseArgs, n int)
 
 //go:noescape
 func sampleNearestNEON(a *sampleArgs, n int)
@@ -38,9 +56,15 @@ func init() {
 	kernel.Bind("mixOne", kernel.NEON, mixOneCheck, mixOneNEON)
 	kernel.Bind("mixGroup", kernel.NEON, mixGroupCheck, mixGroupNEON)
 	kernel.Bind("addGroup", kernel.NEON, addGroupCheck, addGroupNEON)
+	kernel.Bind("deriveDown", kernel.NEON, deriveDownCheck, deriveDownNEON)
+	kernel.Bind("deriveAcross", kernel.NEON, deriveAcrossCheck, deriveAcrossNEON)
 	kernel.Bind("scharr3", kernel.NEON, scharr3Check, scharr3NEON)
 	kernel.Bind("scharr5", kernel.NEON, scharr5Check, scharr5NEON)
+	kernel.Bind("halveAcross5", kernel.NEON, halveAcross5Check, halveAcross5NEON)
+	kernel.Bind("halveAcross7", kernel.NEON, halveAcross7Check, halveAcross7NEON)
 	kernel.Bind("addNoise", kernel.NEON, addNoiseCheck, addNoiseNEON)
+	kernel.Bind("markSupport", kernel.NEON, markSupportCheck, markSupportNEON)
+	kernel.Bind("takeRoots", kernel.NEON, takeRootsCheck, takeRootsNEON)
 	kernel.Bind("sampleNearest", kernel.NEON, sampleNearestCheck, sampleNearestNEON)
 	kernel.Bind("sampleLanczos", kernel.NEON, sampleLanczosCheck, sampleLanczosNEON)
 }

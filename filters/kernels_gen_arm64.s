@@ -593,6 +593,768 @@ l6:
 	RET
 
 // 4 copies are interleaved.
+TEXT ·deriveDownNEON(SB), 0, $224-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	WORD $0x4e20d404 // V4 = add [0 0]
+	WORD $0x4e21d425 // V5 = add [1 1]
+	WORD $0x4e22d446 // V6 = add [2 2]
+	WORD $0x4e23d467 // V7 = add [3 3]
+	MOVD 144(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F30
+	FMOVQ F30, 16(RSP)
+	FMOVQ 16(R6), F30
+	FMOVQ F30, 32(RSP)
+	FMOVQ 32(R6), F30
+	FMOVQ F30, 48(RSP)
+	FMOVQ 48(R6), F30
+	FMOVQ F30, 64(RSP)
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F30
+	FMOVQ F30, 80(RSP)
+	FMOVQ 16(R6), F30
+	FMOVQ F30, 96(RSP)
+	FMOVQ 32(R6), F30
+	FMOVQ F30, 112(RSP)
+	FMOVQ 48(R6), F30
+	FMOVQ F30, 128(RSP)
+	FMOVQ 16(RSP), F28
+	FMOVQ 80(RSP), F29
+	WORD $0x4e3dd788 // V8 = add [28 29]
+	FMOVQ 32(RSP), F28
+	FMOVQ 96(RSP), F29
+	WORD $0x4e3dd789 // V9 = add [28 29]
+	FMOVQ 48(RSP), F28
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3dd78a // V10 = add [28 29]
+	FMOVQ 64(RSP), F28
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3dd78b // V11 = add [28 29]
+	WORD $0x4ea4d508 // V8 = sub [8 4]
+	WORD $0x4ea5d529 // V9 = sub [9 5]
+	WORD $0x4ea6d54a // V10 = sub [10 6]
+	WORD $0x4ea7d56b // V11 = sub [11 7]
+	MOVD 120(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F30
+	FMOVQ F30, 144(RSP)
+	FMOVQ 16(R6), F30
+	FMOVQ F30, 160(RSP)
+	FMOVQ 32(R6), F30
+	FMOVQ F30, 176(RSP)
+	FMOVQ 48(R6), F30
+	FMOVQ F30, 192(RSP)
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F30
+	FMOVQ F30, 208(RSP)
+	FMOVQ 16(R6), F12
+	FMOVQ 32(R6), F13
+	FMOVQ 48(R6), F14
+	FMOVQ 144(RSP), F28
+	FMOVQ 208(RSP), F29
+	WORD $0x4e3dd78f // V15 = add [28 29]
+	FMOVQ 160(RSP), F28
+	WORD $0x4e2cd790 // V16 = add [28 12]
+	FMOVQ 176(RSP), F28
+	WORD $0x4e2dd791 // V17 = add [28 13]
+	FMOVQ 192(RSP), F28
+	WORD $0x4e2ed792 // V18 = add [28 14]
+	WORD $0x4ea4d5e4 // V4 = sub [15 4]
+	WORD $0x4ea5d605 // V5 = sub [16 5]
+	WORD $0x4ea6d626 // V6 = sub [17 6]
+	WORD $0x4ea7d647 // V7 = sub [18 7]
+	ADD $4, R3, R4
+	VLD1R (R4), [V15.S4]
+	WORD $0x4eafcc88 // V8 = negmuladd [4 15]
+	WORD $0x4eafcca9 // V9 = negmuladd [5 15]
+	WORD $0x4eafccca // V10 = negmuladd [6 15]
+	WORD $0x4eafcceb // V11 = negmuladd [7 15]
+	MOVD 288(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD 216(R0), R6
+	ADD $0, R6, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc00 // V0 = mul [0 4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x6e24dc42 // V2 = mul [2 4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	FMOVQ 144(RSP), F28
+	FMOVQ 208(RSP), F29
+	WORD $0x4e3dd783 // V3 = add [28 29]
+	FMOVQ 160(RSP), F28
+	WORD $0x4e2cd785 // V5 = add [28 12]
+	FMOVQ 176(RSP), F28
+	WORD $0x4e2dd786 // V6 = add [28 13]
+	FMOVQ 192(RSP), F28
+	WORD $0x4e2ed787 // V7 = add [28 14]
+	ADD $8, R6, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cc60 // V0 = muladd [3 8]
+	WORD $0x4e28cca1 // V1 = muladd [5 8]
+	WORD $0x4e28ccc2 // V2 = muladd [6 8]
+	WORD $0x4e28cce4 // V4 = muladd [7 8]
+	FMOVQ 16(RSP), F28
+	FMOVQ 80(RSP), F29
+	WORD $0x4e3dd783 // V3 = add [28 29]
+	FMOVQ 32(RSP), F28
+	FMOVQ 96(RSP), F29
+	WORD $0x4e3dd785 // V5 = add [28 29]
+	FMOVQ 48(RSP), F28
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3dd786 // V6 = add [28 29]
+	FMOVQ 64(RSP), F28
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3dd787 // V7 = add [28 29]
+	ADD $16, R6, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cc60 // V0 = muladd [3 8]
+	WORD $0x4e28cca1 // V1 = muladd [5 8]
+	WORD $0x4e28ccc2 // V2 = muladd [6 8]
+	WORD $0x4e28cce4 // V4 = muladd [7 8]
+	MOVD 168(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F3
+	FMOVQ 16(R7), F5
+	FMOVQ 32(R7), F6
+	FMOVQ 48(R7), F7
+	MOVD 24(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F8
+	FMOVQ 16(R7), F9
+	FMOVQ 32(R7), F10
+	FMOVQ 48(R7), F11
+	WORD $0x4e28d46f // V15 = add [3 8]
+	WORD $0x4e29d4b0 // V16 = add [5 9]
+	WORD $0x4e2ad4d1 // V17 = add [6 10]
+	WORD $0x4e2bd4f2 // V18 = add [7 11]
+	ADD $24, R6, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33cde0 // V0 = muladd [15 19]
+	WORD $0x4e33ce01 // V1 = muladd [16 19]
+	WORD $0x4e33ce22 // V2 = muladd [17 19]
+	WORD $0x4e33ce44 // V4 = muladd [18 19]
+	MOVD 192(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F15
+	FMOVQ 16(R7), F16
+	FMOVQ 32(R7), F17
+	FMOVQ 48(R7), F18
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F19
+	FMOVQ 16(R7), F20
+	FMOVQ 32(R7), F21
+	FMOVQ 48(R7), F22
+	WORD $0x4e33d5f7 // V23 = add [15 19]
+	WORD $0x4e34d618 // V24 = add [16 20]
+	WORD $0x4e35d639 // V25 = add [17 21]
+	WORD $0x4e36d65a // V26 = add [18 22]
+	ADD $32, R6, R4
+	VLD1R (R4), [V27.S4]
+	WORD $0x4e3bcee0 // V0 = muladd [23 27]
+	WORD $0x4e3bcf01 // V1 = muladd [24 27]
+	WORD $0x4e3bcf22 // V2 = muladd [25 27]
+	WORD $0x4e3bcf44 // V4 = muladd [26 27]
+	MOVD 240(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F4, 48(R6)
+	MOVD 216(R0), R6
+	FMOVQ 144(RSP), F28
+	FMOVQ 208(RSP), F29
+	WORD $0x4ebdd780 // V0 = sub [28 29]
+	FMOVQ 160(RSP), F28
+	WORD $0x4eacd78c // V12 = sub [28 12]
+	FMOVQ 176(RSP), F28
+	WORD $0x4eadd78d // V13 = sub [28 13]
+	FMOVQ 192(RSP), F28
+	WORD $0x4eaed78e // V14 = sub [28 14]
+	ADD $12, R6, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc00 // V0 = mul [0 1]
+	WORD $0x6e21dd8c // V12 = mul [12 1]
+	WORD $0x6e21ddad // V13 = mul [13 1]
+	WORD $0x6e21ddc1 // V1 = mul [14 1]
+	FMOVQ 16(RSP), F28
+	FMOVQ 80(RSP), F29
+	WORD $0x4ebdd782 // V2 = sub [28 29]
+	FMOVQ 32(RSP), F28
+	FMOVQ 96(RSP), F29
+	WORD $0x4ebdd784 // V4 = sub [28 29]
+	FMOVQ 48(RSP), F28
+	FMOVQ 112(RSP), F29
+	WORD $0x4ebdd78e // V14 = sub [28 29]
+	FMOVQ 64(RSP), F28
+	FMOVQ 128(RSP), F29
+	WORD $0x4ebdd797 // V23 = sub [28 29]
+	ADD $20, R6, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38cc40 // V0 = muladd [2 24]
+	WORD $0x4e38cc8c // V12 = muladd [4 24]
+	WORD $0x4e38cdcd // V13 = muladd [14 24]
+	WORD $0x4e38cee1 // V1 = muladd [23 24]
+	WORD $0x4ea8d468 // V8 = sub [3 8]
+	WORD $0x4ea9d4a9 // V9 = sub [5 9]
+	WORD $0x4eaad4ca // V10 = sub [6 10]
+	WORD $0x4eabd4eb // V11 = sub [7 11]
+	ADD $28, R6, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
+	WORD $0x4e22cd2c // V12 = muladd [9 2]
+	WORD $0x4e22cd4d // V13 = muladd [10 2]
+	WORD $0x4e22cd61 // V1 = muladd [11 2]
+	WORD $0x4eb3d5f3 // V19 = sub [15 19]
+	WORD $0x4eb4d614 // V20 = sub [16 20]
+	WORD $0x4eb5d635 // V21 = sub [17 21]
+	WORD $0x4eb6d656 // V22 = sub [18 22]
+	ADD $36, R6, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ce60 // V0 = muladd [19 2]
+	WORD $0x4e22ce8c // V12 = muladd [20 2]
+	WORD $0x4e22cead // V13 = muladd [21 2]
+	WORD $0x4e22cec1 // V1 = muladd [22 2]
+	MOVD 264(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ F13, 32(R6)
+	FMOVQ F1, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	WORD $0x4e20d401 // V1 = add [0 0]
+	MOVD 144(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d444 // V4 = add [2 3]
+	WORD $0x4ea1d484 // V4 = sub [4 1]
+	MOVD 120(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F5
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F6
+	WORD $0x4e26d4a7 // V7 = add [5 6]
+	WORD $0x4ea1d4e1 // V1 = sub [7 1]
+	ADD $4, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7cc24 // V4 = negmuladd [1 7]
+	MOVD 288(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F4, 0(R6)
+	MOVD 216(R0), R6
+	ADD $0, R6, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	WORD $0x4e26d4a0 // V0 = add [5 6]
+	ADD $8, R6, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	WORD $0x4e23d440 // V0 = add [2 3]
+	ADD $16, R6, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	MOVD 168(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	MOVD 24(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F4
+	WORD $0x4e24d407 // V7 = add [0 4]
+	ADD $24, R6, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cce1 // V1 = muladd [7 8]
+	MOVD 192(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F7
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F8
+	WORD $0x4e28d4e9 // V9 = add [7 8]
+	ADD $32, R6, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e2acd21 // V1 = muladd [9 10]
+	MOVD 240(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	MOVD 216(R0), R6
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	ADD $12, R6, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dcc1 // V1 = mul [6 1]
+	WORD $0x4ea3d443 // V3 = sub [2 3]
+	ADD $20, R6, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	WORD $0x4ea4d404 // V4 = sub [0 4]
+	ADD $28, R6, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc81 // V1 = muladd [4 0]
+	WORD $0x4ea8d4e8 // V8 = sub [7 8]
+	ADD $36, R6, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cd01 // V1 = muladd [8 0]
+	MOVD 264(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·deriveAcrossNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 240(R0), R6
+	ADD R2<<2, R6
+	MOVD 216(R0), R7
+	FMOVQ 20(R6), F0
+	FMOVQ 36(R6), F1
+	FMOVQ 52(R6), F2
+	FMOVQ 68(R6), F3
+	FMOVQ 12(R6), F4
+	FMOVQ 28(R6), F5
+	FMOVQ 44(R6), F6
+	FMOVQ 60(R6), F7
+	WORD $0x4ea4d404 // V4 = sub [0 4]
+	WORD $0x4ea5d425 // V5 = sub [1 5]
+	WORD $0x4ea6d446 // V6 = sub [2 6]
+	WORD $0x4ea7d467 // V7 = sub [3 7]
+	ADD $12, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dca5 // V5 = mul [5 0]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20dce0 // V0 = mul [7 0]
+	FMOVQ 24(R6), F1
+	FMOVQ 40(R6), F2
+	FMOVQ 56(R6), F3
+	FMOVQ 72(R6), F7
+	FMOVQ 8(R6), F8
+	FMOVQ 24(R6), F9
+	FMOVQ 40(R6), F10
+	FMOVQ 56(R6), F11
+	WORD $0x4ea8d428 // V8 = sub [1 8]
+	WORD $0x4ea9d449 // V9 = sub [2 9]
+	WORD $0x4eaad46a // V10 = sub [3 10]
+	WORD $0x4eabd4eb // V11 = sub [7 11]
+	ADD $20, R7, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cd04 // V4 = muladd [8 1]
+	WORD $0x4e21cd25 // V5 = muladd [9 1]
+	WORD $0x4e21cd46 // V6 = muladd [10 1]
+	WORD $0x4e21cd60 // V0 = muladd [11 1]
+	FMOVQ 28(R6), F1
+	FMOVQ 44(R6), F2
+	FMOVQ 60(R6), F3
+	FMOVQ 76(R6), F7
+	FMOVQ 4(R6), F8
+	FMOVQ 20(R6), F9
+	FMOVQ 36(R6), F10
+	FMOVQ 52(R6), F11
+	WORD $0x4ea8d428 // V8 = sub [1 8]
+	WORD $0x4ea9d449 // V9 = sub [2 9]
+	WORD $0x4eaad46a // V10 = sub [3 10]
+	WORD $0x4eabd4eb // V11 = sub [7 11]
+	ADD $28, R7, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cd04 // V4 = muladd [8 1]
+	WORD $0x4e21cd25 // V5 = muladd [9 1]
+	WORD $0x4e21cd46 // V6 = muladd [10 1]
+	WORD $0x4e21cd60 // V0 = muladd [11 1]
+	FMOVQ 32(R6), F1
+	FMOVQ 48(R6), F2
+	FMOVQ 64(R6), F3
+	FMOVQ 80(R6), F7
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x4ea8d428 // V8 = sub [1 8]
+	WORD $0x4ea9d449 // V9 = sub [2 9]
+	WORD $0x4eaad46a // V10 = sub [3 10]
+	WORD $0x4eabd4eb // V11 = sub [7 11]
+	ADD $36, R7, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cd04 // V4 = muladd [8 1]
+	WORD $0x4e21cd25 // V5 = muladd [9 1]
+	WORD $0x4e21cd46 // V6 = muladd [10 1]
+	WORD $0x4e21cd60 // V0 = muladd [11 1]
+	ADD $352, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc84 // V4 = mul [4 1]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	WORD $0x6e21dcc6 // V6 = mul [6 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 264(R0), R6
+	ADD R2<<2, R6
+	MOVD 216(R0), R7
+	FMOVQ 16(R6), F0
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F7
+	ADD $0, R7, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc00 // V0 = mul [0 8]
+	WORD $0x6e28dc42 // V2 = mul [2 8]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	FMOVQ 20(R6), F7
+	FMOVQ 36(R6), F9
+	FMOVQ 52(R6), F10
+	FMOVQ 68(R6), F11
+	FMOVQ 12(R6), F12
+	FMOVQ 28(R6), F13
+	FMOVQ 44(R6), F14
+	FMOVQ 60(R6), F15
+	WORD $0x4e2cd4ec // V12 = add [7 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	ADD $8, R7, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cd80 // V0 = muladd [12 7]
+	WORD $0x4e27cda2 // V2 = muladd [13 7]
+	WORD $0x4e27cdc3 // V3 = muladd [14 7]
+	WORD $0x4e27cde8 // V8 = muladd [15 7]
+	FMOVQ 24(R6), F7
+	FMOVQ 40(R6), F9
+	FMOVQ 56(R6), F10
+	FMOVQ 72(R6), F11
+	FMOVQ 8(R6), F12
+	FMOVQ 24(R6), F13
+	FMOVQ 40(R6), F14
+	FMOVQ 56(R6), F15
+	WORD $0x4e2cd4ec // V12 = add [7 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	ADD $16, R7, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cd80 // V0 = muladd [12 7]
+	WORD $0x4e27cda2 // V2 = muladd [13 7]
+	WORD $0x4e27cdc3 // V3 = muladd [14 7]
+	WORD $0x4e27cde8 // V8 = muladd [15 7]
+	FMOVQ 28(R6), F7
+	FMOVQ 44(R6), F9
+	FMOVQ 60(R6), F10
+	FMOVQ 76(R6), F11
+	FMOVQ 4(R6), F12
+	FMOVQ 20(R6), F13
+	FMOVQ 36(R6), F14
+	FMOVQ 52(R6), F15
+	WORD $0x4e2cd4ec // V12 = add [7 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	ADD $24, R7, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cd80 // V0 = muladd [12 7]
+	WORD $0x4e27cda2 // V2 = muladd [13 7]
+	WORD $0x4e27cdc3 // V3 = muladd [14 7]
+	WORD $0x4e27cde8 // V8 = muladd [15 7]
+	FMOVQ 32(R6), F7
+	FMOVQ 48(R6), F9
+	FMOVQ 64(R6), F10
+	FMOVQ 80(R6), F11
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	WORD $0x4e2cd4ec // V12 = add [7 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	ADD $32, R7, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cd80 // V0 = muladd [12 7]
+	WORD $0x4e27cda2 // V2 = muladd [13 7]
+	WORD $0x4e27cdc3 // V3 = muladd [14 7]
+	WORD $0x4e27cde8 // V8 = muladd [15 7]
+	ADD $352, R0, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dc00 // V0 = mul [0 7]
+	WORD $0x6e27dc42 // V2 = mul [2 7]
+	WORD $0x6e27dc63 // V3 = mul [3 7]
+	WORD $0x6e27dd07 // V7 = mul [8 7]
+	MOVD 288(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 16(R6), F8
+	FMOVQ 32(R6), F9
+	FMOVQ 48(R6), F10
+	FMOVQ 64(R6), F11
+	WORD $0x4e28d508 // V8 = add [8 8]
+	WORD $0x4e29d529 // V9 = add [9 9]
+	WORD $0x4e2ad54a // V10 = add [10 10]
+	WORD $0x4e2bd56b // V11 = add [11 11]
+	FMOVQ 24(R6), F12
+	FMOVQ 40(R6), F13
+	FMOVQ 56(R6), F14
+	FMOVQ 72(R6), F15
+	FMOVQ 8(R6), F16
+	FMOVQ 24(R6), F17
+	FMOVQ 40(R6), F18
+	FMOVQ 56(R6), F19
+	WORD $0x4e30d590 // V16 = add [12 16]
+	WORD $0x4e31d5b1 // V17 = add [13 17]
+	WORD $0x4e32d5d2 // V18 = add [14 18]
+	WORD $0x4e33d5f3 // V19 = add [15 19]
+	WORD $0x4ea8d610 // V16 = sub [16 8]
+	WORD $0x4ea9d631 // V17 = sub [17 9]
+	WORD $0x4eaad652 // V18 = sub [18 10]
+	WORD $0x4eabd673 // V19 = sub [19 11]
+	FMOVQ 20(R6), F12
+	FMOVQ 36(R6), F13
+	FMOVQ 52(R6), F14
+	FMOVQ 68(R6), F15
+	FMOVQ 12(R6), F20
+	FMOVQ 28(R6), F21
+	FMOVQ 44(R6), F22
+	FMOVQ 60(R6), F23
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	WORD $0x4ea8d688 // V8 = sub [20 8]
+	WORD $0x4ea9d6a9 // V9 = sub [21 9]
+	WORD $0x4eaad6ca // V10 = sub [22 10]
+	WORD $0x4eabd6eb // V11 = sub [23 11]
+	ADD $4, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4eaccd10 // V16 = negmuladd [8 12]
+	WORD $0x4eaccd31 // V17 = negmuladd [9 12]
+	WORD $0x4eaccd52 // V18 = negmuladd [10 12]
+	WORD $0x4eaccd73 // V19 = negmuladd [11 12]
+	ADD $356, R0, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28de10 // V16 = mul [16 8]
+	WORD $0x6e28de31 // V17 = mul [17 8]
+	WORD $0x6e28de52 // V18 = mul [18 8]
+	WORD $0x6e28de68 // V8 = mul [19 8]
+	WORD $0x6e24dc89 // V9 = mul [4 4]
+	WORD $0x6e25dcaa // V10 = mul [5 5]
+	WORD $0x6e26dccb // V11 = mul [6 6]
+	WORD $0x6e21dc2c // V12 = mul [1 1]
+	WORD $0x6e20dc0d // V13 = mul [0 0]
+	WORD $0x6e22dc4e // V14 = mul [2 2]
+	WORD $0x6e23dc6f // V15 = mul [3 3]
+	WORD $0x6e27dcf3 // V19 = mul [7 7]
+	MOVD 312(R0), R6
+	ADD R2<<2, R6
+	WORD $0x4ea9d5b4 // V20 = sub [13 9]
+	WORD $0x4eaad5d5 // V21 = sub [14 10]
+	WORD $0x4eabd5f6 // V22 = sub [15 11]
+	WORD $0x4eacd677 // V23 = sub [19 12]
+	WORD $0x4e24d484 // V4 = add [4 4]
+	WORD $0x4e25d4a5 // V5 = add [5 5]
+	WORD $0x4e26d4c6 // V6 = add [6 6]
+	WORD $0x4e21d421 // V1 = add [1 1]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x6e22dca2 // V2 = mul [5 2]
+	WORD $0x6e23dcc3 // V3 = mul [6 3]
+	WORD $0x6e27dc27 // V7 = mul [1 7]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	WORD $0x4e33d593 // V19 = add [12 19]
+	WORD $0x6e30de10 // V16 = mul [16 16]
+	WORD $0x6e31de31 // V17 = mul [17 17]
+	WORD $0x6e32de52 // V18 = mul [18 18]
+	WORD $0x6e28dd08 // V8 = mul [8 8]
+	FMOVQ F20, 0(R6)
+	FMOVQ F21, 16(R6)
+	FMOVQ F22, 32(R6)
+	FMOVQ F23, 48(R6)
+	MOVD $4, R4
+	MOVD 344(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F7, 48(R6)
+	MOVD $4, R4
+	MOVD 344(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F19, 48(R6)
+	MOVD $4, R4
+	MOVD 344(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F16, 0(R6)
+	FMOVQ F17, 16(R6)
+	FMOVQ F18, 32(R6)
+	FMOVQ F8, 48(R6)
+	MOVD $4, R4
+	MOVD 344(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 240(R0), R6
+	ADD R2<<2, R6
+	MOVD 216(R0), R7
+	FMOVQ 20(R6), F0
+	FMOVQ 12(R6), F1
+	WORD $0x4ea1d401 // V1 = sub [0 1]
+	ADD $12, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	FMOVQ 24(R6), F1
+	FMOVQ 8(R6), F2
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	ADD $20, R7, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
+	FMOVQ 28(R6), F1
+	FMOVQ 4(R6), F2
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	ADD $28, R7, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
+	FMOVQ 32(R6), F1
+	FMOVQ 0(R6), F2
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	ADD $36, R7, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
+	ADD $352, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 264(R0), R6
+	ADD R2<<2, R6
+	MOVD 216(R0), R7
+	FMOVQ 16(R6), F0
+	ADD $0, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	FMOVQ 20(R6), F0
+	FMOVQ 12(R6), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	ADD $8, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	FMOVQ 24(R6), F0
+	FMOVQ 8(R6), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	ADD $16, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	FMOVQ 28(R6), F0
+	FMOVQ 4(R6), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	ADD $24, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	FMOVQ 32(R6), F0
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	ADD $32, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	ADD $352, R0, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	MOVD 288(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d442 // V2 = add [2 2]
+	FMOVQ 24(R6), F3
+	FMOVQ 8(R6), F4
+	WORD $0x4e24d464 // V4 = add [3 4]
+	WORD $0x4ea2d484 // V4 = sub [4 2]
+	FMOVQ 20(R6), F3
+	FMOVQ 12(R6), F5
+	WORD $0x4e25d465 // V5 = add [3 5]
+	WORD $0x4ea2d4a2 // V2 = sub [5 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3cc44 // V4 = negmuladd [2 3]
+	ADD $356, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc82 // V2 = mul [4 2]
+	WORD $0x6e21dc23 // V3 = mul [1 1]
+	WORD $0x6e20dc04 // V4 = mul [0 0]
+	MOVD 312(R0), R6
+	ADD R2<<2, R6
+	WORD $0x4ea3d485 // V5 = sub [4 3]
+	WORD $0x4e21d421 // V1 = add [1 1]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	WORD $0x4e24d464 // V4 = add [3 4]
+	WORD $0x6e22dc42 // V2 = mul [2 2]
+	FMOVQ F5, 0(R6)
+	MOVD $4, R4
+	MOVD 344(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F0, 0(R6)
+	MOVD $4, R4
+	MOVD 344(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	MOVD $4, R4
+	MOVD 344(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 344(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
 TEXT ·scharr3NEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
@@ -638,7 +1400,7 @@ l1:
 	WORD $0x4eaad4ca // V10 = sub [6 10]
 	WORD $0x4eabd4eb // V11 = sub [7 11]
 	WORD $0x4eacd50c // V12 = sub [8 12]
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cd20 // V0 = muladd [9 5]
 	WORD $0x4e25cd41 // V1 = muladd [10 5]
@@ -656,7 +1418,7 @@ l1:
 	WORD $0x4eaad4ca // V10 = sub [6 10]
 	WORD $0x4eabd4eb // V11 = sub [7 11]
 	WORD $0x4eacd50c // V12 = sub [8 12]
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e25cd26 // V6 = muladd [9 5]
@@ -693,7 +1455,7 @@ l1:
 	WORD $0x4e31d5a9 // V9 = add [13 17]
 	WORD $0x4e32d5ca // V10 = add [14 18]
 	WORD $0x4e33d5eb // V11 = add [15 19]
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34cca0 // V0 = muladd [5 20]
 	WORD $0x4e34cd21 // V1 = muladd [9 20]
@@ -703,7 +1465,7 @@ l1:
 	WORD $0x4eb1d5b1 // V17 = sub [13 17]
 	WORD $0x4eb2d5d2 // V18 = sub [14 18]
 	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25ce06 // V6 = muladd [16 5]
 	WORD $0x4e25ce27 // V7 = muladd [17 5]
@@ -739,7 +1501,7 @@ l1:
 	FMOVQ 16(R6), F21
 	FMOVQ 32(R6), F22
 	FMOVQ 48(R6), F23
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4e381e94 // V20 = and [20 24]
 	WORD $0x4e381eb5 // V21 = and [21 24]
@@ -751,7 +1513,7 @@ l1:
 	WORD $0x6eb7e6b5 // V21 = less [21 23]
 	WORD $0x6eb7e6d6 // V22 = less [22 23]
 	WORD $0x6eb7e717 // V23 = less [24 23]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V31.B16
 	VBIT V20.B16, V16.B16, V31.B16
@@ -763,13 +1525,13 @@ l1:
 	VBIT V22.B16, V18.B16, V31.B16
 	VMOV V31.B16, V22.B16
 	VBIT V23.B16, V19.B16, V24.B16
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V23.S4]
 	WORD $0x4e371e94 // V20 = and [20 23]
 	WORD $0x4e371eb5 // V21 = and [21 23]
 	WORD $0x4e371ed6 // V22 = and [22 23]
 	WORD $0x4e371f17 // V23 = and [24 23]
-	ADD $20, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x6e34e714 // V20 = lessequal [24 20]
 	WORD $0x6e35e715 // V21 = lessequal [24 21]
@@ -874,13 +1636,13 @@ l3:
 	FMOVQ 8(R7), F2
 	FMOVQ 0(R7), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	FMOVQ 4(R8), F2
 	FMOVQ 4(R6), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	FMOVQ 8(R8), F2
@@ -890,11 +1652,11 @@ l3:
 	FMOVQ 0(R8), F4
 	WORD $0x4ea4d444 // V4 = sub [2 4]
 	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc41 // V1 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $208, R0, R4
@@ -909,19 +1671,19 @@ l3:
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F5
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e261ca6 // V6 = and [5 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea5e4c5 // V5 = less [6 5]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V6.S4]
 	VBIT V5.B16, V4.B16, V6.B16
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251cc5 // V5 = and [6 5]
-	ADD $20, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e25e4c5 // V5 = lessequal [6 5]
 	MOVD 0(R0), R6
@@ -1008,7 +1770,7 @@ l1:
 	WORD $0x4eaad4ca // V10 = sub [6 10]
 	WORD $0x4eabd4eb // V11 = sub [7 11]
 	WORD $0x4eacd50c // V12 = sub [8 12]
-	ADD $24, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cd20 // V0 = muladd [9 5]
 	WORD $0x4e25cd41 // V1 = muladd [10 5]
@@ -1026,7 +1788,7 @@ l1:
 	WORD $0x4eaad4ca // V10 = sub [6 10]
 	WORD $0x4eabd4eb // V11 = sub [7 11]
 	WORD $0x4eacd50c // V12 = sub [8 12]
-	ADD $24, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e25cd26 // V6 = muladd [9 5]
@@ -1047,7 +1809,7 @@ l1:
 	WORD $0x4eadd52d // V13 = sub [9 13]
 	WORD $0x4eaed54e // V14 = sub [10 14]
 	WORD $0x4eafd56f // V15 = sub [11 15]
-	ADD $28, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cd80 // V0 = muladd [12 5]
 	WORD $0x4e25cda1 // V1 = muladd [13 5]
@@ -1065,7 +1827,7 @@ l1:
 	WORD $0x4eadd52d // V13 = sub [9 13]
 	WORD $0x4eaed54e // V14 = sub [10 14]
 	WORD $0x4eafd56f // V15 = sub [11 15]
-	ADD $28, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cd86 // V6 = muladd [12 5]
 	WORD $0x4e25cda7 // V7 = muladd [13 5]
@@ -1099,7 +1861,7 @@ l1:
 	WORD $0x4e31d5a9 // V9 = add [13 17]
 	WORD $0x4e32d5ca // V10 = add [14 18]
 	WORD $0x4e33d5eb // V11 = add [15 19]
-	ADD $32, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34cca0 // V0 = muladd [5 20]
 	WORD $0x4e34cd21 // V1 = muladd [9 20]
@@ -1109,7 +1871,7 @@ l1:
 	WORD $0x4eb1d5b1 // V17 = sub [13 17]
 	WORD $0x4eb2d5d2 // V18 = sub [14 18]
 	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	ADD $32, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25ce06 // V6 = muladd [16 5]
 	WORD $0x4e25ce27 // V7 = muladd [17 5]
@@ -1143,7 +1905,7 @@ l1:
 	WORD $0x4e31d5a9 // V9 = add [13 17]
 	WORD $0x4e32d5ca // V10 = add [14 18]
 	WORD $0x4e33d5eb // V11 = add [15 19]
-	ADD $36, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34cca0 // V0 = muladd [5 20]
 	WORD $0x4e34cd21 // V1 = muladd [9 20]
@@ -1153,7 +1915,7 @@ l1:
 	WORD $0x4eb1d5b1 // V17 = sub [13 17]
 	WORD $0x4eb2d5d2 // V18 = sub [14 18]
 	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	ADD $40, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25ce06 // V6 = muladd [16 5]
 	WORD $0x4e25ce27 // V7 = muladd [17 5]
@@ -1187,7 +1949,7 @@ l1:
 	WORD $0x4e31d5a9 // V9 = add [13 17]
 	WORD $0x4e32d5ca // V10 = add [14 18]
 	WORD $0x4e33d5eb // V11 = add [15 19]
-	ADD $40, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34cca0 // V0 = muladd [5 20]
 	WORD $0x4e34cd21 // V1 = muladd [9 20]
@@ -1197,7 +1959,7 @@ l1:
 	WORD $0x4eb1d5b1 // V17 = sub [13 17]
 	WORD $0x4eb2d5d2 // V18 = sub [14 18]
 	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	ADD $36, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25ce06 // V6 = muladd [16 5]
 	WORD $0x4e25ce27 // V7 = muladd [17 5]
@@ -1231,7 +1993,7 @@ l1:
 	WORD $0x4e31d5a9 // V9 = add [13 17]
 	WORD $0x4e32d5ca // V10 = add [14 18]
 	WORD $0x4e33d5eb // V11 = add [15 19]
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34cca0 // V0 = muladd [5 20]
 	WORD $0x4e34cd21 // V1 = muladd [9 20]
@@ -1241,7 +2003,7 @@ l1:
 	WORD $0x4eb1d5b1 // V17 = sub [13 17]
 	WORD $0x4eb2d5d2 // V18 = sub [14 18]
 	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25ce06 // V6 = muladd [16 5]
 	WORD $0x4e25ce27 // V7 = muladd [17 5]
@@ -1277,7 +2039,7 @@ l1:
 	FMOVQ 16(R6), F21
 	FMOVQ 32(R6), F22
 	FMOVQ 48(R6), F23
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4e381e94 // V20 = and [20 24]
 	WORD $0x4e381eb5 // V21 = and [21 24]
@@ -1289,7 +2051,7 @@ l1:
 	WORD $0x6eb7e6b5 // V21 = less [21 23]
 	WORD $0x6eb7e6d6 // V22 = less [22 23]
 	WORD $0x6eb7e717 // V23 = less [24 23]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V31.B16
 	VBIT V20.B16, V16.B16, V31.B16
@@ -1301,13 +2063,13 @@ l1:
 	VBIT V22.B16, V18.B16, V31.B16
 	VMOV V31.B16, V22.B16
 	VBIT V23.B16, V19.B16, V24.B16
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V23.S4]
 	WORD $0x4e371e94 // V20 = and [20 23]
 	WORD $0x4e371eb5 // V21 = and [21 23]
 	WORD $0x4e371ed6 // V22 = and [22 23]
 	WORD $0x4e371f17 // V23 = and [24 23]
-	ADD $20, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x6e34e714 // V20 = lessequal [24 20]
 	WORD $0x6e35e715 // V21 = lessequal [24 21]
@@ -1416,25 +2178,25 @@ l3:
 	FMOVQ 12(R8), F2
 	FMOVQ 4(R8), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $24, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	FMOVQ 8(R9), F2
 	FMOVQ 8(R7), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $24, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	FMOVQ 16(R8), F2
 	FMOVQ 0(R8), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $28, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	FMOVQ 8(R10), F2
 	FMOVQ 8(R6), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $28, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	FMOVQ 12(R9), F2
@@ -1444,11 +2206,11 @@ l3:
 	FMOVQ 4(R9), F4
 	WORD $0x4ea4d444 // V4 = sub [2 4]
 	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $32, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc41 // V1 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $32, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	FMOVQ 16(R9), F2
@@ -1458,11 +2220,11 @@ l3:
 	FMOVQ 0(R9), F4
 	WORD $0x4ea4d444 // V4 = sub [2 4]
 	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $36, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc41 // V1 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $40, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	FMOVQ 12(R10), F2
@@ -1472,11 +2234,11 @@ l3:
 	FMOVQ 4(R10), F4
 	WORD $0x4ea4d444 // V4 = sub [2 4]
 	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $40, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc41 // V1 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $36, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	FMOVQ 16(R10), F2
@@ -1486,11 +2248,11 @@ l3:
 	FMOVQ 0(R10), F4
 	WORD $0x4ea4d444 // V4 = sub [2 4]
 	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc41 // V1 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $208, R0, R4
@@ -1505,19 +2267,19 @@ l3:
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F5
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e261ca6 // V6 = and [5 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea5e4c5 // V5 = less [6 5]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V6.S4]
 	VBIT V5.B16, V4.B16, V6.B16
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251cc5 // V5 = and [6 5]
-	ADD $20, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e25e4c5 // V5 = lessequal [6 5]
 	MOVD 0(R0), R6
@@ -1549,6 +2311,596 @@ l3:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·halveAcross5NEON(SB), 0, $80-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 24(R0), R6
+	MOVD 48(R0), R7
+	MOVD 72(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ F0, 16(RSP)
+	FMOVQ F1, 32(RSP)
+	FMOVQ F2, 48(RSP)
+	FMOVQ F3, 64(RSP)
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F5
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F6
+	MOVW 52(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F7
+	MOVW 68(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F8
+	WORD $0x4e853809 // V9 = ziplow [0 5]
+	WORD $0x4e86382a // V10 = ziplow [1 6]
+	WORD $0x4e87384b // V11 = ziplow [2 7]
+	WORD $0x4e88386c // V12 = ziplow [3 8]
+	WORD $0x4e857805 // V5 = ziptop [0 5]
+	WORD $0x4e867826 // V6 = ziptop [1 6]
+	WORD $0x4e877847 // V7 = ziptop [2 7]
+	WORD $0x4e887868 // V8 = ziptop [3 8]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F13
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F14
+	MOVW 60(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F15
+	MOVW 76(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F16
+	WORD $0x4e8d3811 // V17 = ziplow [0 13]
+	WORD $0x4e8e3832 // V18 = ziplow [1 14]
+	WORD $0x4e8f3853 // V19 = ziplow [2 15]
+	WORD $0x4e903874 // V20 = ziplow [3 16]
+	WORD $0x4e8d780d // V13 = ziptop [0 13]
+	WORD $0x4e8e782e // V14 = ziptop [1 14]
+	WORD $0x4e8f784f // V15 = ziptop [2 15]
+	WORD $0x4e907870 // V16 = ziptop [3 16]
+	WORD $0x4ed13920 // V0 = catlow [9 17]
+	WORD $0x4ed23941 // V1 = catlow [10 18]
+	WORD $0x4ed33962 // V2 = catlow [11 19]
+	WORD $0x4ed43983 // V3 = catlow [12 20]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ed47994 // V20 = cattop [12 20]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ed0390c // V12 = catlow [8 16]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	ADD $0, R7, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V4.B16, V6.B16
+	WORD $0x4e25cc06 // V6 = muladd [0 5]
+	VMOV V4.B16, V0.B16
+	WORD $0x4e25cc20 // V0 = muladd [1 5]
+	VMOV V4.B16, V1.B16
+	WORD $0x4e25cc41 // V1 = muladd [2 5]
+	WORD $0x4e25cc64 // V4 = muladd [3 5]
+	ADD $4, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ce26 // V6 = muladd [17 2]
+	WORD $0x4e22ce40 // V0 = muladd [18 2]
+	WORD $0x4e22ce61 // V1 = muladd [19 2]
+	WORD $0x4e22ce84 // V4 = muladd [20 2]
+	ADD $8, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd26 // V6 = muladd [9 2]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
+	WORD $0x4e22cd61 // V1 = muladd [11 2]
+	WORD $0x4e22cd84 // V4 = muladd [12 2]
+	ADD $12, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cda6 // V6 = muladd [13 2]
+	WORD $0x4e22cdc0 // V0 = muladd [14 2]
+	WORD $0x4e22cde1 // V1 = muladd [15 2]
+	WORD $0x4e22ce04 // V4 = muladd [16 2]
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F2
+	MOVW 32(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F3
+	MOVW 48(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F5
+	MOVW 64(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F7
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F8
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F9
+	MOVW 52(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F10
+	MOVW 68(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F11
+	WORD $0x4e883848 // V8 = ziplow [2 8]
+	WORD $0x4e893869 // V9 = ziplow [3 9]
+	WORD $0x4e8a38aa // V10 = ziplow [5 10]
+	WORD $0x4e8b38eb // V11 = ziplow [7 11]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F2
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F3
+	MOVW 56(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F5
+	MOVW 72(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F7
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F15
+	WORD $0x4e8c384c // V12 = ziplow [2 12]
+	WORD $0x4e8d386d // V13 = ziplow [3 13]
+	WORD $0x4e8e38ae // V14 = ziplow [5 14]
+	WORD $0x4e8f38ef // V15 = ziplow [7 15]
+	WORD $0x4ecc390c // V12 = catlow [8 12]
+	WORD $0x4ecd392d // V13 = catlow [9 13]
+	WORD $0x4ece394e // V14 = catlow [10 14]
+	WORD $0x4ecf396f // V15 = catlow [11 15]
+	ADD $16, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd86 // V6 = muladd [12 2]
+	WORD $0x4e22cda0 // V0 = muladd [13 2]
+	WORD $0x4e22cdc1 // V1 = muladd [14 2]
+	WORD $0x4e22cde4 // V4 = muladd [15 2]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F6, 0(R6)
+	FMOVQ F0, 16(R6)
+	FMOVQ F1, 32(R6)
+	FMOVQ F4, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 24(R0), R6
+	MOVD 48(R0), R7
+	MOVD 72(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F0
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ F0, 16(RSP)
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823803 // V3 = ziplow [0 2]
+	WORD $0x4e827802 // V2 = ziptop [0 2]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F4
+	WORD $0x4e843805 // V5 = ziplow [0 4]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4ec53860 // V0 = catlow [3 5]
+	WORD $0x4ec57865 // V5 = cattop [3 5]
+	WORD $0x4ec43843 // V3 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	ADD $0, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	ADD $4, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cca1 // V1 = muladd [5 0]
+	ADD $8, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc61 // V1 = muladd [3 0]
+	ADD $12, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc81 // V1 = muladd [4 0]
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F3
+	WORD $0x4e833803 // V3 = ziplow [0 3]
+	WORD $0x4ec33843 // V3 = catlow [2 3]
+	ADD $16, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc61 // V1 = muladd [3 0]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·halveAcross7NEON(SB), 0, $80-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 24(R0), R6
+	MOVD 48(R0), R7
+	MOVD 72(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ F0, 16(RSP)
+	FMOVQ F1, 32(RSP)
+	FMOVQ F2, 48(RSP)
+	FMOVQ F3, 64(RSP)
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F5
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F6
+	MOVW 52(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F7
+	MOVW 68(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F8
+	WORD $0x4e853809 // V9 = ziplow [0 5]
+	WORD $0x4e86382a // V10 = ziplow [1 6]
+	WORD $0x4e87384b // V11 = ziplow [2 7]
+	WORD $0x4e88386c // V12 = ziplow [3 8]
+	WORD $0x4e857805 // V5 = ziptop [0 5]
+	WORD $0x4e867826 // V6 = ziptop [1 6]
+	WORD $0x4e877847 // V7 = ziptop [2 7]
+	WORD $0x4e887868 // V8 = ziptop [3 8]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F13
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F14
+	MOVW 60(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F15
+	MOVW 76(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F16
+	WORD $0x4e8d3811 // V17 = ziplow [0 13]
+	WORD $0x4e8e3832 // V18 = ziplow [1 14]
+	WORD $0x4e8f3853 // V19 = ziplow [2 15]
+	WORD $0x4e903874 // V20 = ziplow [3 16]
+	WORD $0x4e8d780d // V13 = ziptop [0 13]
+	WORD $0x4e8e782e // V14 = ziptop [1 14]
+	WORD $0x4e8f784f // V15 = ziptop [2 15]
+	WORD $0x4e907870 // V16 = ziptop [3 16]
+	WORD $0x4ed13920 // V0 = catlow [9 17]
+	WORD $0x4ed23941 // V1 = catlow [10 18]
+	WORD $0x4ed33962 // V2 = catlow [11 19]
+	WORD $0x4ed43983 // V3 = catlow [12 20]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ed47994 // V20 = cattop [12 20]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ed0390c // V12 = catlow [8 16]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	ADD $0, R7, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V4.B16, V6.B16
+	WORD $0x4e25cc06 // V6 = muladd [0 5]
+	VMOV V4.B16, V0.B16
+	WORD $0x4e25cc20 // V0 = muladd [1 5]
+	VMOV V4.B16, V1.B16
+	WORD $0x4e25cc41 // V1 = muladd [2 5]
+	WORD $0x4e25cc64 // V4 = muladd [3 5]
+	ADD $4, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ce26 // V6 = muladd [17 2]
+	WORD $0x4e22ce40 // V0 = muladd [18 2]
+	WORD $0x4e22ce61 // V1 = muladd [19 2]
+	WORD $0x4e22ce84 // V4 = muladd [20 2]
+	ADD $8, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd26 // V6 = muladd [9 2]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
+	WORD $0x4e22cd61 // V1 = muladd [11 2]
+	WORD $0x4e22cd84 // V4 = muladd [12 2]
+	ADD $12, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cda6 // V6 = muladd [13 2]
+	WORD $0x4e22cdc0 // V0 = muladd [14 2]
+	WORD $0x4e22cde1 // V1 = muladd [15 2]
+	WORD $0x4e22ce04 // V4 = muladd [16 2]
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F2
+	MOVW 32(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F3
+	MOVW 48(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F5
+	MOVW 64(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F7
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F8
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F9
+	MOVW 52(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F10
+	MOVW 68(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F11
+	WORD $0x4e88384c // V12 = ziplow [2 8]
+	WORD $0x4e89386d // V13 = ziplow [3 9]
+	WORD $0x4e8a38ae // V14 = ziplow [5 10]
+	WORD $0x4e8b38ef // V15 = ziplow [7 11]
+	WORD $0x4e887848 // V8 = ziptop [2 8]
+	WORD $0x4e897869 // V9 = ziptop [3 9]
+	WORD $0x4e8a78aa // V10 = ziptop [5 10]
+	WORD $0x4e8b78eb // V11 = ziptop [7 11]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F2
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F3
+	MOVW 56(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F5
+	MOVW 72(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F7
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F16
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F17
+	MOVW 60(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F18
+	MOVW 76(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F19
+	WORD $0x4e903854 // V20 = ziplow [2 16]
+	WORD $0x4e913875 // V21 = ziplow [3 17]
+	WORD $0x4e9238b6 // V22 = ziplow [5 18]
+	WORD $0x4e9338f7 // V23 = ziplow [7 19]
+	WORD $0x4e907850 // V16 = ziptop [2 16]
+	WORD $0x4e917871 // V17 = ziptop [3 17]
+	WORD $0x4e9278b2 // V18 = ziptop [5 18]
+	WORD $0x4e9378f3 // V19 = ziptop [7 19]
+	WORD $0x4ed43982 // V2 = catlow [12 20]
+	WORD $0x4ed539a3 // V3 = catlow [13 21]
+	WORD $0x4ed639c5 // V5 = catlow [14 22]
+	WORD $0x4ed739e7 // V7 = catlow [15 23]
+	WORD $0x4ed47994 // V20 = cattop [12 20]
+	WORD $0x4ed579b5 // V21 = cattop [13 21]
+	WORD $0x4ed679d6 // V22 = cattop [14 22]
+	WORD $0x4ed779f7 // V23 = cattop [15 23]
+	WORD $0x4ed03910 // V16 = catlow [8 16]
+	WORD $0x4ed13931 // V17 = catlow [9 17]
+	WORD $0x4ed23952 // V18 = catlow [10 18]
+	WORD $0x4ed33973 // V19 = catlow [11 19]
+	ADD $16, R7, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cc46 // V6 = muladd [2 8]
+	WORD $0x4e28cc60 // V0 = muladd [3 8]
+	WORD $0x4e28cca1 // V1 = muladd [5 8]
+	WORD $0x4e28cce4 // V4 = muladd [7 8]
+	ADD $20, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ce86 // V6 = muladd [20 2]
+	WORD $0x4e22cea0 // V0 = muladd [21 2]
+	WORD $0x4e22cec1 // V1 = muladd [22 2]
+	WORD $0x4e22cee4 // V4 = muladd [23 2]
+	ADD $24, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ce06 // V6 = muladd [16 2]
+	WORD $0x4e22ce20 // V0 = muladd [17 2]
+	WORD $0x4e22ce41 // V1 = muladd [18 2]
+	WORD $0x4e22ce64 // V4 = muladd [19 2]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F6, 0(R6)
+	FMOVQ F0, 16(R6)
+	FMOVQ F1, 32(R6)
+	FMOVQ F4, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 24(R0), R6
+	MOVD 48(R0), R7
+	MOVD 72(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F0
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ F0, 16(RSP)
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823803 // V3 = ziplow [0 2]
+	WORD $0x4e827802 // V2 = ziptop [0 2]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F4
+	WORD $0x4e843805 // V5 = ziplow [0 4]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4ec53860 // V0 = catlow [3 5]
+	WORD $0x4ec57865 // V5 = cattop [3 5]
+	WORD $0x4ec43843 // V3 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	ADD $0, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	ADD $4, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cca1 // V1 = muladd [5 0]
+	ADD $8, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc61 // V1 = muladd [3 0]
+	ADD $12, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc81 // V1 = muladd [4 0]
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F2
+	WORD $0x4e823803 // V3 = ziplow [0 2]
+	WORD $0x4e827802 // V2 = ziptop [0 2]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F4
+	WORD $0x4e843805 // V5 = ziplow [0 4]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4ec53860 // V0 = catlow [3 5]
+	WORD $0x4ec57865 // V5 = cattop [3 5]
+	WORD $0x4ec43844 // V4 = catlow [2 4]
+	ADD $16, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	ADD $20, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cca1 // V1 = muladd [5 0]
+	ADD $24, R7, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc81 // V1 = muladd [4 0]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -1588,7 +2940,7 @@ l1:
 	WORD $0x6e251c25 // V5 = xor [1 5]
 	WORD $0x6e261c46 // V6 = xor [2 6]
 	WORD $0x6e271c87 // V7 = xor [4 7]
-	ADD $48, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c63 // V3 = intmul [3 0]
 	WORD $0x4ea09ca5 // V5 = intmul [5 0]
@@ -1602,7 +2954,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $52, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c21 // V1 = intmul [1 0]
 	WORD $0x4ea09c42 // V2 = intmul [2 0]
@@ -1630,7 +2982,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $48, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c21 // V1 = intmul [1 0]
 	WORD $0x4ea09c42 // V2 = intmul [2 0]
@@ -1644,7 +2996,7 @@ l1:
 	WORD $0x6e251c45 // V5 = xor [2 5]
 	WORD $0x6e261c86 // V6 = xor [4 6]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $52, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c63 // V3 = intmul [3 0]
 	WORD $0x4ea09ca5 // V5 = intmul [5 0]
@@ -1658,7 +3010,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $56, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c23 // V3 = and [1 0]
 	WORD $0x4e201c45 // V5 = and [2 0]
@@ -1668,13 +3020,13 @@ l1:
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8c6 // V6 = tofloat [6]
 	WORD $0x4e21d800 // V0 = tofloat [0]
-	ADD $60, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d463 // V3 = add [3 8]
 	WORD $0x4e28d4a5 // V5 = add [5 8]
 	WORD $0x4e28d4c6 // V6 = add [6 8]
 	WORD $0x4e28d408 // V8 = add [0 8]
-	ADD $64, R3, R4
+	ADD $68, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dca5 // V5 = mul [5 0]
@@ -1688,25 +3040,25 @@ l1:
 	WORD $0x4e21d929 // V9 = tofloat [9]
 	WORD $0x4e21d94a // V10 = tofloat [10]
 	WORD $0x4e21d96b // V11 = tofloat [11]
-	ADD $68, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2cd508 // V8 = add [8 12]
 	WORD $0x4e2cd529 // V9 = add [9 12]
 	WORD $0x4e2cd54a // V10 = add [10 12]
 	WORD $0x4e2cd56c // V12 = add [11 12]
-	ADD $56, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2b1c63 // V3 = and [3 11]
 	WORD $0x4e2b1ca5 // V5 = and [5 11]
 	WORD $0x4e2b1cc6 // V6 = and [6 11]
 	WORD $0x4e2b1c0b // V11 = and [0 11]
-	ADD $72, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea01c63 // V3 = or [3 0]
 	WORD $0x4ea01ca5 // V5 = or [5 0]
 	WORD $0x4ea01cc6 // V6 = or [6 0]
 	WORD $0x4ea01d60 // V0 = or [11 0]
-	ADD $76, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bd463 // V3 = add [3 11]
 	WORD $0x4e2bd4a5 // V5 = add [5 11]
@@ -1716,11 +3068,11 @@ l1:
 	WORD $0x6e25dcad // V13 = mul [5 5]
 	WORD $0x6e26dcce // V14 = mul [6 6]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
-	ADD $80, R3, R4
-	VLD1R (R4), [V16.S4]
 	ADD $84, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $88, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $92, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V19.B16
 	WORD $0x4e20ce13 // V19 = muladd [16 0]
@@ -1729,7 +3081,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2ece15 // V21 = muladd [16 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $92, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V22.B16
 	WORD $0x4e20ce36 // V22 = muladd [17 0]
@@ -1738,7 +3090,7 @@ l1:
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ece38 // V24 = muladd [17 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $96, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V25.B16
 	WORD $0x4e20ce79 // V25 = muladd [19 0]
@@ -1747,7 +3099,7 @@ l1:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2eceb4 // V20 = muladd [21 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $100, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V21.B16
 	WORD $0x4e20ced5 // V21 = muladd [22 0]
@@ -1756,7 +3108,7 @@ l1:
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $104, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V24.B16
 	WORD $0x4e20cf38 // V24 = muladd [25 0]
@@ -1773,7 +3125,7 @@ l1:
 	WORD $0x4e25cc09 // V9 = muladd [0 5]
 	WORD $0x4e26cdaa // V10 = muladd [13 6]
 	WORD $0x4e2bce0c // V12 = muladd [16 11]
-	ADD $108, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e201d08 // V8 = xor [8 0]
 	WORD $0x6e201d29 // V9 = xor [9 0]
@@ -1789,7 +3141,7 @@ l1:
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
 	WORD $0x6ea1f863 // V3 = sqrt [3]
-	ADD $112, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d505 // V5 = add [8 0]
 	WORD $0x4e20d526 // V6 = add [9 0]
@@ -1799,11 +3151,11 @@ l1:
 	WORD $0x6e26dccd // V13 = mul [6 6]
 	WORD $0x6e2bdd6e // V14 = mul [11 11]
 	WORD $0x6e20dc0f // V15 = mul [0 0]
-	ADD $116, R3, R4
-	VLD1R (R4), [V16.S4]
 	ADD $120, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $124, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $128, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V19.B16
 	WORD $0x4e2cce13 // V19 = muladd [16 12]
@@ -1812,7 +3164,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2ece15 // V21 = muladd [16 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $128, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V22.B16
 	WORD $0x4e2cce36 // V22 = muladd [17 12]
@@ -1821,7 +3173,7 @@ l1:
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ece38 // V24 = muladd [17 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $132, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V25.B16
 	WORD $0x4e2cce79 // V25 = muladd [19 12]
@@ -1830,7 +3182,7 @@ l1:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2eceb4 // V20 = muladd [21 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $136, R3, R4
+	ADD $140, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2cced5 // V21 = muladd [22 12]
@@ -1839,7 +3191,7 @@ l1:
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $140, R3, R4
+	ADD $144, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ccf38 // V24 = muladd [25 12]
@@ -1848,7 +3200,7 @@ l1:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e2ece93 // V19 = muladd [20 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $144, R3, R4
+	ADD $148, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2cceb4 // V20 = muladd [21 12]
@@ -1857,7 +3209,7 @@ l1:
 	VMOV V17.B16, V22.B16
 	WORD $0x4e2ecef6 // V22 = muladd [23 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $148, R3, R4
+	ADD $152, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ccf17 // V23 = muladd [24 12]
@@ -1866,7 +3218,7 @@ l1:
 	VMOV V18.B16, V25.B16
 	WORD $0x4e2ece79 // V25 = muladd [19 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $152, R3, R4
+	ADD $156, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V19.B16
 	WORD $0x4e2cce93 // V19 = muladd [20 12]
@@ -1883,7 +3235,7 @@ l1:
 	WORD $0x6e29dd89 // V9 = mul [12 9]
 	WORD $0x6e2addaa // V10 = mul [13 10]
 	WORD $0x6e23de03 // V3 = mul [16 3]
-	ADD $108, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c21 // V1 = and [1 0]
 	WORD $0x4e201c42 // V2 = and [2 0]
@@ -1927,12 +3279,12 @@ l3:
 	WORD $0x4ea18401 // V1 = intadd [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $48, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $13, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $52, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $16, V1.S4, V0.S4
@@ -1942,104 +3294,104 @@ l3:
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $48, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $13, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $52, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $56, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	WORD $0x4e21d821 // V1 = tofloat [1]
-	ADD $60, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $64, R3, R4
+	ADD $68, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
 	VUSHR $23, V1.S4, V2.S4
 	WORD $0x4e21d842 // V2 = tofloat [2]
-	ADD $68, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d443 // V3 = add [2 3]
-	ADD $56, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $72, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea11c41 // V1 = or [2 1]
-	ADD $76, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d422 // V2 = add [1 2]
 	WORD $0x6e22dc41 // V1 = mul [2 2]
-	ADD $80, R3, R4
-	VLD1R (R4), [V4.S4]
 	ADD $84, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $88, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $92, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	ADD $92, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cca4 // V4 = muladd [5 1]
-	ADD $96, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e21ccc5 // V5 = muladd [6 1]
-	ADD $100, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	ADD $104, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cca4 // V4 = muladd [5 1]
 	WORD $0x4e22ccc4 // V4 = muladd [6 2]
 	WORD $0x4e22cc83 // V3 = muladd [4 2]
-	ADD $108, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c61 // V1 = xor [3 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x6ea1f842 // V2 = sqrt [2]
-	ADD $112, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d441 // V1 = add [2 1]
 	WORD $0x6e21dc23 // V3 = mul [1 1]
-	ADD $116, R3, R4
-	VLD1R (R4), [V4.S4]
 	ADD $120, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $124, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	VLD1R (R4), [V5.S4]
 	ADD $128, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
 	ADD $132, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e23ccc5 // V5 = muladd [6 3]
-	ADD $136, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cc86 // V6 = muladd [4 3]
-	ADD $140, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e23cca4 // V4 = muladd [5 3]
-	ADD $144, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e23ccc5 // V5 = muladd [6 3]
-	ADD $148, R3, R4
+	ADD $140, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	ADD $144, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	ADD $148, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
 	ADD $152, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	ADD $156, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e23cca4 // V4 = muladd [5 3]
 	WORD $0x4e21ccc4 // V4 = muladd [6 1]
 	WORD $0x6e22dc82 // V2 = mul [4 2]
-	ADD $108, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	WORD $0x6e211c41 // V1 = xor [2 1]
@@ -2055,6 +3407,214 @@ l3:
 	ADD $4, R2
 	B l3
 l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·markSupportNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	ADD $16, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c00 // V0 = and [0 4]
+	WORD $0x4e241c21 // V1 = and [1 4]
+	WORD $0x4e241c42 // V2 = and [2 4]
+	WORD $0x4e241c64 // V4 = and [3 4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e20e460 // V0 = lessequal [3 0]
+	WORD $0x6e21e461 // V1 = lessequal [3 1]
+	WORD $0x6e22e462 // V2 = lessequal [3 2]
+	WORD $0x6e24e463 // V3 = lessequal [3 4]
+	ADD $76, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V5.B16, V31.B16
+	VBIT V0.B16, V4.B16, V31.B16
+	VMOV V31.B16, V0.B16
+	VMOV V5.B16, V31.B16
+	VBIT V1.B16, V4.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	VMOV V5.B16, V31.B16
+	VBIT V2.B16, V4.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VBIT V3.B16, V4.B16, V5.B16
+	MOVD 72(R0), R6
+	CMP $0, R6
+	BLE l4
+l3:
+	MOVD 48(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F3
+	FMOVQ 16(R7), F4
+	FMOVQ 32(R7), F6
+	FMOVQ 48(R7), F7
+	ADD $16, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281c63 // V3 = and [3 8]
+	WORD $0x4e281c84 // V4 = and [4 8]
+	WORD $0x4e281cc6 // V6 = and [6 8]
+	WORD $0x4e281ce8 // V8 = and [7 8]
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6ea7e463 // V3 = less [3 7]
+	WORD $0x6ea7e484 // V4 = less [4 7]
+	WORD $0x6ea7e4c6 // V6 = less [6 7]
+	WORD $0x6ea7e507 // V7 = less [8 7]
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V31.B16
+	VBIT V3.B16, V0.B16, V31.B16
+	VMOV V31.B16, V0.B16
+	VMOV V8.B16, V31.B16
+	VBIT V4.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	VMOV V8.B16, V31.B16
+	VBIT V6.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VMOV V8.B16, V31.B16
+	VBIT V7.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	SUBS $1, R6
+	BNE l3
+l4:
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F5, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l5:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l6
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	ADD $24, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e21e400 // V0 = lessequal [0 1]
+	ADD $76, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V0.B16, V1.B16, V2.B16
+	MOVD 72(R0), R6
+	CMP $0, R6
+	BLE l8
+l7:
+	MOVD 48(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6ea0e420 // V0 = less [1 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VBIT V0.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	SUBS $1, R6
+	BNE l7
+l8:
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
+	ADD $4, R2
+	B l5
+l6:
+	RET
+
+// 8 copies are interleaved.
+TEXT ·takeRootsNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	MOVD 80(R0), R6
+	CMP $0, R6
+	BLE l4
+l3:
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	SUBS $1, R6
+	BNE l3
+l4:
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F7, 112(R6)
+	ADD $32, R2
+	B l1
+l2:
+l5:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l6
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 80(R0), R6
+	CMP $0, R6
+	BLE l8
+l7:
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	SUBS $1, R6
+	BNE l7
+l8:
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l5
+l6:
 	RET
 
 // 4 copies are interleaved.
@@ -2096,7 +3656,7 @@ l1:
 	WORD $0x4e24cc41 // V1 = muladd [2 4]
 	WORD $0x4e24cc69 // V9 = muladd [3 4]
 	MOVD 48(R0), R6
-	ADD $60, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d4c6 // V6 = add [6 2]
 	WORD $0x4e22d4e7 // V7 = add [7 2]
@@ -2106,7 +3666,7 @@ l1:
 	WORD $0x4e2198e7 // V7 = floor [7]
 	WORD $0x4e219908 // V8 = floor [8]
 	WORD $0x4e219842 // V2 = floor [2]
-	ADD $60, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d54a // V10 = add [10 3]
 	WORD $0x4e23d400 // V0 = add [0 3]
@@ -2204,19 +3764,19 @@ l1:
 	WORD $0x4ec938a9 // V9 = catlow [5 9]
 	WORD $0x4eca38ca // V10 = catlow [6 10]
 	WORD $0x4ecb38eb // V11 = catlow [7 11]
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201d01 // V1 = and [8 0]
 	WORD $0x4e201d22 // V2 = and [9 0]
 	WORD $0x4e201d43 // V3 = and [10 0]
 	WORD $0x4e201d60 // V0 = and [11 0]
-	ADD $20, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e21e481 // V1 = lessequal [4 1]
 	WORD $0x6e22e482 // V2 = lessequal [4 2]
 	WORD $0x6e23e483 // V3 = lessequal [4 3]
 	WORD $0x6e20e480 // V0 = lessequal [4 0]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V4.S4]
 	VMOV V4.B16, V31.B16
 	VBIT V1.B16, V8.B16, V31.B16
@@ -2255,11 +3815,11 @@ l3:
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e21cc03 // V3 = muladd [0 1]
 	MOVD 48(R0), R6
-	ADD $60, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d440 // V0 = add [2 0]
 	WORD $0x4e219800 // V0 = floor [0]
-	ADD $60, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d461 // V1 = add [3 1]
 	WORD $0x4e219821 // V1 = floor [1]
@@ -2288,13 +3848,13 @@ l3:
 	FMOVQ 0(R4), F2
 	WORD $0x4e823802 // V2 = ziplow [0 2]
 	WORD $0x4ec23822 // V2 = catlow [1 2]
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c40 // V0 = and [2 0]
-	ADD $20, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e420 // V0 = lessequal [1 0]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
 	VBIT V0.B16, V2.B16, V1.B16
 	MOVD 0(R0), R6
@@ -2337,11 +3897,11 @@ l1:
 	WORD $0x4e219861 // V1 = floor [3]
 	WORD $0x4e2198c2 // V2 = floor [6]
 	WORD $0x4e2198a7 // V7 = floor [5]
-	ADD $156, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d409 // V9 = add [0 8]
 	WORD $0x4e28d428 // V8 = add [1 8]
-	ADD $156, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad44b // V11 = add [2 10]
 	WORD $0x4e2ad4ea // V10 = add [7 10]
@@ -2362,13 +3922,13 @@ l1:
 	WORD $0x4eaa851e // V30 = intadd [8 10]
 	FMOVQ F30, 96(RSP)
 	MOVD 48(R0), R6
-	ADD $60, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d489 // V9 = add [4 8]
 	WORD $0x4e28d468 // V8 = add [3 8]
 	WORD $0x4e219929 // V9 = floor [9]
 	WORD $0x4e219908 // V8 = floor [8]
-	ADD $60, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad4cb // V11 = add [6 10]
 	WORD $0x4e2ad4aa // V10 = add [5 10]
@@ -2420,15 +3980,15 @@ l1:
 	WORD $0x4e8d392d // V13 = ziplow [9 13]
 	WORD $0x4ecc394c // V12 = catlow [10 12]
 	WORD $0x4ecd396d // V13 = catlow [11 13]
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e281d89 // V9 = and [12 8]
 	WORD $0x4e281da8 // V8 = and [13 8]
-	ADD $20, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e29e549 // V9 = lessequal [10 9]
 	WORD $0x6e28e548 // V8 = lessequal [10 8]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V10.S4]
 	VMOV V10.B16, V31.B16
 	VBIT V9.B16, V12.B16, V31.B16
@@ -2436,7 +3996,7 @@ l1:
 	VBIT V8.B16, V13.B16, V10.B16
 	WORD $0x4ea0d480 // V0 = sub [4 0]
 	WORD $0x4ea1d461 // V1 = sub [3 1]
-	ADD $160, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d400 // V0 = add [0 3]
 	WORD $0x4e23d423 // V3 = add [1 3]
@@ -2444,16 +4004,16 @@ l1:
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x6e21dc28 // V8 = mul [1 1]
 	WORD $0x6e24dc89 // V9 = mul [4 4]
-	ADD $164, R3, R4
-	VLD1R (R4), [V11.S4]
 	ADD $168, R3, R4
-	VLD1R (R4), [V13.S4]
+	VLD1R (R4), [V11.S4]
 	ADD $172, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $176, R3, R4
 	VLD1R (R4), [V14.S4]
 	VMOV V14.B16, V15.B16
 	WORD $0x4e28cd6f // V15 = muladd [11 8]
 	WORD $0x4e29cd6e // V14 = muladd [11 9]
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V11.S4]
 	VMOV V11.B16, V16.B16
 	WORD $0x4e28cdb0 // V16 = muladd [13 8]
@@ -2464,16 +4024,16 @@ l1:
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x6e21dc28 // V8 = mul [1 1]
 	WORD $0x6e24dc89 // V9 = mul [4 4]
-	ADD $180, R3, R4
-	VLD1R (R4), [V13.S4]
 	ADD $184, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R4), [V13.S4]
 	ADD $188, R3, R4
+	VLD1R (R4), [V14.S4]
+	ADD $192, R3, R4
 	VLD1R (R4), [V15.S4]
 	VMOV V15.B16, V17.B16
 	WORD $0x4e28cdb1 // V17 = muladd [13 8]
 	WORD $0x4e29cdaf // V15 = muladd [13 9]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V13.S4]
 	VMOV V13.B16, V18.B16
 	WORD $0x4e28cdd2 // V18 = muladd [14 8]
@@ -2491,16 +4051,16 @@ l1:
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e28dd0b // V11 = mul [8 8]
 	WORD $0x6e29dd2e // V14 = mul [9 9]
-	ADD $196, R3, R4
-	VLD1R (R4), [V15.S4]
 	ADD $200, R3, R4
-	VLD1R (R4), [V16.S4]
+	VLD1R (R4), [V15.S4]
 	ADD $204, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $208, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V18.B16
 	WORD $0x4e2bcdf2 // V18 = muladd [15 11]
 	WORD $0x4e2ecdf1 // V17 = muladd [15 14]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V15.S4]
 	VMOV V15.B16, V19.B16
 	WORD $0x4e2bce13 // V19 = muladd [16 11]
@@ -2511,16 +4071,16 @@ l1:
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e28dd0b // V11 = mul [8 8]
 	WORD $0x6e29dd2e // V14 = mul [9 9]
-	ADD $212, R3, R4
-	VLD1R (R4), [V16.S4]
 	ADD $216, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $220, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $224, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V20.B16
 	WORD $0x4e2bce14 // V20 = muladd [16 11]
 	WORD $0x4e2ece12 // V18 = muladd [16 14]
-	ADD $224, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V21.B16
 	WORD $0x4e2bce35 // V21 = muladd [17 11]
@@ -2537,16 +4097,16 @@ l1:
 	WORD $0x6e23dc6e // V14 = mul [3 3]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2eddd1 // V17 = mul [14 14]
-	ADD $228, R3, R4
-	VLD1R (R4), [V18.S4]
 	ADD $232, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V18.S4]
 	ADD $236, R3, R4
+	VLD1R (R4), [V19.S4]
+	ADD $240, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
 	WORD $0x4e2fce56 // V22 = muladd [18 15]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $240, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2fce77 // V23 = muladd [19 15]
@@ -2557,16 +4117,16 @@ l1:
 	WORD $0x6e23dc6e // V14 = mul [3 3]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2eddd1 // V17 = mul [14 14]
-	ADD $244, R3, R4
-	VLD1R (R4), [V19.S4]
 	ADD $248, R3, R4
-	VLD1R (R4), [V20.S4]
+	VLD1R (R4), [V19.S4]
 	ADD $252, R3, R4
+	VLD1R (R4), [V20.S4]
+	ADD $256, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e2fce78 // V24 = muladd [19 15]
 	WORD $0x4e31ce76 // V22 = muladd [19 17]
-	ADD $256, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
 	WORD $0x4e2fce99 // V25 = muladd [20 15]
@@ -2581,7 +4141,7 @@ l1:
 	WORD $0x4ea3d643 // V3 = sub [18 3]
 	WORD $0x4ea2d4c2 // V2 = sub [6 2]
 	WORD $0x4ea7d4a7 // V7 = sub [5 7]
-	ADD $160, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d442 // V2 = add [2 5]
 	WORD $0x4e25d4e5 // V5 = add [7 5]
@@ -2589,16 +4149,16 @@ l1:
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	WORD $0x6e26dccf // V15 = mul [6 6]
 	WORD $0x6e27dcf1 // V17 = mul [7 7]
-	ADD $164, R3, R4
-	VLD1R (R4), [V18.S4]
 	ADD $168, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V18.S4]
 	ADD $172, R3, R4
+	VLD1R (R4), [V19.S4]
+	ADD $176, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
 	WORD $0x4e2fce56 // V22 = muladd [18 15]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2fce77 // V23 = muladd [19 15]
@@ -2609,16 +4169,16 @@ l1:
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	WORD $0x6e26dccf // V15 = mul [6 6]
 	WORD $0x6e27dcf1 // V17 = mul [7 7]
-	ADD $180, R3, R4
-	VLD1R (R4), [V19.S4]
 	ADD $184, R3, R4
-	VLD1R (R4), [V20.S4]
+	VLD1R (R4), [V19.S4]
 	ADD $188, R3, R4
+	VLD1R (R4), [V20.S4]
+	ADD $192, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e2fce78 // V24 = muladd [19 15]
 	WORD $0x4e31ce76 // V22 = muladd [19 17]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
 	WORD $0x4e2fce99 // V25 = muladd [20 15]
@@ -2637,16 +4197,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $196, R3, R4
-	VLD1R (R4), [V20.S4]
 	ADD $200, R3, R4
-	VLD1R (R4), [V22.S4]
+	VLD1R (R4), [V20.S4]
 	ADD $204, R3, R4
+	VLD1R (R4), [V22.S4]
+	ADD $208, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
 	WORD $0x4e32ce98 // V24 = muladd [20 18]
 	WORD $0x4e33ce97 // V23 = muladd [20 19]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V25.B16
 	WORD $0x4e32ced9 // V25 = muladd [22 18]
@@ -2657,16 +4217,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $212, R3, R4
-	VLD1R (R4), [V22.S4]
 	ADD $216, R3, R4
-	VLD1R (R4), [V23.S4]
+	VLD1R (R4), [V22.S4]
 	ADD $220, R3, R4
+	VLD1R (R4), [V23.S4]
+	ADD $224, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V26.B16
 	WORD $0x4e32ceda // V26 = muladd [22 18]
 	WORD $0x4e33ced8 // V24 = muladd [22 19]
-	ADD $224, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V27.B16
 	WORD $0x4e32cefb // V27 = muladd [23 18]
@@ -2687,16 +4247,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $228, R3, R4
-	VLD1R (R4), [V20.S4]
 	ADD $232, R3, R4
-	VLD1R (R4), [V22.S4]
+	VLD1R (R4), [V20.S4]
 	ADD $236, R3, R4
+	VLD1R (R4), [V22.S4]
+	ADD $240, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
 	WORD $0x4e32ce98 // V24 = muladd [20 18]
 	WORD $0x4e33ce97 // V23 = muladd [20 19]
-	ADD $240, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V25.B16
 	WORD $0x4e32ced9 // V25 = muladd [22 18]
@@ -2707,16 +4267,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $244, R3, R4
-	VLD1R (R4), [V22.S4]
 	ADD $248, R3, R4
-	VLD1R (R4), [V23.S4]
+	VLD1R (R4), [V22.S4]
 	ADD $252, R3, R4
+	VLD1R (R4), [V23.S4]
+	ADD $256, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V26.B16
 	WORD $0x4e32ceda // V26 = muladd [22 18]
 	WORD $0x4e33ced8 // V24 = muladd [22 19]
-	ADD $256, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V27.B16
 	WORD $0x4e32cefb // V27 = muladd [23 18]
@@ -3385,15 +4945,15 @@ l1:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201e21 // V1 = and [17 0]
 	WORD $0x4e201c40 // V0 = and [2 0]
-	ADD $20, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e21e461 // V1 = lessequal [3 1]
 	WORD $0x6e20e460 // V0 = lessequal [3 0]
-	ADD $260, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V3.S4]
 	VMOV V3.B16, V31.B16
 	VBIT V1.B16, V17.B16, V31.B16
@@ -3427,10 +4987,10 @@ l3:
 	WORD $0x4e21cc03 // V3 = muladd [0 1]
 	WORD $0x4e219840 // V0 = floor [2]
 	WORD $0x4e219861 // V1 = floor [3]
-	ADD $156, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d404 // V4 = add [0 4]
-	ADD $156, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d425 // V5 = add [1 5]
 	WORD $0x4ea1b8a5 // V5 = toint [5]
@@ -3443,11 +5003,11 @@ l3:
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea58485 // V5 = intadd [4 5]
 	MOVD 48(R0), R6
-	ADD $60, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d444 // V4 = add [2 4]
 	WORD $0x4e219884 // V4 = floor [4]
-	ADD $60, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26d466 // V6 = add [3 6]
 	WORD $0x4e2198c6 // V6 = floor [6]
@@ -3476,42 +5036,42 @@ l3:
 	FMOVQ 0(R4), F7
 	WORD $0x4e873887 // V7 = ziplow [4 7]
 	WORD $0x4ec738c7 // V7 = catlow [6 7]
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $20, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e24e4c4 // V4 = lessequal [6 4]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V6.S4]
 	VBIT V4.B16, V7.B16, V6.B16
 	WORD $0x4ea0d440 // V0 = sub [2 0]
-	ADD $160, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d402 // V2 = add [0 2]
 	WORD $0x6e22dc40 // V0 = mul [2 2]
 	WORD $0x6e20dc04 // V4 = mul [0 0]
-	ADD $164, R3, R4
-	VLD1R (R4), [V7.S4]
 	ADD $168, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V7.S4]
 	ADD $172, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $176, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e24cce9 // V9 = muladd [7 4]
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e24cd07 // V7 = muladd [8 4]
 	WORD $0x4e20cd27 // V7 = muladd [9 0]
 	WORD $0x6e22dc40 // V0 = mul [2 2]
 	WORD $0x6e20dc04 // V4 = mul [0 0]
-	ADD $180, R3, R4
-	VLD1R (R4), [V8.S4]
 	ADD $184, R3, R4
-	VLD1R (R4), [V9.S4]
+	VLD1R (R4), [V8.S4]
 	ADD $188, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $192, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e24cd0a // V10 = muladd [8 4]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e24cd28 // V8 = muladd [9 4]
 	WORD $0x4e20cd48 // V8 = muladd [10 0]
@@ -3520,27 +5080,27 @@ l3:
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
 	WORD $0x6e22dc44 // V4 = mul [2 2]
 	WORD $0x6e24dc87 // V7 = mul [4 4]
-	ADD $196, R3, R4
-	VLD1R (R4), [V9.S4]
 	ADD $200, R3, R4
-	VLD1R (R4), [V10.S4]
+	VLD1R (R4), [V9.S4]
 	ADD $204, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e27cd2b // V11 = muladd [9 7]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e27cd49 // V9 = muladd [10 7]
 	WORD $0x4e24cd69 // V9 = muladd [11 4]
 	WORD $0x6e22dc44 // V4 = mul [2 2]
 	WORD $0x6e24dc87 // V7 = mul [4 4]
-	ADD $212, R3, R4
-	VLD1R (R4), [V10.S4]
 	ADD $216, R3, R4
-	VLD1R (R4), [V11.S4]
+	VLD1R (R4), [V10.S4]
 	ADD $220, R3, R4
+	VLD1R (R4), [V11.S4]
+	ADD $224, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e27cd4c // V12 = muladd [10 7]
-	ADD $224, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e27cd6a // V10 = muladd [11 7]
 	WORD $0x4e24cd8a // V10 = muladd [12 4]
@@ -3549,27 +5109,27 @@ l3:
 	WORD $0x4eaad52a // V10 = sub [9 10]
 	WORD $0x6e22dc47 // V7 = mul [2 2]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
-	ADD $228, R3, R4
-	VLD1R (R4), [V11.S4]
 	ADD $232, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V11.S4]
 	ADD $236, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $240, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e29cd6d // V13 = muladd [11 9]
-	ADD $240, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e27cdab // V11 = muladd [13 7]
 	WORD $0x6e22dc47 // V7 = mul [2 2]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
-	ADD $244, R3, R4
-	VLD1R (R4), [V12.S4]
 	ADD $248, R3, R4
-	VLD1R (R4), [V13.S4]
+	VLD1R (R4), [V12.S4]
 	ADD $252, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $256, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e29cd8e // V14 = muladd [12 9]
-	ADD $256, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e27cdcc // V12 = muladd [14 7]
@@ -3577,32 +5137,32 @@ l3:
 	WORD $0x4e22d567 // V7 = add [11 2]
 	WORD $0x4ea2d562 // V2 = sub [11 2]
 	WORD $0x4ea1d461 // V1 = sub [3 1]
-	ADD $160, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d423 // V3 = add [1 3]
 	WORD $0x6e23dc61 // V1 = mul [3 3]
 	WORD $0x6e21dc29 // V9 = mul [1 1]
-	ADD $164, R3, R4
-	VLD1R (R4), [V11.S4]
 	ADD $168, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V11.S4]
 	ADD $172, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $176, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e29cd6d // V13 = muladd [11 9]
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e21cdab // V11 = muladd [13 1]
 	WORD $0x6e23dc61 // V1 = mul [3 3]
 	WORD $0x6e21dc29 // V9 = mul [1 1]
-	ADD $180, R3, R4
-	VLD1R (R4), [V12.S4]
 	ADD $184, R3, R4
-	VLD1R (R4), [V13.S4]
+	VLD1R (R4), [V12.S4]
 	ADD $188, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $192, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e29cd8e // V14 = muladd [12 9]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e21cdcc // V12 = muladd [14 1]
@@ -3611,27 +5171,27 @@ l3:
 	WORD $0x4eacd56c // V12 = sub [11 12]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $196, R3, R4
-	VLD1R (R4), [V13.S4]
 	ADD $200, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R4), [V13.S4]
 	ADD $204, R3, R4
+	VLD1R (R4), [V14.S4]
+	ADD $208, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2bcdaf // V15 = muladd [13 11]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e2bcdcd // V13 = muladd [14 11]
 	WORD $0x4e29cded // V13 = muladd [15 9]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $212, R3, R4
-	VLD1R (R4), [V14.S4]
 	ADD $216, R3, R4
-	VLD1R (R4), [V15.S4]
+	VLD1R (R4), [V14.S4]
 	ADD $220, R3, R4
+	VLD1R (R4), [V15.S4]
+	ADD $224, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
-	ADD $224, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2bcdee // V14 = muladd [15 11]
 	WORD $0x4e29ce0e // V14 = muladd [16 9]
@@ -3640,27 +5200,27 @@ l3:
 	WORD $0x4eaed5ae // V14 = sub [13 14]
 	WORD $0x6e23dc6b // V11 = mul [3 3]
 	WORD $0x6e2bdd6d // V13 = mul [11 11]
-	ADD $228, R3, R4
-	VLD1R (R4), [V15.S4]
 	ADD $232, R3, R4
-	VLD1R (R4), [V16.S4]
+	VLD1R (R4), [V15.S4]
 	ADD $236, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $240, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e2dcdf1 // V17 = muladd [15 13]
-	ADD $240, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2dce0f // V15 = muladd [16 13]
 	WORD $0x4e2bce2f // V15 = muladd [17 11]
 	WORD $0x6e23dc6b // V11 = mul [3 3]
 	WORD $0x6e2bdd6d // V13 = mul [11 11]
-	ADD $244, R3, R4
-	VLD1R (R4), [V16.S4]
 	ADD $248, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $252, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $256, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e2dce12 // V18 = muladd [16 13]
-	ADD $256, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e2dce30 // V16 = muladd [17 13]
 	WORD $0x4e2bce50 // V16 = muladd [18 11]
@@ -4001,13 +5561,13 @@ l3:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $12, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201da0 // V0 = and [13 0]
-	ADD $20, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e420 // V0 = lessequal [1 0]
-	ADD $260, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V1.S4]
 	VBIT V0.B16, V13.B16, V1.B16
 	WORD $0x4e21d4c1 // V1 = add [6 1]
@@ -4020,69 +5580,70 @@ l4:
 	RET
 
 DATA constants<>+0(SB)/4, $0x00000000
-DATA constants<>+4(SB)/4, $0x3ea00000
-DATA constants<>+8(SB)/4, $0x3dc00000
-DATA constants<>+12(SB)/4, $0x7fffffff
-DATA constants<>+16(SB)/4, $0x7fc00000
-DATA constants<>+20(SB)/4, $0x7f7fffff
-DATA constants<>+24(SB)/4, $0x3e204215
-DATA constants<>+28(SB)/4, $0x3d2113b6
-DATA constants<>+32(SB)/4, $0x3da48cff
-DATA constants<>+36(SB)/4, $0x3ca5643e
-DATA constants<>+40(SB)/4, $0x3bfe03bc
-DATA constants<>+44(SB)/4, $0x3aff5002
-DATA constants<>+48(SB)/4, $0x85ebca6b
-DATA constants<>+52(SB)/4, $0xc2b2ae35
-DATA constants<>+56(SB)/4, $0x007fffff
-DATA constants<>+60(SB)/4, $0x3f000000
-DATA constants<>+64(SB)/4, $0x34000000
-DATA constants<>+68(SB)/4, $0xc2fe0000
-DATA constants<>+72(SB)/4, $0x3f800000
-DATA constants<>+76(SB)/4, $0xbf800000
-DATA constants<>+80(SB)/4, $0x3ca3f9f5
-DATA constants<>+84(SB)/4, $0xbdc1cbb3
-DATA constants<>+88(SB)/4, $0x3e5b13ee
-DATA constants<>+92(SB)/4, $0xbead3fc7
-DATA constants<>+96(SB)/4, $0x3ef47a67
-DATA constants<>+100(SB)/4, $0xbf389ce6
-DATA constants<>+104(SB)/4, $0x3fb8aa2a
-DATA constants<>+108(SB)/4, $0x80000000
-DATA constants<>+112(SB)/4, $0xc01ccccd
-DATA constants<>+116(SB)/4, $0xb80cf4ac
-DATA constants<>+120(SB)/4, $0x38f8fe94
-DATA constants<>+124(SB)/4, $0x39263ab7
-DATA constants<>+128(SB)/4, $0xba7cbcef
-DATA constants<>+132(SB)/4, $0x3aa19a1b
-DATA constants<>+136(SB)/4, $0xbb642e72
-DATA constants<>+140(SB)/4, $0x3c733649
-DATA constants<>+144(SB)/4, $0xbd2d56f2
-DATA constants<>+148(SB)/4, $0x3dcff29f
-DATA constants<>+152(SB)/4, $0x3f7cb42b
-DATA constants<>+156(SB)/4, $0xc0000000
-DATA constants<>+160(SB)/4, $0xbf000000
-DATA constants<>+164(SB)/4, $0x3d87d673
-DATA constants<>+168(SB)/4, $0xbd6154b6
-DATA constants<>+172(SB)/4, $0xbdb4ac0d
-DATA constants<>+176(SB)/4, $0x3cc85aa4
-DATA constants<>+180(SB)/4, $0x3dae5f89
-DATA constants<>+184(SB)/4, $0xbe7352f1
-DATA constants<>+188(SB)/4, $0x3e9e9b8e
-DATA constants<>+192(SB)/4, $0xbd82e9ea
-DATA constants<>+196(SB)/4, $0x3c2df5f7
-DATA constants<>+200(SB)/4, $0xbde3ca29
-DATA constants<>+204(SB)/4, $0x3f12142d
-DATA constants<>+208(SB)/4, $0xbe0b2116
-DATA constants<>+212(SB)/4, $0xbe4bb0f9
-DATA constants<>+216(SB)/4, $0x3f03e224
-DATA constants<>+220(SB)/4, $0xbf574b76
-DATA constants<>+224(SB)/4, $0x3e3980be
-DATA constants<>+228(SB)/4, $0xbd9d9532
-DATA constants<>+232(SB)/4, $0x3e2a3a42
-DATA constants<>+236(SB)/4, $0xbef6fd57
-DATA constants<>+240(SB)/4, $0x3f1c8570
-DATA constants<>+244(SB)/4, $0x3ecb5c02
-DATA constants<>+248(SB)/4, $0xbf63c1c2
-DATA constants<>+252(SB)/4, $0x3fc5aad9
-DATA constants<>+256(SB)/4, $0xbfab17c9
-DATA constants<>+260(SB)/4, $0x7f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $264
+DATA constants<>+4(SB)/4, $0x40800000
+DATA constants<>+8(SB)/4, $0x3ea00000
+DATA constants<>+12(SB)/4, $0x3dc00000
+DATA constants<>+16(SB)/4, $0x7fffffff
+DATA constants<>+20(SB)/4, $0x7fc00000
+DATA constants<>+24(SB)/4, $0x7f7fffff
+DATA constants<>+28(SB)/4, $0x3e204215
+DATA constants<>+32(SB)/4, $0x3d2113b6
+DATA constants<>+36(SB)/4, $0x3da48cff
+DATA constants<>+40(SB)/4, $0x3ca5643e
+DATA constants<>+44(SB)/4, $0x3bfe03bc
+DATA constants<>+48(SB)/4, $0x3aff5002
+DATA constants<>+52(SB)/4, $0x85ebca6b
+DATA constants<>+56(SB)/4, $0xc2b2ae35
+DATA constants<>+60(SB)/4, $0x007fffff
+DATA constants<>+64(SB)/4, $0x3f000000
+DATA constants<>+68(SB)/4, $0x34000000
+DATA constants<>+72(SB)/4, $0xc2fe0000
+DATA constants<>+76(SB)/4, $0x3f800000
+DATA constants<>+80(SB)/4, $0xbf800000
+DATA constants<>+84(SB)/4, $0x3ca3f9f5
+DATA constants<>+88(SB)/4, $0xbdc1cbb3
+DATA constants<>+92(SB)/4, $0x3e5b13ee
+DATA constants<>+96(SB)/4, $0xbead3fc7
+DATA constants<>+100(SB)/4, $0x3ef47a67
+DATA constants<>+104(SB)/4, $0xbf389ce6
+DATA constants<>+108(SB)/4, $0x3fb8aa2a
+DATA constants<>+112(SB)/4, $0x80000000
+DATA constants<>+116(SB)/4, $0xc01ccccd
+DATA constants<>+120(SB)/4, $0xb80cf4ac
+DATA constants<>+124(SB)/4, $0x38f8fe94
+DATA constants<>+128(SB)/4, $0x39263ab7
+DATA constants<>+132(SB)/4, $0xba7cbcef
+DATA constants<>+136(SB)/4, $0x3aa19a1b
+DATA constants<>+140(SB)/4, $0xbb642e72
+DATA constants<>+144(SB)/4, $0x3c733649
+DATA constants<>+148(SB)/4, $0xbd2d56f2
+DATA constants<>+152(SB)/4, $0x3dcff29f
+DATA constants<>+156(SB)/4, $0x3f7cb42b
+DATA constants<>+160(SB)/4, $0xc0000000
+DATA constants<>+164(SB)/4, $0xbf000000
+DATA constants<>+168(SB)/4, $0x3d87d673
+DATA constants<>+172(SB)/4, $0xbd6154b6
+DATA constants<>+176(SB)/4, $0xbdb4ac0d
+DATA constants<>+180(SB)/4, $0x3cc85aa4
+DATA constants<>+184(SB)/4, $0x3dae5f89
+DATA constants<>+188(SB)/4, $0xbe7352f1
+DATA constants<>+192(SB)/4, $0x3e9e9b8e
+DATA constants<>+196(SB)/4, $0xbd82e9ea
+DATA constants<>+200(SB)/4, $0x3c2df5f7
+DATA constants<>+204(SB)/4, $0xbde3ca29
+DATA constants<>+208(SB)/4, $0x3f12142d
+DATA constants<>+212(SB)/4, $0xbe0b2116
+DATA constants<>+216(SB)/4, $0xbe4bb0f9
+DATA constants<>+220(SB)/4, $0x3f03e224
+DATA constants<>+224(SB)/4, $0xbf574b76
+DATA constants<>+228(SB)/4, $0x3e3980be
+DATA constants<>+232(SB)/4, $0xbd9d9532
+DATA constants<>+236(SB)/4, $0x3e2a3a42
+DATA constants<>+240(SB)/4, $0xbef6fd57
+DATA constants<>+244(SB)/4, $0x3f1c8570
+DATA constants<>+248(SB)/4, $0x3ecb5c02
+DATA constants<>+252(SB)/4, $0xbf63c1c2
+DATA constants<>+256(SB)/4, $0x3fc5aad9
+DATA constants<>+260(SB)/4, $0xbfab17c9
+DATA constants<>+264(SB)/4, $0x7f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $268

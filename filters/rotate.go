@@ -160,11 +160,15 @@ var sampleLanczos = kernel.Define("sampleLanczos", func(k *kernel.Builder, a *sa
 	k.Store(&a.dst, base.Add(sum.Finite().Select(sum, k.Const(math.Inf(1)))))
 })
 
+func lanczos(d float64) float64 {
+	if d == 0 {
+		return 1
+	}
+	return 3 * math.Sin(math.Pi*d) * math.Sin(math.Pi*d/3) / (math.Pi * d * math.Pi * d)
+}
+
 // lanczosWeights returns the weights, divided by their sum, of the pixels at -2 to 3 for a point at fraction.
 func lanczosWeights(fraction kernel.Value) (weights [6]kernel.Value) {
-	lanczos := func(d float64) float64 {
-		return 3 * math.Sin(math.Pi*d) * math.Sin(math.Pi*d/3) / (math.Pi * d * math.Pi * d)
-	}
 	weight := func(tap int, t float64) float64 {
 		total := 0.0
 		for i := range weights {

@@ -9,17 +9,23 @@ import (
 
 // Smooth blurs a picture with a Gaussian of sigma pixels, which is cut at 4 sigma.
 // A result is missing exactly where its stencil touches a missing pixel or the outside.
-func Smooth(picture raster.Stage, sigma float64) raster.Stage {
-	if instead := checkGaussian(picture, sigma); instead != nil {
+func Smooth(picture raster.Stage, sigma float64) raster.Stage { return SmoothXY(picture, sigma, sigma) }
+
+// SmoothXY is Smooth with one sigma along the rows, and another down the columns.
+func SmoothXY(picture raster.Stage, across, down float64) raster.Stage {
+	if instead := checkGaussian(picture, across, down); instead != nil {
 		return instead
 	}
-	radius := gaussianRadius(sigma)
-	return &smoother{stencil: stencil{src: picture, radius: radius}, weights: gaussian(sigma, radius)}
+	return newSmoother(picture, gaussian(across, gaussianRadius(across)), gaussian(down, gaussianRadius(down)))
+}
+
+func newSmoother(picture raster.Stage, across, down []float32) raster.Stage {
+	return &smoother{stencil: stencil{src: picture, radius: image.Pt(len(across)/2, len(down)/2)}, across: across, down: down}
 }
 
 type smoother struct {
 	stencil
-	weights        []float32
+	across, down   []float32
 	width          int
 	column, result raster.Rows
 }
@@ -28,7 +34,7 @@ func (s *smoother) Layout() raster.Layout { return s.layout(1) }
 
 func (s *smoother) Start(area image.Rectangle) error {
 	s.width = area.Dx()
-	s.column.Resize(1, s.width+2*s.radius+kernel.Block)
+	s.column.Resize(1, s.width+2*s.radius.X+kernel.Block)
 	s.result.Resize(1, s.width)
 	return s.start(area)
 }
@@ -37,7 +43,7 @@ func (s *smoother) Next(dst raster.Rows) raster.Rows {
 	if dst.Data == nil {
 		dst = s.result
 	}
-	mixOne.Run(&mixArgs{dst: [group][]float32{s.column.Data}, src: s.next(), weights: s.weights, taps: len(s.weights)}, s.width+2*s.radius)
-	across(dst.Data, s.column.Data, s.weights, s.width)
+	mixOne.Run(&mixArgs{dst: [group][]float32{s.column.Data}, src: s.next(), weights: s.down, taps: len(s.down)}, s.width+2*s.radius.X)
+	across(dst.Data, s.column.Data, s.across, s.width)
 	return dst
 }

@@ -19,6 +19,7 @@ const (
 // probeField is a region's probes with their votes. Lengths are in steps between probes.
 type probeField struct {
 	probes
+	weights        *weights
 	votes          []float64
 	total, squares float64 // Σ vote, Σ vote²
 	coherence      float64 // Σ vote·coherence
@@ -26,25 +27,18 @@ type probeField struct {
 	reach, texture float64
 }
 
-func newProbeField(p probes, limit float64, setup Setup) probeField {
-	f := probeField{probes: p, votes: make([]float64, len(p.list))}
-	step := float64(setup.probeStep() << p.thinning)
-	f.reach, f.texture = setup.correlationLength()/step, textureBlock/step
+func newProbeField(p *poll) probeField {
+	f := probeField{probes: p.probes, votes: make([]float64, len(p.probes.list)), weights: &p.weights}
+	step := float64(p.probeStep << f.thinning)
+	f.reach, f.texture = p.correlationLength/step, textureBlock/step
 	low, high := image.Pt(math.MaxInt32, math.MaxInt32), image.Point{}
-	for i, q := range p.list {
-		vote := 1.0
-		if setup.Vote == Strength {
-			e := float64(q.evidence)
-			if e > limit {
-				e = limit
-			}
-			vote = e * e * float64(q.coherence)
-		}
+	for i, q := range f.list {
+		vote := float64(q.votes) * float64(p.weights[q.level])
 		f.votes[i] = vote
 		f.total += vote
 		f.squares += vote * vote
 		f.coherence += vote * float64(q.coherence)
-		x, y := int(q.column>>p.thinning), int(q.row>>p.thinning)
+		x, y := int(q.column>>f.thinning), int(q.row>>f.thinning)
 		low, high = image.Pt(min(low.X, x), min(low.Y, y)), image.Pt(max(high.X, x+1), max(high.Y, y+1))
 	}
 	f.bounds = image.Rectangle{low, high}
@@ -96,50 +90,79 @@ type harmonic struct {
 	covariance float64
 }
 
-func (f *probeField) harmonics(side int, d *distribution) (harmonics [len(harmonicShares)]harmonic) {
-	var blocks [fold * fold]struct {
-		votes float64
-		sums  [len(harmonics)]complex128
+// block holds the votes of a block, and its B for each harmonic less its part of the sum.
+type block struct {
+	votes float64
+	sums  [len(harmonicShares)]complex128
+}
+
+// blockSums are a region's votes by block.
+type blockSums struct {
+	blocks    [fold * fold]block
+	used      []int
+	harmonics [len(harmonicShares)]harmonic
+	// count is the effective number of blocks, and total their votes.
+	count, independence, total float64
+}
+
+func (f *probeField) sumBlocks(d *distribution) *blockSums {
+	b := &blockSums{total: f.total}
+	if f.total == 0 {
+		return b
 	}
+	side, count := f.chooseBlocks()
+	b.count, b.independence = count, f.independence(side)
 	blockOf := f.blockOf(side)
 	for i := range f.list {
 		q := &f.list[i]
-		block, z := &blocks[blockOf(q)], d.centre[min(Bins-1, int(q.angle+90))]
+		block, z := &b.blocks[blockOf(q)], d.centre[q.bin]
 		block.votes += f.votes[i]
 		term := scaled(z, f.votes[i])
+		if q.resultant != 0 {
+			block.sums[0] += scaled(complex128(q.resultant), float64(f.weights[q.level])) - term
+		}
 		for k := range block.sums {
 			block.sums[k] += term
 			term *= z
 		}
 	}
-	var used []int
-	for i := range blocks {
-		if blocks[i].votes > 0 {
-			used = append(used, i)
-			for k, b := range &blocks[i].sums {
-				harmonics[k].sum += b
-				harmonics[k].power += dot(b, b)
+	for i := range b.blocks {
+		if b.blocks[i].votes > 0 {
+			b.used = append(b.used, i)
+			for k, sum := range &b.blocks[i].sums {
+				b.harmonics[k].sum += sum
+				b.harmonics[k].power += dot(sum, sum)
 			}
 		}
 	}
-	for _, i := range used {
-		for k, h := range harmonics {
-			blocks[i].sums[k] -= scaled(h.sum, blocks[i].votes/f.total)
+	for _, i := range b.used {
+		for k, h := range b.harmonics {
+			b.blocks[i].sums[k] -= scaled(h.sum, b.blocks[i].votes/f.total)
 		}
 	}
-	for _, i := range used {
+	b.eachPair(func(one, other *block) {
+		for k := range b.harmonics {
+			b.harmonics[k].covariance += 2 * dot(one.sums[k], other.sums[k])
+		}
+	})
+	return b
+}
+
+// eachPair visits each pair of neighbours once.
+func (b *blockSums) eachPair(visit func(one, other *block)) {
+	for _, i := range b.used {
 		for dy := range neighbourReach + 1 {
 			for dx := -neighbourReach; dx <= neighbourReach; dx++ {
 				if offset := dx + dy*fold; offset > 0 {
-					for k, other := range &blocks[(i+offset)%len(blocks)].sums {
-						harmonics[k].covariance += 2 * dot(blocks[i].sums[k], other)
-					}
+					visit(&b.blocks[i], &b.blocks[(i+offset)%len(b.blocks)])
 				}
 			}
 		}
 	}
-	return harmonics
 }
+
+// covarianceLeft is the share that taking out the mean leaves of the neighbours' covariance.
+func (b *blockSums) covarianceLeft() float64 { return max(0.5, 1-neighbourhood/b.count) }
 
 // independence is the part of a sum's variance that lies within blocks, for smoothed white noise.
 func (f *probeField) independence(side int) float64 {
@@ -154,3 +177,6 @@ func (f *probeField) independence(side int) float64 {
 	w, h := f.bounds.Dx(), f.bounds.Dy()
 	return correlated(min(side, w)) * correlated(min(side, h)) / (correlated(w) * correlated(h))
 }
+
+// localOrder is the root mean square of the blocks' own orders.
+func (b *blockSums) localOrder() float64 { return math.Sqrt(b.harmonics[0].power*b.count) / b.total }

@@ -49,3 +49,17 @@ func TestAFlatBackgroundLeavesNoSpikes(t *testing.T) {
 		}
 	}
 }
+
+// The orders are those of the fibres that CT-FIRE traced in CurveAlign's test images.
+func TestOrdersAgreeWithTracedFibres(t *testing.T) {
+	for name, traced := range map[string]float64{"2B_D9_ROI1": 0.45, "2B_D9_ROI2": 0.59, "2B_H9_SHG1": 0.36} {
+		wantNear(t, name+"'s order", strength(t, micrograph(t, "images", name), nil).Order, traced, 0.08)
+	}
+}
+
+func TestALopsidedHistogramHasItsPeaksAtItsModes(t *testing.T) {
+	s := strength(t, micrograph(t, "images", "2B_H9_SHG1"), nil)
+	t.Log(s.Peaks)
+	wantAngle(t, "the first peak", s.Peaks[0].Angle, -73.5, 2)
+	wantAngle(t, "the second peak", s.Peaks[1].Angle, 50, 15)
+}

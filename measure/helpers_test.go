@@ -55,15 +55,23 @@ func summarize(t testing.TB, picture, mask raster.Source, recipe pipeline.Recipe
 	return byVote
 }
 
-// tally is an accumulator of statistics that takes any run.
+// tally is an accumulator of statistics that takes any run. It has no picture, so the runs vote.
 type tally struct{ measure.Accumulator }
 
-func newTally(vote measure.Vote) tally {
+func newTally() tally {
 	everywhere := image.Rect(0, 0, 1<<20, 1<<20)
-	return tally{measure.Statistics.Start(measure.Setup{Options: measure.Options{Vote: vote}, Bounds: everywhere}, everywhere)}
+	return tally{measure.Statistics.Start(measure.Setup{Bounds: everywhere}, everywhere)}
 }
 
-func (t tally) Summaries() []measure.Summary { return measure.Records[measure.Summary](t) }
+// finished panics, since a tally with no picture has nothing to fail at.
+func (t tally) finished() measure.Accumulator {
+	if err := t.Finish(); err != nil {
+		panic(err)
+	}
+	return t.Accumulator
+}
+
+func (t tally) Summaries() []measure.Summary { return measure.Records[measure.Summary](t.finished()) }
 
 func byDefault(t testing.TB, picture *raster.Plane) measure.Summary {
 	t.Helper()

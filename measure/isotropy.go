@@ -25,6 +25,8 @@ const (
 
 type isotropyTest struct {
 	p float64
+	// leans says that the first harmonic alone is significant.
+	leans bool
 	// weak says that the region is too small for a high p to mean much.
 	weak bool
 	// uneven says that the histogram is less flat than white noise would leave it.
@@ -38,38 +40,45 @@ type isotropyTest struct {
 // a block points anywhere, whatever the correlation inside the block, and |ΣB|²/Σ|B|² is at most
 // exponentially distributed. Neighbouring blocks are tied together too, which adds to the denominator:
 // by a known factor through the smoothing, and by a measured amount through structures that span them.
-func testIsotropy(votes *distribution, probes probes, limit float64, setup Setup) isotropyTest {
-	field := newProbeField(probes, limit, setup)
+func testIsotropy(votes *distribution, field *probeField, blocks *blockSums, p *poll) isotropyTest {
 	if field.total == 0 {
 		return isotropyTest{p: 1, weak: true, observations: 1}
 	}
 	test := isotropyTest{p: 1, observations: field.total * field.total / field.squares * field.independence(1)}
-	side, blocks := field.chooseBlocks()
-	independence := field.independence(side)
-	test.weak = blocks*independence < enoughBlocks
-	harmonics := field.harmonics(side, votes)
+	test.weak = blocks.count*blocks.independence < enoughBlocks
 	for i, share := range harmonicShares {
-		h := harmonics[i]
+		h, all := blocks.harmonics[i], votes.harmonic(i+1)
 		// A biased decoder pulls angles towards its channels' centres, so exactly that pattern is ignored.
-		if setup.Channels > 0 && (i+1)%setup.Channels == 0 || h.power == 0 {
+		if p.channels > 0 && (i+1)%p.channels == 0 || h.power == 0 {
 			continue
 		}
+		if p.faint {
+			h.sum, all = offGrid(h.sum), offGrid(all)
+		}
 		// A periodic picture can alias with the probes, so all the pixels must show the harmonic too.
-		length := min(cmplx.Abs(h.sum), cmplx.Abs(votes.harmonic(i+1))*field.total)
+		length := min(cmplx.Abs(h.sum), cmplx.Abs(all)*field.total)
 		ignored := tolerance
 		if i > 0 {
 			ignored += gridTolerance * field.total / field.coherence
 		}
 		length = max(0, length-ignored*field.total)
-		// Taking out the mean also takes out the neighbourhood's part of the covariance.
-		shared := h.covariance / max(0.5, 1-neighbourhood/blocks)
-		if i == 0 {
-			shared = min(shared, maxShared*h.power)
-		}
-		variance := max(h.power/independence, h.power+shared)
-		test.p = min(test.p, math.Exp(-length*length/variance)/share)
+		test.p = min(test.p, math.Exp(-length*length/blocks.chanceVariance(i))/share)
+		test.leans = test.leans || i == 0 && test.p < Significance
 		excess := length / field.total
 		test.uneven = test.uneven || math.Exp(-excess*excess*test.observations)/share < Significance
 	}
 	return test
 }
+
+// chanceVariance returns the variance that a harmonic's sum has if the region is isotropic.
+func (b *blockSums) chanceVariance(harmonic int) float64 {
+	h := b.harmonics[harmonic]
+	shared := h.covariance / b.covarianceLeft()
+	if harmonic == 0 {
+		shared = min(shared, maxShared*h.power)
+	}
+	return max(h.power/b.independence, h.power+shared)
+}
+
+// offGrid returns the part of a harmonic that rounding and JPEG blocks cannot make, since they are the same in a mirror.
+func offGrid(harmonic complex128) complex128 { return complex(0, imag(harmonic)) }

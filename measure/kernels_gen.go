@@ -10,104 +10,158 @@ import (
 	"github.com/orientpipe/orientpipe/internal/kernel"
 )
 
-func prepareVotesCheck(a *prepareArgs, n int) bool {
-	_ = a.coherent[:1*(n+0)]
-	_ = a.estimates.angle[:1*(n+0)]
-	_ = a.estimates.coherence[:1*(n+0)]
-	_ = a.estimates.evidence[:1*(n+0)]
-	_ = a.high[:1*(n+0)]
-	_ = a.key[:1*(n+0)]
-	_ = a.low[:1*(n+0)]
+func packCoherenceCheck(a *packArgs, n int) bool {
+	_ = a.angle[:1*(n+0)]
+	_ = a.coherence[:1*(n+0)]
+	_ = a.packed[:1*(n+0)]
 	return true
 }
 
-func prepareVotesPortable(a *prepareArgs, n int) {
+func packCoherencePortable(a *packArgs, n int) {
 	for i := range n {
-		s0, p0 := a.estimates.angle[:cap(a.estimates.angle)], i
+		s0, p0 := a.coherence[:cap(a.coherence)], i
 		v1 := s0[p0]
-		s2, p2 := a.estimates.coherence[:cap(a.estimates.coherence)], i
-		v3 := s2[p2]
-		s4, p4 := a.estimates.evidence[:cap(a.estimates.evidence)], i
-		v5 := s4[p4]
-		v6 := v1 + v3
-		v7 := v6 + v5
-		v8 := math.Float32frombits(0x7fffffff)
-		v9 := math.Float32frombits(math.Float32bits(v7) & math.Float32bits(v8))
-		v10 := math.Float32frombits(0x7f7fffff)
-		v11 := v9 <= v10
-		v12 := a.strength
-		v13 := math.Float32frombits(0x00000000)
-		v14 := v13 < v12
-		v15 := float32(math.Floor(float64(v1)))
-		v16 := math.Float32frombits(0xc2b40000)
-		v17 := kernel.Pick(v15 > v16, v15, v16)
-		v18 := math.Float32frombits(0x42b20000)
-		v19 := kernel.Pick(v17 < v18, v17, v18)
-		v20 := math.Float32frombits(0x7fffffff)
-		v21 := math.Float32frombits(math.Float32bits(v5) & math.Float32bits(v20))
-		v22 := math.Float32frombits(0x3f800000)
-		v23 := kernel.Pick(v14, v21, v22)
-		v24 := math.Float32frombits(0x00800000)
-		v25 := kernel.Pick(v23 > v24, v23, v24)
-		v26 := math.Float32frombits(math.Float32bits(v25) >> 21)
-		v27 := math.Float32frombits(0x000000b6)
-		v28 := math.Float32frombits(math.Float32bits(v26) * math.Float32bits(v27))
-		v29 := math.Float32frombits(0x42b40000)
-		v30 := v19 + v29
-		v31 := math.Float32frombits(uint32(int32(v30)))
-		v32 := math.Float32frombits(math.Float32bits(v28) + math.Float32bits(v31))
-		s33, p33 := a.key[:cap(a.key)], i
-		v34 := math.Float32frombits(0x000000b5)
-		v35 := kernel.Pick(v11, v32, v34)
-		s33[p33] = int32(math.Float32bits(v35))
-		v36 := math.Float32frombits(0x00000000)
-		v37 := kernel.Pick(v3 > v36, v3, v36)
-		v38 := math.Float32frombits(0x3f800000)
-		v39 := kernel.Pick(v37 < v38, v37, v38)
-		s40, p40 := a.coherent[:cap(a.coherent)], i
-		v41 := math.Float32frombits(0x49800000)
-		v42 := float32(v39 * v41)
-		v43 := float32(math.RoundToEven(float64(v42)))
-		v44 := math.Float32frombits(uint32(int32(v43)))
-		v45 := math.Float32frombits(0x00000000)
-		v46 := kernel.Pick(v11, v44, v45)
-		s40[p40] = int32(math.Float32bits(v46))
-		v47 := math.Float32frombits(0x3f800000)
-		v48 := kernel.Pick(v14, v39, v47)
-		v49 := math.Float32frombits(0x44ffe000)
-		v50 := float32(v48 * v49)
-		v51 := float32(math.RoundToEven(float64(v50)))
-		v52 := v1 - v19
-		v53 := math.Float32frombits(0x00000000)
-		v54 := kernel.Pick(v52 > v53, v52, v53)
-		v55 := math.Float32frombits(0x3f800000)
-		v56 := kernel.Pick(v54 < v55, v54, v55)
-		v57 := float32(v51 * v56)
-		v58 := float32(math.RoundToEven(float64(v57)))
-		v59 := math.Float32frombits(math.Float32bits(v26) << 21)
-		v60 := v25 / v59
-		v61 := math.Float32frombits(0x40000000)
-		v62 := kernel.Pick(v60 < v61, v60, v61)
-		v63 := float32(v51 * v62)
-		v64 := float32(v63 * v62)
-		v65 := float32(math.RoundToEven(float64(v64)))
-		s66, p66 := a.low[:cap(a.low)], i
-		v67 := math.Float32frombits(uint32(int32(v51)))
-		v68 := math.Float32frombits(uint32(int32(v58)))
-		v69 := math.Float32frombits(math.Float32bits(v68) << 21)
-		v70 := math.Float32frombits(math.Float32bits(v67) | math.Float32bits(v69))
-		v71 := math.Float32frombits(0x00000001)
-		v72 := kernel.Pick(v11, v70, v71)
-		s66[p66] = int32(math.Float32bits(v72))
-		s73, p73 := a.high[:cap(a.high)], i
-		v74 := math.Float32frombits(uint32(int32(v65)))
-		v75 := math.Float32frombits(math.Float32bits(v74) << 10)
-		v76 := math.Float32frombits(0x00000000)
-		v77 := kernel.Pick(v11, v75, v76)
-		s73[p73] = int32(math.Float32bits(v77))
+		v2 := math.Float32frombits(0x00000000)
+		v3 := kernel.Pick(v1 > v2, v1, v2)
+		v4 := math.Float32frombits(0x3f800000)
+		v5 := kernel.Pick(v3 < v4, v3, v4)
+		v6 := math.Float32frombits(0x49800000)
+		v7 := float32(v5 * v6)
+		v8 := float32(math.RoundToEven(float64(v7)))
+		v9 := math.Float32frombits(uint32(int32(v8)))
+		v10 := math.Float32frombits(0x01000000)
+		v11 := math.Float32frombits(math.Float32bits(v9) | math.Float32bits(v10))
+		s12, p12 := a.packed[:cap(a.packed)], i
+		s13, p13 := a.angle[:cap(a.angle)], i
+		v14 := s13[p13]
+		v15 := v14 + v1
+		v16 := math.Float32frombits(0x7fffffff)
+		v17 := math.Float32frombits(math.Float32bits(v15) & math.Float32bits(v16))
+		v18 := math.Float32frombits(0x7f7fffff)
+		v19 := v17 <= v18
+		v20 := math.Float32frombits(0x00000000)
+		v21 := kernel.Pick(v19, v11, v20)
+		s12[p12] = int32(math.Float32bits(v21))
+	}
+}
+
+func castVotesCheck(a *voteArgs, n int) bool {
+	_ = a.bin[:1*(n+0)]
+	_ = a.class[:1*(n+0)]
+	_ = a.offset[:1*(n+0)]
+	_ = a.planes.Data[:(a.planes.Count-1)*a.planes.Stride+n]
+	_ = a.planes.Data[:1*(n+0)]
+	_ = a.vote[:1*(n+0)]
+	return true
+}
+
+func castVotesPortable(a *voteArgs, n int) {
+	for i := range n {
+		s0, p0 := a.planes.Data[:cap(a.planes.Data)], i
+		s1, p1 := a.class[:cap(a.class)], i
+		v2 := s0[p0]
+		p0 += 1 * a.planes.Stride
+		v3 := s0[p0]
+		p0 += 1 * a.planes.Stride
+		v4 := s0[p0]
+		p0 += 1 * a.planes.Stride
+		v5 := s0[p0]
+		p0 += 1 * a.planes.Stride
+		v6 := v4 + v5
+		v7 := math.Float32frombits(0x7fffffff)
+		v8 := math.Float32frombits(math.Float32bits(v6) & math.Float32bits(v7))
+		v9 := math.Float32frombits(0x7f7fffff)
+		v10 := v8 <= v9
+		v11 := math.Float32frombits(uint32(s1[p1]))
+		v12 := math.Float32frombits(0x00000000)
+		v13 := kernel.Pick(v10, v11, v12)
+		s1[p1] = int32(math.Float32bits(v13))
+		v14 := math.Float32frombits(0x3f800000)
+		v15 := math.Float32frombits(0x00800000)
+		v16 := kernel.Pick(v4 > v15, v4, v15)
+		v17 := v14 / v16
+		v18 := float32(v2 * v17)
+		v19 := math.Float32frombits(0x00000000)
+		v20 := kernel.Pick(v10, v18, v19)
+		v21 := float32(v3 * v17)
+		v22 := math.Float32frombits(0x00000000)
+		v23 := kernel.Pick(v10, v21, v22)
+		v24 := float32(v23 * v23)
+		v25 := float32(float64(v20)*float64(v20) + float64(v24))
+		v26 := float32(math.Sqrt(float64(v25)))
+		v27 := math.Float32frombits(0x00000000)
+		v28 := kernel.Pick(v10, v4, v27)
+		v30 := float32(math.Sqrt(float64(v28)))
+		for range a.power {
+			v32 := math.Float32frombits(0x3a83126f)
+			v33 := kernel.Pick(v26 > v32, v26, v32)
+			v30 = float32(v30 * v33)
+		}
+		v35 := float32(v30 * v20)
+		s0[p0] = v35
+		p0 += 1 * a.planes.Stride
+		v36 := float32(v30 * v23)
+		s0[p0] = v36
+		p0 += 1 * a.planes.Stride
+		v37 := float32(v30 * v26)
+		s38, p38 := a.vote[:cap(a.vote)], i
+		s38[p38] = v37
+		v39 := math.Float32frombits(0x7fffffff)
+		v40 := math.Float32frombits(math.Float32bits(v20) & math.Float32bits(v39))
+		v41 := v26 + v40
+		v42 := math.Float32frombits(0x00800000)
+		v43 := kernel.Pick(v41 > v42, v41, v42)
+		v44 := v23 / v43
+		v45 := float32(v44 * v44)
+		v46 := float32(v45 * v45)
+		v47 := math.Float32frombits(0xbabe3dce)
+		v48 := math.Float32frombits(0x3bf80a31)
+		v49 := math.Float32frombits(0xbc996776)
+		v50 := float32(float64(v47)*float64(v46) + float64(v49))
+		v51 := math.Float32frombits(0x3d00ab85)
+		v52 := float32(float64(v48)*float64(v46) + float64(v51))
+		v53 := math.Float32frombits(0xbd369314)
+		v54 := float32(float64(v50)*float64(v46) + float64(v53))
+		v55 := math.Float32frombits(0x3d822a13)
+		v56 := float32(float64(v52)*float64(v46) + float64(v55))
+		v57 := math.Float32frombits(0xbdd94a26)
+		v58 := float32(float64(v54)*float64(v46) + float64(v57))
+		v59 := math.Float32frombits(0x3ea2f982)
+		v60 := float32(float64(v56)*float64(v46) + float64(v59))
+		v61 := float32(float64(v58)*float64(v45) + float64(v60))
+		v62 := float32(v61 * v44)
+		v63 := math.Float32frombits(0x00000000)
+		v64 := v20 < v63
+		v65 := math.Float32frombits(0x3f000000)
+		v66 := math.Float32frombits(0x80000000)
+		v67 := math.Float32frombits(math.Float32bits(v23) & math.Float32bits(v66))
+		v68 := math.Float32frombits(math.Float32bits(v65) ^ math.Float32bits(v67))
+		v69 := v68 - v62
+		v70 := kernel.Pick(v64, v69, v62)
+		v71 := math.Float32frombits(0x43340000)
+		v72 := float32(v70 * v71)
+		v73 := math.Float32frombits(0x42b40000)
+		v74 := v72 + v73
+		v75 := math.Float32frombits(0x00000000)
+		v76 := kernel.Pick(v74 > v75, v74, v75)
+		v77 := math.Float32frombits(0x43340000)
+		v78 := kernel.Pick(v76 < v77, v76, v77)
+		v79 := math.Float32frombits(0x43340000)
+		v80 := v78 < v79
+		v81 := math.Float32frombits(0x00000000)
+		v82 := kernel.Pick(v80, v78, v81)
+		s83, p83 := a.bin[:cap(a.bin)], i
+		v84 := float32(math.Floor(float64(v82)))
+		v85 := math.Float32frombits(uint32(int32(v84)))
+		s83[p83] = int32(math.Float32bits(v85))
+		v86 := float32(math.Floor(float64(v82)))
+		v87 := v82 - v86
+		s88, p88 := a.offset[:cap(a.offset)], i
+		s88[p88] = v87
 	}
 }
 
 func init() {
-	kernel.Bind("prepareVotes", kernel.Portable, prepareVotesCheck, prepareVotesPortable)
+	kernel.Bind("packCoherence", kernel.Portable, packCoherenceCheck, packCoherencePortable)
+	kernel.Bind("castVotes", kernel.Portable, castVotesCheck, castVotesPortable)
 }

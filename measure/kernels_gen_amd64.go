@@ -7,15 +7,23 @@ package measure
 import "github.com/orientpipe/orientpipe/internal/kernel"
 
 //go:noescape
-func prepareVotesAVX512(a *prepareArgs, n int)
+func packCoherenceAVX512(a *packArgs, n int)
+
+//go:noescape
+func castVotesAVX512(a *voteArgs, n int)
 
 func init() {
-	kernel.Bind("prepareVotes", kernel.AVX512, prepareVotesCheck, prepareVotesAVX512)
+	kernel.Bind("packCoherence", kernel.AVX512, packCoherenceCheck, packCoherenceAVX512)
+	kernel.Bind("castVotes", kernel.AVX512, castVotesCheck, castVotesAVX512)
 }
 
 //go:noescape
-func prepareVotesAVX2(a *prepareArgs, n int)
+func packCoherenceAVX2(a *packArgs, n int)
+
+//go:noescape
+func castVotesAVX2(a *voteArgs, n int)
 
 func init() {
-	kernel.Bind("prepareVotes", kernel.AVX2, prepareVotesCheck, prepareVotesAVX2)
+	kernel.Bind("packCoherence", kernel.AVX2, packCoherenceCheck, packCoherenceAVX2)
+	kernel.Bind("castVotes", kernel.AVX2, castVotesCheck, castVotesAVX2)
 }

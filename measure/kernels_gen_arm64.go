@@ -7,8 +7,12 @@ package measure
 import "github.com/orientpipe/orientpipe/internal/kernel"
 
 //go:noescape
-func prepareVotesNEON(a *prepareArgs, n int)
+func packCoherenceNEON(a *packArgs, n int)
+
+//go:noescape
+func castVotesNEON(a *voteArgs, n int)
 
 func init() {
-	kernel.Bind("prepareVotes", kernel.NEON, prepareVotesCheck, prepareVotesNEON)
+	kernel.Bind("packCoherence", kernel.NEON, packCoherenceCheck, packCoherenceNEON)
+	kernel.Bind("castVotes", kernel.NEON, castVotesCheck, castVotesNEON)
 }

@@ -5,7 +5,140 @@
 #include "textflag.h"
 
 // 4 copies are interleaved.
-TEXT ·prepareVotesNEON(SB), 0, $144-16
+TEXT ·packCoherenceNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c405 // V5 = max [0 4]
+	WORD $0x4e24c426 // V6 = max [1 4]
+	WORD $0x4e24c447 // V7 = max [2 4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8c4a5 // V5 = min [5 8]
+	WORD $0x4ea8c4c6 // V6 = min [6 8]
+	WORD $0x4ea8c4e7 // V7 = min [7 8]
+	WORD $0x4ea8c488 // V8 = min [4 8]
+	ADD $8, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dca5 // V5 = mul [5 4]
+	WORD $0x6e24dcc6 // V6 = mul [6 4]
+	WORD $0x6e24dce7 // V7 = mul [7 4]
+	WORD $0x6e24dd04 // V4 = mul [8 4]
+	WORD $0x4e2188a5 // V5 = round [5]
+	WORD $0x4e2188c6 // V6 = round [6]
+	WORD $0x4e2188e7 // V7 = round [7]
+	WORD $0x4e218884 // V4 = round [4]
+	WORD $0x4ea1b8a5 // V5 = toint [5]
+	WORD $0x4ea1b8c6 // V6 = toint [6]
+	WORD $0x4ea1b8e7 // V7 = toint [7]
+	WORD $0x4ea1b884 // V4 = toint [4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81ca5 // V5 = or [5 8]
+	WORD $0x4ea81cc6 // V6 = or [6 8]
+	WORD $0x4ea81ce7 // V7 = or [7 8]
+	WORD $0x4ea81c88 // V8 = or [4 8]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F4
+	FMOVQ 16(R7), F9
+	FMOVQ 32(R7), F10
+	FMOVQ 48(R7), F11
+	WORD $0x4e20d480 // V0 = add [4 0]
+	WORD $0x4e21d521 // V1 = add [9 1]
+	WORD $0x4e22d542 // V2 = add [10 2]
+	WORD $0x4e23d563 // V3 = add [11 3]
+	ADD $16, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c00 // V0 = and [0 4]
+	WORD $0x4e241c21 // V1 = and [1 4]
+	WORD $0x4e241c42 // V2 = and [2 4]
+	WORD $0x4e241c64 // V4 = and [3 4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e20e460 // V0 = lessequal [3 0]
+	WORD $0x6e21e461 // V1 = lessequal [3 1]
+	WORD $0x6e22e462 // V2 = lessequal [3 2]
+	WORD $0x6e24e463 // V3 = lessequal [3 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	VMOV V4.B16, V31.B16
+	VBIT V0.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VMOV V4.B16, V31.B16
+	VBIT V1.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VMOV V4.B16, V31.B16
+	VBIT V2.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	VBIT V3.B16, V8.B16, V4.B16
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F4, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c401 // V1 = max [0 1]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c422 // V2 = min [1 2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	WORD $0x4e218821 // V1 = round [1]
+	WORD $0x4ea1b821 // V1 = toint [1]
+	ADD $12, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea21c22 // V2 = or [1 2]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F1
+	WORD $0x4e20d420 // V0 = add [1 0]
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	ADD $20, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e21e400 // V0 = lessequal [0 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	VBIT V0.B16, V2.B16, V1.B16
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·castVotesNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -16,480 +149,576 @@ l1:
 	BGT l2
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 80(RSP)
-	FMOVQ 16(R6), F30
-	FMOVQ F30, 96(RSP)
-	FMOVQ 32(R6), F30
-	FMOVQ F30, 112(RSP)
-	FMOVQ 48(R6), F30
-	FMOVQ F30, 128(RSP)
-	MOVD 24(R0), R6
-	ADD R2<<2, R6
+	MOVD 40(R0), R7
+	ADD R2<<2, R7
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	MOVD 48(R0), R6
-	ADD R2<<2, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	FMOVQ 80(RSP), F28
-	WORD $0x4e20d788 // V8 = add [28 0]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e21d789 // V9 = add [28 1]
-	FMOVQ 112(RSP), F28
-	WORD $0x4e22d78a // V10 = add [28 2]
-	FMOVQ 128(RSP), F28
-	WORD $0x4e23d78b // V11 = add [28 3]
-	WORD $0x4e24d508 // V8 = add [8 4]
-	WORD $0x4e25d529 // V9 = add [9 5]
-	WORD $0x4e26d54a // V10 = add [10 6]
-	WORD $0x4e27d56b // V11 = add [11 7]
-	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2c1d08 // V8 = and [8 12]
-	WORD $0x4e2c1d29 // V9 = and [9 12]
-	WORD $0x4e2c1d4a // V10 = and [10 12]
-	WORD $0x4e2c1d6c // V12 = and [11 12]
-	ADD $4, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e28e57e // V30 = lessequal [11 8]
-	FMOVQ F30, 16(RSP)
-	WORD $0x6e29e57e // V30 = lessequal [11 9]
-	FMOVQ F30, 32(RSP)
-	WORD $0x6e2ae57e // V30 = lessequal [11 10]
-	FMOVQ F30, 48(RSP)
-	WORD $0x6e2ce57e // V30 = lessequal [11 12]
-	FMOVQ F30, 64(RSP)
-	ADD $72, R0, R4
-	VLD1R (R4), [V8.S4]
-	ADD $8, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6ea9e50a // V10 = less [8 9]
-	WORD $0x6ea9e50b // V11 = less [8 9]
-	WORD $0x6ea9e50c // V12 = less [8 9]
-	WORD $0x6ea9e508 // V8 = less [8 9]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e219b89 // V9 = floor [28]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e219b8d // V13 = floor [28]
-	FMOVQ 112(RSP), F28
-	WORD $0x4e219b8e // V14 = floor [28]
-	FMOVQ 128(RSP), F28
-	WORD $0x4e219b8f // V15 = floor [28]
-	ADD $12, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30c529 // V9 = max [9 16]
-	WORD $0x4e30c5ad // V13 = max [13 16]
-	WORD $0x4e30c5ce // V14 = max [14 16]
-	WORD $0x4e30c5f0 // V16 = max [15 16]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
 	ADD $16, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e301d8c // V12 = and [12 16]
+	WORD $0x4e301dad // V13 = and [13 16]
+	WORD $0x4e301dce // V14 = and [14 16]
+	WORD $0x4e301df0 // V16 = and [15 16]
+	ADD $20, R3, R4
 	VLD1R (R4), [V15.S4]
-	WORD $0x4eafc529 // V9 = min [9 15]
-	WORD $0x4eafc5ad // V13 = min [13 15]
-	WORD $0x4eafc5ce // V14 = min [14 15]
-	WORD $0x4eafc60f // V15 = min [16 15]
+	WORD $0x6e2ce5ec // V12 = lessequal [15 12]
+	WORD $0x6e2de5ed // V13 = lessequal [15 13]
+	WORD $0x6e2ee5ee // V14 = lessequal [15 14]
+	WORD $0x6e30e5ef // V15 = lessequal [15 16]
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
+	FMOVQ 32(R7), F18
+	FMOVQ 48(R7), F19
+	ADD $0, R3, R4
+	VLD1R (R4), [V20.S4]
+	VMOV V20.B16, V31.B16
+	VBIT V12.B16, V16.B16, V31.B16
+	VMOV V31.B16, V16.B16
+	VMOV V20.B16, V31.B16
+	VBIT V13.B16, V17.B16, V31.B16
+	VMOV V31.B16, V17.B16
+	VMOV V20.B16, V31.B16
+	VBIT V14.B16, V18.B16, V31.B16
+	VMOV V31.B16, V18.B16
+	VBIT V15.B16, V19.B16, V20.B16
+	FMOVQ F16, 0(R7)
+	FMOVQ F17, 16(R7)
+	FMOVQ F18, 32(R7)
+	FMOVQ F20, 48(R7)
+	ADD $4, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31c512 // V18 = max [8 17]
+	WORD $0x4e31c533 // V19 = max [9 17]
+	WORD $0x4e31c554 // V20 = max [10 17]
+	WORD $0x4e31c571 // V17 = max [11 17]
+	WORD $0x6e32fe12 // V18 = div [16 18]
+	WORD $0x6e33fe13 // V19 = div [16 19]
+	WORD $0x6e34fe14 // V20 = div [16 20]
+	WORD $0x6e31fe11 // V17 = div [16 17]
+	WORD $0x6e32dc00 // V0 = mul [0 18]
+	WORD $0x6e33dc21 // V1 = mul [1 19]
+	WORD $0x6e34dc42 // V2 = mul [2 20]
+	WORD $0x6e31dc63 // V3 = mul [3 17]
 	ADD $0, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e301c84 // V4 = and [4 16]
-	WORD $0x4e301ca5 // V5 = and [5 16]
-	WORD $0x4e301cc6 // V6 = and [6 16]
-	WORD $0x4e301cf0 // V16 = and [7 16]
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V7.B16, V31.B16
-	VBIT V10.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V7.B16, V31.B16
-	VBIT V11.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V7.B16, V31.B16
-	VBIT V12.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V8.B16, V16.B16, V7.B16
-	ADD $24, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30c484 // V4 = max [4 16]
-	WORD $0x4e30c4a5 // V5 = max [5 16]
-	WORD $0x4e30c4c6 // V6 = max [6 16]
-	WORD $0x4e30c4f0 // V16 = max [7 16]
-	VUSHR $21, V4.S4, V7.S4
-	VUSHR $21, V5.S4, V17.S4
-	VUSHR $21, V6.S4, V18.S4
-	VUSHR $21, V16.S4, V19.S4
-	ADD $28, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4eb49cf5 // V21 = intmul [7 20]
-	WORD $0x4eb49e36 // V22 = intmul [17 20]
-	WORD $0x4eb49e57 // V23 = intmul [18 20]
-	WORD $0x4eb49e74 // V20 = intmul [19 20]
-	ADD $32, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4e38d539 // V25 = add [9 24]
-	WORD $0x4e38d5ba // V26 = add [13 24]
-	WORD $0x4e38d5db // V27 = add [14 24]
-	WORD $0x4e38d5f8 // V24 = add [15 24]
-	WORD $0x4ea1bb39 // V25 = toint [25]
-	WORD $0x4ea1bb5a // V26 = toint [26]
-	WORD $0x4ea1bb7b // V27 = toint [27]
-	WORD $0x4ea1bb18 // V24 = toint [24]
-	WORD $0x4eb986b9 // V25 = intadd [21 25]
-	WORD $0x4eba86da // V26 = intadd [22 26]
-	WORD $0x4ebb86fb // V27 = intadd [23 27]
-	WORD $0x4eb88698 // V24 = intadd [20 24]
-	MOVD 80(R0), R6
-	ADD R2<<2, R6
-	ADD $36, R3, R4
-	VLD1R (R4), [V20.S4]
-	FMOVQ 16(RSP), F28
-	VMOV V20.B16, V31.B16
-	VBIT V28.B16, V25.B16, V31.B16
-	VMOV V31.B16, V25.B16
-	FMOVQ 32(RSP), F28
-	VMOV V20.B16, V31.B16
-	VBIT V28.B16, V26.B16, V31.B16
-	VMOV V31.B16, V26.B16
-	FMOVQ 48(RSP), F28
-	VMOV V20.B16, V31.B16
-	VBIT V28.B16, V27.B16, V31.B16
-	VMOV V31.B16, V27.B16
-	FMOVQ 64(RSP), F28
-	VBIT V28.B16, V24.B16, V20.B16
-	FMOVQ F25, 0(R6)
-	FMOVQ F26, 16(R6)
-	FMOVQ F27, 32(R6)
-	FMOVQ F20, 48(R6)
-	ADD $8, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34c400 // V0 = max [0 20]
-	WORD $0x4e34c421 // V1 = max [1 20]
-	WORD $0x4e34c442 // V2 = max [2 20]
-	WORD $0x4e34c474 // V20 = max [3 20]
-	ADD $20, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c400 // V0 = min [0 3]
-	WORD $0x4ea3c421 // V1 = min [1 3]
-	WORD $0x4ea3c442 // V2 = min [2 3]
-	WORD $0x4ea3c683 // V3 = min [20 3]
-	MOVD 152(R0), R6
-	ADD R2<<2, R6
-	ADD $40, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x6e34dc15 // V21 = mul [0 20]
-	WORD $0x6e34dc36 // V22 = mul [1 20]
-	WORD $0x6e34dc57 // V23 = mul [2 20]
-	WORD $0x6e34dc74 // V20 = mul [3 20]
-	WORD $0x4e218ab5 // V21 = round [21]
-	WORD $0x4e218ad6 // V22 = round [22]
-	WORD $0x4e218af7 // V23 = round [23]
-	WORD $0x4e218a94 // V20 = round [20]
-	WORD $0x4ea1bab5 // V21 = toint [21]
-	WORD $0x4ea1bad6 // V22 = toint [22]
-	WORD $0x4ea1baf7 // V23 = toint [23]
-	WORD $0x4ea1ba94 // V20 = toint [20]
-	ADD $8, R3, R4
-	VLD1R (R4), [V24.S4]
-	FMOVQ 16(RSP), F28
-	VMOV V24.B16, V31.B16
-	VBIT V28.B16, V21.B16, V31.B16
-	VMOV V31.B16, V21.B16
-	FMOVQ 32(RSP), F28
-	VMOV V24.B16, V31.B16
-	VBIT V28.B16, V22.B16, V31.B16
-	VMOV V31.B16, V22.B16
-	FMOVQ 48(RSP), F28
-	VMOV V24.B16, V31.B16
-	VBIT V28.B16, V23.B16, V31.B16
-	VMOV V31.B16, V23.B16
-	FMOVQ 64(RSP), F28
-	VBIT V28.B16, V20.B16, V24.B16
-	FMOVQ F21, 0(R6)
-	FMOVQ F22, 16(R6)
-	FMOVQ F23, 32(R6)
-	FMOVQ F24, 48(R6)
-	ADD $20, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V31.B16
-	VBIT V10.B16, V0.B16, V31.B16
+	VMOV V16.B16, V31.B16
+	VBIT V12.B16, V0.B16, V31.B16
 	VMOV V31.B16, V0.B16
-	VMOV V20.B16, V31.B16
-	VBIT V11.B16, V1.B16, V31.B16
+	VMOV V16.B16, V31.B16
+	VBIT V13.B16, V1.B16, V31.B16
 	VMOV V31.B16, V1.B16
-	VMOV V20.B16, V31.B16
-	VBIT V12.B16, V2.B16, V31.B16
+	VMOV V16.B16, V31.B16
+	VBIT V14.B16, V2.B16, V31.B16
 	VMOV V31.B16, V2.B16
-	VBIT V8.B16, V3.B16, V20.B16
-	ADD $44, R3, R4
+	VBIT V15.B16, V3.B16, V16.B16
+	WORD $0x6e32dc92 // V18 = mul [4 18]
+	WORD $0x6e33dcb3 // V19 = mul [5 19]
+	WORD $0x6e34dcd4 // V20 = mul [6 20]
+	WORD $0x6e31dcf1 // V17 = mul [7 17]
+	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc00 // V0 = mul [0 3]
-	WORD $0x6e23dc21 // V1 = mul [1 3]
-	WORD $0x6e23dc42 // V2 = mul [2 3]
-	WORD $0x6e23de83 // V3 = mul [20 3]
-	WORD $0x4e218800 // V0 = round [0]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4e218842 // V2 = round [2]
-	WORD $0x4e218863 // V3 = round [3]
-	FMOVQ 80(RSP), F28
-	WORD $0x4ea9d789 // V9 = sub [28 9]
-	FMOVQ 96(RSP), F28
-	WORD $0x4eadd78d // V13 = sub [28 13]
-	FMOVQ 112(RSP), F28
-	WORD $0x4eaed78e // V14 = sub [28 14]
-	FMOVQ 128(RSP), F28
-	WORD $0x4eafd78f // V15 = sub [28 15]
-	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c529 // V9 = max [9 8]
-	WORD $0x4e28c5ad // V13 = max [13 8]
-	WORD $0x4e28c5ce // V14 = max [14 8]
-	WORD $0x4e28c5e8 // V8 = max [15 8]
-	ADD $20, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4eaac529 // V9 = min [9 10]
-	WORD $0x4eaac5ad // V13 = min [13 10]
-	WORD $0x4eaac5ce // V14 = min [14 10]
-	WORD $0x4eaac50a // V10 = min [8 10]
-	WORD $0x6e29dc09 // V9 = mul [0 9]
-	WORD $0x6e2ddc2d // V13 = mul [1 13]
-	WORD $0x6e2edc4e // V14 = mul [2 14]
-	WORD $0x6e2adc6a // V10 = mul [3 10]
-	WORD $0x4e218929 // V9 = round [9]
-	WORD $0x4e2189ad // V13 = round [13]
-	WORD $0x4e2189ce // V14 = round [14]
-	WORD $0x4e21894a // V10 = round [10]
-	VSHL $21, V7.S4, V7.S4
-	VSHL $21, V17.S4, V17.S4
-	VSHL $21, V18.S4, V18.S4
-	VSHL $21, V19.S4, V19.S4
-	WORD $0x6e27fc87 // V7 = div [4 7]
-	WORD $0x6e31fcb1 // V17 = div [5 17]
-	WORD $0x6e32fcd2 // V18 = div [6 18]
-	WORD $0x6e33fe13 // V19 = div [16 19]
-	ADD $48, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c4e7 // V7 = min [7 4]
-	WORD $0x4ea4c631 // V17 = min [17 4]
-	WORD $0x4ea4c652 // V18 = min [18 4]
-	WORD $0x4ea4c664 // V4 = min [19 4]
-	WORD $0x6e27dc05 // V5 = mul [0 7]
-	WORD $0x6e31dc26 // V6 = mul [1 17]
-	WORD $0x6e32dc48 // V8 = mul [2 18]
-	WORD $0x6e24dc6b // V11 = mul [3 4]
-	WORD $0x6e27dca7 // V7 = mul [5 7]
-	WORD $0x6e31dcd1 // V17 = mul [6 17]
-	WORD $0x6e32dd12 // V18 = mul [8 18]
-	WORD $0x6e24dd64 // V4 = mul [11 4]
-	WORD $0x4e2188e7 // V7 = round [7]
-	WORD $0x4e218a31 // V17 = round [17]
-	WORD $0x4e218a52 // V18 = round [18]
-	WORD $0x4e218884 // V4 = round [4]
-	MOVD 104(R0), R6
+	VMOV V3.B16, V31.B16
+	VBIT V12.B16, V18.B16, V31.B16
+	VMOV V31.B16, V18.B16
+	VMOV V3.B16, V31.B16
+	VBIT V13.B16, V19.B16, V31.B16
+	VMOV V31.B16, V19.B16
+	VMOV V3.B16, V31.B16
+	VBIT V14.B16, V20.B16, V31.B16
+	VMOV V31.B16, V20.B16
+	VBIT V15.B16, V17.B16, V3.B16
+	WORD $0x6e32de44 // V4 = mul [18 18]
+	WORD $0x6e33de65 // V5 = mul [19 19]
+	WORD $0x6e34de86 // V6 = mul [20 20]
+	WORD $0x6e23dc67 // V7 = mul [3 3]
+	WORD $0x4e20cc04 // V4 = muladd [0 0]
+	WORD $0x4e21cc25 // V5 = muladd [1 1]
+	WORD $0x4e22cc46 // V6 = muladd [2 2]
+	WORD $0x4e30ce07 // V7 = muladd [16 16]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	ADD $0, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V31.B16
+	VBIT V12.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VMOV V17.B16, V31.B16
+	VBIT V13.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VMOV V17.B16, V31.B16
+	VBIT V14.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VBIT V15.B16, V11.B16, V17.B16
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6ea1fa31 // V17 = sqrt [17]
+	MOVD 136(R0), R7
+	CMP $0, R7
+	BLE l4
+l3:
+	ADD $28, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x4e2bc48c // V12 = max [4 11]
+	WORD $0x4e2bc4ad // V13 = max [5 11]
+	WORD $0x4e2bc4ce // V14 = max [6 11]
+	WORD $0x4e2bc4eb // V11 = max [7 11]
+	WORD $0x6e2cdd08 // V8 = mul [8 12]
+	WORD $0x6e2ddd29 // V9 = mul [9 13]
+	WORD $0x6e2edd4a // V10 = mul [10 14]
+	WORD $0x6e2bde31 // V17 = mul [17 11]
+	SUBS $1, R7
+	BNE l3
+l4:
+	WORD $0x6e20dd0b // V11 = mul [8 0]
+	WORD $0x6e21dd2c // V12 = mul [9 1]
+	WORD $0x6e22dd4d // V13 = mul [10 2]
+	WORD $0x6e30de2e // V14 = mul [17 16]
+	FMOVQ F11, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ F13, 32(R6)
+	FMOVQ F14, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x6e32dd0b // V11 = mul [8 18]
+	WORD $0x6e33dd2c // V12 = mul [9 19]
+	WORD $0x6e34dd4d // V13 = mul [10 20]
+	WORD $0x6e23de2e // V14 = mul [17 3]
+	FMOVQ F11, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ F13, 32(R6)
+	FMOVQ F14, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x6e24dd08 // V8 = mul [8 4]
+	WORD $0x6e25dd29 // V9 = mul [9 5]
+	WORD $0x6e26dd4a // V10 = mul [10 6]
+	WORD $0x6e27de31 // V17 = mul [17 7]
+	MOVD 88(R0), R6
 	ADD R2<<2, R6
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F17, 48(R6)
+	ADD $16, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281c09 // V9 = and [0 8]
+	WORD $0x4e281c2a // V10 = and [1 8]
+	WORD $0x4e281c4b // V11 = and [2 8]
+	WORD $0x4e281e08 // V8 = and [16 8]
+	WORD $0x4e29d489 // V9 = add [4 9]
+	WORD $0x4e2ad4aa // V10 = add [5 10]
+	WORD $0x4e2bd4cb // V11 = add [6 11]
+	WORD $0x4e28d4e8 // V8 = add [7 8]
+	ADD $24, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c529 // V9 = max [9 4]
+	WORD $0x4e24c54a // V10 = max [10 4]
+	WORD $0x4e24c56b // V11 = max [11 4]
+	WORD $0x4e24c504 // V4 = max [8 4]
+	WORD $0x6e29fe49 // V9 = div [18 9]
+	WORD $0x6e2afe6a // V10 = div [19 10]
+	WORD $0x6e2bfe8b // V11 = div [20 11]
+	WORD $0x6e24fc64 // V4 = div [3 4]
+	WORD $0x6e29dd25 // V5 = mul [9 9]
+	WORD $0x6e2add46 // V6 = mul [10 10]
+	WORD $0x6e2bdd67 // V7 = mul [11 11]
+	WORD $0x6e24dc88 // V8 = mul [4 4]
+	WORD $0x6e25dcac // V12 = mul [5 5]
+	WORD $0x6e26dccd // V13 = mul [6 6]
+	WORD $0x6e27dcee // V14 = mul [7 7]
+	WORD $0x6e28dd0f // V15 = mul [8 8]
+	ADD $32, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $36, R3, R4
+	VLD1R (R4), [V21.S4]
+	ADD $40, R3, R4
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V23.B16
+	WORD $0x4e2cce37 // V23 = muladd [17 12]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e2dce38 // V24 = muladd [17 13]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e2ece39 // V25 = muladd [17 14]
+	WORD $0x4e2fce36 // V22 = muladd [17 15]
+	ADD $44, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V26.B16
+	WORD $0x4e2cceba // V26 = muladd [21 12]
+	VMOV V17.B16, V27.B16
+	WORD $0x4e2dcebb // V27 = muladd [21 13]
+	VMOV V17.B16, V28.B16
+	WORD $0x4e2ecebc // V28 = muladd [21 14]
+	WORD $0x4e2fceb1 // V17 = muladd [21 15]
+	ADD $48, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e2ccefd // V29 = muladd [23 12]
+	VMOV V21.B16, V23.B16
+	WORD $0x4e2dcf17 // V23 = muladd [24 13]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e2ecf38 // V24 = muladd [25 14]
+	WORD $0x4e2fced5 // V21 = muladd [22 15]
+	ADD $52, R3, R4
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e2ccf59 // V25 = muladd [26 12]
+	VMOV V22.B16, V26.B16
+	WORD $0x4e2dcf7a // V26 = muladd [27 13]
+	VMOV V22.B16, V27.B16
+	WORD $0x4e2ecf9b // V27 = muladd [28 14]
+	WORD $0x4e2fce36 // V22 = muladd [17 15]
+	ADD $56, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V28.B16
+	WORD $0x4e2ccfbc // V28 = muladd [29 12]
+	VMOV V17.B16, V29.B16
+	WORD $0x4e2dcefd // V29 = muladd [23 13]
+	VMOV V17.B16, V23.B16
+	WORD $0x4e2ecf17 // V23 = muladd [24 14]
+	WORD $0x4e2fceb1 // V17 = muladd [21 15]
+	ADD $60, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e2ccf38 // V24 = muladd [25 12]
+	VMOV V21.B16, V12.B16
+	WORD $0x4e2dcf4c // V12 = muladd [26 13]
+	VMOV V21.B16, V13.B16
+	WORD $0x4e2ecf6d // V13 = muladd [27 14]
+	WORD $0x4e2fced5 // V21 = muladd [22 15]
+	WORD $0x4e25cf98 // V24 = muladd [28 5]
+	WORD $0x4e26cfac // V12 = muladd [29 6]
+	WORD $0x4e27ceed // V13 = muladd [23 7]
+	WORD $0x4e28ce35 // V21 = muladd [17 8]
+	WORD $0x6e29df09 // V9 = mul [24 9]
+	WORD $0x6e2add8a // V10 = mul [12 10]
+	WORD $0x6e2bddab // V11 = mul [13 11]
+	WORD $0x6e24dea4 // V4 = mul [21 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea0e4a0 // V0 = less [5 0]
+	WORD $0x6ea1e4a1 // V1 = less [5 1]
+	WORD $0x6ea2e4a2 // V2 = less [5 2]
+	WORD $0x6eb0e4a5 // V5 = less [5 16]
+	ADD $64, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $68, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271e52 // V18 = and [18 7]
+	WORD $0x4e271e73 // V19 = and [19 7]
+	WORD $0x4e271e94 // V20 = and [20 7]
+	WORD $0x4e271c67 // V7 = and [3 7]
+	WORD $0x6e321cd2 // V18 = xor [6 18]
+	WORD $0x6e331cd3 // V19 = xor [6 19]
+	WORD $0x6e341cd4 // V20 = xor [6 20]
+	WORD $0x6e271cc7 // V7 = xor [6 7]
+	WORD $0x4ea9d652 // V18 = sub [18 9]
+	WORD $0x4eaad673 // V19 = sub [19 10]
+	WORD $0x4eabd694 // V20 = sub [20 11]
+	WORD $0x4ea4d4e7 // V7 = sub [7 4]
+	VBIT V0.B16, V18.B16, V9.B16
+	VBIT V1.B16, V19.B16, V10.B16
+	VBIT V2.B16, V20.B16, V11.B16
+	VBIT V5.B16, V7.B16, V4.B16
+	ADD $72, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dd29 // V9 = mul [9 0]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	ADD $76, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d529 // V9 = add [9 1]
+	WORD $0x4e21d54a // V10 = add [10 1]
+	WORD $0x4e21d56b // V11 = add [11 1]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c529 // V9 = max [9 0]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c56b // V11 = max [11 0]
+	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $72, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c529 // V9 = min [9 1]
+	WORD $0x4ea1c54a // V10 = min [10 1]
+	WORD $0x4ea1c56b // V11 = min [11 1]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	ADD $72, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6ea9e402 // V2 = less [0 9]
+	WORD $0x6eaae403 // V3 = less [0 10]
+	WORD $0x6eabe404 // V4 = less [0 11]
+	WORD $0x6ea1e400 // V0 = less [0 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V5.B16, V31.B16
+	VBIT V2.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VMOV V5.B16, V31.B16
+	VBIT V3.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VMOV V5.B16, V31.B16
+	VBIT V4.B16, V11.B16, V31.B16
+	VMOV V31.B16, V11.B16
+	VBIT V0.B16, V1.B16, V5.B16
+	MOVD 64(R0), R6
+	ADD R2<<2, R6
+	WORD $0x4e219920 // V0 = floor [9]
+	WORD $0x4e219941 // V1 = floor [10]
+	WORD $0x4e219962 // V2 = floor [11]
+	WORD $0x4e2198a3 // V3 = floor [5]
 	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b821 // V1 = toint [1]
 	WORD $0x4ea1b842 // V2 = toint [2]
 	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4ea1b929 // V9 = toint [9]
-	WORD $0x4ea1b9ad // V13 = toint [13]
-	WORD $0x4ea1b9ce // V14 = toint [14]
-	WORD $0x4ea1b94a // V10 = toint [10]
-	VSHL $21, V9.S4, V9.S4
-	VSHL $21, V13.S4, V13.S4
-	VSHL $21, V14.S4, V14.S4
-	VSHL $21, V10.S4, V10.S4
-	WORD $0x4ea91c09 // V9 = or [0 9]
-	WORD $0x4ead1c2d // V13 = or [1 13]
-	WORD $0x4eae1c4e // V14 = or [2 14]
-	WORD $0x4eaa1c6a // V10 = or [3 10]
-	ADD $52, R3, R4
-	VLD1R (R4), [V0.S4]
-	FMOVQ 16(RSP), F28
-	VMOV V0.B16, V31.B16
-	VBIT V28.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	FMOVQ 32(RSP), F28
-	VMOV V0.B16, V31.B16
-	VBIT V28.B16, V13.B16, V31.B16
-	VMOV V31.B16, V13.B16
-	FMOVQ 48(RSP), F28
-	VMOV V0.B16, V31.B16
-	VBIT V28.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	FMOVQ 64(RSP), F28
-	VBIT V28.B16, V10.B16, V0.B16
-	FMOVQ F9, 0(R6)
-	FMOVQ F13, 16(R6)
-	FMOVQ F14, 32(R6)
-	FMOVQ F0, 48(R6)
-	MOVD 128(R0), R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	WORD $0x4e219920 // V0 = floor [9]
+	WORD $0x4e219941 // V1 = floor [10]
+	WORD $0x4e219962 // V2 = floor [11]
+	WORD $0x4e2198a3 // V3 = floor [5]
+	WORD $0x4ea0d520 // V0 = sub [9 0]
+	WORD $0x4ea1d541 // V1 = sub [10 1]
+	WORD $0x4ea2d562 // V2 = sub [11 2]
+	WORD $0x4ea3d4a3 // V3 = sub [5 3]
+	MOVD 112(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4ea1b8e7 // V7 = toint [7]
-	WORD $0x4ea1ba31 // V17 = toint [17]
-	WORD $0x4ea1ba52 // V18 = toint [18]
-	WORD $0x4ea1b884 // V4 = toint [4]
-	VSHL $10, V7.S4, V7.S4
-	VSHL $10, V17.S4, V17.S4
-	VSHL $10, V18.S4, V18.S4
-	VSHL $10, V4.S4, V4.S4
-	ADD $8, R3, R4
-	VLD1R (R4), [V0.S4]
-	FMOVQ 16(RSP), F28
-	VMOV V0.B16, V31.B16
-	VBIT V28.B16, V7.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	FMOVQ 32(RSP), F28
-	VMOV V0.B16, V31.B16
-	VBIT V28.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	FMOVQ 48(RSP), F28
-	VMOV V0.B16, V31.B16
-	VBIT V28.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	FMOVQ 64(RSP), F28
-	VBIT V28.B16, V4.B16, V0.B16
-	FMOVQ F7, 0(R6)
-	FMOVQ F17, 16(R6)
-	FMOVQ F18, 32(R6)
-	FMOVQ F0, 48(R6)
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
-l3:
+l5:
 	ADD $4, R2, R4
 	CMP R1, R4
-	BGT l4
+	BGT l6
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
+	MOVD 40(R0), R7
+	ADD R2<<2, R7
 	FMOVQ 0(R6), F0
-	MOVD 24(R0), R6
-	ADD R2<<2, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD 48(R0), R6
-	ADD R2<<2, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F2
-	WORD $0x4e21d403 // V3 = add [0 1]
-	WORD $0x4e22d463 // V3 = add [3 2]
-	ADD $0, R3, R4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e23d443 // V3 = add [2 3]
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c64 // V4 = and [3 4]
-	ADD $4, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e24e463 // V3 = lessequal [3 4]
-	ADD $72, R0, R4
-	VLD1R (R4), [V4.S4]
-	ADD $8, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e484 // V4 = less [4 5]
-	WORD $0x4e219805 // V5 = floor [0]
-	ADD $12, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26c4a6 // V6 = max [5 6]
-	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	FMOVQ 0(R7), F4
 	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e261c46 // V6 = and [2 6]
-	ADD $20, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V4.B16, V6.B16, V2.B16
+	VLD1R (R4), [V5.S4]
+	VBIT V3.B16, V4.B16, V5.B16
+	FMOVQ F5, 0(R7)
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
 	ADD $24, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26c446 // V6 = max [2 6]
-	VUSHR $21, V6.S4, V2.S4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c445 // V5 = max [2 5]
+	WORD $0x6e25fc85 // V5 = div [4 5]
+	WORD $0x6e25dc00 // V0 = mul [0 5]
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	VBIT V3.B16, V0.B16, V4.B16
+	WORD $0x6e25dc25 // V5 = mul [1 5]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	VBIT V3.B16, V5.B16, V0.B16
+	WORD $0x6e20dc01 // V1 = mul [0 0]
+	WORD $0x4e24cc81 // V1 = muladd [4 4]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	VBIT V3.B16, V2.B16, V5.B16
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	MOVD 136(R0), R7
+	CMP $0, R7
+	BLE l8
+l7:
 	ADD $28, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea79c47 // V7 = intmul [2 7]
-	ADD $32, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28d4a8 // V8 = add [5 8]
-	WORD $0x4ea1b908 // V8 = toint [8]
-	WORD $0x4ea884e8 // V8 = intadd [7 8]
-	MOVD 80(R0), R6
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	WORD $0x6e22dca5 // V5 = mul [5 2]
+	SUBS $1, R7
+	BNE l7
+l8:
+	WORD $0x6e24dca2 // V2 = mul [5 4]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x6e20dca2 // V2 = mul [5 0]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	MOVD 88(R0), R6
 	ADD R2<<2, R6
-	ADD $36, R3, R4
-	VLD1R (R4), [V7.S4]
-	VBIT V3.B16, V8.B16, V7.B16
-	FMOVQ F7, 0(R6)
-	ADD $8, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c427 // V7 = max [1 7]
-	ADD $20, R3, R4
+	FMOVQ F5, 0(R6)
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c82 // V2 = and [4 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $24, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c4e1 // V1 = min [7 1]
-	MOVD 152(R0), R6
-	ADD R2<<2, R6
+	WORD $0x4e21c441 // V1 = max [2 1]
+	WORD $0x6e21fc01 // V1 = div [0 1]
+	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e22dc43 // V3 = mul [2 2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $36, R3, R4
+	VLD1R (R4), [V6.S4]
 	ADD $40, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc27 // V7 = mul [1 7]
-	WORD $0x4e2188e7 // V7 = round [7]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
-	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
-	VBIT V3.B16, V7.B16, V8.B16
-	FMOVQ F8, 0(R6)
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	VBIT V4.B16, V1.B16, V7.B16
+	WORD $0x4e23cca7 // V7 = muladd [5 3]
 	ADD $44, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dce1 // V1 = mul [7 1]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4ea5d405 // V5 = sub [0 5]
-	ADD $8, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c4a0 // V0 = max [5 0]
-	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c404 // V4 = min [0 4]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
-	WORD $0x4e218884 // V4 = round [4]
-	VSHL $21, V2.S4, V2.S4
-	WORD $0x6e22fcc2 // V2 = div [6 2]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
 	ADD $48, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c440 // V0 = min [2 0]
-	WORD $0x6e20dc22 // V2 = mul [1 0]
-	WORD $0x6e20dc40 // V0 = mul [2 0]
-	WORD $0x4e218800 // V0 = round [0]
-	MOVD 104(R0), R6
-	ADD R2<<2, R6
-	WORD $0x4ea1b821 // V1 = toint [1]
-	WORD $0x4ea1b884 // V4 = toint [4]
-	VSHL $21, V4.S4, V4.S4
-	WORD $0x4ea41c24 // V4 = or [1 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cce6 // V6 = muladd [7 3]
 	ADD $52, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e23cca7 // V7 = muladd [5 3]
+	ADD $56, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	ADD $60, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cce6 // V6 = muladd [7 3]
+	WORD $0x4e22cca6 // V6 = muladd [5 2]
+	WORD $0x6e21dcc1 // V1 = mul [6 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea4e442 // V2 = less [2 4]
+	ADD $64, R3, R4
+	VLD1R (R4), [V3.S4]
+	ADD $68, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c04 // V4 = and [0 4]
+	WORD $0x6e241c64 // V4 = xor [3 4]
+	WORD $0x4ea1d484 // V4 = sub [4 1]
+	VBIT V2.B16, V4.B16, V1.B16
+	ADD $72, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
-	VBIT V3.B16, V4.B16, V1.B16
-	FMOVQ F1, 0(R6)
-	MOVD 128(R0), R6
+	WORD $0x4e21d401 // V1 = add [0 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $72, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	ADD $72, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6ea1e400 // V0 = less [0 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V0.B16, V1.B16, V2.B16
+	MOVD 64(R0), R6
 	ADD R2<<2, R6
+	WORD $0x4e219840 // V0 = floor [2]
 	WORD $0x4ea1b800 // V0 = toint [0]
-	VSHL $10, V0.S4, V0.S4
-	ADD $8, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V3.B16, V0.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
+	WORD $0x4e219840 // V0 = floor [2]
+	WORD $0x4ea0d440 // V0 = sub [2 0]
+	MOVD 112(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
-	B l3
-l4:
+	B l5
+l6:
 	RET
 
-DATA constants<>+0(SB)/4, $0x7fffffff
-DATA constants<>+4(SB)/4, $0x7f7fffff
-DATA constants<>+8(SB)/4, $0x00000000
-DATA constants<>+12(SB)/4, $0xc2b40000
-DATA constants<>+16(SB)/4, $0x42b20000
-DATA constants<>+20(SB)/4, $0x3f800000
+DATA constants<>+0(SB)/4, $0x00000000
+DATA constants<>+4(SB)/4, $0x3f800000
+DATA constants<>+8(SB)/4, $0x49800000
+DATA constants<>+12(SB)/4, $0x01000000
+DATA constants<>+16(SB)/4, $0x7fffffff
+DATA constants<>+20(SB)/4, $0x7f7fffff
 DATA constants<>+24(SB)/4, $0x00800000
-DATA constants<>+28(SB)/4, $0x000000b6
-DATA constants<>+32(SB)/4, $0x42b40000
-DATA constants<>+36(SB)/4, $0x000000b5
-DATA constants<>+40(SB)/4, $0x49800000
-DATA constants<>+44(SB)/4, $0x44ffe000
-DATA constants<>+48(SB)/4, $0x40000000
-DATA constants<>+52(SB)/4, $0x00000001
-GLOBL constants<>(SB), RODATA|NOPTR, $56
+DATA constants<>+28(SB)/4, $0x3a83126f
+DATA constants<>+32(SB)/4, $0xbabe3dce
+DATA constants<>+36(SB)/4, $0x3bf80a31
+DATA constants<>+40(SB)/4, $0xbc996776
+DATA constants<>+44(SB)/4, $0x3d00ab85
+DATA constants<>+48(SB)/4, $0xbd369314
+DATA constants<>+52(SB)/4, $0x3d822a13
+DATA constants<>+56(SB)/4, $0xbdd94a26
+DATA constants<>+60(SB)/4, $0x3ea2f982
+DATA constants<>+64(SB)/4, $0x3f000000
+DATA constants<>+68(SB)/4, $0x80000000
+DATA constants<>+72(SB)/4, $0x43340000
+DATA constants<>+76(SB)/4, $0x42b40000
+GLOBL constants<>(SB), RODATA|NOPTR, $80

@@ -25,6 +25,8 @@ type Kind struct {
 	Name, Summary string
 	// Local says that each band's records are final, so they can be written without merging.
 	Local bool
+	// UsesSecond says whether it needs the runs' second orientations.
+	UsesSecond func(setup Setup) bool
 	// Columns lay its records out as a table.
 	Columns []Column
 	// Start returns an empty accumulator for an area. The areas of those that are merged must not overlap.
@@ -39,7 +41,8 @@ type Accumulator interface {
 	// Add takes a run, and ignores what is not needed. Runs may come in any fixed order, and are not kept.
 	Add(run raster.Run)
 	// Finish follows the last Add. It keeps the work, and frees the scratch space, on the band's goroutine.
-	Finish()
+	// It may read the area from the setup's picture and mask.
+	Finish() error
 	// Merge moves here what a finished accumulator of the same kind and setup has gathered.
 	Merge(band Accumulator)
 	// Records returns the results, such as a [Summary] for each region, after Finish or Merge.
@@ -90,15 +93,15 @@ func accumulate[R any](kind *Kind, field *raster.Field, options Options) ([]R, e
 	if err := cmp.Or(field.Check(), options.Validate()); err != nil {
 		return nil, err
 	}
-	if field.Provenance.Bimodal && (field.Second == nil || field.SecondCoherence == nil) {
+	setup := Setup{options, field.Provenance, field.Bounds()}
+	if setup.Bimodal && kind.UsesSecond(setup) && (field.Second == nil || field.SecondCoherence == nil) {
 		return nil, errors.New("the field lacks its second orientation or that one's coherence, which count too: estimate into a field with no planes to get all")
 	}
-	setup := Setup{options, field.Provenance, field.Bounds()}
 	whole, bands := kind.Start(setup, setup.Bounds), setup.Bands()
 	err := schedule.Ordered(context.Background(), new(schedule.Pool), schedule.Parts{Count: len(bands)}, func(_ context.Context, i int) (Accumulator, error) {
 		band := kind.Start(setup, bands[i])
-		defer band.Finish()
-		return band, field.EachRun(band.Needs(), false, band.Add)
+		err := field.EachRun(band.Needs(), false, band.Add)
+		return band, cmp.Or(err, band.Finish())
 	}, func(_ int, band Accumulator) error {
 		whole.Merge(band)
 		return nil

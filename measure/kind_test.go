@@ -19,7 +19,7 @@ func inParts(t testing.TB, kind *measure.Kind, field *raster.Field, parts []imag
 	for _, area := range parts {
 		part := kind.Start(setup, area)
 		must(0, field.EachRun(part.Needs(), true, part.Add))(t)
-		part.Finish()
+		must(0, part.Finish())(t)
 		whole.Merge(part)
 	}
 	for _, record := range whole.Records() {

@@ -27,25 +27,57 @@ type circle [Bins]float64
 func (c *circle) at(bin int) float64 { return c[(bin+Bins)%Bins] }
 
 // findModes returns the hills that chance would not raise from so many observations, largest first.
-func findModes(share *[Bins]float64, observations float64) []mode {
-	h := smooth((*circle)(share))
+func findModes(h *circle, observations float64) []mode {
+	modes := h.hills(observations)
+	if len(modes) == 1 {
+		return append(modes, h.shoulder(modes[0].bin, observations)...)
+	}
+	return modes
+}
+
+func (c *circle) isTop(bin int) bool { return c.at(bin) > c.at(bin-1) && c.at(bin) >= c.at(bin+1) }
+
+// shoulder returns a low hill on one flank of the only high one, if that is a family of its own.
+// A long tail would be on both flanks, so it must stand well above its mirror image.
+func (c *circle) shoulder(top int, observations float64) []mode {
+	const leastExcess = 0.1
+	var lopsided circle
+	for bin, height := range c {
+		lopsided[bin] = max(0, height-c.at((2*top-bin)%Bins))
+	}
+	hills := lopsided.hills(observations)
+	if len(hills) == 0 || hills[0].excess < max(leastExcess, 3/math.Sqrt(observations)) {
+		return nil
+	}
+	hill := hills[0]
+	for distance := 0; lopsided.at(hill.bin+distance) > lopsided[hill.bin]*3/4 || lopsided.at(hill.bin-distance) > lopsided[hill.bin]*3/4; distance++ {
+		for _, d := range []int{distance, -distance} {
+			if bin := (hill.bin + d + Bins) % Bins; c.isTop(bin) && lopsided[bin] > lopsided[hill.bin]*3/4 {
+				return []mode{{bin, hill.left + d, hill.right - d, hill.excess}}
+			}
+		}
+	}
+	return nil
+}
+
+func (c *circle) hills(observations float64) []mode {
 	var modes []mode
-	for bin, height := range h {
-		if height <= h.at(bin-1) || height < h.at(bin+1) {
+	for bin := range c {
+		if !c.isTop(bin) {
 			continue
 		}
-		leftSaddle, left := h.saddle(bin, -1)
-		rightSaddle, right := h.saddle(bin, 1)
+		leftSaddle, left := c.saddle(bin, -1)
+		rightSaddle, right := c.saddle(bin, 1)
 		saddle := max(leftSaddle, rightSaddle)
 		m := mode{bin: bin}
-		for m.left < left && h.at(bin-m.left-1) > saddle {
+		for m.left < left && c.at(bin-m.left-1) > saddle {
 			m.left++
 		}
-		for m.right < right && h.at(bin+m.right+1) > saddle {
+		for m.right < right && c.at(bin+m.right+1) > saddle {
 			m.right++
 		}
 		for d := -m.left; d <= m.right; d++ {
-			m.excess += h.at(bin+d) - saddle
+			m.excess += c.at(bin+d) - saddle
 		}
 		chance := math.Sqrt(saddle * float64(m.left+m.right+1) / observations)
 		highest := left == Bins

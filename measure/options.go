@@ -18,9 +18,9 @@ import (
 type Vote int
 
 const (
-	// Strength gives a pixel min(evidence, cap)²·coherence votes. The square keeps dark, noisy
-	// background from counting, and the cap keeps one bright object from deciding. The cap is the
-	// 90th percentile of evidence among the region's pixels with coherence above 0.6.
+	// Strength takes votes from the picture's own gradients, so that no statistic but MeanCoherence depends on the recipe.
+	// Dim fibres count like bright ones, while background and debris hardly count. docs/statistics.md has the method.
+	// A field with no picture, or with one under 16 pixels across, gets Uniform.
 	Strength Vote = iota
 	// Uniform gives every valid pixel one vote, as OrientationJ does.
 	Uniform

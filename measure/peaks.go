@@ -25,11 +25,12 @@ type component struct {
 // fitPeaks fits one component to each mode of the histogram, over a uniform floor, by expectation
 // maximisation. It returns them in order of share.
 func fitPeaks(d *distribution, observations float64) []Peak {
-	modes := findModes(&d.share, observations)
+	smoothed := smooth((*circle)(&d.share))
+	modes := findModes(smoothed, observations)
 	if len(modes) == 0 {
 		return nil
 	}
-	components, constraints := startComponents(d, modes), newConstraints(d, modes)
+	components, constraints := startComponents(d, modes, slices.Min(smoothed[:])), newConstraints(d, modes)
 	for range maxFitRounds {
 		var before [2][maxModes]component
 		for i := range before {
@@ -42,20 +43,29 @@ func fitPeaks(d *distribution, observations float64) []Peak {
 		}
 	}
 	var peaks []Peak
-	for _, c := range components {
+	for i, c := range components {
 		if c.share >= minExcess {
 			spread := math.Sqrt(-2*math.Log(min(cmplx.Abs(c.resultant), maxResultant))) * (90 / math.Pi)
-			peaks = append(peaks, Peak{Angle: halved(c.resultant), Share: c.share, Spread: spread})
+			peaks = append(peaks, Peak{Angle: onTop(d, smoothed, modes[i], halved(c.resultant)), Share: c.share, Spread: spread})
 		}
 	}
 	slices.SortStableFunc(peaks, func(a, b Peak) int { return cmp.Compare(b.Share, a.Share) })
 	return peaks
 }
 
+// onTop returns a fitted centre if it is on its hill's top, where it is the more precise, and otherwise the mode.
+// A lopsided hill draws the fit down one side.
+func onTop(d *distribution, smoothed *circle, m mode, centre float64) float64 {
+	const top = 0.96
+	if mode := halved(d.centre[m.bin]); math.Abs(wrap(centre-mode)) > 1 && math.Abs(smoothed.at(int(centre+90))/smoothed[m.bin]-1) > 1-top {
+		return mode
+	}
+	return centre
+}
+
 // startComponents gives each mode the votes above the floor that lie nearest to it.
-func startComponents(d *distribution, modes []mode) []component {
+func startComponents(d *distribution, modes []mode, floor float64) []component {
 	components := make([]component, len(modes))
-	floor := slices.Min(smooth((*circle)(&d.share))[:])
 	for bin, z := range &d.centre {
 		nearest := 0
 		for i, m := range modes {

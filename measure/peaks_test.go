@@ -5,8 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
-
-	"github.com/orientpipe/orientpipe/measure"
 )
 
 // vonMises draws an axial von Mises angle by rejection.
@@ -51,7 +49,7 @@ func TestPeaksRecoverAMixture(t *testing.T) {
 				}
 				return 180 * random.Float64()
 			})
-			s := tallyOf(runs, measure.Uniform).Summaries()[0]
+			s := tallyOf(runs).Summaries()[0]
 			for i, f := range families[:min(2, len(families))] {
 				wantAngle(t, "the centre", s.Peaks[i].Angle, f.centre, 0.4)
 				wantNear(t, "the share", s.Peaks[i].Share, f.share, 0.03)
@@ -71,7 +69,7 @@ func TestASmallPeakIsNotDrawnIntoTheTailsOfALargeOne(t *testing.T) {
 		}
 		return 35 + 5*math.Tan(math.Pi*random.Float64()) // Cauchy
 	})
-	s := tallyOf(runs, measure.Uniform).Summaries()[0]
+	s := tallyOf(runs).Summaries()[0]
 	wantAngle(t, "the first peak", s.Peaks[0].Angle, 35, 1)
 	wantAngle(t, "the second peak", s.Peaks[1].Angle, 70, 5)
 }

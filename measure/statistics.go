@@ -13,7 +13,7 @@ func Summarize(field *raster.Field, options Options) ([]Summary, error) {
 
 // Statistics is the measure whose records are a [Summary] for each region.
 var Statistics = register(Kind{
-	Name: "statistics", Summary: "which way each region runs, and how aligned it is", Start: newTally,
+	Name: "statistics", Summary: "which way each region runs, and how aligned it is", Start: newTally, UsesSecond: Setup.mapVotes,
 	Columns: []Column{
 		{Name: "region", Cell: func(s any) string { return number.UnlessZero(float64(s.(Summary).Label)) }},
 		textColumn("message", func(s Summary) string { return s.Message }),
@@ -30,5 +30,8 @@ var Statistics = register(Kind{
 		numberColumn("peak2_spread_deg", number.Fixed, 3, func(s Summary) float64 { return s.Peaks[1].Spread }),
 		numberColumn("p_value", number.Significant, 3, func(s Summary) float64 { return s.PValue }),
 		numberColumn("pixels", number.Fixed, 0, func(s Summary) float64 { return float64(s.Pixels) }),
+		numberColumn("anisotropy", number.Fixed, 4, func(s Summary) float64 { return s.Anisotropy }),
+		numberColumn("order_low", number.Fixed, 4, func(s Summary) float64 { return s.OrderLow }),
+		numberColumn("order_high", number.Fixed, 4, func(s Summary) float64 { return s.OrderHigh }),
 	},
 })

@@ -25,13 +25,21 @@ type Summary struct {
 	// Mean is the axial mean, half the argument of z = Σ v·exp(2i·angle) / Σ v over the votes v.
 	// Order is |z|: 1 if all agree, and 0 for isotropy or two equal families at right angles.
 	Mean, Order float64
+	// OrderLow and OrderHigh are a 95% interval for the order of the sample that the region is a view of.
+	OrderLow, OrderHigh float64
+	// Anisotropy is the length of the summed squared gradient over its energy less noise, from 0 to 1.
+	// Unlike Order it does not move with density, but texture that is not fibre lowers it.
+	Anisotropy float64
 	// Peaks are the two main peaks, the one with the larger share first. A histogram as flat as noise's has none.
 	Peaks [2]Peak
 	// MeanCoherence is the plain mean over the valid pixels.
 	MeanCoherence float64
 	// Histogram is each bin's share of the votes. It sums to 1, or is nil if there are no votes.
 	Histogram []float64
-	Message   string
+	// Remark is how to read a region that is not Directional, such as "too small to tell". Quote no mean or peak without it.
+	Remark string
+	// Message has the remark, why numbers are missing, and what was left out of the picture.
+	Message string
 }
 
 // Peak is an axial von Mises component of the histogram.
@@ -52,58 +60,100 @@ func emptySummary(label float32, pixels int64, why string) Summary {
 	none := Peak{nan, nan, nan}
 	return Summary{
 		Label: label, Pixels: pixels, Message: why,
-		PValue: nan, Mean: nan, Order: nan, Peaks: [2]Peak{none, none}, MeanCoherence: nan,
+		PValue: nan, Mean: nan, Order: nan, OrderLow: nan, OrderHigh: nan, Anisotropy: nan, Peaks: [2]Peak{none, none}, MeanCoherence: nan,
 	}
 }
 
+// poll is a region's votes of either kind, with what is needed to judge them.
+type poll struct {
+	entries []entry
+	probes  probes
+	weights weights
+	// probeStep is the spacing of the probes, and correlationLength how far votes are bound to agree, in pixels.
+	probeStep         int
+	correlationLength float64
+	// channels is the count of the code that the votes were decoded from, if any.
+	channels int
+	// faint says that the gradients are no larger than rounding makes them, and flatShare how much has none.
+	faint     bool
+	flatShare float64
+}
+
 func (r *region) summarize(label float32, setup Setup) Summary {
-	if r.valid == 0 {
+	if r.coherence.valid == 0 {
 		return emptySummary(label, r.pixels, "no orientation: the pixels are flat (blank) or missing, or too few for a gradient")
 	}
 	s := emptySummary(label, r.pixels, "")
-	s.ValidFraction = float64(r.valid) / float64(r.pixels)
-	s.MeanCoherence = float64(r.coherence) / fineOne / float64(r.valid)
-
-	r.probes.bound()
-	limit := math.Inf(1)
-	if setup.Vote == Strength {
-		limit = r.probes.evidenceCap()
+	s.ValidFraction, s.MeanCoherence = float64(r.coherence.valid)/float64(r.pixels), r.coherence.mean()
+	var p *poll
+	if p, s.Anisotropy = r.strength.poll(setup); setup.mapVotes() {
+		p = r.uniform.poll(setup)
 	}
-	votes, ok := weigh(r.entries, limit)
+	votes, ok := weigh(p.entries, &p.weights)
 	if !ok {
-		s.Message = "no orientation: no pixel has any coherence"
+		s.remark("too small to tell")
+		s.explain("no gradient lies clear of the picture's edge and of missing pixels")
 		return s
 	}
-	s.Histogram = slices.Clone(votes.share[:])
+	s.describe(&votes, p)
+	return s
+}
 
+func (s *Summary) describe(votes *distribution, p *poll) {
+	const (
+		// A slope or a grating that is this clean is real, however faint.
+		cleanOrder, cleanFlatShare = 0.75, 0.1
+		// Swirls have more order than this within a block, and more coherence. Noise has less of one or the other.
+		locallyAligned = 0.5
+	)
+	s.Histogram = slices.Clone(votes.share[:])
 	mean := votes.harmonic(1)
-	if s.Order = min(1, cmplx.Abs(mean)); s.Order >= minOrder {
+	p.faint = p.faint && (cmplx.Abs(mean) < cleanOrder || p.flatShare > cleanFlatShare)
+	field := newProbeField(p)
+	blocks := field.sumBlocks(votes)
+	test := testIsotropy(votes, &field, blocks, p)
+	s.PValue, s.Directional = test.p, test.p < Significance
+	s.Order = min(1, cmplx.Abs(mean))
+	s.OrderLow, s.OrderHigh = orderInterval(mean, blocks, test.leans)
+
+	switch {
+	case s.Directional:
+	case p.faint:
+		s.remark("too faint to tell")
+		s.explain("no mean or peaks: rounding or JPEG blocks could explain the votes")
+		s.Order = cmplx.Abs(offGrid(mean))
+		return
+	case test.weak:
+		s.remark("too small to tell")
+	case min(s.MeanCoherence, blocks.localOrder()) >= locallyAligned:
+		s.remark("no overall direction; locally aligned")
+	default:
+		s.remark("no preferred direction")
+	}
+	if s.Order >= minOrder {
 		s.Mean = halved(mean)
 	} else {
 		s.explain("no mean: the directions cancel")
 	}
-
-	test := testIsotropy(&votes, r.probes, limit, setup)
-	s.PValue, s.Directional = test.p, test.p < Significance
-	switch {
-	case s.Directional:
-	case test.weak:
-		s.explain("too small to be sure of a direction at this sigma")
-	case !test.uneven:
-		s.explain("no peaks: no preferred direction")
-		return s
+	if !s.Directional && !test.weak && !test.uneven {
+		s.explain("no peaks")
+		return
 	}
-	switch copy(s.Peaks[:], fitPeaks(&votes, test.observations)) {
+	switch copy(s.Peaks[:], fitPeaks(votes, test.observations)) {
 	case 0:
 		s.explain("no peak stands out")
 	case 1:
 		s.explain("no second peak")
 	}
-	return s
+}
+
+func (s *Summary) remark(words string) {
+	s.Remark = words
+	s.explain(words)
 }
 
 func (s *Summary) explain(why string) {
-	if s.Message != "" {
+	if s.Message != "" && why != "" {
 		s.Message += "; "
 	}
 	s.Message += why

@@ -10,28 +10,28 @@ import (
 
 // tally gathers the votes of a page, or of one band of it, by region.
 type tally struct {
-	setup     Setup
-	area      image.Rectangle
-	probeStep int
-	regions   map[float32]*region
-	// The first region to turn up votes straight into the table. The others wait for Finish,
-	// so that a band needs one table however many labels it has.
-	table *table
-	owner *region
+	setup Setup
+	area  image.Rectangle
+	// mapVotes says that the map's pixels vote, and added that runs have come since the last Finish.
+	mapVotes, added bool
+	probeStep       int
+	regions         map[float32]*region
+	scratch         packArgs
 }
 
 // region is all that is kept about one label.
 type region struct {
-	pixels, valid int64
-	coherence     int64 // in fixed point
-	entries       []entry
-	probes        probes
-	// firsts and seconds are orientations that wait for the table.
-	firsts, seconds estimates
+	pixels    int64
+	coherence coherenceSum
+	uniform   uniformVotes
+	strength  strengthVotes
 }
 
+// mapVotes reports whether the statistics take their votes from the map, and not from the picture.
+func (s Setup) mapVotes() bool { return s.Vote == Uniform || !s.hasNodes() }
+
 func newTally(setup Setup, area image.Rectangle) Accumulator {
-	return &tally{setup: setup, area: area, probeStep: setup.probeStep(), regions: map[float32]*region{}}
+	return &tally{setup: setup, area: area, mapVotes: setup.mapVotes(), probeStep: setup.probeStep(), regions: map[float32]*region{}}
 }
 
 func (t *tally) Needs() image.Rectangle { return t.area }
@@ -41,6 +41,7 @@ func (t *tally) Add(run raster.Run) {
 	if run = run.Within(t.area); run.Len() == 0 {
 		return
 	}
+	t.added = true
 	labels := run.Labels
 	if labels == nil {
 		t.addStretch(0, run, 0, len(run.Orientation))
@@ -61,20 +62,14 @@ func (t *tally) Add(run raster.Run) {
 func (t *tally) addStretch(label float32, run raster.Run, from, to int) {
 	r := t.region(label)
 	r.pixels += int64(to - from)
-	if t.table == nil {
-		t.table, t.owner = tables.Get().(*table), r
+	first := estimates{angle: run.Orientation[from:to], coherence: run.Coherence[from:to]}
+	r.coherence.add(first, &t.scratch)
+	if !t.mapVotes {
+		return
 	}
-	first := estimates{run.Orientation[from:to], run.Coherence[from:to], run.Evidence[from:to]}
-	r.probes.collect(first, run.X+from, run.Y, t.probeStep)
+	r.uniform.add(first, run.X+from, run.Y, t.probeStep)
 	if run.Second != nil {
-		second := estimates{run.Second[from:to], run.SecondCoherence[from:to], first.evidence}
-		r.probes.collect(second, run.X+from, run.Y, t.probeStep)
-		r.seconds.extendSparse(second)
-	}
-	if r == t.owner {
-		t.count(r, first)
-	} else {
-		r.firsts.extend(first)
+		r.uniform.add(estimates{angle: run.Second[from:to], coherence: run.SecondCoherence[from:to]}, run.X+from, run.Y, t.probeStep)
 	}
 }
 
@@ -87,54 +82,49 @@ func (t *tally) region(label float32) *region {
 	return r
 }
 
-// count puts first orientations into the table, with the second ones that are waiting.
-func (t *tally) count(r *region, firsts estimates) {
-	valid, coherence := t.table.add(firsts, t.setup.Vote)
-	r.valid += valid
-	r.coherence += coherence
-	t.table.add(r.seconds, t.setup.Vote)
-	r.seconds.clear()
-}
-
-func (t *tally) Finish() {
-	if t.table == nil {
-		return
+func (t *tally) Finish() error {
+	if !t.added {
+		return nil
 	}
-	t.owner.entries = mergeEntries(t.owner.entries, t.table.drain())
+	t.added, t.scratch = false, packArgs{}
 	for _, r := range t.regions {
-		if r.firsts.angle != nil {
-			t.count(r, r.firsts)
-			r.firsts, r.seconds = estimates{}, estimates{}
-			r.entries = mergeEntries(r.entries, t.table.drain())
-		}
+		r.uniform.count()
+		r.uniform.waiting = nil
 	}
-	tables.Put(t.table)
-	t.table, t.owner = nil, nil
+	if !t.setup.hasNodes() {
+		return nil
+	}
+	return gather(t.setup, t.area.Intersect(t.setup.Bounds), func(label float32) *strengthVotes { return &t.region(label).strength })
 }
 
 func (t *tally) Merge(other Accumulator) {
 	band := other.(*tally)
-	band.Finish()
 	for label, from := range band.regions {
-		r := t.region(label)
+		r := t.regions[label]
+		if r == nil {
+			t.regions[label] = from
+			continue
+		}
 		r.pixels += from.pixels
-		r.valid += from.valid
-		r.coherence += from.coherence
-		r.entries = mergeEntries(r.entries, from.entries)
-		r.probes.merge(from.probes)
+		r.coherence = coherenceSum{r.coherence.valid + from.coherence.valid, r.coherence.sum + from.coherence.sum}
+		r.uniform.merge(&from.uniform)
+		r.strength.merge(&from.strength)
 	}
 	clear(band.regions)
 }
 
 // Records has one of label 0, which says so, if no pixel was in any region.
 func (t *tally) Records() []any {
-	t.Finish()
-	if len(t.regions) == 0 {
-		return []any{emptySummary(0, 0, "the mask selects no pixel")}
-	}
 	summaries := make([]any, 0, len(t.regions))
 	for _, label := range slices.Sorted(maps.Keys(t.regions)) {
-		summaries = append(summaries, t.regions[label].summarize(label, t.setup))
+		if r := t.regions[label]; r.pixels > 0 { // a node at the bounds can reach a label beyond them
+			s := r.summarize(label, t.setup)
+			s.explain(t.setup.LeftOut)
+			summaries = append(summaries, s)
+		}
+	}
+	if len(summaries) == 0 {
+		return []any{emptySummary(0, 0, "the mask selects no pixel")}
 	}
 	return summaries
 }

@@ -17,8 +17,8 @@ import (
 
 func leaning(random *rand.Rand) float64 { return 71.3 + 30*random.NormFloat64() }
 
-func tallyOf(runs []raster.Run, vote measure.Vote) tally {
-	tally := newTally(vote)
+func tallyOf(runs []raster.Run) tally {
+	tally := newTally()
 	for _, run := range runs {
 		tally.Add(run)
 	}
@@ -26,43 +26,24 @@ func tallyOf(runs []raster.Run, vote measure.Vote) tally {
 }
 
 // definition applies the documented formulas to every pixel, in float64.
-func definition(runs []raster.Run, vote measure.Vote) (s measure.Summary) {
-	var coherent []float64
-	var valid, pixels float64
+func definition(runs []raster.Run) (s measure.Summary) {
+	s.Histogram = make([]float64, measure.Bins)
+	var z complex128
+	var valid, pixels, total float64
 	for _, run := range runs {
-		for i, c := range run.Coherence {
-			pixels++
-			if c > 0.6 {
-				coherent = append(coherent, float64(run.Evidence[i]))
-			}
-			if c >= 0 {
+		for _, c := range run.Coherence {
+			if pixels++; c >= 0 {
 				valid++
 				s.MeanCoherence += float64(c)
 			}
 		}
-	}
-	slices.Sort(coherent)
-	limit := coherent[len(coherent)*9/10]
-	s.Histogram = make([]float64, measure.Bins)
-	var z complex128
-	var total float64
-	cast := func(angles, coherences, evidences []float32) {
-		for i, angle := range angles {
-			v := math.Pow(min(float64(evidences[i]), limit), 2) * float64(coherences[i])
-			if math.IsNaN(v) {
-				continue
+		for _, angle := range slices.Concat(run.Orientation, run.Second) {
+			if !math.IsNaN(float64(angle)) {
+				z += cmplx.Rect(1, float64(angle)*math.Pi/90)
+				s.Histogram[int(float64(angle)+90)]++
+				total++
 			}
-			if vote == measure.Uniform {
-				v = 1
-			}
-			z += cmplx.Rect(v, float64(angle)*math.Pi/90)
-			s.Histogram[int(float64(angle)+90)] += v
-			total += v
 		}
-	}
-	for _, run := range runs {
-		cast(run.Orientation, run.Coherence, run.Evidence)
-		cast(run.Second, run.SecondCoherence, run.Evidence)
 	}
 	for bin := range s.Histogram {
 		s.Histogram[bin] /= total
@@ -83,13 +64,11 @@ func wantAlike(t *testing.T, got, want measure.Summary, degrees, order, share fl
 	}
 }
 
-func TestTallyMatchesTheDefinition(t *testing.T) {
+func TestUniformVotesMatchTheDefinition(t *testing.T) {
 	runs := randomField(601, 300, 1, leaning)
 	for _, set := range kernel.Available() {
 		kernel.With(set, func() {
-			wantAlike(t, tallyOf(runs, measure.Uniform).Summaries()[0], definition(runs, measure.Uniform), 1e-3, 5e-5, 1e-6)
-			// The cap is found from a sample of the pixels.
-			wantAlike(t, tallyOf(runs, measure.Strength).Summaries()[0], definition(runs, measure.Strength), 0.02, 5e-4, 0.06)
+			wantAlike(t, tallyOf(runs).Summaries()[0], definition(runs), 1e-3, 5e-5, 1e-6)
 		})
 	}
 }
@@ -97,37 +76,22 @@ func TestTallyMatchesTheDefinition(t *testing.T) {
 func TestTheMeanIsNotBinned(t *testing.T) {
 	constant := func(v float32) []float32 { return slices.Repeat([]float32{v}, 30_000) }
 	for _, angle := range []float32{-90, -45.001, -1e-9, 0, 12.345, 89.99999} {
-		for _, vote := range votes {
-			run := raster.Run{Orientation: constant(angle), Coherence: constant(1), Evidence: constant(1.249)}
-			s := tallyOf([]raster.Run{run}, vote).Summaries()[0]
-			wantAngle(t, "the mean", s.Mean, float64(angle), 1e-3)
-			wantAngle(t, "the peak", s.Peaks[0].Angle, float64(angle), 1e-3)
-			wantNear(t, "the order", s.Order, 1, 1e-12)
-			wantNear(t, "its bin", s.Histogram[int(math.Floor(float64(angle)))+90], 1, 0)
-		}
-	}
-}
-
-func TestTheScaleOfTheEvidenceDoesNotMatter(t *testing.T) {
-	want := tallyOf(randomField(300, 300, 2, leaning), measure.Strength).Summaries()[0]
-	for _, factor := range []float32{1e-33, 0.37, 255, 1e34} {
-		runs := randomField(300, 300, 2, leaning)
-		for _, run := range runs {
-			for i := range run.Evidence {
-				run.Evidence[i] *= factor
-			}
-		}
-		wantAlike(t, tallyOf(runs, measure.Strength).Summaries()[0], want, 0.02, 3e-4, 0.05)
+		run := raster.Run{Orientation: constant(angle), Coherence: constant(1), Evidence: constant(1.249)}
+		s := tallyOf([]raster.Run{run}).Summaries()[0]
+		wantAngle(t, "the mean", s.Mean, float64(angle), 1e-3)
+		wantAngle(t, "the peak", s.Peaks[0].Angle, float64(angle), 1e-3)
+		wantNear(t, "the order", s.Order, 1, 1e-12)
+		wantNear(t, "its bin", s.Histogram[int(math.Floor(float64(angle)))+90], 1, 0)
 	}
 }
 
 func TestBandsAddUpToThePage(t *testing.T) {
 	runs := randomField(1000, 700, 3, leaning) // enough for the probes to be thinned
-	page := newTally(measure.Strength)
+	page := newTally()
 	for band := range slices.Chunk(runs, 37) {
-		page.Merge(tallyOf(band, measure.Strength).Accumulator)
+		page.Merge(tallyOf(band).finished())
 	}
-	got, want := page.Summaries()[0], tallyOf(runs, measure.Strength).Summaries()[0]
+	got, want := page.Summaries()[0], tallyOf(runs).Summaries()[0]
 	wantAlike(t, got, want, 1e-5, 1e-7, 1e-6)
 	wantNear(t, "log p", math.Log(got.PValue), math.Log(want.PValue), 1e-4)
 }
@@ -136,7 +100,7 @@ func TestEachRegionIsMeasuredAsIfAlone(t *testing.T) {
 	runs := randomField(150, 90, 4, leaning)
 	values := []float32{7, 0, -2, nan32, 0.5}
 	summaries := func(keep func(label float32) bool) []measure.Summary {
-		tally := newTally(measure.Strength)
+		tally := newTally()
 		for y, run := range runs {
 			labels := make([]float32, len(run.Orientation))
 			for x := range labels {
@@ -172,14 +136,14 @@ func TestThousandsOfLabelsTakeLittleMemory(t *testing.T) {
 		return stats.HeapAlloc
 	}
 	before := live()
-	page := newTally(measure.Strength)
+	page := newTally()
 	for rows := range slices.Chunk(runs, 200) {
-		band := newTally(measure.Strength)
+		band := newTally()
 		for _, run := range rows {
 			run.Labels = paint(side, 1, func(x, _ int) float32 { return float32(1 + x/cell + run.Y/cell*side) }).Pix
 			band.Add(run)
 		}
-		page.Merge(band.Accumulator)
+		page.Merge(band.finished())
 	}
 	if perPixel := float64(live()-before) / (side * side); perPixel > 30 {
 		t.Errorf("the tally holds %.0f bytes a pixel", perPixel)

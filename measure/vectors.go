@@ -36,7 +36,7 @@ func Vectors(field *raster.Field, options Options) ([]Vector, error) {
 // Grid is the measure whose records are a [Vector] for each cell, or two where fibres cross. The cells are squares
 // from the field's top left, cut short at its right and bottom. Each belongs to the area that holds its first pixel.
 var Grid = register(Kind{
-	Name: "vectors", Summary: "the direction of each cell of a grid", Local: true, Start: newGrid,
+	Name: "vectors", Summary: "the direction of each cell of a grid", Local: true, Start: newGrid, UsesSecond: func(Setup) bool { return true },
 	Columns: []Column{
 		numberColumn("x", number.Significant, -1, func(v Vector) float64 { return v.X }),
 		numberColumn("y", number.Significant, -1, func(v Vector) float64 { return v.Y }),
@@ -137,7 +137,7 @@ func (c *cell) add(b estimates) (valid int, energy float64) {
 	return valid, energy
 }
 
-func (g *grid) Finish() {
+func (g *grid) Finish() error {
 	for i := range g.cells {
 		c := &g.cells[i]
 		corner := g.area.Min.Add(image.Pt(i%g.columns, i/g.columns).Mul(g.size))
@@ -157,14 +157,12 @@ func (g *grid) Finish() {
 		g.cells = nil
 		spareCells.Put(&cells)
 	}
+	return nil
 }
 
 func (g *grid) Merge(band Accumulator) { g.vectors = append(g.vectors, band.Records()...) }
 
-func (g *grid) Records() []any {
-	g.Finish()
-	return g.vectors
-}
+func (g *grid) Records() []any { return g.vectors }
 
 // directions returns the summed doubled angles of the cell's one or two families, the stronger first.
 func (c *cell) directions() (families [2]complex128) {

@@ -22,7 +22,7 @@ func TestACellIsTheMeanOfAllItsPixels(t *testing.T) {
 			grid.Add(raster.Run{X: from, Y: run.Y, Orientation: run.Orientation[from:to], Coherence: run.Coherence[from:to], Evidence: run.Evidence[from:to]})
 		}
 	}
-	vectors := measure.Records[measure.Vector](grid)
+	vectors := finishedVectors(grid)
 	if len(vectors) != 8 || vectors[0].X != 7.5 || vectors[0].Y != 39.5 || vectors[7].X != 48.5 || vectors[7].Y != 50 {
 		t.Fatalf("got %+v", vectors)
 	}
@@ -70,7 +70,7 @@ func TestACrossingGetsTwoVectors(t *testing.T) {
 func TestFamiliesSideBySideInACellAreNotBlended(t *testing.T) {
 	grid := measure.Grid.Start(measure.Setup{Bounds: image.Rect(0, 0, 4, 1)}, image.Rect(0, 0, 4, 1))
 	grid.Add(raster.Run{Orientation: []float32{20, 89, -89, 20}, Coherence: []float32{0.5, 1, 1, 0.5}, Evidence: []float32{3, 3, 3, 3}})
-	v := measure.Records[measure.Vector](grid)
+	v := finishedVectors(grid)
 	if len(v) != 2 || v[1].Rank != 2 {
 		t.Fatalf("got %+v", v)
 	}
@@ -85,4 +85,8 @@ func TestOneFamilyGetsOneVectorAndABlankNone(t *testing.T) {
 	if n := len(crossingVectors(t, raster.NewPlane(64, 64))); n != 0 {
 		t.Errorf("a blank has %d vectors", n)
 	}
+}
+
+func finishedVectors(grid measure.Accumulator) []measure.Vector {
+	return measure.Records[measure.Vector](tally{grid}.finished())
 }

@@ -11,6 +11,7 @@ import (
 )
 
 func scaleCheck(a *scaleArgs, n int) bool {
+	_ = a.coverageArgs.coverage[:1*(n+0)]
 	_ = a.dst[:1*(n+0)]
 	_ = a.evidence[:1*(n+0)]
 	_ = a.src[:1*(n+0)]
@@ -26,12 +27,19 @@ func scalePortable(a *scaleArgs, n int) {
 		v4 := v1 <= v3
 		s5, p5 := a.src[:cap(a.src)], i
 		v6 := s5[p5]
-		v7 := float32(v6 * v0)
-		v8 := float32(v7 * v0)
-		v9 := math.Float32frombits(0x7fc00000)
-		v10 := kernel.Pick(v4, v8, v9)
-		s11, p11 := a.dst[:cap(a.dst)], i
-		s11[p11] = v10
+		s7, p7 := a.coverageArgs.coverage[:cap(a.coverageArgs.coverage)], i
+		v8 := s7[p7]
+		v9 := a.coverageArgs.rowCoverage
+		v10 := float32(v8 * v9)
+		v11 := math.Float32frombits(0x00800000)
+		v12 := kernel.Pick(v10 > v11, v10, v11)
+		v13 := v6 / v12
+		v14 := float32(v13 * v0)
+		v15 := float32(v14 * v0)
+		v16 := math.Float32frombits(0x7fc00000)
+		v17 := kernel.Pick(v4, v15, v16)
+		s18, p18 := a.dst[:cap(a.dst)], i
+		s18[p18] = v17
 	}
 }
 
@@ -41,6 +49,7 @@ func finishCheck(a *finishArgs, n int) bool {
 	_ = a.Run.Labels[:1*(n+0)]
 	_ = a.Run.Orientation[:1*(n+0)]
 	_ = a.Run.Samples[:1*(n+0)]
+	_ = a.coverageArgs.coverage[:1*(n+0)]
 	_ = a.mass[:1*(n+0)]
 	return true
 }
@@ -67,31 +76,37 @@ func finishPortable(a *finishArgs, n int) {
 		v17 := kernel.Pick(v7, v15, v16)
 		v18 := math.Float32frombits(0x00000000)
 		v19 := v18 < v17
-		v20 := v1
+		s20, p20 := a.coverageArgs.coverage[:cap(a.coverageArgs.coverage)], i
+		v21 := s20[p20]
+		v22 := a.coverageArgs.rowCoverage
+		v23 := float32(v21 * v22)
+		v24 := math.Float32frombits(0x00800000)
+		v25 := kernel.Pick(v23 > v24, v23, v24)
+		v27 := v1 / v25
 		for range a.squares {
-			v20 = float32(v20 * v20)
+			v27 = float32(v27 * v27)
 		}
 		for range a.roots {
-			v20 = float32(math.Sqrt(float64(v20)))
+			v27 = float32(math.Sqrt(float64(v27)))
 		}
-		v25 := a.unit
-		v26 := float32(v20 * v25)
-		v27 := math.Float32frombits(0x7fc00000)
-		v28 := kernel.Pick(v19, v26, v27)
-		s29, p29 := a.Run.Evidence[:cap(a.Run.Evidence)], i
-		s29[p29] = v28
-		s30, p30 := a.Run.Orientation[:cap(a.Run.Orientation)], i
-		v31 := s30[p30]
-		v32 := math.Float32frombits(0x7fc00000)
-		v33 := kernel.Pick(v19, v31, v32)
-		s34, p34 := a.Run.Orientation[:cap(a.Run.Orientation)], i
-		s34[p34] = v33
-		s35, p35 := a.Run.Coherence[:cap(a.Run.Coherence)], i
-		v36 := s35[p35]
-		v37 := math.Float32frombits(0x7fc00000)
-		v38 := kernel.Pick(v19, v36, v37)
-		s39, p39 := a.Run.Coherence[:cap(a.Run.Coherence)], i
-		s39[p39] = v38
+		v32 := a.unit
+		v33 := float32(v27 * v32)
+		v34 := math.Float32frombits(0x7fc00000)
+		v35 := kernel.Pick(v19, v33, v34)
+		s36, p36 := a.Run.Evidence[:cap(a.Run.Evidence)], i
+		s36[p36] = v35
+		s37, p37 := a.Run.Orientation[:cap(a.Run.Orientation)], i
+		v38 := s37[p37]
+		v39 := math.Float32frombits(0x7fc00000)
+		v40 := kernel.Pick(v19, v38, v39)
+		s41, p41 := a.Run.Orientation[:cap(a.Run.Orientation)], i
+		s41[p41] = v40
+		s42, p42 := a.Run.Coherence[:cap(a.Run.Coherence)], i
+		v43 := s42[p42]
+		v44 := math.Float32frombits(0x7fc00000)
+		v45 := kernel.Pick(v19, v43, v44)
+		s46, p46 := a.Run.Coherence[:cap(a.Run.Coherence)], i
+		s46[p46] = v45
 	}
 }
 
@@ -103,6 +118,7 @@ func finishWithSecondCheck(a *finishArgs, n int) bool {
 	_ = a.Run.Samples[:1*(n+0)]
 	_ = a.Run.SecondCoherence[:1*(n+0)]
 	_ = a.Run.Second[:1*(n+0)]
+	_ = a.coverageArgs.coverage[:1*(n+0)]
 	_ = a.mass[:1*(n+0)]
 	return true
 }
@@ -129,43 +145,49 @@ func finishWithSecondPortable(a *finishArgs, n int) {
 		v17 := kernel.Pick(v7, v15, v16)
 		v18 := math.Float32frombits(0x00000000)
 		v19 := v18 < v17
-		v20 := v1
+		s20, p20 := a.coverageArgs.coverage[:cap(a.coverageArgs.coverage)], i
+		v21 := s20[p20]
+		v22 := a.coverageArgs.rowCoverage
+		v23 := float32(v21 * v22)
+		v24 := math.Float32frombits(0x00800000)
+		v25 := kernel.Pick(v23 > v24, v23, v24)
+		v27 := v1 / v25
 		for range a.squares {
-			v20 = float32(v20 * v20)
+			v27 = float32(v27 * v27)
 		}
 		for range a.roots {
-			v20 = float32(math.Sqrt(float64(v20)))
+			v27 = float32(math.Sqrt(float64(v27)))
 		}
-		v25 := a.unit
-		v26 := float32(v20 * v25)
-		v27 := math.Float32frombits(0x7fc00000)
-		v28 := kernel.Pick(v19, v26, v27)
-		s29, p29 := a.Run.Evidence[:cap(a.Run.Evidence)], i
-		s29[p29] = v28
-		s30, p30 := a.Run.Orientation[:cap(a.Run.Orientation)], i
-		v31 := s30[p30]
-		v32 := math.Float32frombits(0x7fc00000)
-		v33 := kernel.Pick(v19, v31, v32)
-		s34, p34 := a.Run.Orientation[:cap(a.Run.Orientation)], i
-		s34[p34] = v33
-		s35, p35 := a.Run.Coherence[:cap(a.Run.Coherence)], i
-		v36 := s35[p35]
-		v37 := math.Float32frombits(0x7fc00000)
-		v38 := kernel.Pick(v19, v36, v37)
-		s39, p39 := a.Run.Coherence[:cap(a.Run.Coherence)], i
-		s39[p39] = v38
-		s40, p40 := a.Run.Second[:cap(a.Run.Second)], i
-		v41 := s40[p40]
-		v42 := math.Float32frombits(0x7fc00000)
-		v43 := kernel.Pick(v19, v41, v42)
-		s44, p44 := a.Run.Second[:cap(a.Run.Second)], i
-		s44[p44] = v43
-		s45, p45 := a.Run.SecondCoherence[:cap(a.Run.SecondCoherence)], i
-		v46 := s45[p45]
-		v47 := math.Float32frombits(0x7fc00000)
-		v48 := kernel.Pick(v19, v46, v47)
-		s49, p49 := a.Run.SecondCoherence[:cap(a.Run.SecondCoherence)], i
-		s49[p49] = v48
+		v32 := a.unit
+		v33 := float32(v27 * v32)
+		v34 := math.Float32frombits(0x7fc00000)
+		v35 := kernel.Pick(v19, v33, v34)
+		s36, p36 := a.Run.Evidence[:cap(a.Run.Evidence)], i
+		s36[p36] = v35
+		s37, p37 := a.Run.Orientation[:cap(a.Run.Orientation)], i
+		v38 := s37[p37]
+		v39 := math.Float32frombits(0x7fc00000)
+		v40 := kernel.Pick(v19, v38, v39)
+		s41, p41 := a.Run.Orientation[:cap(a.Run.Orientation)], i
+		s41[p41] = v40
+		s42, p42 := a.Run.Coherence[:cap(a.Run.Coherence)], i
+		v43 := s42[p42]
+		v44 := math.Float32frombits(0x7fc00000)
+		v45 := kernel.Pick(v19, v43, v44)
+		s46, p46 := a.Run.Coherence[:cap(a.Run.Coherence)], i
+		s46[p46] = v45
+		s47, p47 := a.Run.Second[:cap(a.Run.Second)], i
+		v48 := s47[p47]
+		v49 := math.Float32frombits(0x7fc00000)
+		v50 := kernel.Pick(v19, v48, v49)
+		s51, p51 := a.Run.Second[:cap(a.Run.Second)], i
+		s51[p51] = v50
+		s52, p52 := a.Run.SecondCoherence[:cap(a.Run.SecondCoherence)], i
+		v53 := s52[p52]
+		v54 := math.Float32frombits(0x7fc00000)
+		v55 := kernel.Pick(v19, v53, v54)
+		s56, p56 := a.Run.SecondCoherence[:cap(a.Run.SecondCoherence)], i
+		s56[p56] = v55
 	}
 }
 

@@ -46,56 +46,94 @@ l1:
 	FMOVQ 80(R6), F14
 	FMOVQ 96(R6), F15
 	FMOVQ 112(R6), F16
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x6e20dd8c // V12 = mul [12 0]
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x6e20dd8c // V12 = mul [12 0]
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x6e20de00 // V0 = mul [16 0]
+	MOVD 80(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F17
+	FMOVQ 16(R6), F18
+	FMOVQ 32(R6), F19
+	FMOVQ 48(R6), F20
+	FMOVQ 64(R6), F21
+	FMOVQ 80(R6), F22
+	FMOVQ 96(R6), F23
+	FMOVQ 112(R6), F24
+	ADD $104, R0, R4
+	VLD1R (R4), [V25.S4]
+	WORD $0x6e39de31 // V17 = mul [17 25]
+	WORD $0x6e39de52 // V18 = mul [18 25]
+	WORD $0x6e39de73 // V19 = mul [19 25]
+	WORD $0x6e39de94 // V20 = mul [20 25]
+	WORD $0x6e39deb5 // V21 = mul [21 25]
+	WORD $0x6e39ded6 // V22 = mul [22 25]
+	WORD $0x6e39def7 // V23 = mul [23 25]
+	WORD $0x6e39df19 // V25 = mul [24 25]
 	ADD $4, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V31.B16
-	VBIT V2.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	VMOV V16.B16, V31.B16
-	VBIT V3.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VMOV V16.B16, V31.B16
-	VBIT V4.B16, V11.B16, V31.B16
-	VMOV V31.B16, V11.B16
-	VMOV V16.B16, V31.B16
-	VBIT V5.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VMOV V16.B16, V31.B16
-	VBIT V6.B16, V13.B16, V31.B16
-	VMOV V31.B16, V13.B16
-	VMOV V16.B16, V31.B16
-	VBIT V7.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VMOV V16.B16, V31.B16
-	VBIT V8.B16, V15.B16, V31.B16
-	VMOV V31.B16, V15.B16
-	VBIT V1.B16, V0.B16, V16.B16
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38c631 // V17 = max [17 24]
+	WORD $0x4e38c652 // V18 = max [18 24]
+	WORD $0x4e38c673 // V19 = max [19 24]
+	WORD $0x4e38c694 // V20 = max [20 24]
+	WORD $0x4e38c6b5 // V21 = max [21 24]
+	WORD $0x4e38c6d6 // V22 = max [22 24]
+	WORD $0x4e38c6f7 // V23 = max [23 24]
+	WORD $0x4e38c738 // V24 = max [25 24]
+	WORD $0x6e31fd31 // V17 = div [9 17]
+	WORD $0x6e32fd52 // V18 = div [10 18]
+	WORD $0x6e33fd73 // V19 = div [11 19]
+	WORD $0x6e34fd94 // V20 = div [12 20]
+	WORD $0x6e35fdb5 // V21 = div [13 21]
+	WORD $0x6e36fdd6 // V22 = div [14 22]
+	WORD $0x6e37fdf7 // V23 = div [15 23]
+	WORD $0x6e38fe18 // V24 = div [16 24]
+	WORD $0x6e20de31 // V17 = mul [17 0]
+	WORD $0x6e20de52 // V18 = mul [18 0]
+	WORD $0x6e20de73 // V19 = mul [19 0]
+	WORD $0x6e20de94 // V20 = mul [20 0]
+	WORD $0x6e20deb5 // V21 = mul [21 0]
+	WORD $0x6e20ded6 // V22 = mul [22 0]
+	WORD $0x6e20def7 // V23 = mul [23 0]
+	WORD $0x6e20df18 // V24 = mul [24 0]
+	WORD $0x6e20de31 // V17 = mul [17 0]
+	WORD $0x6e20de52 // V18 = mul [18 0]
+	WORD $0x6e20de73 // V19 = mul [19 0]
+	WORD $0x6e20de94 // V20 = mul [20 0]
+	WORD $0x6e20deb5 // V21 = mul [21 0]
+	WORD $0x6e20ded6 // V22 = mul [22 0]
+	WORD $0x6e20def7 // V23 = mul [23 0]
+	WORD $0x6e20df00 // V0 = mul [24 0]
+	ADD $8, R3, R4
+	VLD1R (R4), [V9.S4]
+	VMOV V9.B16, V31.B16
+	VBIT V2.B16, V17.B16, V31.B16
+	VMOV V31.B16, V17.B16
+	VMOV V9.B16, V31.B16
+	VBIT V3.B16, V18.B16, V31.B16
+	VMOV V31.B16, V18.B16
+	VMOV V9.B16, V31.B16
+	VBIT V4.B16, V19.B16, V31.B16
+	VMOV V31.B16, V19.B16
+	VMOV V9.B16, V31.B16
+	VBIT V5.B16, V20.B16, V31.B16
+	VMOV V31.B16, V20.B16
+	VMOV V9.B16, V31.B16
+	VBIT V6.B16, V21.B16, V31.B16
+	VMOV V31.B16, V21.B16
+	VMOV V9.B16, V31.B16
+	VBIT V7.B16, V22.B16, V31.B16
+	VMOV V31.B16, V22.B16
+	VMOV V9.B16, V31.B16
+	VBIT V8.B16, V23.B16, V31.B16
+	VMOV V31.B16, V23.B16
+	VBIT V1.B16, V0.B16, V9.B16
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F9, 0(R6)
-	FMOVQ F10, 16(R6)
-	FMOVQ F11, 32(R6)
-	FMOVQ F12, 48(R6)
-	FMOVQ F13, 64(R6)
-	FMOVQ F14, 80(R6)
-	FMOVQ F15, 96(R6)
-	FMOVQ F16, 112(R6)
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F20, 48(R6)
+	FMOVQ F21, 64(R6)
+	FMOVQ F22, 80(R6)
+	FMOVQ F23, 96(R6)
+	FMOVQ F9, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -114,9 +152,19 @@ l3:
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	WORD $0x6e20dc42 // V2 = mul [2 0]
-	WORD $0x6e20dc40 // V0 = mul [2 0]
+	MOVD 80(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	ADD $104, R0, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
 	ADD $4, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x6e23fc43 // V3 = div [2 3]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 0(R0), R6
@@ -137,7 +185,7 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 184(R0), R6
+	MOVD 216(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
@@ -149,13 +197,13 @@ l1:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e281c84 // V4 = and [4 8]
 	WORD $0x4e281ca5 // V5 = and [5 8]
 	WORD $0x4e281cc6 // V6 = and [6 8]
 	WORD $0x4e281ce8 // V8 = and [7 8]
-	ADD $208, R0, R4
+	ADD $240, R0, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e24e4e4 // V4 = lessequal [7 4]
 	WORD $0x6e25e4e5 // V5 = lessequal [7 5]
@@ -167,7 +215,7 @@ l1:
 	FMOVQ 16(R6), F9
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2c1d08 // V8 = and [8 12]
 	WORD $0x4e2c1d29 // V9 = and [9 12]
@@ -209,59 +257,81 @@ l1:
 	WORD $0x6ea4e526 // V6 = less [9 4]
 	WORD $0x6ea4e547 // V7 = less [10 4]
 	WORD $0x6ea4e564 // V4 = less [11 4]
-	MOVD 216(R0), R6
+	MOVD 184(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	ADD $208, R0, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdd08 // V8 = mul [8 12]
+	WORD $0x6e2cdd29 // V9 = mul [9 12]
+	WORD $0x6e2cdd4a // V10 = mul [10 12]
+	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	ADD $4, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x4e2bc508 // V8 = max [8 11]
+	WORD $0x4e2bc529 // V9 = max [9 11]
+	WORD $0x4e2bc54a // V10 = max [10 11]
+	WORD $0x4e2bc58b // V11 = max [12 11]
+	WORD $0x6e28fc08 // V8 = div [0 8]
+	WORD $0x6e29fc29 // V9 = div [1 9]
+	WORD $0x6e2afc4a // V10 = div [2 10]
+	WORD $0x6e2bfc6b // V11 = div [3 11]
+	MOVD 248(R0), R6
 	CMP $0, R6
 	BLE l4
 l3:
-	WORD $0x6e20dc00 // V0 = mul [0 0]
-	WORD $0x6e21dc21 // V1 = mul [1 1]
-	WORD $0x6e22dc42 // V2 = mul [2 2]
-	WORD $0x6e23dc63 // V3 = mul [3 3]
+	WORD $0x6e28dd08 // V8 = mul [8 8]
+	WORD $0x6e29dd29 // V9 = mul [9 9]
+	WORD $0x6e2add4a // V10 = mul [10 10]
+	WORD $0x6e2bdd6b // V11 = mul [11 11]
 	SUBS $1, R6
 	BNE l3
 l4:
-	MOVD 224(R0), R6
+	MOVD 256(R0), R6
 	CMP $0, R6
 	BLE l6
 l5:
-	WORD $0x6ea1f800 // V0 = sqrt [0]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
 	SUBS $1, R6
 	BNE l5
 l6:
-	ADD $212, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc00 // V0 = mul [0 8]
-	WORD $0x6e28dc21 // V1 = mul [1 8]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e28dc68 // V8 = mul [3 8]
-	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V5.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V3.B16, V31.B16
-	VBIT V6.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V3.B16, V31.B16
-	VBIT V7.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V4.B16, V8.B16, V3.B16
+	ADD $244, R0, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dd08 // V8 = mul [8 0]
+	WORD $0x6e20dd29 // V9 = mul [9 0]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dd60 // V0 = mul [11 0]
+	ADD $8, R3, R4
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VBIT V5.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VMOV V1.B16, V31.B16
+	VBIT V6.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VMOV V1.B16, V31.B16
+	VBIT V7.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VBIT V4.B16, V0.B16, V1.B16
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F1, 48(R6)
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V5.B16, V0.B16, V31.B16
@@ -285,7 +355,7 @@ l6:
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V5.B16, V0.B16, V31.B16
@@ -310,22 +380,22 @@ l7:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l8
-	MOVD 184(R0), R6
+	MOVD 216(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $208, R0, R4
+	ADD $240, R0, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e22e421 // V1 = lessequal [1 2]
 	MOVD 160(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e231c43 // V3 = and [2 3]
 	ADD $0, R3, R4
@@ -340,35 +410,45 @@ l7:
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e441 // V1 = less [2 1]
-	MOVD 216(R0), R6
+	MOVD 184(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	ADD $208, R0, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc43 // V3 = mul [2 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c462 // V2 = max [3 2]
+	WORD $0x6e22fc02 // V2 = div [0 2]
+	MOVD 248(R0), R6
 	CMP $0, R6
 	BLE l10
 l9:
-	WORD $0x6e20dc00 // V0 = mul [0 0]
+	WORD $0x6e22dc42 // V2 = mul [2 2]
 	SUBS $1, R6
 	BNE l9
 l10:
-	MOVD 224(R0), R6
+	MOVD 256(R0), R6
 	CMP $0, R6
 	BLE l12
 l11:
-	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
 	SUBS $1, R6
 	BNE l11
 l12:
-	ADD $212, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
-	ADD $4, R3, R4
+	ADD $244, R0, R4
 	VLD1R (R4), [V0.S4]
-	VBIT V1.B16, V2.B16, V0.B16
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	ADD $8, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
+	FMOVQ F2, 0(R6)
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 16(R0), R6
@@ -377,7 +457,7 @@ l12:
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 40(R0), R6
@@ -398,7 +478,7 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 184(R0), R6
+	MOVD 216(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
@@ -410,13 +490,13 @@ l1:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e281c84 // V4 = and [4 8]
 	WORD $0x4e281ca5 // V5 = and [5 8]
 	WORD $0x4e281cc6 // V6 = and [6 8]
 	WORD $0x4e281ce8 // V8 = and [7 8]
-	ADD $208, R0, R4
+	ADD $240, R0, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e24e4e4 // V4 = lessequal [7 4]
 	WORD $0x6e25e4e5 // V5 = lessequal [7 5]
@@ -428,7 +508,7 @@ l1:
 	FMOVQ 16(R6), F9
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2c1d08 // V8 = and [8 12]
 	WORD $0x4e2c1d29 // V9 = and [9 12]
@@ -470,59 +550,81 @@ l1:
 	WORD $0x6ea4e526 // V6 = less [9 4]
 	WORD $0x6ea4e547 // V7 = less [10 4]
 	WORD $0x6ea4e564 // V4 = less [11 4]
-	MOVD 216(R0), R6
+	MOVD 184(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	ADD $208, R0, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdd08 // V8 = mul [8 12]
+	WORD $0x6e2cdd29 // V9 = mul [9 12]
+	WORD $0x6e2cdd4a // V10 = mul [10 12]
+	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	ADD $4, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x4e2bc508 // V8 = max [8 11]
+	WORD $0x4e2bc529 // V9 = max [9 11]
+	WORD $0x4e2bc54a // V10 = max [10 11]
+	WORD $0x4e2bc58b // V11 = max [12 11]
+	WORD $0x6e28fc08 // V8 = div [0 8]
+	WORD $0x6e29fc29 // V9 = div [1 9]
+	WORD $0x6e2afc4a // V10 = div [2 10]
+	WORD $0x6e2bfc6b // V11 = div [3 11]
+	MOVD 248(R0), R6
 	CMP $0, R6
 	BLE l4
 l3:
-	WORD $0x6e20dc00 // V0 = mul [0 0]
-	WORD $0x6e21dc21 // V1 = mul [1 1]
-	WORD $0x6e22dc42 // V2 = mul [2 2]
-	WORD $0x6e23dc63 // V3 = mul [3 3]
+	WORD $0x6e28dd08 // V8 = mul [8 8]
+	WORD $0x6e29dd29 // V9 = mul [9 9]
+	WORD $0x6e2add4a // V10 = mul [10 10]
+	WORD $0x6e2bdd6b // V11 = mul [11 11]
 	SUBS $1, R6
 	BNE l3
 l4:
-	MOVD 224(R0), R6
+	MOVD 256(R0), R6
 	CMP $0, R6
 	BLE l6
 l5:
-	WORD $0x6ea1f800 // V0 = sqrt [0]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
 	SUBS $1, R6
 	BNE l5
 l6:
-	ADD $212, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc00 // V0 = mul [0 8]
-	WORD $0x6e28dc21 // V1 = mul [1 8]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e28dc68 // V8 = mul [3 8]
-	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V5.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V3.B16, V31.B16
-	VBIT V6.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V3.B16, V31.B16
-	VBIT V7.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V4.B16, V8.B16, V3.B16
+	ADD $244, R0, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dd08 // V8 = mul [8 0]
+	WORD $0x6e20dd29 // V9 = mul [9 0]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dd60 // V0 = mul [11 0]
+	ADD $8, R3, R4
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VBIT V5.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VMOV V1.B16, V31.B16
+	VBIT V6.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VMOV V1.B16, V31.B16
+	VBIT V7.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VBIT V4.B16, V0.B16, V1.B16
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F1, 48(R6)
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V5.B16, V0.B16, V31.B16
@@ -546,7 +648,7 @@ l6:
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V5.B16, V0.B16, V31.B16
@@ -570,7 +672,7 @@ l6:
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V5.B16, V0.B16, V31.B16
@@ -594,7 +696,7 @@ l6:
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V5.B16, V0.B16, V31.B16
@@ -619,22 +721,22 @@ l7:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l8
-	MOVD 184(R0), R6
+	MOVD 216(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $208, R0, R4
+	ADD $240, R0, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e22e421 // V1 = lessequal [1 2]
 	MOVD 160(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e231c43 // V3 = and [2 3]
 	ADD $0, R3, R4
@@ -649,35 +751,45 @@ l7:
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e441 // V1 = less [2 1]
-	MOVD 216(R0), R6
+	MOVD 184(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	ADD $208, R0, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc43 // V3 = mul [2 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c462 // V2 = max [3 2]
+	WORD $0x6e22fc02 // V2 = div [0 2]
+	MOVD 248(R0), R6
 	CMP $0, R6
 	BLE l10
 l9:
-	WORD $0x6e20dc00 // V0 = mul [0 0]
+	WORD $0x6e22dc42 // V2 = mul [2 2]
 	SUBS $1, R6
 	BNE l9
 l10:
-	MOVD 224(R0), R6
+	MOVD 256(R0), R6
 	CMP $0, R6
 	BLE l12
 l11:
-	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
 	SUBS $1, R6
 	BNE l11
 l12:
-	ADD $212, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
-	ADD $4, R3, R4
+	ADD $244, R0, R4
 	VLD1R (R4), [V0.S4]
-	VBIT V1.B16, V2.B16, V0.B16
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	ADD $8, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
+	FMOVQ F2, 0(R6)
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 16(R0), R6
@@ -686,7 +798,7 @@ l12:
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 40(R0), R6
@@ -695,7 +807,7 @@ l12:
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 88(R0), R6
@@ -704,7 +816,7 @@ l12:
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $4, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 112(R0), R6
@@ -764,6 +876,7 @@ l4:
 	RET
 
 DATA constants<>+0(SB)/4, $0x00000000
-DATA constants<>+4(SB)/4, $0x7fc00000
-DATA constants<>+8(SB)/4, $0x7fffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $12
+DATA constants<>+4(SB)/4, $0x00800000
+DATA constants<>+8(SB)/4, $0x7fc00000
+DATA constants<>+12(SB)/4, $0x7fffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $16

@@ -28,6 +28,7 @@ func TestEveryDecoderMatchesTheOracle(t *testing.T) {
 	for _, recipe := range recipes {
 		gx, gy := gradientOf(picture, recipe)
 		vectors := oracle.Channels(gx, gy, recipe.Inner, recipe.Weight, recipe.Channels, recipe.Sigma)
+		coverage := oracle.Coverage(gx, gy, recipe.Inner, recipe.Weight, recipe.Sigma)
 		references := oracle.Decoders((*oracle.Table)(decoders.NewFlowTable(max(4, recipe.Channels))))
 		for _, kind := range decoders.Kinds() {
 			recipe.Decoder = kind.Name
@@ -35,7 +36,7 @@ func TestEveryDecoderMatchesTheOracle(t *testing.T) {
 				got, agree, compared := estimate(t, picture, recipe), 0, 0
 				for i := 0; i < len(vectors); i += 3 {
 					want := references[kind.Name](vectors[i])
-					evidence := math.Pow(oracle.Sum(vectors[i]), 1/recipe.Weight)
+					evidence := math.Pow(oracle.Sum(vectors[i])/coverage.Pix[i], 1/recipe.Weight)
 					compared++
 					if apart(got.Orientation.Pix[i], want.Value*180/float64(recipe.Channels)) < 0.25 &&
 						math.Abs(float64(got.Coherence.Pix[i])-want.Coherence) < 0.01 &&
@@ -57,11 +58,12 @@ func TestTensorPresetIsTheStructureTensor(t *testing.T) {
 	for _, recipe.Sigma = range []float64{1, 3, 4} {
 		got := estimate(t, picture, recipe)
 		re, im, trace := oracle.Tensor(gx, gy, recipe.Sigma)
+		coverage := oracle.Coverage(gx, gy, 0, 2, recipe.Sigma)
 		for i, energy := range trace.Pix {
 			coherence := math.Hypot(re.Pix[i], im.Pix[i]) / energy
 			if !(apart(got.Orientation.Pix[i], math.Atan2(im.Pix[i], re.Pix[i])*90/math.Pi)*coherence < 1e-4 &&
 				math.Abs(float64(got.Coherence.Pix[i])-coherence) < 1e-5 &&
-				math.Abs(float64(got.Evidence.Pix[i])/math.Sqrt(energy)-1) < 1e-5) {
+				math.Abs(float64(got.Evidence.Pix[i])/math.Sqrt(energy/coverage.Pix[i])-1) < 1e-5) {
 				t.Fatalf("sigma %v: pixel %d differs from the tensor", recipe.Sigma, i)
 			}
 		}

@@ -11,11 +11,15 @@ import (
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/filters"
 	"github.com/orientpipe/orientpipe/internal/fault"
+	"github.com/orientpipe/orientpipe/pipeline/internal/artefacts"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Disturbance is what is done to a page before it is measured. The zero value does nothing.
+// Disturbance is what is done to a page before it is measured.
+// The zero value only leaves out what is not the sample: padding, data bars, scale bars, scan lines and scars.
 type Disturbance struct {
+	// AsIs measures those too.
+	AsIs bool `json:"as_is,omitempty"`
 	// Rotate turns the page and its mask counter-clockwise by that many degrees, at the same size.
 	Rotate float64 `json:"rotate"`
 	// Noise is the standard deviation of Gaussian noise that is added after rotating,
@@ -52,9 +56,13 @@ type Prepared struct {
 	gain float64
 	// largestValid is the largest magnitude of a pixel that is not missing. See filters.Rotate.
 	largestValid float32
+	// gaps says that pixels may be missing, and step is the rounding of the samples, or 0.
+	gaps    bool
+	step    float64
+	leftOut *artefacts.Findings
 }
 
-// Prepare makes src ready, reading it once if its range is needed.
+// Prepare makes src ready, which takes reading it once.
 // mask is nil, or a picture of the same size: where it is 0 or NaN, pixels get no weight and no estimate.
 func (p *Pool) Prepare(ctx context.Context, src, mask raster.Source, d Disturbance) (*Prepared, error) {
 	info, err := raster.Describe(src)
@@ -67,17 +75,18 @@ func (p *Pool) Prepare(ctx context.Context, src, mask raster.Source, d Disturban
 		resident = raster.NewPlane(info.Width, info.Height)
 		page.picture = raster.WithInfo(resident, info)
 	}
-	span := 0.0
-	if !info.Narrow || d.Noise > 0 || resident != nil {
-		if span, err = p.survey(ctx, page, src, resident); err != nil {
-			return nil, err
-		}
+	span, err := p.survey(ctx, page, src, resident, !d.AsIs)
+	if err != nil {
+		return nil, err
+	}
+	if info.Narrow && span > 1 { // a picture of 0 and 1 is exact
+		page.step = 1
 	}
 	if !info.Narrow && span > 0 {
 		page.gain = gainFor(span)
 	}
 	if d.rotates() {
-		page.picture, page.largestValid = filters.Rotate(page.picture, d.Rotate), float32(math.Inf(1))
+		page.picture, page.largestValid, page.gaps = filters.Rotate(page.picture, d.Rotate), float32(math.Inf(1)), true
 		if mask != nil {
 			page.mask = filters.RotateLabels(raster.WithPixelAspect(mask, info.PixelAspect), d.Rotate)
 		}
@@ -122,13 +131,17 @@ func (p *Prepared) Provenance(r Recipe) (raster.Provenance, error) {
 	}
 	kind, _ := decoders.Parse(r.Decoder)
 	return raster.Provenance{
-		Picture: p.picture, Mask: p.mask, Smoothing: math.Sqrt(r.Sigma*r.Sigma + r.Inner*r.Inner + r.Presmooth*r.Presmooth),
-		Reach: r.Reach(), Channels: r.Channels, Weight: r.Weight, Bimodal: kind.Bimodal,
+		Picture: p.picture, Mask: p.mask, LeftOut: p.leftOut.String(), Gaps: p.gaps, Gain: p.gain, Step: p.step,
+		Smoothing: math.Sqrt(r.Sigma*r.Sigma + r.Inner*r.Inner + r.Presmooth*r.Presmooth),
+		Reach:     physicalRecipe{r, p.info.PixelAspect}.reach().Y, Channels: r.Channels, Weight: r.Weight, Bimodal: kind.Bimodal,
 	}, nil
 }
 
 // Picture returns the page as it will be measured: rotated, and with any added noise.
 func (p *Prepared) Picture() raster.Source { return p.picture }
+
+// LeavesOut reports whether a pixel of the source, before any rotation, was found not to be the sample.
+func (p *Prepared) LeavesOut(x, y int) bool { return p.leftOut.Covers(x, y) }
 
 func (p *Prepared) check() error {
 	if p == nil || p.picture == nil {

@@ -9,11 +9,11 @@ import (
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/filters"
 	"github.com/orientpipe/orientpipe/internal/fault"
-	"github.com/orientpipe/orientpipe/raster"
 )
 
 // Recipe is everything about the estimator that changes its numbers. Start from a preset.
-// Its sigmas are those of Gaussians, in pixels, and 0 skips that step. Sigma is at most 256, and the others 32.
+// Its sigmas are those of Gaussians, in pixels, and 0 skips that step. Where pixels are not square, their longer side is the unit.
+// Sigma is at most 256, and the others 32.
 type Recipe struct {
 	// Gradient is "scharr3" or "scharr5".
 	Gradient string `json:"gradient"`
@@ -79,5 +79,5 @@ func (r Recipe) Validate() error {
 	)
 }
 
-// Reach returns how many rows above and below a pixel can affect its estimate.
-func (r Recipe) Reach() int { return r.compose(new(raster.Reader), nil).channels.Layout().Reach.Y }
+// Reach returns how many rows above and below a pixel can affect its estimate, if pixels are square.
+func (r Recipe) Reach() int { return physicalRecipe{r, 1}.reach().Y }

@@ -22,13 +22,17 @@ type Row struct {
 	decoder         *decoders.Decoder
 	weight          float64
 	samples, labels []float32
-	scratch         raster.Rows
+	// A pixel's mass is divided by its coverage times rowCoverage.
+	coverage    []float32
+	rowCoverage float32
+	scratch     raster.Rows
 }
 
 // The rows of Row.scratch.
 const (
 	evidenceRow = iota
 	onesRow
+	coverageRow
 	scaledRow
 	scratchRows
 )
@@ -55,7 +59,7 @@ func (r *Row) Decode(decoder *decoders.Decoder, second bool) (raster.Run, error)
 		return run, err
 	}
 	run.X, run.Y, run.Samples, run.Labels, run.Evidence = r.X, r.Y, r.samples, r.labels, r.scratch.Row(evidenceRow)[:len(r.samples)]
-	a := finishArgs{Run: run, mass: decoder.Mass(), largestValid: r.page.largestValid, unit: float32(1 / r.page.gain)}
+	a := finishArgs{Run: run, mass: decoder.Mass(), coverageArgs: coverageArgs{r.coverage, r.rowCoverage}, largestValid: r.page.largestValid, unit: float32(1 / r.page.gain)}
 	if a.Labels == nil {
 		a.Labels = r.scratch.Row(onesRow)
 	}
@@ -85,23 +89,35 @@ func (r *Row) CopyChannel(dst []float32, j, x int) error {
 	// The factor itself may be beyond float32.
 	root := float32(math.Sqrt(math.Pow(r.page.info.Unit/r.page.gain, r.weight)))
 	scaled := r.scratch.Row(scaledRow)[:len(r.samples)]
-	scale.Run(&scaleArgs{scaled, r.Channels.Row(j), r.scratch.Row(evidenceRow), root}, len(scaled))
+	scale.Run(&scaleArgs{scaled, r.Channels.Row(j), r.scratch.Row(evidenceRow), root, coverageArgs{r.coverage, r.rowCoverage}}, len(scaled))
 	stream(dst, scaled[x-r.X:])
 	return nil
+}
+
+type coverageArgs struct {
+	coverage    []float32
+	rowCoverage float32
+}
+
+// covered makes up for the part of a pixel's neighbourhood that has no gradient to average.
+func (a *coverageArgs) covered(k *kernel.Builder, mass kernel.Value) kernel.Value {
+	return mass.DivOrZero(k.Load(&a.coverage).Mul(k.Param(&a.rowCoverage)))
 }
 
 type scaleArgs struct {
 	dst, src, evidence []float32
 	root               float32
+	coverageArgs
 }
 
 var scale = kernel.Define("scale", func(k *kernel.Builder, a *scaleArgs) {
 	root := k.Param(&a.root)
-	k.Store(&a.dst, k.Const(0).LessEqual(k.Load(&a.evidence)).OrNaN(k.Load(&a.src).Mul(root).Mul(root)))
+	k.Store(&a.dst, k.Const(0).LessEqual(k.Load(&a.evidence)).OrNaN(a.covered(k, k.Load(&a.src)).Mul(root).Mul(root)))
 })
 
 type finishArgs struct {
 	raster.Run
+	coverageArgs
 	mass               []float32
 	largestValid, unit float32
 	squares, roots     int
@@ -118,7 +134,7 @@ func describeFinish(second bool) func(*kernel.Builder, *finishArgs) {
 		mass := k.Load(&a.mass)
 		inPicture := k.Load(&a.Samples).Abs().LessEqual(k.Param(&a.largestValid))
 		valid := inPicture.OrZero(k.Load(&a.Labels).Abs().Above(0).OrZero(mass)).Above(0)
-		evidence := k.Var(mass)
+		evidence := k.Var(a.covered(k, mass))
 		k.Repeat(&a.squares, func() { evidence.Set(evidence.Mul(evidence.Value)) })
 		k.Repeat(&a.roots, func() { evidence.Set(evidence.Sqrt()) })
 		k.Store(&a.Evidence, valid.OrNaN(evidence.Mul(k.Param(&a.unit))))

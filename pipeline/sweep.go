@@ -24,7 +24,7 @@ func (p *Pool) Sweep(ctx context.Context, page *Prepared, recipe Recipe, area im
 		return errors.New("a sweep needs a function to visit the rows")
 	}
 	return schedule.WithScratch(p.scheduler(), func(s *sweepScratch) error {
-		c, err := s.chain(recipe, page.mask != nil)
+		c, err := s.chain(chainKey{physicalRecipe{recipe, page.info.PixelAspect}, page.mask != nil, page.mask != nil || page.gaps})
 		if area = area.Intersect(page.info.Bounds()); err != nil || area.Empty() {
 			return err
 		}
@@ -65,19 +65,21 @@ type sweepScratch struct {
 }
 
 type chainKey struct {
-	Recipe
-	masked bool
+	physicalRecipe
+	masked, gaps bool
 }
 
 // chain is a recipe's stages, with the row that they fill.
 type chain struct {
 	stages
-	row Row
+	recipe physicalRecipe
+	border border
+	row    Row
 }
 
-func (s *sweepScratch) chain(recipe Recipe, masked bool) (*chain, error) {
+func (s *sweepScratch) chain(key chainKey) (*chain, error) {
 	const mostKept = 8
-	key := chainKey{recipe, masked}
+	recipe := key.physicalRecipe
 	if c := s.chains[key]; c != nil {
 		return c, nil
 	}
@@ -88,11 +90,11 @@ func (s *sweepScratch) chain(recipe Recipe, masked bool) (*chain, error) {
 		s.chains = map[chainKey]*chain{}
 	}
 	var mask raster.Stage
-	if masked {
+	if key.masked {
 		mask = &s.mask
 	}
 	decoder, err := decoders.New(recipe.Decoder, recipe.Channels)
-	s.chains[key] = &chain{recipe.compose(&s.picture, mask), Row{decoder: decoder, weight: recipe.Weight}}
+	s.chains[key] = &chain{stages: recipe.compose(&s.picture, mask, key.gaps), recipe: recipe, row: Row{decoder: decoder, weight: recipe.Weight}}
 	return s.chains[key], err
 }
 
@@ -102,7 +104,13 @@ func (s *sweepScratch) load(c *chain, page *Prepared, area image.Rectangle) erro
 	c.row.page, c.gradient.Gain = page, page.gain
 	s.picture.Reset(page.picture)
 	s.mask.Reset(page.mask)
-	needed := raster.Grow(area, c.channels.Layout().Reach)
+	reach := c.channels.Layout().Reach
+	if c.coverage == nil {
+		if err := c.border.measure(c.recipe, page.info.Bounds().Size(), reach); err != nil {
+			return err
+		}
+	}
+	needed := raster.Grow(area, reach)
 	if page.mask != nil {
 		if err := s.mask.Load(needed); err != nil {
 			return err
@@ -119,7 +127,8 @@ func (s *sweepScratch) release(c *chain) {
 }
 
 func (c *chain) sweep(ctx context.Context, strip image.Rectangle, visit func(*Row) error) error {
-	for _, stage := range []raster.Stage{c.channels, c.samples, c.labels} {
+	// The first two share inner forks, which must have their whole area before the outer ones are given theirs.
+	for _, stage := range []raster.Stage{c.channels, c.coverage, c.samples, c.labels} {
 		if stage != nil {
 			if err := stage.Start(strip); err != nil {
 				return err
@@ -128,6 +137,10 @@ func (c *chain) sweep(ctx context.Context, strip image.Rectangle, visit func(*Ro
 	}
 	row := &c.row
 	row.start(strip.Min.X, strip.Dx())
+	row.coverage, row.rowCoverage = row.scratch.Row(coverageRow), 1
+	for x := 0; c.coverage == nil && x < strip.Dx(); x++ {
+		row.coverage[x] = c.border.column(strip.Min.X + x)
+	}
 	for row.Y = strip.Min.Y; row.Y < strip.Max.Y; row.Y++ {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -136,6 +149,11 @@ func (c *chain) sweep(ctx context.Context, strip image.Rectangle, visit func(*Ro
 		row.samples = c.samples.Next(raster.Rows{}).Data[:strip.Dx()]
 		if c.labels != nil {
 			row.labels = c.labels.Next(raster.Rows{}).Data[:strip.Dx()]
+		}
+		if c.coverage != nil {
+			row.coverage = c.coverage.Next(raster.Rows{}).Data
+		} else {
+			row.rowCoverage = c.border.row(row.Y)
 		}
 		if err := visit(row); err != nil {
 			return err

@@ -29,6 +29,12 @@ type Provenance struct {
 	// Picture and Mask are as they were measured: rotated, and with any added noise. Mask may be nil.
 	// They are read again for statistics and pictures, so leave their image unchanged and their file open.
 	Picture, Mask Source
+	// LeftOut says in words what was found not to be the sample, and is missing from Picture. It may be empty.
+	LeftOut string
+	// Gaps says that Picture may have missing pixels.
+	Gaps bool
+	// Gain brings Picture's gradients to where float32 can square them, and Step is the rounding of its samples. Either may be 0.
+	Gain, Step float64
 	// Smoothing is the sigma of all the estimator's Gaussians together, and Reach how many rows
 	// above and below a pixel can affect it.
 	Smoothing float64

@@ -13,6 +13,7 @@ import (
 func widenRangeCheck(a *rangeArgs, n int) bool {
 	_ = a.high[:1*(n+0)]
 	_ = a.low[:1*(n+0)]
+	_ = a.missing[:1*(n+0)]
 	_ = a.samples[:1*(n+0)]
 	return true
 }
@@ -21,22 +22,28 @@ func widenRangePortable(a *rangeArgs, n int) {
 	for i := range n {
 		s0, p0 := a.samples[:cap(a.samples)], i
 		v1 := s0[p0]
-		v2 := math.Float32frombits(0x7fffffff)
-		v3 := math.Float32frombits(math.Float32bits(v1) & math.Float32bits(v2))
-		v4 := math.Float32frombits(0x7f7fffff)
-		v5 := v3 <= v4
-		v6 := math.Float32frombits(0x7fc00000)
-		v7 := kernel.Pick(v5, v1, v6)
-		s8, p8 := a.low[:cap(a.low)], i
-		v9 := s8[p8]
-		v10 := kernel.Pick(v7 < v9, v7, v9)
-		s11, p11 := a.low[:cap(a.low)], i
-		s11[p11] = v10
-		s12, p12 := a.high[:cap(a.high)], i
-		v13 := s12[p12]
-		v14 := kernel.Pick(v7 > v13, v7, v13)
-		s15, p15 := a.high[:cap(a.high)], i
-		s15[p15] = v14
+		v2 := math.Float32frombits(0x00000000)
+		s3, p3 := a.missing[:cap(a.missing)], i
+		v4 := s3[p3]
+		v5 := float32(float64(v1)*float64(v2) + float64(v4))
+		s6, p6 := a.missing[:cap(a.missing)], i
+		s6[p6] = v5
+		v7 := math.Float32frombits(0x7fffffff)
+		v8 := math.Float32frombits(math.Float32bits(v1) & math.Float32bits(v7))
+		v9 := math.Float32frombits(0x7f7fffff)
+		v10 := v8 <= v9
+		v11 := math.Float32frombits(0x7fc00000)
+		v12 := kernel.Pick(v10, v1, v11)
+		s13, p13 := a.low[:cap(a.low)], i
+		v14 := s13[p13]
+		v15 := kernel.Pick(v12 < v14, v12, v14)
+		s16, p16 := a.low[:cap(a.low)], i
+		s16[p16] = v15
+		s17, p17 := a.high[:cap(a.high)], i
+		v18 := s17[p17]
+		v19 := kernel.Pick(v12 > v18, v12, v18)
+		s20, p20 := a.high[:cap(a.high)], i
+		s20[p20] = v19
 	}
 }
 

@@ -4,14 +4,14 @@
 
 #include "textflag.h"
 
-// 8 copies are interleaved.
+// 4 copies are interleaved.
 TEXT ·widenRangeNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
 	MOVD $constants<>(SB), R3
 l1:
-	ADD $32, R2, R4
+	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
 	MOVD 0(R0), R6
@@ -20,111 +20,81 @@ l1:
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c09 // V9 = and [0 8]
-	WORD $0x4e281c2a // V10 = and [1 8]
-	WORD $0x4e281c4b // V11 = and [2 8]
-	WORD $0x4e281c6c // V12 = and [3 8]
-	WORD $0x4e281c8d // V13 = and [4 8]
-	WORD $0x4e281cae // V14 = and [5 8]
-	WORD $0x4e281ccf // V15 = and [6 8]
-	WORD $0x4e281ce8 // V8 = and [7 8]
+	VLD1R (R4), [V4.S4]
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F5
+	FMOVQ 16(R6), F6
+	FMOVQ 32(R6), F7
+	FMOVQ 48(R6), F8
+	WORD $0x4e24cc05 // V5 = muladd [0 4]
+	WORD $0x4e24cc26 // V6 = muladd [1 4]
+	WORD $0x4e24cc47 // V7 = muladd [2 4]
+	WORD $0x4e24cc68 // V8 = muladd [3 4]
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F8, 48(R6)
 	ADD $4, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e29e609 // V9 = lessequal [16 9]
-	WORD $0x6e2ae60a // V10 = lessequal [16 10]
-	WORD $0x6e2be60b // V11 = lessequal [16 11]
-	WORD $0x6e2ce60c // V12 = lessequal [16 12]
-	WORD $0x6e2de60d // V13 = lessequal [16 13]
-	WORD $0x6e2ee60e // V14 = lessequal [16 14]
-	WORD $0x6e2fe60f // V15 = lessequal [16 15]
-	WORD $0x6e28e608 // V8 = lessequal [16 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c05 // V5 = and [0 4]
+	WORD $0x4e241c26 // V6 = and [1 4]
+	WORD $0x4e241c47 // V7 = and [2 4]
+	WORD $0x4e241c64 // V4 = and [3 4]
 	ADD $8, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V31.B16
-	VBIT V9.B16, V0.B16, V31.B16
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e25e505 // V5 = lessequal [8 5]
+	WORD $0x6e26e506 // V6 = lessequal [8 6]
+	WORD $0x6e27e507 // V7 = lessequal [8 7]
+	WORD $0x6e24e504 // V4 = lessequal [8 4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V31.B16
+	VBIT V5.B16, V0.B16, V31.B16
 	VMOV V31.B16, V0.B16
-	VMOV V16.B16, V31.B16
-	VBIT V10.B16, V1.B16, V31.B16
+	VMOV V8.B16, V31.B16
+	VBIT V6.B16, V1.B16, V31.B16
 	VMOV V31.B16, V1.B16
-	VMOV V16.B16, V31.B16
-	VBIT V11.B16, V2.B16, V31.B16
+	VMOV V8.B16, V31.B16
+	VBIT V7.B16, V2.B16, V31.B16
 	VMOV V31.B16, V2.B16
-	VMOV V16.B16, V31.B16
-	VBIT V12.B16, V3.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VMOV V16.B16, V31.B16
-	VBIT V13.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V16.B16, V31.B16
-	VBIT V14.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V16.B16, V31.B16
-	VBIT V15.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V8.B16, V7.B16, V16.B16
+	VBIT V4.B16, V3.B16, V8.B16
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F8
-	FMOVQ 32(R6), F9
-	FMOVQ 48(R6), F10
-	FMOVQ 64(R6), F11
-	FMOVQ 80(R6), F12
-	FMOVQ 96(R6), F13
-	FMOVQ 112(R6), F14
-	WORD $0x4ea7c407 // V7 = min [0 7]
-	WORD $0x4ea8c428 // V8 = min [1 8]
-	WORD $0x4ea9c449 // V9 = min [2 9]
-	WORD $0x4eaac46a // V10 = min [3 10]
-	WORD $0x4eabc48b // V11 = min [4 11]
-	WORD $0x4eacc4ac // V12 = min [5 12]
-	WORD $0x4eadc4cd // V13 = min [6 13]
-	WORD $0x4eaec60e // V14 = min [16 14]
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F4
+	FMOVQ 32(R6), F5
+	FMOVQ 48(R6), F6
+	WORD $0x4ea3c403 // V3 = min [0 3]
+	WORD $0x4ea4c424 // V4 = min [1 4]
+	WORD $0x4ea5c445 // V5 = min [2 5]
+	WORD $0x4ea6c506 // V6 = min [8 6]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F7, 0(R6)
-	FMOVQ F8, 16(R6)
-	FMOVQ F9, 32(R6)
-	FMOVQ F10, 48(R6)
-	FMOVQ F11, 64(R6)
-	FMOVQ F12, 80(R6)
-	FMOVQ F13, 96(R6)
-	FMOVQ F14, 112(R6)
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 48(R6)
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F8
-	FMOVQ 32(R6), F9
-	FMOVQ 48(R6), F10
-	FMOVQ 64(R6), F11
-	FMOVQ 80(R6), F12
-	FMOVQ 96(R6), F13
-	FMOVQ 112(R6), F14
-	WORD $0x4e27c407 // V7 = max [0 7]
-	WORD $0x4e28c428 // V8 = max [1 8]
-	WORD $0x4e29c449 // V9 = max [2 9]
-	WORD $0x4e2ac46a // V10 = max [3 10]
-	WORD $0x4e2bc48b // V11 = max [4 11]
-	WORD $0x4e2cc4ac // V12 = max [5 12]
-	WORD $0x4e2dc4cd // V13 = max [6 13]
-	WORD $0x4e2ec60e // V14 = max [16 14]
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F4
+	FMOVQ 32(R6), F5
+	FMOVQ 48(R6), F6
+	WORD $0x4e23c403 // V3 = max [0 3]
+	WORD $0x4e24c424 // V4 = max [1 4]
+	WORD $0x4e25c445 // V5 = max [2 5]
+	WORD $0x4e26c506 // V6 = max [8 6]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F7, 0(R6)
-	FMOVQ F8, 16(R6)
-	FMOVQ F9, 32(R6)
-	FMOVQ F10, 48(R6)
-	FMOVQ F11, 64(R6)
-	FMOVQ F12, 80(R6)
-	FMOVQ F13, 96(R6)
-	FMOVQ F14, 112(R6)
-	ADD $32, R2
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 48(R6)
+	ADD $16, R2
 	B l1
 l2:
 l3:
@@ -136,11 +106,20 @@ l3:
 	FMOVQ 0(R6), F0
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e21cc02 // V2 = muladd [0 1]
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
 	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e21e441 // V1 = lessequal [2 1]
-	ADD $8, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 24(R0), R6
@@ -162,7 +141,8 @@ l3:
 l4:
 	RET
 
-DATA constants<>+0(SB)/4, $0x7fffffff
-DATA constants<>+4(SB)/4, $0x7f7fffff
-DATA constants<>+8(SB)/4, $0x7fc00000
-GLOBL constants<>(SB), RODATA|NOPTR, $12
+DATA constants<>+0(SB)/4, $0x00000000
+DATA constants<>+4(SB)/4, $0x7fffffff
+DATA constants<>+8(SB)/4, $0x7f7fffff
+DATA constants<>+12(SB)/4, $0x7fc00000
+GLOBL constants<>(SB), RODATA|NOPTR, $16

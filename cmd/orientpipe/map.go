@@ -47,6 +47,7 @@ the evidence. The defaults below are those of the default preset.
 	flags.StringVar(&s.Pages, "pages", "all", "`LIST` of pages to read, such as 1,4-6,10-")
 	choice(&s.Component, "plane", "the `PLANE` to read from colour images", "luma", "red", "green", "blue")
 	flags.Float64Var(&s.PixelAspect, "pixel-aspect", 0, "a pixel's height over its width, as a `RATIO` (default: what the file says, or 1)")
+	flags.BoolVar(&s.AsIs, "as-is", false, "measure padding, data bars, scale bars, scan lines and scars too")
 	addDisturbanceFlags(flags, &s.Disturbance)
 	choice(&s.Format, "format", "the `FORMAT` of number planes", "tiff", "npy")
 	choice(&s.Colormap, "colormap", "the `WHEEL` of colours", visualize.ColormapNames()...)

@@ -126,3 +126,14 @@ func (p Plane) Rotate(degrees float64) Plane {
 		return sum / total
 	})
 }
+
+// Coverage returns the mass that a gradient of 1 would have at every pixel, for a noisy picture, whose own is 0 only where it is missing.
+func Coverage(gx, gy Plane, inner, weight, sigma float64) Plane {
+	support := build(gx.Width, gx.Height, func(x, y int) float64 {
+		if gx.at(x, y, 0) == 0 && gy.at(x, y, 0) == 0 {
+			return 0
+		}
+		return 1
+	}).Blur(inner, 0)
+	return build(gx.Width, gx.Height, func(x, y int) float64 { return math.Pow(support.at(x, y, 0), weight/2) }).Blur(sigma, 0)
+}

@@ -72,7 +72,7 @@ func TestMisuseIsAnError(t *testing.T) {
 	pool, closed := pipeline.NewPool(2, 0), pipeline.NewPool(2, 0)
 	closed.Close()
 	info := raster.Info{Width: 50, Height: 40, Narrow: true}
-	page, broken := must(pool.Prepare(ctx, stripes{info: info}, nil, none))(t), must(pool.Prepare(ctx, stripes{info, true}, nil, none))(t)
+	page, broken := must(pool.Prepare(ctx, stripes{info: info}, nil, none))(t), must(pool.Prepare(ctx, stripes{info: info}, stripes{info, true}, none))(t)
 	partial := &pipeline.Field{Orientation: raster.NewPlane(50, 40), Coherence: raster.NewPlane(50, 40), Evidence: raster.NewPlane(50, 40)}
 	check(t, pool.Estimate(ctx, partial, page, recipe))
 	for name, err := range map[string]error{
@@ -89,11 +89,12 @@ func TestMisuseIsAnError(t *testing.T) {
 		"a nil field":               pool.Estimate(ctx, nil, page, recipe),
 		"a field of another size":   pool.Estimate(ctx, &pipeline.Field{Orientation: raster.NewPlane(9, 9)}, page, recipe),
 		"a field beside the page":   pool.Estimate(ctx, &pipeline.Field{Rect: image.Rect(45, 0, 55, 9)}, page, recipe),
-		"a source that panics":      pool.Estimate(ctx, new(pipeline.Field), broken, recipe),
+		"a source that panics":      errorOf(pool.Prepare(ctx, stripes{info, true}, nil, none)),
+		"a mask that panics":        pool.Estimate(ctx, new(pipeline.Field), broken, recipe),
 		"a sweep with no visitor":   pool.Sweep(ctx, page, recipe, info.Bounds(), nil),
 		"a zero row":                errorOf(new(pipeline.Row).Decode(nil, true)),
 		"a summary of nothing":      errorOf(measure.Summarize(nil, measure.Options{})),
-		"a summary with no seconds": errorOf(measure.Summarize(partial, measure.Options{})),
+		"a summary with no seconds": errorOf(measure.Summarize(partial, measure.Options{Vote: measure.Uniform})),
 		"a negative cell":           errorOf(measure.Vectors(partial, measure.Options{Cell: -1})),
 		"a map of a zero field":     errorOf(visualize.Hue(new(raster.Field), 0)),
 		"an overlay of no picture":  errorOf(visualize.Overlay(&raster.Field{Orientation: partial.Orientation, Coherence: partial.Coherence, Evidence: partial.Evidence}, 0)),

@@ -34,7 +34,7 @@ func main() {
 
 func grey(plane *raster.Plane) *image.Gray {
 	img := image.NewGray(plane.Info().Bounds())
-	low, high := raster.Range(plane.Pix)
+	low, high, _ := raster.Range(plane.Pix)
 	for i, v := range plane.Pix {
 		img.Pix[i] = uint8(math.Round(255 * float64(v-low) / float64(high-low)))
 	}

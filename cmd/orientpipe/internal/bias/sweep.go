@@ -140,7 +140,7 @@ func (e *experiment) parts(bands []image.Rectangle, pages int) schedule.Parts {
 const leastTexture = 0.1
 
 func (e *experiment) makeReferences(ctx context.Context) error {
-	page, err := e.pool.Prepare(ctx, e.photo, nil, pipeline.Disturbance{})
+	page, err := e.pool.Prepare(ctx, e.photo, nil, pipeline.Disturbance{AsIs: true})
 	if err != nil {
 		return err
 	}
@@ -185,7 +185,7 @@ func (e *experiment) chord(x, y, width int) (from, to int) {
 
 // disturbance is that of one trial. Each trial has noise of its own.
 func (e *experiment) disturbance(noise float64, rotation int) pipeline.Disturbance {
-	return pipeline.Disturbance{Rotate: e.angle(rotation), Noise: noise, Seed: e.Seed}.For(e.name, rotation)
+	return pipeline.Disturbance{AsIs: true, Rotate: e.angle(rotation), Noise: noise, Seed: e.Seed}.For(e.name, rotation)
 }
 
 // sweep returns the outcome of every decoding at one noise level.

@@ -52,7 +52,7 @@ func paperRecipe(n int, decoder string) pipeline.Recipe {
 
 func estimateField(ctx context.Context, s *Sheet, picture *raster.Plane, recipe pipeline.Recipe) (*pipeline.Field, error) {
 	pool, field := (*pipeline.Pool)(s.Pool), new(pipeline.Field)
-	page, err := pool.Prepare(ctx, picture, nil, pipeline.Disturbance{})
+	page, err := pool.Prepare(ctx, picture, nil, pipeline.Disturbance{AsIs: true})
 	if err != nil {
 		return nil, err
 	}

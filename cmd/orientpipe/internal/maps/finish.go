@@ -45,6 +45,9 @@ func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
 	page := report.Map{Colormap: p.colormap}
 	var brief digest
 	err = batch.Each(ctx, results, func(record batch.Record[result]) error {
+		if results.Format == 1 {
+			record.Result.fromFormat1()
+		}
 		tables.add(record)
 		brief.add(record)
 		switch {
@@ -74,7 +77,7 @@ func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
 func reportPages(record batch.Record[result]) []report.MapPage {
 	shown := make([]report.MapPage, len(record.Result.Pages))
 	for i, page := range record.Result.Pages {
-		shown[i] = report.MapPage{Number: page.Number, Error: page.Error, Width: page.Width, Height: page.Height, Regions: page.Regions}
+		shown[i] = report.MapPage{Number: page.Number, Error: page.Error, Width: page.Width, Height: page.Height, Regions: page.Regions, LeftOut: page.LeftOut}
 		if record.Has(page.Pictures.Map) {
 			shown[i].Pictures = page.Pictures
 		}
@@ -108,7 +111,7 @@ func (d *digest) add(record batch.Record[result]) {
 			if len(page.Regions) > 1 {
 				name += fmt.Sprintf(", region %.9g", region.Label)
 			}
-			*d = append(*d, name+": "+describe(region))
+			*d = append(*d, name+": "+describe(region, page.LeftOut))
 		}
 	}
 }
@@ -119,22 +122,26 @@ func (d digest) print(log io.Writer) {
 	}
 }
 
-func describe(s measure.Summary) string {
+func describe(s measure.Summary, leftOut string) string {
 	if math.IsNaN(s.Order) {
 		return s.Message
+	}
+	if leftOut != "" {
+		leftOut = "; " + leftOut
+	}
+	order := fmt.Sprintf("order %.2f", s.Order)
+	if !s.Directional {
+		return fmt.Sprintf("%s (%s)%s", s.Remark, order, leftOut)
 	}
 	var parts []string
 	if !math.IsNaN(s.Mean) {
 		parts = append(parts, fmt.Sprintf("mean %.1f°", s.Mean))
 	}
-	parts = append(parts, fmt.Sprintf("order %.2f", s.Order))
-	if !s.Directional {
-		return strings.Join(append(parts, "not directional"), ", ")
-	}
+	parts = append(parts, order)
 	for _, peak := range s.Peaks {
 		if !math.IsNaN(peak.Angle) {
 			parts = append(parts, fmt.Sprintf("peak at %.1f° (%.0f%%)", peak.Angle, 100*peak.Share))
 		}
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, ", ") + leftOut
 }

@@ -32,7 +32,7 @@ type pageResult struct {
 	Width, Height        int
 	PixelAspect          float64
 	Channel, Slice, Time int
-	Error                string
+	Error, LeftOut       string
 	Regions              []measure.Summary
 	Pictures             report.Pictures
 }
@@ -199,4 +199,16 @@ func (in *input) blankPage(nth int) error {
 		}
 	}
 	return nil
+}
+
+// fromFormat1 marks what a record of format 1 lacks.
+func (r result) fromFormat1() {
+	for _, page := range r.Pages {
+		for i := range page.Regions {
+			s := &page.Regions[i]
+			if s.Anisotropy, s.OrderLow, s.OrderHigh = math.NaN(), math.NaN(), math.NaN(); !s.Directional {
+				s.Remark = "not directional"
+			}
+		}
+	}
 }

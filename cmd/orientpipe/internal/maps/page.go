@@ -78,7 +78,7 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 	if err != nil {
 		return r, err
 	}
-	r.Regions = measure.Records[measure.Summary](w.totals[measure.Statistics])
+	r.Regions, r.LeftOut = measure.Records[measure.Summary](w.totals[measure.Statistics]), w.renderer.Setup.LeftOut
 	if w.preview != nil {
 		if r.Pictures, err = w.preview.Save(in.task, suffix, r.Regions); err != nil {
 			return r, err
@@ -113,6 +113,9 @@ func (w *pageWork) load(ctx context.Context, index int, opened func()) error {
 	}
 	if w.task.Report() {
 		w.preview = report.NewPreview(src.Info().Bounds().Size(), *painter)
+		if err == nil && w.renderer.Setup.LeftOut != "" {
+			err = w.preview.ShowLeftOut(src, page.LeavesOut)
+		}
 	}
 	return err
 }

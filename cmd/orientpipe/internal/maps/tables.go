@@ -91,7 +91,10 @@ func writeRecords(table *batch.CSV, kind *measure.Kind, from measure.Accumulator
 }
 
 // tables are summary.csv and histogram.csv.
-type tables struct{ summary, histogram *batch.CSV }
+type tables struct {
+	summary, histogram *batch.CSV
+	columns            []measure.Column
+}
 
 func newTables(results *batch.Results) (tables, error) {
 	summary, err := results.Create(summaryFile)
@@ -102,12 +105,16 @@ func newTables(results *batch.Results) (tables, error) {
 	if err != nil {
 		return tables{}, err
 	}
-	return tables{newTable(summary, summaryColumns), batch.NewCSV(histogram, "file", "page", "region", "angle_deg", "share")}, nil
+	columns := summaryColumns
+	if results.Format == 1 { // its records have nothing for the later columns
+		columns = columns[:1+slices.IndexFunc(columns, func(c measure.Column) bool { return c.Name == "time" })]
+	}
+	return tables{newTable(summary, columns), batch.NewCSV(histogram, "file", "page", "region", "angle_deg", "share"), columns}, nil
 }
 
 func (t tables) add(record batch.Record[result]) {
 	fail := func(page int, why string) {
-		writeRow(t.summary, summaryColumns, summaryRow{pageRow: pageRow{record.Name, "error", pageResult{Number: page}}, failure: why})
+		writeRow(t.summary, t.columns, summaryRow{pageRow: pageRow{record.Name, "error", pageResult{Number: page}}, failure: why})
 	}
 	if record.Error != "" {
 		fail(0, record.Error)
@@ -120,7 +127,7 @@ func (t tables) add(record batch.Record[result]) {
 			fail(page.Number, page.Error)
 		}
 		for _, region := range page.Regions {
-			writeRow(t.summary, summaryColumns, summaryRow{pageRow: pageRow{record.Name, "ok", page}, region: region})
+			writeRow(t.summary, t.columns, summaryRow{pageRow: pageRow{record.Name, "ok", page}, region: region})
 			label := number.UnlessZero(float64(region.Label))
 			for bin, share := range region.Histogram {
 				t.histogram.Text(record.Name).Int(page.Number).Number(label).Fixed(measure.BinCentre(bin), 1).Float(share, 6).End()

@@ -1,6 +1,7 @@
 package outputs
 
 import (
+	"cmp"
 	"context"
 	"image"
 
@@ -40,7 +41,7 @@ type Request struct {
 	Area     image.Rectangle
 	Outputs  []*Output
 	Measures []*measure.Kind
-	// Visit, if set, sees the runs of the area.
+	// Visit, if set, sees the runs of the area, which may lack their second orientations.
 	Visit func(raster.Run) error
 }
 
@@ -55,6 +56,8 @@ type pass struct {
 	*Renderer
 	area     image.Rectangle
 	measures []passMeasure
+	// second says that something needs the second orientations.
+	second bool
 }
 
 type passMeasure struct {
@@ -70,6 +73,7 @@ func (p *pass) measure(kind *measure.Kind, area image.Rectangle) measure.Accumul
 			return m.Accumulator
 		}
 	}
+	p.second = p.second || kind.UsesSecond(p.Setup)
 	p.measures = append(p.measures, passMeasure{kind, area, kind.Start(p.Setup, area)})
 	return p.measures[len(p.measures)-1].Accumulator
 }
@@ -124,6 +128,7 @@ func (r *Renderer) Render(ctx context.Context, request Request, use func(Result)
 			result.Measures = append(result.Measures, p.measure(kind, p.area))
 		}
 		for i, o := range request.Outputs {
+			p.second = p.second || o.NeedsSecond
 			result.Outputs = append(result.Outputs, memory.blank(i, o, p))
 			sinks = append(sinks, o.start(p, result.Outputs[i]))
 		}
@@ -143,8 +148,7 @@ func (p *pass) sweep(ctx context.Context, sinks []sink) error {
 		needed = needed.Union(m.Needs())
 	}
 	err := p.pool.Sweep(ctx, p.page, p.recipe, needed, func(row *pipeline.Row) error {
-		// The second orientation votes, so the measures need it whether or not it is shown.
-		run, err := row.Decode(nil, true)
+		run, err := row.Decode(nil, p.second)
 		for _, m := range p.measures {
 			m.Add(run)
 		}
@@ -155,7 +159,7 @@ func (p *pass) sweep(ctx context.Context, sinks []sink) error {
 		return err
 	})
 	for _, m := range p.measures {
-		m.Finish()
+		err = cmp.Or(err, m.Finish())
 	}
 	for _, s := range sinks {
 		if s.finish != nil && err == nil {

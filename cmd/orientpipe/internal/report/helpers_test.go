@@ -66,6 +66,9 @@ func measured(t *testing.T, files prefix, size image.Point, angle func(x, y int)
 			t.Fatal(err)
 		}
 	}
+	if err := tally.Finish(); err != nil {
+		t.Fatal(err)
+	}
 	page := report.MapPage{Number: 1, Width: size.X, Height: size.Y, Regions: measure.Records[measure.Summary](tally)}
 	var err error
 	if page.Pictures, err = preview.Save(files, "", page.Regions); err != nil {

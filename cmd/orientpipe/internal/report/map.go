@@ -44,7 +44,9 @@ type MapPage struct {
 	Error         string
 	Width, Height int
 	Regions       []measure.Summary
-	Pictures      Pictures
+	// LeftOut says what was found not to be the sample.
+	LeftOut  string
+	Pictures Pictures
 	// Outputs are the suffixes of the page's full-size pictures, such as ".hue.png".
 	// The map's thumbnail opens the first.
 	Outputs []string
@@ -95,6 +97,9 @@ func (m *Map) Add(name string, pages []MapPage) {
 			m.sheet.offer(name+page.Pictures.Map, title, result)
 		}
 		if len(m.rows) < maxRows {
+			if page.LeftOut != "" {
+				result += "; " + page.LeftOut
+			}
 			m.cards = append(m.cards, Card{
 				Title: title, Text: fmt.Sprintf("%d × %d pixels: %s", page.Width, page.Height, result), Figures: page.figures(name),
 			})
@@ -115,8 +120,8 @@ func describe(regions []measure.Summary) string {
 	switch {
 	case r.Histogram == nil:
 		return "no orientation"
-	case !r.Directional && math.IsNaN(r.Peaks[0].Angle):
-		return "no preferred direction"
+	case r.Remark != "":
+		return r.Remark
 	case r.Peaks[1].Share > r.Peaks[0].Share/3:
 		return fmt.Sprintf("peaks at %s° and %s°", number.Fixed(r.Peaks[0].Angle, 1), number.Fixed(r.Peaks[1].Angle, 1))
 	case math.IsNaN(r.Mean):
@@ -149,7 +154,11 @@ func (p MapPage) figures(name string) []Figure {
 	if len(colours.Links) > 0 {
 		colours.Full = colours.Links[0].Path
 	}
-	return []Figure{input, colours, {Path: name + pictures.Rose, Full: name + pictures.Rose, Caption: "orientations"}}
+	figures := []Figure{input, colours, {Path: name + pictures.Rose, Full: name + pictures.Rose, Caption: "orientations"}}
+	if pictures.LeftOut != "" {
+		figures = append(figures, Figure{Path: name + pictures.LeftOut, Full: name + pictures.LeftOut, Caption: "as it came; pink is left out"})
+	}
+	return figures
 }
 
 // The places of the columns that are left out when all their cells would be the same.
@@ -163,20 +172,26 @@ func mapColumns() []Column {
 		{Name: "Directional", Help: "Whether a test rejects isotropy at the 1% level"},
 		{Name: "Mean (°)", Numeric: true, Help: "The axial mean: 0 is horizontal, and counter-clockwise is positive"},
 		{Name: "Order", Numeric: true, Help: "1 if all run the same way; 0 for no preference, or equal families at right angles"},
+		{Name: "95% interval", Help: "For the order of the sample that this picture is a view of"},
+		{Name: "Anisotropy", Numeric: true, Help: "Like the order, but not moved by density, and lowered by texture that is not fibre"},
 		{Name: "Peak 1 (°)", Numeric: true, Help: "The centre of the peak with most votes"},
 		{Name: "Share", Numeric: true, Help: "The first peak's part of the votes"},
 		{Name: "Spread (°)", Numeric: true, Help: "The first peak's circular standard deviation"},
 		{Name: "Peak 2 (°)", Numeric: true, Help: "The centre of the next peak"},
 		{Name: "Share", Numeric: true, Help: "The second peak's part of the votes"},
 		{Name: "Coherence", Numeric: true, Help: "How clearly oriented the neighbourhoods are, on average, from 0 to 1"},
-		{Name: "Note", Help: "Why a number is missing"},
+		{Name: "Note", Help: "How to read the numbers, why some are missing, and what was left out"},
 	}
 }
 
 func mapCells(name string, page int, r measure.Summary) []string {
+	interval := ""
+	if r.OrderHigh >= r.OrderLow {
+		interval = number.Fixed(r.OrderLow, 2) + "–" + number.Fixed(r.OrderHigh, 2)
+	}
 	return []string{
 		name, strconv.Itoa(page), strconv.FormatFloat(float64(r.Label), 'f', -1, 32), number.YesNo(r.Directional),
-		number.Fixed(r.Mean, 1), number.Fixed(r.Order, 3),
+		number.Fixed(r.Mean, 1), number.Fixed(r.Order, 3), interval, number.Fixed(r.Anisotropy, 3),
 		number.Fixed(r.Peaks[0].Angle, 1), number.Fixed(r.Peaks[0].Share, 2), number.Fixed(r.Peaks[0].Spread, 1),
 		number.Fixed(r.Peaks[1].Angle, 1), number.Fixed(r.Peaks[1].Share, 2),
 		number.Fixed(r.MeanCoherence, 2), r.Message,

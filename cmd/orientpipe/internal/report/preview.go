@@ -20,7 +20,7 @@ const maxCopy = 4096
 // Pictures are the files of one page, each as a suffix to its input's name. One that was not made is empty.
 // They are stored with the input's record, so fields may be added but not changed.
 type Pictures struct {
-	Input, InputCopy, Map, Rose, Angles string
+	Input, InputCopy, Map, Rose, Angles, LeftOut string
 }
 
 // Preview gathers the pictures of one page while it is being measured.
@@ -29,6 +29,7 @@ type Preview struct {
 	input, copy *thumbnail.Grey
 	colours     *thumbnail.Colour
 	angles      *angleGrid
+	leftOut     *image.RGBA
 	painter     visualize.Painter
 }
 
@@ -100,6 +101,9 @@ func (p *Preview) Save(files Files, page string, regions []measure.Summary) (Pic
 	}
 	if p.copy != nil {
 		pictures.InputCopy = saveBMP(".report-full.bmp", p.copy.Image())
+	}
+	if p.leftOut != nil {
+		pictures.LeftOut = saveBMP(".report-left-out.bmp", p.leftOut)
 	}
 	return pictures, err
 }

@@ -51,6 +51,7 @@ func prepareScan(ctx context.Context, p *pipeline.Pool, src raster.Source, d pip
 	if err := path.check(src.Info()); err != nil {
 		return nil, err
 	}
+	d.AsIs = true // the edges of a bar are edges like any other
 	prepared, err := p.Prepare(ctx, src, nil, d)
 	if err != nil {
 		return nil, err
@@ -64,7 +65,7 @@ func prepareScan(ctx context.Context, p *pipeline.Pool, src raster.Source, d pip
 	}
 	if o.Noise == 0 && (path.segment || math.Mod(d.Rotate, 360) != 0) {
 		// Interpolation hides noise from the estimate, but not from the fit.
-		plain, err := p.Prepare(ctx, src, nil, pipeline.Disturbance{})
+		plain, err := p.Prepare(ctx, src, nil, pipeline.Disturbance{AsIs: true})
 		if err != nil {
 			return nil, err
 		}

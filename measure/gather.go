@@ -1,0 +1,167 @@
+package measure
+
+import (
+	"cmp"
+	"image"
+	"math"
+	"sync"
+
+	"github.com/orientpipe/orientpipe/filters"
+	"github.com/orientpipe/orientpipe/internal/buffer"
+	"github.com/orientpipe/orientpipe/internal/kernel"
+	"github.com/orientpipe/orientpipe/raster"
+)
+
+// gatherer takes the Strength votes of a band, tile by tile. It lasts from one band to the next.
+type gatherer struct {
+	picture   raster.Reader
+	mask      raster.Window
+	nodes     [scales]raster.Stage
+	gradients [scales]*filters.GaussianSquared
+	classifier
+	tile
+	// planes are the rows of nodes of one row of squares.
+	planes [squareSide / 2]raster.Rows
+}
+
+var gatherers = sync.Pool{New: func() any {
+	g := new(gatherer)
+	for scale := range scales {
+		g.nodes[scale], g.gradients[scale] = nodeStages(&g.picture, scale)
+	}
+	return g
+}}
+
+// hasNodes reports whether there is a picture, and one large enough to take the Strength vote from.
+func (s Setup) hasNodes() bool {
+	const leastSide = 16
+	if s.Picture == nil {
+		return false
+	}
+	size := s.squared(s.Bounds).Size()
+	return min(size.X, size.Y) >= leastSide
+}
+
+// squared returns the place of an area in the picture with square pixels.
+func (s Setup) squared(area image.Rectangle) image.Rectangle {
+	aspect := cmp.Or(s.Picture.Info().PixelAspect, 1)
+	at := func(p image.Point) image.Point {
+		return image.Pt(int(float64(p.X)/max(1, aspect)), int(float64(p.Y)/max(1, 1/aspect)))
+	}
+	return image.Rectangle{at(area.Min), at(area.Max)}
+}
+
+// squaresOf returns the squares that an area answers for: those whose first pixel within the bounds is its own.
+func squaresOf(area, bounds image.Rectangle) image.Rectangle {
+	first := func(v, least int) int {
+		if v <= least {
+			return v / squareSide
+		}
+		return (v + squareSide - 1) / squareSide
+	}
+	return image.Rect(first(area.Min.X, bounds.Min.X), first(area.Min.Y, bounds.Min.Y), first(area.Max.X, bounds.Min.X), first(area.Max.Y, bounds.Min.Y))
+}
+
+func times(r image.Rectangle, factor int) image.Rectangle {
+	return image.Rectangle{r.Min.Mul(factor), r.Max.Mul(factor)}
+}
+
+// gather adds the votes of an area to those of each label.
+func gather(setup Setup, area image.Rectangle, votesOf func(label float32) *strengthVotes) error {
+	bounds := setup.squared(setup.Bounds)
+	squares := squaresOf(setup.squared(area), bounds)
+	if squares.Empty() {
+		return nil
+	}
+	g := gatherers.Get().(*gatherer)
+	defer gatherers.Put(g)
+	defer g.picture.Reset(nil)
+	if err := g.load(setup, times(squares.Inset(-outlineReach), squareSide)); err != nil {
+		return err
+	}
+	const widest = 1024 / squareSide
+	count := (squares.Dx() + widest - 1) / widest
+	for i := range count {
+		own := squares
+		own.Min.X, own.Max.X = squares.Min.X+i*squares.Dx()/count, squares.Min.X+(i+1)*squares.Dx()/count
+		if setup.Mask != nil {
+			g.classify(&g.mask, times(own.Inset(-outlineReach-1), squareSide))
+		}
+		for scale := range scales {
+			if err := g.sweep(scale, own.Inset(-outlineReach), bounds, setup.Mask != nil); err != nil {
+				return err
+			}
+			g.count(own, setup.stepEnergy(), func(class int32) *ballot { return &votesOf(g.labels[class/2])[scale][class&rim] })
+		}
+	}
+	return nil
+}
+
+// stepEnergy is the squared gradient of a slope of one grey level a pixel, or 0 if the samples are not rounded.
+func (s Setup) stepEnergy() float64 { return math.Pow(s.Step*cmp.Or(s.Gain, 1), 2) }
+
+// load reads all that the nodes of an area depend on, at once, since files are stored by rows.
+func (g *gatherer) load(setup Setup, area image.Rectangle) error {
+	picture := setup.Picture
+	if setup.Gaps {
+		picture = filters.Bridge(picture)
+	}
+	g.picture.Reset(filters.SquarePixels(picture))
+	for _, gradient := range g.gradients {
+		gradient.Gain = setup.Gain
+	}
+	g.reset()
+	if setup.Mask != nil {
+		mask := filters.SquareLabels(raster.WithPixelAspect(setup.Mask, picture.Info().PixelAspect))
+		if err := g.mask.Load(mask, area.Inset(-squareSide)); err != nil {
+			return err
+		}
+	}
+	return g.picture.Load(area.Inset(-nodeReach))
+}
+
+// sweep fills the tile with the nodes and patches of some squares. Nodes outside the bounds are no region's.
+func (g *gatherer) sweep(scale int, squares, bounds image.Rectangle, masked bool) error {
+	recipe := scaleRecipes[scale]
+	g.start(squares, squareSide/recipe.spacing)
+	nodes := times(squares, g.side)
+	if err := g.nodes[scale].Start(nodes); err != nil {
+		return err
+	}
+	up := image.Pt(recipe.spacing-1, recipe.spacing-1)
+	inside := image.Rectangle{bounds.Min.Add(up).Div(recipe.spacing), bounds.Max.Add(up).Div(recipe.spacing)}.Intersect(nodes)
+	g.stride = kernel.RowStride(nodes.Dx())
+	size := g.stride * nodes.Dy()
+	args := voteArgs{power: recipe.power - 1}
+	buffer.Resize(&g.class, size)
+	buffer.Resize(&g.bin, size)
+	buffer.Resize(&g.vote, size)
+	buffer.Resize(&g.offset, size)
+	for y := range nodes.Dy() {
+		planes, from := &g.planes[y%g.side], y*g.stride
+		planes.Resize(nodePlanes, nodes.Dx())
+		g.nodes[scale].Next(*planes)
+		args.planes, args.class, args.bin, args.vote, args.offset = kernel.Rows(*planes), g.class[from:], g.bin[from:], g.vote[from:], g.offset[from:]
+		clear(args.class[:g.stride])
+		if at := nodes.Min.Y + y; at >= inside.Min.Y && at < inside.Max.Y {
+			g.fillClasses(args.class[inside.Min.X-nodes.Min.X:inside.Max.X-nodes.Min.X], scale, image.Pt(inside.Min.X, at), masked)
+		}
+		castVotes.Run(&args, nodes.Dx())
+		if y%g.side == g.side-1 {
+			g.sumPatches(y/g.side, g.planes[:g.side])
+		}
+	}
+	return nil
+}
+
+func (g *gatherer) fillClasses(dst []int32, scale int, from image.Point, masked bool) {
+	if masked {
+		grid := &g.classifier.nodes[scale]
+		copy(dst, grid.row(from.Y)[from.X-grid.rect.Min.X:])
+		return
+	}
+	dst[0] = 2
+	for filled := 1; filled < len(dst); filled *= 2 {
+		copy(dst[filled:], dst[:filled])
+	}
+}
