@@ -26,46 +26,35 @@ type entry struct {
 	moment float32
 }
 
-func (e entry) order() uint32 { return e.key }
-
-func (e entry) plus(other entry) entry {
-	return entry{e.key, e.votes + other.votes, e.moment + other.moment}
-}
-
-// summable is a sum under a key.
-type summable[T any] interface {
-	order() uint32
-	plus(T) T
-}
-
-// mergeSums adds b to a, whose memory it reuses. Both are in order of key.
-func mergeSums[T summable[T]](a, b []T) []T {
+// mergeEntries adds b to a, whose memory it reuses. Both are in order of key.
+func mergeEntries(a, b []entry) []entry {
 	if len(a) == 0 {
 		return append(a, b...)
 	}
 	// Add where a has the key, and count the rest.
 	fresh, i := 0, 0
 	for _, e := range b {
-		key := e.order()
-		for i < len(a) && a[i].order() < key {
+		key := e.key
+		for i < len(a) && a[i].key < key {
 			i++
 		}
-		if i == len(a) || a[i].order() != key {
+		if i == len(a) || a[i].key != key {
 			fresh++
 			continue
 		}
-		a[i] = a[i].plus(e)
+		a[i].votes += e.votes
+		a[i].moment += e.moment
 		i++
 	}
 	// Slot the rest in from the back.
 	i = len(a) - 1
 	a = slices.Grow(a, fresh)[:len(a)+fresh]
 	for j := len(b) - 1; fresh > 0; j-- {
-		key := b[j].order()
-		for ; i >= 0 && a[i].order() > key; i-- {
+		key := b[j].key
+		for ; i >= 0 && a[i].key > key; i-- {
 			a[i+fresh] = a[i]
 		}
-		if i < 0 || a[i].order() != key {
+		if i < 0 || a[i].key != key {
 			a[i+fresh] = b[j]
 			fresh--
 		}
@@ -73,11 +62,16 @@ func mergeSums[T summable[T]](a, b []T) []T {
 	return a
 }
 
-type binSums struct{ votes, moment float64 }
+type binSums struct{ votes, moment float32 }
+
+func (s *binSums) add(vote, moment float32) { s.votes, s.moment = s.votes+vote, s.moment+moment }
+
+// binRow has room for any byte as a bin, which spares the checks.
+type binRow [256]binSums
 
 // table is the dense scratch space that votes are scattered into.
 type table struct {
-	rows    [levels]*[Bins]binSums
+	rows    [levels]*binRow
 	used    []uint32
 	inUse   [levels]bool
 	drained []entry
@@ -87,11 +81,11 @@ type table struct {
 var tables = sync.Pool{New: func() any { return new(table) }}
 
 // row returns the bins of a level.
-func (t *table) row(level uint32) *[Bins]binSums {
+func (t *table) row(level uint32) *binRow {
 	if !t.inUse[level] {
 		t.inUse[level], t.used = true, append(t.used, level)
 		if t.rows[level] == nil {
-			t.rows[level] = new([Bins]binSums)
+			t.rows[level] = new(binRow)
 		}
 	}
 	return t.rows[level]
@@ -102,12 +96,12 @@ func (t *table) drain() []entry {
 	t.drained = t.drained[:0]
 	slices.Sort(t.used)
 	for _, level := range t.used {
-		for bin, sums := range t.rows[level] {
+		for bin, sums := range t.rows[level][:Bins] {
 			if sums.votes > 0 {
-				t.drained = append(t.drained, entry{level*levelStride + uint32(bin), float32(sums.votes), float32(sums.moment)})
+				t.drained = append(t.drained, entry{level*levelStride + uint32(bin), sums.votes, sums.moment})
 			}
 		}
-		*t.rows[level], t.inUse[level] = [Bins]binSums{}, false
+		*t.rows[level], t.inUse[level] = binRow{}, false
 	}
 	t.used = t.used[:0]
 	return t.drained

@@ -21,7 +21,7 @@ type gatherer struct {
 	classifier
 	tile
 	// planes are the rows of nodes of one row of squares.
-	planes [squareSide / 2]raster.Rows
+	planes raster.Rows
 }
 
 var gatherers = sync.Pool{New: func() any {
@@ -136,19 +136,19 @@ func (g *gatherer) sweep(scale int, squares, bounds image.Rectangle, masked bool
 	buffer.Resize(&g.class, size)
 	buffer.Resize(&g.bin, size)
 	buffer.Resize(&g.vote, size)
-	buffer.Resize(&g.offset, size)
+	buffer.Resize(&g.moment, size)
+	g.planes.Resize(g.side*nodePlanes, nodes.Dx())
 	for y := range nodes.Dy() {
-		planes, from := &g.planes[y%g.side], y*g.stride
-		planes.Resize(nodePlanes, nodes.Dx())
-		g.nodes[scale].Next(*planes)
-		args.planes, args.class, args.bin, args.vote, args.offset = kernel.Rows(*planes), g.class[from:], g.bin[from:], g.vote[from:], g.offset[from:]
+		planes, from := raster.Rows{Data: g.planes.Data[y%g.side*nodePlanes*g.stride:], Count: nodePlanes, Stride: g.stride}, y*g.stride
+		g.nodes[scale].Next(planes)
+		args.planes, args.class, args.bin, args.vote, args.moment = kernel.Rows(planes), g.class[from:], g.bin[from:], g.vote[from:], g.moment[from:]
 		clear(args.class[:g.stride])
 		if at := nodes.Min.Y + y; at >= inside.Min.Y && at < inside.Max.Y {
 			g.fillClasses(args.class[inside.Min.X-nodes.Min.X:inside.Max.X-nodes.Min.X], scale, image.Pt(inside.Min.X, at), masked)
 		}
 		castVotes.Run(&args, nodes.Dx())
 		if y%g.side == g.side-1 {
-			g.sumPatches(y/g.side, g.planes[:g.side])
+			g.sumPatches(y/g.side, g.planes)
 		}
 	}
 	return nil

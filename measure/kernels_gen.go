@@ -48,7 +48,7 @@ func packCoherencePortable(a *packArgs, n int) {
 func castVotesCheck(a *voteArgs, n int) bool {
 	_ = a.bin[:1*(n+0)]
 	_ = a.class[:1*(n+0)]
-	_ = a.offset[:1*(n+0)]
+	_ = a.moment[:1*(n+0)]
 	_ = a.planes.Data[:(a.planes.Count-1)*a.planes.Stride+n]
 	_ = a.planes.Data[:1*(n+0)]
 	_ = a.vote[:1*(n+0)]
@@ -104,6 +104,8 @@ func castVotesPortable(a *voteArgs, n int) {
 		s0[p0] = v36
 		p0 += 1 * a.planes.Stride
 		v37 := float32(v30 * v26)
+		s0[p0] = v37
+		p0 += 1 * a.planes.Stride
 		s38, p38 := a.vote[:cap(a.vote)], i
 		s38[p38] = v37
 		v39 := math.Float32frombits(0x7fffffff)
@@ -150,18 +152,450 @@ func castVotesPortable(a *voteArgs, n int) {
 		v80 := v78 < v79
 		v81 := math.Float32frombits(0x00000000)
 		v82 := kernel.Pick(v80, v78, v81)
-		s83, p83 := a.bin[:cap(a.bin)], i
-		v84 := float32(math.Floor(float64(v82)))
-		v85 := math.Float32frombits(uint32(int32(v84)))
-		s83[p83] = int32(math.Float32bits(v85))
-		v86 := float32(math.Floor(float64(v82)))
-		v87 := v82 - v86
-		s88, p88 := a.offset[:cap(a.offset)], i
-		s88[p88] = v87
+		v83 := float32(math.Floor(float64(v82)))
+		v84 := math.Float32frombits(uint32(int32(v83)))
+		v85 := math.Float32frombits(0x00800000)
+		v86 := kernel.Pick(v37 > v85, v37, v85)
+		v87 := math.Float32frombits(0xffffff00)
+		v88 := math.Float32frombits(math.Float32bits(v86) & math.Float32bits(v87))
+		v89 := math.Float32frombits(math.Float32bits(v88) | math.Float32bits(v84))
+		s0[p0] = v89
+		p0 += 1 * a.planes.Stride
+		s90, p90 := a.bin[:cap(a.bin)], i
+		s90[p90] = int32(math.Float32bits(v84))
+		v91 := float32(math.Floor(float64(v82)))
+		v92 := v82 - v91
+		v93 := float32(v37 * v92)
+		s94, p94 := a.moment[:cap(a.moment)], i
+		s94[p94] = v93
+	}
+}
+
+func sumDown4Check(a *squareArgs, n int) bool {
+	_ = a.classes[0][:1*(n+0)]
+	_ = a.classes[1][:1*(n+0)]
+	_ = a.classes[2][:1*(n+0)]
+	_ = a.classes[3][:1*(n+0)]
+	_ = a.columns.Data[:(a.columns.Count-1)*a.columns.Stride+n]
+	_ = a.columns.Data[:1*(n+0)]
+	_ = a.nodes.Data[:(a.nodes.Count-1)*a.nodes.Stride+n]
+	_ = a.nodes.Data[:1*(n+0)]
+	return true
+}
+
+func sumDown4Portable(a *squareArgs, n int) {
+	for i := range n {
+		s0, p0 := a.nodes.Data[:cap(a.nodes.Data)], i
+		s1, p1 := a.columns.Data[:cap(a.columns.Data)], i
+		s2, p2 := a.classes[0][:cap(a.classes[0])], i
+		v3 := math.Float32frombits(uint32(s2[p2]))
+		v4 := float32(int32(math.Float32bits(v3)))
+		v5 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v6 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v7 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v8 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v9 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v10 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v11 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v12 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		s13, p13 := a.classes[1][:cap(a.classes[1])], i
+		v14 := math.Float32frombits(uint32(s13[p13]))
+		v15 := float32(int32(math.Float32bits(v14)))
+		v16 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v17 := v5 + v16
+		v18 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v19 := v6 + v18
+		v20 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v21 := v7 + v20
+		v22 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v23 := v8 + v22
+		v24 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v25 := v9 + v24
+		v26 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v27 := v10 + v26
+		v28 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v29 := v11 + v28
+		v30 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v31 := kernel.Pick(v12 > v30, v12, v30)
+		v32 := kernel.Pick(v4 < v15, v4, v15)
+		v33 := kernel.Pick(v4 > v15, v4, v15)
+		s34, p34 := a.classes[2][:cap(a.classes[2])], i
+		v35 := math.Float32frombits(uint32(s34[p34]))
+		v36 := float32(int32(math.Float32bits(v35)))
+		v37 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v38 := v17 + v37
+		v39 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v40 := v19 + v39
+		v41 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v42 := v21 + v41
+		v43 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v44 := v23 + v43
+		v45 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v46 := v25 + v45
+		v47 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v48 := v27 + v47
+		v49 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v50 := v29 + v49
+		v51 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v52 := kernel.Pick(v31 > v51, v31, v51)
+		v53 := kernel.Pick(v32 < v36, v32, v36)
+		v54 := kernel.Pick(v33 > v36, v33, v36)
+		s55, p55 := a.classes[3][:cap(a.classes[3])], i
+		v56 := math.Float32frombits(uint32(s55[p55]))
+		v57 := float32(int32(math.Float32bits(v56)))
+		v58 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v59 := v38 + v58
+		v60 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v61 := v40 + v60
+		v62 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v63 := v42 + v62
+		v64 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v65 := v44 + v64
+		v66 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v67 := v46 + v66
+		v68 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v69 := v48 + v68
+		v70 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v71 := v50 + v70
+		v72 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v73 := kernel.Pick(v52 > v72, v52, v72)
+		v74 := kernel.Pick(v53 < v57, v53, v57)
+		v75 := kernel.Pick(v54 > v57, v54, v57)
+		s1[p1] = v59
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v61
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v63
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v65
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v67
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v69
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v71
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v73
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v74
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v75
+		p1 += 1 * a.columns.Stride
+	}
+}
+
+func sumAcross4Check(a *squareArgs, n int) bool {
+	_ = a.firsts[:1*(n+0)]
+	_ = a.squares.Data[:(a.squares.Count-1)*a.squares.Stride+n]
+	_ = a.squares.Data[:1*(n+0)]
+	return true
+}
+
+func sumAcross4Portable(a *squareArgs, n int) {
+	for i := range n {
+		s0, p0 := a.firsts[:cap(a.firsts)], i
+		v1 := math.Float32frombits(uint32(s0[p0]))
+		s2, p2 := a.squares.Data[:cap(a.squares.Data)], i
+		s3, p3 := a.column[0][:cap(a.column[0])], 0
+		v4 := s3[p3+int(int32(math.Float32bits(v1)))]
+		v5 := s3[p3+1+int(int32(math.Float32bits(v1)))]
+		v6 := s3[p3+2+int(int32(math.Float32bits(v1)))]
+		v7 := s3[p3+3+int(int32(math.Float32bits(v1)))]
+		v8 := v4 + v5
+		v9 := v8 + v6
+		v10 := v9 + v7
+		s2[p2] = v10
+		p2 += 1 * a.squares.Stride
+		s11, p11 := a.column[1][:cap(a.column[1])], 0
+		v12 := s11[p11+int(int32(math.Float32bits(v1)))]
+		v13 := s11[p11+1+int(int32(math.Float32bits(v1)))]
+		v14 := s11[p11+2+int(int32(math.Float32bits(v1)))]
+		v15 := s11[p11+3+int(int32(math.Float32bits(v1)))]
+		v16 := v12 + v13
+		v17 := v16 + v14
+		v18 := v17 + v15
+		s2[p2] = v18
+		p2 += 1 * a.squares.Stride
+		s19, p19 := a.column[2][:cap(a.column[2])], 0
+		v20 := s19[p19+int(int32(math.Float32bits(v1)))]
+		v21 := s19[p19+1+int(int32(math.Float32bits(v1)))]
+		v22 := s19[p19+2+int(int32(math.Float32bits(v1)))]
+		v23 := s19[p19+3+int(int32(math.Float32bits(v1)))]
+		v24 := v20 + v21
+		v25 := v24 + v22
+		v26 := v25 + v23
+		s2[p2] = v26
+		p2 += 1 * a.squares.Stride
+		s27, p27 := a.column[3][:cap(a.column[3])], 0
+		v28 := s27[p27+int(int32(math.Float32bits(v1)))]
+		v29 := s27[p27+1+int(int32(math.Float32bits(v1)))]
+		v30 := s27[p27+2+int(int32(math.Float32bits(v1)))]
+		v31 := s27[p27+3+int(int32(math.Float32bits(v1)))]
+		v32 := v28 + v29
+		v33 := v32 + v30
+		v34 := v33 + v31
+		s2[p2] = v34
+		p2 += 1 * a.squares.Stride
+		s35, p35 := a.column[4][:cap(a.column[4])], 0
+		v36 := s35[p35+int(int32(math.Float32bits(v1)))]
+		v37 := s35[p35+1+int(int32(math.Float32bits(v1)))]
+		v38 := s35[p35+2+int(int32(math.Float32bits(v1)))]
+		v39 := s35[p35+3+int(int32(math.Float32bits(v1)))]
+		v40 := v36 + v37
+		v41 := v40 + v38
+		v42 := v41 + v39
+		s2[p2] = v42
+		p2 += 1 * a.squares.Stride
+		s43, p43 := a.column[5][:cap(a.column[5])], 0
+		v44 := s43[p43+int(int32(math.Float32bits(v1)))]
+		v45 := s43[p43+1+int(int32(math.Float32bits(v1)))]
+		v46 := s43[p43+2+int(int32(math.Float32bits(v1)))]
+		v47 := s43[p43+3+int(int32(math.Float32bits(v1)))]
+		v48 := v44 + v45
+		v49 := v48 + v46
+		v50 := v49 + v47
+		s2[p2] = v50
+		p2 += 1 * a.squares.Stride
+		s51, p51 := a.column[6][:cap(a.column[6])], 0
+		v52 := s51[p51+int(int32(math.Float32bits(v1)))]
+		v53 := s51[p51+1+int(int32(math.Float32bits(v1)))]
+		v54 := s51[p51+2+int(int32(math.Float32bits(v1)))]
+		v55 := s51[p51+3+int(int32(math.Float32bits(v1)))]
+		v56 := v52 + v53
+		v57 := v56 + v54
+		v58 := v57 + v55
+		s2[p2] = v58
+		p2 += 1 * a.squares.Stride
+		s59, p59 := a.column[7][:cap(a.column[7])], 0
+		v60 := s59[p59+int(int32(math.Float32bits(v1)))]
+		v61 := s59[p59+1+int(int32(math.Float32bits(v1)))]
+		v62 := s59[p59+2+int(int32(math.Float32bits(v1)))]
+		v63 := s59[p59+3+int(int32(math.Float32bits(v1)))]
+		v64 := kernel.Pick(v60 > v61, v60, v61)
+		v65 := kernel.Pick(v64 > v62, v64, v62)
+		v66 := kernel.Pick(v65 > v63, v65, v63)
+		s2[p2] = v66
+		p2 += 1 * a.squares.Stride
+		s67, p67 := a.column[8][:cap(a.column[8])], 0
+		v68 := s67[p67+int(int32(math.Float32bits(v1)))]
+		v69 := s67[p67+1+int(int32(math.Float32bits(v1)))]
+		v70 := s67[p67+2+int(int32(math.Float32bits(v1)))]
+		v71 := s67[p67+3+int(int32(math.Float32bits(v1)))]
+		v72 := kernel.Pick(v68 < v69, v68, v69)
+		v73 := kernel.Pick(v72 < v70, v72, v70)
+		v74 := kernel.Pick(v73 < v71, v73, v71)
+		s2[p2] = v74
+		p2 += 1 * a.squares.Stride
+		s75, p75 := a.column[9][:cap(a.column[9])], 0
+		v76 := s75[p75+int(int32(math.Float32bits(v1)))]
+		v77 := s75[p75+1+int(int32(math.Float32bits(v1)))]
+		v78 := s75[p75+2+int(int32(math.Float32bits(v1)))]
+		v79 := s75[p75+3+int(int32(math.Float32bits(v1)))]
+		v80 := kernel.Pick(v76 > v77, v76, v77)
+		v81 := kernel.Pick(v80 > v78, v80, v78)
+		v82 := kernel.Pick(v81 > v79, v81, v79)
+		s2[p2] = v82
+		p2 += 1 * a.squares.Stride
+	}
+}
+
+func sumDown2Check(a *squareArgs, n int) bool {
+	_ = a.classes[0][:1*(n+0)]
+	_ = a.classes[1][:1*(n+0)]
+	_ = a.columns.Data[:(a.columns.Count-1)*a.columns.Stride+n]
+	_ = a.columns.Data[:1*(n+0)]
+	_ = a.nodes.Data[:(a.nodes.Count-1)*a.nodes.Stride+n]
+	_ = a.nodes.Data[:1*(n+0)]
+	return true
+}
+
+func sumDown2Portable(a *squareArgs, n int) {
+	for i := range n {
+		s0, p0 := a.nodes.Data[:cap(a.nodes.Data)], i
+		s1, p1 := a.columns.Data[:cap(a.columns.Data)], i
+		s2, p2 := a.classes[0][:cap(a.classes[0])], i
+		v3 := math.Float32frombits(uint32(s2[p2]))
+		v4 := float32(int32(math.Float32bits(v3)))
+		v5 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v6 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v7 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v8 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v9 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v10 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v11 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v12 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		s13, p13 := a.classes[1][:cap(a.classes[1])], i
+		v14 := math.Float32frombits(uint32(s13[p13]))
+		v15 := float32(int32(math.Float32bits(v14)))
+		v16 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v17 := v5 + v16
+		v18 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v19 := v6 + v18
+		v20 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v21 := v7 + v20
+		v22 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v23 := v8 + v22
+		v24 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v25 := v9 + v24
+		v26 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v27 := v10 + v26
+		v28 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v29 := v11 + v28
+		v30 := s0[p0]
+		p0 += 1 * a.nodes.Stride
+		v31 := kernel.Pick(v12 > v30, v12, v30)
+		v32 := kernel.Pick(v4 < v15, v4, v15)
+		v33 := kernel.Pick(v4 > v15, v4, v15)
+		s1[p1] = v17
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v19
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v21
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v23
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v25
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v27
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v29
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v31
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v32
+		p1 += 1 * a.columns.Stride
+		s1[p1] = v33
+		p1 += 1 * a.columns.Stride
+	}
+}
+
+func sumAcross2Check(a *squareArgs, n int) bool {
+	_ = a.firsts[:1*(n+0)]
+	_ = a.squares.Data[:(a.squares.Count-1)*a.squares.Stride+n]
+	_ = a.squares.Data[:1*(n+0)]
+	return true
+}
+
+func sumAcross2Portable(a *squareArgs, n int) {
+	for i := range n {
+		s0, p0 := a.firsts[:cap(a.firsts)], i
+		v1 := math.Float32frombits(uint32(s0[p0]))
+		s2, p2 := a.squares.Data[:cap(a.squares.Data)], i
+		s3, p3 := a.column[0][:cap(a.column[0])], 0
+		v4 := s3[p3+int(int32(math.Float32bits(v1)))]
+		v5 := s3[p3+1+int(int32(math.Float32bits(v1)))]
+		v8 := v4 + v5
+		s2[p2] = v8
+		p2 += 1 * a.squares.Stride
+		s9, p9 := a.column[1][:cap(a.column[1])], 0
+		v10 := s9[p9+int(int32(math.Float32bits(v1)))]
+		v11 := s9[p9+1+int(int32(math.Float32bits(v1)))]
+		v14 := v10 + v11
+		s2[p2] = v14
+		p2 += 1 * a.squares.Stride
+		s15, p15 := a.column[2][:cap(a.column[2])], 0
+		v16 := s15[p15+int(int32(math.Float32bits(v1)))]
+		v17 := s15[p15+1+int(int32(math.Float32bits(v1)))]
+		v20 := v16 + v17
+		s2[p2] = v20
+		p2 += 1 * a.squares.Stride
+		s21, p21 := a.column[3][:cap(a.column[3])], 0
+		v22 := s21[p21+int(int32(math.Float32bits(v1)))]
+		v23 := s21[p21+1+int(int32(math.Float32bits(v1)))]
+		v26 := v22 + v23
+		s2[p2] = v26
+		p2 += 1 * a.squares.Stride
+		s27, p27 := a.column[4][:cap(a.column[4])], 0
+		v28 := s27[p27+int(int32(math.Float32bits(v1)))]
+		v29 := s27[p27+1+int(int32(math.Float32bits(v1)))]
+		v32 := v28 + v29
+		s2[p2] = v32
+		p2 += 1 * a.squares.Stride
+		s33, p33 := a.column[5][:cap(a.column[5])], 0
+		v34 := s33[p33+int(int32(math.Float32bits(v1)))]
+		v35 := s33[p33+1+int(int32(math.Float32bits(v1)))]
+		v38 := v34 + v35
+		s2[p2] = v38
+		p2 += 1 * a.squares.Stride
+		s39, p39 := a.column[6][:cap(a.column[6])], 0
+		v40 := s39[p39+int(int32(math.Float32bits(v1)))]
+		v41 := s39[p39+1+int(int32(math.Float32bits(v1)))]
+		v44 := v40 + v41
+		s2[p2] = v44
+		p2 += 1 * a.squares.Stride
+		s45, p45 := a.column[7][:cap(a.column[7])], 0
+		v46 := s45[p45+int(int32(math.Float32bits(v1)))]
+		v47 := s45[p45+1+int(int32(math.Float32bits(v1)))]
+		v50 := kernel.Pick(v46 > v47, v46, v47)
+		s2[p2] = v50
+		p2 += 1 * a.squares.Stride
+		s51, p51 := a.column[8][:cap(a.column[8])], 0
+		v52 := s51[p51+int(int32(math.Float32bits(v1)))]
+		v53 := s51[p51+1+int(int32(math.Float32bits(v1)))]
+		v56 := kernel.Pick(v52 < v53, v52, v53)
+		s2[p2] = v56
+		p2 += 1 * a.squares.Stride
+		s57, p57 := a.column[9][:cap(a.column[9])], 0
+		v58 := s57[p57+int(int32(math.Float32bits(v1)))]
+		v59 := s57[p57+1+int(int32(math.Float32bits(v1)))]
+		v62 := kernel.Pick(v58 > v59, v58, v59)
+		s2[p2] = v62
+		p2 += 1 * a.squares.Stride
 	}
 }
 
 func init() {
 	kernel.Bind("packCoherence", kernel.Portable, packCoherenceCheck, packCoherencePortable)
 	kernel.Bind("castVotes", kernel.Portable, castVotesCheck, castVotesPortable)
+	kernel.Bind("sumDown4", kernel.Portable, sumDown4Check, sumDown4Portable)
+	kernel.Bind("sumAcross4", kernel.Portable, sumAcross4Check, sumAcross4Portable)
+	kernel.Bind("sumDown2", kernel.Portable, sumDown2Check, sumDown2Portable)
+	kernel.Bind("sumAcross2", kernel.Portable, sumAcross2Check, sumAcross2Portable)
 }

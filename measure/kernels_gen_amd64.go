@@ -12,9 +12,25 @@ func packCoherenceAVX512(a *packArgs, n int)
 //go:noescape
 func castVotesAVX512(a *voteArgs, n int)
 
+//go:noescape
+func sumDown4AVX512(a *squareArgs, n int)
+
+//go:noescape
+func sumAcross4AVX512(a *squareArgs, n int)
+
+//go:noescape
+func sumDown2AVX512(a *squareArgs, n int)
+
+//go:noescape
+func sumAcross2AVX512(a *squareArgs, n int)
+
 func init() {
 	kernel.Bind("packCoherence", kernel.AVX512, packCoherenceCheck, packCoherenceAVX512)
 	kernel.Bind("castVotes", kernel.AVX512, castVotesCheck, castVotesAVX512)
+	kernel.Bind("sumDown4", kernel.AVX512, sumDown4Check, sumDown4AVX512)
+	kernel.Bind("sumAcross4", kernel.AVX512, sumAcross4Check, sumAcross4AVX512)
+	kernel.Bind("sumDown2", kernel.AVX512, sumDown2Check, sumDown2AVX512)
+	kernel.Bind("sumAcross2", kernel.AVX512, sumAcross2Check, sumAcross2AVX512)
 }
 
 //go:noescape
@@ -23,7 +39,23 @@ func packCoherenceAVX2(a *packArgs, n int)
 //go:noescape
 func castVotesAVX2(a *voteArgs, n int)
 
+//go:noescape
+func sumDown4AVX2(a *squareArgs, n int)
+
+//go:noescape
+func sumAcross4AVX2(a *squareArgs, n int)
+
+//go:noescape
+func sumDown2AVX2(a *squareArgs, n int)
+
+//go:noescape
+func sumAcross2AVX2(a *squareArgs, n int)
+
 func init() {
 	kernel.Bind("packCoherence", kernel.AVX2, packCoherenceCheck, packCoherenceAVX2)
 	kernel.Bind("castVotes", kernel.AVX2, castVotesCheck, castVotesAVX2)
+	kernel.Bind("sumDown4", kernel.AVX2, sumDown4Check, sumDown4AVX2)
+	kernel.Bind("sumAcross4", kernel.AVX2, sumAcross4Check, sumAcross4AVX2)
+	kernel.Bind("sumDown2", kernel.AVX2, sumDown2Check, sumDown2AVX2)
+	kernel.Bind("sumAcross2", kernel.AVX2, sumAcross2Check, sumAcross2AVX2)
 }

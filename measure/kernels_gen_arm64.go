@@ -12,7 +12,23 @@ func packCoherenceNEON(a *packArgs, n int)
 //go:noescape
 func castVotesNEON(a *voteArgs, n int)
 
+//go:noescape
+func sumDown4NEON(a *squareArgs, n int)
+
+//go:noescape
+func sumAcross4NEON(a *squareArgs, n int)
+
+//go:noescape
+func sumDown2NEON(a *squareArgs, n int)
+
+//go:noescape
+func sumAcross2NEON(a *squareArgs, n int)
+
 func init() {
 	kernel.Bind("packCoherence", kernel.NEON, packCoherenceCheck, packCoherenceNEON)
 	kernel.Bind("castVotes", kernel.NEON, castVotesCheck, castVotesNEON)
+	kernel.Bind("sumDown4", kernel.NEON, sumDown4Check, sumDown4NEON)
+	kernel.Bind("sumAcross4", kernel.NEON, sumAcross4Check, sumAcross4NEON)
+	kernel.Bind("sumDown2", kernel.NEON, sumDown2Check, sumDown2NEON)
+	kernel.Bind("sumAcross2", kernel.NEON, sumAcross2Check, sumAcross2NEON)
 }

@@ -138,7 +138,7 @@ l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·castVotesNEON(SB), 0, $0-16
+TEXT ·castVotesNEON(SB), 0, $112-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -237,12 +237,12 @@ l1:
 	WORD $0x6e31dc63 // V3 = mul [3 17]
 	ADD $0, R3, R4
 	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V31.B16
-	VBIT V12.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V16.B16, V31.B16
-	VBIT V13.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
+	VMOV V16.B16, V30.B16
+	VBIT V12.B16, V0.B16, V30.B16
+	FMOVQ F30, 80(RSP)
+	VMOV V16.B16, V30.B16
+	VBIT V13.B16, V1.B16, V30.B16
+	FMOVQ F30, 96(RSP)
 	VMOV V16.B16, V31.B16
 	VBIT V14.B16, V2.B16, V31.B16
 	VMOV V31.B16, V2.B16
@@ -252,280 +252,346 @@ l1:
 	WORD $0x6e34dcd4 // V20 = mul [6 20]
 	WORD $0x6e31dcf1 // V17 = mul [7 17]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
 	VBIT V12.B16, V18.B16, V31.B16
 	VMOV V31.B16, V18.B16
-	VMOV V3.B16, V31.B16
+	VMOV V0.B16, V31.B16
 	VBIT V13.B16, V19.B16, V31.B16
 	VMOV V31.B16, V19.B16
-	VMOV V3.B16, V31.B16
+	VMOV V0.B16, V31.B16
 	VBIT V14.B16, V20.B16, V31.B16
 	VMOV V31.B16, V20.B16
-	VBIT V15.B16, V17.B16, V3.B16
-	WORD $0x6e32de44 // V4 = mul [18 18]
-	WORD $0x6e33de65 // V5 = mul [19 19]
-	WORD $0x6e34de86 // V6 = mul [20 20]
-	WORD $0x6e23dc67 // V7 = mul [3 3]
-	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	WORD $0x4e21cc25 // V5 = muladd [1 1]
-	WORD $0x4e22cc46 // V6 = muladd [2 2]
-	WORD $0x4e30ce07 // V7 = muladd [16 16]
+	VBIT V15.B16, V17.B16, V0.B16
+	WORD $0x6e32de41 // V1 = mul [18 18]
+	WORD $0x6e33de63 // V3 = mul [19 19]
+	WORD $0x6e34de84 // V4 = mul [20 20]
+	WORD $0x6e20dc05 // V5 = mul [0 0]
+	FMOVQ 80(RSP), F28
+	FMOVQ 80(RSP), F29
+	WORD $0x4e3dcf81 // V1 = muladd [28 29]
+	FMOVQ 96(RSP), F28
+	FMOVQ 96(RSP), F29
+	WORD $0x4e3dcf83 // V3 = muladd [28 29]
+	WORD $0x4e22cc44 // V4 = muladd [2 2]
+	WORD $0x4e30ce05 // V5 = muladd [16 16]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
 	WORD $0x6ea1f884 // V4 = sqrt [4]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f8e7 // V7 = sqrt [7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V17.S4]
-	VMOV V17.B16, V31.B16
+	VLD1R (R4), [V6.S4]
+	VMOV V6.B16, V31.B16
 	VBIT V12.B16, V8.B16, V31.B16
 	VMOV V31.B16, V8.B16
-	VMOV V17.B16, V31.B16
+	VMOV V6.B16, V31.B16
 	VBIT V13.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
-	VMOV V17.B16, V31.B16
+	VMOV V6.B16, V31.B16
 	VBIT V14.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
-	VBIT V15.B16, V11.B16, V17.B16
+	VBIT V15.B16, V11.B16, V6.B16
 	WORD $0x6ea1f908 // V8 = sqrt [8]
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6ea1fa31 // V17 = sqrt [17]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	MOVD 136(R0), R7
 	CMP $0, R7
 	BLE l4
 l3:
 	ADD $28, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bc48c // V12 = max [4 11]
-	WORD $0x4e2bc4ad // V13 = max [5 11]
-	WORD $0x4e2bc4ce // V14 = max [6 11]
-	WORD $0x4e2bc4eb // V11 = max [7 11]
-	WORD $0x6e2cdd08 // V8 = mul [8 12]
-	WORD $0x6e2ddd29 // V9 = mul [9 13]
-	WORD $0x6e2edd4a // V10 = mul [10 14]
-	WORD $0x6e2bde31 // V17 = mul [17 11]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c42b // V11 = max [1 7]
+	WORD $0x4e27c46c // V12 = max [3 7]
+	WORD $0x4e27c48d // V13 = max [4 7]
+	WORD $0x4e27c4a7 // V7 = max [5 7]
+	WORD $0x6e2bdd08 // V8 = mul [8 11]
+	WORD $0x6e2cdd29 // V9 = mul [9 12]
+	WORD $0x6e2ddd4a // V10 = mul [10 13]
+	WORD $0x6e27dcc6 // V6 = mul [6 7]
 	SUBS $1, R7
 	BNE l3
 l4:
-	WORD $0x6e20dd0b // V11 = mul [8 0]
-	WORD $0x6e21dd2c // V12 = mul [9 1]
-	WORD $0x6e22dd4d // V13 = mul [10 2]
-	WORD $0x6e30de2e // V14 = mul [17 16]
-	FMOVQ F11, 0(R6)
-	FMOVQ F12, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
+	FMOVQ 80(RSP), F29
+	WORD $0x6e3ddd07 // V7 = mul [8 29]
+	FMOVQ 96(RSP), F29
+	WORD $0x6e3ddd2b // V11 = mul [9 29]
+	WORD $0x6e22dd4c // V12 = mul [10 2]
+	WORD $0x6e30dccd // V13 = mul [6 16]
+	FMOVQ F7, 0(R6)
+	FMOVQ F11, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F13, 48(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e32dd0b // V11 = mul [8 18]
-	WORD $0x6e33dd2c // V12 = mul [9 19]
-	WORD $0x6e34dd4d // V13 = mul [10 20]
-	WORD $0x6e23de2e // V14 = mul [17 3]
-	FMOVQ F11, 0(R6)
-	FMOVQ F12, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F14, 48(R6)
+	WORD $0x6e32dd07 // V7 = mul [8 18]
+	WORD $0x6e33dd2b // V11 = mul [9 19]
+	WORD $0x6e34dd4c // V12 = mul [10 20]
+	WORD $0x6e20dccd // V13 = mul [6 0]
+	FMOVQ F7, 0(R6)
+	FMOVQ F11, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F13, 48(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e26dd4a // V10 = mul [10 6]
-	WORD $0x6e27de31 // V17 = mul [17 7]
-	MOVD 88(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F17, 48(R6)
+	WORD $0x6e21dd1e // V30 = mul [8 1]
+	FMOVQ F30, 16(RSP)
+	WORD $0x6e23dd3e // V30 = mul [9 3]
+	FMOVQ F30, 32(RSP)
+	WORD $0x6e24dd5e // V30 = mul [10 4]
+	FMOVQ F30, 48(RSP)
+	WORD $0x6e25dcde // V30 = mul [6 5]
+	FMOVQ F30, 64(RSP)
+	FMOVQ 16(RSP), F29
+	FMOVQ F29, 0(R6)
+	FMOVQ 32(RSP), F29
+	FMOVQ F29, 16(R6)
+	FMOVQ 48(RSP), F29
+	FMOVQ F29, 32(R6)
+	FMOVQ 64(RSP), F29
+	FMOVQ F29, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 88(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 16(RSP), F29
+	FMOVQ F29, 0(R7)
+	FMOVQ 32(RSP), F29
+	FMOVQ F29, 16(R7)
+	FMOVQ 48(RSP), F29
+	FMOVQ F29, 32(R7)
+	FMOVQ 64(RSP), F29
+	FMOVQ F29, 48(R7)
 	ADD $16, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c09 // V9 = and [0 8]
-	WORD $0x4e281c2a // V10 = and [1 8]
-	WORD $0x4e281c4b // V11 = and [2 8]
-	WORD $0x4e281e08 // V8 = and [16 8]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 80(RSP), F28
+	WORD $0x4e261f87 // V7 = and [28 6]
+	FMOVQ 96(RSP), F28
+	WORD $0x4e261f88 // V8 = and [28 6]
+	WORD $0x4e261c49 // V9 = and [2 6]
+	WORD $0x4e261e06 // V6 = and [16 6]
+	WORD $0x4e27d427 // V7 = add [1 7]
+	WORD $0x4e28d468 // V8 = add [3 8]
 	WORD $0x4e29d489 // V9 = add [4 9]
-	WORD $0x4e2ad4aa // V10 = add [5 10]
-	WORD $0x4e2bd4cb // V11 = add [6 11]
-	WORD $0x4e28d4e8 // V8 = add [7 8]
+	WORD $0x4e26d4a6 // V6 = add [5 6]
 	ADD $24, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c529 // V9 = max [9 4]
-	WORD $0x4e24c54a // V10 = max [10 4]
-	WORD $0x4e24c56b // V11 = max [11 4]
-	WORD $0x4e24c504 // V4 = max [8 4]
-	WORD $0x6e29fe49 // V9 = div [18 9]
-	WORD $0x6e2afe6a // V10 = div [19 10]
-	WORD $0x6e2bfe8b // V11 = div [20 11]
-	WORD $0x6e24fc64 // V4 = div [3 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c4e7 // V7 = max [7 1]
+	WORD $0x4e21c508 // V8 = max [8 1]
+	WORD $0x4e21c529 // V9 = max [9 1]
+	WORD $0x4e21c4c1 // V1 = max [6 1]
+	WORD $0x6e27fe47 // V7 = div [18 7]
+	WORD $0x6e28fe68 // V8 = div [19 8]
+	WORD $0x6e29fe89 // V9 = div [20 9]
+	WORD $0x6e21fc01 // V1 = div [0 1]
+	WORD $0x6e27dce3 // V3 = mul [7 7]
+	WORD $0x6e28dd04 // V4 = mul [8 8]
 	WORD $0x6e29dd25 // V5 = mul [9 9]
-	WORD $0x6e2add46 // V6 = mul [10 10]
-	WORD $0x6e2bdd67 // V7 = mul [11 11]
-	WORD $0x6e24dc88 // V8 = mul [4 4]
+	WORD $0x6e21dc26 // V6 = mul [1 1]
+	WORD $0x6e23dc6a // V10 = mul [3 3]
+	WORD $0x6e24dc8b // V11 = mul [4 4]
 	WORD $0x6e25dcac // V12 = mul [5 5]
 	WORD $0x6e26dccd // V13 = mul [6 6]
-	WORD $0x6e27dcee // V14 = mul [7 7]
-	WORD $0x6e28dd0f // V15 = mul [8 8]
 	ADD $32, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V14.S4]
 	ADD $36, R3, R4
-	VLD1R (R4), [V21.S4]
+	VLD1R (R4), [V15.S4]
 	ADD $40, R3, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V23.B16
-	WORD $0x4e2cce37 // V23 = muladd [17 12]
-	VMOV V22.B16, V24.B16
-	WORD $0x4e2dce38 // V24 = muladd [17 13]
-	VMOV V22.B16, V25.B16
-	WORD $0x4e2ece39 // V25 = muladd [17 14]
-	WORD $0x4e2fce36 // V22 = muladd [17 15]
-	ADD $44, R3, R4
 	VLD1R (R4), [V17.S4]
-	VMOV V17.B16, V26.B16
-	WORD $0x4e2cceba // V26 = muladd [21 12]
-	VMOV V17.B16, V27.B16
-	WORD $0x4e2dcebb // V27 = muladd [21 13]
-	VMOV V17.B16, V28.B16
-	WORD $0x4e2ecebc // V28 = muladd [21 14]
-	WORD $0x4e2fceb1 // V17 = muladd [21 15]
-	ADD $48, R3, R4
-	VLD1R (R4), [V21.S4]
-	VMOV V21.B16, V29.B16
-	WORD $0x4e2ccefd // V29 = muladd [23 12]
-	VMOV V21.B16, V23.B16
-	WORD $0x4e2dcf17 // V23 = muladd [24 13]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e2ecf38 // V24 = muladd [25 14]
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	ADD $52, R3, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V25.B16
-	WORD $0x4e2ccf59 // V25 = muladd [26 12]
-	VMOV V22.B16, V26.B16
-	WORD $0x4e2dcf7a // V26 = muladd [27 13]
-	VMOV V22.B16, V27.B16
-	WORD $0x4e2ecf9b // V27 = muladd [28 14]
-	WORD $0x4e2fce36 // V22 = muladd [17 15]
-	ADD $56, R3, R4
-	VLD1R (R4), [V17.S4]
-	VMOV V17.B16, V28.B16
-	WORD $0x4e2ccfbc // V28 = muladd [29 12]
-	VMOV V17.B16, V29.B16
-	WORD $0x4e2dcefd // V29 = muladd [23 13]
+	VMOV V17.B16, V21.B16
+	WORD $0x4e2acdd5 // V21 = muladd [14 10]
+	VMOV V17.B16, V22.B16
+	WORD $0x4e2bcdd6 // V22 = muladd [14 11]
 	VMOV V17.B16, V23.B16
-	WORD $0x4e2ecf17 // V23 = muladd [24 14]
-	WORD $0x4e2fceb1 // V17 = muladd [21 15]
+	WORD $0x4e2ccdd7 // V23 = muladd [14 12]
+	WORD $0x4e2dcdd1 // V17 = muladd [14 13]
+	ADD $44, R3, R4
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e2acdf8 // V24 = muladd [15 10]
+	VMOV V14.B16, V25.B16
+	WORD $0x4e2bcdf9 // V25 = muladd [15 11]
+	VMOV V14.B16, V26.B16
+	WORD $0x4e2ccdfa // V26 = muladd [15 12]
+	WORD $0x4e2dcdee // V14 = muladd [15 13]
+	ADD $48, R3, R4
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V27.B16
+	WORD $0x4e2acebb // V27 = muladd [21 10]
+	VMOV V15.B16, V21.B16
+	WORD $0x4e2bced5 // V21 = muladd [22 11]
+	VMOV V15.B16, V22.B16
+	WORD $0x4e2ccef6 // V22 = muladd [23 12]
+	WORD $0x4e2dce2f // V15 = muladd [17 13]
+	ADD $52, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V23.B16
+	WORD $0x4e2acf17 // V23 = muladd [24 10]
+	VMOV V17.B16, V24.B16
+	WORD $0x4e2bcf38 // V24 = muladd [25 11]
+	VMOV V17.B16, V25.B16
+	WORD $0x4e2ccf59 // V25 = muladd [26 12]
+	WORD $0x4e2dcdd1 // V17 = muladd [14 13]
+	ADD $56, R3, R4
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V26.B16
+	WORD $0x4e2acf7a // V26 = muladd [27 10]
+	VMOV V14.B16, V27.B16
+	WORD $0x4e2bcebb // V27 = muladd [21 11]
+	VMOV V14.B16, V21.B16
+	WORD $0x4e2cced5 // V21 = muladd [22 12]
+	WORD $0x4e2dcdee // V14 = muladd [15 13]
 	ADD $60, R3, R4
-	VLD1R (R4), [V21.S4]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e2ccf38 // V24 = muladd [25 12]
-	VMOV V21.B16, V12.B16
-	WORD $0x4e2dcf4c // V12 = muladd [26 13]
-	VMOV V21.B16, V13.B16
-	WORD $0x4e2ecf6d // V13 = muladd [27 14]
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	WORD $0x4e25cf98 // V24 = muladd [28 5]
-	WORD $0x4e26cfac // V12 = muladd [29 6]
-	WORD $0x4e27ceed // V13 = muladd [23 7]
-	WORD $0x4e28ce35 // V21 = muladd [17 8]
-	WORD $0x6e29df09 // V9 = mul [24 9]
-	WORD $0x6e2add8a // V10 = mul [12 10]
-	WORD $0x6e2bddab // V11 = mul [13 11]
-	WORD $0x6e24dea4 // V4 = mul [21 4]
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V22.B16
+	WORD $0x4e2acef6 // V22 = muladd [23 10]
+	VMOV V15.B16, V10.B16
+	WORD $0x4e2bcf0a // V10 = muladd [24 11]
+	VMOV V15.B16, V11.B16
+	WORD $0x4e2ccf2b // V11 = muladd [25 12]
+	WORD $0x4e2dce2f // V15 = muladd [17 13]
+	WORD $0x4e23cf56 // V22 = muladd [26 3]
+	WORD $0x4e24cf6a // V10 = muladd [27 4]
+	WORD $0x4e25ceab // V11 = muladd [21 5]
+	WORD $0x4e26cdcf // V15 = muladd [14 6]
+	WORD $0x6e27dec7 // V7 = mul [22 7]
+	WORD $0x6e28dd48 // V8 = mul [10 8]
+	WORD $0x6e29dd69 // V9 = mul [11 9]
+	WORD $0x6e21dde1 // V1 = mul [15 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea0e4a0 // V0 = less [5 0]
-	WORD $0x6ea1e4a1 // V1 = less [5 1]
-	WORD $0x6ea2e4a2 // V2 = less [5 2]
-	WORD $0x6eb0e4a5 // V5 = less [5 16]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 80(RSP), F28
+	WORD $0x6ebce464 // V4 = less [3 28]
+	FMOVQ 96(RSP), F28
+	WORD $0x6ebce465 // V5 = less [3 28]
+	WORD $0x6ea2e462 // V2 = less [3 2]
+	WORD $0x6eb0e463 // V3 = less [3 16]
 	ADD $64, R3, R4
 	VLD1R (R4), [V6.S4]
 	ADD $68, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271e52 // V18 = and [18 7]
-	WORD $0x4e271e73 // V19 = and [19 7]
-	WORD $0x4e271e94 // V20 = and [20 7]
-	WORD $0x4e271c67 // V7 = and [3 7]
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e2a1e52 // V18 = and [18 10]
+	WORD $0x4e2a1e73 // V19 = and [19 10]
+	WORD $0x4e2a1e94 // V20 = and [20 10]
+	WORD $0x4e2a1c0a // V10 = and [0 10]
 	WORD $0x6e321cd2 // V18 = xor [6 18]
 	WORD $0x6e331cd3 // V19 = xor [6 19]
 	WORD $0x6e341cd4 // V20 = xor [6 20]
-	WORD $0x6e271cc7 // V7 = xor [6 7]
-	WORD $0x4ea9d652 // V18 = sub [18 9]
-	WORD $0x4eaad673 // V19 = sub [19 10]
-	WORD $0x4eabd694 // V20 = sub [20 11]
-	WORD $0x4ea4d4e7 // V7 = sub [7 4]
-	VBIT V0.B16, V18.B16, V9.B16
-	VBIT V1.B16, V19.B16, V10.B16
-	VBIT V2.B16, V20.B16, V11.B16
-	VBIT V5.B16, V7.B16, V4.B16
+	WORD $0x6e2a1cca // V10 = xor [6 10]
+	WORD $0x4ea7d652 // V18 = sub [18 7]
+	WORD $0x4ea8d673 // V19 = sub [19 8]
+	WORD $0x4ea9d694 // V20 = sub [20 9]
+	WORD $0x4ea1d54a // V10 = sub [10 1]
+	VBIT V4.B16, V18.B16, V7.B16
+	VBIT V5.B16, V19.B16, V8.B16
+	VBIT V2.B16, V20.B16, V9.B16
+	VBIT V3.B16, V10.B16, V1.B16
 	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dce7 // V7 = mul [7 0]
+	WORD $0x6e20dd08 // V8 = mul [8 0]
 	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d4e7 // V7 = add [7 1]
+	WORD $0x4e21d508 // V8 = add [8 1]
 	WORD $0x4e21d529 // V9 = add [9 1]
-	WORD $0x4e21d54a // V10 = add [10 1]
-	WORD $0x4e21d56b // V11 = add [11 1]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c4e7 // V7 = max [7 0]
+	WORD $0x4e20c508 // V8 = max [8 0]
 	WORD $0x4e20c529 // V9 = max [9 0]
-	WORD $0x4e20c54a // V10 = max [10 0]
-	WORD $0x4e20c56b // V11 = max [11 0]
 	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $72, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c4e7 // V7 = min [7 1]
+	WORD $0x4ea1c508 // V8 = min [8 1]
 	WORD $0x4ea1c529 // V9 = min [9 1]
-	WORD $0x4ea1c54a // V10 = min [10 1]
-	WORD $0x4ea1c56b // V11 = min [11 1]
 	WORD $0x4ea1c401 // V1 = min [0 1]
 	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea9e402 // V2 = less [0 9]
-	WORD $0x6eaae403 // V3 = less [0 10]
-	WORD $0x6eabe404 // V4 = less [0 11]
+	WORD $0x6ea7e402 // V2 = less [0 7]
+	WORD $0x6ea8e403 // V3 = less [0 8]
+	WORD $0x6ea9e404 // V4 = less [0 9]
 	WORD $0x6ea1e400 // V0 = less [0 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V5.B16, V31.B16
-	VBIT V2.B16, V9.B16, V31.B16
+	VBIT V2.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	VMOV V5.B16, V31.B16
+	VBIT V3.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VMOV V5.B16, V31.B16
+	VBIT V4.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
-	VMOV V5.B16, V31.B16
-	VBIT V3.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VMOV V5.B16, V31.B16
-	VBIT V4.B16, V11.B16, V31.B16
-	VMOV V31.B16, V11.B16
 	VBIT V0.B16, V1.B16, V5.B16
-	MOVD 64(R0), R6
-	ADD R2<<2, R6
-	WORD $0x4e219920 // V0 = floor [9]
-	WORD $0x4e219941 // V1 = floor [10]
-	WORD $0x4e219962 // V2 = floor [11]
+	WORD $0x4e2198e0 // V0 = floor [7]
+	WORD $0x4e219901 // V1 = floor [8]
+	WORD $0x4e219922 // V2 = floor [9]
 	WORD $0x4e2198a3 // V3 = floor [5]
 	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b821 // V1 = toint [1]
 	WORD $0x4ea1b842 // V2 = toint [2]
 	WORD $0x4ea1b863 // V3 = toint [3]
+	ADD $24, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 16(RSP), F28
+	WORD $0x4e24c786 // V6 = max [28 4]
+	FMOVQ 32(RSP), F28
+	WORD $0x4e24c78a // V10 = max [28 4]
+	FMOVQ 48(RSP), F28
+	WORD $0x4e24c78b // V11 = max [28 4]
+	FMOVQ 64(RSP), F28
+	WORD $0x4e24c784 // V4 = max [28 4]
+	ADD $80, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2c1cc6 // V6 = and [6 12]
+	WORD $0x4e2c1d4a // V10 = and [10 12]
+	WORD $0x4e2c1d6b // V11 = and [11 12]
+	WORD $0x4e2c1c8c // V12 = and [4 12]
+	WORD $0x4ea01cc6 // V6 = or [6 0]
+	WORD $0x4ea11d4a // V10 = or [10 1]
+	WORD $0x4ea21d6b // V11 = or [11 2]
+	WORD $0x4ea31d8c // V12 = or [12 3]
+	FMOVQ F6, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F12, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 64(R0), R6
+	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
 	FMOVQ F3, 48(R6)
-	WORD $0x4e219920 // V0 = floor [9]
-	WORD $0x4e219941 // V1 = floor [10]
-	WORD $0x4e219962 // V2 = floor [11]
+	WORD $0x4e2198e0 // V0 = floor [7]
+	WORD $0x4e219901 // V1 = floor [8]
+	WORD $0x4e219922 // V2 = floor [9]
 	WORD $0x4e2198a3 // V3 = floor [5]
-	WORD $0x4ea0d520 // V0 = sub [9 0]
-	WORD $0x4ea1d541 // V1 = sub [10 1]
-	WORD $0x4ea2d562 // V2 = sub [11 2]
+	WORD $0x4ea0d4e0 // V0 = sub [7 0]
+	WORD $0x4ea1d501 // V1 = sub [8 1]
+	WORD $0x4ea2d522 // V2 = sub [9 2]
 	WORD $0x4ea3d4a3 // V3 = sub [5 3]
+	FMOVQ 16(RSP), F28
+	WORD $0x6e20df80 // V0 = mul [28 0]
+	FMOVQ 32(RSP), F28
+	WORD $0x6e21df81 // V1 = mul [28 1]
+	FMOVQ 48(RSP), F28
+	WORD $0x6e22df82 // V2 = mul [28 2]
+	FMOVQ 64(RSP), F28
+	WORD $0x6e23df83 // V3 = mul [28 3]
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -620,9 +686,14 @@ l8:
 	MUL R5, R4
 	ADD R4, R6
 	WORD $0x6e21dca5 // V5 = mul [5 1]
-	MOVD 88(R0), R6
-	ADD R2<<2, R6
 	FMOVQ F5, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 88(R0), R7
+	ADD R2<<2, R7
+	FMOVQ F5, 0(R7)
 	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c82 // V2 = and [4 2]
@@ -634,29 +705,29 @@ l8:
 	WORD $0x6e21dc22 // V2 = mul [1 1]
 	WORD $0x6e22dc43 // V3 = mul [2 2]
 	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V6.S4]
 	ADD $36, R3, R4
-	VLD1R (R4), [V6.S4]
+	VLD1R (R4), [V7.S4]
 	ADD $40, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e23cca7 // V7 = muladd [5 3]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e23ccc8 // V8 = muladd [6 3]
 	ADD $44, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cce6 // V6 = muladd [7 3]
 	ADD $48, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cce6 // V6 = muladd [7 3]
-	ADD $52, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e23cca7 // V7 = muladd [5 3]
+	WORD $0x4e23cd07 // V7 = muladd [8 3]
+	ADD $52, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e23ccc8 // V8 = muladd [6 3]
 	ADD $56, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e23ccc5 // V5 = muladd [6 3]
-	ADD $60, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e23cce6 // V6 = muladd [7 3]
-	WORD $0x4e22cca6 // V6 = muladd [5 2]
-	WORD $0x6e21dcc1 // V1 = mul [6 1]
+	ADD $60, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e23cd07 // V7 = muladd [8 3]
+	WORD $0x4e22ccc7 // V7 = muladd [6 2]
+	WORD $0x6e21dce1 // V1 = mul [7 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea4e442 // V2 = less [2 4]
@@ -686,19 +757,3400 @@ l8:
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
-	MOVD 64(R0), R6
-	ADD R2<<2, R6
 	WORD $0x4e219840 // V0 = floor [2]
 	WORD $0x4ea1b800 // V0 = toint [0]
+	ADD $24, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c4a1 // V1 = max [5 1]
+	ADD $80, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c23 // V3 = and [1 3]
+	WORD $0x4ea01c63 // V3 = or [3 0]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 64(R0), R6
+	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
 	WORD $0x4e219840 // V0 = floor [2]
 	WORD $0x4ea0d440 // V0 = sub [2 0]
+	WORD $0x6e20dca0 // V0 = mul [5 0]
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l5
 l6:
+	RET
+
+// 2 copies are interleaved.
+TEXT ·sumDown4NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $8, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	MOVD 40(R0), R7
+	ADD R2<<2, R7
+	MOVD 120(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	WORD $0x4e21d821 // V1 = tofloat [1]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F10
+	FMOVQ 16(R6), F11
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F14
+	FMOVQ 16(R6), F15
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 144(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F18
+	FMOVQ 16(R8), F19
+	WORD $0x4e21da52 // V18 = tofloat [18]
+	WORD $0x4e21da73 // V19 = tofloat [19]
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e34d454 // V20 = add [2 20]
+	WORD $0x4e35d475 // V21 = add [3 21]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d4a3 // V3 = add [5 3]
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e24d4c4 // V4 = add [6 4]
+	WORD $0x4e25d4e5 // V5 = add [7 5]
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e26d506 // V6 = add [8 6]
+	WORD $0x4e27d527 // V7 = add [9 7]
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e28d548 // V8 = add [10 8]
+	WORD $0x4e29d569 // V9 = add [11 9]
+	FMOVQ 0(R6), F10
+	FMOVQ 16(R6), F11
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2ad58a // V10 = add [12 10]
+	WORD $0x4e2bd5ab // V11 = add [13 11]
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2cd5cc // V12 = add [14 12]
+	WORD $0x4e2dd5ed // V13 = add [15 13]
+	FMOVQ 0(R6), F14
+	FMOVQ 16(R6), F15
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2ec60e // V14 = max [16 14]
+	WORD $0x4e2fc62f // V15 = max [17 15]
+	WORD $0x4eb2c410 // V16 = min [0 18]
+	WORD $0x4eb3c431 // V17 = min [1 19]
+	WORD $0x4e32c412 // V18 = max [0 18]
+	WORD $0x4e33c433 // V19 = max [1 19]
+	MOVD 168(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	WORD $0x4e21d821 // V1 = tofloat [1]
+	FMOVQ 0(R6), F22
+	FMOVQ 16(R6), F23
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e36d696 // V22 = add [20 22]
+	WORD $0x4e37d6b7 // V23 = add [21 23]
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e34d454 // V20 = add [2 20]
+	WORD $0x4e35d475 // V21 = add [3 21]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d4a3 // V3 = add [5 3]
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e24d4c4 // V4 = add [6 4]
+	WORD $0x4e25d4e5 // V5 = add [7 5]
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e26d506 // V6 = add [8 6]
+	WORD $0x4e27d527 // V7 = add [9 7]
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e28d548 // V8 = add [10 8]
+	WORD $0x4e29d569 // V9 = add [11 9]
+	FMOVQ 0(R6), F10
+	FMOVQ 16(R6), F11
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2ad58a // V10 = add [12 10]
+	WORD $0x4e2bd5ab // V11 = add [13 11]
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2cc5cc // V12 = max [14 12]
+	WORD $0x4e2dc5ed // V13 = max [15 13]
+	WORD $0x4ea0c610 // V16 = min [16 0]
+	WORD $0x4ea1c631 // V17 = min [17 1]
+	WORD $0x4e20c640 // V0 = max [18 0]
+	WORD $0x4e21c661 // V1 = max [19 1]
+	MOVD 192(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F14
+	FMOVQ 16(R8), F15
+	WORD $0x4e21d9ce // V14 = tofloat [14]
+	WORD $0x4e21d9ef // V15 = tofloat [15]
+	FMOVQ 0(R6), F18
+	FMOVQ 16(R6), F19
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e32d6d2 // V18 = add [22 18]
+	WORD $0x4e33d6f3 // V19 = add [23 19]
+	FMOVQ 0(R6), F22
+	FMOVQ 16(R6), F23
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e36d696 // V22 = add [20 22]
+	WORD $0x4e37d6b7 // V23 = add [21 23]
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e34d454 // V20 = add [2 20]
+	WORD $0x4e35d475 // V21 = add [3 21]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d4a3 // V3 = add [5 3]
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e24d4c4 // V4 = add [6 4]
+	WORD $0x4e25d4e5 // V5 = add [7 5]
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e26d506 // V6 = add [8 6]
+	WORD $0x4e27d527 // V7 = add [9 7]
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e28d548 // V8 = add [10 8]
+	WORD $0x4e29d569 // V9 = add [11 9]
+	FMOVQ 0(R6), F10
+	FMOVQ 16(R6), F11
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2ac58a // V10 = max [12 10]
+	WORD $0x4e2bc5ab // V11 = max [13 11]
+	WORD $0x4eaec610 // V16 = min [16 14]
+	WORD $0x4eafc631 // V17 = min [17 15]
+	WORD $0x4e2ec40e // V14 = max [0 14]
+	WORD $0x4e2fc42f // V15 = max [1 15]
+	FMOVQ F18, 0(R7)
+	FMOVQ F19, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F22, 0(R7)
+	FMOVQ F23, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F20, 0(R7)
+	FMOVQ F21, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F3, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F4, 0(R7)
+	FMOVQ F5, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F6, 0(R7)
+	FMOVQ F7, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F8, 0(R7)
+	FMOVQ F9, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F16, 0(R7)
+	FMOVQ F17, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F14, 0(R7)
+	FMOVQ F15, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	ADD $8, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	MOVD 40(R0), R7
+	ADD R2<<2, R7
+	MOVD 120(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F0
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	FMOVQ 0(R6), F1
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F2
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F8
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 144(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F9
+	WORD $0x4e21d929 // V9 = tofloat [9]
+	FMOVQ 0(R6), F10
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2ad42a // V10 = add [1 10]
+	FMOVQ 0(R6), F1
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 0(R6), F2
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 0(R6), F4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 0(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 0(R6), F6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e26d4e6 // V6 = add [7 6]
+	FMOVQ 0(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e27c507 // V7 = max [8 7]
+	WORD $0x4ea9c408 // V8 = min [0 9]
+	WORD $0x4e29c409 // V9 = max [0 9]
+	MOVD 168(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F0
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	FMOVQ 0(R6), F11
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2bd54b // V11 = add [10 11]
+	FMOVQ 0(R6), F10
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2ad42a // V10 = add [1 10]
+	FMOVQ 0(R6), F1
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 0(R6), F2
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 0(R6), F4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 0(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 0(R6), F6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e26c4e6 // V6 = max [7 6]
+	WORD $0x4ea0c508 // V8 = min [8 0]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	MOVD 192(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F7
+	WORD $0x4e21d8e7 // V7 = tofloat [7]
+	FMOVQ 0(R6), F9
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e29d569 // V9 = add [11 9]
+	FMOVQ 0(R6), F11
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2bd54b // V11 = add [10 11]
+	FMOVQ 0(R6), F10
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2ad42a // V10 = add [1 10]
+	FMOVQ 0(R6), F1
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 0(R6), F2
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 0(R6), F4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 0(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e25c4c5 // V5 = max [6 5]
+	WORD $0x4ea7c508 // V8 = min [8 7]
+	WORD $0x4e27c407 // V7 = max [0 7]
+	FMOVQ F9, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F11, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F10, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F1, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F3, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F4, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F8, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F7, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·sumAcross4NEON(SB), 0, $80-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 456(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	MOVD 80(R0), R6
+	ADD R2<<2, R6
+	MOVD 216(R0), R7
+	FMOVQ F0, 16(RSP)
+	FMOVQ F1, 32(RSP)
+	FMOVQ F2, 48(RSP)
+	FMOVQ F3, 64(RSP)
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4e30d410 // V16 = add [0 16]
+	WORD $0x4e31d431 // V17 = add [1 17]
+	WORD $0x4e32d452 // V18 = add [2 18]
+	WORD $0x4e33d473 // V19 = add [3 19]
+	WORD $0x4e28d608 // V8 = add [16 8]
+	WORD $0x4e29d629 // V9 = add [17 9]
+	WORD $0x4e2ad64a // V10 = add [18 10]
+	WORD $0x4e2bd66b // V11 = add [19 11]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 240(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4e30d410 // V16 = add [0 16]
+	WORD $0x4e31d431 // V17 = add [1 17]
+	WORD $0x4e32d452 // V18 = add [2 18]
+	WORD $0x4e33d473 // V19 = add [3 19]
+	WORD $0x4e28d608 // V8 = add [16 8]
+	WORD $0x4e29d629 // V9 = add [17 9]
+	WORD $0x4e2ad64a // V10 = add [18 10]
+	WORD $0x4e2bd66b // V11 = add [19 11]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 264(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4e30d410 // V16 = add [0 16]
+	WORD $0x4e31d431 // V17 = add [1 17]
+	WORD $0x4e32d452 // V18 = add [2 18]
+	WORD $0x4e33d473 // V19 = add [3 19]
+	WORD $0x4e28d608 // V8 = add [16 8]
+	WORD $0x4e29d629 // V9 = add [17 9]
+	WORD $0x4e2ad64a // V10 = add [18 10]
+	WORD $0x4e2bd66b // V11 = add [19 11]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 288(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4e30d410 // V16 = add [0 16]
+	WORD $0x4e31d431 // V17 = add [1 17]
+	WORD $0x4e32d452 // V18 = add [2 18]
+	WORD $0x4e33d473 // V19 = add [3 19]
+	WORD $0x4e28d608 // V8 = add [16 8]
+	WORD $0x4e29d629 // V9 = add [17 9]
+	WORD $0x4e2ad64a // V10 = add [18 10]
+	WORD $0x4e2bd66b // V11 = add [19 11]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 312(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4e30d410 // V16 = add [0 16]
+	WORD $0x4e31d431 // V17 = add [1 17]
+	WORD $0x4e32d452 // V18 = add [2 18]
+	WORD $0x4e33d473 // V19 = add [3 19]
+	WORD $0x4e28d608 // V8 = add [16 8]
+	WORD $0x4e29d629 // V9 = add [17 9]
+	WORD $0x4e2ad64a // V10 = add [18 10]
+	WORD $0x4e2bd66b // V11 = add [19 11]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 336(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4e30d410 // V16 = add [0 16]
+	WORD $0x4e31d431 // V17 = add [1 17]
+	WORD $0x4e32d452 // V18 = add [2 18]
+	WORD $0x4e33d473 // V19 = add [3 19]
+	WORD $0x4e28d608 // V8 = add [16 8]
+	WORD $0x4e29d629 // V9 = add [17 9]
+	WORD $0x4e2ad64a // V10 = add [18 10]
+	WORD $0x4e2bd66b // V11 = add [19 11]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 360(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4e30d410 // V16 = add [0 16]
+	WORD $0x4e31d431 // V17 = add [1 17]
+	WORD $0x4e32d452 // V18 = add [2 18]
+	WORD $0x4e33d473 // V19 = add [3 19]
+	WORD $0x4e28d608 // V8 = add [16 8]
+	WORD $0x4e29d629 // V9 = add [17 9]
+	WORD $0x4e2ad64a // V10 = add [18 10]
+	WORD $0x4e2bd66b // V11 = add [19 11]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 384(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4e30c410 // V16 = max [0 16]
+	WORD $0x4e31c431 // V17 = max [1 17]
+	WORD $0x4e32c452 // V18 = max [2 18]
+	WORD $0x4e33c473 // V19 = max [3 19]
+	WORD $0x4e28c608 // V8 = max [16 8]
+	WORD $0x4e29c629 // V9 = max [17 9]
+	WORD $0x4e2ac64a // V10 = max [18 10]
+	WORD $0x4e2bc66b // V11 = max [19 11]
+	WORD $0x4e2cc50c // V12 = max [8 12]
+	WORD $0x4e2dc52d // V13 = max [9 13]
+	WORD $0x4e2ec54e // V14 = max [10 14]
+	WORD $0x4e2fc56f // V15 = max [11 15]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 408(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4eb0c410 // V16 = min [0 16]
+	WORD $0x4eb1c431 // V17 = min [1 17]
+	WORD $0x4eb2c452 // V18 = min [2 18]
+	WORD $0x4eb3c473 // V19 = min [3 19]
+	WORD $0x4ea8c608 // V8 = min [16 8]
+	WORD $0x4ea9c629 // V9 = min [17 9]
+	WORD $0x4eaac64a // V10 = min [18 10]
+	WORD $0x4eabc66b // V11 = min [19 11]
+	WORD $0x4eacc50c // V12 = min [8 12]
+	WORD $0x4eadc52d // V13 = min [9 13]
+	WORD $0x4eaec54e // V14 = min [10 14]
+	WORD $0x4eafc56f // V15 = min [11 15]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 432(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F12
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F13
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F14
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
+	WORD $0x4ed17931 // V17 = cattop [9 17]
+	WORD $0x4ed27952 // V18 = cattop [10 18]
+	WORD $0x4ed37973 // V19 = cattop [11 19]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
+	WORD $0x4ecd38a9 // V9 = catlow [5 13]
+	WORD $0x4ece38ca // V10 = catlow [6 14]
+	WORD $0x4ecf38eb // V11 = catlow [7 15]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
+	WORD $0x4ecd78ad // V13 = cattop [5 13]
+	WORD $0x4ece78ce // V14 = cattop [6 14]
+	WORD $0x4ecf78ef // V15 = cattop [7 15]
+	WORD $0x4e30c410 // V16 = max [0 16]
+	WORD $0x4e31c431 // V17 = max [1 17]
+	WORD $0x4e32c452 // V18 = max [2 18]
+	WORD $0x4e33c473 // V19 = max [3 19]
+	WORD $0x4e28c608 // V8 = max [16 8]
+	WORD $0x4e29c629 // V9 = max [17 9]
+	WORD $0x4e2ac64a // V10 = max [18 10]
+	WORD $0x4e2bc66b // V11 = max [19 11]
+	WORD $0x4e2cc50c // V12 = max [8 12]
+	WORD $0x4e2dc52d // V13 = max [9 13]
+	WORD $0x4e2ec54e // V14 = max [10 14]
+	WORD $0x4e2fc56f // V15 = max [11 15]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 456(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 80(R0), R6
+	ADD R2<<2, R6
+	MOVD 216(R0), R7
+	FMOVQ F0, 16(RSP)
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4e24d404 // V4 = add [0 4]
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 240(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4e24d404 // V4 = add [0 4]
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 264(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4e24d404 // V4 = add [0 4]
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 288(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4e24d404 // V4 = add [0 4]
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 312(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4e24d404 // V4 = add [0 4]
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 336(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4e24d404 // V4 = add [0 4]
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 360(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4e24d404 // V4 = add [0 4]
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 384(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4e24c404 // V4 = max [0 4]
+	WORD $0x4e22c482 // V2 = max [4 2]
+	WORD $0x4e23c443 // V3 = max [2 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 408(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4ea4c404 // V4 = min [0 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	WORD $0x4ea3c443 // V3 = min [2 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 432(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
+	WORD $0x4ec47844 // V4 = cattop [2 4]
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4e24c404 // V4 = max [0 4]
+	WORD $0x4e22c482 // V2 = max [4 2]
+	WORD $0x4e23c443 // V3 = max [2 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 2 copies are interleaved.
+TEXT ·sumDown2NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $8, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	MOVD 40(R0), R7
+	ADD R2<<2, R7
+	MOVD 120(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	WORD $0x4e21d821 // V1 = tofloat [1]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F10
+	FMOVQ 16(R6), F11
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F14
+	FMOVQ 16(R6), F15
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 144(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F18
+	FMOVQ 16(R8), F19
+	WORD $0x4e21da52 // V18 = tofloat [18]
+	WORD $0x4e21da73 // V19 = tofloat [19]
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e34d454 // V20 = add [2 20]
+	WORD $0x4e35d475 // V21 = add [3 21]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d4a3 // V3 = add [5 3]
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e24d4c4 // V4 = add [6 4]
+	WORD $0x4e25d4e5 // V5 = add [7 5]
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e26d506 // V6 = add [8 6]
+	WORD $0x4e27d527 // V7 = add [9 7]
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e28d548 // V8 = add [10 8]
+	WORD $0x4e29d569 // V9 = add [11 9]
+	FMOVQ 0(R6), F10
+	FMOVQ 16(R6), F11
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2ad58a // V10 = add [12 10]
+	WORD $0x4e2bd5ab // V11 = add [13 11]
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2cd5cc // V12 = add [14 12]
+	WORD $0x4e2dd5ed // V13 = add [15 13]
+	FMOVQ 0(R6), F14
+	FMOVQ 16(R6), F15
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2ec60e // V14 = max [16 14]
+	WORD $0x4e2fc62f // V15 = max [17 15]
+	WORD $0x4eb2c410 // V16 = min [0 18]
+	WORD $0x4eb3c431 // V17 = min [1 19]
+	WORD $0x4e32c412 // V18 = max [0 18]
+	WORD $0x4e33c433 // V19 = max [1 19]
+	FMOVQ F20, 0(R7)
+	FMOVQ F21, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F3, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F4, 0(R7)
+	FMOVQ F5, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F6, 0(R7)
+	FMOVQ F7, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F8, 0(R7)
+	FMOVQ F9, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F12, 0(R7)
+	FMOVQ F13, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F14, 0(R7)
+	FMOVQ F15, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F16, 0(R7)
+	FMOVQ F17, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F18, 0(R7)
+	FMOVQ F19, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	ADD $8, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	MOVD 40(R0), R7
+	ADD R2<<2, R7
+	MOVD 120(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F0
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	FMOVQ 0(R6), F1
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F2
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F8
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 144(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F9
+	WORD $0x4e21d929 // V9 = tofloat [9]
+	FMOVQ 0(R6), F10
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e2ad42a // V10 = add [1 10]
+	FMOVQ 0(R6), F1
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 0(R6), F2
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 0(R6), F4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 0(R6), F5
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 0(R6), F6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e26d4e6 // V6 = add [7 6]
+	FMOVQ 0(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e27c507 // V7 = max [8 7]
+	WORD $0x4ea9c408 // V8 = min [0 9]
+	WORD $0x4e29c409 // V9 = max [0 9]
+	FMOVQ F10, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F1, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F3, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F4, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F6, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F7, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F8, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F9, 0(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·sumAcross2NEON(SB), 0, $80-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 456(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	MOVD 80(R0), R6
+	ADD R2<<2, R6
+	MOVD 216(R0), R7
+	FMOVQ F0, 16(RSP)
+	FMOVQ F1, 32(RSP)
+	FMOVQ F2, 48(RSP)
+	FMOVQ F3, 64(RSP)
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843804 // V4 = ziplow [0 4]
+	WORD $0x4e853825 // V5 = ziplow [1 5]
+	WORD $0x4e863846 // V6 = ziplow [2 6]
+	WORD $0x4e873867 // V7 = ziplow [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F8
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F9
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F10
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F11
+	WORD $0x4e883808 // V8 = ziplow [0 8]
+	WORD $0x4e893829 // V9 = ziplow [1 9]
+	WORD $0x4e8a384a // V10 = ziplow [2 10]
+	WORD $0x4e8b386b // V11 = ziplow [3 11]
+	WORD $0x4ec83880 // V0 = catlow [4 8]
+	WORD $0x4ec938a1 // V1 = catlow [5 9]
+	WORD $0x4eca38c2 // V2 = catlow [6 10]
+	WORD $0x4ecb38e3 // V3 = catlow [7 11]
+	WORD $0x4ec87888 // V8 = cattop [4 8]
+	WORD $0x4ec978a9 // V9 = cattop [5 9]
+	WORD $0x4eca78ca // V10 = cattop [6 10]
+	WORD $0x4ecb78eb // V11 = cattop [7 11]
+	WORD $0x4e28d408 // V8 = add [0 8]
+	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e2ad44a // V10 = add [2 10]
+	WORD $0x4e2bd46b // V11 = add [3 11]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 240(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843804 // V4 = ziplow [0 4]
+	WORD $0x4e853825 // V5 = ziplow [1 5]
+	WORD $0x4e863846 // V6 = ziplow [2 6]
+	WORD $0x4e873867 // V7 = ziplow [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F8
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F9
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F10
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F11
+	WORD $0x4e883808 // V8 = ziplow [0 8]
+	WORD $0x4e893829 // V9 = ziplow [1 9]
+	WORD $0x4e8a384a // V10 = ziplow [2 10]
+	WORD $0x4e8b386b // V11 = ziplow [3 11]
+	WORD $0x4ec83880 // V0 = catlow [4 8]
+	WORD $0x4ec938a1 // V1 = catlow [5 9]
+	WORD $0x4eca38c2 // V2 = catlow [6 10]
+	WORD $0x4ecb38e3 // V3 = catlow [7 11]
+	WORD $0x4ec87888 // V8 = cattop [4 8]
+	WORD $0x4ec978a9 // V9 = cattop [5 9]
+	WORD $0x4eca78ca // V10 = cattop [6 10]
+	WORD $0x4ecb78eb // V11 = cattop [7 11]
+	WORD $0x4e28d408 // V8 = add [0 8]
+	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e2ad44a // V10 = add [2 10]
+	WORD $0x4e2bd46b // V11 = add [3 11]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 264(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843804 // V4 = ziplow [0 4]
+	WORD $0x4e853825 // V5 = ziplow [1 5]
+	WORD $0x4e863846 // V6 = ziplow [2 6]
+	WORD $0x4e873867 // V7 = ziplow [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F8
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F9
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F10
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F11
+	WORD $0x4e883808 // V8 = ziplow [0 8]
+	WORD $0x4e893829 // V9 = ziplow [1 9]
+	WORD $0x4e8a384a // V10 = ziplow [2 10]
+	WORD $0x4e8b386b // V11 = ziplow [3 11]
+	WORD $0x4ec83880 // V0 = catlow [4 8]
+	WORD $0x4ec938a1 // V1 = catlow [5 9]
+	WORD $0x4eca38c2 // V2 = catlow [6 10]
+	WORD $0x4ecb38e3 // V3 = catlow [7 11]
+	WORD $0x4ec87888 // V8 = cattop [4 8]
+	WORD $0x4ec978a9 // V9 = cattop [5 9]
+	WORD $0x4eca78ca // V10 = cattop [6 10]
+	WORD $0x4ecb78eb // V11 = cattop [7 11]
+	WORD $0x4e28d408 // V8 = add [0 8]
+	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e2ad44a // V10 = add [2 10]
+	WORD $0x4e2bd46b // V11 = add [3 11]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 288(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843804 // V4 = ziplow [0 4]
+	WORD $0x4e853825 // V5 = ziplow [1 5]
+	WORD $0x4e863846 // V6 = ziplow [2 6]
+	WORD $0x4e873867 // V7 = ziplow [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F8
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F9
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F10
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F11
+	WORD $0x4e883808 // V8 = ziplow [0 8]
+	WORD $0x4e893829 // V9 = ziplow [1 9]
+	WORD $0x4e8a384a // V10 = ziplow [2 10]
+	WORD $0x4e8b386b // V11 = ziplow [3 11]
+	WORD $0x4ec83880 // V0 = catlow [4 8]
+	WORD $0x4ec938a1 // V1 = catlow [5 9]
+	WORD $0x4eca38c2 // V2 = catlow [6 10]
+	WORD $0x4ecb38e3 // V3 = catlow [7 11]
+	WORD $0x4ec87888 // V8 = cattop [4 8]
+	WORD $0x4ec978a9 // V9 = cattop [5 9]
+	WORD $0x4eca78ca // V10 = cattop [6 10]
+	WORD $0x4ecb78eb // V11 = cattop [7 11]
+	WORD $0x4e28d408 // V8 = add [0 8]
+	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e2ad44a // V10 = add [2 10]
+	WORD $0x4e2bd46b // V11 = add [3 11]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 312(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843804 // V4 = ziplow [0 4]
+	WORD $0x4e853825 // V5 = ziplow [1 5]
+	WORD $0x4e863846 // V6 = ziplow [2 6]
+	WORD $0x4e873867 // V7 = ziplow [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F8
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F9
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F10
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F11
+	WORD $0x4e883808 // V8 = ziplow [0 8]
+	WORD $0x4e893829 // V9 = ziplow [1 9]
+	WORD $0x4e8a384a // V10 = ziplow [2 10]
+	WORD $0x4e8b386b // V11 = ziplow [3 11]
+	WORD $0x4ec83880 // V0 = catlow [4 8]
+	WORD $0x4ec938a1 // V1 = catlow [5 9]
+	WORD $0x4eca38c2 // V2 = catlow [6 10]
+	WORD $0x4ecb38e3 // V3 = catlow [7 11]
+	WORD $0x4ec87888 // V8 = cattop [4 8]
+	WORD $0x4ec978a9 // V9 = cattop [5 9]
+	WORD $0x4eca78ca // V10 = cattop [6 10]
+	WORD $0x4ecb78eb // V11 = cattop [7 11]
+	WORD $0x4e28d408 // V8 = add [0 8]
+	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e2ad44a // V10 = add [2 10]
+	WORD $0x4e2bd46b // V11 = add [3 11]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 336(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843804 // V4 = ziplow [0 4]
+	WORD $0x4e853825 // V5 = ziplow [1 5]
+	WORD $0x4e863846 // V6 = ziplow [2 6]
+	WORD $0x4e873867 // V7 = ziplow [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F8
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F9
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F10
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F11
+	WORD $0x4e883808 // V8 = ziplow [0 8]
+	WORD $0x4e893829 // V9 = ziplow [1 9]
+	WORD $0x4e8a384a // V10 = ziplow [2 10]
+	WORD $0x4e8b386b // V11 = ziplow [3 11]
+	WORD $0x4ec83880 // V0 = catlow [4 8]
+	WORD $0x4ec938a1 // V1 = catlow [5 9]
+	WORD $0x4eca38c2 // V2 = catlow [6 10]
+	WORD $0x4ecb38e3 // V3 = catlow [7 11]
+	WORD $0x4ec87888 // V8 = cattop [4 8]
+	WORD $0x4ec978a9 // V9 = cattop [5 9]
+	WORD $0x4eca78ca // V10 = cattop [6 10]
+	WORD $0x4ecb78eb // V11 = cattop [7 11]
+	WORD $0x4e28d408 // V8 = add [0 8]
+	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e2ad44a // V10 = add [2 10]
+	WORD $0x4e2bd46b // V11 = add [3 11]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 360(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843804 // V4 = ziplow [0 4]
+	WORD $0x4e853825 // V5 = ziplow [1 5]
+	WORD $0x4e863846 // V6 = ziplow [2 6]
+	WORD $0x4e873867 // V7 = ziplow [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F8
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F9
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F10
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F11
+	WORD $0x4e883808 // V8 = ziplow [0 8]
+	WORD $0x4e893829 // V9 = ziplow [1 9]
+	WORD $0x4e8a384a // V10 = ziplow [2 10]
+	WORD $0x4e8b386b // V11 = ziplow [3 11]
+	WORD $0x4ec83880 // V0 = catlow [4 8]
+	WORD $0x4ec938a1 // V1 = catlow [5 9]
+	WORD $0x4eca38c2 // V2 = catlow [6 10]
+	WORD $0x4ecb38e3 // V3 = catlow [7 11]
+	WORD $0x4ec87888 // V8 = cattop [4 8]
+	WORD $0x4ec978a9 // V9 = cattop [5 9]
+	WORD $0x4eca78ca // V10 = cattop [6 10]
+	WORD $0x4ecb78eb // V11 = cattop [7 11]
+	WORD $0x4e28d408 // V8 = add [0 8]
+	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e2ad44a // V10 = add [2 10]
+	WORD $0x4e2bd46b // V11 = add [3 11]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 384(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843804 // V4 = ziplow [0 4]
+	WORD $0x4e853825 // V5 = ziplow [1 5]
+	WORD $0x4e863846 // V6 = ziplow [2 6]
+	WORD $0x4e873867 // V7 = ziplow [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F8
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F9
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F10
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F11
+	WORD $0x4e883808 // V8 = ziplow [0 8]
+	WORD $0x4e893829 // V9 = ziplow [1 9]
+	WORD $0x4e8a384a // V10 = ziplow [2 10]
+	WORD $0x4e8b386b // V11 = ziplow [3 11]
+	WORD $0x4ec83880 // V0 = catlow [4 8]
+	WORD $0x4ec938a1 // V1 = catlow [5 9]
+	WORD $0x4eca38c2 // V2 = catlow [6 10]
+	WORD $0x4ecb38e3 // V3 = catlow [7 11]
+	WORD $0x4ec87888 // V8 = cattop [4 8]
+	WORD $0x4ec978a9 // V9 = cattop [5 9]
+	WORD $0x4eca78ca // V10 = cattop [6 10]
+	WORD $0x4ecb78eb // V11 = cattop [7 11]
+	WORD $0x4e28c408 // V8 = max [0 8]
+	WORD $0x4e29c429 // V9 = max [1 9]
+	WORD $0x4e2ac44a // V10 = max [2 10]
+	WORD $0x4e2bc46b // V11 = max [3 11]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 408(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843804 // V4 = ziplow [0 4]
+	WORD $0x4e853825 // V5 = ziplow [1 5]
+	WORD $0x4e863846 // V6 = ziplow [2 6]
+	WORD $0x4e873867 // V7 = ziplow [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F8
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F9
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F10
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F11
+	WORD $0x4e883808 // V8 = ziplow [0 8]
+	WORD $0x4e893829 // V9 = ziplow [1 9]
+	WORD $0x4e8a384a // V10 = ziplow [2 10]
+	WORD $0x4e8b386b // V11 = ziplow [3 11]
+	WORD $0x4ec83880 // V0 = catlow [4 8]
+	WORD $0x4ec938a1 // V1 = catlow [5 9]
+	WORD $0x4eca38c2 // V2 = catlow [6 10]
+	WORD $0x4ecb38e3 // V3 = catlow [7 11]
+	WORD $0x4ec87888 // V8 = cattop [4 8]
+	WORD $0x4ec978a9 // V9 = cattop [5 9]
+	WORD $0x4eca78ca // V10 = cattop [6 10]
+	WORD $0x4ecb78eb // V11 = cattop [7 11]
+	WORD $0x4ea8c408 // V8 = min [0 8]
+	WORD $0x4ea9c429 // V9 = min [1 9]
+	WORD $0x4eaac44a // V10 = min [2 10]
+	WORD $0x4eabc46b // V11 = min [3 11]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 432(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 48(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 64(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F4
+	MOVW 36(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F5
+	MOVW 52(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F6
+	MOVW 68(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F7
+	WORD $0x4e843804 // V4 = ziplow [0 4]
+	WORD $0x4e853825 // V5 = ziplow [1 5]
+	WORD $0x4e863846 // V6 = ziplow [2 6]
+	WORD $0x4e873867 // V7 = ziplow [3 7]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	MOVW 56(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	MOVW 72(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F3
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F8
+	MOVW 44(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F9
+	MOVW 60(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F10
+	MOVW 76(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F11
+	WORD $0x4e883808 // V8 = ziplow [0 8]
+	WORD $0x4e893829 // V9 = ziplow [1 9]
+	WORD $0x4e8a384a // V10 = ziplow [2 10]
+	WORD $0x4e8b386b // V11 = ziplow [3 11]
+	WORD $0x4ec83880 // V0 = catlow [4 8]
+	WORD $0x4ec938a1 // V1 = catlow [5 9]
+	WORD $0x4eca38c2 // V2 = catlow [6 10]
+	WORD $0x4ecb38e3 // V3 = catlow [7 11]
+	WORD $0x4ec87888 // V8 = cattop [4 8]
+	WORD $0x4ec978a9 // V9 = cattop [5 9]
+	WORD $0x4eca78ca // V10 = cattop [6 10]
+	WORD $0x4ecb78eb // V11 = cattop [7 11]
+	WORD $0x4e28c408 // V8 = max [0 8]
+	WORD $0x4e29c429 // V9 = max [1 9]
+	WORD $0x4e2ac44a // V10 = max [2 10]
+	WORD $0x4e2bc46b // V11 = max [3 11]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 456(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 80(R0), R6
+	ADD R2<<2, R6
+	MOVD 216(R0), R7
+	FMOVQ F0, 16(RSP)
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4ec23820 // V0 = catlow [1 2]
+	WORD $0x4ec27822 // V2 = cattop [1 2]
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 240(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4ec23820 // V0 = catlow [1 2]
+	WORD $0x4ec27822 // V2 = cattop [1 2]
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 264(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4ec23820 // V0 = catlow [1 2]
+	WORD $0x4ec27822 // V2 = cattop [1 2]
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 288(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4ec23820 // V0 = catlow [1 2]
+	WORD $0x4ec27822 // V2 = cattop [1 2]
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 312(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4ec23820 // V0 = catlow [1 2]
+	WORD $0x4ec27822 // V2 = cattop [1 2]
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 336(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4ec23820 // V0 = catlow [1 2]
+	WORD $0x4ec27822 // V2 = cattop [1 2]
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 360(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4ec23820 // V0 = catlow [1 2]
+	WORD $0x4ec27822 // V2 = cattop [1 2]
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 384(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4ec23820 // V0 = catlow [1 2]
+	WORD $0x4ec27822 // V2 = cattop [1 2]
+	WORD $0x4e22c402 // V2 = max [0 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 408(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4ec23820 // V0 = catlow [1 2]
+	WORD $0x4ec27822 // V2 = cattop [1 2]
+	WORD $0x4ea2c402 // V2 = min [0 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 432(R0), R7
+	MOVW 16(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R7, R4
+	FMOVQ 0(R4), F2
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4ec23820 // V0 = catlow [1 2]
+	WORD $0x4ec27822 // V2 = cattop [1 2]
+	WORD $0x4e22c402 // V2 = max [0 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $4, R2
+	B l3
+l4:
 	RET
 
 DATA constants<>+0(SB)/4, $0x00000000
@@ -721,4 +4173,5 @@ DATA constants<>+64(SB)/4, $0x3f000000
 DATA constants<>+68(SB)/4, $0x80000000
 DATA constants<>+72(SB)/4, $0x43340000
 DATA constants<>+76(SB)/4, $0x42b40000
-GLOBL constants<>(SB), RODATA|NOPTR, $80
+DATA constants<>+80(SB)/4, $0xffffff00
+GLOBL constants<>(SB), RODATA|NOPTR, $84

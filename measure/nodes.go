@@ -38,7 +38,8 @@ func nodeStages(picture raster.Stage, scale int) (raster.Stage, *filters.Gaussia
 	return filters.Halve(gradient, 5), gradient
 }
 
-// The planes of a row of nodes: those of filters.GaussianSquared, and the vote times its doubled angle.
+// The planes of a row of nodes: those of filters.GaussianSquared, the vote times its doubled angle, the vote itself,
+// and the vote with its bin in the lowest byte, of which a patch keeps the largest.
 const (
 	realPlane = iota
 	imaginaryPlane
@@ -46,6 +47,8 @@ const (
 	noisePlane
 	votedRealPlane
 	votedImaginaryPlane
+	votePlane
+	bestPlane
 	nodePlanes
 )
 
@@ -53,7 +56,7 @@ type voteArgs struct {
 	planes kernel.Rows
 	// class is set to 0 where a node touches a missing pixel.
 	class, bin   []int32
-	vote, offset []float32
+	vote, moment []float32
 	power        int
 }
 
@@ -70,9 +73,13 @@ var castVotes = kernel.Define("castVotes", func(k *kernel.Builder, a *voteArgs) 
 	k.Repeat(&a.power, func() { perLength.Set(perLength.Mul(coherence.AtLeast(1e-3))) })
 	planes.Put(perLength.Mul(x))
 	planes.Put(perLength.Mul(y))
-	k.Store(&a.vote, perLength.Mul(coherence))
+	vote := perLength.Mul(coherence)
+	planes.Put(vote)
+	k.Store(&a.vote, vote)
 	from := kernel.Turns(x, y, coherence).MulConst(Bins).AddConst(Bins/2).Clamp(0, Bins)
 	from = from.Below(Bins).OrZero(from)
-	k.Ints(&a.bin).Store(from.Floor().ToInt())
-	k.Store(&a.offset, from.Sub(from.Floor()))
+	bin := from.Floor().ToInt()
+	planes.Put(vote.AtLeast(kernel.Tiny).And(k.Bits(^uint32(0xff))).Or(bin))
+	k.Ints(&a.bin).Store(bin)
+	k.Store(&a.moment, vote.Mul(from.Sub(from.Floor())))
 })

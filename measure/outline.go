@@ -16,11 +16,13 @@ var compass = [8]image.Point{{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1},
 type outlines struct {
 	// energy is each square's mean, row by row, and NaN for one with no nodes.
 	energy []float32
-	steps  [len(compass)]int
+	// least is the least of them, which in most pictures rules out any outline.
+	least float32
+	steps [len(compass)]int
 }
 
 func (o *outlines) start(width int) {
-	o.energy = o.energy[:0]
+	o.energy, o.least = o.energy[:0], math.MaxFloat32
 	for i, d := range compass {
 		o.steps[i] = d.Y*width + d.X
 	}
@@ -32,24 +34,29 @@ func (o *outlines) add(patches []patch) {
 	for i := range patches {
 		energy, nodes = energy+patches[i].planes[energyPlane], nodes+patches[i].nodes
 	}
-	if nodes == 0 {
-		energy = float32(math.NaN())
+	if energy /= nodes; energy < o.least {
+		o.least = energy
 	}
-	o.energy = append(o.energy, energy/max(1, nodes))
+	o.energy = append(o.energy, energy)
 }
 
+// Inside an outline, every square has far more than those outside, and not far less than the outline itself.
+const outlineContrast, outlineEvenness = 100, 6
+
 func (o *outlines) has(square int) bool {
-	// Inside, every square has far more than those outside, and not far less than the outline itself.
-	const contrast, even = 100, 6
 	at := func(offset int) float32 { return o.energy[square+offset] }
+	// Whichever way the inside lies, it has one of these four.
+	if faint := outlineContrast * o.least; !(at(1) > faint || at(-1) > faint || at(o.steps[2]) > faint || at(-o.steps[2]) > faint) {
+		return false
+	}
 	for i, step := range &o.steps {
-		if !(contrast*at(2*step) < at(-step)) {
+		if !(outlineContrast*at(2*step) < at(-step)) {
 			continue
 		}
 		left, right := o.steps[(i+7)%8], o.steps[(i+1)%8]
 		outside := max(at(2*step), at(step+left), at(step+right))
 		inside := min(at(-step), at(-left), at(-right), at(-2*step), at(-step-left), at(-step-right))
-		if inside > contrast*outside && inside > at(0)/even {
+		if inside > outlineContrast*outside && inside > at(0)/outlineEvenness {
 			return true
 		}
 	}

@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"cmp"
 	"image"
 	"math"
 	"slices"
@@ -24,37 +23,39 @@ type tile struct {
 	// side is a square's, in nodes, and stride that of the nodes' rows.
 	side, stride int
 	class, bin   []int32
-	vote, offset []float32
+	vote, moment []float32
 	// The patches of the i-th square are patches[starts[i]:starts[i+1]].
 	patches  []patch
 	starts   []int32
 	outlines outlines
+	row      squareSums
 
 	owned  []int32
 	levels [levels]levelSums
-	sums   []levelSums
 }
 
 func (t *tile) start(squares image.Rectangle, side int) {
 	t.squares, t.side, t.patches, t.starts = squares, side, t.patches[:0], append(t.starts[:0], 0)
+	t.row.start(squares.Dx(), side)
 	t.outlines.start(squares.Dx())
 }
 
 // sumPatches makes the patches of the next row of squares.
-func (t *tile) sumPatches(row int, planes []raster.Rows) {
+func (t *tile) sumPatches(row int, nodes raster.Rows) {
+	classes := t.class[row*t.side*t.stride:]
+	t.row.sum(nodes, classes, t.stride)
+	sums, stride := t.row.squares.Data, t.row.squares.Stride
 	for column := range t.squares.Dx() {
-		first, left := len(t.patches), column*t.side
-		for y, nodes := range planes {
-			classes := t.class[(row*t.side+y)*t.stride+left:][:t.side]
-			for from := 0; from < len(classes); {
-				class, to := classes[from], from+1
-				for to < len(classes) && classes[to] == class {
-					to++
-				}
-				if class != 0 {
-					t.patchOf(first, patch{class: class, column: int32(column), row: int32(row)}).add(nodes.Data[left+from:], to-from, nodes.Stride)
-				}
-				from = to
+		first := len(t.patches)
+		switch class := sums[greatestClassPlane*stride+column]; {
+		case class != sums[leastClassPlane*stride+column]:
+			t.splitSquare(column, row, nodes, classes)
+		case class != 0:
+			t.patches = append(t.patches, patch{})
+			p := &t.patches[first]
+			p.class, p.column, p.row, p.nodes = int32(class), int32(column), int32(row), float32(t.side*t.side)
+			for plane := range p.planes {
+				p.planes[plane] = sums[plane*stride+column]
 			}
 		}
 		t.outlines.add(t.patches[first:])
@@ -62,22 +63,27 @@ func (t *tile) sumPatches(row int, planes []raster.Rows) {
 	}
 }
 
-// patchOf returns the patch from first on that has the class of an empty one, which it adds if there is none.
-func (t *tile) patchOf(first int, empty patch) *patch {
-	for i := first; i < len(t.patches); i++ {
-		if t.patches[i].class == empty.class {
-			return &t.patches[i]
-		}
-	}
-	t.patches = append(t.patches, empty)
-	return &t.patches[len(t.patches)-1]
-}
-
-func (c *patch) add(nodes []float32, count, stride int) {
-	c.nodes += float32(count)
-	for plane := range c.planes {
-		for _, v := range nodes[plane*stride:][:count] {
-			c.planes[plane] += v
+// splitSquare makes a patch for each class in a square.
+func (t *tile) splitSquare(column, row int, nodes raster.Rows, classes []int32) {
+	first := len(t.patches)
+	for y := range t.side {
+		for x := column * t.side; x < (column+1)*t.side; x++ {
+			class, i := classes[y*t.stride+x], first
+			if class == 0 {
+				continue
+			}
+			for i < len(t.patches) && t.patches[i].class != class {
+				i++
+			}
+			if i == len(t.patches) {
+				t.patches = append(t.patches, patch{class: class, column: int32(column), row: int32(row)})
+			}
+			p, node := &t.patches[i], nodes.Data[y*nodePlanes*nodes.Stride+x:]
+			p.nodes++
+			for plane := range bestPlane {
+				p.planes[plane] += node[plane*nodes.Stride]
+			}
+			p.planes[bestPlane] = max(p.planes[bestPlane], node[bestPlane*nodes.Stride])
 		}
 	}
 }
@@ -103,13 +109,16 @@ func (t *tile) count(squares image.Rectangle, stepEnergy float64, ballotOf func(
 	own := squares.Sub(t.squares.Min)
 	for row := own.Min.Y; row < own.Max.Y; row++ {
 		for square := row*t.squares.Dx() + own.Min.X; square < row*t.squares.Dx()+own.Max.X; square++ {
-			for i := t.starts[square]; i < t.starts[square+1] && !t.outlines.has(square); i++ {
+			if t.outlines.has(square) {
+				continue
+			}
+			for i := t.starts[square]; i < t.starts[square+1]; i++ {
 				t.owned = append(t.owned, i)
 			}
 		}
 	}
-	if byClass := func(a, b int32) int { return cmp.Or(int(t.patches[a].class-t.patches[b].class), int(a-b)) }; !slices.IsSortedFunc(t.owned, byClass) {
-		slices.SortFunc(t.owned, byClass)
+	if slices.ContainsFunc(t.owned, func(i int32) bool { return t.patches[i].class != t.patches[t.owned[0]].class }) {
+		t.sortByClass()
 	}
 	votes := tables.Get().(*table)
 	defer tables.Put(votes)
@@ -120,42 +129,68 @@ func (t *tile) count(squares image.Rectangle, stepEnergy float64, ballotOf func(
 			t.countPatch(&t.patches[rest[0]], stepEnergy, votes, &b.probes)
 		}
 		b.probes.bound()
-		slices.Sort(votes.used)
-		t.sums = t.sums[:0]
 		for _, level := range votes.used {
-			t.sums, t.levels[level] = append(t.sums, t.levels[level]), levelSums{}
+			b.addLevel(t.levels[level])
+			t.levels[level] = levelSums{}
 		}
-		b.levels, b.entries = mergeSums(b.levels, t.sums), mergeSums(b.entries, votes.drain())
+		b.entries = mergeEntries(b.entries, votes.drain())
+	}
+}
+
+// sortByClass is a counting sort, which keeps the order within a class.
+func (t *tile) sortByClass() {
+	var greatest int32
+	for _, i := range t.owned {
+		greatest = max(greatest, t.patches[i].class)
+	}
+	places := make([]int32, greatest+2)
+	for _, i := range t.owned {
+		places[t.patches[i].class+1]++
+	}
+	for class := range greatest {
+		places[class+1] += places[class]
+	}
+	for _, i := range slices.Clone(t.owned) {
+		place := &places[t.patches[i].class]
+		t.owned[*place] = i
+		*place++
 	}
 }
 
 func (t *tile) countPatch(c *patch, stepEnergy float64, votes *table, probes *probes) {
 	energy, noise := t.around(c)
-	strength := max(energy-noise, energy/10)
+	strength := energy - noise
+	if strength < energy/10 {
+		strength = energy / 10
+	}
 	level := levelOf(strength)
 	// Structure is what stands well clear of the noise, and of the steps that rounding leaves in a smooth slope.
-	t.levels[level].add(level, c, float64(strength), math.Sqrt(max(0, float64(energy-3*noise)-stepEnergy/4)))
+	contrast := 0.0
+	if excess := float64(energy-3*noise) - stepEnergy/4; excess > 0 {
+		contrast = math.Sqrt(excess)
+	}
+	t.levels[level].add(level, c, float64(strength), contrast)
 
 	bins := votes.row(level)
-	var total float32
-	var best uint32 // the largest vote, with its bin in the lowest byte
-	for y := range t.side {
-		from := (int(c.row)*t.side+y)*t.stride + int(c.column)*t.side
-		classes := t.class[from:][:t.side]
-		vote, offset, bin := t.vote[from:][:len(classes)], t.offset[from:][:len(classes)], t.bin[from:][:len(classes)]
-		for x, class := range classes {
-			if class == c.class {
-				sums := &bins[bin[x]]
-				sums.votes += float64(vote[x])
-				sums.moment += float64(vote[x] * offset[x])
-				total, best = total+vote[x], max(best, math.Float32bits(vote[x])&^0xff|uint32(bin[x]))
+	for y, from := 0, int(c.row)*t.side*t.stride+int(c.column)*t.side; y < t.side; y, from = y+1, from+t.stride {
+		if t.side == 4 && c.nodes == 16 { // unrolled, since this is most of the work
+			bin, vote, moment := (*[4]int32)(t.bin[from:]), (*[4]float32)(t.vote[from:]), (*[4]float32)(t.moment[from:])
+			bins[uint8(bin[0])].add(vote[0], moment[0])
+			bins[uint8(bin[1])].add(vote[1], moment[1])
+			bins[uint8(bin[2])].add(vote[2], moment[2])
+			bins[uint8(bin[3])].add(vote[3], moment[3])
+			continue
+		}
+		for i := from; i < from+t.side; i++ {
+			if t.class[i] == c.class {
+				bins[uint8(t.bin[i])].add(t.vote[i], t.moment[i])
 			}
 		}
 	}
-	if total > 0 {
+	if total := c.planes[votePlane]; total > 0 {
 		probes.reserve(1)
 		probes.add(probe{
-			column: c.column + int32(t.squares.Min.X), row: c.row + int32(t.squares.Min.Y), bin: uint8(best), level: uint16(level),
+			column: c.column + int32(t.squares.Min.X), row: c.row + int32(t.squares.Min.Y), bin: uint8(math.Float32bits(c.planes[bestPlane])), level: uint16(level),
 			votes: total, coherence: 1, resultant: complex(c.planes[votedRealPlane], c.planes[votedImaginaryPlane]),
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+	"sort"
 )
 
 // strengthVotes are a region's Strength votes by scale: of its interior, and of its rim.
@@ -43,8 +44,6 @@ func (s *levelSums) add(level uint32, c *patch, strength, contrast float64) {
 	s.tensor += complex128(complex(c.planes[realPlane], c.planes[imaginaryPlane]))
 }
 
-func (s levelSums) order() uint32 { return s.level }
-
 func (s levelSums) plus(o levelSums) levelSums {
 	return levelSums{
 		s.level, s.nodes + o.nodes, s.flat + o.flat, s.structured + o.structured,
@@ -52,8 +51,20 @@ func (s levelSums) plus(o levelSums) levelSums {
 	}
 }
 
+// addLevel keeps the levels in order.
+func (b *ballot) addLevel(s levelSums) {
+	i := sort.Search(len(b.levels), func(i int) bool { return b.levels[i].level >= s.level })
+	if i == len(b.levels) || b.levels[i].level != s.level {
+		b.levels = slices.Insert(b.levels, i, levelSums{})
+	}
+	b.levels[i] = s.plus(b.levels[i])
+}
+
 func (b *ballot) merge(from *ballot) {
-	b.entries, b.levels = mergeSums(b.entries, from.entries), mergeSums(b.levels, from.levels)
+	for _, s := range from.levels {
+		b.addLevel(s)
+	}
+	b.entries = mergeEntries(b.entries, from.entries)
 	b.probes.merge(from.probes)
 }
 

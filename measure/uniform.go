@@ -42,15 +42,14 @@ func (u *uniformVotes) count() {
 	for _, angle := range u.waiting {
 		if from := float64(angle) + 90; from >= 0 && from <= Bins {
 			bin := min(Bins-1, int(from))
-			bins[bin].votes++
-			bins[bin].moment += from - float64(bin)
+			bins[bin].add(1, float32(from-float64(bin)))
 		}
 	}
-	u.entries, u.waiting = mergeSums(u.entries, t.drain()), u.waiting[:0]
+	u.entries, u.waiting = mergeEntries(u.entries, t.drain()), u.waiting[:0]
 }
 
 func (u *uniformVotes) merge(from *uniformVotes) {
-	u.entries = mergeSums(u.entries, from.entries)
+	u.entries = mergeEntries(u.entries, from.entries)
 	u.probes.merge(from.probes)
 }
 
