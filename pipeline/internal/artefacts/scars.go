@@ -72,7 +72,7 @@ func isBarred(l lineSet, suspects []suspect) bool {
 // findScars looks for streaks that follow a line exactly, as a probe leaves them when it drags something along.
 func (e *examination) findScars(l lineSet) (scars []image.Rectangle, _ error) {
 	suspects := findSuspects(l)
-	if len(suspects) == 0 || len(suspects) > mostSuspects || isBarred(l, suspects) {
+	if len(suspects) > mostSuspects {
 		return nil, nil
 	}
 	var firsts []int
@@ -89,7 +89,7 @@ func (e *examination) findScars(l lineSet) (scars []image.Rectangle, _ error) {
 			scars, firsts = append(scars, scar), append(firsts, s.first)
 		}
 	}
-	if firsts = slices.Compact(firsts); float64(len(firsts)) > mostScarred*float64(l.lines) || isRuled(firsts) {
+	if firsts = slices.Compact(firsts); float64(len(firsts)) > mostScarred*float64(l.lines) || isRuled(firsts) || scars != nil && isBarred(l, suspects) {
 		return nil, nil
 	}
 	return scars, nil

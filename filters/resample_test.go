@@ -1,0 +1,72 @@
+package filters_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/orientpipe/orientpipe/filters"
+	"github.com/orientpipe/orientpipe/internal/kernel"
+	"github.com/orientpipe/orientpipe/raster"
+	"github.com/orientpipe/orientpipe/samples"
+)
+
+// interiorMeans returns the mean of each of a stage's planes, away from the edges.
+func interiorMeans(t *testing.T, stage raster.Stage) []float64 {
+	t.Helper()
+	area := stage.Layout().Page.Bounds().Inset(10)
+	if err := stage.Start(area); err != nil {
+		t.Fatal(err)
+	}
+	means := make([]float64, stage.Layout().Planes)
+	for range area.Dy() {
+		rows := stage.Next(raster.Rows{})
+		for plane := range means {
+			for _, v := range rows.Row(plane)[:area.Dx()] {
+				means[plane] += float64(v) / float64(area.Dx()*area.Dy())
+			}
+		}
+	}
+	return means
+}
+
+func TestGaussianSquaredHasTheGainAndAngleOfAGaussian(t *testing.T) {
+	const sigma, period, amplitude = 1.2, 9, 0.4
+	frequency := 2 * math.Pi / period
+	want := math.Pow(amplitude*frequency, 2) / 2 * math.Exp(-math.Pow(sigma*frequency, 2))
+	for _, set := range kernel.Available() {
+		kernel.With(set, func() {
+			for _, degrees := range []float64{0, 17, 45, -62} {
+				m := interiorMeans(t, filters.Halve(filters.NewGaussianSquared(raster.NewReader(samples.Grating(220, 220, degrees, period).Image), sigma, false), 5))
+				if angle := math.Atan2(m[1], m[0]) * 90 / math.Pi; math.Abs(angle-degrees) > 0.05 || math.Abs(m[2]/want-1) > 0.01 {
+					t.Errorf("%v at %v degrees: angle %.3f, and energy %.5f for %.5f", set, degrees, angle, m[2], want)
+				}
+			}
+		})
+	}
+}
+
+func TestTheNoisePlaneExplainsAllTheEnergyOfNoise(t *testing.T) {
+	noise := samples.Noise(700, 700, 1).Image
+	for halved, picture := range map[bool]raster.Stage{false: raster.NewReader(noise), true: filters.Halve(raster.NewReader(noise), 7)} {
+		if m := interiorMeans(t, filters.NewGaussianSquared(picture, 1.1, halved)); math.Abs(m[3]/m[2]-1) > 0.04 {
+			t.Errorf("halved %v: %.5f of %.5f", halved, m[3], m[2])
+		}
+	}
+}
+
+func TestBridgeFillsOnlyNarrowGaps(t *testing.T) {
+	slope := raster.NewPlane(30, 30)
+	wide := func(x, y int) bool { return x >= 20 && x < 24 && y >= 20 && y < 24 }
+	for i := range slope.Pix {
+		x, y := i%30, i/30
+		if slope.Pix[i] = float32(x + 2*y); y >= 5 && y < 8 || x == 12 && y > 10 || wide(x, y) {
+			slope.Pix[i] = float32(math.NaN())
+		}
+	}
+	got := load(t, filters.Bridge(slope))
+	for i, v := range got.Pix {
+		if x, y := i%30, i/30; wide(x, y) != math.IsNaN(float64(v)) || math.Abs(float64(v)-float64(x+2*y)) > 1e-5 {
+			t.Fatalf("(%d, %d) is %v", x, y, v)
+		}
+	}
+}
