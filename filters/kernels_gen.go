@@ -545,75 +545,171 @@ func scharr5Portable(a *gradientArgs, n int) {
 	}
 }
 
+func halveDown5Check(a *halveArgs, n int) bool {
+	_ = a.column[:1*(n+0)]
+	_ = a.rows[0][:1*(n+0)]
+	_ = a.rows[1][:1*(n+0)]
+	_ = a.rows[2][:1*(n+0)]
+	_ = a.rows[3][:1*(n+0)]
+	_ = a.rows[4][:1*(n+0)]
+	return true
+}
+
+func halveDown5Portable(a *halveArgs, n int) {
+	for i := range n {
+		s0, p0 := a.rows[2][:cap(a.rows[2])], i
+		v1 := s0[p0]
+		v2 := math.Float32frombits(0x3ec00000)
+		v3 := float32(v1 * v2)
+		s4, p4 := a.rows[0][:cap(a.rows[0])], i
+		v5 := s4[p4]
+		s6, p6 := a.rows[4][:cap(a.rows[4])], i
+		v7 := s6[p6]
+		v8 := v5 + v7
+		v9 := math.Float32frombits(0x3d800000)
+		v10 := float32(float64(v8)*float64(v9) + float64(v3))
+		s11, p11 := a.rows[1][:cap(a.rows[1])], i
+		v12 := s11[p11]
+		s13, p13 := a.rows[3][:cap(a.rows[3])], i
+		v14 := s13[p13]
+		v15 := v12 + v14
+		v16 := math.Float32frombits(0x3e800000)
+		v17 := float32(float64(v15)*float64(v16) + float64(v10))
+		s18, p18 := a.column[:cap(a.column)], i
+		s18[p18] = v17
+	}
+}
+
 func halveAcross5Check(a *halveArgs, n int) bool {
-	_ = a.dst[:1*(n+0)]
 	_ = a.evens[:1*(n+0)]
+	_ = a.heads[:1*(n+0)]
+	_ = a.tails[:1*(n+0)]
 	return true
 }
 
 func halveAcross5Portable(a *halveArgs, n int) {
 	for i := range n {
-		s0, p0 := a.src[:cap(a.src)], 0
-		s1, p1 := a.weights[:cap(a.weights)], 0
-		s2, p2 := a.evens[:cap(a.evens)], i
-		v3 := math.Float32frombits(uint32(s2[p2]))
-		v4 := math.Float32frombits(0x00000000)
-		v5 := s0[p0+int(int32(math.Float32bits(v3)))]
-		v6 := s0[p0+1+int(int32(math.Float32bits(v3)))]
-		v7 := s0[p0+2+int(int32(math.Float32bits(v3)))]
-		v8 := s0[p0+3+int(int32(math.Float32bits(v3)))]
-		v9 := s1[p1]
-		v10 := float32(float64(v5)*float64(v9) + float64(v4))
-		v11 := s1[p1+1]
-		v12 := float32(float64(v6)*float64(v11) + float64(v10))
-		v13 := s1[p1+2]
-		v14 := float32(float64(v7)*float64(v13) + float64(v12))
-		v15 := s1[p1+3]
-		v16 := float32(float64(v8)*float64(v15) + float64(v14))
-		v17 := s0[p0+4+int(int32(math.Float32bits(v3)))]
-		v21 := s1[p1+4]
-		v22 := float32(float64(v17)*float64(v21) + float64(v16))
-		s23, p23 := a.dst[:cap(a.dst)], i
-		s23[p23] = v22
+		s0, p0 := a.column[:cap(a.column)], 0
+		s1, p1 := a.evens[:cap(a.evens)], i
+		v2 := math.Float32frombits(uint32(s1[p1]))
+		v3 := s0[p0+int(int32(math.Float32bits(v2)))]
+		v4 := s0[p0+1+int(int32(math.Float32bits(v2)))]
+		v5 := s0[p0+2+int(int32(math.Float32bits(v2)))]
+		v6 := s0[p0+3+int(int32(math.Float32bits(v2)))]
+		v7 := math.Float32frombits(0x3d800000)
+		v8 := float32(v3 * v7)
+		v9 := math.Float32frombits(0x3e800000)
+		v10 := float32(float64(v4)*float64(v9) + float64(v8))
+		v11 := math.Float32frombits(0x3ec00000)
+		v12 := float32(float64(v5)*float64(v11) + float64(v10))
+		v13 := math.Float32frombits(0x3e800000)
+		v14 := float32(float64(v6)*float64(v13) + float64(v12))
+		s15, p15 := a.heads[:cap(a.heads)], i
+		s15[p15] = v14
+		v16 := math.Float32frombits(0x3d800000)
+		v17 := float32(v3 * v16)
+		s18, p18 := a.tails[:cap(a.tails)], i
+		s18[p18] = v17
+	}
+}
+
+func halveDown7Check(a *halveArgs, n int) bool {
+	_ = a.column[:1*(n+0)]
+	_ = a.rows[0][:1*(n+0)]
+	_ = a.rows[1][:1*(n+0)]
+	_ = a.rows[2][:1*(n+0)]
+	_ = a.rows[3][:1*(n+0)]
+	_ = a.rows[4][:1*(n+0)]
+	_ = a.rows[5][:1*(n+0)]
+	_ = a.rows[6][:1*(n+0)]
+	return true
+}
+
+func halveDown7Portable(a *halveArgs, n int) {
+	for i := range n {
+		s0, p0 := a.rows[3][:cap(a.rows[3])], i
+		v1 := s0[p0]
+		v2 := math.Float32frombits(0x3ea00000)
+		v3 := float32(v1 * v2)
+		s4, p4 := a.rows[0][:cap(a.rows[0])], i
+		v5 := s4[p4]
+		s6, p6 := a.rows[6][:cap(a.rows[6])], i
+		v7 := s6[p6]
+		v8 := v5 + v7
+		v9 := math.Float32frombits(0x3c800000)
+		v10 := float32(float64(v8)*float64(v9) + float64(v3))
+		s11, p11 := a.rows[1][:cap(a.rows[1])], i
+		v12 := s11[p11]
+		s13, p13 := a.rows[5][:cap(a.rows[5])], i
+		v14 := s13[p13]
+		v15 := v12 + v14
+		v16 := math.Float32frombits(0x3dc00000)
+		v17 := float32(float64(v15)*float64(v16) + float64(v10))
+		s18, p18 := a.rows[2][:cap(a.rows[2])], i
+		v19 := s18[p18]
+		s20, p20 := a.rows[4][:cap(a.rows[4])], i
+		v21 := s20[p20]
+		v22 := v19 + v21
+		v23 := math.Float32frombits(0x3e700000)
+		v24 := float32(float64(v22)*float64(v23) + float64(v17))
+		s25, p25 := a.column[:cap(a.column)], i
+		s25[p25] = v24
 	}
 }
 
 func halveAcross7Check(a *halveArgs, n int) bool {
-	_ = a.dst[:1*(n+0)]
 	_ = a.evens[:1*(n+0)]
+	_ = a.heads[:1*(n+0)]
+	_ = a.tails[:1*(n+0)]
 	return true
 }
 
 func halveAcross7Portable(a *halveArgs, n int) {
 	for i := range n {
-		s0, p0 := a.src[:cap(a.src)], 0
-		s1, p1 := a.weights[:cap(a.weights)], 0
-		s2, p2 := a.evens[:cap(a.evens)], i
-		v3 := math.Float32frombits(uint32(s2[p2]))
-		v4 := math.Float32frombits(0x00000000)
-		v5 := s0[p0+int(int32(math.Float32bits(v3)))]
-		v6 := s0[p0+1+int(int32(math.Float32bits(v3)))]
-		v7 := s0[p0+2+int(int32(math.Float32bits(v3)))]
-		v8 := s0[p0+3+int(int32(math.Float32bits(v3)))]
-		v9 := s1[p1]
-		v10 := float32(float64(v5)*float64(v9) + float64(v4))
-		v11 := s1[p1+1]
-		v12 := float32(float64(v6)*float64(v11) + float64(v10))
-		v13 := s1[p1+2]
-		v14 := float32(float64(v7)*float64(v13) + float64(v12))
-		v15 := s1[p1+3]
-		v16 := float32(float64(v8)*float64(v15) + float64(v14))
-		v17 := s0[p0+4+int(int32(math.Float32bits(v3)))]
-		v18 := s0[p0+5+int(int32(math.Float32bits(v3)))]
-		v19 := s0[p0+6+int(int32(math.Float32bits(v3)))]
-		v21 := s1[p1+4]
-		v22 := float32(float64(v17)*float64(v21) + float64(v16))
-		v23 := s1[p1+5]
-		v24 := float32(float64(v18)*float64(v23) + float64(v22))
-		v25 := s1[p1+6]
-		v26 := float32(float64(v19)*float64(v25) + float64(v24))
-		s27, p27 := a.dst[:cap(a.dst)], i
-		s27[p27] = v26
+		s0, p0 := a.column[:cap(a.column)], 0
+		s1, p1 := a.evens[:cap(a.evens)], i
+		v2 := math.Float32frombits(uint32(s1[p1]))
+		v3 := s0[p0+int(int32(math.Float32bits(v2)))]
+		v4 := s0[p0+1+int(int32(math.Float32bits(v2)))]
+		v5 := s0[p0+2+int(int32(math.Float32bits(v2)))]
+		v6 := s0[p0+3+int(int32(math.Float32bits(v2)))]
+		v7 := math.Float32frombits(0x3c800000)
+		v8 := float32(v3 * v7)
+		v9 := math.Float32frombits(0x3dc00000)
+		v10 := float32(float64(v4)*float64(v9) + float64(v8))
+		v11 := math.Float32frombits(0x3e700000)
+		v12 := float32(float64(v5)*float64(v11) + float64(v10))
+		v13 := math.Float32frombits(0x3ea00000)
+		v14 := float32(float64(v6)*float64(v13) + float64(v12))
+		s15, p15 := a.heads[:cap(a.heads)], i
+		s15[p15] = v14
+		v16 := math.Float32frombits(0x3e700000)
+		v17 := float32(v3 * v16)
+		v18 := math.Float32frombits(0x3dc00000)
+		v19 := float32(float64(v4)*float64(v18) + float64(v17))
+		v20 := math.Float32frombits(0x3c800000)
+		v21 := float32(float64(v5)*float64(v20) + float64(v19))
+		s22, p22 := a.tails[:cap(a.tails)], i
+		s22[p22] = v21
+	}
+}
+
+func joinHalvesCheck(a *halveArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.heads[:1*(n+0)]
+	_ = a.tails[:1*(n+2)]
+	return true
+}
+
+func joinHalvesPortable(a *halveArgs, n int) {
+	for i := range n {
+		s0, p0 := a.heads[:cap(a.heads)], i
+		v1 := s0[p0]
+		s2, p2 := a.tails[:cap(a.tails)], i
+		v3 := s2[p2+2]
+		v4 := v1 + v3
+		s5, p5 := a.dst[:cap(a.dst)], i
+		s5[p5] = v4
 	}
 }
 
@@ -1148,8 +1244,11 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.Portable, deriveAcrossCheck, deriveAcrossPortable)
 	kernel.Bind("scharr3", kernel.Portable, scharr3Check, scharr3Portable)
 	kernel.Bind("scharr5", kernel.Portable, scharr5Check, scharr5Portable)
+	kernel.Bind("halveDown5", kernel.Portable, halveDown5Check, halveDown5Portable)
 	kernel.Bind("halveAcross5", kernel.Portable, halveAcross5Check, halveAcross5Portable)
+	kernel.Bind("halveDown7", kernel.Portable, halveDown7Check, halveDown7Portable)
 	kernel.Bind("halveAcross7", kernel.Portable, halveAcross7Check, halveAcross7Portable)
+	kernel.Bind("joinHalves", kernel.Portable, joinHalvesCheck, joinHalvesPortable)
 	kernel.Bind("addNoise", kernel.Portable, addNoiseCheck, addNoisePortable)
 	kernel.Bind("markSupport", kernel.Portable, markSupportCheck, markSupportPortable)
 	kernel.Bind("takeRoots", kernel.Portable, takeRootsCheck, takeRootsPortable)

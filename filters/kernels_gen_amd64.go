@@ -31,10 +31,19 @@ func scharr3AVX512(a *gradientArgs, n int)
 func scharr5AVX512(a *gradientArgs, n int)
 
 //go:noescape
+func halveDown5AVX512(a *halveArgs, n int)
+
+//go:noescape
 func halveAcross5AVX512(a *halveArgs, n int)
 
 //go:noescape
+func halveDown7AVX512(a *halveArgs, n int)
+
+//go:noescape
 func halveAcross7AVX512(a *halveArgs, n int)
+
+//go:noescape
+func joinHalvesAVX512(a *halveArgs, n int)
 
 //go:noescape
 func addNoiseAVX512(a *noiseArgs, n int)
@@ -60,8 +69,11 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.AVX512, deriveAcrossCheck, deriveAcrossAVX512)
 	kernel.Bind("scharr3", kernel.AVX512, scharr3Check, scharr3AVX512)
 	kernel.Bind("scharr5", kernel.AVX512, scharr5Check, scharr5AVX512)
+	kernel.Bind("halveDown5", kernel.AVX512, halveDown5Check, halveDown5AVX512)
 	kernel.Bind("halveAcross5", kernel.AVX512, halveAcross5Check, halveAcross5AVX512)
+	kernel.Bind("halveDown7", kernel.AVX512, halveDown7Check, halveDown7AVX512)
 	kernel.Bind("halveAcross7", kernel.AVX512, halveAcross7Check, halveAcross7AVX512)
+	kernel.Bind("joinHalves", kernel.AVX512, joinHalvesCheck, joinHalvesAVX512)
 	kernel.Bind("addNoise", kernel.AVX512, addNoiseCheck, addNoiseAVX512)
 	kernel.Bind("markSupport", kernel.AVX512, markSupportCheck, markSupportAVX512)
 	kernel.Bind("takeRoots", kernel.AVX512, takeRootsCheck, takeRootsAVX512)
@@ -94,10 +106,19 @@ func scharr3AVX2(a *gradientArgs, n int)
 func scharr5AVX2(a *gradientArgs, n int)
 
 //go:noescape
+func halveDown5AVX2(a *halveArgs, n int)
+
+//go:noescape
 func halveAcross5AVX2(a *halveArgs, n int)
 
 //go:noescape
+func halveDown7AVX2(a *halveArgs, n int)
+
+//go:noescape
 func halveAcross7AVX2(a *halveArgs, n int)
+
+//go:noescape
+func joinHalvesAVX2(a *halveArgs, n int)
 
 //go:noescape
 func addNoiseAVX2(a *noiseArgs, n int)
@@ -123,8 +144,11 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.AVX2, deriveAcrossCheck, deriveAcrossAVX2)
 	kernel.Bind("scharr3", kernel.AVX2, scharr3Check, scharr3AVX2)
 	kernel.Bind("scharr5", kernel.AVX2, scharr5Check, scharr5AVX2)
+	kernel.Bind("halveDown5", kernel.AVX2, halveDown5Check, halveDown5AVX2)
 	kernel.Bind("halveAcross5", kernel.AVX2, halveAcross5Check, halveAcross5AVX2)
+	kernel.Bind("halveDown7", kernel.AVX2, halveDown7Check, halveDown7AVX2)
 	kernel.Bind("halveAcross7", kernel.AVX2, halveAcross7Check, halveAcross7AVX2)
+	kernel.Bind("joinHalves", kernel.AVX2, joinHalvesCheck, joinHalvesAVX2)
 	kernel.Bind("addNoise", kernel.AVX2, addNoiseCheck, addNoiseAVX2)
 	kernel.Bind("markSupport", kernel.AVX2, markSupportCheck, markSupportAVX2)
 	kernel.Bind("takeRoots", kernel.AVX2, takeRootsCheck, takeRootsAVX2)

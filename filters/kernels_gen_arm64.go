@@ -31,10 +31,19 @@ func scharr3NEON(a *gradientArgs, n int)
 func scharr5NEON(a *gradientArgs, n int)
 
 //go:noescape
+func halveDown5NEON(a *halveArgs, n int)
+
+//go:noescape
 func halveAcross5NEON(a *halveArgs, n int)
 
 //go:noescape
+func halveDown7NEON(a *halveArgs, n int)
+
+//go:noescape
 func halveAcross7NEON(a *halveArgs, n int)
+
+//go:noescape
+func joinHalvesNEON(a *halveArgs, n int)
 
 //go:noescape
 func addNoiseNEON(a *noiseArgs, n int)
@@ -60,8 +69,11 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.NEON, deriveAcrossCheck, deriveAcrossNEON)
 	kernel.Bind("scharr3", kernel.NEON, scharr3Check, scharr3NEON)
 	kernel.Bind("scharr5", kernel.NEON, scharr5Check, scharr5NEON)
+	kernel.Bind("halveDown5", kernel.NEON, halveDown5Check, halveDown5NEON)
 	kernel.Bind("halveAcross5", kernel.NEON, halveAcross5Check, halveAcross5NEON)
+	kernel.Bind("halveDown7", kernel.NEON, halveDown7Check, halveDown7NEON)
 	kernel.Bind("halveAcross7", kernel.NEON, halveAcross7Check, halveAcross7NEON)
+	kernel.Bind("joinHalves", kernel.NEON, joinHalvesCheck, joinHalvesNEON)
 	kernel.Bind("addNoise", kernel.NEON, addNoiseCheck, addNoiseNEON)
 	kernel.Bind("markSupport", kernel.NEON, markSupportCheck, markSupportNEON)
 	kernel.Bind("takeRoots", kernel.NEON, takeRootsCheck, takeRootsNEON)

@@ -2316,6 +2316,163 @@ l3:
 l4:
 	RET
 
+// 8 copies are interleaved.
+TEXT ·halveDown5NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	ADD $52, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc00 // V0 = mul [0 8]
+	WORD $0x6e28dc21 // V1 = mul [1 8]
+	WORD $0x6e28dc42 // V2 = mul [2 8]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dc84 // V4 = mul [4 8]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	FMOVQ 64(R6), F12
+	FMOVQ 80(R6), F13
+	FMOVQ 96(R6), F14
+	FMOVQ 112(R6), F15
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	FMOVQ 32(R6), F18
+	FMOVQ 48(R6), F19
+	FMOVQ 64(R6), F20
+	FMOVQ 80(R6), F21
+	FMOVQ 96(R6), F22
+	FMOVQ 112(R6), F23
+	WORD $0x4e30d4f0 // V16 = add [7 16]
+	WORD $0x4e31d531 // V17 = add [9 17]
+	WORD $0x4e32d552 // V18 = add [10 18]
+	WORD $0x4e33d573 // V19 = add [11 19]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	ADD $56, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27ce00 // V0 = muladd [16 7]
+	WORD $0x4e27ce21 // V1 = muladd [17 7]
+	WORD $0x4e27ce42 // V2 = muladd [18 7]
+	WORD $0x4e27ce63 // V3 = muladd [19 7]
+	WORD $0x4e27ce84 // V4 = muladd [20 7]
+	WORD $0x4e27cea5 // V5 = muladd [21 7]
+	WORD $0x4e27cec6 // V6 = muladd [22 7]
+	WORD $0x4e27cee8 // V8 = muladd [23 7]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	FMOVQ 64(R6), F12
+	FMOVQ 80(R6), F13
+	FMOVQ 96(R6), F14
+	FMOVQ 112(R6), F15
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	FMOVQ 32(R6), F18
+	FMOVQ 48(R6), F19
+	FMOVQ 64(R6), F20
+	FMOVQ 80(R6), F21
+	FMOVQ 96(R6), F22
+	FMOVQ 112(R6), F23
+	WORD $0x4e30d4f0 // V16 = add [7 16]
+	WORD $0x4e31d531 // V17 = add [9 17]
+	WORD $0x4e32d552 // V18 = add [10 18]
+	WORD $0x4e33d573 // V19 = add [11 19]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	ADD $60, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27ce00 // V0 = muladd [16 7]
+	WORD $0x4e27ce21 // V1 = muladd [17 7]
+	WORD $0x4e27ce42 // V2 = muladd [18 7]
+	WORD $0x4e27ce63 // V3 = muladd [19 7]
+	WORD $0x4e27ce84 // V4 = muladd [20 7]
+	WORD $0x4e27cea5 // V5 = muladd [21 7]
+	WORD $0x4e27cec6 // V6 = muladd [22 7]
+	WORD $0x4e27cee8 // V8 = muladd [23 7]
+	MOVD 168(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F8, 112(R6)
+	ADD $32, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $52, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $60, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 168(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
 // 4 copies are interleaved.
 TEXT ·halveAcross5NEON(SB), 0, $80-16
 	MOVD a+0(FP), R0
@@ -2326,16 +2483,13 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 24(R0), R6
-	MOVD 48(R0), R7
-	MOVD 72(R0), R8
-	ADD R2<<2, R8
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
+	MOVD 168(R0), R6
+	MOVD 264(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
 	FMOVQ F0, 16(RSP)
 	FMOVQ F1, 32(RSP)
 	FMOVQ F2, 48(RSP)
@@ -2354,24 +2508,24 @@ l1:
 	FMOVQ 0(R4), F3
 	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F5
+	FMOVQ 0(R4), F4
 	MOVW 36(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F6
+	FMOVQ 0(R4), F5
 	MOVW 52(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
+	FMOVQ 0(R4), F6
 	MOVW 68(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F8
-	WORD $0x4e853809 // V9 = ziplow [0 5]
-	WORD $0x4e86382a // V10 = ziplow [1 6]
-	WORD $0x4e87384b // V11 = ziplow [2 7]
-	WORD $0x4e88386c // V12 = ziplow [3 8]
-	WORD $0x4e857805 // V5 = ziptop [0 5]
-	WORD $0x4e867826 // V6 = ziptop [1 6]
-	WORD $0x4e877847 // V7 = ziptop [2 7]
-	WORD $0x4e887868 // V8 = ziptop [3 8]
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
@@ -2386,138 +2540,81 @@ l1:
 	FMOVQ 0(R4), F3
 	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F13
+	FMOVQ 0(R4), F12
 	MOVW 44(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F14
+	FMOVQ 0(R4), F13
 	MOVW 60(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F15
+	FMOVQ 0(R4), F14
 	MOVW 76(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F16
-	WORD $0x4e8d3811 // V17 = ziplow [0 13]
-	WORD $0x4e8e3832 // V18 = ziplow [1 14]
-	WORD $0x4e8f3853 // V19 = ziplow [2 15]
-	WORD $0x4e903874 // V20 = ziplow [3 16]
-	WORD $0x4e8d780d // V13 = ziptop [0 13]
-	WORD $0x4e8e782e // V14 = ziptop [1 14]
-	WORD $0x4e8f784f // V15 = ziptop [2 15]
-	WORD $0x4e907870 // V16 = ziptop [3 16]
-	WORD $0x4ed13920 // V0 = catlow [9 17]
-	WORD $0x4ed23941 // V1 = catlow [10 18]
-	WORD $0x4ed33962 // V2 = catlow [11 19]
-	WORD $0x4ed43983 // V3 = catlow [12 20]
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
 	WORD $0x4ed17931 // V17 = cattop [9 17]
 	WORD $0x4ed27952 // V18 = cattop [10 18]
 	WORD $0x4ed37973 // V19 = cattop [11 19]
-	WORD $0x4ed47994 // V20 = cattop [12 20]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
 	WORD $0x4ecd38a9 // V9 = catlow [5 13]
 	WORD $0x4ece38ca // V10 = catlow [6 14]
 	WORD $0x4ecf38eb // V11 = catlow [7 15]
-	WORD $0x4ed0390c // V12 = catlow [8 16]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
 	WORD $0x4ecd78ad // V13 = cattop [5 13]
 	WORD $0x4ece78ce // V14 = cattop [6 14]
 	WORD $0x4ecf78ef // V15 = cattop [7 15]
-	WORD $0x4ed07910 // V16 = cattop [8 16]
-	ADD $0, R7, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V4.B16, V6.B16
-	WORD $0x4e25cc06 // V6 = muladd [0 5]
-	VMOV V4.B16, V0.B16
-	WORD $0x4e25cc20 // V0 = muladd [1 5]
-	VMOV V4.B16, V1.B16
-	WORD $0x4e25cc41 // V1 = muladd [2 5]
-	WORD $0x4e25cc64 // V4 = muladd [3 5]
-	ADD $4, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22ce26 // V6 = muladd [17 2]
-	WORD $0x4e22ce40 // V0 = muladd [18 2]
-	WORD $0x4e22ce61 // V1 = muladd [19 2]
-	WORD $0x4e22ce84 // V4 = muladd [20 2]
-	ADD $8, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cd26 // V6 = muladd [9 2]
-	WORD $0x4e22cd40 // V0 = muladd [10 2]
-	WORD $0x4e22cd61 // V1 = muladd [11 2]
-	WORD $0x4e22cd84 // V4 = muladd [12 2]
-	ADD $12, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cda6 // V6 = muladd [13 2]
-	WORD $0x4e22cdc0 // V0 = muladd [14 2]
-	WORD $0x4e22cde1 // V1 = muladd [15 2]
-	WORD $0x4e22ce04 // V4 = muladd [16 2]
-	MOVW 16(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F2
-	MOVW 32(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F3
-	MOVW 48(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F5
-	MOVW 64(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F7
-	MOVW 20(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F8
-	MOVW 36(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F9
-	MOVW 52(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F10
-	MOVW 68(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F11
-	WORD $0x4e883848 // V8 = ziplow [2 8]
-	WORD $0x4e893869 // V9 = ziplow [3 9]
-	WORD $0x4e8a38aa // V10 = ziplow [5 10]
-	WORD $0x4e8b38eb // V11 = ziplow [7 11]
-	MOVW 24(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F2
-	MOVW 40(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F3
-	MOVW 56(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F5
-	MOVW 72(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F7
-	MOVW 28(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F12
-	MOVW 44(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F13
-	MOVW 60(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F14
-	MOVW 76(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F15
-	WORD $0x4e8c384c // V12 = ziplow [2 12]
-	WORD $0x4e8d386d // V13 = ziplow [3 13]
-	WORD $0x4e8e38ae // V14 = ziplow [5 14]
-	WORD $0x4e8f38ef // V15 = ziplow [7 15]
-	WORD $0x4ecc390c // V12 = catlow [8 12]
-	WORD $0x4ecd392d // V13 = catlow [9 13]
-	WORD $0x4ece394e // V14 = catlow [10 14]
-	WORD $0x4ecf396f // V15 = catlow [11 15]
-	ADD $16, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cd86 // V6 = muladd [12 2]
-	WORD $0x4e22cda0 // V0 = muladd [13 2]
-	WORD $0x4e22cdc1 // V1 = muladd [14 2]
-	WORD $0x4e22cde4 // V4 = muladd [15 2]
-	MOVD 0(R0), R6
+	ADD $56, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc05 // V5 = mul [0 4]
+	WORD $0x6e24dc26 // V6 = mul [1 4]
+	WORD $0x6e24dc47 // V7 = mul [2 4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	ADD $60, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34ce05 // V5 = muladd [16 20]
+	WORD $0x4e34ce26 // V6 = muladd [17 20]
+	WORD $0x4e34ce47 // V7 = muladd [18 20]
+	WORD $0x4e34ce64 // V4 = muladd [19 20]
+	ADD $52, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30cd05 // V5 = muladd [8 16]
+	WORD $0x4e30cd26 // V6 = muladd [9 16]
+	WORD $0x4e30cd47 // V7 = muladd [10 16]
+	WORD $0x4e30cd64 // V4 = muladd [11 16]
+	ADD $60, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cd85 // V5 = muladd [12 8]
+	WORD $0x4e28cda6 // V6 = muladd [13 8]
+	WORD $0x4e28cdc7 // V7 = muladd [14 8]
+	WORD $0x4e28cde4 // V4 = muladd [15 8]
+	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F6, 0(R6)
-	FMOVQ F0, 16(R6)
-	FMOVQ F1, 32(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F4, 48(R6)
+	ADD $56, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc00 // V0 = mul [0 4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x6e24dc42 // V2 = mul [2 4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	MOVD 216(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
 	FMOVQ F4, 48(R6)
 	ADD $16, R2
 	B l1
@@ -2526,65 +2623,195 @@ l3:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l4
-	MOVD 24(R0), R6
-	MOVD 48(R0), R7
-	MOVD 72(R0), R8
-	ADD R2<<2, R8
-	FMOVQ 0(R8), F0
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
+	MOVD 168(R0), R6
+	MOVD 264(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
 	FMOVQ F0, 16(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
 	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
-	WORD $0x4e823803 // V3 = ziplow [0 2]
-	WORD $0x4e827802 // V2 = ziptop [0 2]
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
 	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F4
-	WORD $0x4e843805 // V5 = ziplow [0 4]
-	WORD $0x4e847804 // V4 = ziptop [0 4]
-	WORD $0x4ec53860 // V0 = catlow [3 5]
-	WORD $0x4ec57865 // V5 = cattop [3 5]
-	WORD $0x4ec43843 // V3 = catlow [2 4]
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
 	WORD $0x4ec47844 // V4 = cattop [2 4]
-	ADD $0, R7, R4
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	ADD $56, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $60, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	ADD $52, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc41 // V1 = muladd [2 4]
+	ADD $60, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc01 // V1 = muladd [0 2]
-	ADD $4, R7, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cca1 // V1 = muladd [5 0]
-	ADD $8, R7, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc61 // V1 = muladd [3 0]
-	ADD $12, R7, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc81 // V1 = muladd [4 0]
-	MOVW 16(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F0
-	MOVW 20(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F2
-	WORD $0x4e823802 // V2 = ziplow [0 2]
-	MOVW 24(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F0
-	MOVW 28(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F3
-	WORD $0x4e833803 // V3 = ziplow [0 3]
-	WORD $0x4ec33843 // V3 = catlow [2 3]
-	ADD $16, R7, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc61 // V1 = muladd [3 0]
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $56, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 216(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·halveDown7NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	ADD $8, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc00 // V0 = mul [0 4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x6e24dc42 // V2 = mul [2 4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
 	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD 144(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	ADD $64, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cd21 // V1 = muladd [9 3]
+	WORD $0x4e23cd42 // V2 = muladd [10 3]
+	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD 120(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	ADD $12, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cd21 // V1 = muladd [9 3]
+	WORD $0x4e23cd42 // V2 = muladd [10 3]
+	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	ADD $68, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cd21 // V1 = muladd [9 3]
+	WORD $0x4e23cd42 // V2 = muladd [10 3]
+	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	MOVD 168(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F4, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $8, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 144(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $64, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 120(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $12, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $68, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 168(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
 	ADD $4, R2
@@ -2602,16 +2829,13 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 24(R0), R6
-	MOVD 48(R0), R7
-	MOVD 72(R0), R8
-	ADD R2<<2, R8
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
+	MOVD 168(R0), R6
+	MOVD 264(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
 	FMOVQ F0, 16(RSP)
 	FMOVQ F1, 32(RSP)
 	FMOVQ F2, 48(RSP)
@@ -2630,24 +2854,24 @@ l1:
 	FMOVQ 0(R4), F3
 	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F5
+	FMOVQ 0(R4), F4
 	MOVW 36(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F6
+	FMOVQ 0(R4), F5
 	MOVW 52(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
+	FMOVQ 0(R4), F6
 	MOVW 68(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F8
-	WORD $0x4e853809 // V9 = ziplow [0 5]
-	WORD $0x4e86382a // V10 = ziplow [1 6]
-	WORD $0x4e87384b // V11 = ziplow [2 7]
-	WORD $0x4e88386c // V12 = ziplow [3 8]
-	WORD $0x4e857805 // V5 = ziptop [0 5]
-	WORD $0x4e867826 // V6 = ziptop [1 6]
-	WORD $0x4e877847 // V7 = ziptop [2 7]
-	WORD $0x4e887868 // V8 = ziptop [3 8]
+	FMOVQ 0(R4), F7
+	WORD $0x4e843808 // V8 = ziplow [0 4]
+	WORD $0x4e853829 // V9 = ziplow [1 5]
+	WORD $0x4e86384a // V10 = ziplow [2 6]
+	WORD $0x4e87386b // V11 = ziplow [3 7]
+	WORD $0x4e847804 // V4 = ziptop [0 4]
+	WORD $0x4e857825 // V5 = ziptop [1 5]
+	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e877867 // V7 = ziptop [3 7]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
@@ -2662,166 +2886,93 @@ l1:
 	FMOVQ 0(R4), F3
 	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F13
+	FMOVQ 0(R4), F12
 	MOVW 44(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F14
+	FMOVQ 0(R4), F13
 	MOVW 60(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F15
+	FMOVQ 0(R4), F14
 	MOVW 76(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F16
-	WORD $0x4e8d3811 // V17 = ziplow [0 13]
-	WORD $0x4e8e3832 // V18 = ziplow [1 14]
-	WORD $0x4e8f3853 // V19 = ziplow [2 15]
-	WORD $0x4e903874 // V20 = ziplow [3 16]
-	WORD $0x4e8d780d // V13 = ziptop [0 13]
-	WORD $0x4e8e782e // V14 = ziptop [1 14]
-	WORD $0x4e8f784f // V15 = ziptop [2 15]
-	WORD $0x4e907870 // V16 = ziptop [3 16]
-	WORD $0x4ed13920 // V0 = catlow [9 17]
-	WORD $0x4ed23941 // V1 = catlow [10 18]
-	WORD $0x4ed33962 // V2 = catlow [11 19]
-	WORD $0x4ed43983 // V3 = catlow [12 20]
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3831 // V17 = ziplow [1 13]
+	WORD $0x4e8e3852 // V18 = ziplow [2 14]
+	WORD $0x4e8f3873 // V19 = ziplow [3 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d782d // V13 = ziptop [1 13]
+	WORD $0x4e8e784e // V14 = ziptop [2 14]
+	WORD $0x4e8f786f // V15 = ziptop [3 15]
+	WORD $0x4ed03900 // V0 = catlow [8 16]
+	WORD $0x4ed13921 // V1 = catlow [9 17]
+	WORD $0x4ed23942 // V2 = catlow [10 18]
+	WORD $0x4ed33963 // V3 = catlow [11 19]
+	WORD $0x4ed07910 // V16 = cattop [8 16]
 	WORD $0x4ed17931 // V17 = cattop [9 17]
 	WORD $0x4ed27952 // V18 = cattop [10 18]
 	WORD $0x4ed37973 // V19 = cattop [11 19]
-	WORD $0x4ed47994 // V20 = cattop [12 20]
+	WORD $0x4ecc3888 // V8 = catlow [4 12]
 	WORD $0x4ecd38a9 // V9 = catlow [5 13]
 	WORD $0x4ece38ca // V10 = catlow [6 14]
 	WORD $0x4ecf38eb // V11 = catlow [7 15]
-	WORD $0x4ed0390c // V12 = catlow [8 16]
+	WORD $0x4ecc788c // V12 = cattop [4 12]
 	WORD $0x4ecd78ad // V13 = cattop [5 13]
 	WORD $0x4ece78ce // V14 = cattop [6 14]
 	WORD $0x4ecf78ef // V15 = cattop [7 15]
-	WORD $0x4ed07910 // V16 = cattop [8 16]
-	ADD $0, R7, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V4.B16, V6.B16
-	WORD $0x4e25cc06 // V6 = muladd [0 5]
-	VMOV V4.B16, V0.B16
-	WORD $0x4e25cc20 // V0 = muladd [1 5]
-	VMOV V4.B16, V1.B16
-	WORD $0x4e25cc41 // V1 = muladd [2 5]
-	WORD $0x4e25cc64 // V4 = muladd [3 5]
-	ADD $4, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22ce26 // V6 = muladd [17 2]
-	WORD $0x4e22ce40 // V0 = muladd [18 2]
-	WORD $0x4e22ce61 // V1 = muladd [19 2]
-	WORD $0x4e22ce84 // V4 = muladd [20 2]
-	ADD $8, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cd26 // V6 = muladd [9 2]
-	WORD $0x4e22cd40 // V0 = muladd [10 2]
-	WORD $0x4e22cd61 // V1 = muladd [11 2]
-	WORD $0x4e22cd84 // V4 = muladd [12 2]
-	ADD $12, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cda6 // V6 = muladd [13 2]
-	WORD $0x4e22cdc0 // V0 = muladd [14 2]
-	WORD $0x4e22cde1 // V1 = muladd [15 2]
-	WORD $0x4e22ce04 // V4 = muladd [16 2]
-	MOVW 16(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F2
-	MOVW 32(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F3
-	MOVW 48(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F5
-	MOVW 64(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F7
-	MOVW 20(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F8
-	MOVW 36(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F9
-	MOVW 52(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F10
-	MOVW 68(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F11
-	WORD $0x4e88384c // V12 = ziplow [2 8]
-	WORD $0x4e89386d // V13 = ziplow [3 9]
-	WORD $0x4e8a38ae // V14 = ziplow [5 10]
-	WORD $0x4e8b38ef // V15 = ziplow [7 11]
-	WORD $0x4e887848 // V8 = ziptop [2 8]
-	WORD $0x4e897869 // V9 = ziptop [3 9]
-	WORD $0x4e8a78aa // V10 = ziptop [5 10]
-	WORD $0x4e8b78eb // V11 = ziptop [7 11]
-	MOVW 24(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F2
-	MOVW 40(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F3
-	MOVW 56(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F5
-	MOVW 72(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F7
-	MOVW 28(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F16
-	MOVW 44(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F17
-	MOVW 60(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F18
-	MOVW 76(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F19
-	WORD $0x4e903854 // V20 = ziplow [2 16]
-	WORD $0x4e913875 // V21 = ziplow [3 17]
-	WORD $0x4e9238b6 // V22 = ziplow [5 18]
-	WORD $0x4e9338f7 // V23 = ziplow [7 19]
-	WORD $0x4e907850 // V16 = ziptop [2 16]
-	WORD $0x4e917871 // V17 = ziptop [3 17]
-	WORD $0x4e9278b2 // V18 = ziptop [5 18]
-	WORD $0x4e9378f3 // V19 = ziptop [7 19]
-	WORD $0x4ed43982 // V2 = catlow [12 20]
-	WORD $0x4ed539a3 // V3 = catlow [13 21]
-	WORD $0x4ed639c5 // V5 = catlow [14 22]
-	WORD $0x4ed739e7 // V7 = catlow [15 23]
-	WORD $0x4ed47994 // V20 = cattop [12 20]
-	WORD $0x4ed579b5 // V21 = cattop [13 21]
-	WORD $0x4ed679d6 // V22 = cattop [14 22]
-	WORD $0x4ed779f7 // V23 = cattop [15 23]
-	WORD $0x4ed03910 // V16 = catlow [8 16]
-	WORD $0x4ed13931 // V17 = catlow [9 17]
-	WORD $0x4ed23952 // V18 = catlow [10 18]
-	WORD $0x4ed33973 // V19 = catlow [11 19]
-	ADD $16, R7, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc46 // V6 = muladd [2 8]
-	WORD $0x4e28cc60 // V0 = muladd [3 8]
-	WORD $0x4e28cca1 // V1 = muladd [5 8]
-	WORD $0x4e28cce4 // V4 = muladd [7 8]
-	ADD $20, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22ce86 // V6 = muladd [20 2]
-	WORD $0x4e22cea0 // V0 = muladd [21 2]
-	WORD $0x4e22cec1 // V1 = muladd [22 2]
-	WORD $0x4e22cee4 // V4 = muladd [23 2]
-	ADD $24, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22ce06 // V6 = muladd [16 2]
-	WORD $0x4e22ce20 // V0 = muladd [17 2]
-	WORD $0x4e22ce41 // V1 = muladd [18 2]
-	WORD $0x4e22ce64 // V4 = muladd [19 2]
-	MOVD 0(R0), R6
+	ADD $64, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc05 // V5 = mul [0 4]
+	WORD $0x6e24dc26 // V6 = mul [1 4]
+	WORD $0x6e24dc47 // V7 = mul [2 4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34ce05 // V5 = muladd [16 20]
+	WORD $0x4e34ce26 // V6 = muladd [17 20]
+	WORD $0x4e34ce47 // V7 = muladd [18 20]
+	WORD $0x4e34ce64 // V4 = muladd [19 20]
+	ADD $68, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34cd05 // V5 = muladd [8 20]
+	WORD $0x4e34cd26 // V6 = muladd [9 20]
+	WORD $0x4e34cd47 // V7 = muladd [10 20]
+	WORD $0x4e34cd64 // V4 = muladd [11 20]
+	ADD $8, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34cd85 // V5 = muladd [12 20]
+	WORD $0x4e34cda6 // V6 = muladd [13 20]
+	WORD $0x4e34cdc7 // V7 = muladd [14 20]
+	WORD $0x4e34cde4 // V4 = muladd [15 20]
+	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F6, 0(R6)
-	FMOVQ F0, 16(R6)
-	FMOVQ F1, 32(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F4, 48(R6)
+	ADD $68, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc00 // V0 = mul [0 4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x6e24dc42 // V2 = mul [2 4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23ce00 // V0 = muladd [16 3]
+	WORD $0x4e23ce21 // V1 = muladd [17 3]
+	WORD $0x4e23ce42 // V2 = muladd [18 3]
+	WORD $0x4e23ce64 // V4 = muladd [19 3]
+	ADD $64, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cd21 // V1 = muladd [9 3]
+	WORD $0x4e23cd42 // V2 = muladd [10 3]
+	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	MOVD 216(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
 	FMOVQ F4, 48(R6)
 	ADD $16, R2
 	B l1
@@ -2830,75 +2981,126 @@ l3:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l4
-	MOVD 24(R0), R6
-	MOVD 48(R0), R7
-	MOVD 72(R0), R8
-	ADD R2<<2, R8
-	FMOVQ 0(R8), F0
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
+	MOVD 168(R0), R6
+	MOVD 264(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
 	FMOVQ F0, 16(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
 	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
-	WORD $0x4e823803 // V3 = ziplow [0 2]
-	WORD $0x4e827802 // V2 = ziptop [0 2]
+	FMOVQ 0(R4), F1
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
 	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F4
-	WORD $0x4e843805 // V5 = ziplow [0 4]
-	WORD $0x4e847804 // V4 = ziptop [0 4]
-	WORD $0x4ec53860 // V0 = catlow [3 5]
-	WORD $0x4ec57865 // V5 = cattop [3 5]
-	WORD $0x4ec43843 // V3 = catlow [2 4]
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ec43840 // V0 = catlow [2 4]
 	WORD $0x4ec47844 // V4 = cattop [2 4]
-	ADD $0, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc01 // V1 = muladd [0 2]
-	ADD $4, R7, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cca1 // V1 = muladd [5 0]
-	ADD $8, R7, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc61 // V1 = muladd [3 0]
-	ADD $12, R7, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc81 // V1 = muladd [4 0]
-	MOVW 16(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F0
-	MOVW 20(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F2
-	WORD $0x4e823803 // V3 = ziplow [0 2]
-	WORD $0x4e827802 // V2 = ziptop [0 2]
-	MOVW 24(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F0
-	MOVW 28(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F4
-	WORD $0x4e843805 // V5 = ziplow [0 4]
-	WORD $0x4e847804 // V4 = ziptop [0 4]
-	WORD $0x4ec53860 // V0 = catlow [3 5]
-	WORD $0x4ec57865 // V5 = cattop [3 5]
-	WORD $0x4ec43844 // V4 = catlow [2 4]
-	ADD $16, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc01 // V1 = muladd [0 2]
-	ADD $20, R7, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cca1 // V1 = muladd [5 0]
-	ADD $24, R7, R4
+	WORD $0x4ec33822 // V2 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	ADD $64, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $12, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	ADD $68, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc41 // V1 = muladd [2 5]
+	ADD $8, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc61 // V1 = muladd [3 5]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $68, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $12, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20cc81 // V1 = muladd [4 0]
-	MOVD 0(R0), R6
+	ADD $64, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 216(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 8 copies are interleaved.
+TEXT ·joinHalvesNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	MOVD 216(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 8(R6), F8
+	FMOVQ 24(R6), F9
+	FMOVQ 40(R6), F10
+	FMOVQ 56(R6), F11
+	FMOVQ 72(R6), F12
+	FMOVQ 88(R6), F13
+	FMOVQ 104(R6), F14
+	FMOVQ 120(R6), F15
+	WORD $0x4e28d408 // V8 = add [0 8]
+	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e2ad44a // V10 = add [2 10]
+	WORD $0x4e2bd46b // V11 = add [3 11]
+	WORD $0x4e2cd48c // V12 = add [4 12]
+	WORD $0x4e2dd4ad // V13 = add [5 13]
+	WORD $0x4e2ed4ce // V14 = add [6 14]
+	WORD $0x4e2fd4ef // V15 = add [7 15]
+	MOVD 240(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	FMOVQ F12, 64(R6)
+	FMOVQ F13, 80(R6)
+	FMOVQ F14, 96(R6)
+	FMOVQ F15, 112(R6)
+	ADD $32, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 216(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 8(R6), F1
+	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD 240(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
 	ADD $4, R2
@@ -2940,7 +3142,7 @@ l1:
 	WORD $0x6e251c25 // V5 = xor [1 5]
 	WORD $0x6e261c46 // V6 = xor [2 6]
 	WORD $0x6e271c87 // V7 = xor [4 7]
-	ADD $52, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c63 // V3 = intmul [3 0]
 	WORD $0x4ea09ca5 // V5 = intmul [5 0]
@@ -2954,7 +3156,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $56, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c21 // V1 = intmul [1 0]
 	WORD $0x4ea09c42 // V2 = intmul [2 0]
@@ -2982,7 +3184,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $52, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c21 // V1 = intmul [1 0]
 	WORD $0x4ea09c42 // V2 = intmul [2 0]
@@ -2996,7 +3198,7 @@ l1:
 	WORD $0x6e251c45 // V5 = xor [2 5]
 	WORD $0x6e261c86 // V6 = xor [4 6]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $56, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c63 // V3 = intmul [3 0]
 	WORD $0x4ea09ca5 // V5 = intmul [5 0]
@@ -3010,7 +3212,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $60, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c23 // V3 = and [1 0]
 	WORD $0x4e201c45 // V5 = and [2 0]
@@ -3020,13 +3222,13 @@ l1:
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8c6 // V6 = tofloat [6]
 	WORD $0x4e21d800 // V0 = tofloat [0]
-	ADD $64, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d463 // V3 = add [3 8]
 	WORD $0x4e28d4a5 // V5 = add [5 8]
 	WORD $0x4e28d4c6 // V6 = add [6 8]
 	WORD $0x4e28d408 // V8 = add [0 8]
-	ADD $68, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dca5 // V5 = mul [5 0]
@@ -3040,25 +3242,25 @@ l1:
 	WORD $0x4e21d929 // V9 = tofloat [9]
 	WORD $0x4e21d94a // V10 = tofloat [10]
 	WORD $0x4e21d96b // V11 = tofloat [11]
-	ADD $72, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2cd508 // V8 = add [8 12]
 	WORD $0x4e2cd529 // V9 = add [9 12]
 	WORD $0x4e2cd54a // V10 = add [10 12]
 	WORD $0x4e2cd56c // V12 = add [11 12]
-	ADD $60, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2b1c63 // V3 = and [3 11]
 	WORD $0x4e2b1ca5 // V5 = and [5 11]
 	WORD $0x4e2b1cc6 // V6 = and [6 11]
 	WORD $0x4e2b1c0b // V11 = and [0 11]
-	ADD $76, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea01c63 // V3 = or [3 0]
 	WORD $0x4ea01ca5 // V5 = or [5 0]
 	WORD $0x4ea01cc6 // V6 = or [6 0]
 	WORD $0x4ea01d60 // V0 = or [11 0]
-	ADD $80, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bd463 // V3 = add [3 11]
 	WORD $0x4e2bd4a5 // V5 = add [5 11]
@@ -3068,11 +3270,11 @@ l1:
 	WORD $0x6e25dcad // V13 = mul [5 5]
 	WORD $0x6e26dcce // V14 = mul [6 6]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
-	ADD $84, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $88, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $92, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V19.B16
 	WORD $0x4e20ce13 // V19 = muladd [16 0]
@@ -3081,7 +3283,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2ece15 // V21 = muladd [16 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $96, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V22.B16
 	WORD $0x4e20ce36 // V22 = muladd [17 0]
@@ -3090,7 +3292,7 @@ l1:
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ece38 // V24 = muladd [17 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $100, R3, R4
+	ADD $120, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V25.B16
 	WORD $0x4e20ce79 // V25 = muladd [19 0]
@@ -3099,7 +3301,7 @@ l1:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2eceb4 // V20 = muladd [21 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $104, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V21.B16
 	WORD $0x4e20ced5 // V21 = muladd [22 0]
@@ -3108,7 +3310,7 @@ l1:
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $108, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V24.B16
 	WORD $0x4e20cf38 // V24 = muladd [25 0]
@@ -3125,7 +3327,7 @@ l1:
 	WORD $0x4e25cc09 // V9 = muladd [0 5]
 	WORD $0x4e26cdaa // V10 = muladd [13 6]
 	WORD $0x4e2bce0c // V12 = muladd [16 11]
-	ADD $112, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e201d08 // V8 = xor [8 0]
 	WORD $0x6e201d29 // V9 = xor [9 0]
@@ -3141,7 +3343,7 @@ l1:
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
 	WORD $0x6ea1f863 // V3 = sqrt [3]
-	ADD $116, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d505 // V5 = add [8 0]
 	WORD $0x4e20d526 // V6 = add [9 0]
@@ -3151,11 +3353,11 @@ l1:
 	WORD $0x6e26dccd // V13 = mul [6 6]
 	WORD $0x6e2bdd6e // V14 = mul [11 11]
 	WORD $0x6e20dc0f // V15 = mul [0 0]
-	ADD $120, R3, R4
+	ADD $140, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $124, R3, R4
+	ADD $144, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $128, R3, R4
+	ADD $148, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V19.B16
 	WORD $0x4e2cce13 // V19 = muladd [16 12]
@@ -3164,7 +3366,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2ece15 // V21 = muladd [16 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $132, R3, R4
+	ADD $152, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V22.B16
 	WORD $0x4e2cce36 // V22 = muladd [17 12]
@@ -3173,7 +3375,7 @@ l1:
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ece38 // V24 = muladd [17 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $136, R3, R4
+	ADD $156, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V25.B16
 	WORD $0x4e2cce79 // V25 = muladd [19 12]
@@ -3182,7 +3384,7 @@ l1:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2eceb4 // V20 = muladd [21 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $140, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2cced5 // V21 = muladd [22 12]
@@ -3191,7 +3393,7 @@ l1:
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $144, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ccf38 // V24 = muladd [25 12]
@@ -3200,7 +3402,7 @@ l1:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e2ece93 // V19 = muladd [20 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $148, R3, R4
+	ADD $168, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2cceb4 // V20 = muladd [21 12]
@@ -3209,7 +3411,7 @@ l1:
 	VMOV V17.B16, V22.B16
 	WORD $0x4e2ecef6 // V22 = muladd [23 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $152, R3, R4
+	ADD $172, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ccf17 // V23 = muladd [24 12]
@@ -3218,7 +3420,7 @@ l1:
 	VMOV V18.B16, V25.B16
 	WORD $0x4e2ece79 // V25 = muladd [19 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $156, R3, R4
+	ADD $176, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V19.B16
 	WORD $0x4e2cce93 // V19 = muladd [20 12]
@@ -3235,7 +3437,7 @@ l1:
 	WORD $0x6e29dd89 // V9 = mul [12 9]
 	WORD $0x6e2addaa // V10 = mul [13 10]
 	WORD $0x6e23de03 // V3 = mul [16 3]
-	ADD $112, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c21 // V1 = and [1 0]
 	WORD $0x4e201c42 // V2 = and [2 0]
@@ -3279,12 +3481,12 @@ l3:
 	WORD $0x4ea18401 // V1 = intadd [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $52, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $13, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $56, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $16, V1.S4, V0.S4
@@ -3294,104 +3496,104 @@ l3:
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $52, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $13, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $56, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $60, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	WORD $0x4e21d821 // V1 = tofloat [1]
-	ADD $64, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $68, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
 	VUSHR $23, V1.S4, V2.S4
 	WORD $0x4e21d842 // V2 = tofloat [2]
-	ADD $72, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d443 // V3 = add [2 3]
-	ADD $60, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $76, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea11c41 // V1 = or [2 1]
-	ADD $80, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d422 // V2 = add [1 2]
 	WORD $0x6e22dc41 // V1 = mul [2 2]
-	ADD $84, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $88, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $92, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	ADD $96, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cca4 // V4 = muladd [5 1]
-	ADD $100, R3, R4
+	ADD $120, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e21ccc5 // V5 = muladd [6 1]
-	ADD $104, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	ADD $108, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cca4 // V4 = muladd [5 1]
 	WORD $0x4e22ccc4 // V4 = muladd [6 2]
 	WORD $0x4e22cc83 // V3 = muladd [4 2]
-	ADD $112, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c61 // V1 = xor [3 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x6ea1f842 // V2 = sqrt [2]
-	ADD $116, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d441 // V1 = add [2 1]
 	WORD $0x6e21dc23 // V3 = mul [1 1]
-	ADD $120, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $124, R3, R4
-	VLD1R (R4), [V5.S4]
-	ADD $128, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cc86 // V6 = muladd [4 3]
-	ADD $132, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e23cca4 // V4 = muladd [5 3]
-	ADD $136, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e23ccc5 // V5 = muladd [6 3]
 	ADD $140, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $144, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $148, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e23cc86 // V6 = muladd [4 3]
-	ADD $144, R3, R4
+	ADD $152, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e23cca4 // V4 = muladd [5 3]
-	ADD $148, R3, R4
+	ADD $156, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e23ccc5 // V5 = muladd [6 3]
-	ADD $152, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e23cc86 // V6 = muladd [4 3]
-	ADD $156, R3, R4
+	ADD $164, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	ADD $168, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	ADD $172, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	ADD $176, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e23cca4 // V4 = muladd [5 3]
 	WORD $0x4e21ccc4 // V4 = muladd [6 1]
 	WORD $0x6e22dc82 // V2 = mul [4 2]
-	ADD $112, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	WORD $0x6e211c41 // V1 = xor [2 1]
@@ -3437,7 +3639,7 @@ l1:
 	WORD $0x6e21e461 // V1 = lessequal [3 1]
 	WORD $0x6e22e462 // V2 = lessequal [3 2]
 	WORD $0x6e24e463 // V3 = lessequal [3 4]
-	ADD $76, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V4.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
@@ -3512,7 +3714,7 @@ l5:
 	ADD $24, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e21e400 // V0 = lessequal [0 1]
-	ADD $76, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V1.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
@@ -3656,7 +3858,7 @@ l1:
 	WORD $0x4e24cc41 // V1 = muladd [2 4]
 	WORD $0x4e24cc69 // V9 = muladd [3 4]
 	MOVD 48(R0), R6
-	ADD $64, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d4c6 // V6 = add [6 2]
 	WORD $0x4e22d4e7 // V7 = add [7 2]
@@ -3666,7 +3868,7 @@ l1:
 	WORD $0x4e2198e7 // V7 = floor [7]
 	WORD $0x4e219908 // V8 = floor [8]
 	WORD $0x4e219842 // V2 = floor [2]
-	ADD $64, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d54a // V10 = add [10 3]
 	WORD $0x4e23d400 // V0 = add [0 3]
@@ -3815,11 +4017,11 @@ l3:
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e21cc03 // V3 = muladd [0 1]
 	MOVD 48(R0), R6
-	ADD $64, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d440 // V0 = add [2 0]
 	WORD $0x4e219800 // V0 = floor [0]
-	ADD $64, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d461 // V1 = add [3 1]
 	WORD $0x4e219821 // V1 = floor [1]
@@ -3897,11 +4099,11 @@ l1:
 	WORD $0x4e219861 // V1 = floor [3]
 	WORD $0x4e2198c2 // V2 = floor [6]
 	WORD $0x4e2198a7 // V7 = floor [5]
-	ADD $160, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d409 // V9 = add [0 8]
 	WORD $0x4e28d428 // V8 = add [1 8]
-	ADD $160, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad44b // V11 = add [2 10]
 	WORD $0x4e2ad4ea // V10 = add [7 10]
@@ -3922,13 +4124,13 @@ l1:
 	WORD $0x4eaa851e // V30 = intadd [8 10]
 	FMOVQ F30, 96(RSP)
 	MOVD 48(R0), R6
-	ADD $64, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d489 // V9 = add [4 8]
 	WORD $0x4e28d468 // V8 = add [3 8]
 	WORD $0x4e219929 // V9 = floor [9]
 	WORD $0x4e219908 // V8 = floor [8]
-	ADD $64, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad4cb // V11 = add [6 10]
 	WORD $0x4e2ad4aa // V10 = add [5 10]
@@ -3996,7 +4198,7 @@ l1:
 	VBIT V8.B16, V13.B16, V10.B16
 	WORD $0x4ea0d480 // V0 = sub [4 0]
 	WORD $0x4ea1d461 // V1 = sub [3 1]
-	ADD $164, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d400 // V0 = add [0 3]
 	WORD $0x4e23d423 // V3 = add [1 3]
@@ -4004,16 +4206,16 @@ l1:
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x6e21dc28 // V8 = mul [1 1]
 	WORD $0x6e24dc89 // V9 = mul [4 4]
-	ADD $168, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $172, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $176, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V14.S4]
 	VMOV V14.B16, V15.B16
 	WORD $0x4e28cd6f // V15 = muladd [11 8]
 	WORD $0x4e29cd6e // V14 = muladd [11 9]
-	ADD $180, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V11.S4]
 	VMOV V11.B16, V16.B16
 	WORD $0x4e28cdb0 // V16 = muladd [13 8]
@@ -4024,16 +4226,16 @@ l1:
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x6e21dc28 // V8 = mul [1 1]
 	WORD $0x6e24dc89 // V9 = mul [4 4]
-	ADD $184, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $188, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $192, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V15.S4]
 	VMOV V15.B16, V17.B16
 	WORD $0x4e28cdb1 // V17 = muladd [13 8]
 	WORD $0x4e29cdaf // V15 = muladd [13 9]
-	ADD $196, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V13.S4]
 	VMOV V13.B16, V18.B16
 	WORD $0x4e28cdd2 // V18 = muladd [14 8]
@@ -4051,16 +4253,16 @@ l1:
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e28dd0b // V11 = mul [8 8]
 	WORD $0x6e29dd2e // V14 = mul [9 9]
-	ADD $200, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $204, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $208, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V18.B16
 	WORD $0x4e2bcdf2 // V18 = muladd [15 11]
 	WORD $0x4e2ecdf1 // V17 = muladd [15 14]
-	ADD $212, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V15.S4]
 	VMOV V15.B16, V19.B16
 	WORD $0x4e2bce13 // V19 = muladd [16 11]
@@ -4071,16 +4273,16 @@ l1:
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e28dd0b // V11 = mul [8 8]
 	WORD $0x6e29dd2e // V14 = mul [9 9]
-	ADD $216, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $220, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $224, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V20.B16
 	WORD $0x4e2bce14 // V20 = muladd [16 11]
 	WORD $0x4e2ece12 // V18 = muladd [16 14]
-	ADD $228, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V21.B16
 	WORD $0x4e2bce35 // V21 = muladd [17 11]
@@ -4097,16 +4299,16 @@ l1:
 	WORD $0x6e23dc6e // V14 = mul [3 3]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2eddd1 // V17 = mul [14 14]
-	ADD $232, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $236, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $240, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
 	WORD $0x4e2fce56 // V22 = muladd [18 15]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $244, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2fce77 // V23 = muladd [19 15]
@@ -4117,16 +4319,16 @@ l1:
 	WORD $0x6e23dc6e // V14 = mul [3 3]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2eddd1 // V17 = mul [14 14]
-	ADD $248, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $252, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $256, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e2fce78 // V24 = muladd [19 15]
 	WORD $0x4e31ce76 // V22 = muladd [19 17]
-	ADD $260, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
 	WORD $0x4e2fce99 // V25 = muladd [20 15]
@@ -4141,7 +4343,7 @@ l1:
 	WORD $0x4ea3d643 // V3 = sub [18 3]
 	WORD $0x4ea2d4c2 // V2 = sub [6 2]
 	WORD $0x4ea7d4a7 // V7 = sub [5 7]
-	ADD $164, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d442 // V2 = add [2 5]
 	WORD $0x4e25d4e5 // V5 = add [7 5]
@@ -4149,16 +4351,16 @@ l1:
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	WORD $0x6e26dccf // V15 = mul [6 6]
 	WORD $0x6e27dcf1 // V17 = mul [7 7]
-	ADD $168, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $172, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $176, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
 	WORD $0x4e2fce56 // V22 = muladd [18 15]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $180, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2fce77 // V23 = muladd [19 15]
@@ -4169,16 +4371,16 @@ l1:
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	WORD $0x6e26dccf // V15 = mul [6 6]
 	WORD $0x6e27dcf1 // V17 = mul [7 7]
-	ADD $184, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $188, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $192, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e2fce78 // V24 = muladd [19 15]
 	WORD $0x4e31ce76 // V22 = muladd [19 17]
-	ADD $196, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
 	WORD $0x4e2fce99 // V25 = muladd [20 15]
@@ -4197,16 +4399,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $200, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $204, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $208, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
 	WORD $0x4e32ce98 // V24 = muladd [20 18]
 	WORD $0x4e33ce97 // V23 = muladd [20 19]
-	ADD $212, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V25.B16
 	WORD $0x4e32ced9 // V25 = muladd [22 18]
@@ -4217,16 +4419,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $216, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $220, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V23.S4]
-	ADD $224, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V26.B16
 	WORD $0x4e32ceda // V26 = muladd [22 18]
 	WORD $0x4e33ced8 // V24 = muladd [22 19]
-	ADD $228, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V27.B16
 	WORD $0x4e32cefb // V27 = muladd [23 18]
@@ -4247,16 +4449,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $232, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $236, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $240, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
 	WORD $0x4e32ce98 // V24 = muladd [20 18]
 	WORD $0x4e33ce97 // V23 = muladd [20 19]
-	ADD $244, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V25.B16
 	WORD $0x4e32ced9 // V25 = muladd [22 18]
@@ -4267,16 +4469,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $248, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $252, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V23.S4]
-	ADD $256, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V26.B16
 	WORD $0x4e32ceda // V26 = muladd [22 18]
 	WORD $0x4e33ced8 // V24 = muladd [22 19]
-	ADD $260, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V27.B16
 	WORD $0x4e32cefb // V27 = muladd [23 18]
@@ -4953,7 +5155,7 @@ l1:
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e21e461 // V1 = lessequal [3 1]
 	WORD $0x6e20e460 // V0 = lessequal [3 0]
-	ADD $264, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V3.S4]
 	VMOV V3.B16, V31.B16
 	VBIT V1.B16, V17.B16, V31.B16
@@ -4987,10 +5189,10 @@ l3:
 	WORD $0x4e21cc03 // V3 = muladd [0 1]
 	WORD $0x4e219840 // V0 = floor [2]
 	WORD $0x4e219861 // V1 = floor [3]
-	ADD $160, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d404 // V4 = add [0 4]
-	ADD $160, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d425 // V5 = add [1 5]
 	WORD $0x4ea1b8a5 // V5 = toint [5]
@@ -5003,11 +5205,11 @@ l3:
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea58485 // V5 = intadd [4 5]
 	MOVD 48(R0), R6
-	ADD $64, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d444 // V4 = add [2 4]
 	WORD $0x4e219884 // V4 = floor [4]
-	ADD $64, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26d466 // V6 = add [3 6]
 	WORD $0x4e2198c6 // V6 = floor [6]
@@ -5046,32 +5248,32 @@ l3:
 	VLD1R (R4), [V6.S4]
 	VBIT V4.B16, V7.B16, V6.B16
 	WORD $0x4ea0d440 // V0 = sub [2 0]
-	ADD $164, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d402 // V2 = add [0 2]
 	WORD $0x6e22dc40 // V0 = mul [2 2]
 	WORD $0x6e20dc04 // V4 = mul [0 0]
-	ADD $168, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $172, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $176, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e24cce9 // V9 = muladd [7 4]
-	ADD $180, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e24cd07 // V7 = muladd [8 4]
 	WORD $0x4e20cd27 // V7 = muladd [9 0]
 	WORD $0x6e22dc40 // V0 = mul [2 2]
 	WORD $0x6e20dc04 // V4 = mul [0 0]
-	ADD $184, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $188, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $192, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e24cd0a // V10 = muladd [8 4]
-	ADD $196, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e24cd28 // V8 = muladd [9 4]
 	WORD $0x4e20cd48 // V8 = muladd [10 0]
@@ -5080,27 +5282,27 @@ l3:
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
 	WORD $0x6e22dc44 // V4 = mul [2 2]
 	WORD $0x6e24dc87 // V7 = mul [4 4]
-	ADD $200, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $204, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $208, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e27cd2b // V11 = muladd [9 7]
-	ADD $212, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e27cd49 // V9 = muladd [10 7]
 	WORD $0x4e24cd69 // V9 = muladd [11 4]
 	WORD $0x6e22dc44 // V4 = mul [2 2]
 	WORD $0x6e24dc87 // V7 = mul [4 4]
-	ADD $216, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $220, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $224, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e27cd4c // V12 = muladd [10 7]
-	ADD $228, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e27cd6a // V10 = muladd [11 7]
 	WORD $0x4e24cd8a // V10 = muladd [12 4]
@@ -5109,27 +5311,27 @@ l3:
 	WORD $0x4eaad52a // V10 = sub [9 10]
 	WORD $0x6e22dc47 // V7 = mul [2 2]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
-	ADD $232, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $236, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $240, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e29cd6d // V13 = muladd [11 9]
-	ADD $244, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e27cdab // V11 = muladd [13 7]
 	WORD $0x6e22dc47 // V7 = mul [2 2]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
-	ADD $248, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $252, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $256, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e29cd8e // V14 = muladd [12 9]
-	ADD $260, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e27cdcc // V12 = muladd [14 7]
@@ -5137,32 +5339,32 @@ l3:
 	WORD $0x4e22d567 // V7 = add [11 2]
 	WORD $0x4ea2d562 // V2 = sub [11 2]
 	WORD $0x4ea1d461 // V1 = sub [3 1]
-	ADD $164, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d423 // V3 = add [1 3]
 	WORD $0x6e23dc61 // V1 = mul [3 3]
 	WORD $0x6e21dc29 // V9 = mul [1 1]
-	ADD $168, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $172, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $176, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e29cd6d // V13 = muladd [11 9]
-	ADD $180, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e21cdab // V11 = muladd [13 1]
 	WORD $0x6e23dc61 // V1 = mul [3 3]
 	WORD $0x6e21dc29 // V9 = mul [1 1]
-	ADD $184, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $188, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $192, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e29cd8e // V14 = muladd [12 9]
-	ADD $196, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e21cdcc // V12 = muladd [14 1]
@@ -5171,27 +5373,27 @@ l3:
 	WORD $0x4eacd56c // V12 = sub [11 12]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $200, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $204, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $208, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2bcdaf // V15 = muladd [13 11]
-	ADD $212, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e2bcdcd // V13 = muladd [14 11]
 	WORD $0x4e29cded // V13 = muladd [15 9]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $216, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $220, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $224, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
-	ADD $228, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2bcdee // V14 = muladd [15 11]
 	WORD $0x4e29ce0e // V14 = muladd [16 9]
@@ -5200,27 +5402,27 @@ l3:
 	WORD $0x4eaed5ae // V14 = sub [13 14]
 	WORD $0x6e23dc6b // V11 = mul [3 3]
 	WORD $0x6e2bdd6d // V13 = mul [11 11]
-	ADD $232, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $236, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $240, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e2dcdf1 // V17 = muladd [15 13]
-	ADD $244, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2dce0f // V15 = muladd [16 13]
 	WORD $0x4e2bce2f // V15 = muladd [17 11]
 	WORD $0x6e23dc6b // V11 = mul [3 3]
 	WORD $0x6e2bdd6d // V13 = mul [11 11]
-	ADD $248, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $252, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $256, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e2dce12 // V18 = muladd [16 13]
-	ADD $260, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e2dce30 // V16 = muladd [17 13]
 	WORD $0x4e2bce50 // V16 = muladd [18 11]
@@ -5567,7 +5769,7 @@ l3:
 	ADD $24, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e420 // V0 = lessequal [1 0]
-	ADD $264, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V1.S4]
 	VBIT V0.B16, V13.B16, V1.B16
 	WORD $0x4e21d4c1 // V1 = add [6 1]
@@ -5592,58 +5794,63 @@ DATA constants<>+36(SB)/4, $0x3da48cff
 DATA constants<>+40(SB)/4, $0x3ca5643e
 DATA constants<>+44(SB)/4, $0x3bfe03bc
 DATA constants<>+48(SB)/4, $0x3aff5002
-DATA constants<>+52(SB)/4, $0x85ebca6b
-DATA constants<>+56(SB)/4, $0xc2b2ae35
-DATA constants<>+60(SB)/4, $0x007fffff
-DATA constants<>+64(SB)/4, $0x3f000000
-DATA constants<>+68(SB)/4, $0x34000000
-DATA constants<>+72(SB)/4, $0xc2fe0000
-DATA constants<>+76(SB)/4, $0x3f800000
-DATA constants<>+80(SB)/4, $0xbf800000
-DATA constants<>+84(SB)/4, $0x3ca3f9f5
-DATA constants<>+88(SB)/4, $0xbdc1cbb3
-DATA constants<>+92(SB)/4, $0x3e5b13ee
-DATA constants<>+96(SB)/4, $0xbead3fc7
-DATA constants<>+100(SB)/4, $0x3ef47a67
-DATA constants<>+104(SB)/4, $0xbf389ce6
-DATA constants<>+108(SB)/4, $0x3fb8aa2a
-DATA constants<>+112(SB)/4, $0x80000000
-DATA constants<>+116(SB)/4, $0xc01ccccd
-DATA constants<>+120(SB)/4, $0xb80cf4ac
-DATA constants<>+124(SB)/4, $0x38f8fe94
-DATA constants<>+128(SB)/4, $0x39263ab7
-DATA constants<>+132(SB)/4, $0xba7cbcef
-DATA constants<>+136(SB)/4, $0x3aa19a1b
-DATA constants<>+140(SB)/4, $0xbb642e72
-DATA constants<>+144(SB)/4, $0x3c733649
-DATA constants<>+148(SB)/4, $0xbd2d56f2
-DATA constants<>+152(SB)/4, $0x3dcff29f
-DATA constants<>+156(SB)/4, $0x3f7cb42b
-DATA constants<>+160(SB)/4, $0xc0000000
-DATA constants<>+164(SB)/4, $0xbf000000
-DATA constants<>+168(SB)/4, $0x3d87d673
-DATA constants<>+172(SB)/4, $0xbd6154b6
-DATA constants<>+176(SB)/4, $0xbdb4ac0d
-DATA constants<>+180(SB)/4, $0x3cc85aa4
-DATA constants<>+184(SB)/4, $0x3dae5f89
-DATA constants<>+188(SB)/4, $0xbe7352f1
-DATA constants<>+192(SB)/4, $0x3e9e9b8e
-DATA constants<>+196(SB)/4, $0xbd82e9ea
-DATA constants<>+200(SB)/4, $0x3c2df5f7
-DATA constants<>+204(SB)/4, $0xbde3ca29
-DATA constants<>+208(SB)/4, $0x3f12142d
-DATA constants<>+212(SB)/4, $0xbe0b2116
-DATA constants<>+216(SB)/4, $0xbe4bb0f9
-DATA constants<>+220(SB)/4, $0x3f03e224
-DATA constants<>+224(SB)/4, $0xbf574b76
-DATA constants<>+228(SB)/4, $0x3e3980be
-DATA constants<>+232(SB)/4, $0xbd9d9532
-DATA constants<>+236(SB)/4, $0x3e2a3a42
-DATA constants<>+240(SB)/4, $0xbef6fd57
-DATA constants<>+244(SB)/4, $0x3f1c8570
-DATA constants<>+248(SB)/4, $0x3ecb5c02
-DATA constants<>+252(SB)/4, $0xbf63c1c2
-DATA constants<>+256(SB)/4, $0x3fc5aad9
-DATA constants<>+260(SB)/4, $0xbfab17c9
-DATA constants<>+264(SB)/4, $0x7f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $268
+DATA constants<>+52(SB)/4, $0x3ec00000
+DATA constants<>+56(SB)/4, $0x3d800000
+DATA constants<>+60(SB)/4, $0x3e800000
+DATA constants<>+64(SB)/4, $0x3c800000
+DATA constants<>+68(SB)/4, $0x3e700000
+DATA constants<>+72(SB)/4, $0x85ebca6b
+DATA constants<>+76(SB)/4, $0xc2b2ae35
+DATA constants<>+80(SB)/4, $0x007fffff
+DATA constants<>+84(SB)/4, $0x3f000000
+DATA constants<>+88(SB)/4, $0x34000000
+DATA constants<>+92(SB)/4, $0xc2fe0000
+DATA constants<>+96(SB)/4, $0x3f800000
+DATA constants<>+100(SB)/4, $0xbf800000
+DATA constants<>+104(SB)/4, $0x3ca3f9f5
+DATA constants<>+108(SB)/4, $0xbdc1cbb3
+DATA constants<>+112(SB)/4, $0x3e5b13ee
+DATA constants<>+116(SB)/4, $0xbead3fc7
+DATA constants<>+120(SB)/4, $0x3ef47a67
+DATA constants<>+124(SB)/4, $0xbf389ce6
+DATA constants<>+128(SB)/4, $0x3fb8aa2a
+DATA constants<>+132(SB)/4, $0x80000000
+DATA constants<>+136(SB)/4, $0xc01ccccd
+DATA constants<>+140(SB)/4, $0xb80cf4ac
+DATA constants<>+144(SB)/4, $0x38f8fe94
+DATA constants<>+148(SB)/4, $0x39263ab7
+DATA constants<>+152(SB)/4, $0xba7cbcef
+DATA constants<>+156(SB)/4, $0x3aa19a1b
+DATA constants<>+160(SB)/4, $0xbb642e72
+DATA constants<>+164(SB)/4, $0x3c733649
+DATA constants<>+168(SB)/4, $0xbd2d56f2
+DATA constants<>+172(SB)/4, $0x3dcff29f
+DATA constants<>+176(SB)/4, $0x3f7cb42b
+DATA constants<>+180(SB)/4, $0xc0000000
+DATA constants<>+184(SB)/4, $0xbf000000
+DATA constants<>+188(SB)/4, $0x3d87d673
+DATA constants<>+192(SB)/4, $0xbd6154b6
+DATA constants<>+196(SB)/4, $0xbdb4ac0d
+DATA constants<>+200(SB)/4, $0x3cc85aa4
+DATA constants<>+204(SB)/4, $0x3dae5f89
+DATA constants<>+208(SB)/4, $0xbe7352f1
+DATA constants<>+212(SB)/4, $0x3e9e9b8e
+DATA constants<>+216(SB)/4, $0xbd82e9ea
+DATA constants<>+220(SB)/4, $0x3c2df5f7
+DATA constants<>+224(SB)/4, $0xbde3ca29
+DATA constants<>+228(SB)/4, $0x3f12142d
+DATA constants<>+232(SB)/4, $0xbe0b2116
+DATA constants<>+236(SB)/4, $0xbe4bb0f9
+DATA constants<>+240(SB)/4, $0x3f03e224
+DATA constants<>+244(SB)/4, $0xbf574b76
+DATA constants<>+248(SB)/4, $0x3e3980be
+DATA constants<>+252(SB)/4, $0xbd9d9532
+DATA constants<>+256(SB)/4, $0x3e2a3a42
+DATA constants<>+260(SB)/4, $0xbef6fd57
+DATA constants<>+264(SB)/4, $0x3f1c8570
+DATA constants<>+268(SB)/4, $0x3ecb5c02
+DATA constants<>+272(SB)/4, $0xbf63c1c2
+DATA constants<>+276(SB)/4, $0x3fc5aad9
+DATA constants<>+280(SB)/4, $0xbfab17c9
+DATA constants<>+284(SB)/4, $0x7f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $288
