@@ -72,7 +72,7 @@ func isBarred(l lineSet, suspects []suspect) bool {
 // findScars looks for streaks that follow a line exactly, as a probe leaves them when it drags something along.
 func (e *examination) findScars(l lineSet) (scars []image.Rectangle, _ error) {
 	suspects := findSuspects(l)
-	if len(suspects) > mostSuspects {
+	if len(suspects) == 0 || len(suspects) > mostSuspects || isBarred(l, suspects) {
 		return nil, nil
 	}
 	var firsts []int
@@ -81,7 +81,11 @@ func (e *examination) findScars(l lineSet) (scars []image.Rectangle, _ error) {
 		if len(scars) > 0 && middle.In(scars[len(scars)-1]) {
 			continue
 		}
-		scar, err := e.traceScar(l, s)
+		// Whole columns are slow to read, and most suspects fail close by.
+		scar, err := e.traceScar(l, s, 2*shortestScar)
+		if err == nil && !scar.Empty() {
+			scar, err = e.traceScar(l, s, e.info.Width+e.info.Height)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -89,7 +93,7 @@ func (e *examination) findScars(l lineSet) (scars []image.Rectangle, _ error) {
 			scars, firsts = append(scars, scar), append(firsts, s.first)
 		}
 	}
-	if firsts = slices.Compact(firsts); float64(len(firsts)) > mostScarred*float64(l.lines) || isRuled(firsts) || scars != nil && isBarred(l, suspects) {
+	if firsts = slices.Compact(firsts); float64(len(firsts)) > mostScarred*float64(l.lines) || isRuled(firsts) {
 		return nil, nil
 	}
 	return scars, nil
@@ -108,13 +112,16 @@ func isRuled(lines []int) bool {
 }
 
 // traceScar returns the stretch through a suspect's segment in which its pixels keep standing out, if that is long enough.
-func (e *examination) traceScar(l lineSet, s suspect) (image.Rectangle, error) {
+// It looks no further than reach.
+func (e *examination) traceScar(l lineSet, s suspect, reach int) (image.Rectangle, error) {
 	var window raster.Window
 	length := e.info.Width
 	if l.transposed {
 		length = e.info.Height
 	}
-	if err := window.Load(e.src, l.rectangle(s.first-2, s.end+2, 0, length)); err != nil {
+	middle := s.segment*l.segment + l.segment/2
+	start, length := max(0, middle-reach), min(length, middle+reach)
+	if err := window.Load(e.src, l.rectangle(s.first-2, s.end+2, start, length)); err != nil {
 		return image.Rectangle{}, err
 	}
 	at := func(line, place int) float32 {
@@ -127,9 +134,8 @@ func (e *examination) traceScar(l lineSet, s suspect) (image.Rectangle, error) {
 	// extent walks from the segment's middle while those that stand out keep the majority, and returns where their lead was greatest.
 	extent := func(direction int) (furthest, greatest int) {
 		const patience = 8
-		middle := s.segment*l.segment + l.segment/2
 		furthest = middle
-		for place, lead := middle, 0; place >= 0 && place < length && lead > greatest-patience; place += direction {
+		for place, lead := middle, 0; place >= start && place < length && lead > greatest-patience; place += direction {
 			if (at(s.first, place)-at(s.first-1, place))/s.height > 0.3 && (at(s.end-1, place)-at(s.end, place))/s.height > 0.3 {
 				lead++
 			} else {
@@ -146,18 +152,18 @@ func (e *examination) traceScar(l lineSet, s suspect) (image.Rectangle, error) {
 	if before+after < shortestScar {
 		return image.Rectangle{}, nil
 	}
-	if !s.isForeign(at, from, to, length) {
+	if !s.isForeign(at, from, to, start, length) {
 		return image.Rectangle{}, nil
 	}
 	return l.rectangle(s.first, s.end, from, to+1), nil
 }
 
 // isForeign reports whether a streak from one place to another looks laid over the picture, as a thin pole in a photo does not.
-func (s suspect) isForeign(at func(line, place int) float32, from, to, length int) bool {
+func (s suspect) isForeign(at func(line, place int) float32, from, to, start, end int) bool {
 	// typical returns the median of a difference over some places, as a share of the height.
 	typical := func(from, to int, difference func(place int) float32) float32 {
 		var all []float32
-		for place := max(0, from); place <= min(length-1, to); place++ {
+		for place := max(start, from); place <= min(end-1, to); place++ {
 			all = append(all, difference(place)/s.height)
 		}
 		return median(all)
