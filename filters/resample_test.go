@@ -32,7 +32,7 @@ func interiorMeans(t *testing.T, stage raster.Stage) []float64 {
 func TestGaussianSquaredHasTheGainAndAngleOfAGaussian(t *testing.T) {
 	const sigma, period, amplitude = 1.2, 9, 0.4
 	frequency := 2 * math.Pi / period
-	want := math.Pow(amplitude*frequency, 2) / 2 * math.Exp(-math.Pow(sigma*frequency, 2))
+	want := amplitude * amplitude * frequency * frequency / 2 * math.Exp(-sigma*sigma*frequency*frequency)
 	for _, set := range kernel.Available() {
 		kernel.With(set, func() {
 			for _, degrees := range []float64{0, 17, 45, -62} {

@@ -87,7 +87,7 @@ func (s squared) Read(r image.Rectangle, dst []float32, stride int) error {
 			// Differences from one pixel keep a flat area exactly flat.
 			var sum float32
 			for t, weight := range weights[i][1:] {
-				sum += float32(weight * (pixels[(t+1)*step] - pixels[0])) //nolint:unconvert // forbids fusing, for equal bits everywhere
+				sum += float32(weight * (pixels[(t+1)*step] - pixels[0])) // the conversion forbids fusing, for equal bits everywhere
 			}
 			dst[y*stride+x] = pixels[0] + sum
 		}

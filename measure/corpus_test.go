@@ -1,6 +1,7 @@
 package measure_test
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -30,9 +31,10 @@ func micrograph(t *testing.T, folder, name string) raster.Source {
 	return src
 }
 
+// OrientationJ's window is √3 times its nominal sigma of 1.
 func TestMeansAgreeWithOrientationJ(t *testing.T) {
 	for name, published := range map[string]float64{"collagen": 57.12, "cell_aemisegger": -7.05, "polymer_slice_quanfima2018": -85.24} {
-		s := summarize(t, micrograph(t, "images", name), micrograph(t, "masks", name), preset(t, "tensor", 1))[measure.Uniform]
+		s := summarize(t, micrograph(t, "images", name), micrograph(t, "masks", name), preset(t, "tensor", math.Sqrt(3)))[measure.Uniform]
 		t.Logf("%s: mean %.2f, order %.3f", name, s.Mean, s.Order)
 		wantAngle(t, name+"'s mean", s.Mean, published, 6)
 	}
@@ -50,7 +52,7 @@ func TestAFlatBackgroundLeavesNoSpikes(t *testing.T) {
 	}
 }
 
-// The orders are those of the fibres that CT-FIRE traced in CurveAlign's test images.
+// The orders are those of the fibres that CurveAlign traced in its own test images.
 func TestOrdersAgreeWithTracedFibres(t *testing.T) {
 	for name, traced := range map[string]float64{"2B_D9_ROI1": 0.45, "2B_D9_ROI2": 0.59, "2B_H9_SHG1": 0.36} {
 		wantNear(t, name+"'s order", strength(t, micrograph(t, "images", name), nil).Order, traced, 0.08)

@@ -56,7 +56,7 @@ func fitPeaks(d *distribution, observations float64) []Peak {
 // onTop returns a fitted centre if it is on its hill's top, where it is the more precise, and otherwise the mode.
 // A lopsided hill draws the fit down one side.
 func onTop(d *distribution, smoothed *circle, m mode, centre float64) float64 {
-	const top = 0.96
+	const top = 0.9
 	if mode := halved(d.centre[m.bin]); math.Abs(wrap(centre-mode)) > 1 && math.Abs(smoothed.at(int(centre+90))/smoothed[m.bin]-1) > 1-top {
 		return mode
 	}

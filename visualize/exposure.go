@@ -48,7 +48,7 @@ func Meter(of raster.Provenance) (Exposure, error) {
 		for y := range patch.Count {
 			seen = append(seen, patch.Row(y)[:r.Dx()]...)
 		}
-		if s := patchStrength(&patch, &labels, weight); s > 0 {
+		if s := patchStrength(&patch, &labels, weight, info.PixelAspect); s > 0 {
 			strengths = append(strengths, s)
 		}
 		return nil
@@ -75,12 +75,12 @@ func Meter(of raster.Provenance) (Exposure, error) {
 }
 
 // patchStrength is a rough evidence: the power mean of the gradient's length.
-func patchStrength(patch, labels *raster.Window, weight float64) float64 {
+func patchStrength(patch, labels *raster.Window, weight, aspect float64) float64 {
 	sum, count := 0.0, 0
 	for y := 1; y < patch.Count-1; y++ {
 		above, row, below := patch.Row(y-1), patch.Row(y), patch.Row(y+1)
 		for x := 1; x < patch.Rect.Dx()-1; x++ {
-			gx, gy := float64(row[x+1])-float64(row[x-1]), float64(below[x])-float64(above[x])
+			gx, gy := float64(row[x+1])-float64(row[x-1]), (float64(below[x])-float64(above[x]))/aspect
 			term := (gx*gx + gy*gy) / 4
 			if !(term <= math.MaxFloat64) || labels.Count > 0 && !(math.Abs(float64(labels.Row(y)[x])) > 0) {
 				continue

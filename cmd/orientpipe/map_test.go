@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/orientpipe/orientpipe/imageio"
@@ -210,5 +211,32 @@ func TestMapUsageErrorsNameTheFlag(t *testing.T) {
 	wantText(t, orientpipe(t, dir, 2, "map", "a.tif", "-o", "out", "--preset", "tensor", "--save", "second").stderr, "--preset crossings")
 	if _, err := os.Stat(filepath.Join(dir, "out")); err == nil {
 		t.Error("a refused command made the output folder")
+	}
+}
+
+func TestMapLeavesOutPaddingUnlessAsIs(t *testing.T) {
+	const margin = 40
+	dir, padded := t.TempDir(), samples.Noise(300, 300, 1).Image
+	for i := range padded.Pix {
+		if padded.Pix[i] += 9; i < margin*padded.Width {
+			padded.Pix[i] = 0
+		}
+	}
+	savePlanes(t, filepath.Join(dir, "p.tif"), padded)
+	for out, flags := range map[string][]string{"default": nil, "as-is": {"--as-is"}} {
+		orientpipe(t, dir, 0, append([]string{"map", "p.tif", "-o", out, "--save", "orientation"}, flags...)...)
+		page, err := os.ReadFile(filepath.Join(dir, out, "report.html"))
+		must(t, err)
+		_, missing := os.Stat(filepath.Join(dir, out, "p.tif.report-left-out.bmp"))
+		for what, leftOut := range map[string]bool{
+			"the message":   strings.HasSuffix(readTable(t, filepath.Join(dir, out, "summary.csv"))[0]["message"], "left out: padding"),
+			"the map":       math.IsNaN(float64(loadPlanes(t, filepath.Join(dir, out, "p.tif.orientation.tif"))[0].At(150, margin-1))),
+			"the report":    bytes.Contains(page, []byte("p.tif.report-left-out.bmp")),
+			"the thumbnail": missing == nil,
+		} {
+			if leftOut != (flags == nil) {
+				t.Errorf("%s: %s says %v", out, what, leftOut)
+			}
+		}
 	}
 }

@@ -164,7 +164,9 @@ func (s suspect) isForeign(at func(line, place int) float32, from, to, start, en
 	typical := func(from, to int, difference func(place int) float32) float32 {
 		var all []float32
 		for place := max(start, from); place <= min(end-1, to); place++ {
-			all = append(all, difference(place)/s.height)
+			if share := difference(place) / s.height; share-share == 0 {
+				all = append(all, share)
+			}
 		}
 		return median(all)
 	}

@@ -7,7 +7,6 @@ package artefacts
 
 import (
 	"image"
-	"math"
 	"slices"
 
 	"github.com/orientpipe/orientpipe/raster"
@@ -148,24 +147,3 @@ func (e *examination) isRecording(flat int64) bool {
 	}
 	return float64(textured*probeStep) >= leastTextured*float64(area(e.picture)-flat) && textured > 0
 }
-
-// spread is a standard deviation that outliers and NaN do not move. It overwrites the values.
-func spread(values []float32) float32 {
-	const perMedian = 1.48
-	values = slices.DeleteFunc(values, func(v float32) bool { return v-v != 0 })
-	for i, v := range values {
-		values[i] = abs(v)
-	}
-	return perMedian * median(values)
-}
-
-// median is 0 for no values. It sorts them.
-func median(values []float32) float32 {
-	if len(values) == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
-}
-
-func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
