@@ -106,7 +106,11 @@ func (c *canvases) blank(nth int, o *Output, p *pass) (r Rendered) {
 // Parts describes the rendering of the outputs over those bands.
 func (r *Renderer) Parts(bands []image.Rectangle, outputs []*Output) schedule.Parts {
 	const pictureBytes = 4 + 3 // the pixels, and the same compressed
-	perPixel := 0
+	// The statistics read the picture and its mask again.
+	perPixel := 4
+	if r.Setup.Mask != nil {
+		perPixel += 4
+	}
 	for _, o := range outputs {
 		if o.IsPicture() {
 			perPixel += pictureBytes
