@@ -6,6 +6,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
 )
@@ -83,9 +84,7 @@ func (s *SquaredGradient) Start(area image.Rectangle) error {
 		return cmp.Or(s.start(area), s.mask.Start(area))
 	}
 	s.ones.Resize(1, s.width)
-	for i := range s.ones.Data {
-		s.ones.Data[i] = 1
-	}
+	buffer.Fill(s.ones.Data, 1)
 	s.args.keep = s.ones.Data
 	return s.start(area)
 }

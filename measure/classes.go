@@ -13,6 +13,8 @@ const (
 	rim = 1
 	// rimNodes is the rim's width.
 	rimNodes = 2
+	// wholePage is the class of every node of a page with no mask.
+	wholePage = 2
 )
 
 // classGrid holds the classes of a rectangle of pixels or nodes.
@@ -41,7 +43,7 @@ type classifier struct {
 }
 
 func (c *classifier) reset() {
-	c.labels, c.places = append(c.labels[:0], 0, 0), map[float32]int32{} // the second is the region of a page with no mask
+	c.labels, c.places = append(c.labels[:0], 0, 0), map[float32]int32{} // the second is wholePage's
 }
 
 func (c *classifier) classOf(label float32) int32 {

@@ -14,7 +14,7 @@ func weigh(entries []entry, byLevel *weights) (d distribution, ok bool) {
 	var moment [Bins]float64
 	var total float64
 	for _, e := range entries {
-		weight, bin := float64(byLevel[e.key/levelStride]), e.key%levelStride
+		weight, bin := float64(byLevel[e.key/Bins]), e.key%Bins
 		d.share[bin] += weight * float64(e.votes)
 		moment[bin] += weight * float64(e.moment)
 	}

@@ -11,15 +11,13 @@ const (
 	// A level is the top bits of a squared gradient as a float32: four levels an octave, at any magnitude.
 	levelShift = 21
 	levels     = 1 << (31 - levelShift)
-	// A key is level·levelStride + bin. A power of two would crowd a bin's levels into one cache set.
-	levelStride = Bins + 1
 )
 
 func levelOf(energy float32) uint32 { return math.Float32bits(energy) >> levelShift % levels }
 
 // entry is what a region keeps of the votes at one level and in one bin.
 type entry struct {
-	key   uint32
+	key   uint32 // level·Bins + bin
 	votes float32
 	// moment is Σ vote·(angle - the bin's lower edge). It locates the centre of mass within
 	// the bin, so that binning does not move the mean.
@@ -34,11 +32,10 @@ func mergeEntries(a, b []entry) []entry {
 	// Add where a has the key, and count the rest.
 	fresh, i := 0, 0
 	for _, e := range b {
-		key := e.key
-		for i < len(a) && a[i].key < key {
+		for i < len(a) && a[i].key < e.key {
 			i++
 		}
-		if i == len(a) || a[i].key != key {
+		if i == len(a) || a[i].key != e.key {
 			fresh++
 			continue
 		}
@@ -50,11 +47,10 @@ func mergeEntries(a, b []entry) []entry {
 	i = len(a) - 1
 	a = slices.Grow(a, fresh)[:len(a)+fresh]
 	for j := len(b) - 1; fresh > 0; j-- {
-		key := b[j].key
-		for ; i >= 0 && a[i].key > key; i-- {
+		for ; i >= 0 && a[i].key > b[j].key; i-- {
 			a[i+fresh] = a[i]
 		}
-		if i < 0 || a[i].key != key {
+		if i < 0 || a[i].key != b[j].key {
 			a[i+fresh] = b[j]
 			fresh--
 		}
@@ -98,7 +94,7 @@ func (t *table) drain() []entry {
 	for _, level := range t.used {
 		for bin, sums := range t.rows[level][:Bins] {
 			if sums.votes > 0 {
-				t.drained = append(t.drained, entry{level*levelStride + uint32(bin), sums.votes, sums.moment})
+				t.drained = append(t.drained, entry{level*Bins + uint32(bin), sums.votes, sums.moment})
 			}
 		}
 		*t.rows[level], t.inUse[level] = binRow{}, false

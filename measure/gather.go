@@ -160,8 +160,5 @@ func (g *gatherer) fillClasses(dst []int32, scale int, from image.Point, masked 
 		copy(dst, grid.row(from.Y)[from.X-grid.rect.Min.X:])
 		return
 	}
-	dst[0] = 2
-	for filled := 1; filled < len(dst); filled *= 2 {
-		copy(dst[filled:], dst[:filled])
-	}
+	buffer.Fill(dst, wholePage)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/orientpipe/orientpipe/decoders"
+	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
@@ -42,9 +43,7 @@ var errNoRow = errors.New("a row must come from Pool.Sweep, and lasts only until
 func (r *Row) start(x, width int) {
 	r.X, r.Width = x, width
 	r.scratch.Resize(scratchRows, width)
-	for i := range r.scratch.Row(onesRow) {
-		r.scratch.Row(onesRow)[i] = 1
-	}
+	buffer.Fill(r.scratch.Row(onesRow), 1)
 }
 
 // Decode decodes the row with a decoder for its channel count, or with the recipe's if that is nil.

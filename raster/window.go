@@ -3,6 +3,8 @@ package raster
 import (
 	"image"
 	"math"
+
+	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 // Window is a copy of a rectangle of a Source. The zero value is ready, and Load reuses its memory.
@@ -40,12 +42,4 @@ func (w *Window) From(x, y int) []float32 {
 	return w.Data[(y-w.Rect.Min.Y)*w.Stride+x-w.Rect.Min.X : cap(w.Data)]
 }
 
-func fillNaN(row []float32) {
-	if len(row) == 0 {
-		return
-	}
-	row[0] = float32(math.NaN())
-	for filled := 1; filled < len(row); filled *= 2 {
-		copy(row[filled:], row[:filled])
-	}
-}
+func fillNaN(row []float32) { buffer.Fill(row, float32(math.NaN())) }

@@ -25,3 +25,14 @@ func Resize[T any](buffer *[]T, n int) []T {
 	*buffer = (*buffer)[:n]
 	return *buffer
 }
+
+// Fill sets every element, by copies of doubling length, which beat a loop.
+func Fill[T any](buffer []T, value T) {
+	if len(buffer) == 0 {
+		return
+	}
+	buffer[0] = value
+	for filled := 1; filled < len(buffer); filled *= 2 {
+		copy(buffer[filled:], buffer[:filled])
+	}
+}
