@@ -11,7 +11,7 @@ import (
 )
 
 func TestErrorsPerEvent(t *testing.T) {
-	t.Parallel()
+	long(t)
 	for snr, limit := range map[float64]float64{48: 0.15, 24: 0.20, 12: 0.22, 6: 0.28} {
 		for _, model := range []spiketrain.Model{
 			{Templates: paperTemplate(), Samples: 150000, Rate: 0.02, SNR: snr},
@@ -49,7 +49,7 @@ func byGroup(events []cbp.Event) map[int][]cbp.Event {
 }
 
 func TestIsolatedEventsReachTheBound(t *testing.T) {
-	t.Parallel()
+	long(t)
 	truth := spacedEvents(2000, 0)
 	for _, snr := range []float64{48, 12, 6} {
 		model := spiketrain.Model{Templates: paperTemplate(), Samples: 100 * len(truth), SNR: snr}

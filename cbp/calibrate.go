@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/orientpipe/orientpipe/internal/robust"
 )
 
 const (
@@ -41,15 +43,20 @@ func allStretches(rows [][]float64) (parts [][]float64) {
 	return parts
 }
 
-// Calibrate fills in the options' Noise and Blur, where they are zero, from some of an image's scanlines.
+// Calibrate fills in the options' Noise and Blur, where they are zero, from some of an image's scanlines in order.
+// If the edges turn out to be only roughly blurred steps, it sets Contrast and Misfit.
 //
 // The blur is the median over patches around the strongest edges. In each, it is the one under which
 // the fewest events explain the most, so the edges need not be isolated. It is found up to about 8 pixels.
 func Calibrate(ctx context.Context, rows [][]float64, o ScanOptions) (ScanOptions, error) {
-	if err := o.Check(); err != nil || o.Noise > 0 && o.Blur > 0 {
+	if err := o.Check(); err != nil || o.Raw && o.Noise > 0 && o.Blur > 0 {
 		return o, err
 	}
 	parts := allStretches(rows)
+	given := o
+	if step, extent := smallestStep(parts); extent > 3*step {
+		o.Rounding = step
+	}
 	patches := strongestPatches(parts)
 	trial := ScanOptions{Lines: o.Lines, Settings: Settings{Noise: cmp.Or(o.Noise, ScanlineNoise(rows), 1)}}
 	ladder, rounds := blurLadder, blurRounds
@@ -64,23 +71,55 @@ func Calibrate(ctx context.Context, rows [][]float64, o ScanOptions) (ScanOption
 			return o, err
 		}
 		var blurs []float64
-		noises = noises[:0]
-		for _, fit := range fits {
-			if fit.events > 0 {
-				blurs, noises = append(blurs, fit.blur), append(noises, fit.noise)
-			}
-		}
-		ladder = []float64{cmp.Or(median(blurs), defaultBlur)}
+		blurs, noises = describePatches(fits)
+		ladder = []float64{cmp.Or(robust.Median(blurs), defaultBlur)}
 	}
 	o.Blur = cmp.Or(o.Blur, ladder[0])
 	if o.Noise == 0 {
 		o.Noise = trial.Noise
 		// Sharp, close edges do reach the differences, and then the fits leave much less.
-		if left := max(median(noises), noiseFloor(parts)); len(noises) > 0 && left < 0.8*o.Noise {
+		if left := max(robust.Median(noises), noiseFloor(parts)); len(noises) > 0 && left < 0.8*o.Noise {
 			o.Noise = left
 		}
 	}
-	return o, nil
+	if o.Raw || len(noises) == 0 {
+		return o, nil
+	}
+	// Only where edges stand far above the noise can they be seen to differ from the model.
+	const clear, exactRatio = 15, 1.06
+	sigma := cmp.Or(given.Noise, max(min(trial.Noise, acrossNoise(rows)), noiseFloor(parts)))
+	for i, part := range parts {
+		parts[i] = slices.Clone(part)
+		new(shading).remove(parts[i], min(o.Blur, defaultBlur), sigma)
+	}
+	height, width := edgeScale(parts)
+	if height <= clear*sigma || robust.Median(noises) <= exactRatio*sigma {
+		return o, nil
+	}
+	o.Contrast, o.Noise = cmp.Or(given.Contrast, height), sigma
+	if given.Blur == 0 {
+		// The patches' blur can be far off here. The flank of a line is steeper than an edge of the same blur.
+		const flank = 0.66
+		blur := min(max(MinBlur, math.Sqrt(max(0, width*width-1.0/12))), blurLadder[len(blurLadder)-1])
+		if o.Lines {
+			blur = min(max(blur, o.Blur), blur/flank)
+		}
+		o.Blur = blur
+	}
+	fits, err := fitPatches(ctx, patches, trial, []float64{o.Blur}, false)
+	_, noises = describePatches(fits)
+	o.Misfit = math.Sqrt(max(0, math.Pow(robust.Median(noises), 2)-sigma*sigma))
+	return o, err
+}
+
+// describePatches returns the blur and the residual of each patch that has events.
+func describePatches(fits []patchFit) (blurs, noises []float64) {
+	for _, fit := range fits {
+		if fit.events > 0 {
+			blurs, noises = append(blurs, fit.blur), append(noises, fit.noise)
+		}
+	}
+	return blurs, noises
 }
 
 // strongestPatches cuts the rows into patches, and returns those with the largest steps.

@@ -24,6 +24,14 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// long marks a test that need not be repeated for each instruction set.
+func long(t *testing.T) {
+	if testing.Short() {
+		t.SkipNow()
+	}
+	t.Parallel()
+}
+
 func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 1)) }
 
 func paperTemplate() []*cbp.Template { return []*cbp.Template{must(cbp.GaussDerivative(4))} }

@@ -80,6 +80,15 @@ func (m *normalMatrix) build(columns []column) {
 	}
 }
 
+// clearBand makes the matrix n zeros square, with room for so many entries from the diagonal on.
+func (m *normalMatrix) clearBand(n, width int) {
+	m.memory.reset()
+	for i := range buffer.Resize(&m.rows, n) {
+		m.rows[i] = m.memory.take(min(width, n-i))
+		clear(m.rows[i])
+	}
+}
+
 // factor adds damping times the diagonal, and replaces the matrix by D and U of Uᵀ·D·U.
 func (m *normalMatrix) factor(damping float64) {
 	const tiny = 1e-30 // for a column of zeros

@@ -2,6 +2,7 @@ package cbp
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -16,11 +17,11 @@ type localFit struct {
 	variance, ridge float64
 	residual        column // of the whole signal
 
-	memory   arena
-	columns  []column
-	matrix   normalMatrix
-	gradient []float64
-	moved    []Event
+	memory          arena
+	columns         []column
+	matrix          normalMatrix
+	gradient, slope []float64
+	moved           []Event
 	// target is what the group in hand should explain, and misfit what it leaves.
 	target, misfit, best column
 }
@@ -67,9 +68,8 @@ func (l *localFit) buildEquations(events []Event, misfit column) {
 	}
 }
 
-// cost renders events, and leaves in misfit what they do not explain of the target.
+// cost leaves in misfit what the rendered events do not explain of the target.
 func (l *localFit) cost(events []Event) float64 {
-	l.renderAll(events)
 	l.misfit = column{l.target.first, append(l.misfit.values[:0], l.target.values...)}
 	var cost float64
 	for i, e := range events {
@@ -102,23 +102,44 @@ func (l *localFit) replace(current, trial []Event, allowance float64) bool {
 		l.columns[2*i].addTo(l.target, e.Amplitude)
 		before += l.ridge * e.Amplitude * e.Amplitude
 	}
-	if l.minimise(trial, lo, hi, before+allowance) >= before+allowance {
+	cost := before
+	if slices.EqualFunc(current, trial, samePlaceAndSize) {
+		l.best = column{first, append(l.best.values[:0], stretch...)}
+	} else {
+		l.renderAll(trial)
+		cost = l.cost(trial)
+		l.best, l.misfit = l.misfit, l.best
+	}
+	if l.minimise(trial, cost, lo, hi, before, before+allowance) >= before+allowance {
 		return false
 	}
 	copy(stretch, l.best.values)
 	return true
 }
 
-// minimise improves events in place, leaves their misfit in best, and returns their cost.
-// It gives up early when the cost is not going to get below goal.
-func (l *localFit) minimise(events []Event, lo, hi, goal float64) float64 {
-	const maxSteps = 40
-	cost, damping := l.cost(events), 1e-4
-	l.best, l.misfit = l.misfit, l.best
+func samePlaceAndSize(a, b Event) bool { return a.Position == b.Position && a.Amplitude == b.Amplitude }
+
+// minimise improves the rendered events in place, given their cost and their misfit in best, and returns their new cost.
+// It gives up early when that is not going to get below goal.
+func (l *localFit) minimise(events []Event, cost, lo, hi, start, goal float64) float64 {
+	const (
+		maxSteps = 40
+		// settled is the gain, in σ², that is not worth a step: each event is then within a twentieth of its standard error.
+		settled = 0.003
+		// hope is how much more than the linear model promises may yet be gained.
+		hope = 500
+	)
+	damping := 1e-4
 	for steps := 0; steps < maxSteps && damping < 1e4; steps++ {
 		l.buildEquations(events, l.best)
+		l.slope = append(l.slope[:0], l.gradient...)
 		l.matrix.factor(damping)
 		l.matrix.solve(l.gradient)
+		promised := floats.Dot(l.slope, l.gradient)
+		// A trial that must beat the start is at its optimum but for the change. One that may cost more has far to move.
+		if promised < settled*l.variance*float64(len(events)) || cost-goal > hope*promised && (steps >= 2 || goal < start) {
+			break
+		}
 		l.moved = append(l.moved[:0], events...)
 		for i := range l.moved {
 			if e := &l.moved[i]; e.Amplitude != 0 {
@@ -127,8 +148,9 @@ func (l *localFit) minimise(events []Event, lo, hi, goal float64) float64 {
 				e.Amplitude *= max(1+l.gradient[2*i]/e.Amplitude, 0.05) // it keeps its sign
 			}
 		}
+		l.renderAll(l.moved)
 		gain := cost - l.cost(l.moved)
-		if math.Abs(gain) < 1e-3*l.variance {
+		if math.Abs(gain) < settled*l.variance {
 			break
 		}
 		if !(gain > 0) {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -24,45 +22,43 @@ const (
 type refiner struct {
 	localFit
 	// reach is the distance beyond which two events hardly affect each other's fit.
-	reach float64
+	reach, mergeReach float64
 	// eventEvidence is the fall in cost, in σ², that an event must bring.
-	eventEvidence float64
+	eventEvidence, pairEvidence float64
+
+	// mismatch is the share of an event's norm by which its template may be wrong, over about a duration.
+	mismatch, duration float64
 
 	events         []Event // an amplitude of zero marks a free place
-	offset         float64
-	members        []int // of the group in hand
+	members        []int   // of the group in hand
 	current, trial []Event
+
+	baseline spline
+	weights  []float64
 }
 
-func newRefiner(templates []*Template, signed bool) refiner {
-	r := refiner{localFit: localFit{templates: templates, width: math.Inf(1)}}
+// start begins a fit to y, with no events.
+func (r *refiner) start(y []float64, templates []*Template, signed bool) {
+	r.templates, r.width, r.duration, r.mismatch = templates, math.Inf(1), 0, leastMismatch
 	for _, f := range templates {
-		r.width, r.reach = min(r.width, f.width), max(r.reach, 4*f.duration())
+		r.width, r.duration = min(r.width, f.width), max(r.duration, f.duration())
 	}
+	r.reach, r.mergeReach = 1.5*r.duration, 0
 	kinds := float64(len(templates))
 	if signed {
 		kinds *= 2
 	}
 	// Rice's formula for the rate at which filtered noise crosses a level.
 	r.eventEvidence = max(pairEvidence, 2*math.Log(kinds/(2*math.Pi*r.width*falseRate)))
-	return r
-}
-
-// start begins a fit to y, with no events.
-func (r *refiner) start(y []float64) {
-	r.events, r.offset = nil, 0
+	r.events, r.pairEvidence = nil, pairEvidence
 	r.residual.values = append(r.residual.values[:0], y...)
 }
 
 // add takes in the events of a convex solution for the residual, and refines the whole fit.
 func (r *refiner) add(ctx context.Context, events []Event, sigma float64) error {
-	for _, e := range Merge(events, r.width/2) {
-		r.memory.reset()
-		value, _ := r.render(e)
-		value.addTo(r.residual, -e.Amplitude)
-		r.events = append(r.events, e)
-	}
-	sortEvents(r.events)
+	events = Merge(events, r.width/2)
+	addEvents(r.residual.values, events, r.templates, -1)
+	r.events = compact(append(r.events, events...))
 	var largest float64
 	for _, e := range r.events {
 		largest = max(largest, math.Abs(e.Amplitude))
@@ -70,7 +66,36 @@ func (r *refiner) add(ctx context.Context, events []Event, sigma float64) error 
 	largest += 3 * sigma // which the penalty took
 	r.variance = sigma * sigma
 	r.ridge = r.variance / (largest * largest)
-	for _, step := range []func(context.Context){r.refineAll, r.refitOffset, r.prune, r.refitOffset, r.split, r.prune, r.refitOffset} {
+	return runSteps(ctx, r.refineAll, r.rebase, r.prune, r.rebase, r.split, r.thin)
+}
+
+// thin prunes, and goes on while the baseline takes over what the dropped events had fitted.
+func (r *refiner) thin(ctx context.Context) {
+	const rounds = 6
+	for round := range rounds {
+		before := len(r.events)
+		if r.prune(ctx); round > 0 && len(r.events) == before || !r.refitBaseline() {
+			return
+		}
+		r.refineAll(ctx)
+	}
+}
+
+// snapshot is a refiner's fit, to go back to.
+type snapshot struct {
+	refiner
+}
+
+func (r *refiner) save() snapshot {
+	s := snapshot{*r}
+	s.events, s.residual.values = slices.Clone(r.events), slices.Clone(r.residual.values)
+	return s
+}
+
+func (r *refiner) restore(s snapshot) { *r = s.refiner }
+
+func runSteps(ctx context.Context, steps ...func(context.Context)) error {
+	for _, step := range steps {
 		if step(ctx); ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -96,22 +121,11 @@ func (r *refiner) refineAll(ctx context.Context) {
 	r.events = compact(r.events)
 }
 
-// refitOffset takes a Gauss-Newton step in the offset, with the events free to follow, and refines them.
-func (r *refiner) refitOffset(ctx context.Context) {
-	columns := r.linearise(r.events)
-	r.matrix.factor(1e-6)
-	sums := make([]float64, len(columns))
-	for i, c := range columns {
-		sums[i] = sum(c.values)
+// rebase refits the baseline, and lets the events follow.
+func (r *refiner) rebase(ctx context.Context) {
+	if r.refitBaseline() {
+		r.refineAll(ctx)
 	}
-	follow := slices.Clone(sums)
-	r.matrix.solve(follow)
-	// The events can mimic part of a constant, and only the rest of it is evidence.
-	n := float64(len(r.residual.values))
-	step := (sum(r.residual.values) - floats.Dot(follow, r.gradient)) / max(n-floats.Dot(follow, sums), n/50)
-	r.offset += step
-	floats.AddConst(-step, r.residual.values)
-	r.refineAll(ctx)
 }
 
 // sum adds in order. The order of floats.Sum depends on the slice's address.
@@ -130,7 +144,7 @@ func (r *refiner) prune(ctx context.Context) {
 		var doubtful []int
 		for i, e := range r.events {
 			// Far above its standard error, an event is sure to be needed.
-			if e.Amplitude*e.Amplitude < 4*r.eventEvidence*e.AmplitudeError*e.AmplitudeError {
+			if e.Amplitude*e.Amplitude < 4*r.allowance(i)*e.AmplitudeError*e.AmplitudeError {
 				doubtful = append(doubtful, i)
 			}
 		}
@@ -139,9 +153,10 @@ func (r *refiner) prune(ctx context.Context) {
 		})
 		for _, i := range doubtful {
 			if ctx.Err() == nil && r.events[i].Amplitude != 0 && !r.tryMerge(i) {
+				allowance := r.allowance(i)
 				trial := r.neighbourhood(i)
 				trial[0].Amplitude = 0
-				r.attempt(trial, r.eventEvidence)
+				r.attempt(trial, allowance)
 			}
 		}
 	}
@@ -149,7 +164,7 @@ func (r *refiner) prune(ctx context.Context) {
 
 func (r *refiner) tryMerge(i int) bool {
 	trial := r.neighbourhood(i)
-	partner, distance := 0, 2*r.width
+	partner, distance := 0, max(2*r.width, r.mergeReach)
 	for k := 1; k < len(trial); k++ {
 		if d := math.Abs(trial[k].Position - trial[0].Position); d <= distance && alike(&trial[0], &trial[k]) {
 			partner, distance = k, d
@@ -160,7 +175,27 @@ func (r *refiner) tryMerge(i int) bool {
 	}
 	trial[partner] = merged(trial[partner], trial[0])
 	trial[0].Amplitude = 0
-	return r.attempt(trial, pairEvidence)
+	return r.attempt(trial, r.pairPrice(trial[partner].Amplitude))
+}
+
+// pairPrice returns the fall in cost, in σ², that makes two events out of one of this amplitude.
+func (r *refiner) pairPrice(amplitude float64) float64 {
+	return r.price(r.pairEvidence, amplitude)
+}
+
+func (r *refiner) price(evidence, amplitude float64) float64 {
+	return max(evidence, r.mismatch*amplitude*r.mismatch*amplitude/r.variance)
+}
+
+// allowance returns the cost, in σ², that the error of a neighbour's template could leave at event i.
+func (r *refiner) allowance(i int) float64 {
+	var largest float64
+	group := r.neighbourhood(i)
+	for _, e := range group[1:] {
+		apart := (e.Position - group[0].Position) / r.duration
+		largest = max(largest, math.Abs(e.Amplitude)*math.Exp(-apart*apart/2))
+	}
+	return r.price(r.eventEvidence, largest)
 }
 
 // split tries each event as two.
@@ -180,7 +215,7 @@ func (r *refiner) split(ctx context.Context) {
 		trial[0].Position -= r.width / 4
 		twin.Position += r.width / 4
 		r.members = append(r.members, i+1)
-		r.attempt(append(trial, twin), -pairEvidence)
+		r.attempt(append(trial, twin), -r.pairPrice(2*twin.Amplitude))
 	}
 	r.events = compact(r.events)
 }

@@ -18,6 +18,11 @@ type Event struct {
 	// PositionError and AmplitudeError are standard errors, with the neighbouring events unknown too.
 	// They are NaN in a raw solution.
 	PositionError, AmplitudeError float64
+	// Width is, for an edge on a scanline, the distance to the next edge if that goes the other way, and otherwise zero.
+	// After a rising edge it is the width of a bright bar or fibre. WidthError is its standard error.
+	Width, WidthError float64
+	// Unlike marks a wave that no template fits. The event stands at its largest correlation.
+	Unlike bool
 }
 
 // Stop says why a convex solve ended.
@@ -49,10 +54,24 @@ func (s Stop) String() string {
 type Result struct {
 	// Events are in order of position.
 	Events []Event
-	// Fit is the model at each sample, Offset included.
+	// Weak are the events that look like background: see [Background]. They are part of the Fit.
+	Weak []Event
+	// Fit is the model at each sample, Baseline included.
 	Fit []float64
-	// Offset is the constant level under the events. It is zero in a raw solution.
+	// Baseline is the slow level under the events, at each sample. It is nil in a raw solution, and on a scanline.
+	Baseline []float64
+	// Offset is the mean of the Baseline.
 	Offset float64
+	// Stretch is how many times wider than the templates the events were found to be, about their peaks.
+	// An amplitude still gives the height. It is 1 in a raw solution.
+	Stretch float64
+	// Rough says that the events differ from their templates by more than the noise.
+	Rough bool
+	// Glitches are the samples that stood out too sharply for an event, and were left out.
+	Glitches []float64
+	// Waves are the middles of the waves that no template fits. Each has at most one event.
+	Waves  []float64
+	Doubts Doubts
 	// Noise, Lambda and Delta are the settings that were used, whether given or estimated.
 	Noise, Lambda, Delta float64
 	// Objective is ‖y - fit‖²/(2σ²) + λ·Σ|amplitude| at the convex solution, before any refinement.

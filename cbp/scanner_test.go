@@ -74,7 +74,7 @@ func scanAll(t *testing.T, rows [][]float64, o cbp.ScanOptions) (cbp.ScanOptions
 }
 
 func TestBarCodesWithUnknownBlur(t *testing.T) {
-	t.Parallel()
+	long(t)
 	const noise = 1.0 / 48
 	for _, c := range []struct{ blur, narrowest, widest float64 }{
 		{0.7, 2, 8}, {0.7, 4, 16}, {0.7, 12, 40}, {1, 2, 8}, {1, 3, 12}, {1.5, 3, 12}, {1.5, 4, 16}, {2, 4, 16}, {2, 6, 24}, {2, 12, 40},

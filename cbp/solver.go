@@ -77,9 +77,14 @@ type Options struct {
 // Solver finds events in one signal after another. It owns its scratch space, so it is not safe for concurrent use.
 type Solver struct {
 	options Options
-	convex  *convex
-	refiner refiner
-	scaled  []float64
+	// templates are the options', continued where they were cut off and stretched. Their duration is the longest.
+	templates         []*Template
+	stretch, duration float64
+	glitchRatio       float64
+	convex            *convex
+	refiner           refiner
+
+	scaled, whitened []float64
 }
 
 // NewSolver checks the options and prepares the grid.
@@ -91,14 +96,33 @@ func NewSolver(o Options) (*Solver, error) {
 		return nil, err
 	}
 	o.Templates = slices.Clone(o.Templates)
-	if o.Delta == 0 {
-		o.Delta = automaticSpacing(o.Method, o.Templates)
+	s, templates := &Solver{options: o, stretch: 1}, slices.Clone(o.Templates)
+	for k, f := range templates {
+		if !o.Raw {
+			templates[k] = cmp.Or(f.continued, f)
+		}
 	}
-	c, err := newConvex(o.Method, o.Templates, o.Delta, o.Signed)
-	if err != nil {
+	if err := s.prepare(templates); err != nil {
 		return nil, err
 	}
-	return &Solver{options: o, convex: c, refiner: newRefiner(o.Templates, o.Signed)}, nil
+	return s, nil
+}
+
+func (s *Solver) prepare(templates []*Template) (err error) {
+	s.templates, s.glitchRatio = templates, glitchRatio(templates)
+	for _, f := range templates {
+		s.duration = max(s.duration, f.duration())
+	}
+	s.refiner.baseline.spacing = int(knotDurations * max(4, s.duration))
+	s.convex, err = s.options.newConvex(templates)
+	return err
+}
+
+func (o Options) newConvex(templates []*Template) (*convex, error) {
+	if o.Delta == 0 {
+		o.Delta = automaticSpacing(o.Method, templates)
+	}
+	return newConvex(o.Method, templates, o.Delta, o.Signed)
 }
 
 // Solve finds the events in y with a new Solver.
@@ -113,57 +137,55 @@ func Solve(ctx context.Context, y []float64, o Options) (*Result, error) {
 // Solve finds the events in y. It is an error if a sample is not finite, or if y is shorter than a template.
 // A solve that falls short of its tolerance is no error: see [Result.Stop].
 func (s *Solver) Solve(ctx context.Context, y []float64) (*Result, error) {
-	if s.convex == nil {
-		return nil, errors.New("a solver must come from NewSolver")
-	}
-	for _, f := range s.options.Templates {
-		if len(y) < f.samples {
-			return nil, fmt.Errorf("the signal has %d samples, and is shorter than its template, which has %d", len(y), f.samples)
-		}
-	}
-	if err := checkFinite(y); err != nil {
-		return nil, err
-	}
-	s.scaled = append(s.scaled[:0], y...)
-	var level float64
+	parts := []Part{{0, len(y), 0, len(y)}}
 	if !s.options.Raw {
-		level = baseline(y)
-		floats.AddConst(-level, s.scaled)
-		if checkFinite(s.scaled) != nil {
-			return nil, errors.New("the samples span more than a 64-bit float can hold")
+		parts = s.Parts(len(y))
+	}
+	var whole *Result
+	var background Background
+	for _, p := range parts {
+		r, err := s.SolvePart(ctx, p, y[p.From:p.To])
+		if err != nil || s.options.Raw {
+			return r, err
+		}
+		if whole == nil {
+			whole = r
+		} else {
+			whole.extend(r)
+		}
+		background.Add(r)
+	}
+	sortEvents(whole.Events)
+	for _, e := range whole.Events {
+		if background.Holds(e) {
+			whole.Weak = append(whole.Weak, e)
 		}
 	}
-	unit := unitOf(s.scaled, s.options.Noise)
-	floats.Scale(1/unit, s.scaled)
-
-	solve := s.solveAutomatic
-	if s.options.Raw {
-		solve = s.solveRaw
-	}
-	r, err := solve(ctx, s.scaled, unit)
-	if err != nil {
-		return nil, err
-	}
-	r.rescale(unit, level)
-	return r, nil
+	whole.Events = slices.DeleteFunc(whole.Events, background.Holds)
+	return whole, nil
 }
 
-// noise returns σ for y, which was divided by unit, as it shows in the part of y that is unexplained so far.
-func (s *Solver) noise(y, unexplained []float64, unit float64) float64 {
-	if s.options.Noise > 0 {
-		return s.options.Noise / unit
-	}
-	const constantSignal = 1e-5
-	return cmp.Or(max(differenceNoise([][]float64{unexplained}, 4), noiseFloor([][]float64{y})), constantSignal)
-}
+// constantNoise stands in for the noise of a constant signal.
+const constantNoise = 1e-5
 
-func (s *Solver) solveRaw(ctx context.Context, y []float64, unit float64) (*Result, error) {
-	sigma := s.noise(y, y, unit)
+// solveRaw solves the paper's problem. It overwrites y.
+func (s *Solver) solveRaw(ctx context.Context, y []float64) (*Result, error) {
+	unit := unitOf(y, s.options.Noise)
+	floats.Scale(1/unit, y)
+	sigma := s.options.Noise / unit
+	if sigma == 0 {
+		sigma = cmp.Or(max(differenceNoise([][]float64{y}, 4), noiseFloor([][]float64{y})), constantNoise)
+	}
 	mu, err := s.options.penalty(sigma, unit, 1)
 	if err != nil {
 		return nil, err
 	}
-	return s.convex.result(ctx, y, sigma, mu, s.options.tolerance())
+	r, err := s.convex.result(ctx, y, sigma, mu, s.options.tolerance())
+	if err == nil {
+		r.Doubts = s.doubt(r, y)
+		r.rescale(unit, 0)
+	}
+	return r, err
 }
 
 // result solves, and puts the solution in the paper's units.
@@ -172,23 +194,32 @@ func (c *convex) result(ctx context.Context, y []float64, sigma, mu, tolerance f
 	if err != nil {
 		return nil, err
 	}
+	return s.result(y, sigma, mu, c.delta), nil
+}
+
+func (s solution) result(y []float64, sigma, mu, delta float64) *Result {
 	return &Result{
 		Events: s.events, Fit: floats.SubTo(make([]float64, len(y)), y, s.residual),
-		Noise: sigma, Lambda: mu / (sigma * sigma), Delta: c.delta,
+		Noise: sigma, Lambda: mu / (sigma * sigma), Delta: delta, Stretch: 1,
 		Objective: s.objective / (sigma * sigma), Gap: s.gap, Stop: s.stop,
-	}, nil
+	}
 }
 
 // rescale turns the result for (y - level)/unit into the one for y.
 func (r *Result) rescale(unit, level float64) {
-	for i := range r.Events {
-		r.Events[i].Amplitude *= unit
-		r.Events[i].AmplitudeError *= unit
+	for _, events := range [2][]Event{r.Events, r.Weak} {
+		for i := range events {
+			events[i].Amplitude *= unit
+			events[i].AmplitudeError *= unit
+		}
 	}
 	for i, v := range r.Fit {
 		r.Fit[i] = level + unit*v
 	}
-	r.Offset = level + unit*r.Offset
+	for i, v := range r.Baseline {
+		r.Baseline[i] = level + unit*v
+		r.Offset += r.Baseline[i] / float64(len(r.Baseline))
+	}
 	r.Noise *= unit
 	r.Lambda /= unit
 }

@@ -53,7 +53,8 @@ func (f *stepFit) setBlur(blur float64) {
 }
 
 // run refines events, which are in order, and returns those that the pixels support.
-func (f *stepFit) run(pixels []float64, events []Event, sigma float64) []Event {
+// Shaded is the same pixels with the ramps that were taken out of them.
+func (f *stepFit) run(pixels, shaded []float64, events []Event, sigma, least float64) []Event {
 	f.pixels, f.sigma, f.features = column{values: pixels}, sigma, f.features[:0]
 	for _, e := range events {
 		f.features = append(f.features, feature{Event: e, sparse: e.Amplitude})
@@ -70,6 +71,12 @@ func (f *stepFit) run(pixels []float64, events []Event, sigma float64) []Event {
 		}
 		f.move(3)
 	}
+	events = events[:0]
+	for _, p := range f.features {
+		events = append(events, Event{Position: p.Position, Amplitude: p.sparse, Template: p.Template})
+	}
+	f.dropSlopes(shaded, events, sigma, func(i int) { f.features[i].sparse = 0 })
+	f.features = slices.DeleteFunc(f.features, func(p feature) bool { return p.sparse == 0 || max(math.Abs(p.sparse), math.Abs(p.Amplitude)) < least })
 	return f.report(events)
 }
 
@@ -319,5 +326,10 @@ func (f *stepFit) report(events []Event) []Event {
 		e.AmplitudeError = growth * p.AmplitudeError
 		e.PositionError = growth * f.sigma * math.Sqrt(math.Abs(f.matrix.covariance(p.shift, p.shift))) / math.Abs(e.Amplitude)
 	}
+	setWidths(events, func(i, k int) float64 {
+		a, b := f.features[i].shift, f.features[k].shift
+		correlation := f.matrix.covariance(a, b) / math.Sqrt(math.Abs(f.matrix.covariance(a, a)*f.matrix.covariance(b, b)))
+		return -correlation * events[i].PositionError * events[k].PositionError // as the heights differ in sign
+	})
 	return slices.DeleteFunc(events, func(e Event) bool { return e.Position < 0 || e.Position > float64(n-1) })
 }

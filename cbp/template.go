@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/interp"
@@ -17,8 +18,6 @@ const (
 	minWidth = 0.75
 	// gaussReach is where a Gaussian is cut off, in standard deviations.
 	gaussReach = 6
-	// tableSteps is the number of table entries a sample. Hermite interpolation between them is good to 1e-8.
-	tableSteps = 32
 )
 
 // Template is the waveform f of one kind of event, as a function of the time since the event.
@@ -28,13 +27,19 @@ type Template struct {
 	shape  func(t float64) (value, slope float64)
 	lo, hi float64
 	scale  float64
-	// table holds the value and slope at lo + i/tableSteps.
-	table [][2]float64
-	peak  float64
+	// values and slopes are a table, at lo + i/tableSteps.
+	values, slopes []float64
+	// phases holds the same in the order that they are read: entry i is phases[i mod tableSteps][i div tableSteps].
+	phases               [tableSteps][][2]float64
+	peak, peakTime, area float64
+	// The middle 90% of the energy lies from coreFirst to coreLast.
+	coreFirst, coreLast float64
 	// samples is the length that a signal must have.
 	samples int
 	// width is 1/‖f'‖, the shift over which the template changes appreciably.
 	width float64
+	// continued, if set, is the template with a ramp in place of each end that was cut off.
+	continued *Template
 }
 
 // Gauss returns the template exp(-t²/2s²), cut off at ±6s. The width s is at least 0.75 samples.
@@ -85,35 +90,75 @@ func Gammatone(order, bandwidth, frequency, length float64) (*Template, error) {
 	}, 0, length)
 }
 
+// RiseDecay returns the template exp(-t/decay) - exp(-t/rise) from t = 0 on, as of a synaptic current or a calcium
+// transient. The time constants are in samples, and the rise is the shorter.
+func RiseDecay(rise, decay float64) (*Template, error) {
+	const reach = 8 // decays, which leave 0.03%
+	if !(rise > 0 && decay > rise) {
+		return nil, fmt.Errorf("the rise must be above 0 and shorter than the decay, not %g and %g samples", rise, decay)
+	}
+	return checkedTemplate(func(t float64) (float64, float64) {
+		slow, fast := math.Exp(-t/decay), math.Exp(-t/rise)
+		return slow - fast, fast/rise - slow/decay
+	}, 0, reach*decay+rise)
+}
+
 // Sampled returns the cubic spline through samples, continued with zeros.
 // An event's position is that of the middle of the samples, index (len(samples)-1)/2.
 func Sampled(samples []float64) (*Template, error) {
+	return SampledAt(samples, float64(len(samples)-1)/2)
+}
+
+// SampledAt is [Sampled] with an event's position at the given index, which lies within the samples.
+func SampledAt(samples []float64, origin float64) (*Template, error) {
 	if len(samples) > MaxTemplateLength {
 		return nil, errLongTemplate(float64(len(samples)))
 	}
-	if err := checkFinite(samples); err != nil {
+	if err := checkFinite(samples, 0); err != nil {
 		return nil, fmt.Errorf("the template's %w", err)
 	}
 	largest := floats.Norm(samples, math.Inf(1))
 	if largest == 0 {
 		return nil, errZeroTemplate
 	}
+	if !(origin >= 0 && origin <= float64(len(samples)-1)) {
+		return nil, fmt.Errorf("the template's origin must be from 0 to %d, not %g", len(samples)-1, origin)
+	}
+	scaled := make([]float64, len(samples))
+	for i, v := range samples {
+		scaled[i] = v / largest
+	}
+	f := throughSamples(scaled, origin)
+	before, after := ramp(scaled[0], len(scaled)/4), ramp(scaled[len(scaled)-1], len(scaled)/4)
+	if slices.Reverse(before); len(before)+len(after) > 0 {
+		f.continued = throughSamples(slices.Concat(before, scaled, after), origin+float64(len(before)))
+		f.continued.scale = f.scale // so that amplitudes are still those of f
+		f.continued.tabulate()
+	}
+	return f.checked()
+}
+
+// ramp leads the end of a template of height 1 to zero, if it was cut off: whitening would magnify the step.
+// A step of half the height or more is taken as the waveform's own.
+func ramp(end float64, length int) (samples []float64) {
+	for i := length; i > 0 && math.Abs(end) > 0.02 && math.Abs(end) < 0.5; i-- {
+		samples = append(samples, end*float64(i)/float64(length+1))
+	}
+	return samples
+}
+
+func throughSamples(samples []float64, origin float64) *Template {
 	const margin = 3 // zeros on each side, over which the spline comes to rest
 	times, values := make([]float64, len(samples)+2*margin), make([]float64, len(samples)+2*margin)
-	half := float64(len(times)-1) / 2
-	floats.Span(times, -half, half)
-	for i, v := range samples {
-		values[margin+i] = v / largest
-	}
+	floats.Span(times, -origin-margin, float64(len(samples)-1)-origin+margin)
+	copy(values[margin:], samples)
 	var spline interp.ClampedCubic
-	if err := spline.Fit(times, values); err != nil {
-		return nil, fmt.Errorf("interpolating the template: %w", err)
-	}
+	_ = spline.Fit(times, values) // its equations are diagonally dominant, so it cannot fail
 	f := newTemplate(func(t float64) (float64, float64) {
 		return spline.Predict(t), spline.PredictDerivative(t)
-	}, -half, half)
+	}, times[0], times[len(times)-1])
 	f.samples = len(samples)
-	return f.checked()
+	return f
 }
 
 var errZeroTemplate = errors.New("the template is zero everywhere")
@@ -134,24 +179,7 @@ func newTemplate(shape func(float64) (float64, float64), lo, hi float64) *Templa
 	f := &Template{shape: shape, lo: lo, hi: hi, scale: 1, samples: int(math.Floor(hi)-math.Ceil(lo)) + 1}
 	f.scale = 1 / f.norm(0)
 	f.tabulate()
-	var steepness float64
-	for _, entry := range f.table {
-		value, slope := entry[0], entry[1]
-		steepness += slope * slope / tableSteps
-		if math.Abs(value) > math.Abs(f.peak)*(1+1e-9) || value >= math.Abs(f.peak)*(1-1e-9) {
-			f.peak = value
-		}
-	}
-	f.width = 1 / math.Sqrt(steepness)
 	return f
-}
-
-func (f *Template) tabulate() {
-	f.table = make([][2]float64, int((f.hi-f.lo)*tableSteps)+2)
-	for i := range f.table {
-		value, slope := f.shape(f.lo + float64(i)/tableSteps)
-		f.table[i] = [2]float64{f.scale * value, f.scale * slope}
-	}
 }
 
 // checked refuses a template whose energy depends much on where the samples fall.
@@ -196,25 +224,14 @@ func (f *Template) Support() (lo, hi float64) { return f.lo, f.hi }
 // An event's height in the signal is its amplitude times this.
 func (f *Template) Peak() float64 { return f.peak }
 
-// duration is the standard deviation in time of the template's energy.
-func (f *Template) duration() float64 {
-	var total, mean, square float64
-	for i, entry := range f.table {
-		t, energy := float64(i)/tableSteps, entry[0]*entry[0]
-		total, mean, square = total+energy, mean+energy*t, square+energy*t*t
-	}
-	mean /= total
-	return math.Sqrt(square/total - mean*mean)
-}
+// PeakTime returns the time of [Template.Peak]. An event peaks at its position plus this.
+func (f *Template) PeakTime() float64 { return f.peakTime }
 
-// area is the template's integral.
-func (f *Template) area() float64 {
-	var sum float64
-	for _, entry := range f.table {
-		sum += entry[0]
-	}
-	return sum / tableSteps
-}
+// duration is the span that holds 90% of the template's energy.
+func (f *Template) duration() float64 { return f.coreLast - f.coreFirst }
+
+// Area returns the template's integral over time. An event's is its amplitude times this.
+func (f *Template) Area() float64 { return f.area }
 
 // length is the most samples that one event touches.
 func (f *Template) length() int { return int(f.hi-f.lo) + 1 }
@@ -225,27 +242,10 @@ func (f *Template) covers(position float64, n int) (first, end int) {
 	return first, max(first, min(n, int(math.Floor(position+f.hi))+1, first+f.length()))
 }
 
-// render fills values and slopes with f and f' at the samples from first, which the event at position covers.
-// It reads the table, with the same weights for every sample.
-func (f *Template) render(position float64, first int, values, slopes []float64) {
-	const step = 1.0 / tableSteps
-	at := max(0, float64(first)-position-f.lo) * tableSteps
-	index := int(at)
-	u := at - float64(index)
-	rise, fromLeft, fromRight := u*u*(3-2*u), step*u*(1-u)*(1-u), step*u*u*(u-1)
-	slopes = slopes[:len(values)]
-	for i := range values {
-		k := min(index+i*tableSteps, len(f.table)-2)
-		left, right := &f.table[k], &f.table[k+1]
-		values[i] = left[0] + rise*(right[0]-left[0]) + fromLeft*left[1] + fromRight*right[1]
-		slopes[i] = left[1] + u*(right[1]-left[1])
-	}
-}
-
-func checkFinite(samples []float64) error {
+func checkFinite(samples []float64, first int) error {
 	for i, v := range samples {
 		if math.IsNaN(v - v) {
-			return fmt.Errorf("sample %d is %v, and every sample must be a finite number", i, v)
+			return fmt.Errorf("sample %d is %v, and every sample must be a finite number", first+i, v)
 		}
 	}
 	return nil

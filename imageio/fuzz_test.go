@@ -44,7 +44,9 @@ func fuzzFiles(f *testing.F, wanted func([]byte) bool) {
 			return
 		}
 		before := allocatedBytes()
-		_, _, _ = readArray(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+		if a, err := newArray(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))); err == nil {
+			_, _ = a.readAll()
+		}
 		if file, err := openBytes(data); err == nil {
 			readCorner(t, file, 0, stored.Request{Labels: true})
 			readCorner(t, file, len(file.Pages)-1, stored.Request{Component: raster.Blue})

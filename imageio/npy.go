@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/orientpipe/orientpipe/imageio/internal/stored"
-	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
 const npyMagic = "\x93NUMPY"
@@ -24,44 +23,6 @@ type npyArray struct {
 	fortran bool
 	offset  int64
 	count   int
-}
-
-// ReadArray returns the shape and values of an NPY file of any real number type.
-// The last axis varies fastest, whatever the file's memory order.
-func ReadArray(path string) (shape []int, values []float64, err error) {
-	r, err := openEntry(hostFS{}, path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = r.Close() }() // nothing was written
-	return readArray(r.SectionReader)
-}
-
-func readArray(r *io.SectionReader) (shape []int, values []float64, err error) {
-	a, err := readNPYHeader(r)
-	if err != nil {
-		return nil, nil, err
-	}
-	if 8*int64(a.count) > MaxMemory {
-		return nil, nil, fmt.Errorf("the array has %d values, and the limit is %d", a.count, MaxMemory/8)
-	}
-	values = make([]float64, a.count)
-	var spare []byte
-	offset := a.offset
-	for piece := range slices.Chunk(values, 1<<15) {
-		if err := stored.ReadAt(r, buffer.Resize(&spare, len(piece)*a.number.Bits/8), offset); err != nil {
-			return nil, nil, err
-		}
-		a.number.Float64s(piece, spare)
-		offset += int64(len(spare))
-	}
-	if a.fortran {
-		byColumn := slices.Clone(values)
-		for i := range values {
-			values[i] = byColumn[fortranIndex(i, a.shape)]
-		}
-	}
-	return a.shape, values, nil
 }
 
 // fortranIndex returns where element i, counted with the last axis fastest, lies when the first is.

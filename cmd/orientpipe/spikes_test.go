@@ -119,6 +119,9 @@ func TestSpikesInImagesWithShardsAndResume(t *testing.T) {
 		spikesNear(t, row, "x", []float64{20.25, 41.6}[i%2], 0.1)
 		spikesNear(t, row, "y", float64(i/2), 0)
 		spikesNear(t, row, "amplitude", []float64{120, -120}[i%2], 4)
+		if i%2 == 0 {
+			spikesNear(t, row, "width", 41.6-20.25, 0.15)
+		}
 	}
 
 	orientpipe(t, dir, 0, append(args, "parts", "--shard", "1/2")...)
@@ -178,18 +181,22 @@ func TestSpikesUsage(t *testing.T) {
 	spikesPut(t, dir, "a.png", spikesBars(t))
 	spikesPut(t, dir, "zero.csv", "0\n0\n0\n")
 	for flags, want := range map[string]string{
-		"--template gauss:s=2 --lambda 0":   "--lambda must be a positive",
-		"--template gauss:s=2 --noise 0.1":  "--noise is for images",
-		"--template gauss:s=2 --delta 1e-7": "too fine",
-		"--template gauss:s=0.3":            "too narrow",
-		"--template gauss:sigma=2":          "as in gauss:s=2",
-		"--template gammatone:n=4":          "b is missing",
-		"--template gaus:s=2":               "no such file or built-in",
-		"--template zero.csv":               "zero everywhere",
-		"--method lasso":                    "polar, taylor, bp",
-		"--scan 1,2,3":                      "X0,Y0,X1,Y1",
-		"--features corners":                "edges, lines",
-		"--blur 0.01":                       "--blur",
+		"--template gauss:s=2 --lambda 0":       "--lambda must be a positive",
+		"--template gauss:s=2 --noise 0.1":      "--noise is for images",
+		"--template gauss:s=2 --delta 1e-7":     "too fine",
+		"--template gauss:s=0.3":                "too narrow",
+		"--template gauss:sigma=2":              "as in gauss:s=2",
+		"--template gammatone:n=4":              "b is missing",
+		"--template gaus:s=2":                   "no such file or built-in",
+		"--template zero.csv":                   "zero everywhere",
+		"--template learn:9":                    "from 1 to 8",
+		"--template learn --template gauss:s=2": "the only template",
+		"--template gauss:s=2 --min-gap -1":     "0 or more",
+		"--template gauss:s=2 --save noise":     "only baseline",
+		"--method lasso":                        "polar, taylor, bp",
+		"--scan 1,2,3":                          "X0,Y0,X1,Y1",
+		"--features corners":                    "edges, lines",
+		"--blur 0.01":                           "--blur",
 	} {
 		wantText(t, orientpipe(t, dir, 2, append([]string{"spikes", "a.csv", "-o", "out"}, strings.Fields(flags)...)...).stderr, want)
 	}

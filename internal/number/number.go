@@ -2,16 +2,25 @@
 package number
 
 import (
+	"bytes"
 	"math"
+	"slices"
 	"strconv"
-	"strings"
 )
 
 // Fixed writes x with that many decimals.
-func Fixed(x float64, decimals int) string { return format(x, 'f', decimals) }
+func Fixed(x float64, decimals int) string { return string(AppendFixed(nil, x, decimals)) }
 
 // Significant writes x with at most that many significant digits; -1 means as many as identify it.
-func Significant(x float64, digits int) string { return format(x, 'g', digits) }
+func Significant(x float64, digits int) string { return string(AppendSignificant(nil, x, digits)) }
+
+// AppendFixed is [Fixed] onto the end of text.
+func AppendFixed(text []byte, x float64, decimals int) []byte { return format(text, x, 'f', decimals) }
+
+// AppendSignificant is [Significant] onto the end of text.
+func AppendSignificant(text []byte, x float64, digits int) []byte {
+	return format(text, x, 'g', digits)
+}
 
 // UnlessZero writes an index or a label, for which 0 means none.
 func UnlessZero(x float64) string {
@@ -21,13 +30,14 @@ func UnlessZero(x float64) string {
 	return Significant(x, 9) // every label that float32 holds exactly
 }
 
-func format(x float64, style byte, precision int) string {
+func format(text []byte, x float64, style byte, precision int) []byte {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return ""
+		return text
 	}
-	text := strconv.FormatFloat(x, style, precision, 64)
-	if text[0] == '-' && strings.Trim(text, "-0.") == "" {
-		return text[1:]
+	start := len(text)
+	text = strconv.AppendFloat(text, x, style, precision, 64)
+	if x > -1 && text[start] == '-' && len(bytes.Trim(text[start:], "-0.")) == 0 {
+		return slices.Delete(text, start, start+1)
 	}
 	return text
 }

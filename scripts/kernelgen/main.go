@@ -11,6 +11,7 @@ import (
 	"github.com/orientpipe/orientpipe/internal/kernel/gen"
 
 	// These link every package that defines kernels.
+	_ "github.com/orientpipe/orientpipe/cbp"
 	_ "github.com/orientpipe/orientpipe/internal/kernel/kerneltest"
 	_ "github.com/orientpipe/orientpipe/pipeline"
 	_ "github.com/orientpipe/orientpipe/visualize"

@@ -3,6 +3,8 @@ package artefacts
 import (
 	"image"
 	"slices"
+
+	"github.com/orientpipe/orientpipe/internal/robust"
 )
 
 const (
@@ -74,7 +76,7 @@ func (e *examination) dataBarRows(fromBottom bool) (rows int, err error) {
 	if len(grounds) < leastBarRows || lastShare < blankRowGround || ink < leastInk*float64(rows) {
 		return 0, nil
 	}
-	ground, beyond := median(grounds), 0.0
+	ground, beyond := robust.Median(grounds), 0.0
 	for nth := range pictureRows {
 		if err := read(rows + nth); err != nil {
 			return 0, err

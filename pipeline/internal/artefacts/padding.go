@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/orientpipe/orientpipe/internal/robust"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -106,5 +107,5 @@ func (e *examination) endsAbruptly(p *patch) (bool, error) {
 			usual = append(usual, q.value-value)
 		}
 	}
-	return spread(steps) >= leastStep*spread(usual), nil
+	return robust.Spread(steps) >= leastStep*robust.Spread(usual), nil
 }

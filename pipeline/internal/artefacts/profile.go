@@ -120,3 +120,5 @@ func (e *examination) toSteps(l lineSet) {
 	}
 	l.lines, l.sums = l.lines-1, steps
 }
+
+func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }

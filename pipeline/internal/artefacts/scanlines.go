@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/orientpipe/orientpipe/internal/robust"
 )
 
 const (
@@ -35,15 +37,15 @@ func (e *examination) scanLineOffsets(l lineSet) []float32 {
 	for i := range common {
 		common[i] = float32(math.NaN())
 		if segments = slices.DeleteFunc(append(segments[:0], l.line(i)...), func(v float32) bool { return v-v != 0 }); len(segments) > 0 {
-			common[i] = median(segments)
+			common[i] = robust.Median(segments)
 		}
 	}
 	rough := make([]float32, len(common)-3)
 	for i := range rough {
 		rough[i] = thirdDifference(common[i:])
 	}
-	size := spread(slices.Clone(rough))
-	if size < leastRoughness*spread(slices.Clone(common))/math.Sqrt2 || isPeriodic(rough, size) ||
+	size := robust.Spread(slices.Clone(rough))
+	if size < leastRoughness*robust.Spread(slices.Clone(common))/math.Sqrt2 || isPeriodic(rough, size) ||
 		size < leastBesideNoise*e.variationAlong(l, 0) || size > mostBesidePicture*e.variationAlong(l, 1) {
 		return nil
 	}
@@ -57,7 +59,7 @@ func (e *examination) scanLineOffsets(l lineSet) []float32 {
 			l.line(i)[k] -= step
 		}
 	}
-	middle := median(slices.Clone(offsets))
+	middle := robust.Median(slices.Clone(offsets))
 	for i := range offsets {
 		offsets[i] -= middle
 	}
@@ -85,7 +87,7 @@ func halvesAgree(l lineSet) bool {
 	}
 	// Fewer lines leave more to chance.
 	margin := float32(max(1, math.Sqrt(math.Sqrt(mostScreened/2/float64(max(1, len(sums)))))))
-	return len(sums) >= leastSide && spread(sums) > leastShared*margin*spread(differences)
+	return len(sums) >= leastSide && robust.Spread(sums) > leastShared*margin*robust.Spread(differences)
 }
 
 // isPeriodic reports whether values, of which most are about size, repeat beyond the reach of their own differences.
@@ -120,7 +122,7 @@ func (e *examination) variationAlong(l lineSet, distance int) float32 {
 		}
 	}
 	if distance == 0 {
-		return spread(differences) / math.Sqrt2
+		return robust.Spread(differences) / math.Sqrt2
 	}
 	return float32(math.Sqrt(squares / float64(2*len(differences))))
 }

@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/orientpipe/orientpipe/internal/robust"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -32,7 +33,7 @@ func findSuspects(l lineSet) (suspects []suspect) {
 	for i := 0; i < len(l.sums); i += len(l.sums)/mostSampled | 1 {
 		some = append(some, l.sums[i])
 	}
-	least := leastScarStep * spread(some)
+	least := leastScarStep * robust.Spread(some)
 	for i := l.segments; i < len(l.sums)-(thickestScar+1)*l.segments && least > 0; i++ {
 		rise := l.sums[i]
 		if !(abs(rise) > least) || abs(l.sums[i-l.segments]) > mostScarBlur*abs(rise) {
@@ -60,7 +61,7 @@ func isBarred(l lineSet, suspects []suspect) bool {
 		heights = append(heights, abs(s.height))
 		theirs[(s.first-1)*l.segments+s.segment], theirs[(s.end-1)*l.segments+s.segment] = true, true
 	}
-	least, others := median(heights)*2/3, 0
+	least, others := robust.Median(heights)*2/3, 0
 	for i := l.segments; i < len(l.sums)-l.segments; i++ {
 		if step := abs(l.sums[i]); step > least && min(abs(l.sums[i-l.segments]), abs(l.sums[i+l.segments])) < step/10 && !theirs[i] {
 			others++
@@ -168,7 +169,7 @@ func (s suspect) isForeign(at func(line, place int) float32, from, to, start, en
 				all = append(all, share)
 			}
 		}
-		return median(all)
+		return robust.Median(all)
 	}
 	between := func(a, b int) func(int) float32 {
 		return func(place int) float32 { return at(a, place) - at(b, place) }

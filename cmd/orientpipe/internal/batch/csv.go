@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/csv"
 	"io"
 	"strconv"
@@ -15,13 +17,18 @@ import (
 //
 // It buffers, and keeps the first write error for Flush.
 type CSV struct {
-	w   *csv.Writer
-	row []string
+	w *bufio.Writer
+	// row has a comma after each cell. Numbers go straight into it, since a table can have millions.
+	row []byte
+	// quoter writes one cell into quoted.
+	quoter *csv.Writer
+	quoted bytes.Buffer
 }
 
 // NewCSV starts a table with its header row.
 func NewCSV(w io.Writer, header ...string) *CSV {
-	c := &CSV{w: csv.NewWriter(w)}
+	c := &CSV{w: bufio.NewWriterSize(w, 1<<16)}
+	c.quoter = csv.NewWriter(&c.quoted)
 	c.Text(header...).End()
 	return c
 }
@@ -32,42 +39,51 @@ func (c *CSV) Text(cells ...string) *CSV {
 		if start := strings.TrimLeft(s, " \n"); start != "" && strings.IndexByte("=+-@\t\r", start[0]) >= 0 {
 			s = "'" + s
 		}
-		c.row = append(c.row, validText(s))
+		c.quoted.Reset()
+		_ = c.quoter.Write([]string{validText(s)}) // into memory
+		c.quoter.Flush()
+		c.end(append(c.row, c.quoted.Bytes()[:c.quoted.Len()-1]...))
 	}
 	return c
 }
 
-// Int adds a whole number.
-func (c *CSV) Int(n int) *CSV { return c.Number(strconv.Itoa(n)) }
-
-// Number adds a number that package number has written.
-func (c *CSV) Number(cell string) *CSV {
-	c.row = append(c.row, cell)
+// end takes the row with one more cell.
+func (c *CSV) end(row []byte) *CSV {
+	row = append(row, ',')
+	c.row = row
 	return c
 }
 
+// Int adds a whole number.
+func (c *CSV) Int(n int) *CSV { return c.end(strconv.AppendInt(c.row, int64(n), 10)) }
+
+// Number adds a number that package number has written.
+func (c *CSV) Number(cell string) *CSV { return c.end(append(c.row, cell...)) }
+
 // Float adds x as [number.Significant] writes it.
-func (c *CSV) Float(x float64, digits int) *CSV { return c.Number(number.Significant(x, digits)) }
+func (c *CSV) Float(x float64, digits int) *CSV {
+	return c.end(number.AppendSignificant(c.row, x, digits))
+}
 
 // Fixed adds x as [number.Fixed] writes it.
-func (c *CSV) Fixed(x float64, decimals int) *CSV { return c.Number(number.Fixed(x, decimals)) }
+func (c *CSV) Fixed(x float64, decimals int) *CSV {
+	return c.end(number.AppendFixed(c.row, x, decimals))
+}
 
 // Empty adds n empty cells.
 func (c *CSV) Empty(n int) *CSV {
 	for range n {
-		c.row = append(c.row, "")
+		c.end(c.row)
 	}
 	return c
 }
 
 // End finishes the row.
 func (c *CSV) End() {
-	_ = c.w.Write(c.row) // Flush reports it
+	c.row = append(c.row[:max(0, len(c.row)-1)], '\n')
+	_, _ = c.w.Write(c.row) // Flush reports it
 	c.row = c.row[:0]
 }
 
 // Flush writes what is buffered, and returns the first error since the table was started.
-func (c *CSV) Flush() error {
-	c.w.Flush()
-	return c.w.Error()
-}
+func (c *CSV) Flush() error { return c.w.Flush() }

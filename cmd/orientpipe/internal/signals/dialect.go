@@ -2,9 +2,9 @@ package signals
 
 import (
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"regexp"
 	"slices"
@@ -31,40 +31,58 @@ func (r row) cell(column int) string {
 // spaces is the delimiter that stands for any run of white space.
 const spaces = ' '
 
-func decodeText(data []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"), err
+func decodeText(r io.Reader, size int64) (string, error) {
+	var text strings.Builder
+	text.Grow(int(size))
+	_, err := io.Copy(&text, transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	return strings.ReplaceAll(strings.ReplaceAll(text.String(), "\r\n", "\n"), "\r", "\n"), err
 }
 
-func splitRows(text string, delimiter rune) ([]row, error) {
-	rows := make([]row, 0, strings.Count(text, "\n")+1)
-	keep := func(line int, cells []string, evenIfEmpty bool) {
-		for i, c := range cells {
-			cells[i] = strings.TrimSpace(c)
+// splitRows yields the rows one at a time, since they take far more memory than their text.
+func splitRows(text string, delimiter rune) iter.Seq[row] {
+	return func(yield func(row) bool) {
+		keep := func(line int, cells []string, evenIfEmpty bool) bool {
+			for i, c := range cells {
+				cells[i] = strings.TrimSpace(c)
+			}
+			return !evenIfEmpty && !slices.ContainsFunc(cells, func(c string) bool { return c != "" }) || yield(row{line, cells})
 		}
-		if evenIfEmpty || slices.ContainsFunc(cells, func(c string) bool { return c != "" }) {
-			rows = append(rows, row{line, cells})
+		if number := 0; delimiter == spaces {
+			for line := range strings.Lines(text) {
+				if number++; !keep(number, strings.Fields(line), false) {
+					return
+				}
+			}
+			return
+		}
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = delimiter, -1, true, delimiter != '\t'
+		for {
+			cells, err := reader.Read()
+			if err != nil { // with lazy quotes and any number of cells, that is the end
+				return
+			}
+			line, _ := reader.FieldPos(0)
+			// In a table of one column, a pair of quotes is a missing value, not an empty row.
+			if !keep(line, cells, len(cells) == 1 && strings.HasSuffix(text[:reader.InputOffset()], "\n\"\"\n")) {
+				return
+			}
 		}
 	}
-	if delimiter == spaces {
-		for i, line := range strings.Split(text, "\n") {
-			keep(i+1, strings.Fields(line), false)
+}
+
+// someRows returns enough of a table to tell its layout: both ends, and a few rows between.
+func someRows(all iter.Seq[row]) (some []row, count int) {
+	const ends = 4096
+	var last []row
+	for r := range all {
+		if count++; count <= ends {
+			some = append(some, r)
+		} else if last = append(last, r); len(last) == 2*ends {
+			some, last = append(some, last[0]), slices.Delete(last, 0, ends)
 		}
-		return rows, nil
 	}
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = delimiter, -1, true, delimiter != '\t'
-	for {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return nil, err
-		}
-		line, _ := reader.FieldPos(0)
-		// In a table of one column, a pair of quotes is a missing value, not an empty row.
-		keep(line, cells, len(cells) == 1 && strings.HasSuffix(text[:reader.InputOffset()], "\n\"\"\n"))
-	}
+	return append(some, last...), count
 }
 
 // excerpt returns some whole lines from near the end of a text, where there is no title.
@@ -83,10 +101,9 @@ func excerpt(text string) string {
 
 // numericShare returns the share of the cells that are numbers or times, and whether most rows have several cells.
 func numericShare(text string, delimiter rune) (share float64, splits bool) {
-	rows, _ := splitRows(text, delimiter)
-	var cells, numbers, split int
-	for _, r := range rows {
-		if len(r.cells) > 1 {
+	var rows, cells, numbers, split int
+	for r := range splitRows(text, delimiter) {
+		if rows++; len(r.cells) > 1 {
 			split++
 		}
 		for _, c := range r.cells {
@@ -98,7 +115,7 @@ func numericShare(text string, delimiter rune) (share float64, splits bool) {
 			}
 		}
 	}
-	return float64(numbers) / float64(max(cells, 1)), 2*split > len(rows)
+	return float64(numbers) / float64(max(cells, 1)), 2*split > rows
 }
 
 // findDelimiter never takes commas where there are tabs or semicolons, since they may then be decimal.
@@ -123,8 +140,7 @@ func looksLikeTable(path string) bool {
 		return true // so that the reason is reported
 	}
 	defer f.Close() //nolint:errcheck // only read
-	head, _ := io.ReadAll(io.LimitReader(f, 1<<16))
-	text, _ := decodeText(head)
+	text, _ := decodeText(io.LimitReader(f, 1<<16), 0)
 	share, _ := numericShare(excerpt(text), findDelimiter(text))
 	return share > 0.4 && strings.Count(text, "\n") > 8
 }

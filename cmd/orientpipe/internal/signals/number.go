@@ -2,6 +2,7 @@ package signals
 
 import (
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -74,9 +75,9 @@ func isMissing(cell string) bool {
 }
 
 // findMark returns the decimal mark of a table's numbers, from a cell that can be read in one way only.
-func findMark(rows []row, columns []int, delimiter rune) (byte, error) {
+func findMark(rows iter.Seq[row], columns []int, delimiter rune) (byte, error) {
 	var doubt error
-	for _, r := range rows {
+	for r := range rows {
 		for _, column := range columns {
 			cell := r.cell(column)
 			if !strings.ContainsAny(cell, ".,") {

@@ -18,19 +18,57 @@ import (
 )
 
 // Set is the signals of one file: the columns of a table, the channels of a WAV, or the rows of an array.
+// Each is a series of evenly spaced samples. It is safe for concurrent use.
 type Set struct {
-	Signals []Signal
+	Count int
 	// Clock is nil unless the file has a time column or a sample rate.
 	Clock *Clock
 	// Notes say what in the file was passed over.
 	Notes []string
+
+	// A table's signals are in columns. The others have one length, and stay in the file until they are read.
+	columns []column
+	length  int
+	read    func(signal, first int, dst []float64) error
+	file    io.Closer
 }
 
-// Signal is one series of evenly spaced samples.
-type Signal struct {
-	// Name is the column's heading, if it has one.
-	Name    string
-	Samples []float64
+// column is a table's signal or time axis. Its name is its heading, if it has one.
+type column struct {
+	name    string
+	samples []float64
+}
+
+// Name returns a signal's heading, if it has one.
+func (s *Set) Name(signal int) string {
+	if s.read != nil {
+		return ""
+	}
+	return s.columns[signal].name
+}
+
+// Len returns a signal's number of samples.
+func (s *Set) Len(signal int) int {
+	if s.read != nil {
+		return s.length
+	}
+	return len(s.columns[signal].samples)
+}
+
+// Read returns the samples [first, end) of a signal.
+func (s *Set) Read(signal, first, end int) ([]float64, error) {
+	if s.read == nil {
+		return slices.Clone(s.columns[signal].samples[first:end]), nil
+	}
+	samples := make([]float64, end-first)
+	return samples, s.read(signal, first, samples)
+}
+
+// Close frees the file.
+func (s *Set) Close() {
+	if s.file != nil {
+		_ = s.file.Close() // it was only read
+	}
 }
 
 // Clock turns positions in samples into times, in the file's own unit.
@@ -61,11 +99,8 @@ const (
 	array
 )
 
-// The largest files that are read. Text takes far more memory than its numbers.
-const (
-	maxTableBytes = 256 << 20
-	maxWaveBytes  = 1 << 30
-)
+// A table is read whole. This is the largest, and the memory that it takes for each of its bytes.
+const maxTableBytes, bytesPerTableByte = 256 << 20, 4
 
 // sniff tells the format from the file's first bytes, and returns its size.
 func sniff(path string) (format, int64, error) {
@@ -107,8 +142,16 @@ func IsSignal(path string) bool {
 	return kind == wave || kind == array
 }
 
-// Read reads a file's signals. Its format is told from its content.
-func Read(path string) (*Set, error) {
+// Memory returns about how many bytes an open file holds.
+func Memory(path string) int64 {
+	if kind, size, _ := sniff(path); kind == table && size <= maxTableBytes {
+		return bytesPerTableByte * size
+	}
+	return 0
+}
+
+// Open finds a file's signals. Its format is told from its content. Close the set after use.
+func Open(path string) (*Set, error) {
 	kind, size, err := sniff(path)
 	switch {
 	case err != nil:
@@ -118,42 +161,45 @@ func Read(path string) (*Set, error) {
 	case kind == unknown:
 		return nil, errors.New("this is not a CSV, WAV or NPY file (save a spreadsheet as CSV, and text as UTF-8)")
 	case kind == array:
-		return readArray(path)
+		return openArray(path)
+	case kind == table && size > maxTableBytes:
+		return nil, fmt.Errorf("the file has %s, and the limit for a table is %s: split it, or save it as NPY or WAV",
+			humanize.IBytes(uint64(size)), humanize.IBytes(maxTableBytes))
 	}
-	parse, limit := parseTable, int64(maxTableBytes)
-	if kind == wave {
-		parse, limit = parseWave, maxWaveBytes
-	}
-	if size > limit {
-		return nil, fmt.Errorf("the file has %s, and the limit for its format is %s: split it, or save it as NPY",
-			humanize.IBytes(uint64(size)), humanize.IBytes(uint64(limit)))
-	}
-	data, err := os.ReadFile(path)
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return parse(data)
+	open := parseTable
+	if kind == wave {
+		open = openWave
+	}
+	set, err := open(io.NewSectionReader(f, 0, size))
+	if err != nil {
+		_ = f.Close() // it was only read
+		return nil, err
+	}
+	set.file = f
+	return set, nil
 }
 
-func readArray(path string) (*Set, error) {
-	shape, values, err := imageio.ReadArray(path)
+func openArray(path string) (*Set, error) {
+	a, err := imageio.OpenArray(path)
 	if err != nil {
 		return nil, err
 	}
 	// Axes of length 1 say nothing: a column vector is one signal too.
-	axes := slices.DeleteFunc(slices.Clone(shape), func(n int) bool { return n == 1 })
-	if len(values) == 0 || len(axes) > 2 {
-		return nil, fmt.Errorf("the array's shape is %v, and signals need one axis, or two with a signal in each row", shape)
+	axes := slices.DeleteFunc(slices.Clone(a.Shape), func(n int) bool { return n == 1 })
+	if a.Len() == 0 || len(axes) > 2 {
+		_ = a.Close() // it was only read
+		return nil, fmt.Errorf("the array's shape is %v, and signals need one axis, or two with a signal in each row", a.Shape)
 	}
 	length := 1
 	if len(axes) > 0 {
 		length = axes[len(axes)-1]
 	}
-	set := &Set{}
-	for row := range slices.Chunk(values, length) {
-		set.Signals = append(set.Signals, Signal{Samples: row})
-	}
-	return set, nil
+	read := func(signal, first int, dst []float64) error { return a.Read(signal*length+first, dst) }
+	return &Set{Count: a.Len() / length, length: length, read: read, file: a}, nil
 }
 
 func finite(v float64) bool { return !math.IsNaN(v - v) }

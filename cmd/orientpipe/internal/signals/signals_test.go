@@ -1,8 +1,10 @@
 package signals
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -21,9 +23,20 @@ func write(t *testing.T, name, content string) string {
 	return path
 }
 
+func open(t *testing.T, path string) (*Set, error) {
+	set, err := Open(path)
+	if err == nil {
+		t.Cleanup(set.Close)
+	}
+	return set, err
+}
+
+// samplesOf reads each signal in two pieces.
 func samplesOf(set *Set) (all [][]float64) {
-	for _, s := range set.Signals {
-		all = append(all, s.Samples)
+	for k := range set.Count {
+		start, _ := set.Read(k, 0, set.Len(k)/2)
+		rest, _ := set.Read(k, set.Len(k)/2, set.Len(k))
+		all = append(all, append(start, rest...))
 	}
 	return all
 }
@@ -65,12 +78,12 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	}
 	for hasClock, tables := range map[bool]map[string]string{true: timed, false: untimed} {
 		for name, text := range tables {
-			set, err := Read(write(t, "a.csv", text))
+			set, err := open(t, write(t, "a.csv", text))
 			switch {
 			case err != nil:
 				t.Errorf("%s: %v", name, err)
 			case !reflect.DeepEqual(samplesOf(set), [][]float64{{0.5, -1.25, 1200.05, 3, -0.5}}):
-				t.Errorf("%s: %v", name, set.Signals)
+				t.Errorf("%s: %v", name, samplesOf(set))
 			case hasClock != (set.Clock != nil) || hasClock && set.Clock.Time(1.5) != 2.75:
 				t.Errorf("%s: the clock is %+v", name, set.Clock)
 			}
@@ -91,7 +104,7 @@ func TestColumnsAndClocks(t *testing.T) {
 		{"when,v\n2024-05-01 23:59:59.5,3\n2024-05-02 00:00:00,1\n2024-05-02 00:00:00.5,2\n", [][]float64{{3, 1, 2}}, 0.5},
 		{"t,v\n0,3\n0.3,1\n0.7,2\n1.0,1\n", [][]float64{{3, 1, 2, 1}}, 1.0 / 3},
 	} {
-		set, err := Read(write(t, "a.csv", c.text))
+		set, err := open(t, write(t, "a.csv", c.text))
 		if err != nil || !reflect.DeepEqual(samplesOf(set), c.want) || (set.Clock == nil) != (c.time == 0) || c.time != 0 && set.Clock.Time(1) != c.time {
 			t.Errorf("%q: %+v, %v", c.text, set, err)
 		}
@@ -119,7 +132,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		wav(2, 2, "\x00\x00\x00\x00"):      "compressed",
 		wav(1, 2, "\x00\x00\x00\x00")[:46]: "cut short",
 	} {
-		if _, err := Read(write(t, "a.csv", text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := open(t, write(t, "a.csv", text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -151,8 +164,12 @@ func TestWaveEncodings(t *testing.T) {
 		wav(1, 4, pack([]int32{1 << 30, math.MinInt32, 0, -1 << 29})),
 		wav(3, 4, pack([]float32{0.5, -1, 0, -0.25})),
 		wav(3, 8, pack([]float64{0.5, -1, 0, -0.25})),
+		"RF64\xff\xff\xff\xffWAVEds64" + pack(uint32(28), []uint64{92, 8, 2}, uint32(0)) + wav(1, 2, "")[12:40] +
+			pack(uint32(math.MaxUint32), []int16{1 << 14, math.MinInt16, 0, -1 << 13}) + "LIST\x04\x00\x00\x00INFO",
+		"RIFX\x00\x00\x00\x30WAVEfmt \x00\x00\x00\x10\x00\x01\x00\x02\x00\x00\x1f\x40\x00\x00\xbb\x80\x00\x06\x00\x18" +
+			"data\x00\x00\x00\x0c\x40\x00\x00\x80\x00\x00\x00\x00\x00\xe0\x00\x00",
 	} {
-		set, err := Read(write(t, "sound", file))
+		set, err := open(t, write(t, "sound", file))
 		if err != nil || !reflect.DeepEqual(samplesOf(set), [][]float64{{0.5, 0}, {-1, -0.25}}) || set.Clock.Time(4000) != 0.5 {
 			t.Errorf("file %d: %+v, %v", i, set, err)
 		}
@@ -163,10 +180,48 @@ func TestArrays(t *testing.T) {
 	whole := [][]float64{{1, 2, 3, 4, 5, 6, 7, 8}}
 	for shape, want := range map[string][][]float64{"8,": whole, "8, 1": whole, "2, 4": {{1, 2, 3, 4}, {5, 6, 7, 8}}, "2, 2, 2": nil} {
 		header := fmt.Sprintf("%-117s\n", "{'descr': '<f8', 'fortran_order': False, 'shape': ("+shape+"), }")
-		set, err := Read(write(t, "a.npy", "\x93NUMPY\x01\x00"+pack(uint16(len(header)))+header+pack(whole[0])))
+		set, err := open(t, write(t, "a.npy", "\x93NUMPY\x01\x00"+pack(uint16(len(header)))+header+pack(whole[0])))
 		if (err != nil) != (want == nil) || err == nil && !reflect.DeepEqual(samplesOf(set), want) {
 			t.Errorf("shape %s: %+v, %v", shape, set, err)
 		}
+	}
+}
+
+func TestArrayInFortranOrder(t *testing.T) {
+	header := fmt.Sprintf("%-117s\n", "{'descr': '<i2', 'fortran_order': True, 'shape': (2, 1, 4), }")
+	set, err := open(t, write(t, "a.npy", "\x93NUMPY\x01\x00"+pack(uint16(len(header)))+header+pack([]int16{1, 5, 2, 6, 3, 7, 4, 8})))
+	if err != nil || !reflect.DeepEqual(samplesOf(set), [][]float64{{1, 2, 3, 4}, {5, 6, 7, 8}}) {
+		t.Errorf("%+v, %v", set, err)
+	}
+}
+
+func TestHeadingsThatNeedANote(t *testing.T) {
+	for _, c := range []struct {
+		text, note string
+		want       [][]float64
+	}{
+		{"0\n0.5\n0.0\n2.5\n", "as pandas does", [][]float64{{0.5, 0, 2.5}}},
+		{"0,1\n0.5,2.0\n0.0,3.0\n2.5,1e-05\n", "as pandas does", [][]float64{{0.5, 0, 2.5}, {2, 3, 1e-5}}},
+		{"0,1,2\n5,2,7\n0,3,1\n2,1,4\n", "as pandas does", [][]float64{{5, 0, 2}, {2, 3, 1}, {7, 1, 4}}},
+		{"0\n5\n0\n2\n", "taken as a sample", [][]float64{{0, 5, 0, 2}}},
+		{"0.0\n0.5\n0.0\n2.5\n", "", [][]float64{{0, 0.5, 0, 2.5}}},
+		{"a,b,c\n1.5,,2\n1,,3\n2,,1\n", `column 2, "b", was passed over`, [][]float64{{1.5, 1, 2}, {2, 3, 1}}},
+	} {
+		set, err := open(t, write(t, "a.csv", c.text))
+		if err != nil || !reflect.DeepEqual(samplesOf(set), c.want) || (c.note == "") != (set.Notes == nil) || !strings.Contains(fmt.Sprint(set.Notes), c.note) {
+			t.Errorf("%q: %+v, %v", c.text, set, err)
+		}
+	}
+}
+
+func TestEveryRowOfALongTableIsChecked(t *testing.T) {
+	whole := strings.Repeat("1;2\n3;1\n", 10000)
+	set, err := open(t, write(t, "a.csv", whole+"2,5;0\n"+whole+"End\n"))
+	if err != nil || set.Len(0) != 40001 || samplesOf(set)[0][20000] != 2.5 {
+		t.Errorf("a decimal comma in the middle: %v", err)
+	}
+	if _, err := open(t, write(t, "a.csv", whole+"lost;0\n"+whole)); err == nil || !strings.Contains(err.Error(), "line 20001") {
+		t.Errorf("a word in the middle: %v", err)
 	}
 }
 
@@ -190,9 +245,9 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parse := parseTable
 		if len(data) >= 12 && string(data[8:12]) == "WAVE" {
-			parse = parseWave
+			parse = openWave
 		}
-		if set, err := parse(data); err == nil && len(set.Signals) == 0 {
+		if set, err := parse(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))); err == nil && len(samplesOf(set)) == 0 {
 			t.Error("no signal and no error")
 		}
 	})

@@ -1,42 +1,45 @@
 package signals
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"iter"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
 )
 
 // layout is where a table keeps its values.
 type layout struct {
 	heading row
-	body    []row
+	// body holds some of the rows of values, with the first and the last, and all yields every one.
+	body []row
+	all  iter.Seq[row]
 	// columns are those that hold numbers or times.
 	columns []int
 	mark    byte
 }
 
 // parseTable reads delimited text in which each column is a signal, a time axis, or text to pass over.
-func parseTable(data []byte) (*Set, error) {
-	text, err := decodeText(data)
+func parseTable(r *io.SectionReader) (*Set, error) {
+	text, err := decodeText(r, r.Size())
 	if err != nil {
 		return nil, err
 	}
 	delimiter := findDelimiter(text)
-	rows, err := splitRows(text, delimiter)
-	if err != nil {
-		return nil, err
-	}
+	rows, count := someRows(splitRows(text, delimiter))
 	if delimiter == ',' {
 		if decimal, err := commasAreDecimal(text, rows); err != nil {
 			return nil, err
 		} else if decimal {
-			for i := range rows {
-				rows[i].cells = []string{strings.Join(rows[i].cells, ",")}
-			}
-			delimiter = ';' // the same convention
+			delimiter = ';' // the same convention, and one cell a row
+			text = strings.ReplaceAll(text, ", ", ",")
+			rows, count = someRows(splitRows(text, delimiter))
 		}
 	}
 	set := &Set{}
@@ -44,22 +47,25 @@ func parseTable(data []byte) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.mark, err = findMark(l.body, l.columns, delimiter); err != nil {
+	l.all = func(yield func(row) bool) {
+		for r := range splitRows(text, delimiter) {
+			if r.line >= l.body[0].line && (r.line > l.body[len(l.body)-1].line || !yield(r)) {
+				return
+			}
+		}
+	}
+	if l.mark, err = findMark(l.all, l.columns, delimiter); err != nil {
 		return nil, err
 	}
-	for _, column := range l.columns {
-		samples, err := l.read(column)
-		if err != nil {
-			return nil, err
-		}
-		set.Signals = append(set.Signals, Signal{Name: strings.TrimLeft(l.heading.cell(column), "# "), Samples: samples})
+	if set.columns, err = l.read(count); err != nil {
+		return nil, err
 	}
 	if len(l.body) == 1 { // one signal, written across
 		var samples []float64
-		for _, s := range set.Signals {
-			samples = append(samples, s.Samples...)
+		for _, c := range set.columns {
+			samples = append(samples, c.samples...)
 		}
-		return &Set{Signals: []Signal{{Samples: samples}}}, nil
+		return &Set{Count: 1, columns: []column{{samples: samples}}}, nil
 	}
 	return set, l.takeAxes(set)
 }
@@ -81,6 +87,13 @@ func findLayout(rows []row, set *Set) (layout, error) {
 	for first > 0 && l.isDamaged(rows[:first]) {
 		first--
 	}
+	if first == 0 && l.isNumbered(rows) {
+		first = 1
+		set.Notes = append(set.Notes, fmt.Sprintf("line %d was taken as headings, since it counts the columns from 0 as pandas does", rows[0].line))
+	}
+	if first == 0 && len(rows) > 2 && slices.Equal(rows[0].cells, []string{"0"}) {
+		set.Notes = append(set.Notes, fmt.Sprintf("the 0 on line %d was taken as a sample: if it is pandas' heading, delete it", rows[0].line))
+	}
 	for i := first - 1; i >= 0 && len(rows[i].cells) > l.columns[len(l.columns)-1]; i-- {
 		// Of names above units, the names are wanted. A title padded with empty cells has too few.
 		if l.heading.cells == nil || i == first-2 && len(l.columns) > 1 && !slices.ContainsFunc(l.columns, func(c int) bool { return rows[i].cell(c) == "" || isValue(rows[i].cell(c)) }) {
@@ -100,7 +113,27 @@ func findLayout(rows []row, set *Set) (layout, error) {
 			set.Notes = append(set.Notes, fmt.Sprintf("column %d was passed over, since it holds text such as %.40q", column+1, cell))
 		}
 	}
+	for column, name := range l.heading.cells {
+		if name != "" && l.body[0].cell(column) == "" && !slices.Contains(l.columns, column) {
+			set.Notes = append(set.Notes, fmt.Sprintf("column %d, %.40q, was passed over, since it has a heading but no values", column+1, name))
+		}
+	}
 	return l, nil
+}
+
+// isNumbered reports whether the first row is 0, 1, 2 and so on, above values that are written in another way.
+// Those are pandas' headings for columns that have no names.
+func (l *layout) isNumbered(rows []row) bool {
+	for column, cell := range rows[0].cells {
+		if cell != strconv.Itoa(column) {
+			return false
+		}
+	}
+	whole := func(r row) bool {
+		return slices.ContainsFunc(l.columns, func(c int) bool { _, err := strconv.Atoi(r.cell(c)); return err == nil })
+	}
+	// pandas writes every float with a point, zero too. Three whole numbers in order are no accident either.
+	return len(rows) > 2 && (len(rows[0].cells) >= 3 || !slices.ContainsFunc(rows[1:], whole))
 }
 
 // isDamaged reports whether the last of the rows above the values is meant as one of them. Taking it
@@ -152,49 +185,65 @@ func valueColumns(rows []row) (columns []int) {
 	return columns
 }
 
-// read returns a column's values. It may end before the others. Dates and times of day become seconds since the first.
-func (l *layout) read(column int) ([]float64, error) {
-	body := l.body
-	for len(body) > 0 && body[len(body)-1].cell(column) == "" {
-		body = body[:len(body)-1]
+// read returns the values of the columns, which have at most so many. One may end before the others.
+// Dates and times of day become seconds since the first.
+func (l *layout) read(most int) ([]column, error) {
+	columns := make([]column, len(l.columns))
+	starts, stamped, gaps := make([]time.Time, len(columns)), make([]bool, len(columns)), make([]int, len(columns))
+	for k, c := range l.columns {
+		columns[k] = column{strings.TrimLeft(l.heading.cell(c), "# "), make([]float64, 0, most)}
+		starts[k], stamped[k] = parseStamp(l.body[0].cell(c))
 	}
-	start, stamped := parseStamp(l.body[0].cell(column))
-	samples := make([]float64, len(body))
-	for i, r := range body {
-		cell := r.cell(column)
-		v, ok := 0.0, false
-		if stamped {
-			stamp, valid := parseStamp(cell)
-			v, ok = stamp.Sub(start).Seconds(), valid
-		} else {
-			v, ok = parseNumber(cell, l.mark)
+	for r := range l.all {
+		for k, c := range l.columns {
+			cell := r.cell(c)
+			v, ok := 0.0, false
+			if stamped[k] {
+				stamp, valid := parseStamp(cell)
+				v, ok = stamp.Sub(starts[k]).Seconds(), valid
+			} else {
+				v, ok = parseNumber(cell, l.mark)
+			}
+			switch {
+			case cell == "":
+				gaps[k] = cmp.Or(gaps[k], r.line)
+				continue
+			case gaps[k] > 0:
+				return nil, fmt.Errorf("line %d, column %d is empty, and a signal can have no gaps", gaps[k], c+1)
+			case !ok && isNumber(cell):
+				return nil, fmt.Errorf("line %d, column %d: %.40q does not use %q for decimals, as other cells do", r.line, c+1, cell, l.mark)
+			case !ok || !finite(v):
+				return nil, fmt.Errorf("line %d, column %d: %.40q is not a finite number", r.line, c+1, cell)
+			}
+			columns[k].samples = append(columns[k].samples, v)
 		}
-		switch {
-		case cell == "":
-			return nil, fmt.Errorf("line %d, column %d is empty, and a signal can have no gaps", r.line, column+1)
-		case !ok && isNumber(cell):
-			return nil, fmt.Errorf("line %d, column %d: %.40q does not use %q for decimals, as other cells do", r.line, column+1, cell, l.mark)
-		case !ok || !finite(v):
-			return nil, fmt.Errorf("line %d, column %d: %.40q is not a finite number", r.line, column+1, cell)
-		}
-		samples[i] = v
 	}
-	return samples, nil
+	return columns, nil
+}
+
+// lineOf returns the line that holds the values of an index.
+func (l *layout) lineOf(index int) int {
+	for r := range l.all {
+		if index--; index < 0 {
+			return r.line
+		}
+	}
+	return 0
 }
 
 // takeAxes removes the columns that count time or rows from the signals, and makes a clock of the best one.
 func (l *layout) takeAxes(set *Set) error {
-	var signals []Signal
+	var signals []column
 	rank := 0
-	for i, s := range set.Signals {
+	for i, s := range set.columns {
 		_, stamped := parseStamp(l.body[0].cell(l.columns[i]))
-		named := stamped || namesTime(s.Name)
-		last := i == len(set.Signals)-1 && len(signals) == 0
-		if last && named && runsOneWay(s.Samples) {
+		named := stamped || namesTime(s.name)
+		last := i == len(set.columns)-1 && len(signals) == 0
+		if last && named && runsOneWay(s.samples) {
 			return fmt.Errorf("the table has times in column %d, but no column of numbers beside them", l.columns[i]+1)
 		}
 		// Events come and go, so a column that runs one way throughout is no signal.
-		if last || len(s.Samples) < 2 || !runsOneWay(s.Samples) && (!named || !mostlyRises(s.Samples)) {
+		if last || len(s.samples) < 2 || !runsOneWay(s.samples) && (!named || !mostlyRises(s.samples)) {
 			signals = append(signals, s)
 			continue
 		}
@@ -212,7 +261,7 @@ func (l *layout) takeAxes(set *Set) error {
 			set.Clock, rank = clock, merit
 		}
 	}
-	set.Signals = signals
+	set.columns, set.Count = signals, len(signals)
 	return nil
 }
 
@@ -245,9 +294,9 @@ func directions(values []float64) (rises, falls int) {
 	return rises, falls
 }
 
-func (l *layout) newClock(s Signal) (*Clock, error) {
-	times := s.Samples
-	c := &Clock{Label: s.Name, start: times[0], Step: (times[len(times)-1] - times[0]) / float64(len(times)-1)}
+func (l *layout) newClock(s column) (*Clock, error) {
+	times := s.samples
+	c := &Clock{Label: s.name, start: times[0], Step: (times[len(times)-1] - times[0]) / float64(len(times)-1)}
 	if _, stamped := parseStamp(l.body[0].cell(l.columns[0])); stamped || c.Label == "" {
 		c.Label = "time"
 	}
@@ -262,7 +311,7 @@ func (l *layout) newClock(s Signal) (*Clock, error) {
 	}
 	if worstError > 0.6*math.Abs(c.Step) {
 		return nil, fmt.Errorf("line %d moves it by %.4g where the mean step is %.4g: the samples must be evenly spaced (remove the column if they are)",
-			l.body[worst].line, times[worst]-times[worst-1], c.Step)
+			l.lineOf(worst), times[worst]-times[worst-1], c.Step)
 	}
 	return c, nil
 }

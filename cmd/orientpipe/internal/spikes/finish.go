@@ -3,6 +3,7 @@ package spikes
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ import (
 const (
 	summaryFile     = "summary.csv"
 	eventsSuffix    = ".events.csv"
+	weakSuffix      = ".weak.csv"
+	baselineSuffix  = ".baseline.csv"
 	fitSuffix       = ".fit.png"
 	overlaySuffix   = ".events.png"
 	thumbnailSuffix = ".events.small.png"
@@ -25,6 +28,7 @@ var Command = batch.Command{Name: "spikes", Files: []string{summaryFile}, Report
 
 var summaryColumns = []string{
 	"file", "status", "message", "events", "noise_sd", "objective", "gap", "certified", "lines", "residual_sd", "blur", "delta", "lambda",
+	"weak_events", "stretch", "templates",
 }
 
 func finish(ctx context.Context, results *batch.Results) error {
@@ -32,7 +36,11 @@ func finish(ctx context.Context, results *batch.Results) error {
 	if err != nil {
 		return err
 	}
-	table := batch.NewCSV(out, summaryColumns...)
+	columns := summaryColumns
+	if results.Format == 1 { // its records have nothing for the later columns
+		columns = columns[:1+slices.Index(columns, "lambda")]
+	}
+	table := batch.NewCSV(out, columns...)
 	err = batch.Each(ctx, results, func(record batch.Record[result]) error {
 		r, status := record.Result, "ok"
 		if record.Error != "" || r.Failed {
@@ -43,11 +51,15 @@ func finish(ctx context.Context, results *batch.Results) error {
 		}
 		table.Text(record.Name, status, cmp.Or(record.Error, r.Message))
 		if r.Lines == 0 {
-			table.Empty(len(summaryColumns) - 3).End()
+			table.Empty(len(columns) - 3).End()
 			return nil
 		}
 		table.Int(r.Events).Float(r.Noise, 6).Float(r.Objective, 12).Float(r.Gap, 3).Text(r.certified()).Int(r.Lines)
-		table.Float(r.Residual, 6).Float(r.Blur, 4).Float(r.Delta, -1).Float(r.Lambda, 6).End()
+		table.Float(r.Residual, 6).Float(r.Blur, 4).Float(r.Delta, -1).Float(r.Lambda, 6)
+		if len(columns) == len(summaryColumns) {
+			table.Int(r.Weak).Number(number.UnlessZero(math.Round(1000*r.Stretch) / 1000)).Text(r.Templates)
+		}
+		table.End()
 		return nil
 	})
 	if err := cmp.Or(err, table.Flush()); err != nil || !results.Report {
@@ -66,12 +78,14 @@ func writeReport(ctx context.Context, results *batch.Results) error {
 	page := report.Document{Title: "Events in signals", About: report.About{Version: results.Version, Command: results.Command}}
 	section := report.Section{
 		Title: "Files",
-		Text:  "Each plot shows a signal with its fit, the height of each event, and the residual. The dashed lines are at three times the noise.",
+		Text:  "Each plot shows a signal with its fit and baseline, the height of each event, and the residual. Weak events are grey.",
 		Links: []report.Link{{Text: summaryFile, Path: summaryFile}},
 		Table: &report.Table{Columns: []report.Column{
-			{Name: "File"}, {Name: "Events", Numeric: true}, {Name: "Lines", Help: "Signals or scanlines", Numeric: true},
-			{Name: "Noise", Help: "Standard deviation, in the file's own units", Numeric: true},
-			{Name: "Residual", Help: "Root mean square of what the fit leaves: near the noise if the model suits", Numeric: true},
+			{Name: "File"}, {Name: "Events", Numeric: true},
+			{Name: "Weak", Help: "Set apart as background, or by --min-height or --min-gap", Numeric: true},
+			{Name: "Lines", Help: "Signals or scanlines", Numeric: true},
+			{Name: "Noise", Help: "Standard deviation in the band of the events, in the file's own units", Numeric: true},
+			{Name: "Residual", Help: "Root mean square of what the fit leaves", Numeric: true},
 			{Name: "Certified", Help: "Whether the convex solve reached its tolerance"},
 			{Name: "Gap", Help: "Relative duality gap of the convex solve", Numeric: true},
 		}},
@@ -92,7 +106,7 @@ func writeReport(ctx context.Context, results *batch.Results) error {
 			return nil
 		}
 		events, uncertified = events+r.Events, uncertified+r.Uncertified
-		cells := []string{record.Name, strconv.Itoa(r.Events), strconv.Itoa(r.Lines), short(r.Noise), short(r.Residual), r.certified(), short(r.Gap)}
+		cells := []string{record.Name, strconv.Itoa(r.Events), strconv.Itoa(r.Weak), strconv.Itoa(r.Lines), short(r.Noise), short(r.Residual), r.certified(), short(r.Gap)}
 		if images {
 			cells = append(cells, number.Fixed(r.Blur, 2))
 		}
@@ -125,11 +139,15 @@ func writeReport(ctx context.Context, results *batch.Results) error {
 
 func (r result) card(name string) report.Card {
 	card := report.Card{Title: name, Text: r.Message}
+	links := []report.Link{{Text: "events", Path: name + eventsSuffix}}
+	if r.Weak > 0 {
+		links = append(links, report.Link{Text: "weak events", Path: name + weakSuffix})
+	}
 	for _, p := range r.Pictures {
 		card.Wide = card.Wide || strings.HasSuffix(p.Shown, fitSuffix)
 		card.Figures = append(card.Figures, report.Figure{
 			Path: name + p.Shown, Full: name + p.Full, Caption: name + p.Full,
-			Links: []report.Link{{Text: "events", Path: name + eventsSuffix}},
+			Links: links,
 		})
 	}
 	return card

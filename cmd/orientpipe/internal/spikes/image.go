@@ -1,9 +1,14 @@
 package spikes
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/orientpipe/orientpipe/cbp"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
@@ -16,10 +21,10 @@ import (
 // imageTask is the work on one image file.
 type imageTask struct {
 	*imageJob
-	task  *batch.Task
-	file  *imageio.Dataset
-	table *batch.CSV
-	tally tally
+	task   *batch.Task
+	file   *imageio.Dataset
+	tables *eventTables
+	tally  tally
 }
 
 func (j *imageJob) process(ctx context.Context, task *batch.Task) (any, error) {
@@ -35,11 +40,11 @@ func (j *imageJob) process(ctx context.Context, task *batch.Task) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	out, err := task.Create(eventsSuffix)
+	tables, err := newEventTables(task, "x", "y", "page", "width", "width_se")
 	if err != nil {
 		return nil, err
 	}
-	it := imageTask{imageJob: j, task: task, file: file, table: batch.NewCSV(out, slices.Concat(eventColumns, []string{"x", "y", "page"})...)}
+	it := imageTask{imageJob: j, task: task, file: file, tables: tables}
 	for done, page := range chosen {
 		err := it.scanPage(ctx, page, func(fraction float64) { task.Progress((float64(done) + fraction) / float64(len(chosen))) })
 		if err != nil && (len(chosen) == 1 || ctx.Err() != nil) {
@@ -47,11 +52,13 @@ func (j *imageJob) process(ctx context.Context, task *batch.Task) (any, error) {
 		} else if err != nil {
 			err = fmt.Errorf("page %d: %w", page+1, err)
 			task.Fail(err)
-			out.MarkIncomplete()
+			for _, f := range tables.files {
+				f.MarkIncomplete()
+			}
 			it.tally.Failed, it.tally.messages = true, append(it.tally.messages, task.Message(err))
 		}
 	}
-	return it.tally.finish(task), it.table.Flush()
+	return it.tally.finish(task), tables.flush()
 }
 
 func (it *imageTask) scanPage(ctx context.Context, page int, progress func(fraction float64)) error {
@@ -74,17 +81,30 @@ func (it *imageTask) scanPage(ctx context.Context, page int, progress func(fract
 	if err != nil {
 		return err
 	}
-	plot := fitPlot{kinds: featureNames[:], height: func(e cbp.Event) float64 { return e.Amplitude }}
+	plot := fitPlot{kinds: featureNames[:]}
 	err = scan.Run(ctx, func(line scanline) error {
-		// Edges are always part of the model, or lines would be used to mimic them.
-		line.Events = slices.DeleteFunc(line.Events, func(e cbp.Event) bool { return !it.wanted[e.Template] })
-		for _, e := range line.Events {
-			x, y := it.path.Point(line.Index, e.Position)
-			startEvent(it.table, line.Index, e, featureNames[e.Template]).Fixed(x, 5).Fixed(y, 5).Int(page + 1).End()
+		events := it.judge(line)
+		for _, e := range events {
+			err := it.tables.write(line.Index, e, featureNames[e.Template], func(row *batch.CSV) {
+				x, y := it.path.Point(line.Index, e.Position)
+				if row.Fixed(x, 5).Fixed(y, 5).Int(page + 1); e.Width > 0 {
+					row.Fixed(e.Width, 4).Float(e.WidthError, 3)
+				} else {
+					row.Empty(2)
+				}
+			})
+			if err != nil {
+				return err
+			}
 		}
-		it.tally.add(line)
-		picture.add(line, scan.Lines == 1)
-		plot.add(line, "")
+		it.tally.Lines++
+		it.tally.add(line, true)
+		it.tally.count(events)
+		picture.add(line, events, scan.Lines == 1)
+		if scan.Lines == 1 {
+			plot.addSamples(line, 0, "")
+			plot.addEvents(line.Index, events)
+		}
 		progress(float64(line.Index+1) / float64(scan.Lines))
 		return nil
 	})
@@ -99,4 +119,54 @@ func (it *imageTask) scanPage(ctx context.Context, page int, progress func(fract
 		}
 	}
 	return picture.save(it.task, prefix, &it.tally.result)
+}
+
+// judge returns a line's events of the kinds that are wanted, in order, with their fates.
+func (j *imageJob) judge(line scanline) []judged {
+	events := make([]judged, 0, len(line.Events)+len(line.Weak))
+	for why, list := range [2][]cbp.Event{line.Events, line.Weak} {
+		for _, e := range list {
+			// Edges are always part of the model, or lines would be used to mimic them.
+			if j.wanted[e.Template] {
+				events = append(events, judged{e, e.Amplitude, [2]reason{"", background}[why]})
+			}
+		}
+	}
+	slices.SortStableFunc(events, func(a, b judged) int { return cmp.Compare(a.Position, b.Position) })
+	if j.selection != (selection{}) {
+		j.selection.apply(events)
+		pairEdges(events, line)
+	}
+	return events
+}
+
+// pairEdges sets the widths again where the selection has changed which edge comes next.
+func pairEdges(events []judged, line scanline) {
+	var previous *judged
+	for i := range events {
+		e := &events[i]
+		if e.Template != cbp.Edge {
+			continue
+		} else if e.reason != "" {
+			e.Width = 0
+			continue
+		}
+		if a := previous; a != nil && (a.Width == 0 || !follows(line.Events, a.Position, e.Position)) {
+			a.Width, a.WidthError = e.Position-a.Position, math.Hypot(a.PositionError, e.PositionError)
+			if a.Amplitude*e.Amplitude > 0 || floats.HasNaN(line.Fit[max(0, int(a.Position)):max(0, int(e.Position))]) {
+				a.Width = 0
+			}
+		}
+		previous = e
+	}
+	if previous != nil {
+		previous.Width = 0
+	}
+}
+
+// follows reports whether the first edge after one position is at the other.
+func follows(events []cbp.Event, after, at float64) bool {
+	i := sort.Search(len(events), func(i int) bool { return events[i].Position > after })
+	k := slices.IndexFunc(events[i:], func(e cbp.Event) bool { return e.Template == cbp.Edge })
+	return k >= 0 && events[i+k].Position == at
 }

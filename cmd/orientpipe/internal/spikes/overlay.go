@@ -59,7 +59,7 @@ func newOverlay(page raster.Source, path scanPath) (*overlay, error) {
 }
 
 // add draws a line's events. A line that is alone is drawn too, and its events are larger.
-func (o *overlay) add(line scanline, alone bool) {
+func (o *overlay) add(line scanline, events []judged, alone bool) {
 	radius := 0
 	if alone {
 		radius = 1 + max(o.image.Rect.Dx(), o.image.Rect.Dy())/600
@@ -67,7 +67,10 @@ func (o *overlay) add(line scanline, alone bool) {
 			o.dot(line.Index, float64(i), 0, color.RGBA{R: 255, G: 255, B: 120}, 0.6)
 		}
 	}
-	for _, e := range line.Events {
+	for _, e := range events {
+		if e.reason != "" {
+			continue
+		}
 		shades := eventColors[e.Template]
 		if e.Amplitude < 0 {
 			shades[0] = shades[1]

@@ -3,11 +3,12 @@ package spikes
 import (
 	"fmt"
 	"math"
-	"slices"
+	"path"
 	"strings"
 
 	"github.com/orientpipe/orientpipe/cbp"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/internal/robust"
 )
 
 // result is what is stored of one input. A number that does not exist is NaN.
@@ -16,7 +17,10 @@ type result struct {
 	Failed  bool
 	Message string
 
-	Lines, Events, Uncertified int
+	Lines, Events, Weak, Uncertified int
+	// Templates is what was learnt or fitted, as --template takes it. Stretch is 0 for an image.
+	Templates string
+	Stretch   float64
 	// Noise, Blur, Delta and Lambda are medians over the lines.
 	Noise, Blur, Delta, Lambda float64
 	Residual, Objective, Gap   float64
@@ -30,24 +34,29 @@ type picture struct{ Shown, Full string }
 // tally gathers the lines of an input into its result.
 type tally struct {
 	result
-	messages                       []string
-	noises, blurs, deltas, lambdas []float64
-	slack                          float64
+	messages                                  []string
+	noises, blurs, deltas, lambdas, stretches []float64
+	// lineFailed says that a part of the line in hand was not certified.
+	lineFailed bool
+	background int
+	slack      float64
 	// squares is the residual's sum of squares over samples, in units of each line's noise.
 	squares, samples float64
 	varies           bool
 	stop             cbp.Stop
 }
 
-func (t *tally) add(line scanline) {
-	t.Lines++
-	t.Events += len(line.Events)
+// add takes a line, or a part of one.
+func (t *tally) add(line scanline, begins bool) {
 	t.noises, t.deltas, t.lambdas = append(t.noises, line.Noise), append(t.deltas, line.Delta), append(t.lambdas, line.Lambda)
+	if line.Baseline != nil {
+		t.stretches = append(t.stretches, line.Stretch)
+	}
 	t.Objective += line.Objective
 	t.slack += line.Objective * line.Gap
-	if line.Stop != cbp.Certified {
+	if t.lineFailed = t.lineFailed && !begins; line.Stop != cbp.Certified && !t.lineFailed {
 		t.Uncertified++
-		t.stop = line.Stop
+		t.stop, t.lineFailed = line.Stop, true
 	}
 	previous := math.NaN()
 	for i, v := range line.Samples {
@@ -56,6 +65,16 @@ func (t *tally) add(line scanline) {
 			t.samples++
 			t.varies = t.varies || v < previous || v > previous
 			previous = v
+		}
+	}
+}
+
+func (t *tally) count(events []judged) {
+	for _, e := range events {
+		if e.reason == "" {
+			t.Events++
+		} else if t.Weak++; e.reason == background {
+			t.background++
 		}
 	}
 }
@@ -71,14 +90,18 @@ func (t *tally) misfit() float64 { return math.Sqrt(t.squares / t.samples) }
 
 func (t *tally) finish(task *batch.Task) result {
 	t.Noise, t.Blur, t.Delta, t.Lambda = median(t.noises), median(t.blurs), median(t.deltas), median(t.lambdas)
+	t.Stretch = robust.Median(t.stretches)
 	t.Residual = t.Noise * t.misfit()
 	if t.slack > 0 {
 		t.Gap = t.slack / t.Objective
 	}
+	if t.background > 0 {
+		t.messages = append(t.messages, fmt.Sprintf("weak events that look like background: %d, in %s (--min-height sets the limit)", t.background, path.Base(task.Name)+weakSuffix))
+	}
 	switch {
 	case t.Uncertified > 0:
 		t.warn(task, "not certified: on %d of %d lines the solver %v, with a duality gap of %.2g; a larger --lambda helps", t.Uncertified, t.Lines, t.stop, t.Gap)
-	case t.Events > 0 || t.Failed:
+	case t.Events+t.Weak > 0 || t.Failed:
 	case t.samples == 0:
 		t.messages = append(t.messages, "no events: no line has 3 pixels in a row that are not missing")
 	case !t.varies:
@@ -97,14 +120,5 @@ func median(values []float64) float64 {
 	if len(values) == 0 {
 		return math.NaN()
 	}
-	slices.Sort(values)
-	return values[len(values)/2]
-}
-
-// eventColumns start every table of events.
-var eventColumns = []string{"line", "position", "amplitude", "template", "position_se", "amplitude_se"}
-
-// startEvent writes the cells of eventColumns.
-func startEvent(table *batch.CSV, line int, e cbp.Event, template string) *batch.CSV {
-	return table.Int(line).Fixed(e.Position, 5).Float(e.Amplitude, 7).Text(template).Float(e.PositionError, 3).Float(e.AmplitudeError, 3)
+	return robust.Median(values)
 }

@@ -2,9 +2,7 @@ package spikes
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/orientpipe/orientpipe/cbp"
 	"github.com/orientpipe/orientpipe/internal/schedule"
@@ -58,7 +56,7 @@ func prepareScan(ctx context.Context, p *pipeline.Pool, src raster.Source, d pip
 	}
 	page := prepared.Picture()
 	var lines [][]float64
-	if o.Noise == 0 || o.Blur == 0 {
+	if o.Noise == 0 || o.Blur == 0 || !o.Raw {
 		if lines, err = someLines(ctx, page, path); err != nil {
 			return nil, err
 		}
@@ -107,64 +105,27 @@ type workerScanner struct {
 // Run scans the lines on the pool's workers, and hands them to write in order. Missing pixels split a line.
 func (s *scan) Run(ctx context.Context, write func(scanline) error) error {
 	return s.path.slabs(s.Page, func(b *slab) error {
-		return eachLine(ctx, s.pool, b.lines, b.samples, write, func(mine *workerScanner, k int) (line scanline, err error) {
-			if mine.Scanner == nil || mine.options != s.Options {
-				mine.options = s.Options
-				if mine.Scanner, err = cbp.NewScanner(s.Options); err != nil {
-					return line, err
+		size := max(1, samplesPerTask/b.samples)
+		return schedule.Ordered(ctx, s.pool, schedule.Parts{Count: (b.lines + size - 1) / size}, func(ctx context.Context, task int) ([]scanline, error) {
+			lines := make([]scanline, min(size, b.lines-task*size))
+			return lines, schedule.WithScratch(s.pool, func(mine *workerScanner) (err error) {
+				if mine.Scanner == nil || mine.options != s.Options {
+					mine.options = s.Options
+					mine.Scanner, err = cbp.NewScanner(s.Options)
+				}
+				for i := 0; i < len(lines) && err == nil; i++ {
+					lines[i] = scanline{Index: b.first + task*size + i, Samples: b.line(task*size + i)}
+					lines[i].Result, err = mine.Scan(ctx, lines[i].Samples)
+				}
+				return err
+			})
+		}, func(_ int, lines []scanline) error {
+			for _, line := range lines {
+				if err := write(line); err != nil {
+					return err
 				}
 			}
-			line = scanline{Index: b.first + k, Samples: b.line(k)}
-			line.Result, err = mine.Scan(ctx, line.Samples)
-			return line, err
+			return nil
 		})
-	})
-}
-
-// workerSolver is a worker's solver, which it keeps while the options stay the same.
-type workerSolver struct {
-	*cbp.Solver
-	options cbp.Options
-}
-
-// solveSignals finds the events of each signal on the pool's workers, and hands them to write in order.
-func solveSignals(ctx context.Context, p *schedule.Pool, signals [][]float64, o cbp.Options, write func(scanline) error) error {
-	if len(signals) == 0 {
-		return nil
-	}
-	o.Templates = slices.Clone(o.Templates)
-	return eachLine(ctx, p, len(signals), len(signals[0]), write, func(mine *workerSolver, k int) (line scanline, err error) {
-		if had := mine.options; mine.Solver == nil || had.Settings != o.Settings || had.Signed != o.Signed || !slices.Equal(had.Templates, o.Templates) {
-			mine.options = o
-			if mine.Solver, err = cbp.NewSolver(o); err != nil {
-				return line, err
-			}
-		}
-		line = scanline{Index: k, Samples: signals[k]}
-		if line.Result, err = mine.Solve(ctx, line.Samples); err != nil && len(signals) > 1 {
-			err = fmt.Errorf("signal %d of %d, counting from 0: %w", k, len(signals), err)
-		}
-		return line, err
-	})
-}
-
-// eachLine computes lines of about so many samples in tasks of a good size, and writes them in order.
-func eachLine[T any](ctx context.Context, p *schedule.Pool, lines, samples int, write func(scanline) error, compute func(scratch *T, k int) (scanline, error)) error {
-	size := max(1, samplesPerTask/max(1, samples))
-	return schedule.Ordered(ctx, p, schedule.Parts{Count: (lines + size - 1) / size}, func(_ context.Context, task int) ([]scanline, error) {
-		results := make([]scanline, min(size, lines-task*size))
-		return results, schedule.WithScratch(p, func(scratch *T) (err error) {
-			for i := 0; i < len(results) && err == nil; i++ {
-				results[i], err = compute(scratch, task*size+i)
-			}
-			return err
-		})
-	}, func(_ int, results []scanline) error {
-		for _, line := range results {
-			if err := write(line); err != nil {
-				return err
-			}
-		}
-		return nil
 	})
 }

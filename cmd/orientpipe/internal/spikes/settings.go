@@ -4,7 +4,6 @@ package spikes
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,6 +25,11 @@ type Settings struct {
 	// With templates the inputs are signals, and without them images.
 	Templates []string `json:"template"`
 	Signed    bool     `json:"signed"`
+
+	// MinHeight is nil if the weak events are found from the data.
+	MinHeight *float64 `json:"min_height,omitempty"`
+	MinGap    float64  `json:"min_gap,omitempty"`
+	Save      []string `json:"save,omitempty"`
 
 	Method  string  `json:"method"`
 	Delta   float64 `json:"delta"`
@@ -59,30 +63,46 @@ func NewJob(s Settings) (batch.Job, error) {
 }
 
 func newSignalJob(s Settings, common cbp.Settings) (batch.Job, error) {
-	options := cbp.Options{Signed: s.Signed, Settings: common}
-	var files []string
-	for _, spec := range s.Templates {
-		f, isFile, err := parseTemplate(spec)
-		if err != nil {
-			return batch.Job{}, fault.InSetting("template", fmt.Errorf("%s: %w", spec, err))
-		}
-		if options.Templates = append(options.Templates, f); isFile {
-			files = append(files, spec)
+	j := signalJob{options: cbp.Options{Signed: s.Signed, Settings: common}, selection: selection{s.MinHeight, s.MinGap}}
+	for _, name := range s.Save {
+		if j.saveBaseline = true; !strings.EqualFold(strings.TrimSpace(name), "baseline") {
+			return batch.Job{}, fault.InSetting("save", fmt.Errorf("unknown output %q: there is only baseline", name))
+		} else if s.Raw {
+			return batch.Job{}, fault.InSetting("save", errors.New("--raw fits no baseline"))
 		}
 	}
-	if _, err := cbp.NewSolver(options); err != nil {
+	var files []string
+	for _, text := range s.Templates {
+		spec, err := parseTemplate(text)
+		if err == nil && spec.template == nil && len(s.Templates) > 1 {
+			err = errors.New("what is found from the data must be the only template")
+		}
+		switch {
+		case err != nil:
+			return batch.Job{}, fault.InSetting("template", fmt.Errorf("%s: %w", text, err))
+		case spec.template == nil:
+			j.learnt = spec
+		default:
+			j.options.Templates = append(j.options.Templates, spec.template)
+		}
+		if spec.file != "" {
+			files = append(files, spec.file)
+		}
+	}
+	if _, err := cbp.NewSolver(j.options); err != nil && j.options.Templates != nil {
 		return batch.Job{}, fault.InSetting("delta", err)
 	}
 	return batch.Job{
 		Settings: s, Noun: "signal files", Accepts: signals.IsSignal,
 		Auxiliary: files, Depends: func(batch.Input) []string { return files },
-		Process: func(ctx context.Context, t *batch.Task) (any, error) { return processSignals(ctx, t, options) },
+		Process: j.process,
 	}, nil
 }
 
 // imageJob is the settings for images, checked and parsed.
 type imageJob struct {
 	options     cbp.ScanOptions
+	selection   selection
 	path        scanPath
 	wanted      [len(featureNames)]bool
 	disturbance pipeline.Disturbance
@@ -91,7 +111,7 @@ type imageJob struct {
 }
 
 func newImageJob(s Settings, common cbp.Settings) (batch.Job, error) {
-	j := imageJob{disturbance: s.Disturbance}
+	j := imageJob{disturbance: s.Disturbance, selection: selection{s.MinHeight, s.MinGap}}
 	var errs [4]error
 	j.path, errs[0] = parseScanPath(s.Scan)
 	j.wanted, errs[1] = parseFeatures(s.Features)

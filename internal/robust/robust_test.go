@@ -1,4 +1,4 @@
-package artefacts
+package robust
 
 import (
 	"math/rand/v2"
@@ -14,7 +14,7 @@ func TestMedianIsThatOfTheSortedValues(t *testing.T) {
 			values[i] = float32(random.IntN(1 + n%17*n/8))
 		}
 		sorted := slices.Sorted(slices.Values(values))
-		if got, want := median(values), (sorted[(n-1)/2]+sorted[n/2])/2; got != want {
+		if got, want := Median(values), (sorted[(n-1)/2]+sorted[n/2])/2; got != want {
 			t.Fatalf("%v has the median %v, not %v", sorted, want, got)
 		}
 	}

@@ -1,0 +1,63 @@
+package cbp
+
+import (
+	"math"
+	"slices"
+)
+
+// separate allows for the shift that each edge's neighbours give its peak, which makes narrow bars too wide.
+// Undoing that magnifies the noise. So widths are corrected in full, and positions, whose scatter matters more, in part.
+func (s *Scanner) separate(events []Event) {
+	const rounds, positionShare = 3, 0.2
+	const settled = 0.05 // a shift this small changes little in another round
+	variance := s.smoothing()*s.smoothing() + s.width*s.width
+	peaks := slices.Clone(events)
+	for round := range rounds {
+		previous := Event{Template: Line}
+		for i, peak := range peaks {
+			own, neighbours := peak.Position-events[i].Position, [2]Event{previous, {Template: Line}}
+			if previous = events[i]; i+1 < len(events) {
+				neighbours[1] = events[i+1]
+			}
+			if round > 0 && math.Abs(own) < settled {
+				continue
+			}
+			var shift, room float64 = 0, math.Inf(1)
+			for _, e := range neighbours {
+				if apart := e.Position - peak.Position; e.Template == Edge && peak.Template == Edge && apart*apart < 12*variance {
+					shift += min(max(e.Amplitude/peak.Amplitude, -1), 1) * apart * math.Exp(min(0, own*own-apart*apart)/(2*variance))
+					room = min(room, math.Abs(apart)/4)
+				}
+			}
+			events[i].Position = peak.Position - min(max(shift, -room), room)
+		}
+	}
+	setWidths(events, nil)
+	for i := range events {
+		e := &events[i]
+		// The peaks of a bar's edges part this much more slowly than its edges do.
+		e.WidthError *= 1 + 2*math.Exp(-e.Width*e.Width/(4*variance))
+		e.Position = peaks[i].Position + positionShare*(e.Position-peaks[i].Position)
+	}
+}
+
+// setWidths gives each edge the distance to the next, if that goes the other way.
+// Covariance, if not nil, is that of the positions of two of the events.
+func setWidths(events []Event, covariance func(i, k int) float64) {
+	previous := -1
+	for k := range events {
+		b := &events[k]
+		if b.Template != Edge {
+			continue
+		}
+		if previous >= 0 && events[previous].Amplitude*b.Amplitude < 0 {
+			a := &events[previous]
+			variance := a.PositionError*a.PositionError + b.PositionError*b.PositionError
+			if covariance != nil {
+				variance -= 2 * covariance(previous, k)
+			}
+			a.Width, a.WidthError = b.Position-a.Position, math.Sqrt(variance)
+		}
+		previous = k
+	}
+}
