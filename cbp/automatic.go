@@ -34,9 +34,12 @@ func (s *Solver) solveAutomatic(ctx context.Context, y []float64) (*Result, erro
 		return nil, err
 	}
 	if excerpt != t {
-		// Dense events of one sign raise the medians everywhere by about as much.
-		floats.AddConst((sum(f.Baseline)-sum(excerpt.medians))/float64(len(excerpt.y)), t.medians)
-		if f, err = suited.alternate(ctx, t, f.next, wholeChange); err != nil {
+		// This errs towards the events, where it hides faint ones for a while. The other way it would cost a comb of them.
+		s.refiner.baseline.settle(t.medians, t.y, max(t.floor, excerpt.spread(f.residual)))
+		if suited.coverage(f) > 1 { // with no gaps, it is too high everywhere by about as much
+			floats.AddConst((sum(f.Baseline)-sum(excerpt.medians))/float64(len(excerpt.y)), t.medians)
+		}
+		if f, err = suited.alternate(ctx, t, t.medians, f.next, wholeChange); err != nil {
 			return nil, err
 		}
 	}
@@ -71,57 +74,6 @@ func (s *Solver) suit(ctx context.Context, t *trace) (suited *Solver, f *fit, er
 			return suited, f, nil
 		}
 		suited = wider
-	}
-}
-
-// explore starts with all of the signal taken for noise, so that false events never get to absorb it.
-func (s *Solver) explore(ctx context.Context, t *trace) (*fit, error) {
-	rest := floats.SubTo(make([]float64, len(t.y)), t.y, t.medians)
-	f, err := s.alternate(ctx, t, s.estimateNoise(t, rest, t.largestCorrelation(rest, s.templates), 0), excerptChange)
-	if err != nil || f.noise.white() {
-		return f, err
-	}
-	// Events that come regularly are predictable, and pass for hum. So can a few that are crowded.
-	// They are told by leaving white noise, and either gaps or a cheaper account of the signal.
-	const sparse, lowStart = 0.4, 1.0 / 16
-	white := max(t.floor, t.whiteNoise(rest))
-	if t.given > 0 || t.bandNoise(f.residual, s.templates) < 2*white {
-		return f, nil
-	}
-	kept := s.refiner.save()
-	regular, err := s.findEvents(ctx, t, t.medians, whiteModel(s.templates, max(white, lowStart*t.bandNoise(rest, s.templates)), 0), nil)
-	if err != nil {
-		return nil, err
-	}
-	crowded := float64(len(regular.Events))*s.duration > sparse*float64(len(t.y))
-	if crowded && regular.cost() > f.cost() || s.judge(t, regular.noise) != exact {
-		s.refiner.restore(kept)
-		return f, nil
-	}
-	return s.alternate(ctx, t, s.estimateNoise(t, regular.residual, typicalAmplitude(regular.Events), len(regular.Events)), excerptChange)
-}
-
-// alternate finds the events afresh under each new model of the noise, until that changes by less than a factor.
-func (s *Solver) alternate(ctx context.Context, t *trace, noise noiseModel, factor float64) (*fit, error) {
-	baseline := t.medians
-	loud := s.measureLoudness(t, floats.SubTo(make([]float64, len(t.y)), t.y, baseline), noise)
-	for pass, last := 1, maxPasses; ; pass++ {
-		f, err := s.findEvents(ctx, t, baseline, noise, loud)
-		if err != nil {
-			return nil, err
-		}
-		f.next = s.estimateNoise(t, f.residual, typicalAmplitude(f.Events), len(f.Events))
-		loud = s.measureLoudness(t, f.residual, f.next)
-		settled := f.next.sigma*factor > noise.sigma && f.next.sigma < wholeChange*noise.sigma &&
-			(noise.white() || !f.next.white()) && !f.loud.fellTo(loud)
-		if settled || pass == last {
-			f.kind = s.judge(t, noise)
-			return f, nil
-		}
-		if pass > 1 && f.next.sigma > wholeChange*noise.sigma { // it swings, and the higher is the safer
-			last = pass + 1
-		}
-		baseline, noise = f.Baseline, f.next
 	}
 }
 

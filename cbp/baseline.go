@@ -37,9 +37,9 @@ func quadraticBasis(u float64) (b0, b1, b2 float64) {
 // remove fits a curve to a residual, and subtracts it. Each sample's rest is the part of a constant that the events
 // cannot mimic there. Samples count less if they are far from the curve, so that a wave
 // that was fitted badly does not drag it.
-func (s *spline) remove(values, rest []float64, leastNoise float64) {
-	const outlying, leastWeight = 4, 0.02
-	scale := 1 / (outlying * max(leastNoise/4, robust.Spread(thinnedTo(values, maxProbes))))
+func (s *spline) remove(values, rest []float64, outlying float64) {
+	const leastWeight = 0.02
+	scale := 1 / outlying
 	count := s.pieces(len(values)) + 2
 	s.matrix.clearBand(count, 3)
 	clear(buffer.Resize(&s.coefficients, count))
@@ -64,6 +64,21 @@ func (s *spline) remove(values, rest []float64, leastNoise float64) {
 	s.matrix.factor(0)
 	s.matrix.solve(s.coefficients)
 	s.addTo(values, -1)
+}
+
+// outlying returns the size of a residual that counts half in the baseline.
+func outlying(residual []float64, least float64) float64 {
+	const spreads = 4
+	return max(least, spreads*robust.Spread(thinnedTo(residual, maxProbes)))
+}
+
+// settle moves a baseline to where the samples crowd within the noise: into the gaps between events.
+func (s *spline) settle(baseline, y []float64, noise float64) {
+	rest, ones := floats.SubTo(make([]float64, len(y)), y, baseline), slices.Repeat([]float64{1}, len(y))
+	for _, spreads := range []float64{4, 2, 2, 1.5, 1.5} {
+		s.remove(rest, ones, spreads*noise)
+	}
+	floats.SubTo(baseline, y, rest)
 }
 
 // throughMedians makes a curve that events hardly move, as long as they are in the minority.
@@ -114,11 +129,13 @@ func (r *refiner) refitBaseline() (moved bool) {
 	for i, c := range columns {
 		c.addTo(rest, -follow[i])
 	}
-	r.baseline.remove(r.residual.values, rest.values, math.Sqrt(r.variance))
+	r.baseline.remove(r.residual.values, rest.values, outlying(r.residual.values, math.Sqrt(r.variance)))
 	var area float64 // a constant correlates with a template by this much
 	for _, f := range r.templates {
 		area = max(area, math.Abs(f.Area()))
 	}
 	c := r.baseline.coefficients
-	return area*area*floats.Dot(c, c)/float64(len(c)) > negligible*r.variance
+	shift := area * floats.Norm(c, 2) / math.Sqrt(float64(len(c)))
+	r.rebased += shift
+	return shift*shift > negligible*r.variance
 }

@@ -56,13 +56,14 @@ func (s *Solver) findEvents(ctx context.Context, t *trace, baseline []float64, n
 	return f, nil
 }
 
-// addFaint looks, away from the large events, for those that the penalty hid for their sake.
+// addFaint looks, away from the large events, for those that the penalty hid for their sake,
+// or that lay under the first baseline.
 func (s *Solver) addFaint(ctx context.Context, convex *convex, t *trace, noise noiseModel) error {
 	const gain = 4.0 / 3 // so that noise alone seldom costs a second refinement
-	if noise.assumed <= gain*noise.sigma {
+	r := &s.refiner
+	if noise.assumed <= gain*noise.sigma && r.rebased < noise.sigma {
 		return nil
 	}
-	r := &s.refiner
 	away := s.whitened
 	copy(away, r.residual.values)
 	for _, e := range r.events {
@@ -94,7 +95,7 @@ func (s *Solver) collect(f *fit, t *trace, baseline []float64) {
 	floats.SubTo(f.residual, t.y, baseline)
 	addEvents(f.residual, f.Events, s.templates, -1)
 	buffer.Fill(buffer.Resize(&r.weights, len(t.y)), 1)
-	r.baseline.remove(f.residual, r.weights, f.noise.assumed)
+	r.baseline.remove(f.residual, r.weights, outlying(f.residual, f.noise.assumed))
 	f.Baseline = slices.Clone(baseline)
 	r.baseline.addTo(f.Baseline, 1)
 }

@@ -229,6 +229,14 @@ func TestBurstsAreKeptAndDoubted(t *testing.T) {
 	}
 }
 
+func TestCrowdedEventsAreNoColouredNoise(t *testing.T) {
+	long(t)
+	r := newRecording(50, 20000).train(transient, 1, 0).train(transient, 1, 0).train(transient, 1, 0).train(transient, 1, 0)
+	if f1 := r.f1(r.white(0.2).solve(t, must(cbp.RiseDecay(2, 20))).Events, 3); f1 < 0.9 {
+		t.Errorf("F1 %.3f", f1)
+	}
+}
+
 func TestRegularEventsAreNoHum(t *testing.T) {
 	r := newRecording(45, 4000)
 	for at := 30.0; at < 3970; at += 25 {

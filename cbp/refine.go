@@ -34,7 +34,9 @@ type refiner struct {
 	current, trial []Event
 
 	baseline spline
-	weights  []float64
+	// rebased is about how far the baseline has moved, in an event's amplitude.
+	rebased float64
+	weights []float64
 }
 
 // start begins a fit to y, with no events.
@@ -50,7 +52,7 @@ func (r *refiner) start(y []float64, templates []*Template, signed bool) {
 	}
 	// Rice's formula for the rate at which filtered noise crosses a level.
 	r.eventEvidence = max(pairEvidence, 2*math.Log(kinds/(2*math.Pi*r.width*falseRate)))
-	r.events, r.pairEvidence = nil, pairEvidence
+	r.events, r.pairEvidence, r.rebased = nil, pairEvidence, 0
 	r.residual.values = append(r.residual.values[:0], y...)
 }
 
