@@ -85,31 +85,7 @@ func Calibrate(ctx context.Context, rows [][]float64, o ScanOptions) (ScanOption
 	if o.Raw || len(noises) == 0 {
 		return o, nil
 	}
-	// Only where edges stand far above the noise can they be seen to differ from the model.
-	const clear, exactRatio = 15, 1.06
-	sigma := cmp.Or(given.Noise, max(min(trial.Noise, acrossNoise(rows)), noiseFloor(parts)))
-	for i, part := range parts {
-		parts[i] = slices.Clone(part)
-		new(shading).remove(parts[i], min(o.Blur, defaultBlur), sigma)
-	}
-	height, width := edgeScale(parts)
-	if height <= clear*sigma || robust.Median(noises) <= exactRatio*sigma {
-		return o, nil
-	}
-	o.Contrast, o.Noise = cmp.Or(given.Contrast, height), sigma
-	if given.Blur == 0 {
-		// The patches' blur can be far off here. The flank of a line is steeper than an edge of the same blur.
-		const flank = 0.66
-		blur := min(max(MinBlur, math.Sqrt(max(0, width*width-1.0/12))), blurLadder[len(blurLadder)-1])
-		if o.Lines {
-			blur = min(max(blur, o.Blur), blur/flank)
-		}
-		o.Blur = blur
-	}
-	fits, err := fitPatches(ctx, patches, trial, []float64{o.Blur}, false)
-	_, noises = describePatches(fits)
-	o.Misfit = math.Sqrt(max(0, math.Pow(robust.Median(noises), 2)-sigma*sigma))
-	return o, err
+	return o.orPhotograph(ctx, given, rows, patches, robust.Median(noises), trial)
 }
 
 // describePatches returns the blur and the residual of each patch that has events.

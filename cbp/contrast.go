@@ -2,6 +2,7 @@ package cbp
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -64,4 +65,57 @@ func acrossNoise(rows [][]float64) float64 {
 	limit := cut * robust.Spread(slices.Clone(differences))
 	differences = slices.DeleteFunc(differences, func(d float64) bool { return !(math.Abs(d) <= limit) })
 	return math.Sqrt(floats.Dot(differences, differences) / (6 * shareWithin * float64(max(1, len(differences)))))
+}
+
+// orPhotograph returns the options as for a photograph if that is what the rows are. Left is the residual
+// of the patches under these options, which were calibrated from those given, through a trial.
+func (o ScanOptions) orPhotograph(ctx context.Context, given ScanOptions, rows, patches [][]float64, left float64, trial ScanOptions) (ScanOptions, error) {
+	parts := allStretches(rows)
+	// Only where edges stand far above the noise can they be seen to differ from the model.
+	const clear, exactRatio = 15, 1.06
+	sigma := cmp.Or(given.Noise, max(min(trial.Noise, acrossNoise(rows)), noiseFloor(parts)))
+	for i, part := range parts {
+		parts[i] = slices.Clone(part)
+		new(shading).remove(parts[i], min(o.Blur, defaultBlur), sigma)
+	}
+	height, width := edgeScale(parts)
+	if height <= clear*sigma {
+		return o, nil
+	}
+	fitted, exact := o, left <= exactRatio*sigma
+	o.Contrast, o.Noise = cmp.Or(given.Contrast, height), sigma
+	if given.Blur == 0 {
+		// The patches' blur can be far off here. The flank of a line is steeper than an edge of the same blur.
+		const flank = 0.66
+		blur := min(max(MinBlur, math.Sqrt(max(0, width*width-1.0/12))), blurLadder[len(blurLadder)-1])
+		if o.Lines {
+			blur = min(max(blur, o.Blur), blur/flank)
+		}
+		o.Blur = blur
+	}
+	fits, err := fitPatches(ctx, patches, trial, []float64{o.Blur}, false)
+	_, noises := describePatches(fits)
+	o.Misfit = math.Sqrt(max(0, math.Pow(robust.Median(noises), 2)-sigma*sigma))
+	if err != nil || !exact {
+		return o, err
+	}
+	// The pixels can fit within the noise without bars that are narrower than the blur, which the other way keeps.
+	const someRows, moreEdges, fewestMore = 8, 1.02, 6
+	few, err1 := countEvents(ctx, thinnedTo(rows, someRows), fitted)
+	many, err2 := countEvents(ctx, thinnedTo(rows, someRows), o)
+	if float64(many) <= moreEdges*float64(few)+fewestMore {
+		o = fitted
+	}
+	return o, cmp.Or(err1, err2)
+}
+
+func countEvents(ctx context.Context, rows [][]float64, o ScanOptions) (count int, err error) {
+	scanner, err := NewScanner(o)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		var r *Result
+		if r, err = scanner.Scan(ctx, rows[i]); err == nil {
+			count += len(r.Events)
+		}
+	}
+	return count, err
 }

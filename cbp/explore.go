@@ -21,7 +21,7 @@ func (s *Solver) explore(ctx context.Context, t *trace) (*fit, error) {
 		return f, nil
 	}
 	// Events pass for coloured noise if they come regularly, or crowd together. So white noise is tried too,
-	// and is believed if it is all that is left, and the events either leave gaps or are a cheaper account.
+	// and is believed if it is all that is left, and the events either stand clear or are a cheaper account.
 	const sparse, lowStart, lopsidedPasses = 0.4, 1.0 / 16, 4
 	kept, passes := s.refiner.save(), 1
 	if s.lopsided(t, f) {
@@ -34,13 +34,24 @@ func (s *Solver) explore(ctx context.Context, t *trace) (*fit, error) {
 			return nil, err
 		}
 		typical := typicalAmplitude(other.Events)
-		if (s.coverage(other) < sparse || other.cost() < f.cost()) && s.judge(t, noise) == exact {
+		if (s.coverage(other) < sparse && standClear(other) || other.cost() < f.cost()) && s.judge(t, noise) == exact {
 			return s.alternate(ctx, t, other.Baseline, s.estimateNoise(t, other.residual, typical, len(other.Events)), excerptChange)
 		}
 		noise, baseline = whiteModel(s.templates, max(t.floor, t.whiteNoise(other.residual)), typical), other.Baseline
 	}
 	s.refiner.restore(kept)
 	return f, nil
+}
+
+// standClear reports whether few events are near the threshold, as those that fit noise mostly are.
+func standClear(f *fit) bool {
+	near := 0
+	for _, e := range f.Events {
+		if math.Abs(e.Amplitude) < nearThreshold*f.noise.sigma {
+			near++
+		}
+	}
+	return 8*near < len(f.Events)
 }
 
 // coverage returns the number of events in a duration.

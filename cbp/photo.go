@@ -22,7 +22,7 @@ const (
 	// An edge is texture below faintShare of the contrast, and noise below faintNoises.
 	faintShare, faintNoises = 0.05, 5
 	// joinWidths is how far apart the parts of one edge lie, in standard deviations of its gradient.
-	joinWidths = 3
+	joinWidths = 2.8
 	// smoothingBlurs is how much the gradient is smoothed before its peaks are found.
 	smoothingBlurs = 1.3
 	// photoTolerance is the duality gap beyond which the edges no longer change.

@@ -68,6 +68,7 @@ func (r *refiner) widthErrors(wider []*Template) (errors, scores []float64) {
 // Left alone, a template that is too narrow fits each event as two. It uses up the refiner's fit.
 func (s *Solver) findStretch(ctx context.Context, f *fit) (float64, error) {
 	const rounds, significance = 12, 4
+	const widestPair = 1.8 // two events that are farther apart are not merged
 	r := &s.refiner
 	if len(r.events) == 0 || f.kind == bursts || f.kind == exact && pileExcess(r.events, s.duration, len(f.residual)) < piledExcess/2 {
 		return 1, nil
@@ -97,7 +98,7 @@ func (s *Solver) findStretch(ctx context.Context, f *fit) (float64, error) {
 	}
 	if math.Abs(math.Log(factor)) < max(leastStretch, significance*doubt) {
 		return 1, nil
-	} else if f.kind != exact || s.stretch != 1 {
+	} else if f.kind != exact || s.stretch != 1 || factor > widestPair {
 		return factor, nil
 	}
 	// Pairs that fit exactly are believed, unless fewer events that are wider fit as well.
