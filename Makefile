@@ -35,6 +35,8 @@ pictures: build
 	$(call picture,rings,rings,hue)
 	$(call picture,rings-deneve,rings,hue,--decoder deneve:100)
 	cp $(CACHE)/pictures/fibres/legend.png docs/images/
+	bin/orientpipe spikes samples/trace.csv -o $(CACHE)/pictures/trace --force --template learn
+	cp $(CACHE)/pictures/trace/trace.csv.fit.png docs/images/trace.png
 
 # Needs micromamba, to install the peers.
 bench: build $(PEERS)/bin/python

@@ -9,8 +9,9 @@
 //
 // is solved to a certified duality gap, in time and memory linear in the signal's length.
 //
-// [Solve] needs only the templates: it estimates the noise, spacing, penalty and offset, and then
-// merges, refines, prunes and splits the events. With [Options.Raw] it stops at the convex solution.
+// [Solve] needs only the templates, and [Learn] finds those. It allows for a slow baseline, coloured noise, glitches
+// and templates that fit only roughly, and merges, refines, prunes and splits the events. With [Options.Raw]
+// it stops at the convex solution. [Solver.Parts] serves signals that do not fit in memory.
 // A [Scanner] finds blurred edges and thin lines in a row of intensities.
 //
 // Reference: C. Ekanadham, D. Tranchina and E. P. Simoncelli, "Recovery of sparse

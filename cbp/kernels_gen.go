@@ -45,6 +45,49 @@ func subtractFilteredPortable(a *shrinkageArgs, n int) {
 	}
 }
 
+func subtractFilteredUnrolledCheck(a *shrinkageArgs, n int) bool {
+	_ = a.base[:1*(n+0)]
+	_ = a.dst[:1*(n+0)]
+	_ = a.src[:1*(n+6)]
+	return a.pairs == 3
+}
+
+func subtractFilteredUnrolledPortable(a *shrinkageArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], i
+		s1, p1 := a.taps[:cap(a.taps)], 0
+		v2 := math.Float32frombits(0x00000000)
+		v4 := s0[p0+1]
+		v5 := s1[p1+1]
+		v6 := s0[p0]
+		v7 := s1[p1]
+		v8 := float32(float64(v6)*float64(v7) + float64(v2))
+		v9 := float32(float64(v4)*float64(v5) + float64(v8))
+		v10 := s0[p0+3]
+		v11 := s1[p1+3]
+		v12 := s0[p0+2]
+		v13 := s1[p1+2]
+		v14 := float32(float64(v12)*float64(v13) + float64(v9))
+		v15 := float32(float64(v10)*float64(v11) + float64(v14))
+		v16 := s0[p0+5]
+		v17 := s1[p1+5]
+		v18 := s0[p0+4]
+		v19 := s1[p1+4]
+		v20 := float32(float64(v18)*float64(v19) + float64(v15))
+		v21 := float32(float64(v16)*float64(v17) + float64(v20))
+		v22 := s0[p0+6]
+		v23 := s1[p1+6]
+		v24 := float32(float64(v22)*float64(v23) + float64(v21))
+		v25 := math.Float32frombits(0x80000000)
+		v26 := math.Float32frombits(math.Float32bits(v24) ^ math.Float32bits(v25))
+		s27, p27 := a.base[:cap(a.base)], i
+		v28 := s27[p27]
+		v29 := v26 + v28
+		s30, p30 := a.dst[:cap(a.dst)], i
+		s30[p30] = v29
+	}
+}
+
 func shrinkCheck(a *shrinkageArgs, n int) bool {
 	_ = a.base[:1*(n+0)]
 	_ = a.dst[:1*(n+0)]
@@ -92,7 +135,64 @@ func shrinkPortable(a *shrinkageArgs, n int) {
 	}
 }
 
+func shrinkUnrolledCheck(a *shrinkageArgs, n int) bool {
+	_ = a.base[:1*(n+0)]
+	_ = a.dst[:1*(n+0)]
+	_ = a.src[:1*(n+6)]
+	return a.pairs == 3
+}
+
+func shrinkUnrolledPortable(a *shrinkageArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], i
+		s1, p1 := a.taps[:cap(a.taps)], 0
+		v2 := math.Float32frombits(0x00000000)
+		v4 := s0[p0+1]
+		v5 := s1[p1+1]
+		v6 := s0[p0]
+		v7 := s1[p1]
+		v8 := float32(float64(v6)*float64(v7) + float64(v2))
+		v9 := float32(float64(v4)*float64(v5) + float64(v8))
+		v10 := s0[p0+3]
+		v11 := s1[p1+3]
+		v12 := s0[p0+2]
+		v13 := s1[p1+2]
+		v14 := float32(float64(v12)*float64(v13) + float64(v9))
+		v15 := float32(float64(v10)*float64(v11) + float64(v14))
+		v16 := s0[p0+5]
+		v17 := s1[p1+5]
+		v18 := s0[p0+4]
+		v19 := s1[p1+4]
+		v20 := float32(float64(v18)*float64(v19) + float64(v15))
+		v21 := float32(float64(v16)*float64(v17) + float64(v20))
+		v22 := s0[p0+6]
+		v23 := s1[p1+6]
+		v24 := float32(float64(v22)*float64(v23) + float64(v21))
+		v25 := a.step
+		s26, p26 := a.base[:cap(a.base)], i
+		v27 := s26[p26]
+		v28 := float32(float64(v24)*float64(v25) + float64(v27))
+		v29 := a.threshold
+		v30 := kernel.Pick(v28 < v29, v28, v29)
+		v31 := math.Float32frombits(0x80000000)
+		v32 := math.Float32frombits(math.Float32bits(v29) ^ math.Float32bits(v31))
+		v33 := kernel.Pick(v30 > v32, v30, v32)
+		v34 := v28 - v33
+		s35, p35 := a.dst[:cap(a.dst)], i
+		v36 := s35[p35]
+		v37 := v34 - v36
+		v38 := a.momentum
+		v39 := float32(float64(v37)*float64(v38) + float64(v34))
+		s40, p40 := a.base[:cap(a.base)], i
+		s40[p40] = v39
+		s41, p41 := a.dst[:cap(a.dst)], i
+		s41[p41] = v34
+	}
+}
+
 func init() {
 	kernel.Bind("subtractFiltered", kernel.Portable, subtractFilteredCheck, subtractFilteredPortable)
+	kernel.Bind("subtractFilteredUnrolled", kernel.Portable, subtractFilteredUnrolledCheck, subtractFilteredUnrolledPortable)
 	kernel.Bind("shrink", kernel.Portable, shrinkCheck, shrinkPortable)
+	kernel.Bind("shrinkUnrolled", kernel.Portable, shrinkUnrolledCheck, shrinkUnrolledPortable)
 }

@@ -10,20 +10,36 @@ import "github.com/orientpipe/orientpipe/internal/kernel"
 func subtractFilteredAVX512(a *shrinkageArgs, n int)
 
 //go:noescape
+func subtractFilteredUnrolledAVX512(a *shrinkageArgs, n int)
+
+//go:noescape
 func shrinkAVX512(a *shrinkageArgs, n int)
+
+//go:noescape
+func shrinkUnrolledAVX512(a *shrinkageArgs, n int)
 
 func init() {
 	kernel.Bind("subtractFiltered", kernel.AVX512, subtractFilteredCheck, subtractFilteredAVX512)
+	kernel.Bind("subtractFilteredUnrolled", kernel.AVX512, subtractFilteredUnrolledCheck, subtractFilteredUnrolledAVX512)
 	kernel.Bind("shrink", kernel.AVX512, shrinkCheck, shrinkAVX512)
+	kernel.Bind("shrinkUnrolled", kernel.AVX512, shrinkUnrolledCheck, shrinkUnrolledAVX512)
 }
 
 //go:noescape
 func subtractFilteredAVX2(a *shrinkageArgs, n int)
 
 //go:noescape
+func subtractFilteredUnrolledAVX2(a *shrinkageArgs, n int)
+
+//go:noescape
 func shrinkAVX2(a *shrinkageArgs, n int)
+
+//go:noescape
+func shrinkUnrolledAVX2(a *shrinkageArgs, n int)
 
 func init() {
 	kernel.Bind("subtractFiltered", kernel.AVX2, subtractFilteredCheck, subtractFilteredAVX2)
+	kernel.Bind("subtractFilteredUnrolled", kernel.AVX2, subtractFilteredUnrolledCheck, subtractFilteredUnrolledAVX2)
 	kernel.Bind("shrink", kernel.AVX2, shrinkCheck, shrinkAVX2)
+	kernel.Bind("shrinkUnrolled", kernel.AVX2, shrinkUnrolledCheck, shrinkUnrolledAVX2)
 }

@@ -10,9 +10,17 @@ import "github.com/orientpipe/orientpipe/internal/kernel"
 func subtractFilteredNEON(a *shrinkageArgs, n int)
 
 //go:noescape
+func subtractFilteredUnrolledNEON(a *shrinkageArgs, n int)
+
+//go:noescape
 func shrinkNEON(a *shrinkageArgs, n int)
+
+//go:noescape
+func shrinkUnrolledNEON(a *shrinkageArgs, n int)
 
 func init() {
 	kernel.Bind("subtractFiltered", kernel.NEON, subtractFilteredCheck, subtractFilteredNEON)
+	kernel.Bind("subtractFilteredUnrolled", kernel.NEON, subtractFilteredUnrolledCheck, subtractFilteredUnrolledNEON)
 	kernel.Bind("shrink", kernel.NEON, shrinkCheck, shrinkNEON)
+	kernel.Bind("shrinkUnrolled", kernel.NEON, shrinkUnrolledCheck, shrinkUnrolledNEON)
 }

@@ -145,6 +145,171 @@ l6:
 	RET
 
 // 4 copies are interleaved.
+TEXT ·subtractFilteredUnrolledNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	MOVD 72(R0), R7
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 4(R6), F1
+	FMOVQ 20(R6), F2
+	FMOVQ 36(R6), F3
+	FMOVQ 52(R6), F4
+	ADD $4, R7, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
+	FMOVQ 48(R6), F9
+	ADD $0, R7, R4
+	VLD1R (R4), [V10.S4]
+	VMOV V0.B16, V11.B16
+	WORD $0x4e2acccb // V11 = muladd [6 10]
+	VMOV V0.B16, V6.B16
+	WORD $0x4e2acce6 // V6 = muladd [7 10]
+	VMOV V0.B16, V7.B16
+	WORD $0x4e2acd07 // V7 = muladd [8 10]
+	WORD $0x4e2acd20 // V0 = muladd [9 10]
+	WORD $0x4e25cc2b // V11 = muladd [1 5]
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	WORD $0x4e25cc67 // V7 = muladd [3 5]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 12(R6), F1
+	FMOVQ 28(R6), F2
+	FMOVQ 44(R6), F3
+	FMOVQ 60(R6), F4
+	ADD $12, R7, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 8(R6), F8
+	FMOVQ 24(R6), F9
+	FMOVQ 40(R6), F10
+	FMOVQ 56(R6), F12
+	ADD $8, R7, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dcd0b // V11 = muladd [8 13]
+	WORD $0x4e2dcd26 // V6 = muladd [9 13]
+	WORD $0x4e2dcd47 // V7 = muladd [10 13]
+	WORD $0x4e2dcd80 // V0 = muladd [12 13]
+	WORD $0x4e25cc2b // V11 = muladd [1 5]
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	WORD $0x4e25cc67 // V7 = muladd [3 5]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 20(R6), F1
+	FMOVQ 36(R6), F2
+	FMOVQ 52(R6), F3
+	FMOVQ 68(R6), F4
+	ADD $20, R7, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 16(R6), F8
+	FMOVQ 32(R6), F9
+	FMOVQ 48(R6), F10
+	FMOVQ 64(R6), F12
+	ADD $16, R7, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dcd0b // V11 = muladd [8 13]
+	WORD $0x4e2dcd26 // V6 = muladd [9 13]
+	WORD $0x4e2dcd47 // V7 = muladd [10 13]
+	WORD $0x4e2dcd80 // V0 = muladd [12 13]
+	WORD $0x4e25cc2b // V11 = muladd [1 5]
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	WORD $0x4e25cc67 // V7 = muladd [3 5]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 24(R6), F1
+	FMOVQ 40(R6), F2
+	FMOVQ 56(R6), F3
+	FMOVQ 72(R6), F4
+	ADD $24, R7, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc2b // V11 = muladd [1 5]
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	WORD $0x4e25cc67 // V7 = muladd [3 5]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e211d6b // V11 = xor [11 1]
+	WORD $0x6e211cc6 // V6 = xor [6 1]
+	WORD $0x6e211ce7 // V7 = xor [7 1]
+	WORD $0x6e211c01 // V1 = xor [0 1]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F2
+	FMOVQ 32(R6), F3
+	FMOVQ 48(R6), F4
+	WORD $0x4e20d560 // V0 = add [11 0]
+	WORD $0x4e22d4c2 // V2 = add [6 2]
+	WORD $0x4e23d4e3 // V3 = add [7 3]
+	WORD $0x4e24d424 // V4 = add [1 4]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F4, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	MOVD 72(R0), R7
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 4(R6), F1
+	ADD $4, R7, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F3
+	ADD $0, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 12(R6), F1
+	ADD $12, R7, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 8(R6), F3
+	ADD $8, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 20(R6), F1
+	ADD $20, R7, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 16(R6), F3
+	ADD $16, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 24(R6), F1
+	ADD $24, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e211c01 // V1 = xor [0 1]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
 TEXT ·shrinkNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
@@ -342,6 +507,231 @@ l8:
 	ADD $4, R2
 	B l5
 l6:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·shrinkUnrolledNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	MOVD 72(R0), R7
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 4(R6), F1
+	FMOVQ 20(R6), F2
+	FMOVQ 36(R6), F3
+	FMOVQ 52(R6), F4
+	ADD $4, R7, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
+	FMOVQ 48(R6), F9
+	ADD $0, R7, R4
+	VLD1R (R4), [V10.S4]
+	VMOV V0.B16, V11.B16
+	WORD $0x4e2acccb // V11 = muladd [6 10]
+	VMOV V0.B16, V6.B16
+	WORD $0x4e2acce6 // V6 = muladd [7 10]
+	VMOV V0.B16, V7.B16
+	WORD $0x4e2acd07 // V7 = muladd [8 10]
+	WORD $0x4e2acd20 // V0 = muladd [9 10]
+	WORD $0x4e25cc2b // V11 = muladd [1 5]
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	WORD $0x4e25cc67 // V7 = muladd [3 5]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 12(R6), F1
+	FMOVQ 28(R6), F2
+	FMOVQ 44(R6), F3
+	FMOVQ 60(R6), F4
+	ADD $12, R7, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 8(R6), F8
+	FMOVQ 24(R6), F9
+	FMOVQ 40(R6), F10
+	FMOVQ 56(R6), F12
+	ADD $8, R7, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dcd0b // V11 = muladd [8 13]
+	WORD $0x4e2dcd26 // V6 = muladd [9 13]
+	WORD $0x4e2dcd47 // V7 = muladd [10 13]
+	WORD $0x4e2dcd80 // V0 = muladd [12 13]
+	WORD $0x4e25cc2b // V11 = muladd [1 5]
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	WORD $0x4e25cc67 // V7 = muladd [3 5]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 20(R6), F1
+	FMOVQ 36(R6), F2
+	FMOVQ 52(R6), F3
+	FMOVQ 68(R6), F4
+	ADD $20, R7, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 16(R6), F8
+	FMOVQ 32(R6), F9
+	FMOVQ 48(R6), F10
+	FMOVQ 64(R6), F12
+	ADD $16, R7, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dcd0b // V11 = muladd [8 13]
+	WORD $0x4e2dcd26 // V6 = muladd [9 13]
+	WORD $0x4e2dcd47 // V7 = muladd [10 13]
+	WORD $0x4e2dcd80 // V0 = muladd [12 13]
+	WORD $0x4e25cc2b // V11 = muladd [1 5]
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	WORD $0x4e25cc67 // V7 = muladd [3 5]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 24(R6), F1
+	FMOVQ 40(R6), F2
+	FMOVQ 56(R6), F3
+	FMOVQ 72(R6), F4
+	ADD $24, R7, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc2b // V11 = muladd [1 5]
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	WORD $0x4e25cc67 // V7 = muladd [3 5]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	ADD $104, R0, R4
+	VLD1R (R4), [V1.S4]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	WORD $0x4e21cd62 // V2 = muladd [11 1]
+	WORD $0x4e21ccc3 // V3 = muladd [6 1]
+	WORD $0x4e21cce4 // V4 = muladd [7 1]
+	WORD $0x4e21cc05 // V5 = muladd [0 1]
+	ADD $108, R0, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea0c441 // V1 = min [2 0]
+	WORD $0x4ea0c466 // V6 = min [3 0]
+	WORD $0x4ea0c487 // V7 = min [4 0]
+	WORD $0x4ea0c4a8 // V8 = min [5 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e291c0a // V10 = xor [0 9]
+	WORD $0x6e291c0b // V11 = xor [0 9]
+	WORD $0x6e291c0c // V12 = xor [0 9]
+	WORD $0x6e291c09 // V9 = xor [0 9]
+	WORD $0x4e2ac42a // V10 = max [1 10]
+	WORD $0x4e2bc4cb // V11 = max [6 11]
+	WORD $0x4e2cc4ec // V12 = max [7 12]
+	WORD $0x4e29c509 // V9 = max [8 9]
+	WORD $0x4eaad44a // V10 = sub [2 10]
+	WORD $0x4eabd46b // V11 = sub [3 11]
+	WORD $0x4eacd48c // V12 = sub [4 12]
+	WORD $0x4ea9d4a9 // V9 = sub [5 9]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	WORD $0x4ea0d540 // V0 = sub [10 0]
+	WORD $0x4ea1d561 // V1 = sub [11 1]
+	WORD $0x4ea2d582 // V2 = sub [12 2]
+	WORD $0x4ea3d523 // V3 = sub [9 3]
+	ADD $112, R0, R4
+	VLD1R (R4), [V4.S4]
+	VMOV V10.B16, V5.B16
+	WORD $0x4e24cc05 // V5 = muladd [0 4]
+	VMOV V11.B16, V0.B16
+	WORD $0x4e24cc20 // V0 = muladd [1 4]
+	VMOV V12.B16, V1.B16
+	WORD $0x4e24cc41 // V1 = muladd [2 4]
+	VMOV V9.B16, V2.B16
+	WORD $0x4e24cc62 // V2 = muladd [3 4]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F5, 0(R6)
+	FMOVQ F0, 16(R6)
+	FMOVQ F1, 32(R6)
+	FMOVQ F2, 48(R6)
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F10, 0(R6)
+	FMOVQ F11, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F9, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	MOVD 72(R0), R7
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 4(R6), F1
+	ADD $4, R7, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F3
+	ADD $0, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 12(R6), F1
+	ADD $12, R7, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 8(R6), F3
+	ADD $8, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 20(R6), F1
+	ADD $20, R7, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 16(R6), F3
+	ADD $16, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 24(R6), F1
+	ADD $24, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	ADD $104, R0, R4
+	VLD1R (R4), [V1.S4]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e21cc02 // V2 = muladd [0 1]
+	ADD $108, R0, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea0c441 // V1 = min [2 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e231c03 // V3 = xor [0 3]
+	WORD $0x4e23c423 // V3 = max [1 3]
+	WORD $0x4ea3d443 // V3 = sub [2 3]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	WORD $0x4ea0d460 // V0 = sub [3 0]
+	ADD $112, R0, R4
+	VLD1R (R4), [V1.S4]
+	VMOV V3.B16, V2.B16
+	WORD $0x4e21cc02 // V2 = muladd [0 1]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F3, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
 	RET
 
 DATA constants<>+0(SB)/4, $0x00000000

@@ -135,6 +135,13 @@ func (l learner) waveform(c cluster) Waveform {
 			}
 		}
 	}
+	// A tail goes on under its error. It is followed while it keeps its sign, at most as far again, and led to zero.
+	for side, step := range [2]int{-1, 1} {
+		last, length := ends[side], (ends[side]-top)*step
+		for next := last + step; next >= 0 && next < len(w) && (next-last)*step < length && w[next]*w[last] > 0; next += step {
+			w[next], ends[side] = w[next]*(1-math.Pow(float64((next-last)*step)/float64(length), 4)), next
+		}
+	}
 	first, end := max(0, ends[0]-int(l.scale)-1), min(len(w), ends[1]+int(l.scale)+2)
 	return Waveform{Samples: w[first:end], Origin: top - first, Peaks: peaks}
 }

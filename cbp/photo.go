@@ -26,7 +26,7 @@ const (
 	// smoothingBlurs is how much the gradient is smoothed before its peaks are found.
 	smoothingBlurs = 1.3
 	// photoTolerance is the duality gap beyond which the edges no longer change.
-	photoTolerance = 0.15
+	photoTolerance = 0.3
 )
 
 // joinRuns makes one event, at their centroid, of each run of like ones that are within a gap of the next.
@@ -57,7 +57,7 @@ func (s *Scanner) keepClear(events []Event, sigma, least, mu float64) (clear, fa
 	events = slices.DeleteFunc(events, func(e Event) bool { return math.Abs(e.Amplitude) < leastSlope*sigma*s.width })
 	events = joinRuns(events, joinWidths*s.width)
 	overshoot, reach := overshootShare*s.roughness(), 5*s.width+2
-	var kept []Event
+	kept := make([]Event, 0, len(events))
 	first := 0
 	for _, e := range events {
 		for events[first].Position <= e.Position-reach {
@@ -77,6 +77,7 @@ func (s *Scanner) keepClear(events []Event, sigma, least, mu float64) (clear, fa
 	}
 	slopes := make([]bool, len(kept))
 	s.fit.dropSlopes(s.shaded, kept, sigma, func(i int) { slopes[i] = true })
+	clear = kept[:0]
 	for i, e := range kept {
 		switch {
 		case slopes[i]:
@@ -128,26 +129,28 @@ func (s *Scanner) readHeight(e *Event, room float64) {
 // Deblurring magnifies noise into close pairs of edges, which cancel in it.
 func (s *Scanner) shows(e Event, sigma float64) bool {
 	const leastScore = 4.5
-	value, _, _ := s.gradientAt(e.Position)
+	value, _, _, z := s.gradientAt(e.Position)
+	value *= math.Exp(-z * z / 2)
 	return e.Template != Edge || value*math.Copysign(1, e.Amplitude) > leastScore*sigma*math.Sqrt(math.SqrtPi/(2*s.smoothing()))
 }
 
-// gradientAt returns the differences under a Gaussian of height 1, and their first two derivatives
-// in its position, in units of its width. The second is negated.
-func (s *Scanner) gradientAt(at float64) (value, slope, curvature float64) {
+// gradientAt returns the differences under a Gaussian, and their first two derivatives in its position,
+// in units of its width. The second is negated. The Gaussian is 1 at start, which is so many widths from its middle.
+func (s *Scanner) gradientAt(at float64) (value, slope, curvature, start float64) {
 	const reach = 3.5
 	smoothing := s.smoothing()
 	end := max(0, min(len(s.differences), int(math.Ceil(at-0.5+reach*smoothing))))
 	first := min(end, max(0, int(math.Ceil(at-0.5-reach*smoothing))))
 	// The Gaussian's next value is the last times a ratio that itself falls by a constant factor.
 	z, pitch := (float64(first)+0.5-at)/smoothing, 1/smoothing
-	weight, ratio := math.Exp(-z*z/2), math.Exp(-(z+pitch/2)*pitch)
+	start = z
+	weight, ratio := 1.0, math.Exp(-(z+pitch/2)*pitch)
 	for _, d := range s.differences[first:end] {
 		d *= weight
 		value, slope, curvature = value+d, slope+d*z, curvature+d*(1-z*z)
 		z, weight, ratio = z+pitch, weight*ratio, ratio*s.fall
 	}
-	return value, slope, curvature
+	return value, slope, curvature, start
 }
 
 // centre moves an edge to the peak of the smoothed gradient, if there is one close by, and sets its standard errors.
@@ -164,7 +167,7 @@ func (s *Scanner) centre(e *Event, room, sigma float64) {
 	}
 	at := e.Position
 	for range 4 {
-		_, slope, curvature := s.gradientAt(at)
+		_, slope, curvature, _ := s.gradientAt(at)
 		if curvature*e.Amplitude <= 0 {
 			return
 		}

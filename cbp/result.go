@@ -71,6 +71,7 @@ type Result struct {
 	Glitches []float64
 	// Waves are the middles of the waves that no template fits. Each has at most one event.
 	Waves  []float64
+	// Doubts are reasons not to trust the fit.
 	Doubts Doubts
 	// Noise, Lambda and Delta are the settings that were used, whether given or estimated.
 	Noise, Lambda, Delta float64

@@ -64,7 +64,8 @@ func (o ScanOptions) Check() error {
 //
 // It solves the convex problem on the differences between neighbouring pixels, in which an edge is a
 // Gaussian with s² = blur² + 1/12 and a line is its derivative, both of either sign. Unless Raw is set,
-// it then fits the positions to the pixels themselves, and drops events under 4.5 standard errors.
+// it then fits the positions to the pixels themselves, and drops events under 4.5 standard errors,
+// or on a photograph does as [ScanOptions.Contrast] says.
 type Scanner struct {
 	options ScanOptions
 	convex  *convex

@@ -62,11 +62,9 @@ type steepCounts struct{ rising, falling int }
 
 func (c *steepCounts) add(slopes []float64, least float64, weight int) {
 	for _, slope := range slopes {
-		if slope > least {
-			c.rising += weight
-		} else if slope < -least {
-			c.falling += weight
-		}
+		// By the sign bits, since branches on a photograph's slopes cannot be predicted.
+		c.rising += weight * int(math.Float64bits(least-slope)>>63)
+		c.falling += weight * int(math.Float64bits(least+slope)>>63)
 	}
 }
 

@@ -18,8 +18,10 @@ type shrinkage struct {
 	// half is the reach of the filters, and step the inverse of the largest curvature.
 	half int
 	step float32
-	// Rows have half zeros on either side.
+	// Rows have a margin of zeros on either side, of whole blocks so that stores are aligned.
+	margin               int
 	y, residual, scratch []float32
+	events               []Event
 }
 
 // grid is one template at every sample, plus an offset.
@@ -33,9 +35,9 @@ type grid struct {
 }
 
 func newShrinkage(templates []*Template, width float64) *shrinkage {
-	const reach, finerBelow = 3.3, 1.1 // in widths, and in samples
-	s := &shrinkage{delta: 1, half: int(math.Ceil(reach * width))}
-	if width < finerBelow {
+	const reach, finerBelow = 3, 1 // in widths, and in samples
+	s := &shrinkage{delta: 1, half: max(3, int(math.Ceil(reach*width)))}
+	if s.margin = kernel.Pad(s.half); width < finerBelow {
 		s.delta = 0.5
 	}
 	var curvature float64
@@ -72,37 +74,42 @@ func (a *shrinkageArgs) filter(k *kernel.Builder) kernel.Value {
 	return src.Load().MulAdd(taps.Load(), sum.Value)
 }
 
+func sharpPhotograph(a *shrinkageArgs) { a.pairs = 3 }
+
 var (
 	subtractFiltered = kernel.Define("subtractFiltered", func(k *kernel.Builder, a *shrinkageArgs) {
 		k.Store(&a.dst, a.filter(k).Neg().Add(k.Load(&a.base)))
-	})
+	}).Unrolled(sharpPhotograph)
 	// shrink steps from base along the residual's correlation, and shrinks towards zero, into dst. Base then runs ahead.
 	shrink = kernel.Define("shrink", func(k *kernel.Builder, a *shrinkageArgs) {
 		moved, threshold := a.filter(k).MulAdd(k.Param(&a.step), k.Load(&a.base)), k.Param(&a.threshold)
 		next := moved.Sub(moved.Min(threshold).Max(threshold.Neg()))
 		k.Store(&a.base, next.Sub(k.Load(&a.dst)).MulAdd(k.Param(&a.momentum), next))
 		k.Store(&a.dst, next)
-	})
+	}).Unrolled(sharpPhotograph)
 )
+
+// reaching returns a row from the first sample that a filter reads.
+func (s *shrinkage) reaching(row []float32) []float32 { return row[s.margin-s.half:] }
 
 // leave sets the residual of n samples under the weights, or under those ahead.
 func (s *shrinkage) leave(n int, ahead bool) {
-	a := shrinkageArgs{dst: s.residual[s.half:], base: s.y[s.half:], pairs: s.half}
+	a := shrinkageArgs{dst: s.residual[s.margin:], base: s.y[s.margin:], pairs: s.half}
 	for _, g := range s.grids {
-		if a.src, a.taps = g.weights, g.backward; ahead {
-			a.src = g.ahead
+		if a.src, a.taps = s.reaching(g.weights), g.backward; ahead {
+			a.src = s.reaching(g.ahead)
 		}
 		subtractFiltered.Run(&a, n)
 		a.base = a.dst
 	}
-	clear(s.residual[s.half+n:])
+	clear(s.residual[s.margin+n:])
 }
 
 // solve works as [convex.solve] does. Each run of weights that have one sign becomes an event.
 // Those under least a sample are left out: they follow a slope.
 func (s *shrinkage) solve(y []float64, mu, tolerance, least float64) (solution solution) {
-	const rounds, steps = 25, 20
-	n, size := len(y), kernel.Pad(len(y))+2*s.half
+	const rounds, steps = 16, 32
+	n, size := len(y), kernel.RowStride(len(y))+2*s.margin
 	for _, row := range []*[]float32{&s.y, &s.residual, &s.scratch} {
 		clear(buffer.Resize(row, size))
 	}
@@ -111,16 +118,16 @@ func (s *shrinkage) solve(y []float64, mu, tolerance, least float64) (solution s
 		clear(buffer.Resize(&s.grids[i].ahead, size))
 	}
 	for i, v := range y {
-		s.y[s.half+i] = float32(v)
+		s.y[s.margin+i] = float32(v)
 	}
 	solution.stop = WorkLimit
 	for round := 0; round < rounds && solution.stop != Certified; round++ {
 		for k := round * steps; k < (round+1)*steps; k++ {
 			s.leave(n, true)
 			for _, g := range s.grids {
-				shrink.Run(&shrinkageArgs{g.weights[s.half:], g.ahead[s.half:], s.residual, g.forward, s.half, s.step, s.step * float32(mu), float32(k) / float32(k+3)}, n)
-				clear(g.ahead[s.half+n:])
-				clear(g.weights[s.half+n:])
+				shrink.Run(&shrinkageArgs{g.weights[s.margin:], g.ahead[s.margin:], s.reaching(s.residual), g.forward, s.half, s.step, s.step * float32(mu), float32(k) / float32(k+3)}, n)
+				clear(g.ahead[s.margin+n:])
+				clear(g.weights[s.margin+n:])
 			}
 		}
 		if solution.objective, solution.gap = s.certify(n, mu); solution.gap <= tolerance {
@@ -128,7 +135,7 @@ func (s *shrinkage) solve(y []float64, mu, tolerance, least float64) (solution s
 		}
 	}
 	solution.residual = y
-	for i, v := range s.residual[s.half:][:n] {
+	for i, v := range s.residual[s.margin:][:n] {
 		y[i] = float64(v)
 	}
 	solution.events = s.runs(n, least*s.delta)
@@ -145,9 +152,9 @@ func (s *shrinkage) certify(n int, mu float64) (objective, gap float64) {
 	largest := float32(mu)
 	for _, g := range s.grids {
 		clear(s.scratch)
-		subtractFiltered.Run(&shrinkageArgs{dst: s.scratch, base: s.scratch, src: s.residual, taps: g.forward, pairs: s.half}, n)
+		subtractFiltered.Run(&shrinkageArgs{dst: s.scratch, base: s.scratch, src: s.reaching(s.residual), taps: g.forward, pairs: s.half}, n)
 		for i, c := range s.scratch[:n] {
-			if sizes += math.Abs(float64(g.weights[s.half+i])); c > largest || -c > largest {
+			if sizes += math.Abs(float64(g.weights[s.margin+i])); c > largest || -c > largest {
 				largest = max(c, -c)
 			}
 		}
@@ -160,13 +167,14 @@ func (s *shrinkage) certify(n int, mu float64) (objective, gap float64) {
 	return objective, gap
 }
 
-// runs returns the events, in order.
-func (s *shrinkage) runs(n int, least float64) (events []Event) {
+// runs returns the events in order, valid until the next solve.
+func (s *shrinkage) runs(n int, least float64) []Event {
+	events := s.events[:0]
 	for grids := range slices.Chunk(s.grids, int(1/s.delta)) {
 		var total, moment float64
 		for i := range n + 1 {
 			for k := len(grids) - 1; k >= 0; k-- {
-				w := float64(grids[k].weights[s.half+i])
+				w := float64(grids[k].weights[s.margin+i])
 				if math.Abs(w) < least {
 					w = 0
 				}
@@ -180,6 +188,8 @@ func (s *shrinkage) runs(n int, least float64) (events []Event) {
 			}
 		}
 	}
-	sortEvents(events)
+	if s.events = events; len(s.grids) > int(1/s.delta) {
+		sortEvents(events)
+	}
 	return events
 }

@@ -17,15 +17,16 @@ type Settings struct {
 	Method Method
 	// Delta is the grid's spacing in samples. By default it is as wide as interpolating within 2% allows.
 	Delta float64
-	// Noise is the standard deviation σ of the samples' noise, if that is white. Otherwise it is
-	// the σ of white noise that is as strong in the templates' band.
+	// Noise is the standard deviation σ of the samples' noise, which is then taken as white.
+	// By default its colour is estimated too.
 	Noise float64
 	// Lambda is the penalty λ. By default an event must correlate with the residual by three times what noise does.
 	Lambda float64
-	// Raw asks for the convex solution alone: no offset is removed, and no event is merged or refined.
+	// Raw asks for the convex solution alone: no baseline is removed, and no event is merged or refined.
 	// An isolated amplitude is then low by λσ².
 	Raw bool
-	// Tolerance is the relative duality gap at which to stop: by default 1e-6 if Raw, and otherwise 1e-3.
+	// Tolerance is the relative duality gap at which to stop: by default 1e-6 if Raw, and otherwise 1e-3,
+	// or 0.3 on a photograph's scanlines.
 	Tolerance float64
 }
 

@@ -25,7 +25,7 @@ func (s *Scanner) separate(events []Event) {
 			var shift, room float64 = 0, math.Inf(1)
 			for _, e := range neighbours {
 				if apart := e.Position - peak.Position; e.Template == Edge && peak.Template == Edge && apart*apart < 12*variance {
-					shift += min(max(e.Amplitude/peak.Amplitude, -1), 1) * apart * math.Exp(min(0, own*own-apart*apart)/(2*variance))
+					shift += min(max(e.Amplitude/peak.Amplitude, -1), 1) * apart * decay(max(0, apart*apart-own*own)/(2*variance))
 					room = min(room, math.Abs(apart)/4)
 				}
 			}
@@ -36,7 +36,9 @@ func (s *Scanner) separate(events []Event) {
 	for i := range events {
 		e := &events[i]
 		// The peaks of a bar's edges part this much more slowly than its edges do.
-		e.WidthError *= 1 + 2*math.Exp(-e.Width*e.Width/(4*variance))
+		if e.Width > 0 && e.Width*e.Width < 20*variance {
+			e.WidthError *= 1 + 2*decay(e.Width*e.Width/(4*variance))
+		}
 		e.Position = peaks[i].Position + positionShare*(e.Position-peaks[i].Position)
 	}
 }
@@ -60,4 +62,13 @@ func setWidths(events []Event, covariance func(i, k int) float64) {
 		}
 		previous = k
 	}
+}
+
+// decay is exp(-x) for x from 0 up, within 0.001, and quicker.
+func decay(x float64) float64 {
+	x /= 8
+	x = 1 / (1 + x*(1+x*(0.5+x*(1.0/6+x/20))))
+	x *= x
+	x *= x
+	return x * x
 }

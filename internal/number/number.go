@@ -15,7 +15,13 @@ func Fixed(x float64, decimals int) string { return string(AppendFixed(nil, x, d
 func Significant(x float64, digits int) string { return string(AppendSignificant(nil, x, digits)) }
 
 // AppendFixed is [Fixed] onto the end of text.
-func AppendFixed(text []byte, x float64, decimals int) []byte { return format(text, x, 'f', decimals) }
+func AppendFixed(text []byte, x float64, decimals int) []byte {
+	const point = ".000000"
+	if math.Abs(x) < 1e9 && x == math.Trunc(x) && decimals > 0 && decimals < len(point) { // several times as quick
+		return append(strconv.AppendInt(text, int64(x), 10), point[:1+decimals]...)
+	}
+	return format(text, x, 'f', decimals)
+}
 
 // AppendSignificant is [Significant] onto the end of text.
 func AppendSignificant(text []byte, x float64, digits int) []byte {

@@ -1,10 +1,12 @@
-// Command draw writes the sample pictures into the folder that it is given.
+// Command draw writes the sample pictures and the sample signal into the folder that it is given.
 package main
 
 import (
+	"fmt"
 	"image"
 	"log"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 
@@ -30,6 +32,26 @@ func main() {
 			log.Fatal(err)
 		}
 	}
+	if err := os.WriteFile(filepath.Join(os.Args[1], "trace.csv"), trace(), 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// trace is transients, some of which overlap, on a drifting baseline with smooth noise.
+func trace() []byte {
+	random, y := rand.New(rand.NewPCG(7, 1)), make([]float64, 3000)
+	for at := 30.0; at < float64(len(y)); at += 8 + 90*random.ExpFloat64() {
+		height := 1.5 + random.Float64()
+		for i := int(at) + 1; i < len(y); i++ {
+			y[i] += height * (math.Exp((at-float64(i))/10) - math.Exp((at-float64(i))/2))
+		}
+	}
+	text, noise := []byte("time (s),fluorescence\n"), 0.0
+	for i, v := range y {
+		noise = 0.6*noise + 0.03*random.NormFloat64()
+		text = fmt.Appendf(text, "%.2f,%.3f\n", 0.01*float64(i), 4+v+0.6*math.Sin(float64(i)/250)+noise)
+	}
+	return text
 }
 
 func grey(plane *raster.Plane) *image.Gray {

@@ -39,6 +39,10 @@ func (c *CSV) Text(cells ...string) *CSV {
 		if start := strings.TrimLeft(s, " \n"); start != "" && strings.IndexByte("=+-@\t\r", start[0]) >= 0 {
 			s = "'" + s
 		}
+		if !strings.ContainsFunc(s, func(r rune) bool { return r < 'a' || r > 'z' }) { // such as a kind of event, in every row
+			c.Number(s)
+			continue
+		}
 		c.quoted.Reset()
 		_ = c.quoter.Write([]string{validText(s)}) // into memory
 		c.quoter.Flush()
