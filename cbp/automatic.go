@@ -3,7 +3,7 @@ package cbp
 import (
 	"context"
 	"errors"
-	"slices"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -46,11 +46,13 @@ func (s *Solver) solveAutomatic(ctx context.Context, y []float64) (*Result, erro
 	if err := suited.finish(ctx, t, f); err != nil {
 		return nil, err
 	}
-	for i := range f.Events { // an event keeps its height
-		e := &f.Events[i]
-		ratio := suited.templates[e.Template].peak / s.templates[e.Template].peak
+	for i := 0; i < len(f.Events) && suited != s; i++ { // an event keeps its height and its peak
+		e, given := &f.Events[i], s.templates[f.Events[i].Template]
+		ratio := math.Abs(suited.templates[e.Template].peak / given.peak)
 		e.Amplitude, e.AmplitudeError = ratio*e.Amplitude, ratio*e.AmplitudeError
+		e.Position += (1 - suited.stretch) * given.peakTime
 	}
+	sortEvents(f.Events)
 	f.Glitches = glitches
 	f.rescale(t.unit, level)
 	return f.Result, nil
@@ -100,5 +102,3 @@ func (s *Solver) finish(ctx context.Context, t *trace, f *fit) error {
 	f.Doubts = s.doubt(f.Result, t.y)
 	return nil
 }
-
-var _ = slices.Clone[[]int]

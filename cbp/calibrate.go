@@ -54,11 +54,16 @@ func Calibrate(ctx context.Context, rows [][]float64, o ScanOptions) (ScanOption
 	}
 	parts := allStretches(rows)
 	given := o
-	if step, extent := smallestStep(parts); extent > 3*step {
+	step, extent := smallestStep(parts)
+	if extent > 3*step {
 		o.Rounding = step
 	}
 	patches := strongestPatches(parts)
 	trial := ScanOptions{Lines: o.Lines, Settings: Settings{Noise: cmp.Or(o.Noise, ScanlineNoise(rows), 1)}}
+	// Under a wrong blur, a clean picture would be fitted down to the last digit.
+	const leastShare = 1e-3
+	along := trial.Noise
+	trial.Noise = max(along, leastShare*extent)
 	ladder, rounds := blurLadder, blurRounds
 	if o.Blur > 0 {
 		ladder, rounds = []float64{o.Blur}, 1
@@ -76,7 +81,7 @@ func Calibrate(ctx context.Context, rows [][]float64, o ScanOptions) (ScanOption
 	}
 	o.Blur = cmp.Or(o.Blur, ladder[0])
 	if o.Noise == 0 {
-		o.Noise = trial.Noise
+		o.Noise = along
 		// Sharp, close edges do reach the differences, and then the fits leave much less.
 		if left := max(robust.Median(noises), noiseFloor(parts)); len(noises) > 0 && left < 0.8*o.Noise {
 			o.Noise = left

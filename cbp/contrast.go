@@ -64,7 +64,7 @@ func acrossNoise(rows [][]float64) float64 {
 	const cut, shareWithin = 3, 0.973 // of a normal variance
 	limit := cut * robust.Spread(slices.Clone(differences))
 	differences = slices.DeleteFunc(differences, func(d float64) bool { return !(math.Abs(d) <= limit) })
-	return math.Sqrt(floats.Dot(differences, differences) / (6 * shareWithin * float64(max(1, len(differences)))))
+	return floats.Norm(differences, 2) / math.Sqrt(6*shareWithin*float64(max(1, len(differences))))
 }
 
 // orPhotograph returns the options as for a photograph if that is what the rows are. Left is the residual
@@ -72,8 +72,8 @@ func acrossNoise(rows [][]float64) float64 {
 func (o ScanOptions) orPhotograph(ctx context.Context, given ScanOptions, rows, patches [][]float64, left float64, trial ScanOptions) (ScanOptions, error) {
 	parts := allStretches(rows)
 	// Only where edges stand far above the noise can they be seen to differ from the model.
-	const clear, exactRatio = 15, 1.06
-	sigma := cmp.Or(given.Noise, max(min(trial.Noise, acrossNoise(rows)), noiseFloor(parts)))
+	const clear, exactRatio, cleanShare = 15, 1.06, 1e-3
+	sigma := cmp.Or(given.Noise, max(min(cmp.Or(ScanlineNoise(rows), trial.Noise), acrossNoise(rows)), noiseFloor(parts)))
 	for i, part := range parts {
 		parts[i] = slices.Clone(part)
 		new(shading).remove(parts[i], min(o.Blur, defaultBlur), sigma)
@@ -82,7 +82,7 @@ func (o ScanOptions) orPhotograph(ctx context.Context, given ScanOptions, rows, 
 	if height <= clear*sigma {
 		return o, nil
 	}
-	fitted, exact := o, left <= exactRatio*sigma
+	fitted, exact := o, left <= exactRatio*max(sigma, cleanShare*height)
 	o.Contrast, o.Noise = cmp.Or(given.Contrast, height), sigma
 	if given.Blur == 0 {
 		// The patches' blur can be far off here. The flank of a line is steeper than an edge of the same blur.
@@ -95,7 +95,7 @@ func (o ScanOptions) orPhotograph(ctx context.Context, given ScanOptions, rows, 
 	}
 	fits, err := fitPatches(ctx, patches, trial, []float64{o.Blur}, false)
 	_, noises := describePatches(fits)
-	o.Misfit = math.Sqrt(max(0, math.Pow(robust.Median(noises), 2)-sigma*sigma))
+	o.Misfit = sigma * math.Sqrt(max(0, math.Pow(robust.Median(noises)/sigma, 2)-1))
 	if err != nil || !exact {
 		return o, err
 	}

@@ -37,7 +37,10 @@ func (s *Solver) explore(ctx context.Context, t *trace) (*fit, error) {
 		if (s.coverage(other) < sparse && standClear(other) || other.cost() < f.cost()) && s.judge(t, noise) == exact {
 			return s.alternate(ctx, t, other.Baseline, s.estimateNoise(t, other.residual, typical, len(other.Events)), excerptChange)
 		}
-		noise, baseline = whiteModel(s.templates, max(t.floor, t.whiteNoise(other.residual)), typical), other.Baseline
+		if s.doubt(other.Result, t.y)&Dense != 0 {
+			break
+		}
+		noise, baseline = whiteModel(s.templates, max(t.floor, leastNoise*typical, t.whiteNoise(other.residual)), typical), other.Baseline
 	}
 	s.refiner.restore(kept)
 	return f, nil

@@ -72,7 +72,7 @@ func (s *Solver) addFaint(ctx context.Context, convex *convex, t *trace, noise n
 			clear(away[first:end])
 		}
 	}
-	mu, err := s.options.penalty(noise.sigma, t.unit, gain)
+	mu, err := s.options.penalty(max(noise.sigma, leastNoise*floats.Norm(away, math.Inf(1))), t.unit, gain)
 	if err != nil {
 		return err
 	}

@@ -72,14 +72,21 @@ func (s *Solver) judge(t *trace, noise noiseModel) fitKind {
 func (s *Solver) dropMismatch(ctx context.Context, noise noiseModel) error {
 	// rarestError is in spreads of the events' widths. Real errors have far longer tails than Gaussian ones.
 	const rarestError = 10
+	// Where widths vary this much, as in a chromatogram, two wide peaks fill the gap between them with a third.
+	// A few widths may vary so without showing it.
+	const wildWidths, fewWidths = 0.14, 20
 	r := &s.refiner
 	kept := r.save()
 	if err := r.dropMismatch(ctx, roughMismatch); err != nil {
 		return err
 	}
 	errors, _ := r.widthErrors(stretchAll(s.templates, math.Exp(stretchStep), noise.taps))
-	mismatch := rarestError * robust.Spread(errors)
+	variation := robust.Spread(errors)
+	mismatch := rarestError * variation
 	if mismatch >= roughMismatch || len(errors) < 5 {
+		if r.errorsAdd = variation > wildWidths || len(errors) < fewWidths; r.errorsAdd {
+			r.thin(ctx)
+		}
 		return runSteps(ctx, r.mergeOddPairs)
 	}
 	r.restore(kept)

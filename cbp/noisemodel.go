@@ -15,6 +15,8 @@ const (
 	emptyBand, templateRoughness = 0.1, 0.01
 	// leastNoise is a share of the typical amplitude. Below it, combs of events fit the interpolation's error.
 	leastNoise = 0.005
+	// cleanNoise is the share that is taken for noise in a signal that has none, or it would be fitted without end.
+	cleanNoise = 2e-4
 )
 
 // noiseModel is a filter that makes the noise white, with the templates as it leaves them.
@@ -54,10 +56,11 @@ func (s *Solver) estimateNoise(t *trace, residual []float64, typical float64, ev
 	spectrum := levinson(covariance, len(residual)).spectrum()
 	// Differences read the white noise robustly, but a hum near the highest frequency swamps them.
 	const spectrumError = 1.2
-	white := max(t.floor, min(t.whiteNoise(residual), spectrumError*math.Sqrt(floats.Min(spectrum[spectrumBins/2:]))))
+	floor := max(t.floor, cleanNoise*typical)
+	white := max(floor, min(t.whiteNoise(residual), spectrumError*math.Sqrt(floats.Min(spectrum[spectrumBins/2:]))))
 	// Less noise in the templates' band than above it means that events have absorbed some, as far as their number allows.
 	band := t.bandNoise(residual, s.templates)
-	white = max(t.floor, min(white, band*(1.5+4*s.duration*float64(events)/float64(len(residual)))))
+	white = max(floor, min(white, band*(1.5+4*s.duration*float64(events)/float64(len(residual)))))
 	fillSpectrum(covariance, spectrum, white*white)
 	assumed := math.Hypot(emptyBand*band, templateRoughness*typical)
 	covariance[0] += assumed * assumed

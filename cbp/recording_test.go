@@ -144,6 +144,7 @@ func TestNuisancesOfRealRecordings(t *testing.T) {
 		}},
 		"varied widths":   {derivative, func(r *recording) { r.train(swing, 1, 0.1).white(0.01) }},
 		"narrow template": {gauss, func(r *recording) { r.train(bump, 1.4, 0).white(0.02) }},
+		"narrow swing":    {derivative, func(r *recording) { r.train(swing, 1.7, 0).white(0.02) }},
 		"wide template":   {gauss, func(r *recording) { r.train(bump, 0.7, 0).white(0.02) }},
 		"distant neurons": {derivative, func(r *recording) {
 			for range len(r.y) / 16 {

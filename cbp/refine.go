@@ -28,6 +28,8 @@ type refiner struct {
 
 	// mismatch is the share of an event's norm by which its template may be wrong, over about a duration.
 	mismatch, duration float64
+	// errorsAdd lets the neighbours on both sides of an event account for it together.
+	errorsAdd bool
 
 	events         []Event // an amplitude of zero marks a free place
 	members        []int   // of the group in hand
@@ -52,7 +54,7 @@ func (r *refiner) start(y []float64, templates []*Template, signed bool) {
 	}
 	// Rice's formula for the rate at which filtered noise crosses a level.
 	r.eventEvidence = max(pairEvidence, 2*math.Log(kinds/(2*math.Pi*r.width*falseRate)))
-	r.events, r.pairEvidence, r.rebased = nil, pairEvidence, 0
+	r.events, r.pairEvidence, r.rebased, r.errorsAdd = nil, pairEvidence, 0, false
 	r.residual.values = append(r.residual.values[:0], y...)
 }
 
@@ -191,13 +193,17 @@ func (r *refiner) price(evidence, amplitude float64) float64 {
 
 // allowance returns the cost, in σ², that the error of a neighbour's template could leave at event i.
 func (r *refiner) allowance(i int) float64 {
-	var largest float64
+	var sides [2]float64
 	group := r.neighbourhood(i)
 	for _, e := range group[1:] {
 		apart := (e.Position - group[0].Position) / r.duration
-		largest = max(largest, math.Abs(e.Amplitude)*math.Exp(-apart*apart/2))
+		side := &sides[math.Float64bits(apart)>>63]
+		*side = max(*side, math.Abs(e.Amplitude)*math.Exp(-apart*apart/2))
 	}
-	return r.price(r.eventEvidence, largest)
+	if r.errorsAdd {
+		return r.price(r.eventEvidence, sides[0]+sides[1])
+	}
+	return r.price(r.eventEvidence, max(sides[0], sides[1]))
 }
 
 // split tries each event as two.

@@ -18,7 +18,8 @@ type Event struct {
 	// PositionError and AmplitudeError are standard errors, with the neighbouring events unknown too.
 	// They are NaN in a raw solution.
 	PositionError, AmplitudeError float64
-	// Width is, for an edge on a scanline, the distance to the next edge if that goes the other way, and otherwise zero.
+	// Width is, for an edge on a scanline, the distance to the next edge of at least a third of its height,
+	// if that goes the other way, and otherwise zero.
 	// After a rising edge it is the width of a bright bar or fibre. WidthError is its standard error.
 	Width, WidthError float64
 	// Unlike marks a wave that no template fits. The event stands at its largest correlation.
@@ -62,7 +63,7 @@ type Result struct {
 	Baseline []float64
 	// Offset is the mean of the Baseline.
 	Offset float64
-	// Stretch is how many times wider than the templates the events were found to be, about their peaks.
+	// Stretch is how many times wider than the templates the events were found to be: each is f((m - τ)/Stretch).
 	// An amplitude still gives the height. It is 1 in a raw solution.
 	Stretch float64
 	// Rough says that the events differ from their templates by more than the noise.
@@ -70,7 +71,7 @@ type Result struct {
 	// Glitches are the samples that stood out too sharply for an event, and were left out.
 	Glitches []float64
 	// Waves are the middles of the waves that no template fits. Each has at most one event.
-	Waves  []float64
+	Waves []float64
 	// Doubts are reasons not to trust the fit.
 	Doubts Doubts
 	// Noise, Lambda and Delta are the settings that were used, whether given or estimated.

@@ -67,7 +67,7 @@ func (r *refiner) widthErrors(wider []*Template) (errors, scores []float64) {
 // findStretch returns the factor by which most events are wider than the templates, or 1.
 // Left alone, a template that is too narrow fits each event as two. It uses up the refiner's fit.
 func (s *Solver) findStretch(ctx context.Context, f *fit) (float64, error) {
-	const rounds, significance = 12, 4
+	const rounds, significance = 12, 2.5
 	const widestPair = 1.8 // two events that are farther apart are not merged
 	r := &s.refiner
 	if len(r.events) == 0 || f.kind == bursts || f.kind == exact && pileExcess(r.events, s.duration, len(f.residual)) < piledExcess/2 {

@@ -224,7 +224,7 @@ func (f *Template) Support() (lo, hi float64) { return f.lo, f.hi }
 // An event's height in the signal is its amplitude times this.
 func (f *Template) Peak() float64 { return f.peak }
 
-// PeakTime returns the time of [Template.Peak]. An event peaks at its position plus this.
+// PeakTime returns the time of [Template.Peak]. An event peaks at its position plus this times [Result.Stretch].
 func (f *Template) PeakTime() float64 { return f.peakTime }
 
 // duration is the span that holds 90% of the template's energy.

@@ -43,24 +43,22 @@ func (s *Scanner) separate(events []Event) {
 	}
 }
 
-// setWidths gives each edge the distance to the next, if that goes the other way.
+// setWidths gives each edge the distance to the next that is not far smaller, if that goes the other way.
 // Covariance, if not nil, is that of the positions of two of the events.
 func setWidths(events []Event, covariance func(i, k int) float64) {
-	previous := -1
-	for k := range events {
-		b := &events[k]
-		if b.Template != Edge {
-			continue
-		}
-		if previous >= 0 && events[previous].Amplitude*b.Amplitude < 0 {
-			a := &events[previous]
+	const leastShare, mostPassed = 1.0 / 3, 8 // so that a fibre's own texture does not end it
+	for i := range events {
+		a := &events[i]
+		k := i + 1 + slices.IndexFunc(events[i+1:min(len(events), i+2+mostPassed)], func(b Event) bool {
+			return b.Template == Edge && math.Abs(b.Amplitude) >= leastShare*math.Abs(a.Amplitude)
+		})
+		if b := events[k]; a.Template == Edge && (a.Amplitude > 0) != (b.Amplitude > 0) {
 			variance := a.PositionError*a.PositionError + b.PositionError*b.PositionError
 			if covariance != nil {
-				variance -= 2 * covariance(previous, k)
+				variance -= 2 * covariance(i, k)
 			}
 			a.Width, a.WidthError = b.Position-a.Position, math.Sqrt(variance)
 		}
-		previous = k
 	}
 }
 
@@ -71,4 +69,20 @@ func decay(x float64) float64 {
 	x *= x
 	x *= x
 	return x * x
+}
+
+// RenewWidths sets the widths of a scanline's edges after some events were added or taken away.
+// One that still ends at the same edge is kept, with its correction for blur.
+func RenewWidths(events []Event) {
+	const mostCorrection = 0.5 // of a width
+	before := slices.Clone(events)
+	for i := range events {
+		events[i].Width, events[i].WidthError = 0, 0
+	}
+	setWidths(events, nil)
+	for i, old := range before {
+		if e := &events[i]; math.Abs(e.Width-old.Width) < min(mostCorrection*e.Width, 2) {
+			e.Width, e.WidthError = old.Width, old.WidthError
+		}
+	}
 }

@@ -140,6 +140,24 @@ func TestSpikesInImagesWithShardsAndResume(t *testing.T) {
 	}
 }
 
+func TestSpikesPairsTheEdgesThatAreKept(t *testing.T) {
+	dir, picture := t.TempDir(), image.NewGray(image.Rect(0, 0, 90, 4))
+	for i := range picture.Pix { // a bar from 19.5 to 69.5, with a dark stripe
+		if x := i % 90; x >= 40 && x < 48 {
+			picture.Pix[i] = 120
+		} else if x >= 20 && x < 70 {
+			picture.Pix[i] = 200
+		}
+	}
+	var b bytes.Buffer
+	must(t, png.Encode(&b, picture))
+	spikesPut(t, dir, "a.png", b.String())
+	for height, want := range map[string]float64{"0": 20, "120": 50} {
+		orientpipe(t, dir, 0, "spikes", "a.png", "-o", height, "--min-height", height)
+		spikesNear(t, readTable(t, dir+"/"+height+"/a.png.events.csv")[0], "width", want, 0.1)
+	}
+}
+
 func TestSpikesOnAPhoto(t *testing.T) {
 	corpus := os.Getenv("ORIENTPIPE_CORPUS")
 	if corpus == "" {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
-	"sort"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -140,33 +138,24 @@ func (j *imageJob) judge(line scanline) []judged {
 	return events
 }
 
-// pairEdges sets the widths again where the selection has changed which edge comes next.
+// pairEdges sets the widths again, since the selection may have changed which edge comes next.
 func pairEdges(events []judged, line scanline) {
-	var previous *judged
+	var kept []cbp.Event
+	for _, e := range events {
+		if e.reason == "" {
+			kept = append(kept, e.Event)
+		}
+	}
+	cbp.RenewWidths(kept)
 	for i := range events {
 		e := &events[i]
-		if e.Template != cbp.Edge {
-			continue
-		} else if e.reason != "" {
-			e.Width = 0
+		if e.Width = 0; e.reason != "" {
 			continue
 		}
-		if a := previous; a != nil && (a.Width == 0 || !follows(line.Events, a.Position, e.Position)) {
-			a.Width, a.WidthError = e.Position-a.Position, math.Hypot(a.PositionError, e.PositionError)
-			if a.Amplitude*e.Amplitude > 0 || floats.HasNaN(line.Fit[max(0, int(a.Position)):max(0, int(e.Position))]) {
-				a.Width = 0
-			}
+		from := min(max(0, int(e.Position)), len(line.Fit))
+		if !floats.HasNaN(line.Fit[from:min(len(line.Fit), from+int(kept[0].Width))]) {
+			e.Width, e.WidthError = kept[0].Width, kept[0].WidthError
 		}
-		previous = e
+		kept = kept[1:]
 	}
-	if previous != nil {
-		previous.Width = 0
-	}
-}
-
-// follows reports whether the first edge after one position is at the other.
-func follows(events []cbp.Event, after, at float64) bool {
-	i := sort.Search(len(events), func(i int) bool { return events[i].Position > after })
-	k := slices.IndexFunc(events[i:], func(e cbp.Event) bool { return e.Template == cbp.Edge })
-	return k >= 0 && events[i+k].Position == at
 }

@@ -166,7 +166,7 @@ func (t *signalTask) write(line int, held []heldEvent) error {
 	}
 	for i, e := range events {
 		f := t.options.Templates[e.Template]
-		peak := e.Position + f.PeakTime()
+		peak := e.Position + f.PeakTime()*held[i].stretch
 		err := t.tables.write(line, e, strconv.Itoa(e.Template), func(row *batch.CSV) {
 			if row.Float(e.height, 7).Text(t.set.Name(line)); clock != nil {
 				row.Float(clock.Time(e.Position), 15).Float(e.PositionError*step, 3)
