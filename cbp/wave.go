@@ -11,6 +11,8 @@ const (
 	// the noise, in their band. If no event was found under it, it needs the bare ones.
 	unlikeShare, unlikeNoises = 0.4, 3.5
 	bareShare, bareNoises     = 0.8, 6
+	// An event fits its wave, if only roughly, when it leaves less than this share of its own amplitude.
+	fittedShare = 0.75
 	// longestWave is in durations. Anything longer is a movement of the baseline.
 	longestWave = 12
 )
@@ -73,7 +75,8 @@ func (s *Solver) joinWaves(t *trace, f *fit) {
 	upright := 0
 	waves = slices.DeleteFunc(waves, func(w wave) bool {
 		first, end := under(w)
-		passed := float64(w.last-w.first) > longestWave*s.duration ||
+		fits := slices.ContainsFunc(f.Events[first:end], func(e Event) bool { return math.Abs(w.largest) < fittedShare*math.Abs(e.Amplitude) })
+		passed := fits || float64(w.last-w.first) > longestWave*s.duration ||
 			first == end && math.Abs(w.largest) < max(bareShare*typical, bareNoises*noise*f.loud.at(float64(w.first), len(t.y)))
 		if !passed && (w.largest > 0 || s.options.Signed) {
 			upright++

@@ -42,11 +42,14 @@ func (d *doubts) tell(task *batch.Task, t *tally, signed bool) {
 		t.warn(task, "glitches were left out at %d of the samples, %s", d.glitches.count, d.glitches.first)
 	}
 	if d.waves.count > 0 {
-		advice := "--template learn may find it"
-		if !signed {
-			advice += ", and one that points the other way needs --signed"
+		advice := "each has at most one event"
+		if t.Templates == "" {
+			advice += "; --template learn may find their shape"
 		}
-		t.warn(task, "waves unlike any template: %d, %s (each has at most one event; %s)", d.waves.count, d.waves.first, advice)
+		if !signed {
+			advice += "; one that points the other way needs --signed"
+		}
+		t.warn(task, "waves unlike any template: %d, %s (%s)", d.waves.count, d.waves.first, advice)
 	}
 	if d.all&cbp.Dense != 0 {
 		t.warn(task, "not to be trusted: the events are nearly as dense as the grid, and may be fitting noise")
