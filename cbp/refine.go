@@ -200,8 +200,8 @@ func (r *refiner) allowance(i int) float64 {
 		side := &sides[math.Float64bits(apart)>>63]
 		*side = max(*side, math.Abs(e.Amplitude)*math.Exp(-apart*apart/2))
 	}
-	if r.errorsAdd {
-		return r.price(r.eventEvidence, sides[0]+sides[1])
+	if r.errorsAdd { // an event that is squeezed between two is the most suspect
+		return r.price(r.eventEvidence, max(sides[0], sides[1])+2*min(sides[0], sides[1]))
 	}
 	return r.price(r.eventEvidence, max(sides[0], sides[1]))
 }

@@ -93,7 +93,7 @@ func Gammatone(order, bandwidth, frequency, length float64) (*Template, error) {
 // RiseDecay returns the template exp(-t/decay) - exp(-t/rise) from t = 0 on, as of a synaptic current or a calcium
 // transient. The time constants are in samples, and the rise is the shorter.
 func RiseDecay(rise, decay float64) (*Template, error) {
-	const reach = 8 // decays, which leave 0.03%
+	const reach = 6.5 // decays, which leave 0.15%
 	if !(rise > 0 && decay > rise) {
 		return nil, fmt.Errorf("the rise must be above 0 and shorter than the decay, not %g and %g samples", rise, decay)
 	}
