@@ -24,7 +24,7 @@ const piledExcess = 0.6
 // doubt looks over the result for y, before it is rescaled.
 func (s *Solver) doubt(r *Result, y []float64) (d Doubts) {
 	const (
-		denseShare, fewestDense = 0.3, 10
+		denseShare, fewestDense = 0.25, 10
 		fewestPiled             = 10
 		outsideShare            = 0.1 // of the samples' range
 	)
