@@ -28,7 +28,7 @@ type Background struct {
 type crowd struct {
 	counts map[int]float64
 	rough  bool
-	// faintest is the smallest amplitude of an event near the threshold, or zero.
+	// faintest is the smallest amplitude of an event near the threshold, or +Inf.
 	faintest float64
 	// limit is the amplitude below which an event is weak. It is NaN until it is asked for.
 	limit float64

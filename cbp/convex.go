@@ -204,9 +204,14 @@ func (c *convex) certify(y []float64) solution {
 	for _, e := range s.events {
 		s.objective += c.mu * math.Abs(e.Amplitude)
 	}
-	shrink := c.mu / (c.mu + excess)
-	if dual := shrink*floats.Dot(s.residual, y) - shrink*shrink*squares/2; dual < s.objective {
-		s.gap = 1 - dual/s.objective
-	}
+	s.gap = dualityGap(s.objective, squares, floats.Dot(s.residual, y), c.mu/(c.mu+excess))
 	return s
+}
+
+// dualityGap is relative to the objective, for a residual r with these ‖r‖² and ⟨r, y⟩ that must be shrunk by a factor.
+func dualityGap(objective, squares, along, shrink float64) float64 {
+	if dual := shrink*along - shrink*shrink*squares/2; dual < objective {
+		return 1 - dual/objective
+	}
+	return 0
 }

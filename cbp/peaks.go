@@ -66,11 +66,12 @@ func findPeaks(stretches [][]float64) (best []peak, scale float64) {
 	var cleaned [][]float64
 	longest, total := 0, 0
 	sharpest, _ := Gauss(minWidth)
+	ratio := glitchRatio([]*Template{sharpest})
 	for _, y := range stretches {
 		if len(y) > 2*glitchReach {
 			y = slices.Clone(y)
 			floats.AddConst(-y[0], y)
-			removeGlitches(y, glitchRatio([]*Template{sharpest}))
+			removeGlitches(y, ratio)
 			cleaned, longest, total = append(cleaned, y), max(longest, len(y)), total+len(y)
 		}
 	}
@@ -83,7 +84,6 @@ func findPeaks(stretches [][]float64) (best []peak, scale float64) {
 			some = append(some, thinnedTo(c[min(2*distance, len(c)):max(min(2*distance, len(c)), len(c)-2*distance)], maxNoiseSamples/len(cleaned)+8)...)
 			peaks = append(peaks, extrema(y, c, 3*distance)...)
 		}
-		// In a clean signal every scale stands out without end, so the noise is at least a share of the peaks.
 		sizes := make([]Event, len(peaks))
 		for i, p := range peaks {
 			sizes[i].Amplitude = p.size
@@ -92,6 +92,7 @@ func findPeaks(stretches [][]float64) (best []peak, scale float64) {
 		sizes = slices.DeleteFunc(sizes, func(e Event) bool { return e.Amplitude <= peakSpreads*noise })
 		typical := typicalAmplitude(sizes)
 		peaks = slices.DeleteFunc(peaks, func(p peak) bool { return p.size <= max(peakSpreads*noise, peakShare*typical) })
+		// In a clean signal every scale stands out without end, so the noise is at least a share of the peaks.
 		merit := typical * math.Sqrt(float64(len(peaks))) / max(noise, typical/100) * math.Sqrt(typical)
 		// Noise has a few such peaks too, but only just that tall.
 		byChance := typical < (peakSpreads+1.5)*noise && len(peaks) < 10+total/(2000*distance)

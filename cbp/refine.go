@@ -85,18 +85,14 @@ func (r *refiner) thin(ctx context.Context) {
 	}
 }
 
-// snapshot is a refiner's fit, to go back to.
-type snapshot struct {
-	refiner
+// save returns the present fit, to go back to with restore.
+func (r *refiner) save() refiner {
+	kept := *r
+	kept.events, kept.residual.values = slices.Clone(r.events), slices.Clone(r.residual.values)
+	return kept
 }
 
-func (r *refiner) save() snapshot {
-	s := snapshot{*r}
-	s.events, s.residual.values = slices.Clone(r.events), slices.Clone(r.residual.values)
-	return s
-}
-
-func (r *refiner) restore(s snapshot) { *r = s.refiner }
+func (r *refiner) restore(kept refiner) { *r = kept }
 
 func runSteps(ctx context.Context, steps ...func(context.Context)) error {
 	for _, step := range steps {

@@ -159,12 +159,8 @@ func (s *shrinkage) certify(n int, mu float64) (objective, gap float64) {
 			}
 		}
 	}
-	scale := mu / float64(largest)
 	objective = squares/2 + mu*sizes
-	if dual := scale*along - scale*scale*squares/2; dual < objective {
-		gap = 1 - dual/objective
-	}
-	return objective, gap
+	return objective, dualityGap(objective, squares, along, mu/float64(largest))
 }
 
 // runs returns the events in order, valid until the next solve.

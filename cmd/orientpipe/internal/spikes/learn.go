@@ -19,6 +19,9 @@ import (
 // Templates are learnt from at most so many samples of a file, in stretches of at most so many.
 const learntSamples, learntStretch = 1 << 20, 1 << 16
 
+// learningBytes is about what that takes.
+const learningBytes = 50 * learntSamples
+
 // learn finds a file's templates. It saves waveforms, and returns how to ask for the same again.
 func (spec templateSpec) learn(ctx context.Context, task *batch.Task, set *signals.Set, signed bool) (templates []*cbp.Template, again []string, err error) {
 	stretches, err := someStretches(set)

@@ -54,7 +54,11 @@ func (j signalJob) process(ctx context.Context, task *batch.Task) (any, error) {
 	if !signals.IsSignal(task.Path) && imageio.IsImage(task.Path) {
 		return nil, errors.New("this is an image, and --template is for signals: leave it out to find edges")
 	}
-	release, err := task.Pool.Reserve(ctx, signals.Memory(task.Path)+bytesPerSample*learntSamples/4)
+	memory := signals.Memory(task.Path)
+	if len(j.options.Templates) == 0 {
+		memory += learningBytes
+	}
+	release, err := task.Pool.Reserve(ctx, memory)
 	if err != nil {
 		return nil, err
 	}
