@@ -83,7 +83,7 @@ func (s *Solver) alternate(ctx context.Context, t *trace, baseline []float64, no
 		f.next = s.estimateNoise(t, f.residual, typicalAmplitude(f.Events), len(f.Events))
 		loud = s.measureLoudness(t, f.residual, f.next)
 		settled := f.next.sigma*factor > noise.sigma && f.next.sigma < wholeChange*noise.sigma &&
-			(noise.white() || !f.next.white()) && !f.loud.fellTo(loud)
+			(noise.white() || !f.next.white()) && !f.loud.fellTo(loud) && !s.sinking(f, baseline)
 		if settled || pass == last {
 			f.kind = s.judge(t, noise)
 			return f, nil
@@ -93,4 +93,10 @@ func (s *Solver) alternate(ctx context.Context, t *trace, baseline []float64, no
 		}
 		baseline, noise = f.Baseline, f.next
 	}
+}
+
+// sinking reports whether the baseline is still falling under a crowd of events, where it hides the lower ones.
+func (s *Solver) sinking(f *fit, before []float64) bool {
+	const crowded, fall = 0.5, 0.25
+	return s.coverage(f) > crowded && sum(before)-sum(f.Baseline) > fall*f.noise.sigma*float64(len(before))
 }

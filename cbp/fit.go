@@ -21,9 +21,12 @@ type fit struct {
 	kind        fitKind
 }
 
-// cost is minus twice the log-likelihood, plus a price for each event.
+// cost is minus twice the log-likelihood, plus a price for each event. That is lower in a crowd, where one is expected.
 func (f *fit) cost() float64 {
-	return levinson(autocovariance(f.residual), len(f.residual)).cost + pairEvidence*float64(len(f.Events))
+	const sizePrice = 4.5 // of stating an amplitude, and a position within a sample
+	samples, events := float64(len(f.residual)), float64(len(f.Events))
+	price := min(pairEvidence, sizePrice+2*math.Log(samples/max(1, events)))
+	return levinson(autocovariance(f.residual), len(f.residual)).cost + price*events
 }
 
 // findEvents solves the convex problem on the whitened signal, and refines its events and the baseline.

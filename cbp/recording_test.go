@@ -238,6 +238,18 @@ func TestCrowdedEventsAreNoColouredNoise(t *testing.T) {
 	}
 }
 
+func TestAFaintCrowdIsFound(t *testing.T) {
+	long(t)
+	r := newRecording(51, 8000)
+	for range 400 {
+		r.event(transient, 50+7900*r.Float64(), 0.7+0.6*r.Float64(), 1)
+	}
+	// Taken for coloured noise, it scores under 0.2.
+	if f1 := r.f1(r.white(0.35).solve(t, must(cbp.RiseDecay(2, 20))).Events, 3); f1 < 0.78 {
+		t.Errorf("F1 %.3f", f1)
+	}
+}
+
 func TestRegularEventsAreNoHum(t *testing.T) {
 	r := newRecording(45, 4000)
 	for at := 30.0; at < 3970; at += 25 {
