@@ -33,7 +33,7 @@ type GaussianSquared struct {
 // fourthDifference lets little but white noise through.
 var fourthDifference = []float64{1, -4, 6, -4, 1}
 
-// NewGaussianSquared returns the stage for a sigma of 0.8 to 1.3 pixels. If the picture is a [Halve] with 7 taps,
+// NewGaussianSquared returns the stage for a sigma of 0.8 to 1.3 pixels. If the picture was halved with a [Bell] of 1.5,
 // say so: its noise is then no longer white.
 func NewGaussianSquared(picture raster.Stage, sigma float64, halved bool) *GaussianSquared {
 	if err := fault.CheckRange("sigma", sigma, 0.8, 1.3); err != nil || picture == nil {
@@ -55,9 +55,10 @@ func NewGaussianSquared(picture raster.Stage, sigma float64, halved bool) *Gauss
 		if !halved {
 			return floats.Dot(filter, filter)
 		}
-		whole := make([]float64, 2*len(filter)+len(binomials[7]))
+		halving := bell(1.5)
+		whole := make([]float64, 2*len(filter)+len(halving))
 		for i, a := range filter {
-			for j, b := range binomials[7] {
+			for j, b := range halving {
 				whole[2*i+j] += a * float64(b)
 			}
 		}

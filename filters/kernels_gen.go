@@ -10,6 +10,179 @@ import (
 	"github.com/orientpipe/orientpipe/internal/kernel"
 )
 
+func binomialAcross3Check(a *binomialArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.src[0].Data[:(a.src[0].Count-1)*a.src[0].Stride+n]
+	_ = a.src[0].Data[:1*(n+2)]
+	return true
+}
+
+func binomialAcross3Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.dst.Data[:cap(a.dst.Data)], i
+		s1, p1 := a.src[0].Data[:cap(a.src[0].Data)], i
+		v2 := math.Float32frombits(0x3e800000)
+		v3 := math.Float32frombits(0x3f000000)
+		for range a.dst.Count {
+			v5 := s1[p1+1]
+			v6 := float32(v5 * v3)
+			v7 := s1[p1]
+			v8 := s1[p1+2]
+			v9 := v7 + v8
+			v10 := float32(float64(v9)*float64(v2) + float64(v6))
+			s0[p0] = v10
+			p0 += 1 * a.dst.Stride
+			p1 += 1 * a.src[0].Stride
+		}
+	}
+}
+
+func binomialDown3Check(a *binomialArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.src[0].Data[:(a.src[0].Count-1)*a.src[0].Stride+n]
+	_ = a.src[0].Data[:1*(n+0)]
+	_ = a.src[1].Data[:(a.src[1].Count-1)*a.src[1].Stride+n]
+	_ = a.src[1].Data[:1*(n+0)]
+	_ = a.src[2].Data[:(a.src[2].Count-1)*a.src[2].Stride+n]
+	_ = a.src[2].Data[:1*(n+0)]
+	return true
+}
+
+func binomialDown3Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.dst.Data[:cap(a.dst.Data)], i
+		s1, p1 := a.src[0].Data[:cap(a.src[0].Data)], i
+		s2, p2 := a.src[1].Data[:cap(a.src[1].Data)], i
+		s3, p3 := a.src[2].Data[:cap(a.src[2].Data)], i
+		v4 := math.Float32frombits(0x3e800000)
+		v5 := math.Float32frombits(0x3f000000)
+		for range a.dst.Count {
+			v7 := s2[p2]
+			v8 := float32(v7 * v5)
+			v9 := s1[p1]
+			v10 := s3[p3]
+			v11 := v9 + v10
+			v12 := float32(float64(v11)*float64(v4) + float64(v8))
+			s0[p0] = v12
+			p0 += 1 * a.dst.Stride
+			p1 += 1 * a.src[0].Stride
+			p2 += 1 * a.src[1].Stride
+			p3 += 1 * a.src[2].Stride
+		}
+	}
+}
+
+func binomialAcross5Check(a *binomialArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.src[0].Data[:(a.src[0].Count-1)*a.src[0].Stride+n]
+	_ = a.src[0].Data[:1*(n+4)]
+	return true
+}
+
+func binomialAcross5Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.dst.Data[:cap(a.dst.Data)], i
+		s1, p1 := a.src[0].Data[:cap(a.src[0].Data)], i
+		v2 := math.Float32frombits(0x3d800000)
+		v3 := math.Float32frombits(0x3e800000)
+		v4 := math.Float32frombits(0x3ec00000)
+		for range a.dst.Count {
+			v6 := s1[p1+2]
+			v7 := float32(v6 * v4)
+			v8 := s1[p1]
+			v9 := s1[p1+4]
+			v10 := v8 + v9
+			v11 := float32(float64(v10)*float64(v2) + float64(v7))
+			v12 := s1[p1+1]
+			v13 := s1[p1+3]
+			v14 := v12 + v13
+			v15 := float32(float64(v14)*float64(v3) + float64(v11))
+			s0[p0] = v15
+			p0 += 1 * a.dst.Stride
+			p1 += 1 * a.src[0].Stride
+		}
+	}
+}
+
+func binomialDown5Check(a *binomialArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.src[0].Data[:(a.src[0].Count-1)*a.src[0].Stride+n]
+	_ = a.src[0].Data[:1*(n+0)]
+	_ = a.src[1].Data[:(a.src[1].Count-1)*a.src[1].Stride+n]
+	_ = a.src[1].Data[:1*(n+0)]
+	_ = a.src[2].Data[:(a.src[2].Count-1)*a.src[2].Stride+n]
+	_ = a.src[2].Data[:1*(n+0)]
+	_ = a.src[3].Data[:(a.src[3].Count-1)*a.src[3].Stride+n]
+	_ = a.src[3].Data[:1*(n+0)]
+	_ = a.src[4].Data[:(a.src[4].Count-1)*a.src[4].Stride+n]
+	_ = a.src[4].Data[:1*(n+0)]
+	return true
+}
+
+func binomialDown5Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.dst.Data[:cap(a.dst.Data)], i
+		s1, p1 := a.src[0].Data[:cap(a.src[0].Data)], i
+		s2, p2 := a.src[1].Data[:cap(a.src[1].Data)], i
+		s3, p3 := a.src[2].Data[:cap(a.src[2].Data)], i
+		s4, p4 := a.src[3].Data[:cap(a.src[3].Data)], i
+		s5, p5 := a.src[4].Data[:cap(a.src[4].Data)], i
+		v6 := math.Float32frombits(0x3d800000)
+		v7 := math.Float32frombits(0x3e800000)
+		v8 := math.Float32frombits(0x3ec00000)
+		for range a.dst.Count {
+			v10 := s3[p3]
+			v11 := float32(v10 * v8)
+			v12 := s1[p1]
+			v13 := s5[p5]
+			v14 := v12 + v13
+			v15 := float32(float64(v14)*float64(v6) + float64(v11))
+			v16 := s2[p2]
+			v17 := s4[p4]
+			v18 := v16 + v17
+			v19 := float32(float64(v18)*float64(v7) + float64(v15))
+			s0[p0] = v19
+			p0 += 1 * a.dst.Stride
+			p1 += 1 * a.src[0].Stride
+			p2 += 1 * a.src[1].Stride
+			p3 += 1 * a.src[2].Stride
+			p4 += 1 * a.src[3].Stride
+			p5 += 1 * a.src[4].Stride
+		}
+	}
+}
+
+func doubleRowCheck(a *doubleArgs, n int) bool {
+	_ = a.above[:1*(n+1)]
+	_ = a.below[:1*(n+1)]
+	_ = a.dst[:2*(n+0)]
+	return true
+}
+
+func doubleRowPortable(a *doubleArgs, n int) {
+	for i := range n {
+		s0, p0 := a.above[:cap(a.above)], i
+		s1, p1 := a.below[:cap(a.below)], i
+		v2 := s0[p0]
+		v3 := s1[p1]
+		v4 := v2 + v3
+		v5 := s0[p0+1]
+		v6 := s1[p1+1]
+		v7 := v5 + v6
+		s8, p8 := a.dst[:cap(a.dst)], i
+		v9 := math.Float32frombits(0x3f000000)
+		v10 := float32(v4 * v9)
+		v11 := v4 + v7
+		v12 := math.Float32frombits(0x3e800000)
+		v13 := float32(v11 * v12)
+		s8[2*(p8)], s8[2*(p8)+1] = v10, v13
+	}
+}
+
 func filterAcrossCheck(a *acrossArgs, n int) bool {
 	_ = a.dst[:1*(n+0)]
 	_ = a.src[:1*(n+1)]
@@ -545,171 +718,32 @@ func scharr5Portable(a *gradientArgs, n int) {
 	}
 }
 
-func halveDown5Check(a *halveArgs, n int) bool {
-	_ = a.column[:1*(n+0)]
-	_ = a.rows[0][:1*(n+0)]
-	_ = a.rows[1][:1*(n+0)]
-	_ = a.rows[2][:1*(n+0)]
-	_ = a.rows[3][:1*(n+0)]
-	_ = a.rows[4][:1*(n+0)]
-	return true
-}
-
-func halveDown5Portable(a *halveArgs, n int) {
-	for i := range n {
-		s0, p0 := a.rows[2][:cap(a.rows[2])], i
-		v1 := s0[p0]
-		v2 := math.Float32frombits(0x3ec00000)
-		v3 := float32(v1 * v2)
-		s4, p4 := a.rows[0][:cap(a.rows[0])], i
-		v5 := s4[p4]
-		s6, p6 := a.rows[4][:cap(a.rows[4])], i
-		v7 := s6[p6]
-		v8 := v5 + v7
-		v9 := math.Float32frombits(0x3d800000)
-		v10 := float32(float64(v8)*float64(v9) + float64(v3))
-		s11, p11 := a.rows[1][:cap(a.rows[1])], i
-		v12 := s11[p11]
-		s13, p13 := a.rows[3][:cap(a.rows[3])], i
-		v14 := s13[p13]
-		v15 := v12 + v14
-		v16 := math.Float32frombits(0x3e800000)
-		v17 := float32(float64(v15)*float64(v16) + float64(v10))
-		s18, p18 := a.column[:cap(a.column)], i
-		s18[p18] = v17
-	}
-}
-
-func halveAcross5Check(a *halveArgs, n int) bool {
-	_ = a.evens[:1*(n+0)]
-	_ = a.heads[:1*(n+0)]
-	_ = a.tails[:1*(n+0)]
-	return true
-}
-
-func halveAcross5Portable(a *halveArgs, n int) {
-	for i := range n {
-		s0, p0 := a.column[:cap(a.column)], 0
-		s1, p1 := a.evens[:cap(a.evens)], i
-		v2 := math.Float32frombits(uint32(s1[p1]))
-		v3 := s0[p0+int(int32(math.Float32bits(v2)))]
-		v4 := s0[p0+1+int(int32(math.Float32bits(v2)))]
-		v5 := s0[p0+2+int(int32(math.Float32bits(v2)))]
-		v6 := s0[p0+3+int(int32(math.Float32bits(v2)))]
-		v7 := math.Float32frombits(0x3d800000)
-		v8 := float32(v3 * v7)
-		v9 := math.Float32frombits(0x3e800000)
-		v10 := float32(float64(v4)*float64(v9) + float64(v8))
-		v11 := math.Float32frombits(0x3ec00000)
-		v12 := float32(float64(v5)*float64(v11) + float64(v10))
-		v13 := math.Float32frombits(0x3e800000)
-		v14 := float32(float64(v6)*float64(v13) + float64(v12))
-		s15, p15 := a.heads[:cap(a.heads)], i
-		s15[p15] = v14
-		v16 := math.Float32frombits(0x3d800000)
-		v17 := float32(v3 * v16)
-		s18, p18 := a.tails[:cap(a.tails)], i
-		s18[p18] = v17
-	}
-}
-
-func halveDown7Check(a *halveArgs, n int) bool {
-	_ = a.column[:1*(n+0)]
-	_ = a.rows[0][:1*(n+0)]
-	_ = a.rows[1][:1*(n+0)]
-	_ = a.rows[2][:1*(n+0)]
-	_ = a.rows[3][:1*(n+0)]
-	_ = a.rows[4][:1*(n+0)]
-	_ = a.rows[5][:1*(n+0)]
-	_ = a.rows[6][:1*(n+0)]
-	return true
-}
-
-func halveDown7Portable(a *halveArgs, n int) {
-	for i := range n {
-		s0, p0 := a.rows[3][:cap(a.rows[3])], i
-		v1 := s0[p0]
-		v2 := math.Float32frombits(0x3ea00000)
-		v3 := float32(v1 * v2)
-		s4, p4 := a.rows[0][:cap(a.rows[0])], i
-		v5 := s4[p4]
-		s6, p6 := a.rows[6][:cap(a.rows[6])], i
-		v7 := s6[p6]
-		v8 := v5 + v7
-		v9 := math.Float32frombits(0x3c800000)
-		v10 := float32(float64(v8)*float64(v9) + float64(v3))
-		s11, p11 := a.rows[1][:cap(a.rows[1])], i
-		v12 := s11[p11]
-		s13, p13 := a.rows[5][:cap(a.rows[5])], i
-		v14 := s13[p13]
-		v15 := v12 + v14
-		v16 := math.Float32frombits(0x3dc00000)
-		v17 := float32(float64(v15)*float64(v16) + float64(v10))
-		s18, p18 := a.rows[2][:cap(a.rows[2])], i
-		v19 := s18[p18]
-		s20, p20 := a.rows[4][:cap(a.rows[4])], i
-		v21 := s20[p20]
-		v22 := v19 + v21
-		v23 := math.Float32frombits(0x3e700000)
-		v24 := float32(float64(v22)*float64(v23) + float64(v17))
-		s25, p25 := a.column[:cap(a.column)], i
-		s25[p25] = v24
-	}
-}
-
-func halveAcross7Check(a *halveArgs, n int) bool {
-	_ = a.evens[:1*(n+0)]
-	_ = a.heads[:1*(n+0)]
-	_ = a.tails[:1*(n+0)]
-	return true
-}
-
-func halveAcross7Portable(a *halveArgs, n int) {
-	for i := range n {
-		s0, p0 := a.column[:cap(a.column)], 0
-		s1, p1 := a.evens[:cap(a.evens)], i
-		v2 := math.Float32frombits(uint32(s1[p1]))
-		v3 := s0[p0+int(int32(math.Float32bits(v2)))]
-		v4 := s0[p0+1+int(int32(math.Float32bits(v2)))]
-		v5 := s0[p0+2+int(int32(math.Float32bits(v2)))]
-		v6 := s0[p0+3+int(int32(math.Float32bits(v2)))]
-		v7 := math.Float32frombits(0x3c800000)
-		v8 := float32(v3 * v7)
-		v9 := math.Float32frombits(0x3dc00000)
-		v10 := float32(float64(v4)*float64(v9) + float64(v8))
-		v11 := math.Float32frombits(0x3e700000)
-		v12 := float32(float64(v5)*float64(v11) + float64(v10))
-		v13 := math.Float32frombits(0x3ea00000)
-		v14 := float32(float64(v6)*float64(v13) + float64(v12))
-		s15, p15 := a.heads[:cap(a.heads)], i
-		s15[p15] = v14
-		v16 := math.Float32frombits(0x3e700000)
-		v17 := float32(v3 * v16)
-		v18 := math.Float32frombits(0x3dc00000)
-		v19 := float32(float64(v4)*float64(v18) + float64(v17))
-		v20 := math.Float32frombits(0x3c800000)
-		v21 := float32(float64(v5)*float64(v20) + float64(v19))
-		s22, p22 := a.tails[:cap(a.tails)], i
-		s22[p22] = v21
-	}
-}
-
-func joinHalvesCheck(a *halveArgs, n int) bool {
+func halveAcrossCheck(a *acrossArgs, n int) bool {
 	_ = a.dst[:1*(n+0)]
-	_ = a.heads[:1*(n+0)]
-	_ = a.tails[:1*(n+2)]
+	_ = a.src[:2*(n+0)]
 	return true
 }
 
-func joinHalvesPortable(a *halveArgs, n int) {
+func halveAcrossPortable(a *acrossArgs, n int) {
 	for i := range n {
-		s0, p0 := a.heads[:cap(a.heads)], i
-		v1 := s0[p0]
-		s2, p2 := a.tails[:cap(a.tails)], i
-		v3 := s2[p2+2]
-		v4 := v1 + v3
-		s5, p5 := a.dst[:cap(a.dst)], i
-		s5[p5] = v4
+		s0, p0 := a.src[:cap(a.src)], i
+		s1, p1 := a.weights[:cap(a.weights)], 0
+		v3 := math.Float32frombits(0x00000000)
+		for range a.pairs {
+			v5 := s0[2*(p0)+0]
+			v6 := s0[2*(p0)+1]
+			v7 := s1[p1+1]
+			v8 := s1[p1]
+			v9 := float32(float64(v5)*float64(v8) + float64(v3))
+			v3 = float32(float64(v6)*float64(v7) + float64(v9))
+			p0 += 1
+			p1 += 2
+		}
+		v11 := s0[2*(p0)+0]
+		v13 := s1[p1]
+		v14 := float32(float64(v11)*float64(v13) + float64(v3))
+		s15, p15 := a.dst[:cap(a.dst)], i
+		s15[p15] = v14
 	}
 }
 
@@ -820,53 +854,91 @@ func addNoisePortable(a *noiseArgs, n int) {
 	}
 }
 
-func markSupportCheck(a *pointwiseArgs, n int) bool {
-	_ = a.dst[:1*(n+0)]
+func markPresentCheck(a *pointwiseArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
 	_ = a.mask[:1*(n+0)]
-	_ = a.src[:1*(n+0)]
+	_ = a.src.Data[:(a.src.Count-1)*a.src.Stride+n]
+	_ = a.src.Data[:1*(n+0)]
 	return true
 }
 
-func markSupportPortable(a *pointwiseArgs, n int) {
+func markPresentPortable(a *pointwiseArgs, n int) {
 	for i := range n {
-		s0, p0 := a.src[:cap(a.src)], i
+		s0, p0 := a.src.Data[:cap(a.src.Data)], i
 		v1 := s0[p0]
-		v2 := math.Float32frombits(0x7fffffff)
-		v3 := math.Float32frombits(math.Float32bits(v1) & math.Float32bits(v2))
-		v4 := math.Float32frombits(0x7f7fffff)
-		v5 := v3 <= v4
-		v6 := math.Float32frombits(0x3f800000)
-		v7 := math.Float32frombits(0x00000000)
-		v9 := kernel.Pick(v5, v6, v7)
+		s2, p2 := a.dst.Data[:cap(a.dst.Data)], i
+		v3 := math.Float32frombits(0x7fffffff)
+		v4 := math.Float32frombits(math.Float32bits(v1) & math.Float32bits(v3))
+		v5 := math.Float32frombits(0x7f7fffff)
+		v6 := v4 <= v5
+		v7 := math.Float32frombits(0x3f800000)
+		v8 := math.Float32frombits(0x00000000)
+		v10 := kernel.Pick(v6, v7, v8)
 		for range a.masks {
-			s11, p11 := a.mask[:cap(a.mask)], i
-			v12 := s11[p11]
-			v13 := math.Float32frombits(0x7fffffff)
-			v14 := math.Float32frombits(math.Float32bits(v12) & math.Float32bits(v13))
-			v15 := math.Float32frombits(0x00000000)
-			v16 := v15 < v14
-			v17 := math.Float32frombits(0x00000000)
-			v9 = kernel.Pick(v16, v9, v17)
+			s12, p12 := a.mask[:cap(a.mask)], i
+			v13 := s12[p12]
+			v14 := math.Float32frombits(0x7fffffff)
+			v15 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v14))
+			v16 := math.Float32frombits(0x00000000)
+			v17 := v16 < v15
+			v18 := math.Float32frombits(0x00000000)
+			v10 = kernel.Pick(v17, v10, v18)
 		}
-		s19, p19 := a.dst[:cap(a.dst)], i
-		s19[p19] = v9
+		v20 := math.Float32frombits(0x00000000)
+		v21 := v20 < v10
+		v22 := math.Float32frombits(0x00000000)
+		v23 := kernel.Pick(v21, v1, v22)
+		s2[p2] = v23
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v10
+		p2 += 1 * a.dst.Stride
+	}
+}
+
+func averagePresentCheck(a *pointwiseArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.src.Data[:(a.src.Count-1)*a.src.Stride+n]
+	_ = a.src.Data[:1*(n+0)]
+	return true
+}
+
+func averagePresentPortable(a *pointwiseArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src.Data[:cap(a.src.Data)], i
+		v1 := s0[p0]
+		p0 += 1 * a.src.Stride
+		v2 := s0[p0]
+		p0 += 1 * a.src.Stride
+		s3, p3 := a.dst.Data[:cap(a.dst.Data)], i
+		v4 := math.Float32frombits(0x3f000000)
+		v5 := v4 <= v2
+		v6 := math.Float32frombits(0x00800000)
+		v7 := kernel.Pick(v2 > v6, v2, v6)
+		v8 := v1 / v7
+		v9 := math.Float32frombits(0x7fc00000)
+		v10 := kernel.Pick(v5, v8, v9)
+		s3[p3] = v10
 	}
 }
 
 func takeRootsCheck(a *pointwiseArgs, n int) bool {
-	_ = a.dst[:1*(n+0)]
-	_ = a.src[:1*(n+0)]
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.src.Data[:(a.src.Count-1)*a.src.Stride+n]
+	_ = a.src.Data[:1*(n+0)]
 	return true
 }
 
 func takeRootsPortable(a *pointwiseArgs, n int) {
 	for i := range n {
-		s0, p0 := a.src[:cap(a.src)], i
+		s0, p0 := a.src.Data[:cap(a.src.Data)], i
 		v2 := s0[p0]
 		for range a.roots {
 			v2 = float32(math.Sqrt(float64(v2)))
 		}
-		s5, p5 := a.dst[:cap(a.dst)], i
+		s5, p5 := a.dst.Data[:cap(a.dst.Data)], i
 		s5[p5] = v2
 	}
 }
@@ -1236,6 +1308,11 @@ func sampleLanczosPortable(a *sampleArgs, n int) {
 }
 
 func init() {
+	kernel.Bind("binomialAcross3", kernel.Portable, binomialAcross3Check, binomialAcross3Portable)
+	kernel.Bind("binomialDown3", kernel.Portable, binomialDown3Check, binomialDown3Portable)
+	kernel.Bind("binomialAcross5", kernel.Portable, binomialAcross5Check, binomialAcross5Portable)
+	kernel.Bind("binomialDown5", kernel.Portable, binomialDown5Check, binomialDown5Portable)
+	kernel.Bind("doubleRow", kernel.Portable, doubleRowCheck, doubleRowPortable)
 	kernel.Bind("filterAcross", kernel.Portable, filterAcrossCheck, filterAcrossPortable)
 	kernel.Bind("mixOne", kernel.Portable, mixOneCheck, mixOnePortable)
 	kernel.Bind("mixGroup", kernel.Portable, mixGroupCheck, mixGroupPortable)
@@ -1244,13 +1321,10 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.Portable, deriveAcrossCheck, deriveAcrossPortable)
 	kernel.Bind("scharr3", kernel.Portable, scharr3Check, scharr3Portable)
 	kernel.Bind("scharr5", kernel.Portable, scharr5Check, scharr5Portable)
-	kernel.Bind("halveDown5", kernel.Portable, halveDown5Check, halveDown5Portable)
-	kernel.Bind("halveAcross5", kernel.Portable, halveAcross5Check, halveAcross5Portable)
-	kernel.Bind("halveDown7", kernel.Portable, halveDown7Check, halveDown7Portable)
-	kernel.Bind("halveAcross7", kernel.Portable, halveAcross7Check, halveAcross7Portable)
-	kernel.Bind("joinHalves", kernel.Portable, joinHalvesCheck, joinHalvesPortable)
+	kernel.Bind("halveAcross", kernel.Portable, halveAcrossCheck, halveAcrossPortable)
 	kernel.Bind("addNoise", kernel.Portable, addNoiseCheck, addNoisePortable)
-	kernel.Bind("markSupport", kernel.Portable, markSupportCheck, markSupportPortable)
+	kernel.Bind("markPresent", kernel.Portable, markPresentCheck, markPresentPortable)
+	kernel.Bind("averagePresent", kernel.Portable, averagePresentCheck, averagePresentPortable)
 	kernel.Bind("takeRoots", kernel.Portable, takeRootsCheck, takeRootsPortable)
 	kernel.Bind("sampleNearest", kernel.Portable, sampleNearestCheck, sampleNearestPortable)
 	kernel.Bind("sampleLanczos", kernel.Portable, sampleLanczosCheck, sampleLanczosPortable)

@@ -7,6 +7,21 @@ package filters
 import "github.com/orientpipe/orientpipe/internal/kernel"
 
 //go:noescape
+func binomialAcross3AVX512(a *binomialArgs, n int)
+
+//go:noescape
+func binomialDown3AVX512(a *binomialArgs, n int)
+
+//go:noescape
+func binomialAcross5AVX512(a *binomialArgs, n int)
+
+//go:noescape
+func binomialDown5AVX512(a *binomialArgs, n int)
+
+//go:noescape
+func doubleRowAVX512(a *doubleArgs, n int)
+
+//go:noescape
 func filterAcrossAVX512(a *acrossArgs, n int)
 
 //go:noescape
@@ -31,25 +46,16 @@ func scharr3AVX512(a *gradientArgs, n int)
 func scharr5AVX512(a *gradientArgs, n int)
 
 //go:noescape
-func halveDown5AVX512(a *halveArgs, n int)
-
-//go:noescape
-func halveAcross5AVX512(a *halveArgs, n int)
-
-//go:noescape
-func halveDown7AVX512(a *halveArgs, n int)
-
-//go:noescape
-func halveAcross7AVX512(a *halveArgs, n int)
-
-//go:noescape
-func joinHalvesAVX512(a *halveArgs, n int)
+func halveAcrossAVX512(a *acrossArgs, n int)
 
 //go:noescape
 func addNoiseAVX512(a *noiseArgs, n int)
 
 //go:noescape
-func markSupportAVX512(a *pointwiseArgs, n int)
+func markPresentAVX512(a *pointwiseArgs, n int)
+
+//go:noescape
+func averagePresentAVX512(a *pointwiseArgs, n int)
 
 //go:noescape
 func takeRootsAVX512(a *pointwiseArgs, n int)
@@ -61,6 +67,11 @@ func sampleNearestAVX512(a *sampleArgs, n int)
 func sampleLanczosAVX512(a *sampleArgs, n int)
 
 func init() {
+	kernel.Bind("binomialAcross3", kernel.AVX512, binomialAcross3Check, binomialAcross3AVX512)
+	kernel.Bind("binomialDown3", kernel.AVX512, binomialDown3Check, binomialDown3AVX512)
+	kernel.Bind("binomialAcross5", kernel.AVX512, binomialAcross5Check, binomialAcross5AVX512)
+	kernel.Bind("binomialDown5", kernel.AVX512, binomialDown5Check, binomialDown5AVX512)
+	kernel.Bind("doubleRow", kernel.AVX512, doubleRowCheck, doubleRowAVX512)
 	kernel.Bind("filterAcross", kernel.AVX512, filterAcrossCheck, filterAcrossAVX512)
 	kernel.Bind("mixOne", kernel.AVX512, mixOneCheck, mixOneAVX512)
 	kernel.Bind("mixGroup", kernel.AVX512, mixGroupCheck, mixGroupAVX512)
@@ -69,17 +80,29 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.AVX512, deriveAcrossCheck, deriveAcrossAVX512)
 	kernel.Bind("scharr3", kernel.AVX512, scharr3Check, scharr3AVX512)
 	kernel.Bind("scharr5", kernel.AVX512, scharr5Check, scharr5AVX512)
-	kernel.Bind("halveDown5", kernel.AVX512, halveDown5Check, halveDown5AVX512)
-	kernel.Bind("halveAcross5", kernel.AVX512, halveAcross5Check, halveAcross5AVX512)
-	kernel.Bind("halveDown7", kernel.AVX512, halveDown7Check, halveDown7AVX512)
-	kernel.Bind("halveAcross7", kernel.AVX512, halveAcross7Check, halveAcross7AVX512)
-	kernel.Bind("joinHalves", kernel.AVX512, joinHalvesCheck, joinHalvesAVX512)
+	kernel.Bind("halveAcross", kernel.AVX512, halveAcrossCheck, halveAcrossAVX512)
 	kernel.Bind("addNoise", kernel.AVX512, addNoiseCheck, addNoiseAVX512)
-	kernel.Bind("markSupport", kernel.AVX512, markSupportCheck, markSupportAVX512)
+	kernel.Bind("markPresent", kernel.AVX512, markPresentCheck, markPresentAVX512)
+	kernel.Bind("averagePresent", kernel.AVX512, averagePresentCheck, averagePresentAVX512)
 	kernel.Bind("takeRoots", kernel.AVX512, takeRootsCheck, takeRootsAVX512)
 	kernel.Bind("sampleNearest", kernel.AVX512, sampleNearestCheck, sampleNearestAVX512)
 	kernel.Bind("sampleLanczos", kernel.AVX512, sampleLanczosCheck, sampleLanczosAVX512)
 }
+
+//go:noescape
+func binomialAcross3AVX2(a *binomialArgs, n int)
+
+//go:noescape
+func binomialDown3AVX2(a *binomialArgs, n int)
+
+//go:noescape
+func binomialAcross5AVX2(a *binomialArgs, n int)
+
+//go:noescape
+func binomialDown5AVX2(a *binomialArgs, n int)
+
+//go:noescape
+func doubleRowAVX2(a *doubleArgs, n int)
 
 //go:noescape
 func filterAcrossAVX2(a *acrossArgs, n int)
@@ -106,25 +129,16 @@ func scharr3AVX2(a *gradientArgs, n int)
 func scharr5AVX2(a *gradientArgs, n int)
 
 //go:noescape
-func halveDown5AVX2(a *halveArgs, n int)
-
-//go:noescape
-func halveAcross5AVX2(a *halveArgs, n int)
-
-//go:noescape
-func halveDown7AVX2(a *halveArgs, n int)
-
-//go:noescape
-func halveAcross7AVX2(a *halveArgs, n int)
-
-//go:noescape
-func joinHalvesAVX2(a *halveArgs, n int)
+func halveAcrossAVX2(a *acrossArgs, n int)
 
 //go:noescape
 func addNoiseAVX2(a *noiseArgs, n int)
 
 //go:noescape
-func markSupportAVX2(a *pointwiseArgs, n int)
+func markPresentAVX2(a *pointwiseArgs, n int)
+
+//go:noescape
+func averagePresentAVX2(a *pointwiseArgs, n int)
 
 //go:noescape
 func takeRootsAVX2(a *pointwiseArgs, n int)
@@ -136,6 +150,11 @@ func sampleNearestAVX2(a *sampleArgs, n int)
 func sampleLanczosAVX2(a *sampleArgs, n int)
 
 func init() {
+	kernel.Bind("binomialAcross3", kernel.AVX2, binomialAcross3Check, binomialAcross3AVX2)
+	kernel.Bind("binomialDown3", kernel.AVX2, binomialDown3Check, binomialDown3AVX2)
+	kernel.Bind("binomialAcross5", kernel.AVX2, binomialAcross5Check, binomialAcross5AVX2)
+	kernel.Bind("binomialDown5", kernel.AVX2, binomialDown5Check, binomialDown5AVX2)
+	kernel.Bind("doubleRow", kernel.AVX2, doubleRowCheck, doubleRowAVX2)
 	kernel.Bind("filterAcross", kernel.AVX2, filterAcrossCheck, filterAcrossAVX2)
 	kernel.Bind("mixOne", kernel.AVX2, mixOneCheck, mixOneAVX2)
 	kernel.Bind("mixGroup", kernel.AVX2, mixGroupCheck, mixGroupAVX2)
@@ -144,13 +163,10 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.AVX2, deriveAcrossCheck, deriveAcrossAVX2)
 	kernel.Bind("scharr3", kernel.AVX2, scharr3Check, scharr3AVX2)
 	kernel.Bind("scharr5", kernel.AVX2, scharr5Check, scharr5AVX2)
-	kernel.Bind("halveDown5", kernel.AVX2, halveDown5Check, halveDown5AVX2)
-	kernel.Bind("halveAcross5", kernel.AVX2, halveAcross5Check, halveAcross5AVX2)
-	kernel.Bind("halveDown7", kernel.AVX2, halveDown7Check, halveDown7AVX2)
-	kernel.Bind("halveAcross7", kernel.AVX2, halveAcross7Check, halveAcross7AVX2)
-	kernel.Bind("joinHalves", kernel.AVX2, joinHalvesCheck, joinHalvesAVX2)
+	kernel.Bind("halveAcross", kernel.AVX2, halveAcrossCheck, halveAcrossAVX2)
 	kernel.Bind("addNoise", kernel.AVX2, addNoiseCheck, addNoiseAVX2)
-	kernel.Bind("markSupport", kernel.AVX2, markSupportCheck, markSupportAVX2)
+	kernel.Bind("markPresent", kernel.AVX2, markPresentCheck, markPresentAVX2)
+	kernel.Bind("averagePresent", kernel.AVX2, averagePresentCheck, averagePresentAVX2)
 	kernel.Bind("takeRoots", kernel.AVX2, takeRootsCheck, takeRootsAVX2)
 	kernel.Bind("sampleNearest", kernel.AVX2, sampleNearestCheck, sampleNearestAVX2)
 	kernel.Bind("sampleLanczos", kernel.AVX2, sampleLanczosCheck, sampleLanczosAVX2)

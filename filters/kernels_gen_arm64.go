@@ -7,6 +7,21 @@ package filters
 import "github.com/orientpipe/orientpipe/internal/kernel"
 
 //go:noescape
+func binomialAcross3NEON(a *binomialArgs, n int)
+
+//go:noescape
+func binomialDown3NEON(a *binomialArgs, n int)
+
+//go:noescape
+func binomialAcross5NEON(a *binomialArgs, n int)
+
+//go:noescape
+func binomialDown5NEON(a *binomialArgs, n int)
+
+//go:noescape
+func doubleRowNEON(a *doubleArgs, n int)
+
+//go:noescape
 func filterAcrossNEON(a *acrossArgs, n int)
 
 //go:noescape
@@ -31,25 +46,16 @@ func scharr3NEON(a *gradientArgs, n int)
 func scharr5NEON(a *gradientArgs, n int)
 
 //go:noescape
-func halveDown5NEON(a *halveArgs, n int)
-
-//go:noescape
-func halveAcross5NEON(a *halveArgs, n int)
-
-//go:noescape
-func halveDown7NEON(a *halveArgs, n int)
-
-//go:noescape
-func halveAcross7NEON(a *halveArgs, n int)
-
-//go:noescape
-func joinHalvesNEON(a *halveArgs, n int)
+func halveAcrossNEON(a *acrossArgs, n int)
 
 //go:noescape
 func addNoiseNEON(a *noiseArgs, n int)
 
 //go:noescape
-func markSupportNEON(a *pointwiseArgs, n int)
+func markPresentNEON(a *pointwiseArgs, n int)
+
+//go:noescape
+func averagePresentNEON(a *pointwiseArgs, n int)
 
 //go:noescape
 func takeRootsNEON(a *pointwiseArgs, n int)
@@ -61,6 +67,11 @@ func sampleNearestNEON(a *sampleArgs, n int)
 func sampleLanczosNEON(a *sampleArgs, n int)
 
 func init() {
+	kernel.Bind("binomialAcross3", kernel.NEON, binomialAcross3Check, binomialAcross3NEON)
+	kernel.Bind("binomialDown3", kernel.NEON, binomialDown3Check, binomialDown3NEON)
+	kernel.Bind("binomialAcross5", kernel.NEON, binomialAcross5Check, binomialAcross5NEON)
+	kernel.Bind("binomialDown5", kernel.NEON, binomialDown5Check, binomialDown5NEON)
+	kernel.Bind("doubleRow", kernel.NEON, doubleRowCheck, doubleRowNEON)
 	kernel.Bind("filterAcross", kernel.NEON, filterAcrossCheck, filterAcrossNEON)
 	kernel.Bind("mixOne", kernel.NEON, mixOneCheck, mixOneNEON)
 	kernel.Bind("mixGroup", kernel.NEON, mixGroupCheck, mixGroupNEON)
@@ -69,13 +80,10 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.NEON, deriveAcrossCheck, deriveAcrossNEON)
 	kernel.Bind("scharr3", kernel.NEON, scharr3Check, scharr3NEON)
 	kernel.Bind("scharr5", kernel.NEON, scharr5Check, scharr5NEON)
-	kernel.Bind("halveDown5", kernel.NEON, halveDown5Check, halveDown5NEON)
-	kernel.Bind("halveAcross5", kernel.NEON, halveAcross5Check, halveAcross5NEON)
-	kernel.Bind("halveDown7", kernel.NEON, halveDown7Check, halveDown7NEON)
-	kernel.Bind("halveAcross7", kernel.NEON, halveAcross7Check, halveAcross7NEON)
-	kernel.Bind("joinHalves", kernel.NEON, joinHalvesCheck, joinHalvesNEON)
+	kernel.Bind("halveAcross", kernel.NEON, halveAcrossCheck, halveAcrossNEON)
 	kernel.Bind("addNoise", kernel.NEON, addNoiseCheck, addNoiseNEON)
-	kernel.Bind("markSupport", kernel.NEON, markSupportCheck, markSupportNEON)
+	kernel.Bind("markPresent", kernel.NEON, markPresentCheck, markPresentNEON)
+	kernel.Bind("averagePresent", kernel.NEON, averagePresentCheck, averagePresentNEON)
 	kernel.Bind("takeRoots", kernel.NEON, takeRootsCheck, takeRootsNEON)
 	kernel.Bind("sampleNearest", kernel.NEON, sampleNearestCheck, sampleNearestNEON)
 	kernel.Bind("sampleLanczos", kernel.NEON, sampleLanczosCheck, sampleLanczosNEON)

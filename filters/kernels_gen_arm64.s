@@ -5,6 +5,797 @@
 #include "textflag.h"
 
 // 8 copies are interleaved.
+TEXT ·binomialAcross3NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 200(R0), R6
+	ADD R2<<2, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	MOVD 224(R0), R8
+	CMP $0, R8
+	BLE l4
+l3:
+	FMOVQ 4(R7), F2
+	FMOVQ 20(R7), F3
+	FMOVQ 36(R7), F4
+	FMOVQ 52(R7), F5
+	FMOVQ 68(R7), F6
+	FMOVQ 84(R7), F7
+	FMOVQ 100(R7), F8
+	FMOVQ 116(R7), F9
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	WORD $0x6e21dc84 // V4 = mul [4 1]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	WORD $0x6e21dcc6 // V6 = mul [6 1]
+	WORD $0x6e21dce7 // V7 = mul [7 1]
+	WORD $0x6e21dd08 // V8 = mul [8 1]
+	WORD $0x6e21dd29 // V9 = mul [9 1]
+	FMOVQ 0(R7), F10
+	FMOVQ 16(R7), F11
+	FMOVQ 32(R7), F12
+	FMOVQ 48(R7), F13
+	FMOVQ 64(R7), F14
+	FMOVQ 80(R7), F15
+	FMOVQ 96(R7), F16
+	FMOVQ 112(R7), F17
+	FMOVQ 8(R7), F18
+	FMOVQ 24(R7), F19
+	FMOVQ 40(R7), F20
+	FMOVQ 56(R7), F21
+	FMOVQ 72(R7), F22
+	FMOVQ 88(R7), F23
+	FMOVQ 104(R7), F24
+	FMOVQ 120(R7), F25
+	WORD $0x4e32d552 // V18 = add [10 18]
+	WORD $0x4e33d573 // V19 = add [11 19]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	WORD $0x4e38d618 // V24 = add [16 24]
+	WORD $0x4e39d639 // V25 = add [17 25]
+	WORD $0x4e20ce42 // V2 = muladd [18 0]
+	WORD $0x4e20ce63 // V3 = muladd [19 0]
+	WORD $0x4e20ce84 // V4 = muladd [20 0]
+	WORD $0x4e20cea5 // V5 = muladd [21 0]
+	WORD $0x4e20cec6 // V6 = muladd [22 0]
+	WORD $0x4e20cee7 // V7 = muladd [23 0]
+	WORD $0x4e20cf08 // V8 = muladd [24 0]
+	WORD $0x4e20cf29 // V9 = muladd [25 0]
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F5, 48(R6)
+	FMOVQ F6, 64(R6)
+	FMOVQ F7, 80(R6)
+	FMOVQ F8, 96(R6)
+	FMOVQ F9, 112(R6)
+	MOVD $4, R4
+	MOVD 232(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	SUBS $1, R8
+	BNE l3
+l4:
+	ADD $32, R2
+	B l1
+l2:
+l5:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l6
+	MOVD 200(R0), R6
+	ADD R2<<2, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	MOVD 224(R0), R8
+	CMP $0, R8
+	BLE l8
+l7:
+	FMOVQ 4(R7), F2
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	FMOVQ 0(R7), F3
+	FMOVQ 8(R7), F4
+	WORD $0x4e24d464 // V4 = add [3 4]
+	WORD $0x4e20cc82 // V2 = muladd [4 0]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 232(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	SUBS $1, R8
+	BNE l7
+l8:
+	ADD $4, R2
+	B l5
+l6:
+	RET
+
+// 8 copies are interleaved.
+TEXT ·binomialDown3NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 200(R0), R6
+	ADD R2<<2, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	MOVD 40(R0), R8
+	ADD R2<<2, R8
+	MOVD 80(R0), R9
+	ADD R2<<2, R9
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	MOVD 224(R0), R10
+	CMP $0, R10
+	BLE l4
+l3:
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	FMOVQ 32(R8), F4
+	FMOVQ 48(R8), F5
+	FMOVQ 64(R8), F6
+	FMOVQ 80(R8), F7
+	FMOVQ 96(R8), F8
+	FMOVQ 112(R8), F9
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	WORD $0x6e21dc84 // V4 = mul [4 1]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	WORD $0x6e21dcc6 // V6 = mul [6 1]
+	WORD $0x6e21dce7 // V7 = mul [7 1]
+	WORD $0x6e21dd08 // V8 = mul [8 1]
+	WORD $0x6e21dd29 // V9 = mul [9 1]
+	FMOVQ 0(R7), F10
+	FMOVQ 16(R7), F11
+	FMOVQ 32(R7), F12
+	FMOVQ 48(R7), F13
+	FMOVQ 64(R7), F14
+	FMOVQ 80(R7), F15
+	FMOVQ 96(R7), F16
+	FMOVQ 112(R7), F17
+	FMOVQ 0(R9), F18
+	FMOVQ 16(R9), F19
+	FMOVQ 32(R9), F20
+	FMOVQ 48(R9), F21
+	FMOVQ 64(R9), F22
+	FMOVQ 80(R9), F23
+	FMOVQ 96(R9), F24
+	FMOVQ 112(R9), F25
+	WORD $0x4e32d552 // V18 = add [10 18]
+	WORD $0x4e33d573 // V19 = add [11 19]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	WORD $0x4e38d618 // V24 = add [16 24]
+	WORD $0x4e39d639 // V25 = add [17 25]
+	WORD $0x4e20ce42 // V2 = muladd [18 0]
+	WORD $0x4e20ce63 // V3 = muladd [19 0]
+	WORD $0x4e20ce84 // V4 = muladd [20 0]
+	WORD $0x4e20cea5 // V5 = muladd [21 0]
+	WORD $0x4e20cec6 // V6 = muladd [22 0]
+	WORD $0x4e20cee7 // V7 = muladd [23 0]
+	WORD $0x4e20cf08 // V8 = muladd [24 0]
+	WORD $0x4e20cf29 // V9 = muladd [25 0]
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F5, 48(R6)
+	FMOVQ F6, 64(R6)
+	FMOVQ F7, 80(R6)
+	FMOVQ F8, 96(R6)
+	FMOVQ F9, 112(R6)
+	MOVD $4, R4
+	MOVD 232(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R8
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R9
+	SUBS $1, R10
+	BNE l3
+l4:
+	ADD $32, R2
+	B l1
+l2:
+l5:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l6
+	MOVD 200(R0), R6
+	ADD R2<<2, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	MOVD 40(R0), R8
+	ADD R2<<2, R8
+	MOVD 80(R0), R9
+	ADD R2<<2, R9
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	MOVD 224(R0), R10
+	CMP $0, R10
+	BLE l8
+l7:
+	FMOVQ 0(R8), F2
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	FMOVQ 0(R7), F3
+	FMOVQ 0(R9), F4
+	WORD $0x4e24d464 // V4 = add [3 4]
+	WORD $0x4e20cc82 // V2 = muladd [4 0]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 232(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R8
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R9
+	SUBS $1, R10
+	BNE l7
+l8:
+	ADD $4, R2
+	B l5
+l6:
+	RET
+
+// 8 copies are interleaved.
+TEXT ·binomialAcross5NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 200(R0), R6
+	ADD R2<<2, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 224(R0), R8
+	CMP $0, R8
+	BLE l4
+l3:
+	FMOVQ 8(R7), F3
+	FMOVQ 24(R7), F4
+	FMOVQ 40(R7), F5
+	FMOVQ 56(R7), F6
+	FMOVQ 72(R7), F7
+	FMOVQ 88(R7), F8
+	FMOVQ 104(R7), F9
+	FMOVQ 120(R7), F10
+	WORD $0x6e22dc63 // V3 = mul [3 2]
+	WORD $0x6e22dc84 // V4 = mul [4 2]
+	WORD $0x6e22dca5 // V5 = mul [5 2]
+	WORD $0x6e22dcc6 // V6 = mul [6 2]
+	WORD $0x6e22dce7 // V7 = mul [7 2]
+	WORD $0x6e22dd08 // V8 = mul [8 2]
+	WORD $0x6e22dd29 // V9 = mul [9 2]
+	WORD $0x6e22dd4a // V10 = mul [10 2]
+	FMOVQ 0(R7), F11
+	FMOVQ 16(R7), F12
+	FMOVQ 32(R7), F13
+	FMOVQ 48(R7), F14
+	FMOVQ 64(R7), F15
+	FMOVQ 80(R7), F16
+	FMOVQ 96(R7), F17
+	FMOVQ 112(R7), F18
+	FMOVQ 16(R7), F19
+	FMOVQ 32(R7), F20
+	FMOVQ 48(R7), F21
+	FMOVQ 64(R7), F22
+	FMOVQ 80(R7), F23
+	FMOVQ 96(R7), F24
+	FMOVQ 112(R7), F25
+	FMOVQ 128(R7), F26
+	WORD $0x4e33d573 // V19 = add [11 19]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	WORD $0x4e38d618 // V24 = add [16 24]
+	WORD $0x4e39d639 // V25 = add [17 25]
+	WORD $0x4e3ad65a // V26 = add [18 26]
+	WORD $0x4e20ce63 // V3 = muladd [19 0]
+	WORD $0x4e20ce84 // V4 = muladd [20 0]
+	WORD $0x4e20cea5 // V5 = muladd [21 0]
+	WORD $0x4e20cec6 // V6 = muladd [22 0]
+	WORD $0x4e20cee7 // V7 = muladd [23 0]
+	WORD $0x4e20cf08 // V8 = muladd [24 0]
+	WORD $0x4e20cf29 // V9 = muladd [25 0]
+	WORD $0x4e20cf4a // V10 = muladd [26 0]
+	FMOVQ 4(R7), F11
+	FMOVQ 20(R7), F12
+	FMOVQ 36(R7), F13
+	FMOVQ 52(R7), F14
+	FMOVQ 68(R7), F15
+	FMOVQ 84(R7), F16
+	FMOVQ 100(R7), F17
+	FMOVQ 116(R7), F18
+	FMOVQ 12(R7), F19
+	FMOVQ 28(R7), F20
+	FMOVQ 44(R7), F21
+	FMOVQ 60(R7), F22
+	FMOVQ 76(R7), F23
+	FMOVQ 92(R7), F24
+	FMOVQ 108(R7), F25
+	FMOVQ 124(R7), F26
+	WORD $0x4e33d573 // V19 = add [11 19]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	WORD $0x4e38d618 // V24 = add [16 24]
+	WORD $0x4e39d639 // V25 = add [17 25]
+	WORD $0x4e3ad65a // V26 = add [18 26]
+	WORD $0x4e21ce63 // V3 = muladd [19 1]
+	WORD $0x4e21ce84 // V4 = muladd [20 1]
+	WORD $0x4e21cea5 // V5 = muladd [21 1]
+	WORD $0x4e21cec6 // V6 = muladd [22 1]
+	WORD $0x4e21cee7 // V7 = muladd [23 1]
+	WORD $0x4e21cf08 // V8 = muladd [24 1]
+	WORD $0x4e21cf29 // V9 = muladd [25 1]
+	WORD $0x4e21cf4a // V10 = muladd [26 1]
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 48(R6)
+	FMOVQ F7, 64(R6)
+	FMOVQ F8, 80(R6)
+	FMOVQ F9, 96(R6)
+	FMOVQ F10, 112(R6)
+	MOVD $4, R4
+	MOVD 232(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	SUBS $1, R8
+	BNE l3
+l4:
+	ADD $32, R2
+	B l1
+l2:
+l5:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l6
+	MOVD 200(R0), R6
+	ADD R2<<2, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 224(R0), R8
+	CMP $0, R8
+	BLE l8
+l7:
+	FMOVQ 8(R7), F3
+	WORD $0x6e22dc63 // V3 = mul [3 2]
+	FMOVQ 0(R7), F4
+	FMOVQ 16(R7), F5
+	WORD $0x4e25d485 // V5 = add [4 5]
+	WORD $0x4e20cca3 // V3 = muladd [5 0]
+	FMOVQ 4(R7), F4
+	FMOVQ 12(R7), F5
+	WORD $0x4e25d485 // V5 = add [4 5]
+	WORD $0x4e21cca3 // V3 = muladd [5 1]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 232(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	SUBS $1, R8
+	BNE l7
+l8:
+	ADD $4, R2
+	B l5
+l6:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·binomialDown5NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 200(R0), R6
+	ADD R2<<2, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	MOVD 40(R0), R8
+	ADD R2<<2, R8
+	MOVD 80(R0), R9
+	ADD R2<<2, R9
+	MOVD 120(R0), R10
+	ADD R2<<2, R10
+	MOVD 160(R0), R11
+	ADD R2<<2, R11
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 224(R0), R12
+	CMP $0, R12
+	BLE l4
+l3:
+	FMOVQ 0(R9), F3
+	FMOVQ 16(R9), F4
+	FMOVQ 32(R9), F5
+	FMOVQ 48(R9), F6
+	WORD $0x6e22dc63 // V3 = mul [3 2]
+	WORD $0x6e22dc84 // V4 = mul [4 2]
+	WORD $0x6e22dca5 // V5 = mul [5 2]
+	WORD $0x6e22dcc6 // V6 = mul [6 2]
+	FMOVQ 0(R7), F7
+	FMOVQ 16(R7), F8
+	FMOVQ 32(R7), F9
+	FMOVQ 48(R7), F10
+	FMOVQ 0(R11), F11
+	FMOVQ 16(R11), F12
+	FMOVQ 32(R11), F13
+	FMOVQ 48(R11), F14
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e20cd63 // V3 = muladd [11 0]
+	WORD $0x4e20cd84 // V4 = muladd [12 0]
+	WORD $0x4e20cda5 // V5 = muladd [13 0]
+	WORD $0x4e20cdc6 // V6 = muladd [14 0]
+	FMOVQ 0(R8), F7
+	FMOVQ 16(R8), F8
+	FMOVQ 32(R8), F9
+	FMOVQ 48(R8), F10
+	FMOVQ 0(R10), F11
+	FMOVQ 16(R10), F12
+	FMOVQ 32(R10), F13
+	FMOVQ 48(R10), F14
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e21cd63 // V3 = muladd [11 1]
+	WORD $0x4e21cd84 // V4 = muladd [12 1]
+	WORD $0x4e21cda5 // V5 = muladd [13 1]
+	WORD $0x4e21cdc6 // V6 = muladd [14 1]
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 48(R6)
+	MOVD $4, R4
+	MOVD 232(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R8
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R9
+	MOVD $4, R4
+	MOVD 152(R0), R5
+	MUL R5, R4
+	ADD R4, R10
+	MOVD $4, R4
+	MOVD 192(R0), R5
+	MUL R5, R4
+	ADD R4, R11
+	SUBS $1, R12
+	BNE l3
+l4:
+	ADD $16, R2
+	B l1
+l2:
+l5:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l6
+	MOVD 200(R0), R6
+	ADD R2<<2, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	MOVD 40(R0), R8
+	ADD R2<<2, R8
+	MOVD 80(R0), R9
+	ADD R2<<2, R9
+	MOVD 120(R0), R10
+	ADD R2<<2, R10
+	MOVD 160(R0), R11
+	ADD R2<<2, R11
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 224(R0), R12
+	CMP $0, R12
+	BLE l8
+l7:
+	FMOVQ 0(R9), F3
+	WORD $0x6e22dc63 // V3 = mul [3 2]
+	FMOVQ 0(R7), F4
+	FMOVQ 0(R11), F5
+	WORD $0x4e25d485 // V5 = add [4 5]
+	WORD $0x4e20cca3 // V3 = muladd [5 0]
+	FMOVQ 0(R8), F4
+	FMOVQ 0(R10), F5
+	WORD $0x4e25d485 // V5 = add [4 5]
+	WORD $0x4e21cca3 // V3 = muladd [5 1]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 232(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R8
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R9
+	MOVD $4, R4
+	MOVD 152(R0), R5
+	MUL R5, R4
+	ADD R4, R10
+	MOVD $4, R4
+	MOVD 192(R0), R5
+	MUL R5, R4
+	ADD R4, R11
+	SUBS $1, R12
+	BNE l7
+l8:
+	ADD $4, R2
+	B l5
+l6:
+	RET
+
+// 8 copies are interleaved.
+TEXT ·doubleRowNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	MOVD 48(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	FMOVQ 0(R7), F8
+	FMOVQ 16(R7), F9
+	FMOVQ 32(R7), F10
+	FMOVQ 48(R7), F11
+	FMOVQ 64(R7), F12
+	FMOVQ 80(R7), F13
+	FMOVQ 96(R7), F14
+	FMOVQ 112(R7), F15
+	WORD $0x4e28d408 // V8 = add [0 8]
+	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e2ad44a // V10 = add [2 10]
+	WORD $0x4e2bd46b // V11 = add [3 11]
+	WORD $0x4e2cd48c // V12 = add [4 12]
+	WORD $0x4e2dd4ad // V13 = add [5 13]
+	WORD $0x4e2ed4ce // V14 = add [6 14]
+	WORD $0x4e2fd4ef // V15 = add [7 15]
+	FMOVQ 4(R6), F0
+	FMOVQ 20(R6), F1
+	FMOVQ 36(R6), F2
+	FMOVQ 52(R6), F3
+	FMOVQ 68(R6), F4
+	FMOVQ 84(R6), F5
+	FMOVQ 100(R6), F6
+	FMOVQ 116(R6), F7
+	FMOVQ 4(R7), F16
+	FMOVQ 20(R7), F17
+	FMOVQ 36(R7), F18
+	FMOVQ 52(R7), F19
+	FMOVQ 68(R7), F20
+	FMOVQ 84(R7), F21
+	FMOVQ 100(R7), F22
+	FMOVQ 116(R7), F23
+	WORD $0x4e30d410 // V16 = add [0 16]
+	WORD $0x4e31d431 // V17 = add [1 17]
+	WORD $0x4e32d452 // V18 = add [2 18]
+	WORD $0x4e33d473 // V19 = add [3 19]
+	WORD $0x4e34d494 // V20 = add [4 20]
+	WORD $0x4e35d4b5 // V21 = add [5 21]
+	WORD $0x4e36d4d6 // V22 = add [6 22]
+	WORD $0x4e37d4f7 // V23 = add [7 23]
+	MOVD 0(R0), R6
+	ADD R2<<3, R6
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dd01 // V1 = mul [8 0]
+	WORD $0x6e20dd22 // V2 = mul [9 0]
+	WORD $0x6e20dd43 // V3 = mul [10 0]
+	WORD $0x6e20dd64 // V4 = mul [11 0]
+	WORD $0x6e20dd85 // V5 = mul [12 0]
+	WORD $0x6e20dda6 // V6 = mul [13 0]
+	WORD $0x6e20ddc7 // V7 = mul [14 0]
+	WORD $0x6e20dde0 // V0 = mul [15 0]
+	WORD $0x4e30d510 // V16 = add [8 16]
+	WORD $0x4e31d531 // V17 = add [9 17]
+	WORD $0x4e32d552 // V18 = add [10 18]
+	WORD $0x4e33d573 // V19 = add [11 19]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28de10 // V16 = mul [16 8]
+	WORD $0x6e28de31 // V17 = mul [17 8]
+	WORD $0x6e28de52 // V18 = mul [18 8]
+	WORD $0x6e28de73 // V19 = mul [19 8]
+	WORD $0x6e28de94 // V20 = mul [20 8]
+	WORD $0x6e28deb5 // V21 = mul [21 8]
+	WORD $0x6e28ded6 // V22 = mul [22 8]
+	WORD $0x6e28dee8 // V8 = mul [23 8]
+	WORD $0x4e903829 // V9 = ziplow [1 16]
+	WORD $0x4e91384a // V10 = ziplow [2 17]
+	WORD $0x4e92386b // V11 = ziplow [3 18]
+	WORD $0x4e93388c // V12 = ziplow [4 19]
+	WORD $0x4e9438ad // V13 = ziplow [5 20]
+	WORD $0x4e9538ce // V14 = ziplow [6 21]
+	WORD $0x4e9638ef // V15 = ziplow [7 22]
+	WORD $0x4e883817 // V23 = ziplow [0 8]
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 64(R6)
+	FMOVQ F12, 96(R6)
+	FMOVQ F13, 128(R6)
+	FMOVQ F14, 160(R6)
+	FMOVQ F15, 192(R6)
+	FMOVQ F23, 224(R6)
+	WORD $0x4e907830 // V16 = ziptop [1 16]
+	WORD $0x4e917851 // V17 = ziptop [2 17]
+	WORD $0x4e927872 // V18 = ziptop [3 18]
+	WORD $0x4e937893 // V19 = ziptop [4 19]
+	WORD $0x4e9478b4 // V20 = ziptop [5 20]
+	WORD $0x4e9578d5 // V21 = ziptop [6 21]
+	WORD $0x4e9678f6 // V22 = ziptop [7 22]
+	WORD $0x4e887808 // V8 = ziptop [0 8]
+	FMOVQ F16, 16(R6)
+	FMOVQ F17, 48(R6)
+	FMOVQ F18, 80(R6)
+	FMOVQ F19, 112(R6)
+	FMOVQ F20, 144(R6)
+	FMOVQ F21, 176(R6)
+	FMOVQ F22, 208(R6)
+	FMOVQ F8, 240(R6)
+	ADD $32, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	MOVD 48(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R6), F0
+	FMOVQ 0(R7), F1
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ 4(R6), F0
+	FMOVQ 4(R7), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	MOVD 0(R0), R6
+	ADD R2<<3, R6
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	FMOVQ F2, 0(R6)
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	FMOVQ F1, 16(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 8 copies are interleaved.
 TEXT ·filterAcrossNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
@@ -17,21 +808,21 @@ l1:
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	MOVD 48(R0), R7
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V7.S4]
 	MOVD 72(R0), R8
 	CMP $0, R8
@@ -132,7 +923,7 @@ l5:
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	MOVD 48(R0), R7
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	MOVD 72(R0), R8
 	CMP $0, R8
@@ -175,21 +966,21 @@ l1:
 	ADD $32, R2, R4
 	CMP R1, R4
 	BGT l2
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V7.S4]
 	MOVD 96(R0), R6
 	MOVD 120(R0), R7
@@ -239,7 +1030,7 @@ l5:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	MOVD 96(R0), R6
 	MOVD 120(R0), R7
@@ -276,37 +1067,37 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V15.S4]
 	MOVD 96(R0), R6
 	MOVD 120(R0), R7
@@ -380,13 +1171,13 @@ l5:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	MOVD 96(R0), R6
 	MOVD 120(R0), R7
@@ -678,7 +1469,7 @@ l1:
 	WORD $0x4ea5d605 // V5 = sub [16 5]
 	WORD $0x4ea6d626 // V6 = sub [17 6]
 	WORD $0x4ea7d647 // V7 = sub [18 7]
-	ADD $4, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4eafcc88 // V8 = negmuladd [4 15]
 	WORD $0x4eafcca9 // V9 = negmuladd [5 15]
@@ -867,7 +1658,7 @@ l3:
 	FMOVQ 0(R6), F6
 	WORD $0x4e26d4a7 // V7 = add [5 6]
 	WORD $0x4ea1d4e1 // V1 = sub [7 1]
-	ADD $4, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4ea7cc24 // V4 = negmuladd [1 7]
 	MOVD 288(R0), R6
@@ -1157,7 +1948,7 @@ l1:
 	WORD $0x4ea9d6a9 // V9 = sub [21 9]
 	WORD $0x4eaad6ca // V10 = sub [22 10]
 	WORD $0x4eabd6eb // V11 = sub [23 11]
-	ADD $4, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4eaccd10 // V16 = negmuladd [8 12]
 	WORD $0x4eaccd31 // V17 = negmuladd [9 12]
@@ -1314,7 +2105,7 @@ l3:
 	FMOVQ 12(R6), F5
 	WORD $0x4e25d465 // V5 = add [3 5]
 	WORD $0x4ea2d4a2 // V2 = sub [5 2]
-	ADD $4, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3cc44 // V4 = negmuladd [2 3]
 	ADD $356, R0, R4
@@ -1380,13 +2171,13 @@ l1:
 	FMOVQ 20(R7), F1
 	FMOVQ 36(R7), F2
 	FMOVQ 52(R7), F3
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dc00 // V0 = mul [0 4]
 	WORD $0x6e24dc21 // V1 = mul [1 4]
 	WORD $0x6e24dc42 // V2 = mul [2 4]
 	WORD $0x6e24dc64 // V4 = mul [3 4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R7), F5
 	FMOVQ 24(R7), F6
@@ -1400,7 +2191,7 @@ l1:
 	WORD $0x4eaad4ca // V10 = sub [6 10]
 	WORD $0x4eabd4eb // V11 = sub [7 11]
 	WORD $0x4eacd50c // V12 = sub [8 12]
-	ADD $8, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cd20 // V0 = muladd [9 5]
 	WORD $0x4e25cd41 // V1 = muladd [10 5]
@@ -1418,7 +2209,7 @@ l1:
 	WORD $0x4eaad4ca // V10 = sub [6 10]
 	WORD $0x4eabd4eb // V11 = sub [7 11]
 	WORD $0x4eacd50c // V12 = sub [8 12]
-	ADD $8, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e25cd26 // V6 = muladd [9 5]
@@ -1455,7 +2246,7 @@ l1:
 	WORD $0x4e31d5a9 // V9 = add [13 17]
 	WORD $0x4e32d5ca // V10 = add [14 18]
 	WORD $0x4e33d5eb // V11 = add [15 19]
-	ADD $12, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34cca0 // V0 = muladd [5 20]
 	WORD $0x4e34cd21 // V1 = muladd [9 20]
@@ -1465,7 +2256,7 @@ l1:
 	WORD $0x4eb1d5b1 // V17 = sub [13 17]
 	WORD $0x4eb2d5d2 // V18 = sub [14 18]
 	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	ADD $12, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25ce06 // V6 = muladd [16 5]
 	WORD $0x4e25ce27 // V7 = muladd [17 5]
@@ -1501,19 +2292,19 @@ l1:
 	FMOVQ 16(R6), F21
 	FMOVQ 32(R6), F22
 	FMOVQ 48(R6), F23
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4e381e94 // V20 = and [20 24]
 	WORD $0x4e381eb5 // V21 = and [21 24]
 	WORD $0x4e381ed6 // V22 = and [22 24]
 	WORD $0x4e381ef8 // V24 = and [23 24]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V23.S4]
 	WORD $0x6eb7e694 // V20 = less [20 23]
 	WORD $0x6eb7e6b5 // V21 = less [21 23]
 	WORD $0x6eb7e6d6 // V22 = less [22 23]
 	WORD $0x6eb7e717 // V23 = less [24 23]
-	ADD $20, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V31.B16
 	VBIT V20.B16, V16.B16, V31.B16
@@ -1525,13 +2316,13 @@ l1:
 	VBIT V22.B16, V18.B16, V31.B16
 	VMOV V31.B16, V22.B16
 	VBIT V23.B16, V19.B16, V24.B16
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V23.S4]
 	WORD $0x4e371e94 // V20 = and [20 23]
 	WORD $0x4e371eb5 // V21 = and [21 23]
 	WORD $0x4e371ed6 // V22 = and [22 23]
 	WORD $0x4e371f17 // V23 = and [24 23]
-	ADD $24, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x6e34e714 // V20 = lessequal [24 20]
 	WORD $0x6e35e715 // V21 = lessequal [24 21]
@@ -1543,7 +2334,7 @@ l1:
 	WORD $0x4ea9d5a9 // V9 = sub [13 9]
 	WORD $0x4eaad5ca // V10 = sub [14 10]
 	WORD $0x4eabd5eb // V11 = sub [15 11]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V12.S4]
 	VMOV V12.B16, V31.B16
 	VBIT V20.B16, V3.B16, V31.B16
@@ -1571,7 +2362,7 @@ l1:
 	WORD $0x6e27dc27 // V7 = mul [1 7]
 	WORD $0x6e28dc48 // V8 = mul [2 8]
 	WORD $0x6e24dca4 // V4 = mul [5 4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
 	VBIT V20.B16, V6.B16, V31.B16
@@ -1591,7 +2382,7 @@ l1:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
 	VBIT V20.B16, V16.B16, V31.B16
@@ -1628,21 +2419,21 @@ l3:
 	ADD R2<<2, R9
 	PRFM 0(R9), PLDL1KEEP
 	FMOVQ 4(R7), F0
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 8(R7), F2
 	FMOVQ 0(R7), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $8, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	FMOVQ 4(R8), F2
 	FMOVQ 4(R6), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $8, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	FMOVQ 8(R8), F2
@@ -1652,11 +2443,11 @@ l3:
 	FMOVQ 0(R8), F4
 	WORD $0x4ea4d444 // V4 = sub [2 4]
 	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $12, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc41 // V1 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $12, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $208, R0, R4
@@ -1671,25 +2462,25 @@ l3:
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F5
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e261ca6 // V6 = and [5 6]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e4c5 // V5 = less [6 5]
-	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V5.B16, V4.B16, V6.B16
 	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
+	WORD $0x6ea5e4c5 // V5 = less [6 5]
+	ADD $36, R3, R4
+	VLD1R (R4), [V6.S4]
+	VBIT V5.B16, V4.B16, V6.B16
+	ADD $32, R3, R4
+	VLD1R (R4), [V5.S4]
 	WORD $0x4e251cc5 // V5 = and [6 5]
-	ADD $24, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e25e4c5 // V5 = lessequal [6 5]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	WORD $0x4ea0d460 // V0 = sub [3 0]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	VBIT V5.B16, V0.B16, V3.B16
 	FMOVQ F3, 0(R6)
@@ -1699,7 +2490,7 @@ l3:
 	ADD R4, R6
 	WORD $0x4e22d442 // V2 = add [2 2]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	VBIT V5.B16, V1.B16, V0.B16
 	FMOVQ F0, 0(R6)
@@ -1707,7 +2498,7 @@ l3:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	VBIT V5.B16, V4.B16, V0.B16
 	FMOVQ F0, 0(R6)
@@ -1750,13 +2541,13 @@ l1:
 	FMOVQ 24(R8), F1
 	FMOVQ 40(R8), F2
 	FMOVQ 56(R8), F3
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dc00 // V0 = mul [0 4]
 	WORD $0x6e24dc21 // V1 = mul [1 4]
 	WORD $0x6e24dc42 // V2 = mul [2 4]
 	WORD $0x6e24dc64 // V4 = mul [3 4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R8), F5
 	FMOVQ 28(R8), F6
@@ -1770,7 +2561,7 @@ l1:
 	WORD $0x4eaad4ca // V10 = sub [6 10]
 	WORD $0x4eabd4eb // V11 = sub [7 11]
 	WORD $0x4eacd50c // V12 = sub [8 12]
-	ADD $28, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cd20 // V0 = muladd [9 5]
 	WORD $0x4e25cd41 // V1 = muladd [10 5]
@@ -1788,7 +2579,7 @@ l1:
 	WORD $0x4eaad4ca // V10 = sub [6 10]
 	WORD $0x4eabd4eb // V11 = sub [7 11]
 	WORD $0x4eacd50c // V12 = sub [8 12]
-	ADD $28, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V3.B16, V6.B16
 	WORD $0x4e25cd26 // V6 = muladd [9 5]
@@ -1809,7 +2600,7 @@ l1:
 	WORD $0x4eadd52d // V13 = sub [9 13]
 	WORD $0x4eaed54e // V14 = sub [10 14]
 	WORD $0x4eafd56f // V15 = sub [11 15]
-	ADD $32, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cd80 // V0 = muladd [12 5]
 	WORD $0x4e25cda1 // V1 = muladd [13 5]
@@ -1827,7 +2618,7 @@ l1:
 	WORD $0x4eadd52d // V13 = sub [9 13]
 	WORD $0x4eaed54e // V14 = sub [10 14]
 	WORD $0x4eafd56f // V15 = sub [11 15]
-	ADD $32, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cd86 // V6 = muladd [12 5]
 	WORD $0x4e25cda7 // V7 = muladd [13 5]
@@ -1861,7 +2652,7 @@ l1:
 	WORD $0x4e31d5a9 // V9 = add [13 17]
 	WORD $0x4e32d5ca // V10 = add [14 18]
 	WORD $0x4e33d5eb // V11 = add [15 19]
-	ADD $36, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34cca0 // V0 = muladd [5 20]
 	WORD $0x4e34cd21 // V1 = muladd [9 20]
@@ -1871,7 +2662,7 @@ l1:
 	WORD $0x4eb1d5b1 // V17 = sub [13 17]
 	WORD $0x4eb2d5d2 // V18 = sub [14 18]
 	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	ADD $36, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25ce06 // V6 = muladd [16 5]
 	WORD $0x4e25ce27 // V7 = muladd [17 5]
@@ -1905,7 +2696,7 @@ l1:
 	WORD $0x4e31d5a9 // V9 = add [13 17]
 	WORD $0x4e32d5ca // V10 = add [14 18]
 	WORD $0x4e33d5eb // V11 = add [15 19]
-	ADD $40, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34cca0 // V0 = muladd [5 20]
 	WORD $0x4e34cd21 // V1 = muladd [9 20]
@@ -1915,7 +2706,7 @@ l1:
 	WORD $0x4eb1d5b1 // V17 = sub [13 17]
 	WORD $0x4eb2d5d2 // V18 = sub [14 18]
 	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	ADD $44, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25ce06 // V6 = muladd [16 5]
 	WORD $0x4e25ce27 // V7 = muladd [17 5]
@@ -1949,7 +2740,7 @@ l1:
 	WORD $0x4e31d5a9 // V9 = add [13 17]
 	WORD $0x4e32d5ca // V10 = add [14 18]
 	WORD $0x4e33d5eb // V11 = add [15 19]
-	ADD $44, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34cca0 // V0 = muladd [5 20]
 	WORD $0x4e34cd21 // V1 = muladd [9 20]
@@ -1959,7 +2750,7 @@ l1:
 	WORD $0x4eb1d5b1 // V17 = sub [13 17]
 	WORD $0x4eb2d5d2 // V18 = sub [14 18]
 	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	ADD $40, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25ce06 // V6 = muladd [16 5]
 	WORD $0x4e25ce27 // V7 = muladd [17 5]
@@ -1993,7 +2784,7 @@ l1:
 	WORD $0x4e31d5a9 // V9 = add [13 17]
 	WORD $0x4e32d5ca // V10 = add [14 18]
 	WORD $0x4e33d5eb // V11 = add [15 19]
-	ADD $48, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34cca0 // V0 = muladd [5 20]
 	WORD $0x4e34cd21 // V1 = muladd [9 20]
@@ -2003,7 +2794,7 @@ l1:
 	WORD $0x4eb1d5b1 // V17 = sub [13 17]
 	WORD $0x4eb2d5d2 // V18 = sub [14 18]
 	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	ADD $48, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25ce06 // V6 = muladd [16 5]
 	WORD $0x4e25ce27 // V7 = muladd [17 5]
@@ -2039,19 +2830,19 @@ l1:
 	FMOVQ 16(R6), F21
 	FMOVQ 32(R6), F22
 	FMOVQ 48(R6), F23
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4e381e94 // V20 = and [20 24]
 	WORD $0x4e381eb5 // V21 = and [21 24]
 	WORD $0x4e381ed6 // V22 = and [22 24]
 	WORD $0x4e381ef8 // V24 = and [23 24]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V23.S4]
 	WORD $0x6eb7e694 // V20 = less [20 23]
 	WORD $0x6eb7e6b5 // V21 = less [21 23]
 	WORD $0x6eb7e6d6 // V22 = less [22 23]
 	WORD $0x6eb7e717 // V23 = less [24 23]
-	ADD $20, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V31.B16
 	VBIT V20.B16, V16.B16, V31.B16
@@ -2063,13 +2854,13 @@ l1:
 	VBIT V22.B16, V18.B16, V31.B16
 	VMOV V31.B16, V22.B16
 	VBIT V23.B16, V19.B16, V24.B16
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V23.S4]
 	WORD $0x4e371e94 // V20 = and [20 23]
 	WORD $0x4e371eb5 // V21 = and [21 23]
 	WORD $0x4e371ed6 // V22 = and [22 23]
 	WORD $0x4e371f17 // V23 = and [24 23]
-	ADD $24, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x6e34e714 // V20 = lessequal [24 20]
 	WORD $0x6e35e715 // V21 = lessequal [24 21]
@@ -2081,7 +2872,7 @@ l1:
 	WORD $0x4ea9d5a9 // V9 = sub [13 9]
 	WORD $0x4eaad5ca // V10 = sub [14 10]
 	WORD $0x4eabd5eb // V11 = sub [15 11]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V12.S4]
 	VMOV V12.B16, V31.B16
 	VBIT V20.B16, V3.B16, V31.B16
@@ -2109,7 +2900,7 @@ l1:
 	WORD $0x6e27dc27 // V7 = mul [1 7]
 	WORD $0x6e28dc48 // V8 = mul [2 8]
 	WORD $0x6e24dca4 // V4 = mul [5 4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
 	VBIT V20.B16, V6.B16, V31.B16
@@ -2129,7 +2920,7 @@ l1:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
 	VBIT V20.B16, V16.B16, V31.B16
@@ -2170,33 +2961,33 @@ l3:
 	ADD R2<<2, R11
 	PRFM 0(R11), PLDL1KEEP
 	FMOVQ 8(R8), F0
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 12(R8), F2
 	FMOVQ 4(R8), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $28, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	FMOVQ 8(R9), F2
 	FMOVQ 8(R7), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $28, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	FMOVQ 16(R8), F2
 	FMOVQ 0(R8), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $32, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	FMOVQ 8(R10), F2
 	FMOVQ 8(R6), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $32, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	FMOVQ 12(R9), F2
@@ -2206,11 +2997,11 @@ l3:
 	FMOVQ 4(R9), F4
 	WORD $0x4ea4d444 // V4 = sub [2 4]
 	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $36, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc41 // V1 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $36, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	FMOVQ 16(R9), F2
@@ -2220,11 +3011,11 @@ l3:
 	FMOVQ 0(R9), F4
 	WORD $0x4ea4d444 // V4 = sub [2 4]
 	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $40, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc41 // V1 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $44, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	FMOVQ 12(R10), F2
@@ -2234,11 +3025,11 @@ l3:
 	FMOVQ 4(R10), F4
 	WORD $0x4ea4d444 // V4 = sub [2 4]
 	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $44, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc41 // V1 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $40, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	FMOVQ 16(R10), F2
@@ -2248,11 +3039,11 @@ l3:
 	FMOVQ 0(R10), F4
 	WORD $0x4ea4d444 // V4 = sub [2 4]
 	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $48, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc41 // V1 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $48, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $208, R0, R4
@@ -2267,25 +3058,25 @@ l3:
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F5
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e261ca6 // V6 = and [5 6]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e4c5 // V5 = less [6 5]
-	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V5.B16, V4.B16, V6.B16
 	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
+	WORD $0x6ea5e4c5 // V5 = less [6 5]
+	ADD $36, R3, R4
+	VLD1R (R4), [V6.S4]
+	VBIT V5.B16, V4.B16, V6.B16
+	ADD $32, R3, R4
+	VLD1R (R4), [V5.S4]
 	WORD $0x4e251cc5 // V5 = and [6 5]
-	ADD $24, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e25e4c5 // V5 = lessequal [6 5]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	WORD $0x4ea0d460 // V0 = sub [3 0]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	VBIT V5.B16, V0.B16, V3.B16
 	FMOVQ F3, 0(R6)
@@ -2295,7 +3086,7 @@ l3:
 	ADD R4, R6
 	WORD $0x4e22d442 // V2 = add [2 2]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	VBIT V5.B16, V1.B16, V0.B16
 	FMOVQ F0, 0(R6)
@@ -2303,7 +3094,7 @@ l3:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	VBIT V5.B16, V4.B16, V0.B16
 	FMOVQ F0, 0(R6)
@@ -2316,796 +3107,141 @@ l3:
 l4:
 	RET
 
-// 8 copies are interleaved.
-TEXT ·halveDown5NEON(SB), 0, $0-16
+// 4 copies are interleaved.
+TEXT ·halveAcrossNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
 	MOVD $constants<>(SB), R3
 l1:
-	ADD $32, R2, R4
+	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 48(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
-	ADD $52, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc00 // V0 = mul [0 8]
-	WORD $0x6e28dc21 // V1 = mul [1 8]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca5 // V5 = mul [5 8]
-	WORD $0x6e28dcc6 // V6 = mul [6 8]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
-	MOVD 0(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
-	MOVD 96(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	FMOVQ 64(R6), F20
-	FMOVQ 80(R6), F21
-	FMOVQ 96(R6), F22
-	FMOVQ 112(R6), F23
-	WORD $0x4e30d4f0 // V16 = add [7 16]
-	WORD $0x4e31d531 // V17 = add [9 17]
-	WORD $0x4e32d552 // V18 = add [10 18]
-	WORD $0x4e33d573 // V19 = add [11 19]
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
-	ADD $56, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27ce00 // V0 = muladd [16 7]
-	WORD $0x4e27ce21 // V1 = muladd [17 7]
-	WORD $0x4e27ce42 // V2 = muladd [18 7]
-	WORD $0x4e27ce63 // V3 = muladd [19 7]
-	WORD $0x4e27ce84 // V4 = muladd [20 7]
-	WORD $0x4e27cea5 // V5 = muladd [21 7]
-	WORD $0x4e27cec6 // V6 = muladd [22 7]
-	WORD $0x4e27cee8 // V8 = muladd [23 7]
 	MOVD 24(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
-	MOVD 72(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	FMOVQ 64(R6), F20
-	FMOVQ 80(R6), F21
-	FMOVQ 96(R6), F22
-	FMOVQ 112(R6), F23
-	WORD $0x4e30d4f0 // V16 = add [7 16]
-	WORD $0x4e31d531 // V17 = add [9 17]
-	WORD $0x4e32d552 // V18 = add [10 18]
-	WORD $0x4e33d573 // V19 = add [11 19]
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
-	ADD $60, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27ce00 // V0 = muladd [16 7]
-	WORD $0x4e27ce21 // V1 = muladd [17 7]
-	WORD $0x4e27ce42 // V2 = muladd [18 7]
-	WORD $0x4e27ce63 // V3 = muladd [19 7]
-	WORD $0x4e27ce84 // V4 = muladd [20 7]
-	WORD $0x4e27cea5 // V5 = muladd [21 7]
-	WORD $0x4e27cec6 // V6 = muladd [22 7]
-	WORD $0x4e27cee8 // V8 = muladd [23 7]
-	MOVD 168(R0), R6
+	ADD R2<<3, R6
+	MOVD 48(R0), R7
+	ADD $16, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V3.S4]
+	MOVD 72(R0), R8
+	CMP $0, R8
+	BLE l4
+l3:
+	FMOVQ 0(R6), F4
+	FMOVQ 32(R6), F5
+	FMOVQ 64(R6), F6
+	FMOVQ 96(R6), F7
+	FMOVQ 16(R6), F8
+	FMOVQ 48(R6), F9
+	FMOVQ 80(R6), F10
+	FMOVQ 112(R6), F11
+	WORD $0x4e88188c // V12 = evens [4 8]
+	WORD $0x4e8918ad // V13 = evens [5 9]
+	WORD $0x4e8a18ce // V14 = evens [6 10]
+	WORD $0x4e8b18ef // V15 = evens [7 11]
+	WORD $0x4e885888 // V8 = odds [4 8]
+	WORD $0x4e8958a9 // V9 = odds [5 9]
+	WORD $0x4e8a58ca // V10 = odds [6 10]
+	WORD $0x4e8b58eb // V11 = odds [7 11]
+	ADD $4, R7, R4
+	VLD1R (R4), [V4.S4]
+	ADD $0, R7, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V0.B16, V6.B16
+	WORD $0x4e25cd86 // V6 = muladd [12 5]
+	VMOV V1.B16, V7.B16
+	WORD $0x4e25cda7 // V7 = muladd [13 5]
+	VMOV V2.B16, V12.B16
+	WORD $0x4e25cdcc // V12 = muladd [14 5]
+	VMOV V3.B16, V13.B16
+	WORD $0x4e25cded // V13 = muladd [15 5]
+	VMOV V6.B16, V0.B16
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	VMOV V7.B16, V1.B16
+	WORD $0x4e24cd21 // V1 = muladd [9 4]
+	VMOV V12.B16, V2.B16
+	WORD $0x4e24cd42 // V2 = muladd [10 4]
+	VMOV V13.B16, V3.B16
+	WORD $0x4e24cd63 // V3 = muladd [11 4]
+	ADD $8, R6
+	ADD $8, R7
+	SUBS $1, R8
+	BNE l3
+l4:
+	FMOVQ 0(R6), F4
+	FMOVQ 32(R6), F5
+	FMOVQ 64(R6), F6
+	FMOVQ 96(R6), F7
+	FMOVQ 16(R6), F8
+	FMOVQ 48(R6), F9
+	FMOVQ 80(R6), F10
+	FMOVQ 112(R6), F11
+	WORD $0x4e881888 // V8 = evens [4 8]
+	WORD $0x4e8918a9 // V9 = evens [5 9]
+	WORD $0x4e8a18ca // V10 = evens [6 10]
+	WORD $0x4e8b18eb // V11 = evens [7 11]
+	ADD $0, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	WORD $0x4e24cd21 // V1 = muladd [9 4]
+	WORD $0x4e24cd42 // V2 = muladd [10 4]
+	WORD $0x4e24cd63 // V3 = muladd [11 4]
+	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
 	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F8, 112(R6)
-	ADD $32, R2
-	B l1
-l2:
-l3:
-	ADD $4, R2, R4
-	CMP R1, R4
-	BGT l4
-	MOVD 48(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $52, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	MOVD 0(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD 96(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
-	ADD $56, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
-	MOVD 24(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD 72(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
-	ADD $60, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
-	MOVD 168(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
-	ADD $4, R2
-	B l3
-l4:
-	RET
-
-// 4 copies are interleaved.
-TEXT ·halveAcross5NEON(SB), 0, $80-16
-	MOVD a+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD $0, R2
-	MOVD $constants<>(SB), R3
-l1:
-	ADD $16, R2, R4
-	CMP R1, R4
-	BGT l2
-	MOVD 168(R0), R6
-	MOVD 264(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	FMOVQ F0, 16(RSP)
-	FMOVQ F1, 32(RSP)
-	FMOVQ F2, 48(RSP)
-	FMOVQ F3, 64(RSP)
-	MOVW 16(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 32(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
-	MOVW 48(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
-	MOVW 64(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F3
-	MOVW 20(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F4
-	MOVW 36(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F5
-	MOVW 52(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F6
-	MOVW 68(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
-	WORD $0x4e843808 // V8 = ziplow [0 4]
-	WORD $0x4e853829 // V9 = ziplow [1 5]
-	WORD $0x4e86384a // V10 = ziplow [2 6]
-	WORD $0x4e87386b // V11 = ziplow [3 7]
-	WORD $0x4e847804 // V4 = ziptop [0 4]
-	WORD $0x4e857825 // V5 = ziptop [1 5]
-	WORD $0x4e867846 // V6 = ziptop [2 6]
-	WORD $0x4e877867 // V7 = ziptop [3 7]
-	MOVW 24(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 40(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
-	MOVW 56(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
-	MOVW 72(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F3
-	MOVW 28(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F12
-	MOVW 44(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F13
-	MOVW 60(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F14
-	MOVW 76(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F15
-	WORD $0x4e8c3810 // V16 = ziplow [0 12]
-	WORD $0x4e8d3831 // V17 = ziplow [1 13]
-	WORD $0x4e8e3852 // V18 = ziplow [2 14]
-	WORD $0x4e8f3873 // V19 = ziplow [3 15]
-	WORD $0x4e8c780c // V12 = ziptop [0 12]
-	WORD $0x4e8d782d // V13 = ziptop [1 13]
-	WORD $0x4e8e784e // V14 = ziptop [2 14]
-	WORD $0x4e8f786f // V15 = ziptop [3 15]
-	WORD $0x4ed03900 // V0 = catlow [8 16]
-	WORD $0x4ed13921 // V1 = catlow [9 17]
-	WORD $0x4ed23942 // V2 = catlow [10 18]
-	WORD $0x4ed33963 // V3 = catlow [11 19]
-	WORD $0x4ed07910 // V16 = cattop [8 16]
-	WORD $0x4ed17931 // V17 = cattop [9 17]
-	WORD $0x4ed27952 // V18 = cattop [10 18]
-	WORD $0x4ed37973 // V19 = cattop [11 19]
-	WORD $0x4ecc3888 // V8 = catlow [4 12]
-	WORD $0x4ecd38a9 // V9 = catlow [5 13]
-	WORD $0x4ece38ca // V10 = catlow [6 14]
-	WORD $0x4ecf38eb // V11 = catlow [7 15]
-	WORD $0x4ecc788c // V12 = cattop [4 12]
-	WORD $0x4ecd78ad // V13 = cattop [5 13]
-	WORD $0x4ece78ce // V14 = cattop [6 14]
-	WORD $0x4ecf78ef // V15 = cattop [7 15]
-	ADD $56, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc05 // V5 = mul [0 4]
-	WORD $0x6e24dc26 // V6 = mul [1 4]
-	WORD $0x6e24dc47 // V7 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	ADD $60, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce05 // V5 = muladd [16 20]
-	WORD $0x4e34ce26 // V6 = muladd [17 20]
-	WORD $0x4e34ce47 // V7 = muladd [18 20]
-	WORD $0x4e34ce64 // V4 = muladd [19 20]
-	ADD $52, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd05 // V5 = muladd [8 16]
-	WORD $0x4e30cd26 // V6 = muladd [9 16]
-	WORD $0x4e30cd47 // V7 = muladd [10 16]
-	WORD $0x4e30cd64 // V4 = muladd [11 16]
-	ADD $60, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cd85 // V5 = muladd [12 8]
-	WORD $0x4e28cda6 // V6 = muladd [13 8]
-	WORD $0x4e28cdc7 // V7 = muladd [14 8]
-	WORD $0x4e28cde4 // V4 = muladd [15 8]
-	MOVD 192(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F5, 0(R6)
-	FMOVQ F6, 16(R6)
-	FMOVQ F7, 32(R6)
-	FMOVQ F4, 48(R6)
-	ADD $56, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	MOVD 216(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
-l3:
+l5:
 	ADD $4, R2, R4
 	CMP R1, R4
-	BGT l4
-	MOVD 168(R0), R6
-	MOVD 264(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ F0, 16(RSP)
-	MOVW 16(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 20(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
-	WORD $0x4e813802 // V2 = ziplow [0 1]
-	WORD $0x4e817801 // V1 = ziptop [0 1]
-	MOVW 24(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 28(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F3
-	WORD $0x4e833804 // V4 = ziplow [0 3]
-	WORD $0x4e837803 // V3 = ziptop [0 3]
-	WORD $0x4ec43840 // V0 = catlow [2 4]
-	WORD $0x4ec47844 // V4 = cattop [2 4]
-	WORD $0x4ec33822 // V2 = catlow [1 3]
-	WORD $0x4ec37823 // V3 = cattop [1 3]
-	ADD $56, R3, R4
+	BGT l6
+	MOVD 24(R0), R6
+	ADD R2<<3, R6
+	MOVD 48(R0), R7
+	ADD $16, R3, R4
+	VLD1R (R4), [V0.S4]
+	MOVD 72(R0), R8
+	CMP $0, R8
+	BLE l8
+l7:
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F2
+	WORD $0x4e821823 // V3 = evens [1 2]
+	WORD $0x4e825822 // V2 = odds [1 2]
+	ADD $4, R7, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $60, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc81 // V1 = muladd [4 5]
-	ADD $52, R3, R4
+	ADD $0, R7, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cc41 // V1 = muladd [2 4]
-	ADD $60, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc61 // V1 = muladd [3 2]
-	MOVD 192(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
-	ADD $56, R3, R4
+	VMOV V0.B16, V5.B16
+	WORD $0x4e24cc65 // V5 = muladd [3 4]
+	VMOV V5.B16, V0.B16
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
+	ADD $8, R6
+	ADD $8, R7
+	SUBS $1, R8
+	BNE l7
+l8:
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F2
+	WORD $0x4e821822 // V2 = evens [1 2]
+	ADD $0, R7, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	MOVD 216(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
-	ADD $4, R2
-	B l3
-l4:
-	RET
-
-// 4 copies are interleaved.
-TEXT ·halveDown7NEON(SB), 0, $0-16
-	MOVD a+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD $0, R2
-	MOVD $constants<>(SB), R3
-l1:
-	ADD $16, R2, R4
-	CMP R1, R4
-	BGT l2
-	MOVD 72(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	ADD $8, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD 144(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	WORD $0x4e28d468 // V8 = add [3 8]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
-	ADD $64, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cd00 // V0 = muladd [8 3]
-	WORD $0x4e23cd21 // V1 = muladd [9 3]
-	WORD $0x4e23cd42 // V2 = muladd [10 3]
-	WORD $0x4e23cd64 // V4 = muladd [11 3]
-	MOVD 24(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD 120(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	WORD $0x4e28d468 // V8 = add [3 8]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
-	ADD $12, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cd00 // V0 = muladd [8 3]
-	WORD $0x4e23cd21 // V1 = muladd [9 3]
-	WORD $0x4e23cd42 // V2 = muladd [10 3]
-	WORD $0x4e23cd64 // V4 = muladd [11 3]
-	MOVD 48(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD 96(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	WORD $0x4e28d468 // V8 = add [3 8]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
-	ADD $68, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cd00 // V0 = muladd [8 3]
-	WORD $0x4e23cd21 // V1 = muladd [9 3]
-	WORD $0x4e23cd42 // V2 = muladd [10 3]
-	WORD $0x4e23cd64 // V4 = muladd [11 3]
-	MOVD 168(R0), R6
-	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
-	ADD $16, R2
-	B l1
-l2:
-l3:
-	ADD $4, R2, R4
-	CMP R1, R4
-	BGT l4
-	MOVD 72(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $8, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	MOVD 0(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD 144(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
-	ADD $64, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
-	MOVD 24(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD 120(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
-	ADD $12, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
-	MOVD 48(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD 96(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
-	ADD $68, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
-	MOVD 168(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
 	ADD $4, R2
-	B l3
-l4:
-	RET
-
-// 4 copies are interleaved.
-TEXT ·halveAcross7NEON(SB), 0, $80-16
-	MOVD a+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD $0, R2
-	MOVD $constants<>(SB), R3
-l1:
-	ADD $16, R2, R4
-	CMP R1, R4
-	BGT l2
-	MOVD 168(R0), R6
-	MOVD 264(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
-	FMOVQ F0, 16(RSP)
-	FMOVQ F1, 32(RSP)
-	FMOVQ F2, 48(RSP)
-	FMOVQ F3, 64(RSP)
-	MOVW 16(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 32(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
-	MOVW 48(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
-	MOVW 64(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F3
-	MOVW 20(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F4
-	MOVW 36(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F5
-	MOVW 52(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F6
-	MOVW 68(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
-	WORD $0x4e843808 // V8 = ziplow [0 4]
-	WORD $0x4e853829 // V9 = ziplow [1 5]
-	WORD $0x4e86384a // V10 = ziplow [2 6]
-	WORD $0x4e87386b // V11 = ziplow [3 7]
-	WORD $0x4e847804 // V4 = ziptop [0 4]
-	WORD $0x4e857825 // V5 = ziptop [1 5]
-	WORD $0x4e867846 // V6 = ziptop [2 6]
-	WORD $0x4e877867 // V7 = ziptop [3 7]
-	MOVW 24(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 40(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
-	MOVW 56(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
-	MOVW 72(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F3
-	MOVW 28(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F12
-	MOVW 44(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F13
-	MOVW 60(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F14
-	MOVW 76(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F15
-	WORD $0x4e8c3810 // V16 = ziplow [0 12]
-	WORD $0x4e8d3831 // V17 = ziplow [1 13]
-	WORD $0x4e8e3852 // V18 = ziplow [2 14]
-	WORD $0x4e8f3873 // V19 = ziplow [3 15]
-	WORD $0x4e8c780c // V12 = ziptop [0 12]
-	WORD $0x4e8d782d // V13 = ziptop [1 13]
-	WORD $0x4e8e784e // V14 = ziptop [2 14]
-	WORD $0x4e8f786f // V15 = ziptop [3 15]
-	WORD $0x4ed03900 // V0 = catlow [8 16]
-	WORD $0x4ed13921 // V1 = catlow [9 17]
-	WORD $0x4ed23942 // V2 = catlow [10 18]
-	WORD $0x4ed33963 // V3 = catlow [11 19]
-	WORD $0x4ed07910 // V16 = cattop [8 16]
-	WORD $0x4ed17931 // V17 = cattop [9 17]
-	WORD $0x4ed27952 // V18 = cattop [10 18]
-	WORD $0x4ed37973 // V19 = cattop [11 19]
-	WORD $0x4ecc3888 // V8 = catlow [4 12]
-	WORD $0x4ecd38a9 // V9 = catlow [5 13]
-	WORD $0x4ece38ca // V10 = catlow [6 14]
-	WORD $0x4ecf38eb // V11 = catlow [7 15]
-	WORD $0x4ecc788c // V12 = cattop [4 12]
-	WORD $0x4ecd78ad // V13 = cattop [5 13]
-	WORD $0x4ece78ce // V14 = cattop [6 14]
-	WORD $0x4ecf78ef // V15 = cattop [7 15]
-	ADD $64, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc05 // V5 = mul [0 4]
-	WORD $0x6e24dc26 // V6 = mul [1 4]
-	WORD $0x6e24dc47 // V7 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce05 // V5 = muladd [16 20]
-	WORD $0x4e34ce26 // V6 = muladd [17 20]
-	WORD $0x4e34ce47 // V7 = muladd [18 20]
-	WORD $0x4e34ce64 // V4 = muladd [19 20]
-	ADD $68, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cd05 // V5 = muladd [8 20]
-	WORD $0x4e34cd26 // V6 = muladd [9 20]
-	WORD $0x4e34cd47 // V7 = muladd [10 20]
-	WORD $0x4e34cd64 // V4 = muladd [11 20]
-	ADD $8, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cd85 // V5 = muladd [12 20]
-	WORD $0x4e34cda6 // V6 = muladd [13 20]
-	WORD $0x4e34cdc7 // V7 = muladd [14 20]
-	WORD $0x4e34cde4 // V4 = muladd [15 20]
-	MOVD 192(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F5, 0(R6)
-	FMOVQ F6, 16(R6)
-	FMOVQ F7, 32(R6)
-	FMOVQ F4, 48(R6)
-	ADD $68, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23ce00 // V0 = muladd [16 3]
-	WORD $0x4e23ce21 // V1 = muladd [17 3]
-	WORD $0x4e23ce42 // V2 = muladd [18 3]
-	WORD $0x4e23ce64 // V4 = muladd [19 3]
-	ADD $64, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cd00 // V0 = muladd [8 3]
-	WORD $0x4e23cd21 // V1 = muladd [9 3]
-	WORD $0x4e23cd42 // V2 = muladd [10 3]
-	WORD $0x4e23cd64 // V4 = muladd [11 3]
-	MOVD 216(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
-	ADD $16, R2
-	B l1
-l2:
-l3:
-	ADD $4, R2, R4
-	CMP R1, R4
-	BGT l4
-	MOVD 168(R0), R6
-	MOVD 264(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ F0, 16(RSP)
-	MOVW 16(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 20(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
-	WORD $0x4e813802 // V2 = ziplow [0 1]
-	WORD $0x4e817801 // V1 = ziptop [0 1]
-	MOVW 24(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 28(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F3
-	WORD $0x4e833804 // V4 = ziplow [0 3]
-	WORD $0x4e837803 // V3 = ziptop [0 3]
-	WORD $0x4ec43840 // V0 = catlow [2 4]
-	WORD $0x4ec47844 // V4 = cattop [2 4]
-	WORD $0x4ec33822 // V2 = catlow [1 3]
-	WORD $0x4ec37823 // V3 = cattop [1 3]
-	ADD $64, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $12, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc81 // V1 = muladd [4 5]
-	ADD $68, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc41 // V1 = muladd [2 5]
-	ADD $8, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc61 // V1 = muladd [3 5]
-	MOVD 192(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
-	ADD $68, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $12, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc81 // V1 = muladd [4 0]
-	ADD $64, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
-	MOVD 216(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
-	ADD $4, R2
-	B l3
-l4:
-	RET
-
-// 8 copies are interleaved.
-TEXT ·joinHalvesNEON(SB), 0, $0-16
-	MOVD a+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD $0, R2
-	MOVD $constants<>(SB), R3
-l1:
-	ADD $32, R2, R4
-	CMP R1, R4
-	BGT l2
-	MOVD 192(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
-	MOVD 216(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 8(R6), F8
-	FMOVQ 24(R6), F9
-	FMOVQ 40(R6), F10
-	FMOVQ 56(R6), F11
-	FMOVQ 72(R6), F12
-	FMOVQ 88(R6), F13
-	FMOVQ 104(R6), F14
-	FMOVQ 120(R6), F15
-	WORD $0x4e28d408 // V8 = add [0 8]
-	WORD $0x4e29d429 // V9 = add [1 9]
-	WORD $0x4e2ad44a // V10 = add [2 10]
-	WORD $0x4e2bd46b // V11 = add [3 11]
-	WORD $0x4e2cd48c // V12 = add [4 12]
-	WORD $0x4e2dd4ad // V13 = add [5 13]
-	WORD $0x4e2ed4ce // V14 = add [6 14]
-	WORD $0x4e2fd4ef // V15 = add [7 15]
-	MOVD 240(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 48(R6)
-	FMOVQ F12, 64(R6)
-	FMOVQ F13, 80(R6)
-	FMOVQ F14, 96(R6)
-	FMOVQ F15, 112(R6)
-	ADD $32, R2
-	B l1
-l2:
-l3:
-	ADD $4, R2, R4
-	CMP R1, R4
-	BGT l4
-	MOVD 192(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD 216(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 8(R6), F1
-	WORD $0x4e21d401 // V1 = add [0 1]
-	MOVD 240(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
-	ADD $4, R2
-	B l3
-l4:
+	B l5
+l6:
 	RET
 
 // 4 copies are interleaved.
@@ -3142,7 +3278,7 @@ l1:
 	WORD $0x6e251c25 // V5 = xor [1 5]
 	WORD $0x6e261c46 // V6 = xor [2 6]
 	WORD $0x6e271c87 // V7 = xor [4 7]
-	ADD $72, R3, R4
+	ADD $68, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c63 // V3 = intmul [3 0]
 	WORD $0x4ea09ca5 // V5 = intmul [5 0]
@@ -3156,7 +3292,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $76, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c21 // V1 = intmul [1 0]
 	WORD $0x4ea09c42 // V2 = intmul [2 0]
@@ -3184,7 +3320,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $72, R3, R4
+	ADD $68, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c21 // V1 = intmul [1 0]
 	WORD $0x4ea09c42 // V2 = intmul [2 0]
@@ -3198,7 +3334,7 @@ l1:
 	WORD $0x6e251c45 // V5 = xor [2 5]
 	WORD $0x6e261c86 // V6 = xor [4 6]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $76, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c63 // V3 = intmul [3 0]
 	WORD $0x4ea09ca5 // V5 = intmul [5 0]
@@ -3212,7 +3348,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c23 // V3 = and [1 0]
 	WORD $0x4e201c45 // V5 = and [2 0]
@@ -3222,13 +3358,13 @@ l1:
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8c6 // V6 = tofloat [6]
 	WORD $0x4e21d800 // V0 = tofloat [0]
-	ADD $84, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d463 // V3 = add [3 8]
 	WORD $0x4e28d4a5 // V5 = add [5 8]
 	WORD $0x4e28d4c6 // V6 = add [6 8]
 	WORD $0x4e28d408 // V8 = add [0 8]
-	ADD $88, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dca5 // V5 = mul [5 0]
@@ -3242,25 +3378,25 @@ l1:
 	WORD $0x4e21d929 // V9 = tofloat [9]
 	WORD $0x4e21d94a // V10 = tofloat [10]
 	WORD $0x4e21d96b // V11 = tofloat [11]
-	ADD $92, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2cd508 // V8 = add [8 12]
 	WORD $0x4e2cd529 // V9 = add [9 12]
 	WORD $0x4e2cd54a // V10 = add [10 12]
 	WORD $0x4e2cd56c // V12 = add [11 12]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2b1c63 // V3 = and [3 11]
 	WORD $0x4e2b1ca5 // V5 = and [5 11]
 	WORD $0x4e2b1cc6 // V6 = and [6 11]
 	WORD $0x4e2b1c0b // V11 = and [0 11]
-	ADD $96, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea01c63 // V3 = or [3 0]
 	WORD $0x4ea01ca5 // V5 = or [5 0]
 	WORD $0x4ea01cc6 // V6 = or [6 0]
 	WORD $0x4ea01d60 // V0 = or [11 0]
-	ADD $100, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bd463 // V3 = add [3 11]
 	WORD $0x4e2bd4a5 // V5 = add [5 11]
@@ -3270,11 +3406,11 @@ l1:
 	WORD $0x6e25dcad // V13 = mul [5 5]
 	WORD $0x6e26dcce // V14 = mul [6 6]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
-	ADD $104, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $108, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $112, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V19.B16
 	WORD $0x4e20ce13 // V19 = muladd [16 0]
@@ -3283,7 +3419,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2ece15 // V21 = muladd [16 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $116, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V22.B16
 	WORD $0x4e20ce36 // V22 = muladd [17 0]
@@ -3292,7 +3428,7 @@ l1:
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ece38 // V24 = muladd [17 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $120, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V25.B16
 	WORD $0x4e20ce79 // V25 = muladd [19 0]
@@ -3301,7 +3437,7 @@ l1:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2eceb4 // V20 = muladd [21 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $124, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V21.B16
 	WORD $0x4e20ced5 // V21 = muladd [22 0]
@@ -3310,7 +3446,7 @@ l1:
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $128, R3, R4
+	ADD $120, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V24.B16
 	WORD $0x4e20cf38 // V24 = muladd [25 0]
@@ -3327,13 +3463,13 @@ l1:
 	WORD $0x4e25cc09 // V9 = muladd [0 5]
 	WORD $0x4e26cdaa // V10 = muladd [13 6]
 	WORD $0x4e2bce0c // V12 = muladd [16 11]
-	ADD $132, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e201d08 // V8 = xor [8 0]
 	WORD $0x6e201d29 // V9 = xor [9 0]
 	WORD $0x6e201d4a // V10 = xor [10 0]
 	WORD $0x6e201d80 // V0 = xor [12 0]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c508 // V8 = max [8 3]
 	WORD $0x4e23c529 // V9 = max [9 3]
@@ -3343,7 +3479,7 @@ l1:
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
 	WORD $0x6ea1f863 // V3 = sqrt [3]
-	ADD $136, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d505 // V5 = add [8 0]
 	WORD $0x4e20d526 // V6 = add [9 0]
@@ -3353,11 +3489,11 @@ l1:
 	WORD $0x6e26dccd // V13 = mul [6 6]
 	WORD $0x6e2bdd6e // V14 = mul [11 11]
 	WORD $0x6e20dc0f // V15 = mul [0 0]
-	ADD $140, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $144, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $148, R3, R4
+	ADD $140, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V19.B16
 	WORD $0x4e2cce13 // V19 = muladd [16 12]
@@ -3366,7 +3502,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2ece15 // V21 = muladd [16 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $152, R3, R4
+	ADD $144, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V22.B16
 	WORD $0x4e2cce36 // V22 = muladd [17 12]
@@ -3375,7 +3511,7 @@ l1:
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ece38 // V24 = muladd [17 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $156, R3, R4
+	ADD $148, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V25.B16
 	WORD $0x4e2cce79 // V25 = muladd [19 12]
@@ -3384,7 +3520,7 @@ l1:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2eceb4 // V20 = muladd [21 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $160, R3, R4
+	ADD $152, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2cced5 // V21 = muladd [22 12]
@@ -3393,7 +3529,7 @@ l1:
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $164, R3, R4
+	ADD $156, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ccf38 // V24 = muladd [25 12]
@@ -3402,7 +3538,7 @@ l1:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e2ece93 // V19 = muladd [20 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $168, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2cceb4 // V20 = muladd [21 12]
@@ -3411,7 +3547,7 @@ l1:
 	VMOV V17.B16, V22.B16
 	WORD $0x4e2ecef6 // V22 = muladd [23 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $172, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ccf17 // V23 = muladd [24 12]
@@ -3420,7 +3556,7 @@ l1:
 	VMOV V18.B16, V25.B16
 	WORD $0x4e2ece79 // V25 = muladd [19 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $176, R3, R4
+	ADD $168, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V19.B16
 	WORD $0x4e2cce93 // V19 = muladd [20 12]
@@ -3437,7 +3573,7 @@ l1:
 	WORD $0x6e29dd89 // V9 = mul [12 9]
 	WORD $0x6e2addaa // V10 = mul [13 10]
 	WORD $0x6e23de03 // V3 = mul [16 3]
-	ADD $132, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c21 // V1 = and [1 0]
 	WORD $0x4e201c42 // V2 = and [2 0]
@@ -3481,12 +3617,12 @@ l3:
 	WORD $0x4ea18401 // V1 = intadd [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $72, R3, R4
+	ADD $68, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $13, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $76, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $16, V1.S4, V0.S4
@@ -3496,104 +3632,104 @@ l3:
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $72, R3, R4
+	ADD $68, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $13, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $76, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	WORD $0x4e21d821 // V1 = tofloat [1]
-	ADD $84, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $88, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
 	VUSHR $23, V1.S4, V2.S4
 	WORD $0x4e21d842 // V2 = tofloat [2]
-	ADD $92, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d443 // V3 = add [2 3]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $96, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea11c41 // V1 = or [2 1]
-	ADD $100, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d422 // V2 = add [1 2]
 	WORD $0x6e22dc41 // V1 = mul [2 2]
-	ADD $104, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $108, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $112, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	ADD $116, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cca4 // V4 = muladd [5 1]
-	ADD $120, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e21ccc5 // V5 = muladd [6 1]
-	ADD $124, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	ADD $128, R3, R4
+	ADD $120, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cca4 // V4 = muladd [5 1]
 	WORD $0x4e22ccc4 // V4 = muladd [6 2]
 	WORD $0x4e22cc83 // V3 = muladd [4 2]
-	ADD $132, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c61 // V1 = xor [3 1]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x6ea1f842 // V2 = sqrt [2]
-	ADD $136, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d441 // V1 = add [2 1]
 	WORD $0x6e21dc23 // V3 = mul [1 1]
+	ADD $132, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $136, R3, R4
+	VLD1R (R4), [V5.S4]
 	ADD $140, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
 	ADD $144, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
 	ADD $148, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
 	ADD $152, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
 	ADD $156, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e23ccc5 // V5 = muladd [6 3]
-	ADD $160, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cc86 // V6 = muladd [4 3]
-	ADD $164, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e23cca4 // V4 = muladd [5 3]
-	ADD $168, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e23ccc5 // V5 = muladd [6 3]
-	ADD $172, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e23cc86 // V6 = muladd [4 3]
-	ADD $176, R3, R4
+	ADD $168, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e23cca4 // V4 = muladd [5 3]
 	WORD $0x4e21ccc4 // V4 = muladd [6 1]
 	WORD $0x6e22dc82 // V2 = mul [4 2]
-	ADD $132, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	WORD $0x6e211c41 // V1 = xor [2 1]
@@ -3612,7 +3748,7 @@ l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·markSupportNEON(SB), 0, $0-16
+TEXT ·markPresentNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -3621,83 +3757,113 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 24(R0), R6
+	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $16, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c00 // V0 = and [0 4]
-	WORD $0x4e241c21 // V1 = and [1 4]
-	WORD $0x4e241c42 // V2 = and [2 4]
-	WORD $0x4e241c64 // V4 = and [3 4]
-	ADD $24, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e20e460 // V0 = lessequal [3 0]
-	WORD $0x6e21e461 // V1 = lessequal [3 1]
-	WORD $0x6e22e462 // V2 = lessequal [3 2]
-	WORD $0x6e24e463 // V3 = lessequal [3 4]
-	ADD $96, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V31.B16
-	VBIT V0.B16, V4.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V5.B16, V31.B16
-	VBIT V1.B16, V4.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V5.B16, V31.B16
-	VBIT V2.B16, V4.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V3.B16, V4.B16, V5.B16
-	MOVD 72(R0), R6
-	CMP $0, R6
-	BLE l4
-l3:
-	MOVD 48(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F3
-	FMOVQ 16(R7), F4
-	FMOVQ 32(R7), F6
-	FMOVQ 48(R7), F7
-	ADD $16, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c63 // V3 = and [3 8]
-	WORD $0x4e281c84 // V4 = and [4 8]
-	WORD $0x4e281cc6 // V6 = and [6 8]
-	WORD $0x4e281ce8 // V8 = and [7 8]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6ea7e463 // V3 = less [3 7]
-	WORD $0x6ea7e484 // V4 = less [4 7]
-	WORD $0x6ea7e4c6 // V6 = less [6 7]
-	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V3.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V8.B16, V31.B16
-	VBIT V4.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V8.B16, V31.B16
-	VBIT V6.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	SUBS $1, R6
-	BNE l3
-l4:
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
+	ADD $32, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c05 // V5 = and [0 4]
+	WORD $0x4e241c26 // V6 = and [1 4]
+	WORD $0x4e241c47 // V7 = and [2 4]
+	WORD $0x4e241c64 // V4 = and [3 4]
+	ADD $40, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e25e505 // V5 = lessequal [8 5]
+	WORD $0x6e26e506 // V6 = lessequal [8 6]
+	WORD $0x6e27e507 // V7 = lessequal [8 7]
+	WORD $0x6e24e504 // V4 = lessequal [8 4]
+	ADD $88, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V9.S4]
+	VMOV V9.B16, V31.B16
+	VBIT V5.B16, V8.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VMOV V9.B16, V31.B16
+	VBIT V6.B16, V8.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VMOV V9.B16, V31.B16
+	VBIT V7.B16, V8.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	VBIT V4.B16, V8.B16, V9.B16
+	MOVD 104(R0), R7
+	CMP $0, R7
+	BLE l4
+l3:
+	MOVD 80(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F8
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	ADD $32, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2c1c84 // V4 = and [4 12]
+	WORD $0x4e2c1d08 // V8 = and [8 12]
+	WORD $0x4e2c1d4a // V10 = and [10 12]
+	WORD $0x4e2c1d6c // V12 = and [11 12]
+	ADD $16, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6eabe484 // V4 = less [4 11]
+	WORD $0x6eabe508 // V8 = less [8 11]
+	WORD $0x6eabe54a // V10 = less [10 11]
+	WORD $0x6eabe58b // V11 = less [12 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V12.S4]
+	VMOV V12.B16, V31.B16
+	VBIT V4.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VMOV V12.B16, V31.B16
+	VBIT V8.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VMOV V12.B16, V31.B16
+	VBIT V10.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	VMOV V12.B16, V31.B16
+	VBIT V11.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	SUBS $1, R7
+	BNE l3
+l4:
+	ADD $16, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e4a8 // V8 = less [5 4]
+	WORD $0x6ea4e4ca // V10 = less [6 4]
+	WORD $0x6ea4e4eb // V11 = less [7 4]
+	WORD $0x6ea4e524 // V4 = less [9 4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V12.S4]
+	VMOV V12.B16, V31.B16
+	VBIT V8.B16, V0.B16, V31.B16
+	VMOV V31.B16, V0.B16
+	VMOV V12.B16, V31.B16
+	VBIT V10.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	VMOV V12.B16, V31.B16
+	VBIT V11.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VBIT V4.B16, V3.B16, V12.B16
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F5, 48(R6)
+	FMOVQ F12, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F9, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	ADD $16, R2
 	B l1
 l2:
@@ -3705,47 +3871,197 @@ l5:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l6
-	MOVD 24(R0), R6
+	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
-	ADD $24, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e21e400 // V0 = lessequal [0 1]
-	ADD $96, R3, R4
-	VLD1R (R4), [V1.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
-	MOVD 72(R0), R6
-	CMP $0, R6
-	BLE l8
-l7:
-	MOVD 48(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e420 // V0 = less [1 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	VMOV V1.B16, V31.B16
-	VBIT V0.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	SUBS $1, R6
-	BNE l7
-l8:
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
+	ADD $32, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	ADD $40, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e21e441 // V1 = lessequal [2 1]
+	ADD $88, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V3.S4]
+	VBIT V1.B16, V2.B16, V3.B16
+	MOVD 104(R0), R7
+	CMP $0, R7
+	BLE l8
+l7:
+	MOVD 80(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 0(R8), F1
+	ADD $32, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e441 // V1 = less [2 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
+	VMOV V2.B16, V31.B16
+	VBIT V1.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	SUBS $1, R7
+	BNE l7
+l8:
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e461 // V1 = less [3 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V1.B16, V0.B16, V2.B16
 	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	ADD $4, R2
 	B l5
 l6:
+	RET
+
+// 8 copies are interleaved.
+TEXT ·averagePresentNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	FMOVQ 64(R6), F12
+	FMOVQ 80(R6), F13
+	FMOVQ 96(R6), F14
+	FMOVQ 112(R6), F15
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	ADD $4, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x6e30e511 // V17 = lessequal [8 16]
+	WORD $0x6e30e532 // V18 = lessequal [9 16]
+	WORD $0x6e30e553 // V19 = lessequal [10 16]
+	WORD $0x6e30e574 // V20 = lessequal [11 16]
+	WORD $0x6e30e595 // V21 = lessequal [12 16]
+	WORD $0x6e30e5b6 // V22 = lessequal [13 16]
+	WORD $0x6e30e5d7 // V23 = lessequal [14 16]
+	WORD $0x6e30e5f0 // V16 = lessequal [15 16]
+	ADD $172, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38c508 // V8 = max [8 24]
+	WORD $0x4e38c529 // V9 = max [9 24]
+	WORD $0x4e38c54a // V10 = max [10 24]
+	WORD $0x4e38c56b // V11 = max [11 24]
+	WORD $0x4e38c58c // V12 = max [12 24]
+	WORD $0x4e38c5ad // V13 = max [13 24]
+	WORD $0x4e38c5ce // V14 = max [14 24]
+	WORD $0x4e38c5f8 // V24 = max [15 24]
+	WORD $0x6e28fc08 // V8 = div [0 8]
+	WORD $0x6e29fc29 // V9 = div [1 9]
+	WORD $0x6e2afc4a // V10 = div [2 10]
+	WORD $0x6e2bfc6b // V11 = div [3 11]
+	WORD $0x6e2cfc8c // V12 = div [4 12]
+	WORD $0x6e2dfcad // V13 = div [5 13]
+	WORD $0x6e2efcce // V14 = div [6 14]
+	WORD $0x6e38fcf8 // V24 = div [7 24]
+	ADD $36, R3, R4
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
+	VBIT V17.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VMOV V0.B16, V31.B16
+	VBIT V18.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VMOV V0.B16, V31.B16
+	VBIT V19.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VMOV V0.B16, V31.B16
+	VBIT V20.B16, V11.B16, V31.B16
+	VMOV V31.B16, V11.B16
+	VMOV V0.B16, V31.B16
+	VBIT V21.B16, V12.B16, V31.B16
+	VMOV V31.B16, V12.B16
+	VMOV V0.B16, V31.B16
+	VBIT V22.B16, V13.B16, V31.B16
+	VMOV V31.B16, V13.B16
+	VMOV V0.B16, V31.B16
+	VBIT V23.B16, V14.B16, V31.B16
+	VMOV V31.B16, V14.B16
+	VBIT V16.B16, V24.B16, V0.B16
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	FMOVQ F12, 64(R6)
+	FMOVQ F13, 80(R6)
+	FMOVQ F14, 96(R6)
+	FMOVQ F0, 112(R6)
+	ADD $32, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F1
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22e422 // V2 = lessequal [1 2]
+	ADD $172, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c423 // V3 = max [1 3]
+	WORD $0x6e23fc03 // V3 = div [0 3]
+	ADD $36, R3, R4
+	VLD1R (R4), [V0.S4]
+	VBIT V2.B16, V3.B16, V0.B16
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
 	RET
 
 // 8 copies are interleaved.
@@ -3758,7 +4074,7 @@ l1:
 	ADD $32, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 24(R0), R6
+	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
@@ -3768,7 +4084,7 @@ l1:
 	FMOVQ 80(R6), F5
 	FMOVQ 96(R6), F6
 	FMOVQ 112(R6), F7
-	MOVD 80(R0), R6
+	MOVD 112(R0), R6
 	CMP $0, R6
 	BLE l4
 l3:
@@ -3800,10 +4116,10 @@ l5:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l6
-	MOVD 24(R0), R6
+	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	MOVD 80(R0), R6
+	MOVD 112(R0), R6
 	CMP $0, R6
 	BLE l8
 l7:
@@ -3858,7 +4174,7 @@ l1:
 	WORD $0x4e24cc41 // V1 = muladd [2 4]
 	WORD $0x4e24cc69 // V9 = muladd [3 4]
 	MOVD 48(R0), R6
-	ADD $84, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d4c6 // V6 = add [6 2]
 	WORD $0x4e22d4e7 // V7 = add [7 2]
@@ -3868,7 +4184,7 @@ l1:
 	WORD $0x4e2198e7 // V7 = floor [7]
 	WORD $0x4e219908 // V8 = floor [8]
 	WORD $0x4e219842 // V2 = floor [2]
-	ADD $84, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d54a // V10 = add [10 3]
 	WORD $0x4e23d400 // V0 = add [0 3]
@@ -3966,19 +4282,19 @@ l1:
 	WORD $0x4ec938a9 // V9 = catlow [5 9]
 	WORD $0x4eca38ca // V10 = catlow [6 10]
 	WORD $0x4ecb38eb // V11 = catlow [7 11]
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201d01 // V1 = and [8 0]
 	WORD $0x4e201d22 // V2 = and [9 0]
 	WORD $0x4e201d43 // V3 = and [10 0]
 	WORD $0x4e201d60 // V0 = and [11 0]
-	ADD $24, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e21e481 // V1 = lessequal [4 1]
 	WORD $0x6e22e482 // V2 = lessequal [4 2]
 	WORD $0x6e23e483 // V3 = lessequal [4 3]
 	WORD $0x6e20e480 // V0 = lessequal [4 0]
-	ADD $20, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V4.S4]
 	VMOV V4.B16, V31.B16
 	VBIT V1.B16, V8.B16, V31.B16
@@ -4017,11 +4333,11 @@ l3:
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e21cc03 // V3 = muladd [0 1]
 	MOVD 48(R0), R6
-	ADD $84, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d440 // V0 = add [2 0]
 	WORD $0x4e219800 // V0 = floor [0]
-	ADD $84, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d461 // V1 = add [3 1]
 	WORD $0x4e219821 // V1 = floor [1]
@@ -4050,13 +4366,13 @@ l3:
 	FMOVQ 0(R4), F2
 	WORD $0x4e823802 // V2 = ziplow [0 2]
 	WORD $0x4ec23822 // V2 = catlow [1 2]
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c40 // V0 = and [2 0]
-	ADD $24, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e420 // V0 = lessequal [1 0]
-	ADD $20, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V1.S4]
 	VBIT V0.B16, V2.B16, V1.B16
 	MOVD 0(R0), R6
@@ -4099,11 +4415,11 @@ l1:
 	WORD $0x4e219861 // V1 = floor [3]
 	WORD $0x4e2198c2 // V2 = floor [6]
 	WORD $0x4e2198a7 // V7 = floor [5]
-	ADD $180, R3, R4
+	ADD $176, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d409 // V9 = add [0 8]
 	WORD $0x4e28d428 // V8 = add [1 8]
-	ADD $180, R3, R4
+	ADD $176, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad44b // V11 = add [2 10]
 	WORD $0x4e2ad4ea // V10 = add [7 10]
@@ -4124,13 +4440,13 @@ l1:
 	WORD $0x4eaa851e // V30 = intadd [8 10]
 	FMOVQ F30, 96(RSP)
 	MOVD 48(R0), R6
-	ADD $84, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d489 // V9 = add [4 8]
 	WORD $0x4e28d468 // V8 = add [3 8]
 	WORD $0x4e219929 // V9 = floor [9]
 	WORD $0x4e219908 // V8 = floor [8]
-	ADD $84, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad4cb // V11 = add [6 10]
 	WORD $0x4e2ad4aa // V10 = add [5 10]
@@ -4182,15 +4498,15 @@ l1:
 	WORD $0x4e8d392d // V13 = ziplow [9 13]
 	WORD $0x4ecc394c // V12 = catlow [10 12]
 	WORD $0x4ecd396d // V13 = catlow [11 13]
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e281d89 // V9 = and [12 8]
 	WORD $0x4e281da8 // V8 = and [13 8]
-	ADD $24, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e29e549 // V9 = lessequal [10 9]
 	WORD $0x6e28e548 // V8 = lessequal [10 8]
-	ADD $20, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V10.S4]
 	VMOV V10.B16, V31.B16
 	VBIT V9.B16, V12.B16, V31.B16
@@ -4198,7 +4514,7 @@ l1:
 	VBIT V8.B16, V13.B16, V10.B16
 	WORD $0x4ea0d480 // V0 = sub [4 0]
 	WORD $0x4ea1d461 // V1 = sub [3 1]
-	ADD $184, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d400 // V0 = add [0 3]
 	WORD $0x4e23d423 // V3 = add [1 3]
@@ -4206,16 +4522,16 @@ l1:
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x6e21dc28 // V8 = mul [1 1]
 	WORD $0x6e24dc89 // V9 = mul [4 4]
-	ADD $188, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $192, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $196, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V14.S4]
 	VMOV V14.B16, V15.B16
 	WORD $0x4e28cd6f // V15 = muladd [11 8]
 	WORD $0x4e29cd6e // V14 = muladd [11 9]
-	ADD $200, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V11.S4]
 	VMOV V11.B16, V16.B16
 	WORD $0x4e28cdb0 // V16 = muladd [13 8]
@@ -4226,16 +4542,16 @@ l1:
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x6e21dc28 // V8 = mul [1 1]
 	WORD $0x6e24dc89 // V9 = mul [4 4]
-	ADD $204, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $208, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $212, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V15.S4]
 	VMOV V15.B16, V17.B16
 	WORD $0x4e28cdb1 // V17 = muladd [13 8]
 	WORD $0x4e29cdaf // V15 = muladd [13 9]
-	ADD $216, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V13.S4]
 	VMOV V13.B16, V18.B16
 	WORD $0x4e28cdd2 // V18 = muladd [14 8]
@@ -4253,16 +4569,16 @@ l1:
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e28dd0b // V11 = mul [8 8]
 	WORD $0x6e29dd2e // V14 = mul [9 9]
-	ADD $220, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $224, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $228, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V18.B16
 	WORD $0x4e2bcdf2 // V18 = muladd [15 11]
 	WORD $0x4e2ecdf1 // V17 = muladd [15 14]
-	ADD $232, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V15.S4]
 	VMOV V15.B16, V19.B16
 	WORD $0x4e2bce13 // V19 = muladd [16 11]
@@ -4273,16 +4589,16 @@ l1:
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e28dd0b // V11 = mul [8 8]
 	WORD $0x6e29dd2e // V14 = mul [9 9]
-	ADD $236, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $240, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $244, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V20.B16
 	WORD $0x4e2bce14 // V20 = muladd [16 11]
 	WORD $0x4e2ece12 // V18 = muladd [16 14]
-	ADD $248, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V21.B16
 	WORD $0x4e2bce35 // V21 = muladd [17 11]
@@ -4299,16 +4615,16 @@ l1:
 	WORD $0x6e23dc6e // V14 = mul [3 3]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2eddd1 // V17 = mul [14 14]
-	ADD $252, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $256, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $260, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
 	WORD $0x4e2fce56 // V22 = muladd [18 15]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $264, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2fce77 // V23 = muladd [19 15]
@@ -4319,16 +4635,16 @@ l1:
 	WORD $0x6e23dc6e // V14 = mul [3 3]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2eddd1 // V17 = mul [14 14]
-	ADD $268, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $272, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $276, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e2fce78 // V24 = muladd [19 15]
 	WORD $0x4e31ce76 // V22 = muladd [19 17]
-	ADD $280, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
 	WORD $0x4e2fce99 // V25 = muladd [20 15]
@@ -4343,7 +4659,7 @@ l1:
 	WORD $0x4ea3d643 // V3 = sub [18 3]
 	WORD $0x4ea2d4c2 // V2 = sub [6 2]
 	WORD $0x4ea7d4a7 // V7 = sub [5 7]
-	ADD $184, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d442 // V2 = add [2 5]
 	WORD $0x4e25d4e5 // V5 = add [7 5]
@@ -4351,16 +4667,16 @@ l1:
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	WORD $0x6e26dccf // V15 = mul [6 6]
 	WORD $0x6e27dcf1 // V17 = mul [7 7]
-	ADD $188, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $192, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $196, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
 	WORD $0x4e2fce56 // V22 = muladd [18 15]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $200, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2fce77 // V23 = muladd [19 15]
@@ -4371,16 +4687,16 @@ l1:
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	WORD $0x6e26dccf // V15 = mul [6 6]
 	WORD $0x6e27dcf1 // V17 = mul [7 7]
-	ADD $204, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $208, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $212, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e2fce78 // V24 = muladd [19 15]
 	WORD $0x4e31ce76 // V22 = muladd [19 17]
-	ADD $216, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
 	WORD $0x4e2fce99 // V25 = muladd [20 15]
@@ -4399,16 +4715,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $220, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $224, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $228, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
 	WORD $0x4e32ce98 // V24 = muladd [20 18]
 	WORD $0x4e33ce97 // V23 = muladd [20 19]
-	ADD $232, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V25.B16
 	WORD $0x4e32ced9 // V25 = muladd [22 18]
@@ -4419,16 +4735,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $236, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $240, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V23.S4]
-	ADD $244, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V26.B16
 	WORD $0x4e32ceda // V26 = muladd [22 18]
 	WORD $0x4e33ced8 // V24 = muladd [22 19]
-	ADD $248, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V27.B16
 	WORD $0x4e32cefb // V27 = muladd [23 18]
@@ -4449,16 +4765,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $252, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $256, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $260, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
 	WORD $0x4e32ce98 // V24 = muladd [20 18]
 	WORD $0x4e33ce97 // V23 = muladd [20 19]
-	ADD $264, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V25.B16
 	WORD $0x4e32ced9 // V25 = muladd [22 18]
@@ -4469,16 +4785,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $268, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $272, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V23.S4]
-	ADD $276, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V26.B16
 	WORD $0x4e32ceda // V26 = muladd [22 18]
 	WORD $0x4e33ced8 // V24 = muladd [22 19]
-	ADD $280, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V27.B16
 	WORD $0x4e32cefb // V27 = muladd [23 18]
@@ -4495,9 +4811,9 @@ l1:
 	WORD $0x4ea5d69e // V30 = sub [20 5]
 	FMOVQ F30, 240(RSP)
 	MOVD 48(R0), R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	FMOVQ 48(RSP), F28
 	FMOVQ F28, 192(RSP)
@@ -4608,7 +4924,7 @@ l1:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVW 192(RSP), R4
 	ADD R4<<2, R6, R4
@@ -4716,7 +5032,7 @@ l1:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVW 192(RSP), R4
 	ADD R4<<2, R6, R4
@@ -4823,7 +5139,7 @@ l1:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVW 192(RSP), R4
 	ADD R4<<2, R6, R4
@@ -4931,7 +5247,7 @@ l1:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVW 192(RSP), R4
 	ADD R4<<2, R6, R4
@@ -5039,7 +5355,7 @@ l1:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVW 192(RSP), R4
 	ADD R4<<2, R6, R4
@@ -5147,15 +5463,15 @@ l1:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201e21 // V1 = and [17 0]
 	WORD $0x4e201c40 // V0 = and [2 0]
-	ADD $24, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e21e461 // V1 = lessequal [3 1]
 	WORD $0x6e20e460 // V0 = lessequal [3 0]
-	ADD $284, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V3.S4]
 	VMOV V3.B16, V31.B16
 	VBIT V1.B16, V17.B16, V31.B16
@@ -5189,10 +5505,10 @@ l3:
 	WORD $0x4e21cc03 // V3 = muladd [0 1]
 	WORD $0x4e219840 // V0 = floor [2]
 	WORD $0x4e219861 // V1 = floor [3]
-	ADD $180, R3, R4
+	ADD $176, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d404 // V4 = add [0 4]
-	ADD $180, R3, R4
+	ADD $176, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d425 // V5 = add [1 5]
 	WORD $0x4ea1b8a5 // V5 = toint [5]
@@ -5205,11 +5521,11 @@ l3:
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea58485 // V5 = intadd [4 5]
 	MOVD 48(R0), R6
-	ADD $84, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d444 // V4 = add [2 4]
 	WORD $0x4e219884 // V4 = floor [4]
-	ADD $84, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26d466 // V6 = add [3 6]
 	WORD $0x4e2198c6 // V6 = floor [6]
@@ -5238,42 +5554,42 @@ l3:
 	FMOVQ 0(R4), F7
 	WORD $0x4e873887 // V7 = ziplow [4 7]
 	WORD $0x4ec738c7 // V7 = catlow [6 7]
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $24, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e24e4c4 // V4 = lessequal [6 4]
-	ADD $20, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V6.S4]
 	VBIT V4.B16, V7.B16, V6.B16
 	WORD $0x4ea0d440 // V0 = sub [2 0]
-	ADD $184, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d402 // V2 = add [0 2]
 	WORD $0x6e22dc40 // V0 = mul [2 2]
 	WORD $0x6e20dc04 // V4 = mul [0 0]
-	ADD $188, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $192, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $196, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e24cce9 // V9 = muladd [7 4]
-	ADD $200, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e24cd07 // V7 = muladd [8 4]
 	WORD $0x4e20cd27 // V7 = muladd [9 0]
 	WORD $0x6e22dc40 // V0 = mul [2 2]
 	WORD $0x6e20dc04 // V4 = mul [0 0]
-	ADD $204, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $208, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $212, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e24cd0a // V10 = muladd [8 4]
-	ADD $216, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e24cd28 // V8 = muladd [9 4]
 	WORD $0x4e20cd48 // V8 = muladd [10 0]
@@ -5282,27 +5598,27 @@ l3:
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
 	WORD $0x6e22dc44 // V4 = mul [2 2]
 	WORD $0x6e24dc87 // V7 = mul [4 4]
-	ADD $220, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $224, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $228, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e27cd2b // V11 = muladd [9 7]
-	ADD $232, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e27cd49 // V9 = muladd [10 7]
 	WORD $0x4e24cd69 // V9 = muladd [11 4]
 	WORD $0x6e22dc44 // V4 = mul [2 2]
 	WORD $0x6e24dc87 // V7 = mul [4 4]
-	ADD $236, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $240, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $244, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e27cd4c // V12 = muladd [10 7]
-	ADD $248, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e27cd6a // V10 = muladd [11 7]
 	WORD $0x4e24cd8a // V10 = muladd [12 4]
@@ -5311,27 +5627,27 @@ l3:
 	WORD $0x4eaad52a // V10 = sub [9 10]
 	WORD $0x6e22dc47 // V7 = mul [2 2]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
-	ADD $252, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $256, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $260, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e29cd6d // V13 = muladd [11 9]
-	ADD $264, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e27cdab // V11 = muladd [13 7]
 	WORD $0x6e22dc47 // V7 = mul [2 2]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
-	ADD $268, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $272, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $276, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e29cd8e // V14 = muladd [12 9]
-	ADD $280, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e27cdcc // V12 = muladd [14 7]
@@ -5339,32 +5655,32 @@ l3:
 	WORD $0x4e22d567 // V7 = add [11 2]
 	WORD $0x4ea2d562 // V2 = sub [11 2]
 	WORD $0x4ea1d461 // V1 = sub [3 1]
-	ADD $184, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d423 // V3 = add [1 3]
 	WORD $0x6e23dc61 // V1 = mul [3 3]
 	WORD $0x6e21dc29 // V9 = mul [1 1]
-	ADD $188, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $192, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $196, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e29cd6d // V13 = muladd [11 9]
-	ADD $200, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e21cdab // V11 = muladd [13 1]
 	WORD $0x6e23dc61 // V1 = mul [3 3]
 	WORD $0x6e21dc29 // V9 = mul [1 1]
-	ADD $204, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $208, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $212, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e29cd8e // V14 = muladd [12 9]
-	ADD $216, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e21cdcc // V12 = muladd [14 1]
@@ -5373,27 +5689,27 @@ l3:
 	WORD $0x4eacd56c // V12 = sub [11 12]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $220, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $224, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $228, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2bcdaf // V15 = muladd [13 11]
-	ADD $232, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e2bcdcd // V13 = muladd [14 11]
 	WORD $0x4e29cded // V13 = muladd [15 9]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $236, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $240, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $244, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
-	ADD $248, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2bcdee // V14 = muladd [15 11]
 	WORD $0x4e29ce0e // V14 = muladd [16 9]
@@ -5402,27 +5718,27 @@ l3:
 	WORD $0x4eaed5ae // V14 = sub [13 14]
 	WORD $0x6e23dc6b // V11 = mul [3 3]
 	WORD $0x6e2bdd6d // V13 = mul [11 11]
-	ADD $252, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $256, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $260, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e2dcdf1 // V17 = muladd [15 13]
-	ADD $264, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2dce0f // V15 = muladd [16 13]
 	WORD $0x4e2bce2f // V15 = muladd [17 11]
 	WORD $0x6e23dc6b // V11 = mul [3 3]
 	WORD $0x6e2bdd6d // V13 = mul [11 11]
-	ADD $268, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $272, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $276, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e2dce12 // V18 = muladd [16 13]
-	ADD $280, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e2dce30 // V16 = muladd [17 13]
 	WORD $0x4e2bce50 // V16 = muladd [18 11]
@@ -5430,9 +5746,9 @@ l3:
 	WORD $0x4e23d5eb // V11 = add [15 3]
 	WORD $0x4ea3d5e3 // V3 = sub [15 3]
 	MOVD 48(R0), R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V15.S4]
 	FMOVQ F5, 32(RSP)
 	MOVW 32(RSP), R4
@@ -5488,7 +5804,7 @@ l3:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
@@ -5543,7 +5859,7 @@ l3:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
@@ -5598,7 +5914,7 @@ l3:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
@@ -5653,7 +5969,7 @@ l3:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
@@ -5708,7 +6024,7 @@ l3:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
@@ -5763,13 +6079,13 @@ l3:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201da0 // V0 = and [13 0]
-	ADD $24, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e420 // V0 = lessequal [1 0]
-	ADD $284, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V1.S4]
 	VBIT V0.B16, V13.B16, V1.B16
 	WORD $0x4e21d4c1 // V1 = add [6 1]
@@ -5781,76 +6097,75 @@ l3:
 l4:
 	RET
 
-DATA constants<>+0(SB)/4, $0x00000000
-DATA constants<>+4(SB)/4, $0x40800000
-DATA constants<>+8(SB)/4, $0x3ea00000
-DATA constants<>+12(SB)/4, $0x3dc00000
-DATA constants<>+16(SB)/4, $0x7fffffff
-DATA constants<>+20(SB)/4, $0x7fc00000
-DATA constants<>+24(SB)/4, $0x7f7fffff
-DATA constants<>+28(SB)/4, $0x3e204215
-DATA constants<>+32(SB)/4, $0x3d2113b6
-DATA constants<>+36(SB)/4, $0x3da48cff
-DATA constants<>+40(SB)/4, $0x3ca5643e
-DATA constants<>+44(SB)/4, $0x3bfe03bc
-DATA constants<>+48(SB)/4, $0x3aff5002
-DATA constants<>+52(SB)/4, $0x3ec00000
-DATA constants<>+56(SB)/4, $0x3d800000
-DATA constants<>+60(SB)/4, $0x3e800000
-DATA constants<>+64(SB)/4, $0x3c800000
-DATA constants<>+68(SB)/4, $0x3e700000
-DATA constants<>+72(SB)/4, $0x85ebca6b
-DATA constants<>+76(SB)/4, $0xc2b2ae35
-DATA constants<>+80(SB)/4, $0x007fffff
-DATA constants<>+84(SB)/4, $0x3f000000
-DATA constants<>+88(SB)/4, $0x34000000
-DATA constants<>+92(SB)/4, $0xc2fe0000
-DATA constants<>+96(SB)/4, $0x3f800000
-DATA constants<>+100(SB)/4, $0xbf800000
-DATA constants<>+104(SB)/4, $0x3ca3f9f5
-DATA constants<>+108(SB)/4, $0xbdc1cbb3
-DATA constants<>+112(SB)/4, $0x3e5b13ee
-DATA constants<>+116(SB)/4, $0xbead3fc7
-DATA constants<>+120(SB)/4, $0x3ef47a67
-DATA constants<>+124(SB)/4, $0xbf389ce6
-DATA constants<>+128(SB)/4, $0x3fb8aa2a
-DATA constants<>+132(SB)/4, $0x80000000
-DATA constants<>+136(SB)/4, $0xc01ccccd
-DATA constants<>+140(SB)/4, $0xb80cf4ac
-DATA constants<>+144(SB)/4, $0x38f8fe94
-DATA constants<>+148(SB)/4, $0x39263ab7
-DATA constants<>+152(SB)/4, $0xba7cbcef
-DATA constants<>+156(SB)/4, $0x3aa19a1b
-DATA constants<>+160(SB)/4, $0xbb642e72
-DATA constants<>+164(SB)/4, $0x3c733649
-DATA constants<>+168(SB)/4, $0xbd2d56f2
-DATA constants<>+172(SB)/4, $0x3dcff29f
-DATA constants<>+176(SB)/4, $0x3f7cb42b
-DATA constants<>+180(SB)/4, $0xc0000000
-DATA constants<>+184(SB)/4, $0xbf000000
-DATA constants<>+188(SB)/4, $0x3d87d673
-DATA constants<>+192(SB)/4, $0xbd6154b6
-DATA constants<>+196(SB)/4, $0xbdb4ac0d
-DATA constants<>+200(SB)/4, $0x3cc85aa4
-DATA constants<>+204(SB)/4, $0x3dae5f89
-DATA constants<>+208(SB)/4, $0xbe7352f1
-DATA constants<>+212(SB)/4, $0x3e9e9b8e
-DATA constants<>+216(SB)/4, $0xbd82e9ea
-DATA constants<>+220(SB)/4, $0x3c2df5f7
-DATA constants<>+224(SB)/4, $0xbde3ca29
-DATA constants<>+228(SB)/4, $0x3f12142d
-DATA constants<>+232(SB)/4, $0xbe0b2116
-DATA constants<>+236(SB)/4, $0xbe4bb0f9
-DATA constants<>+240(SB)/4, $0x3f03e224
-DATA constants<>+244(SB)/4, $0xbf574b76
-DATA constants<>+248(SB)/4, $0x3e3980be
-DATA constants<>+252(SB)/4, $0xbd9d9532
-DATA constants<>+256(SB)/4, $0x3e2a3a42
-DATA constants<>+260(SB)/4, $0xbef6fd57
-DATA constants<>+264(SB)/4, $0x3f1c8570
-DATA constants<>+268(SB)/4, $0x3ecb5c02
-DATA constants<>+272(SB)/4, $0xbf63c1c2
-DATA constants<>+276(SB)/4, $0x3fc5aad9
-DATA constants<>+280(SB)/4, $0xbfab17c9
-DATA constants<>+284(SB)/4, $0x7f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $288
+DATA constants<>+0(SB)/4, $0x3e800000
+DATA constants<>+4(SB)/4, $0x3f000000
+DATA constants<>+8(SB)/4, $0x3d800000
+DATA constants<>+12(SB)/4, $0x3ec00000
+DATA constants<>+16(SB)/4, $0x00000000
+DATA constants<>+20(SB)/4, $0x40800000
+DATA constants<>+24(SB)/4, $0x3ea00000
+DATA constants<>+28(SB)/4, $0x3dc00000
+DATA constants<>+32(SB)/4, $0x7fffffff
+DATA constants<>+36(SB)/4, $0x7fc00000
+DATA constants<>+40(SB)/4, $0x7f7fffff
+DATA constants<>+44(SB)/4, $0x3e204215
+DATA constants<>+48(SB)/4, $0x3d2113b6
+DATA constants<>+52(SB)/4, $0x3da48cff
+DATA constants<>+56(SB)/4, $0x3ca5643e
+DATA constants<>+60(SB)/4, $0x3bfe03bc
+DATA constants<>+64(SB)/4, $0x3aff5002
+DATA constants<>+68(SB)/4, $0x85ebca6b
+DATA constants<>+72(SB)/4, $0xc2b2ae35
+DATA constants<>+76(SB)/4, $0x007fffff
+DATA constants<>+80(SB)/4, $0x34000000
+DATA constants<>+84(SB)/4, $0xc2fe0000
+DATA constants<>+88(SB)/4, $0x3f800000
+DATA constants<>+92(SB)/4, $0xbf800000
+DATA constants<>+96(SB)/4, $0x3ca3f9f5
+DATA constants<>+100(SB)/4, $0xbdc1cbb3
+DATA constants<>+104(SB)/4, $0x3e5b13ee
+DATA constants<>+108(SB)/4, $0xbead3fc7
+DATA constants<>+112(SB)/4, $0x3ef47a67
+DATA constants<>+116(SB)/4, $0xbf389ce6
+DATA constants<>+120(SB)/4, $0x3fb8aa2a
+DATA constants<>+124(SB)/4, $0x80000000
+DATA constants<>+128(SB)/4, $0xc01ccccd
+DATA constants<>+132(SB)/4, $0xb80cf4ac
+DATA constants<>+136(SB)/4, $0x38f8fe94
+DATA constants<>+140(SB)/4, $0x39263ab7
+DATA constants<>+144(SB)/4, $0xba7cbcef
+DATA constants<>+148(SB)/4, $0x3aa19a1b
+DATA constants<>+152(SB)/4, $0xbb642e72
+DATA constants<>+156(SB)/4, $0x3c733649
+DATA constants<>+160(SB)/4, $0xbd2d56f2
+DATA constants<>+164(SB)/4, $0x3dcff29f
+DATA constants<>+168(SB)/4, $0x3f7cb42b
+DATA constants<>+172(SB)/4, $0x00800000
+DATA constants<>+176(SB)/4, $0xc0000000
+DATA constants<>+180(SB)/4, $0xbf000000
+DATA constants<>+184(SB)/4, $0x3d87d673
+DATA constants<>+188(SB)/4, $0xbd6154b6
+DATA constants<>+192(SB)/4, $0xbdb4ac0d
+DATA constants<>+196(SB)/4, $0x3cc85aa4
+DATA constants<>+200(SB)/4, $0x3dae5f89
+DATA constants<>+204(SB)/4, $0xbe7352f1
+DATA constants<>+208(SB)/4, $0x3e9e9b8e
+DATA constants<>+212(SB)/4, $0xbd82e9ea
+DATA constants<>+216(SB)/4, $0x3c2df5f7
+DATA constants<>+220(SB)/4, $0xbde3ca29
+DATA constants<>+224(SB)/4, $0x3f12142d
+DATA constants<>+228(SB)/4, $0xbe0b2116
+DATA constants<>+232(SB)/4, $0xbe4bb0f9
+DATA constants<>+236(SB)/4, $0x3f03e224
+DATA constants<>+240(SB)/4, $0xbf574b76
+DATA constants<>+244(SB)/4, $0x3e3980be
+DATA constants<>+248(SB)/4, $0xbd9d9532
+DATA constants<>+252(SB)/4, $0x3e2a3a42
+DATA constants<>+256(SB)/4, $0xbef6fd57
+DATA constants<>+260(SB)/4, $0x3f1c8570
+DATA constants<>+264(SB)/4, $0x3ecb5c02
+DATA constants<>+268(SB)/4, $0xbf63c1c2
+DATA constants<>+272(SB)/4, $0x3fc5aad9
+DATA constants<>+276(SB)/4, $0xbfab17c9
+DATA constants<>+280(SB)/4, $0x7f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $284

@@ -1,9 +1,6 @@
 package filters
 
 import (
-	"cmp"
-	"image"
-
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
 )
@@ -15,68 +12,50 @@ func (g Gradient) Support(picture, mask raster.Stage) raster.Stage {
 		return raster.Refuse(nil)
 	}
 	zeros := make([]float32, 2*g.known().radius+1) // only a missing pixel survives them
-	return &pointwise{src: newSmoother(picture, zeros, zeros), mask: mask, kernel: markSupport}
+	return raster.Select(present(newSmoother(picture, zeros, zeros), mask), 1, 1)
+}
+
+// present makes two planes that are 0 where a pixel is missing or masked, and otherwise its value and 1.
+func present(picture, mask raster.Stage) raster.Stage {
+	sources := []raster.Stage{picture}
+	if mask != nil {
+		sources = append(sources, mask)
+	}
+	return raster.Combine(2, func(dst raster.Rows, src []raster.Rows, width int) {
+		markPresent.Run(&pointwiseArgs{dst: kernel.Rows(dst), src: kernel.Rows(src[0]), mask: src[len(src)-1].Data, masks: len(src) - 1}, width)
+	}, sources...)
 }
 
 // Root returns the stage that takes the square root of a plane, that many times over.
 func Root(src raster.Stage, times int) raster.Stage {
-	if src == nil {
-		return raster.Refuse(nil)
-	}
-	return &pointwise{src: src, kernel: takeRoots, args: pointwiseArgs{roots: times}}
-}
-
-// pointwise makes one plane from the same pixels of another, and of a mask.
-type pointwise struct {
-	src, mask raster.Stage
-	kernel    *kernel.Kernel[pointwiseArgs]
-	args      pointwiseArgs
-	width     int
-	result    raster.Rows
+	return raster.Combine(1, func(dst raster.Rows, src []raster.Rows, width int) {
+		takeRoots.Run(&pointwiseArgs{dst: kernel.Rows(dst), src: kernel.Rows(src[0]), roots: times}, width)
+	}, src)
 }
 
 type pointwiseArgs struct {
-	dst, src, mask []float32
-	masks, roots   int
-}
-
-func (p *pointwise) Layout() raster.Layout {
-	l := p.src.Layout()
-	l.Planes = 1
-	return l
-}
-
-func (p *pointwise) Start(area image.Rectangle) error {
-	p.width = area.Dx()
-	p.result.Resize(1, p.width)
-	if p.mask != nil {
-		return cmp.Or(p.src.Start(area), p.mask.Start(area))
-	}
-	return p.src.Start(area)
-}
-
-func (p *pointwise) Next(dst raster.Rows) raster.Rows {
-	if dst.Data == nil {
-		dst = p.result
-	}
-	a := &p.args
-	a.dst, a.src = dst.Data, p.src.Next(raster.Rows{}).Data
-	if a.mask = a.src; p.mask != nil {
-		a.mask, a.masks = p.mask.Next(raster.Rows{}).Data, 1
-	}
-	p.kernel.Run(a, p.width)
-	return dst
+	dst, src     kernel.Rows
+	mask         []float32
+	masks, roots int
 }
 
 var (
-	markSupport = kernel.Define("markSupport", func(k *kernel.Builder, a *pointwiseArgs) {
-		support := k.Var(k.Load(&a.src).Finite().OrZero(k.Const(1)))
-		k.Repeat(&a.masks, func() { support.Set(k.Load(&a.mask).Abs().Above(0).OrZero(support.Value)) })
-		k.Store(&a.dst, support.Value)
+	markPresent = kernel.Define("markPresent", func(k *kernel.Builder, a *pointwiseArgs) {
+		sample, dst := k.Rows(&a.src).Load(), k.Rows(&a.dst)
+		weight := k.Var(sample.Finite().OrZero(k.Const(1)))
+		k.Repeat(&a.masks, func() { weight.Set(k.Load(&a.mask).Abs().Above(0).OrZero(weight.Value)) })
+		dst.Put(weight.Above(0).OrZero(sample))
+		dst.Put(weight.Value)
+	})
+	// averagePresent divides the sum of the values by that of the weights.
+	averagePresent = kernel.Define("averagePresent", func(k *kernel.Builder, a *pointwiseArgs) {
+		src := k.Rows(&a.src)
+		sum, weight := src.Next(), src.Next()
+		k.Rows(&a.dst).Store(k.Const(0.5).LessEqual(weight).OrNaN(sum.DivOrZero(weight)))
 	})
 	takeRoots = kernel.Define("takeRoots", func(k *kernel.Builder, a *pointwiseArgs) {
-		root := k.Var(k.Load(&a.src))
+		root := k.Var(k.Rows(&a.src).Load())
 		k.Repeat(&a.roots, func() { root.Set(root.Sqrt()) })
-		k.Store(&a.dst, root.Value)
+		k.Rows(&a.dst).Store(root.Value)
 	})
 )

@@ -36,7 +36,7 @@ func TestGaussianSquaredHasTheGainAndAngleOfAGaussian(t *testing.T) {
 	for _, set := range kernel.Available() {
 		kernel.With(set, func() {
 			for _, degrees := range []float64{0, 17, 45, -62} {
-				m := interiorMeans(t, filters.Halve(filters.NewGaussianSquared(raster.NewReader(samples.Grating(220, 220, degrees, period).Image), sigma, false), 5))
+				m := interiorMeans(t, filters.Bell{Across: 1, Down: 1}.Halve(filters.NewGaussianSquared(raster.NewReader(samples.Grating(220, 220, degrees, period).Image), sigma, false)))
 				if angle := math.Atan2(m[1], m[0]) * 90 / math.Pi; math.Abs(angle-degrees) > 0.05 || math.Abs(m[2]/want-1) > 0.01 {
 					t.Errorf("%v at %v degrees: angle %.3f, and energy %.5f for %.5f", set, degrees, angle, m[2], want)
 				}
@@ -47,7 +47,7 @@ func TestGaussianSquaredHasTheGainAndAngleOfAGaussian(t *testing.T) {
 
 func TestTheNoisePlaneExplainsAllTheEnergyOfNoise(t *testing.T) {
 	noise := samples.Noise(700, 700, 1).Image
-	for halved, picture := range map[bool]raster.Stage{false: raster.NewReader(noise), true: filters.Halve(raster.NewReader(noise), 7)} {
+	for halved, picture := range map[bool]raster.Stage{false: raster.NewReader(noise), true: filters.Bell{Across: 1.5, Down: 1.5}.Halve(raster.NewReader(noise))} {
 		if m := interiorMeans(t, filters.NewGaussianSquared(picture, 1.1, halved)); math.Abs(m[3]/m[2]-1) > 0.04 {
 			t.Errorf("halved %v: %.5f of %.5f", halved, m[3], m[2])
 		}

@@ -32,10 +32,10 @@ var scaleRecipes = [scales]struct {
 func nodeStages(picture raster.Stage, scale int) (raster.Stage, *filters.GaussianSquared) {
 	sigma := 1.2
 	if scale == coarse { // 2.4 pixels, with the blur of the halving
-		picture, sigma = filters.Halve(picture, 7), 1.04
+		picture, sigma = filters.Bell{Across: 1.5, Down: 1.5}.Halve(picture), 1.04
 	}
 	gradient := filters.NewGaussianSquared(picture, sigma, scale == coarse)
-	return filters.Halve(gradient, 5), gradient
+	return filters.Bell{Across: 1, Down: 1}.Halve(gradient), gradient
 }
 
 // The planes of a row of nodes: those of filters.GaussianSquared, the vote times its doubled angle, the vote itself,

@@ -5,18 +5,27 @@ import "image"
 // Fork returns two stages that give src's rows, each for its own area and at its own pace. Each row is made once,
 // and held until both have passed it. Start both, or only one, before pulling from either.
 func Fork(src Stage) (Stage, Stage) {
+	branches := Branches(src, 2)
+	return branches[0], branches[1]
+}
+
+// Branches is [Fork] for any number of readers.
+func Branches(src Stage, count int) (stages []Stage) {
 	if src == nil {
 		src = Refuse(nil)
 	}
-	f := &fork{src: src}
-	f.branches = [2]branch{{fork: f}, {fork: f}}
-	return &f.branches[0], &f.branches[1]
+	f := &fork{src: src, planes: src.Layout().Planes}
+	for range count {
+		f.branches = append(f.branches, &branch{fork: f})
+		stages = append(stages, f.branches[len(stages)])
+	}
+	return stages
 }
 
 type fork struct {
 	src      Stage
-	branches [2]branch
-	// area holds both branches' areas.
+	branches []*branch
+	// area holds the areas of all branches that are started.
 	area   image.Rectangle
 	planes int
 	pulled bool
@@ -41,14 +50,16 @@ type branch struct {
 
 func (b *branch) Layout() Layout { return b.src.Layout() }
 
+// Start may come several times before the first pull, since the branches of a later fork each start what is before it.
 func (b *branch) Start(area image.Rectangle) error {
-	if b.started || b.pulled {
-		b.branches[0].started, b.branches[1].started, b.pulled, b.area = false, false, false, image.Rectangle{}
+	b.own, b.y, b.area = area, area.Min.Y, image.Rectangle{}
+	for _, other := range b.branches {
+		if other.started = other == b || other.started && !b.pulled; other.started {
+			b.area = b.area.Union(other.own)
+		}
 	}
-	b.own, b.y, b.started = area, area.Min.Y, true
 	b.drop(len(b.held) - b.head)
-	b.area, b.planes = b.area.Union(area), b.src.Layout().Planes
-	b.top = b.area.Min.Y
+	b.top, b.pulled = b.area.Min.Y, false
 	return b.src.Start(b.area)
 }
 
@@ -70,11 +81,11 @@ func (b *branch) Next(keep Rows) Rows {
 	return row
 }
 
-// pull drops the rows that neither branch can still be reading, and holds the next.
+// pull drops the rows that no branch can still be reading, and holds the next.
 func (f *fork) pull() {
 	passed := len(f.held) - f.head
-	for i := range f.branches {
-		if b := &f.branches[i]; b.started && b.y < b.own.Max.Y {
+	for _, b := range f.branches {
+		if b.started && b.y < b.own.Max.Y {
 			passed = min(passed, max(b.y-1, b.own.Min.Y)-f.top)
 		}
 	}

@@ -71,6 +71,23 @@ func (r *Reader) Load(area image.Rectangle) error {
 	return err
 }
 
+// Info implements Source.
+func (r *Reader) Info() Info { return r.info }
+
+// Read implements Source. It spares the source what has been loaded, so no Load may run meanwhile.
+func (r *Reader) Read(area image.Rectangle, dst []float32, stride int) error {
+	if r.src == nil {
+		return errNoSource
+	}
+	if !r.loaded || !area.In(r.window.Rect) {
+		return r.src.Read(area, dst, stride)
+	}
+	for y := range area.Dy() {
+		copy(dst[y*stride:][:area.Dx()], r.window.From(area.Min.X, area.Min.Y+y))
+	}
+	return nil
+}
+
 // Layout implements Stage.
 func (r *Reader) Layout() Layout { return Layout{Page: r.info, Planes: 1} }
 

@@ -145,3 +145,18 @@ func (c Cursor) Gather(index Value, offset int) (entries [4]Value) {
 	c.k.emit(instr)
 	return entries
 }
+
+// Pairs returns a cursor at this pixel of a row that is twice as fine, and so has two values for each.
+func (k *Builder) Pairs(row *[]float32) Cursor { return k.cursor(row, ir.Pairs) }
+
+// PairAt returns the two values of the pixel that lies offset further on.
+func (c Cursor) PairAt(offset int) (even, odd Value) {
+	even, odd = Value{c.k, c.k.program.NewReg(ir.Reg{})}, Value{c.k, c.k.program.NewReg(ir.Reg{})}
+	c.k.emit(ir.Instr{Op: ir.LoadPair, In: []int{c.id}, Out: []int{even.id, odd.id}, Imm: offset})
+	return even, odd
+}
+
+// StorePair sets the two values under the cursor.
+func (c Cursor) StorePair(even, odd Value) {
+	c.k.emit(ir.Instr{Op: ir.StorePair, In: []int{c.id, even.id, odd.id}})
+}

@@ -55,7 +55,7 @@ func assemblyFiles(pkg string, programs []*ir.Program, machines ...*machine) (de
 	for _, a.machine = range machines {
 		for _, p := range programs {
 			stubs.line("\n//go:noescape\nfunc %s%s(a *%s, n int)", p.Name, a.name, p.Args.Name())
-			a.function(p.Name+a.name, lowerGathers(p))
+			a.function(p.Name+a.name, lowerShuffles(p))
 		}
 		bindings(&stubs, programs, a.name)
 	}
@@ -159,7 +159,7 @@ func (a *assembler) body(e emitter, v variant) {
 				e.count(in[0], b.again)
 			}
 			a.line("%s:", b.done)
-		case ir.Store, ir.Stream, ir.Advance, ir.Prefetch:
+		case ir.Store, ir.Stream, ir.Advance, ir.Prefetch, storeLow, storeTop:
 			e.instr(instr, -1, in)
 		default:
 			id := instr.Out[0]

@@ -24,7 +24,7 @@ var neonWords = map[ir.Op]uint32{
 	ir.Round: 0x4e218800, ir.Floor: 0x4e219800, ir.ToInt: 0x4ea1b800, ir.ToFloat: 0x4e21d800,
 	ir.Equal: 0x4e20e400, ir.Less: 0x6ea0e400, ir.LessEqual: 0x6e20e400, // the last two are > and >=
 	ir.And: 0x4e201c00, ir.Or: 0x4ea01c00, ir.Xor: 0x6e201c00, ir.IntAdd: 0x4ea08400, ir.IntMul: 0x4ea09c00,
-	zipLow: 0x4e803800, zipTop: 0x4e807800, catLow: 0x4ec03800, catTop: 0x4ec07800,
+	zipLow: 0x4e803800, zipTop: 0x4e807800, catLow: 0x4ec03800, catTop: 0x4ec07800, evens: 0x4e801800, odds: 0x4e805800,
 }
 
 type arm64 struct{ *assembler }
@@ -167,6 +167,10 @@ func (x arm64) memory(instr ir.Instr, out int, in []int) {
 		}
 	case ir.Store, ir.Stream:
 		x.op("FMOVQ F%d, %s", in[1], address())
+	case loadLow, loadTop:
+		x.op("FMOVQ %d(%s), F%d", groupOffset(instr, 0), x.scalars[in[0]], out)
+	case storeLow, storeTop:
+		x.op("FMOVQ F%d, %d(%s)", in[1], groupOffset(instr, 0), x.scalars[in[0]])
 	case ir.Prefetch:
 		x.op("PRFM %s, PLDL1KEEP", address())
 	case ir.Broadcast:

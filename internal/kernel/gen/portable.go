@@ -71,10 +71,12 @@ func boundsCheck(out *text, p *ir.Program) {
 				checks = append(checks, fmt.Sprintf("for _, row := range %s {\n_ = row[:n]\n}", instr.Field.Path))
 			case layout == ir.Bytes2 || layout == ir.Bytes4:
 				origins[instr.Out[0]], sizes[instr.Field.Path] = instr.Field.Path, layout.Size()
+			case layout == ir.Pairs:
+				origins[instr.Out[0]], sizes[instr.Field.Path] = instr.Field.Path, 2
 			case layout.PerPixel():
 				origins[instr.Out[0]], sizes[instr.Field.Path] = instr.Field.Path, 1
 			}
-		case ir.Load, ir.Store, ir.Stream:
+		case ir.Load, ir.Store, ir.Stream, ir.LoadPair, ir.StorePair:
 			if path, ok := origins[instr.In[0]]; ok {
 				reach[path] = max(reach[path], instr.Imm)
 			}
@@ -140,6 +142,9 @@ func goStatement(p *ir.Program, instr ir.Instr) (string, bool) {
 	case ir.Store, ir.Stream:
 		slice, position := goPlace(instr, 0)
 		return fmt.Sprintf(goStores[p.Regs[instr.In[0]].Layout], slice, position, fmt.Sprint("v", instr.In[1])), true
+	case ir.StorePair:
+		slice, position := goPlace(instr, 0)
+		return fmt.Sprintf("%s[2*(%s)], %[1]s[2*(%[2]s)+1] = v%d, v%d", slice, position, instr.In[1], instr.In[2]), true
 	case ir.Prefetch:
 		return fmt.Sprintf("_, _ = s%d, p%[1]d", instr.In[0]), true
 	case ir.Repeat:
@@ -179,6 +184,9 @@ func goExpression(p *ir.Program, instr ir.Instr, nth int) string {
 	case ir.Load, ir.Broadcast:
 		slice, position := goPlace(instr, 0)
 		return fmt.Sprintf(goLoads[p.Regs[instr.In[0]].Layout], slice, position)
+	case ir.LoadPair:
+		slice, position := goPlace(instr, 0)
+		return fmt.Sprintf("%s[2*(%s)+%d]", slice, position, nth)
 	case ir.Gather:
 		slice, position := goPlace(instr, nth)
 		return fmt.Sprintf("%s[%s+int(int32(u(%s)))]", slice, position, operands[1])

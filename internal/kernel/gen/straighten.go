@@ -85,7 +85,7 @@ func foldSteps(p *ir.Program, changesAcrossBlocks map[int]bool) (fields map[int]
 				offsets[instr.In[0]] += instr.Imm
 				return false
 			}
-		case ir.Load, ir.Store, ir.Stream, ir.Prefetch, ir.Broadcast, ir.Gather:
+		case ir.Load, ir.Store, ir.Stream, ir.Prefetch, ir.Broadcast, ir.Gather, ir.LoadPair, ir.StorePair:
 			instr.Imm += offsets[instr.In[0]]
 		default:
 		}

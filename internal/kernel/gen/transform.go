@@ -6,16 +6,6 @@ import (
 	"github.com/orientpipe/orientpipe/internal/kernel/ir"
 )
 
-// Operations that Gather becomes on a vector machine.
-const (
-	park   ir.Op = "park"   // put the indices In[0] on the stack
-	quads  ir.Op = "quads"  // in each group of four lanes, the four entries for the lane Imm%4, at offset Imm/4
-	zipLow ir.Op = "ziplow" // within groups of four lanes: a0 b0 a1 b1
-	zipTop ir.Op = "ziptop" // a2 b2 a3 b3
-	catLow ir.Op = "catlow" // a0 a1 b0 b1
-	catTop ir.Op = "cattop" // a2 a3 b2 b3
-)
-
 func countUses(p *ir.Program) []int {
 	uses := make([]int, len(p.Regs))
 	for _, instr := range p.Instrs {
@@ -52,39 +42,6 @@ func simplify(p *ir.Program) {
 		kept = append(kept, instr)
 	}
 	p.Instrs = kept
-}
-
-// lowerGathers turns each Gather into four 128-bit loads a group and a 4 x 4 transposition.
-func lowerGathers(p *ir.Program) *ir.Program {
-	lowered := &ir.Program{Regs: slices.Clone(p.Regs)}
-	emit := func(op ir.Op, out, imm int, in ...int) int {
-		lowered.Instrs = append(lowered.Instrs, ir.Instr{Op: op, Out: []int{out}, In: in, Imm: imm})
-		return out
-	}
-	fresh := func() int { return lowered.NewReg(ir.Reg{}) }
-	parked := map[int]int{}
-	for _, instr := range p.Instrs {
-		if instr.Op != ir.Gather {
-			lowered.Instrs = append(lowered.Instrs, instr)
-			continue
-		}
-		table, index := instr.In[0], instr.In[1]
-		if _, ok := parked[index]; !ok {
-			parked[index] = emit(park, lowered.NewReg(ir.Reg{Class: ir.Stack}), 0, index)
-		}
-		var low, top [2]int
-		for pair := range 2 {
-			a := emit(quads, fresh(), 4*instr.Imm+2*pair, table, parked[index])
-			b := emit(quads, fresh(), 4*instr.Imm+2*pair+1, table, parked[index])
-			low[pair], top[pair] = emit(zipLow, fresh(), 0, a, b), emit(zipTop, fresh(), 0, a, b)
-		}
-		emit(catLow, instr.Out[0], 0, low[:]...)
-		emit(catTop, instr.Out[1], 0, low[:]...)
-		emit(catLow, instr.Out[2], 0, top[:]...)
-		emit(catTop, instr.Out[3], 0, top[:]...)
-	}
-	simplify(lowered)
-	return lowered
 }
 
 // slide is the lanes from 1 on of In[0], followed by the first of In[1].
@@ -129,7 +86,7 @@ func unroll(p *ir.Program, copies, lanes int) *ir.Program {
 		return renamed
 	}
 	for _, instr := range p.Instrs {
-		perPixel := slices.Contains([]ir.Op{ir.Load, ir.Store, ir.Stream, ir.Prefetch}, instr.Op)
+		perPixel := slices.Contains([]ir.Op{ir.Load, ir.Store, ir.Stream, ir.Prefetch, loadLow, loadTop, storeLow, storeTop}, instr.Op)
 		shared := !perPixel && (len(instr.Out) == 0 || p.Regs[instr.Out[0]].Uniform)
 		for nth := range copies {
 			c := instr

@@ -24,6 +24,7 @@ var (
 	x86Shift    = map[ir.Op]string{ir.ShiftL: "VPSLLD", ir.ShiftR: "VPSRLD"}
 	x86Fused    = map[ir.Op]string{ir.MulAdd: "VFMADD", ir.NegMulAdd: "VFNMADD"}
 	x86Compare  = map[ir.Op]int{ir.Equal: 0, ir.Less: 1, ir.LessEqual: 2}
+	x86Shuffle  = map[ir.Op]int{evens: 0x88, odds: 0xdd}
 	x86Rounding = map[ir.Op]int{ir.Round: 8, ir.Floor: 9}
 )
 
@@ -121,6 +122,8 @@ func (x x86) instr(instr ir.Instr, out int, in []int) {
 		x.op("%s $%d, %s, %s", x.pick("VRNDSCALEPS", "VROUNDPS"), x86Rounding[op], v(0), dst)
 	case ir.Less, ir.LessEqual, ir.Equal:
 		x.op("VCMPPS $%d, %s, %s, %s", x86Compare[op], v(1), v(0), x.mask(out))
+	case evens, odds:
+		x.op("VSHUFPS $%#x, %s, %s, %s", x86Shuffle[op], v(1), v(0), dst)
 	case slide:
 		x.op("VALIGND $1, %s, %s, %s", v(0), v(1), dst)
 	case ir.Select:
@@ -185,15 +188,27 @@ func (x x86) memory(instr ir.Instr, out int, in []int) {
 	case quads:
 		for group := range x.lanes / 4 {
 			x.op("MOVLQSX %d(BX), DX", 4*(in[1]*x.lanes+4*group+instr.Imm%4))
-			entries := fmt.Sprintf("%d(%s)(DX*4)", instr.Imm/4*4, x.scalars[in[0]])
-			if group == 0 {
-				x.op("%s %s, %s", x.pick("VBROADCASTF32X4", "VBROADCASTF128"), entries, x.vector(out))
-			} else {
-				x.op("%s $%d, %s, %s, %[4]s", x.pick("VINSERTF32X4", "VINSERTF128"), group, entries, x.vector(out))
-			}
+			x.loadGroup(fmt.Sprintf("%d(%s)(DX*4)", instr.Imm/4*4, x.scalars[in[0]]), group, out)
+		}
+	case loadLow, loadTop:
+		for group := range x.lanes / 4 {
+			x.loadGroup(fmt.Sprintf("%d(%s)", groupOffset(instr, group), x.scalars[in[0]]), group, out)
+		}
+	case storeLow, storeTop:
+		for group := range x.lanes / 4 {
+			x.op("%s $%d, %s, %d(%s)", x.pick("VEXTRACTF32X4", "VEXTRACTF128"), group, x.vector(in[1]), groupOffset(instr, group), x.scalars[in[0]])
 		}
 	default:
 		panic("no x86 form of " + instr.Op)
+	}
+}
+
+// loadGroup fills four lanes. The groups must come in order.
+func (x x86) loadGroup(address string, group, out int) {
+	if group == 0 {
+		x.op("%s %s, %s", x.pick("VBROADCASTF32X4", "VBROADCASTF128"), address, x.vector(out))
+	} else {
+		x.op("%s $%d, %s, %s, %[4]s", x.pick("VINSERTF32X4", "VINSERTF128"), group, address, x.vector(out))
 	}
 }
 

@@ -47,7 +47,9 @@ const (
 	Stream    Op = "stream" // Store past the cache
 	Prefetch  Op = "prefetch"
 	Broadcast Op = "broadcast"
-	Gather    Op = "gather" // Out[c] = table[In[1] + Imm + c] for c < 4
+	Gather    Op = "gather"    // Out[c] = table[In[1] + Imm + c] for c < 4
+	LoadPair  Op = "loadpair"  // Out[0] and Out[1]
+	StorePair Op = "storepair" // In[1] and In[2]
 )
 
 // Control flow. Blocks nest, and each is closed by End.
@@ -79,6 +81,7 @@ const (
 	Bytes1                // a row of bytes, one a pixel
 	Bytes2                // little-endian, two a pixel
 	Bytes4                // little-endian, four a pixel
+	Pairs                 // two float32s a pixel
 	Table                 // float32s that all pixels share
 	Scratch               // float32s private to the pixels in flight
 	List                  // a [][]float32 of rows
@@ -91,6 +94,8 @@ func (l Layout) Size() int {
 		return 1
 	case Bytes2:
 		return 2
+	case Pairs:
+		return 8
 	case List:
 		return 24
 	default:

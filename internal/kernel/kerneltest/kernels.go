@@ -126,6 +126,16 @@ var gathering = kernel.Define("gathering", func(k *kernel.Builder, a *gatherArgs
 	}
 })
 
+type pairArgs struct{ dst, src []float32 }
+
+// swapping stores each pixel's odd value, and then the next pixel's even one.
+var swapping = kernel.Define("swapping", func(k *kernel.Builder, a *pairArgs) {
+	src := k.Pairs(&a.src)
+	_, odd := src.PairAt(0)
+	even, _ := src.PairAt(1)
+	k.Pairs(&a.dst).StorePair(odd, even)
+})
+
 type reverseArgs struct {
 	dst              kernel.Rows
 	rows             [][]float32

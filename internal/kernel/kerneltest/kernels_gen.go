@@ -848,6 +848,22 @@ func gatheringPortable(a *gatherArgs, n int) {
 	}
 }
 
+func swappingCheck(a *pairArgs, n int) bool {
+	_ = a.dst[:2*(n+0)]
+	_ = a.src[:2*(n+1)]
+	return true
+}
+
+func swappingPortable(a *pairArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], i
+		v2 := s0[2*(p0)+1]
+		v3 := s0[2*(p0+1)+0]
+		s5, p5 := a.dst[:cap(a.dst)], i
+		s5[2*(p5)], s5[2*(p5)+1] = v2, v3
+	}
+}
+
 func reversingCheck(a *reverseArgs, n int) bool {
 	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
 	_ = a.dst.Data[:1*(n+0)]
@@ -973,6 +989,7 @@ func init() {
 	kernel.Bind("neighbours", kernel.Portable, neighboursCheck, neighboursPortable)
 	kernel.Bind("integers", kernel.Portable, integersCheck, integersPortable)
 	kernel.Bind("gathering", kernel.Portable, gatheringCheck, gatheringPortable)
+	kernel.Bind("swapping", kernel.Portable, swappingCheck, swappingPortable)
 	kernel.Bind("reversing", kernel.Portable, reversingCheck, reversingPortable)
 	kernel.Bind("reversingUnrolled", kernel.Portable, reversingUnrolledCheck, reversingUnrolledPortable)
 	kernel.Bind("halving", kernel.Portable, halvingCheck, halvingPortable)

@@ -28,6 +28,9 @@ func integersAVX512(a *integerArgs, n int)
 func gatheringAVX512(a *gatherArgs, n int)
 
 //go:noescape
+func swappingAVX512(a *pairArgs, n int)
+
+//go:noescape
 func reversingAVX512(a *reverseArgs, n int)
 
 //go:noescape
@@ -44,6 +47,7 @@ func init() {
 	kernel.Bind("neighbours", kernel.AVX512, neighboursCheck, neighboursAVX512)
 	kernel.Bind("integers", kernel.AVX512, integersCheck, integersAVX512)
 	kernel.Bind("gathering", kernel.AVX512, gatheringCheck, gatheringAVX512)
+	kernel.Bind("swapping", kernel.AVX512, swappingCheck, swappingAVX512)
 	kernel.Bind("reversing", kernel.AVX512, reversingCheck, reversingAVX512)
 	kernel.Bind("reversingUnrolled", kernel.AVX512, reversingUnrolledCheck, reversingUnrolledAVX512)
 	kernel.Bind("halving", kernel.AVX512, halvingCheck, halvingAVX512)
@@ -71,6 +75,9 @@ func integersAVX2(a *integerArgs, n int)
 func gatheringAVX2(a *gatherArgs, n int)
 
 //go:noescape
+func swappingAVX2(a *pairArgs, n int)
+
+//go:noescape
 func reversingAVX2(a *reverseArgs, n int)
 
 //go:noescape
@@ -87,6 +94,7 @@ func init() {
 	kernel.Bind("neighbours", kernel.AVX2, neighboursCheck, neighboursAVX2)
 	kernel.Bind("integers", kernel.AVX2, integersCheck, integersAVX2)
 	kernel.Bind("gathering", kernel.AVX2, gatheringCheck, gatheringAVX2)
+	kernel.Bind("swapping", kernel.AVX2, swappingCheck, swappingAVX2)
 	kernel.Bind("reversing", kernel.AVX2, reversingCheck, reversingAVX2)
 	kernel.Bind("reversingUnrolled", kernel.AVX2, reversingUnrolledCheck, reversingUnrolledAVX2)
 	kernel.Bind("halving", kernel.AVX2, halvingCheck, halvingAVX2)

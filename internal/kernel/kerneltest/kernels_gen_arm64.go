@@ -28,6 +28,9 @@ func integersNEON(a *integerArgs, n int)
 func gatheringNEON(a *gatherArgs, n int)
 
 //go:noescape
+func swappingNEON(a *pairArgs, n int)
+
+//go:noescape
 func reversingNEON(a *reverseArgs, n int)
 
 //go:noescape
@@ -44,6 +47,7 @@ func init() {
 	kernel.Bind("neighbours", kernel.NEON, neighboursCheck, neighboursNEON)
 	kernel.Bind("integers", kernel.NEON, integersCheck, integersNEON)
 	kernel.Bind("gathering", kernel.NEON, gatheringCheck, gatheringNEON)
+	kernel.Bind("swapping", kernel.NEON, swappingCheck, swappingNEON)
 	kernel.Bind("reversing", kernel.NEON, reversingCheck, reversingNEON)
 	kernel.Bind("reversingUnrolled", kernel.NEON, reversingUnrolledCheck, reversingUnrolledNEON)
 	kernel.Bind("halving", kernel.NEON, halvingCheck, halvingNEON)

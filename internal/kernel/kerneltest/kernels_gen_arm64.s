@@ -2979,6 +2979,126 @@ l3:
 l4:
 	RET
 
+// 8 copies are interleaved.
+TEXT ·swappingNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 24(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 32(R6), F1
+	FMOVQ 64(R6), F2
+	FMOVQ 96(R6), F3
+	FMOVQ 128(R6), F4
+	FMOVQ 160(R6), F5
+	FMOVQ 192(R6), F6
+	FMOVQ 224(R6), F7
+	FMOVQ 16(R6), F8
+	FMOVQ 48(R6), F9
+	FMOVQ 80(R6), F10
+	FMOVQ 112(R6), F11
+	FMOVQ 144(R6), F12
+	FMOVQ 176(R6), F13
+	FMOVQ 208(R6), F14
+	FMOVQ 240(R6), F15
+	WORD $0x4e885808 // V8 = odds [0 8]
+	WORD $0x4e895829 // V9 = odds [1 9]
+	WORD $0x4e8a584a // V10 = odds [2 10]
+	WORD $0x4e8b586b // V11 = odds [3 11]
+	WORD $0x4e8c588c // V12 = odds [4 12]
+	WORD $0x4e8d58ad // V13 = odds [5 13]
+	WORD $0x4e8e58ce // V14 = odds [6 14]
+	WORD $0x4e8f58ef // V15 = odds [7 15]
+	FMOVQ 8(R6), F0
+	FMOVQ 40(R6), F1
+	FMOVQ 72(R6), F2
+	FMOVQ 104(R6), F3
+	FMOVQ 136(R6), F4
+	FMOVQ 168(R6), F5
+	FMOVQ 200(R6), F6
+	FMOVQ 232(R6), F7
+	FMOVQ 24(R6), F16
+	FMOVQ 56(R6), F17
+	FMOVQ 88(R6), F18
+	FMOVQ 120(R6), F19
+	FMOVQ 152(R6), F20
+	FMOVQ 184(R6), F21
+	FMOVQ 216(R6), F22
+	FMOVQ 248(R6), F23
+	WORD $0x4e901810 // V16 = evens [0 16]
+	WORD $0x4e911831 // V17 = evens [1 17]
+	WORD $0x4e921852 // V18 = evens [2 18]
+	WORD $0x4e931873 // V19 = evens [3 19]
+	WORD $0x4e941894 // V20 = evens [4 20]
+	WORD $0x4e9518b5 // V21 = evens [5 21]
+	WORD $0x4e9618d6 // V22 = evens [6 22]
+	WORD $0x4e9718f7 // V23 = evens [7 23]
+	MOVD 0(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e903900 // V0 = ziplow [8 16]
+	WORD $0x4e913921 // V1 = ziplow [9 17]
+	WORD $0x4e923942 // V2 = ziplow [10 18]
+	WORD $0x4e933963 // V3 = ziplow [11 19]
+	WORD $0x4e943984 // V4 = ziplow [12 20]
+	WORD $0x4e9539a5 // V5 = ziplow [13 21]
+	WORD $0x4e9639c6 // V6 = ziplow [14 22]
+	WORD $0x4e9739e7 // V7 = ziplow [15 23]
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 32(R6)
+	FMOVQ F2, 64(R6)
+	FMOVQ F3, 96(R6)
+	FMOVQ F4, 128(R6)
+	FMOVQ F5, 160(R6)
+	FMOVQ F6, 192(R6)
+	FMOVQ F7, 224(R6)
+	WORD $0x4e907910 // V16 = ziptop [8 16]
+	WORD $0x4e917931 // V17 = ziptop [9 17]
+	WORD $0x4e927952 // V18 = ziptop [10 18]
+	WORD $0x4e937973 // V19 = ziptop [11 19]
+	WORD $0x4e947994 // V20 = ziptop [12 20]
+	WORD $0x4e9579b5 // V21 = ziptop [13 21]
+	WORD $0x4e9679d6 // V22 = ziptop [14 22]
+	WORD $0x4e9779f7 // V23 = ziptop [15 23]
+	FMOVQ F16, 16(R6)
+	FMOVQ F17, 48(R6)
+	FMOVQ F18, 80(R6)
+	FMOVQ F19, 112(R6)
+	FMOVQ F20, 144(R6)
+	FMOVQ F21, 176(R6)
+	FMOVQ F22, 208(R6)
+	FMOVQ F23, 240(R6)
+	ADD $32, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 24(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4e815801 // V1 = odds [0 1]
+	FMOVQ 8(R6), F0
+	FMOVQ 24(R6), F2
+	WORD $0x4e821802 // V2 = evens [0 2]
+	MOVD 0(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e823820 // V0 = ziplow [1 2]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e827822 // V2 = ziptop [1 2]
+	FMOVQ F2, 16(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
 // 4 copies are interleaved.
 TEXT ·reversingNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0

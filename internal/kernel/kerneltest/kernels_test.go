@@ -224,6 +224,16 @@ func TestGather(t *testing.T) {
 	})
 }
 
+func TestPairs(t *testing.T) {
+	onEverySet(t, func(t *trial) {
+		a := pairArgs{guarded[float32](t, 2*t.padded, nil), guarded(t, 2*t.padded+2, t.awkward)}
+		swapping.Run(&a, t.n)
+		for i, v := range a.dst {
+			t.want("Pairs", i, v, a.src[i+1])
+		}
+	})
+}
+
 // A count of 3 takes the unrolled version.
 func TestListsTablesAndScratch(t *testing.T) {
 	onEverySet(t, func(t *trial) {

@@ -1,0 +1,85 @@
+package gen
+
+import (
+	"slices"
+
+	"github.com/orientpipe/orientpipe/internal/kernel/ir"
+)
+
+// Operations that gathers and pairs become on a vector machine. They all work within groups of four lanes.
+const (
+	park   ir.Op = "park"   // put the indices In[0] on the stack
+	quads  ir.Op = "quads"  // the four entries for the lane Imm%4, at offset Imm/4
+	zipLow ir.Op = "ziplow" // a0 b0 a1 b1
+	zipTop ir.Op = "ziptop" // a2 b2 a3 b3
+	catLow ir.Op = "catlow" // a0 a1 b0 b1
+	catTop ir.Op = "cattop" // a2 a3 b2 b3
+	evens  ir.Op = "evens"  // a0 a2 b0 b2
+	odds   ir.Op = "odds"   // a1 a3 b1 b3
+	// The first two of the group's four pairs, and the last two.
+	loadLow, loadTop   ir.Op = "loadlow", "loadtop"
+	storeLow, storeTop ir.Op = "storelow", "storetop"
+)
+
+// groupOffset returns the bytes from a cursor on pairs to a group's part of a load or store.
+func groupOffset(instr ir.Instr, group int) int {
+	offset := (instr.Imm + 4*group) * ir.Pairs.Size()
+	if instr.Op == loadTop || instr.Op == storeTop {
+		offset += 2 * ir.Pairs.Size()
+	}
+	return offset
+}
+
+type lowering struct {
+	*ir.Program
+	parked map[int]int
+}
+
+// lowerShuffles turns gathers and pairs into 128-bit transfers, and shuffles that every machine has.
+func lowerShuffles(p *ir.Program) *ir.Program {
+	l := lowering{&ir.Program{Regs: slices.Clone(p.Regs)}, map[int]int{}}
+	for _, instr := range p.Instrs {
+		switch instr.Op {
+		case ir.Gather:
+			l.gather(instr)
+		case ir.LoadPair:
+			low, top := l.emit(loadLow, l.fresh(), instr.Imm, instr.In...), l.emit(loadTop, l.fresh(), instr.Imm, instr.In...)
+			l.emit(evens, instr.Out[0], 0, low, top)
+			l.emit(odds, instr.Out[1], 0, low, top)
+		case ir.StorePair:
+			for _, half := range [][2]ir.Op{{zipLow, storeLow}, {zipTop, storeTop}} {
+				zipped := l.emit(half[0], l.fresh(), 0, instr.In[1:]...)
+				l.Instrs = append(l.Instrs, ir.Instr{Op: half[1], In: []int{instr.In[0], zipped}, Imm: instr.Imm})
+			}
+		default:
+			l.Instrs = append(l.Instrs, instr)
+		}
+	}
+	simplify(l.Program)
+	return l.Program
+}
+
+func (l lowering) emit(op ir.Op, out, imm int, in ...int) int {
+	l.Instrs = append(l.Instrs, ir.Instr{Op: op, Out: []int{out}, In: in, Imm: imm})
+	return out
+}
+
+func (l lowering) fresh() int { return l.NewReg(ir.Reg{}) }
+
+// gather is four loads a group and a 4 x 4 transposition.
+func (l lowering) gather(instr ir.Instr) {
+	table, index := instr.In[0], instr.In[1]
+	if _, ok := l.parked[index]; !ok {
+		l.parked[index] = l.emit(park, l.NewReg(ir.Reg{Class: ir.Stack}), 0, index)
+	}
+	var low, top [2]int
+	for pair := range 2 {
+		a := l.emit(quads, l.fresh(), 4*instr.Imm+2*pair, table, l.parked[index])
+		b := l.emit(quads, l.fresh(), 4*instr.Imm+2*pair+1, table, l.parked[index])
+		low[pair], top[pair] = l.emit(zipLow, l.fresh(), 0, a, b), l.emit(zipTop, l.fresh(), 0, a, b)
+	}
+	l.emit(catLow, instr.Out[0], 0, low[:]...)
+	l.emit(catTop, instr.Out[1], 0, low[:]...)
+	l.emit(catLow, instr.Out[2], 0, top[:]...)
+	l.emit(catTop, instr.Out[3], 0, top[:]...)
+}
