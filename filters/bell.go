@@ -18,6 +18,14 @@ func (b Bell) check() error {
 	return cmp.Or(fault.CheckRange("sigma", math.Sqrt(b.Across), 0, maxSigma), fault.CheckRange("sigma", math.Sqrt(b.Down), 0, maxSigma))
 }
 
+// Radius returns how many columns and rows on each side of a pixel count in it.
+func (b Bell) Radius() image.Point {
+	if b.check() != nil {
+		return image.Point{}
+	}
+	return image.Pt(len(bell(b.Across))/2, len(bell(b.Down))/2)
+}
+
 // bell returns the weights along one axis.
 func bell(variance float64) []float32 {
 	if variance > 2 {
@@ -44,19 +52,18 @@ func (b Bell) Blur(src raster.Stage) raster.Stage {
 	}
 	switch planes := src.Layout().Planes; b {
 	case Bell{0.5, 0.5}:
-		return &binomialBlur{src: src, planes: planes, ring: make([]raster.Rows, 3), across: binomialAcross3, down: binomialDown3}
+		return &binomialBlur{src: src, planes: planes, ring: make([]raster.Rows, 2), kernel: binomial3}
 	case Bell{1, 1}:
-		return &binomialBlur{src: src, planes: planes, ring: make([]raster.Rows, 5), across: binomialAcross5, down: binomialDown5}
+		return &binomialBlur{src: src, planes: planes, ring: make([]raster.Rows, 4), kernel: binomial5}
 	}
 	return AverageXY(src, math.Sqrt(b.Across), math.Sqrt(b.Down))
 }
 
 type binomialBlur struct {
 	src raster.Stage
-	// ring has the latest rows, blurred across.
+	// ring has the rows before the latest, blurred across.
 	ring                  []raster.Rows
-	across, down          *kernel.Kernel[binomialArgs]
-	args                  binomialArgs
+	kernel                *kernel.Kernel[binomialArgs]
 	planes, width, pulled int
 	result                raster.Rows
 }
@@ -80,53 +87,50 @@ func (b *binomialBlur) Next(dst raster.Rows) raster.Rows {
 		b.result.Resize(b.planes, b.width)
 		dst = b.result
 	}
-	a, taps := &b.args, len(b.ring)
-	for end := max(taps, b.pulled+1); b.pulled < end; b.pulled++ {
-		a.src[0], a.dst = kernel.Rows(b.src.Next(raster.Rows{})), kernel.Rows(b.ring[b.pulled%taps])
-		b.across.Run(a, b.width)
+	var a binomialArgs
+	for end := max(len(b.ring), b.pulled) + 1; b.pulled < end; b.pulled++ { // the first results are overwritten
+		src := b.src.Next(raster.Rows{})
+		for t := range b.ring {
+			a.rows[t] = b.ring[(b.pulled+t)%len(b.ring)].Data
+		}
+		for plane := range b.planes {
+			a.src, a.dst = src.Data[plane*src.Stride:], dst.Data[plane*dst.Stride:]
+			b.kernel.Run(&a, b.width)
+			for t := range b.ring {
+				a.rows[t] = a.rows[t][b.ring[t].Stride:]
+			}
+		}
 	}
-	for t := range taps {
-		a.src[t] = kernel.Rows(b.ring[(b.pulled+t)%taps])
-	}
-	a.dst = kernel.Rows(dst)
-	b.down.Run(a, b.width)
 	return dst
 }
 
 type binomialArgs struct {
-	src [5]kernel.Rows
-	dst kernel.Rows
+	rows     [7][]float32
+	src, dst []float32
 }
 
-func describeBinomial(variance float64, down bool) func(*kernel.Builder, *binomialArgs) {
+func binomial(k *kernel.Builder, variance float64, at func(tap int) kernel.Value) kernel.Value {
+	weights := bell(variance)
+	middle := len(weights) / 2
+	sum := at(middle).MulConst(float64(weights[middle]))
+	for t, weight := range weights[:middle] {
+		sum = at(t).Add(at(2*middle-t)).MulAdd(k.Const(float64(weight)), sum)
+	}
+	return sum
+}
+
+// describeBinomial blurs a row across, and then down with the rows before it, of which it replaces the oldest.
+func describeBinomial(variance float64) func(*kernel.Builder, *binomialArgs) {
 	return func(k *kernel.Builder, a *binomialArgs) {
-		weights := bell(variance)
-		taps, dst, rows := len(weights), k.Rows(&a.dst), []kernel.Cursor{k.Rows(&a.src[0])}
-		at := rows[0].At
-		if down {
-			for t := 1; t < taps; t++ {
-				rows = append(rows, k.Rows(&a.src[t]))
+		latest := binomial(k, variance, k.Row(&a.src).At)
+		k.Store(&a.dst, binomial(k, variance, func(t int) kernel.Value {
+			if t == len(bell(variance))-1 {
+				return latest
 			}
-			at = func(t int) kernel.Value { return rows[t].Load() }
-		}
-		var factors []kernel.Value
-		for _, weight := range weights[:taps/2+1] {
-			factors = append(factors, k.Const(float64(weight)))
-		}
-		k.Repeat(&a.dst.Count, func() {
-			sum := at(taps / 2).Mul(factors[taps/2])
-			for t := range taps / 2 {
-				sum = at(t).Add(at(taps-1-t)).MulAdd(factors[t], sum)
-			}
-			dst.Put(sum)
-			for _, row := range rows {
-				row.Step(1)
-			}
-		})
+			return k.Load(&a.rows[t])
+		}))
+		k.Store(&a.rows[0], latest)
 	}
 }
 
-var (
-	binomialAcross3, binomialDown3 = kernel.Define("binomialAcross3", describeBinomial(0.5, false)), kernel.Define("binomialDown3", describeBinomial(0.5, true))
-	binomialAcross5, binomialDown5 = kernel.Define("binomialAcross5", describeBinomial(1, false)), kernel.Define("binomialDown5", describeBinomial(1, true))
-)
+var binomial3, binomial5 = kernel.Define("binomial3", describeBinomial(0.5)), kernel.Define("binomial5", describeBinomial(1))

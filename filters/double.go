@@ -46,9 +46,11 @@ type Lattice struct {
 	src            raster.Stage
 	planes, pulled int
 	// skip is 1 if the area starts between two nodes.
-	skip   int
-	memory [2]raster.Rows
-	result raster.Rows
+	skip int
+	// memory is for the two rows, unless src retains them.
+	memory   [2]raster.Rows
+	retained bool
+	result   raster.Rows
 }
 
 // NewLattice returns a lattice whose nodes come from src.
@@ -56,7 +58,7 @@ func NewLattice(src raster.Stage) *Lattice {
 	if src == nil {
 		src = raster.Refuse(nil)
 	}
-	return &Lattice{src: src, planes: src.Layout().Planes}
+	return &Lattice{src: src, planes: src.Layout().Planes, retained: raster.Retain(src, 2)}
 }
 
 // Layout is that of [Double].
@@ -71,7 +73,7 @@ func (l *Lattice) Layout() raster.Layout {
 func (l *Lattice) Start(area image.Rectangle) error {
 	l.Nodes = image.Rect(area.Min.X>>1, area.Min.Y>>1, area.Max.X>>1+1, area.Max.Y>>1+1)
 	l.Y, l.pulled, l.skip = area.Min.Y-1, l.Nodes.Min.Y, area.Min.X&1
-	for i := range l.memory {
+	for i := 0; i < len(l.memory) && !l.retained; i++ {
 		l.memory[i].Resize(l.planes, l.Nodes.Dx())
 	}
 	return l.src.Start(l.Nodes)

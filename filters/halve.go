@@ -13,11 +13,13 @@ func (b Bell) Halve(src raster.Stage) raster.Stage {
 	if err := b.check(); err != nil || src == nil {
 		return raster.Refuse(err)
 	}
-	return newHalver(src, bell(b.Across), bell(b.Down))
+	h := newHalver(src, bell(b.Across), bell(b.Down))
+	h.binomial = binomialHalvings[b]
+	return h
 }
 
 // HalvePresent is Halve for a picture, of which it averages the pixels that are neither missing nor masked.
-// A result is missing where those have under half of the weight. mask may be nil.
+// A result is missing where those have under 45% of the weight. mask may be nil.
 func (b Bell) HalvePresent(picture, mask raster.Stage) raster.Stage {
 	return raster.Combine(1, func(dst raster.Rows, src []raster.Rows, width int) {
 		averagePresent.Run(&pointwiseArgs{dst: kernel.Rows(dst), src: kernel.Rows(src[0])}, width)
@@ -40,22 +42,27 @@ func Roughness(picture raster.Stage) raster.Stage {
 	return newHalver(picture, weights, weights)
 }
 
-func newHalver(src raster.Stage, across, down []float32) raster.Stage {
+func newHalver(src raster.Stage, across, down []float32) *halver {
 	return &halver{
-		src: src, planes: src.Layout().Planes, radius: image.Pt(len(across)/2, len(down)/2), ring: make([]raster.Rows, len(down)), held: make([]raster.Rows, len(down)),
-		down: mixArgs{weights: down, taps: len(down), src: make([][]float32, len(down))}, across: acrossArgs{weights: across, pairs: len(across) / 2},
+		src: src, planes: src.Layout().Planes, radius: image.Pt(len(across)/2, len(down)/2),
+		ring: make([]raster.Rows, len(down)), held: make([]raster.Rows, len(down)), retained: raster.Retain(src, len(down)),
+		down:   mixArgs{weights: down, taps: len(down), src: make([][]float32, len(down))},
+		across: acrossArgs{weights: across, pairs: len(across) / 2},
 	}
 }
 
 type halver struct {
 	src    raster.Stage
 	radius image.Point
-	// held are the latest rows of src, and ring the memory for them.
+	// held are the latest rows of src in order, and ring the memory for them unless src retains them.
+	retained       bool
 	held, ring     []raster.Rows
 	pulled, wanted int
 	width, planes  int
 	down           mixArgs
 	across         acrossArgs
+	// binomial, if not nil, does what down and across describe, and faster.
+	binomial       *binomialHalving
 	column, result raster.Rows
 }
 
@@ -70,7 +77,7 @@ func (h *halver) Layout() raster.Layout {
 func (h *halver) Start(area image.Rectangle) error {
 	full := raster.Grow(image.Rectangle{area.Min.Mul(2), area.Max.Mul(2).Sub(image.Pt(1, 1))}, h.radius)
 	h.width, h.pulled, h.wanted = area.Dx(), 0, len(h.ring)
-	for i := range h.ring {
+	for i := 0; i < len(h.ring) && !h.retained; i++ {
 		h.ring[i].Resize(h.planes, full.Dx())
 	}
 	h.column.Resize(1, full.Dx()+2*kernel.Block)
@@ -85,22 +92,51 @@ func (h *halver) Next(dst raster.Rows) raster.Rows {
 	}
 	taps := len(h.ring)
 	for ; h.pulled < h.wanted; h.pulled++ {
-		h.held[h.pulled%taps] = h.src.Next(h.ring[h.pulled%taps])
+		copy(h.held, h.held[1:])
+		h.held[taps-1] = h.src.Next(h.ring[h.pulled%taps])
 	}
 	h.wanted += 2
-	for plane := range h.planes {
-		slot := h.pulled % taps
-		for t := range taps {
-			h.down.src[t] = h.held[slot].Data[plane*h.held[slot].Stride:]
-			if slot++; slot == taps {
-				slot = 0
-			}
+	down, across := binomialArgs{dst: h.column.Data}, binomialArgs{src: h.column.Data}
+	for plane, columns := 0, 2*(h.width+h.radius.X)-1; plane < h.planes; plane++ {
+		rows := h.down.src
+		if h.binomial != nil {
+			rows = down.rows[:]
 		}
-		mixOne.Run(&h.down, 2*(h.width+h.radius.X)-1)
-		h.across.dst = dst.Row(plane)
-		halveAcross.Run(&h.across, h.width)
+		for t := range h.held {
+			rows[t] = h.held[t].Data[plane*h.held[t].Stride:]
+		}
+		if across.dst = dst.Data[plane*dst.Stride:]; h.binomial != nil {
+			h.binomial.down.Run(&down, columns)
+			h.binomial.across.Run(&across, h.width)
+		} else {
+			h.across.dst = across.dst
+			mixOne.Run(&h.down, columns)
+			halveAcross.Run(&h.across, h.width)
+		}
 	}
 	return dst
+}
+
+type binomialHalving struct{ down, across *kernel.Kernel[binomialArgs] }
+
+var binomialHalvings = map[Bell]*binomialHalving{
+	{0.5, 0.5}: defineHalving("3", 0.5), {1, 1}: defineHalving("5", 1), {1.5, 1.5}: defineHalving("7", 1.5),
+}
+
+func defineHalving(taps string, variance float64) *binomialHalving {
+	return &binomialHalving{
+		kernel.Define("halveDown"+taps, func(k *kernel.Builder, a *binomialArgs) {
+			k.Store(&a.dst, binomial(k, variance, func(t int) kernel.Value { return k.Load(&a.rows[t]) }))
+		}),
+		kernel.Define("halveAcross"+taps, func(k *kernel.Builder, a *binomialArgs) {
+			var pixels []kernel.Value
+			for src := k.Pairs(&a.src); len(pixels) < len(bell(variance)); {
+				even, odd := src.PairAt(len(pixels) / 2)
+				pixels = append(pixels, even, odd)
+			}
+			k.Store(&a.dst, binomial(k, variance, func(t int) kernel.Value { return pixels[t] }))
+		}),
+	}
 }
 
 var halveAcross = kernel.Define("halveAcross", func(k *kernel.Builder, a *acrossArgs) {

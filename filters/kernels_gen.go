@@ -10,149 +10,87 @@ import (
 	"github.com/orientpipe/orientpipe/internal/kernel"
 )
 
-func binomialAcross3Check(a *binomialArgs, n int) bool {
-	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
-	_ = a.dst.Data[:1*(n+0)]
-	_ = a.src[0].Data[:(a.src[0].Count-1)*a.src[0].Stride+n]
-	_ = a.src[0].Data[:1*(n+2)]
+func binomial3Check(a *binomialArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.rows[0][:1*(n+0)]
+	_ = a.rows[1][:1*(n+0)]
+	_ = a.src[:1*(n+2)]
 	return true
 }
 
-func binomialAcross3Portable(a *binomialArgs, n int) {
+func binomial3Portable(a *binomialArgs, n int) {
 	for i := range n {
-		s0, p0 := a.dst.Data[:cap(a.dst.Data)], i
-		s1, p1 := a.src[0].Data[:cap(a.src[0].Data)], i
-		v2 := math.Float32frombits(0x3e800000)
-		v3 := math.Float32frombits(0x3f000000)
-		for range a.dst.Count {
-			v5 := s1[p1+1]
-			v6 := float32(v5 * v3)
-			v7 := s1[p1]
-			v8 := s1[p1+2]
-			v9 := v7 + v8
-			v10 := float32(float64(v9)*float64(v2) + float64(v6))
-			s0[p0] = v10
-			p0 += 1 * a.dst.Stride
-			p1 += 1 * a.src[0].Stride
-		}
-	}
-}
-
-func binomialDown3Check(a *binomialArgs, n int) bool {
-	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
-	_ = a.dst.Data[:1*(n+0)]
-	_ = a.src[0].Data[:(a.src[0].Count-1)*a.src[0].Stride+n]
-	_ = a.src[0].Data[:1*(n+0)]
-	_ = a.src[1].Data[:(a.src[1].Count-1)*a.src[1].Stride+n]
-	_ = a.src[1].Data[:1*(n+0)]
-	_ = a.src[2].Data[:(a.src[2].Count-1)*a.src[2].Stride+n]
-	_ = a.src[2].Data[:1*(n+0)]
-	return true
-}
-
-func binomialDown3Portable(a *binomialArgs, n int) {
-	for i := range n {
-		s0, p0 := a.dst.Data[:cap(a.dst.Data)], i
-		s1, p1 := a.src[0].Data[:cap(a.src[0].Data)], i
-		s2, p2 := a.src[1].Data[:cap(a.src[1].Data)], i
-		s3, p3 := a.src[2].Data[:cap(a.src[2].Data)], i
-		v4 := math.Float32frombits(0x3e800000)
-		v5 := math.Float32frombits(0x3f000000)
-		for range a.dst.Count {
-			v7 := s2[p2]
-			v8 := float32(v7 * v5)
-			v9 := s1[p1]
-			v10 := s3[p3]
-			v11 := v9 + v10
-			v12 := float32(float64(v11)*float64(v4) + float64(v8))
-			s0[p0] = v12
-			p0 += 1 * a.dst.Stride
-			p1 += 1 * a.src[0].Stride
-			p2 += 1 * a.src[1].Stride
-			p3 += 1 * a.src[2].Stride
-		}
-	}
-}
-
-func binomialAcross5Check(a *binomialArgs, n int) bool {
-	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
-	_ = a.dst.Data[:1*(n+0)]
-	_ = a.src[0].Data[:(a.src[0].Count-1)*a.src[0].Stride+n]
-	_ = a.src[0].Data[:1*(n+4)]
-	return true
-}
-
-func binomialAcross5Portable(a *binomialArgs, n int) {
-	for i := range n {
-		s0, p0 := a.dst.Data[:cap(a.dst.Data)], i
-		s1, p1 := a.src[0].Data[:cap(a.src[0].Data)], i
-		v2 := math.Float32frombits(0x3d800000)
-		v3 := math.Float32frombits(0x3e800000)
-		v4 := math.Float32frombits(0x3ec00000)
-		for range a.dst.Count {
-			v6 := s1[p1+2]
-			v7 := float32(v6 * v4)
-			v8 := s1[p1]
-			v9 := s1[p1+4]
-			v10 := v8 + v9
-			v11 := float32(float64(v10)*float64(v2) + float64(v7))
-			v12 := s1[p1+1]
-			v13 := s1[p1+3]
-			v14 := v12 + v13
-			v15 := float32(float64(v14)*float64(v3) + float64(v11))
-			s0[p0] = v15
-			p0 += 1 * a.dst.Stride
-			p1 += 1 * a.src[0].Stride
-		}
-	}
-}
-
-func binomialDown5Check(a *binomialArgs, n int) bool {
-	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
-	_ = a.dst.Data[:1*(n+0)]
-	_ = a.src[0].Data[:(a.src[0].Count-1)*a.src[0].Stride+n]
-	_ = a.src[0].Data[:1*(n+0)]
-	_ = a.src[1].Data[:(a.src[1].Count-1)*a.src[1].Stride+n]
-	_ = a.src[1].Data[:1*(n+0)]
-	_ = a.src[2].Data[:(a.src[2].Count-1)*a.src[2].Stride+n]
-	_ = a.src[2].Data[:1*(n+0)]
-	_ = a.src[3].Data[:(a.src[3].Count-1)*a.src[3].Stride+n]
-	_ = a.src[3].Data[:1*(n+0)]
-	_ = a.src[4].Data[:(a.src[4].Count-1)*a.src[4].Stride+n]
-	_ = a.src[4].Data[:1*(n+0)]
-	return true
-}
-
-func binomialDown5Portable(a *binomialArgs, n int) {
-	for i := range n {
-		s0, p0 := a.dst.Data[:cap(a.dst.Data)], i
-		s1, p1 := a.src[0].Data[:cap(a.src[0].Data)], i
-		s2, p2 := a.src[1].Data[:cap(a.src[1].Data)], i
-		s3, p3 := a.src[2].Data[:cap(a.src[2].Data)], i
-		s4, p4 := a.src[3].Data[:cap(a.src[3].Data)], i
-		s5, p5 := a.src[4].Data[:cap(a.src[4].Data)], i
-		v6 := math.Float32frombits(0x3d800000)
+		s0, p0 := a.src[:cap(a.src)], i
+		v1 := s0[p0+1]
+		v2 := math.Float32frombits(0x3f000000)
+		v3 := float32(v1 * v2)
+		v4 := s0[p0]
+		v5 := s0[p0+2]
+		v6 := v4 + v5
 		v7 := math.Float32frombits(0x3e800000)
-		v8 := math.Float32frombits(0x3ec00000)
-		for range a.dst.Count {
-			v10 := s3[p3]
-			v11 := float32(v10 * v8)
-			v12 := s1[p1]
-			v13 := s5[p5]
-			v14 := v12 + v13
-			v15 := float32(float64(v14)*float64(v6) + float64(v11))
-			v16 := s2[p2]
-			v17 := s4[p4]
-			v18 := v16 + v17
-			v19 := float32(float64(v18)*float64(v7) + float64(v15))
-			s0[p0] = v19
-			p0 += 1 * a.dst.Stride
-			p1 += 1 * a.src[0].Stride
-			p2 += 1 * a.src[1].Stride
-			p3 += 1 * a.src[2].Stride
-			p4 += 1 * a.src[3].Stride
-			p5 += 1 * a.src[4].Stride
-		}
+		v8 := float32(float64(v6)*float64(v7) + float64(v3))
+		s9, p9 := a.rows[1][:cap(a.rows[1])], i
+		v10 := s9[p9]
+		v11 := math.Float32frombits(0x3f000000)
+		v12 := float32(v10 * v11)
+		s13, p13 := a.rows[0][:cap(a.rows[0])], i
+		v14 := s13[p13]
+		v15 := v14 + v8
+		v16 := math.Float32frombits(0x3e800000)
+		v17 := float32(float64(v15)*float64(v16) + float64(v12))
+		s18, p18 := a.dst[:cap(a.dst)], i
+		s18[p18] = v17
+		s19, p19 := a.rows[0][:cap(a.rows[0])], i
+		s19[p19] = v8
+	}
+}
+
+func binomial5Check(a *binomialArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.rows[0][:1*(n+0)]
+	_ = a.rows[1][:1*(n+0)]
+	_ = a.rows[2][:1*(n+0)]
+	_ = a.rows[3][:1*(n+0)]
+	_ = a.src[:1*(n+4)]
+	return true
+}
+
+func binomial5Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], i
+		v1 := s0[p0+2]
+		v2 := math.Float32frombits(0x3ec00000)
+		v3 := float32(v1 * v2)
+		v4 := s0[p0]
+		v5 := s0[p0+4]
+		v6 := v4 + v5
+		v7 := math.Float32frombits(0x3d800000)
+		v8 := float32(float64(v6)*float64(v7) + float64(v3))
+		v9 := s0[p0+1]
+		v10 := s0[p0+3]
+		v11 := v9 + v10
+		v12 := math.Float32frombits(0x3e800000)
+		v13 := float32(float64(v11)*float64(v12) + float64(v8))
+		s14, p14 := a.rows[2][:cap(a.rows[2])], i
+		v15 := s14[p14]
+		v16 := math.Float32frombits(0x3ec00000)
+		v17 := float32(v15 * v16)
+		s18, p18 := a.rows[0][:cap(a.rows[0])], i
+		v19 := s18[p18]
+		v20 := v19 + v13
+		v21 := math.Float32frombits(0x3d800000)
+		v22 := float32(float64(v20)*float64(v21) + float64(v17))
+		s23, p23 := a.rows[1][:cap(a.rows[1])], i
+		v24 := s23[p23]
+		s25, p25 := a.rows[3][:cap(a.rows[3])], i
+		v26 := s25[p25]
+		v27 := v24 + v26
+		v28 := math.Float32frombits(0x3e800000)
+		v29 := float32(float64(v27)*float64(v28) + float64(v22))
+		s30, p30 := a.dst[:cap(a.dst)], i
+		s30[p30] = v29
+		s31, p31 := a.rows[0][:cap(a.rows[0])], i
+		s31[p31] = v13
 	}
 }
 
@@ -718,6 +656,192 @@ func scharr5Portable(a *gradientArgs, n int) {
 	}
 }
 
+func halveDown3Check(a *binomialArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.rows[0][:1*(n+0)]
+	_ = a.rows[1][:1*(n+0)]
+	_ = a.rows[2][:1*(n+0)]
+	return true
+}
+
+func halveDown3Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.rows[1][:cap(a.rows[1])], i
+		v1 := s0[p0]
+		v2 := math.Float32frombits(0x3f000000)
+		v3 := float32(v1 * v2)
+		s4, p4 := a.rows[0][:cap(a.rows[0])], i
+		v5 := s4[p4]
+		s6, p6 := a.rows[2][:cap(a.rows[2])], i
+		v7 := s6[p6]
+		v8 := v5 + v7
+		v9 := math.Float32frombits(0x3e800000)
+		v10 := float32(float64(v8)*float64(v9) + float64(v3))
+		s11, p11 := a.dst[:cap(a.dst)], i
+		s11[p11] = v10
+	}
+}
+
+func halveAcross3Check(a *binomialArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.src[:2*(n+1)]
+	return true
+}
+
+func halveAcross3Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], i
+		v1 := s0[2*(p0)+0]
+		v2 := s0[2*(p0)+1]
+		v3 := s0[2*(p0+1)+0]
+		v5 := math.Float32frombits(0x3f000000)
+		v6 := float32(v2 * v5)
+		v7 := v1 + v3
+		v8 := math.Float32frombits(0x3e800000)
+		v9 := float32(float64(v7)*float64(v8) + float64(v6))
+		s10, p10 := a.dst[:cap(a.dst)], i
+		s10[p10] = v9
+	}
+}
+
+func halveDown5Check(a *binomialArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.rows[0][:1*(n+0)]
+	_ = a.rows[1][:1*(n+0)]
+	_ = a.rows[2][:1*(n+0)]
+	_ = a.rows[3][:1*(n+0)]
+	_ = a.rows[4][:1*(n+0)]
+	return true
+}
+
+func halveDown5Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.rows[2][:cap(a.rows[2])], i
+		v1 := s0[p0]
+		v2 := math.Float32frombits(0x3ec00000)
+		v3 := float32(v1 * v2)
+		s4, p4 := a.rows[0][:cap(a.rows[0])], i
+		v5 := s4[p4]
+		s6, p6 := a.rows[4][:cap(a.rows[4])], i
+		v7 := s6[p6]
+		v8 := v5 + v7
+		v9 := math.Float32frombits(0x3d800000)
+		v10 := float32(float64(v8)*float64(v9) + float64(v3))
+		s11, p11 := a.rows[1][:cap(a.rows[1])], i
+		v12 := s11[p11]
+		s13, p13 := a.rows[3][:cap(a.rows[3])], i
+		v14 := s13[p13]
+		v15 := v12 + v14
+		v16 := math.Float32frombits(0x3e800000)
+		v17 := float32(float64(v15)*float64(v16) + float64(v10))
+		s18, p18 := a.dst[:cap(a.dst)], i
+		s18[p18] = v17
+	}
+}
+
+func halveAcross5Check(a *binomialArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.src[:2*(n+2)]
+	return true
+}
+
+func halveAcross5Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], i
+		v1 := s0[2*(p0)+0]
+		v2 := s0[2*(p0)+1]
+		v3 := s0[2*(p0+1)+0]
+		v4 := s0[2*(p0+1)+1]
+		v5 := s0[2*(p0+2)+0]
+		v7 := math.Float32frombits(0x3ec00000)
+		v8 := float32(v3 * v7)
+		v9 := v1 + v5
+		v10 := math.Float32frombits(0x3d800000)
+		v11 := float32(float64(v9)*float64(v10) + float64(v8))
+		v12 := v2 + v4
+		v13 := math.Float32frombits(0x3e800000)
+		v14 := float32(float64(v12)*float64(v13) + float64(v11))
+		s15, p15 := a.dst[:cap(a.dst)], i
+		s15[p15] = v14
+	}
+}
+
+func halveDown7Check(a *binomialArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.rows[0][:1*(n+0)]
+	_ = a.rows[1][:1*(n+0)]
+	_ = a.rows[2][:1*(n+0)]
+	_ = a.rows[3][:1*(n+0)]
+	_ = a.rows[4][:1*(n+0)]
+	_ = a.rows[5][:1*(n+0)]
+	_ = a.rows[6][:1*(n+0)]
+	return true
+}
+
+func halveDown7Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.rows[3][:cap(a.rows[3])], i
+		v1 := s0[p0]
+		v2 := math.Float32frombits(0x3ea00000)
+		v3 := float32(v1 * v2)
+		s4, p4 := a.rows[0][:cap(a.rows[0])], i
+		v5 := s4[p4]
+		s6, p6 := a.rows[6][:cap(a.rows[6])], i
+		v7 := s6[p6]
+		v8 := v5 + v7
+		v9 := math.Float32frombits(0x3c800000)
+		v10 := float32(float64(v8)*float64(v9) + float64(v3))
+		s11, p11 := a.rows[1][:cap(a.rows[1])], i
+		v12 := s11[p11]
+		s13, p13 := a.rows[5][:cap(a.rows[5])], i
+		v14 := s13[p13]
+		v15 := v12 + v14
+		v16 := math.Float32frombits(0x3dc00000)
+		v17 := float32(float64(v15)*float64(v16) + float64(v10))
+		s18, p18 := a.rows[2][:cap(a.rows[2])], i
+		v19 := s18[p18]
+		s20, p20 := a.rows[4][:cap(a.rows[4])], i
+		v21 := s20[p20]
+		v22 := v19 + v21
+		v23 := math.Float32frombits(0x3e700000)
+		v24 := float32(float64(v22)*float64(v23) + float64(v17))
+		s25, p25 := a.dst[:cap(a.dst)], i
+		s25[p25] = v24
+	}
+}
+
+func halveAcross7Check(a *binomialArgs, n int) bool {
+	_ = a.dst[:1*(n+0)]
+	_ = a.src[:2*(n+3)]
+	return true
+}
+
+func halveAcross7Portable(a *binomialArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src[:cap(a.src)], i
+		v1 := s0[2*(p0)+0]
+		v2 := s0[2*(p0)+1]
+		v3 := s0[2*(p0+1)+0]
+		v4 := s0[2*(p0+1)+1]
+		v5 := s0[2*(p0+2)+0]
+		v6 := s0[2*(p0+2)+1]
+		v7 := s0[2*(p0+3)+0]
+		v9 := math.Float32frombits(0x3ea00000)
+		v10 := float32(v4 * v9)
+		v11 := v1 + v7
+		v12 := math.Float32frombits(0x3c800000)
+		v13 := float32(float64(v11)*float64(v12) + float64(v10))
+		v14 := v2 + v6
+		v15 := math.Float32frombits(0x3dc00000)
+		v16 := float32(float64(v14)*float64(v15) + float64(v13))
+		v17 := v3 + v5
+		v18 := math.Float32frombits(0x3e700000)
+		v19 := float32(float64(v17)*float64(v18) + float64(v16))
+		s20, p20 := a.dst[:cap(a.dst)], i
+		s20[p20] = v19
+	}
+}
+
 func halveAcrossCheck(a *acrossArgs, n int) bool {
 	_ = a.dst[:1*(n+0)]
 	_ = a.src[:2*(n+0)]
@@ -912,7 +1036,7 @@ func averagePresentPortable(a *pointwiseArgs, n int) {
 		v2 := s0[p0]
 		p0 += 1 * a.src.Stride
 		s3, p3 := a.dst.Data[:cap(a.dst.Data)], i
-		v4 := math.Float32frombits(0x3f000000)
+		v4 := math.Float32frombits(0x3ee66666)
 		v5 := v4 <= v2
 		v6 := math.Float32frombits(0x00800000)
 		v7 := kernel.Pick(v2 > v6, v2, v6)
@@ -1308,10 +1432,8 @@ func sampleLanczosPortable(a *sampleArgs, n int) {
 }
 
 func init() {
-	kernel.Bind("binomialAcross3", kernel.Portable, binomialAcross3Check, binomialAcross3Portable)
-	kernel.Bind("binomialDown3", kernel.Portable, binomialDown3Check, binomialDown3Portable)
-	kernel.Bind("binomialAcross5", kernel.Portable, binomialAcross5Check, binomialAcross5Portable)
-	kernel.Bind("binomialDown5", kernel.Portable, binomialDown5Check, binomialDown5Portable)
+	kernel.Bind("binomial3", kernel.Portable, binomial3Check, binomial3Portable)
+	kernel.Bind("binomial5", kernel.Portable, binomial5Check, binomial5Portable)
 	kernel.Bind("doubleRow", kernel.Portable, doubleRowCheck, doubleRowPortable)
 	kernel.Bind("filterAcross", kernel.Portable, filterAcrossCheck, filterAcrossPortable)
 	kernel.Bind("mixOne", kernel.Portable, mixOneCheck, mixOnePortable)
@@ -1321,6 +1443,12 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.Portable, deriveAcrossCheck, deriveAcrossPortable)
 	kernel.Bind("scharr3", kernel.Portable, scharr3Check, scharr3Portable)
 	kernel.Bind("scharr5", kernel.Portable, scharr5Check, scharr5Portable)
+	kernel.Bind("halveDown3", kernel.Portable, halveDown3Check, halveDown3Portable)
+	kernel.Bind("halveAcross3", kernel.Portable, halveAcross3Check, halveAcross3Portable)
+	kernel.Bind("halveDown5", kernel.Portable, halveDown5Check, halveDown5Portable)
+	kernel.Bind("halveAcross5", kernel.Portable, halveAcross5Check, halveAcross5Portable)
+	kernel.Bind("halveDown7", kernel.Portable, halveDown7Check, halveDown7Portable)
+	kernel.Bind("halveAcross7", kernel.Portable, halveAcross7Check, halveAcross7Portable)
 	kernel.Bind("halveAcross", kernel.Portable, halveAcrossCheck, halveAcrossPortable)
 	kernel.Bind("addNoise", kernel.Portable, addNoiseCheck, addNoisePortable)
 	kernel.Bind("markPresent", kernel.Portable, markPresentCheck, markPresentPortable)

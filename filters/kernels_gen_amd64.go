@@ -7,16 +7,10 @@ package filters
 import "github.com/orientpipe/orientpipe/internal/kernel"
 
 //go:noescape
-func binomialAcross3AVX512(a *binomialArgs, n int)
+func binomial3AVX512(a *binomialArgs, n int)
 
 //go:noescape
-func binomialDown3AVX512(a *binomialArgs, n int)
-
-//go:noescape
-func binomialAcross5AVX512(a *binomialArgs, n int)
-
-//go:noescape
-func binomialDown5AVX512(a *binomialArgs, n int)
+func binomial5AVX512(a *binomialArgs, n int)
 
 //go:noescape
 func doubleRowAVX512(a *doubleArgs, n int)
@@ -46,6 +40,24 @@ func scharr3AVX512(a *gradientArgs, n int)
 func scharr5AVX512(a *gradientArgs, n int)
 
 //go:noescape
+func halveDown3AVX512(a *binomialArgs, n int)
+
+//go:noescape
+func halveAcross3AVX512(a *binomialArgs, n int)
+
+//go:noescape
+func halveDown5AVX512(a *binomialArgs, n int)
+
+//go:noescape
+func halveAcross5AVX512(a *binomialArgs, n int)
+
+//go:noescape
+func halveDown7AVX512(a *binomialArgs, n int)
+
+//go:noescape
+func halveAcross7AVX512(a *binomialArgs, n int)
+
+//go:noescape
 func halveAcrossAVX512(a *acrossArgs, n int)
 
 //go:noescape
@@ -67,10 +79,8 @@ func sampleNearestAVX512(a *sampleArgs, n int)
 func sampleLanczosAVX512(a *sampleArgs, n int)
 
 func init() {
-	kernel.Bind("binomialAcross3", kernel.AVX512, binomialAcross3Check, binomialAcross3AVX512)
-	kernel.Bind("binomialDown3", kernel.AVX512, binomialDown3Check, binomialDown3AVX512)
-	kernel.Bind("binomialAcross5", kernel.AVX512, binomialAcross5Check, binomialAcross5AVX512)
-	kernel.Bind("binomialDown5", kernel.AVX512, binomialDown5Check, binomialDown5AVX512)
+	kernel.Bind("binomial3", kernel.AVX512, binomial3Check, binomial3AVX512)
+	kernel.Bind("binomial5", kernel.AVX512, binomial5Check, binomial5AVX512)
 	kernel.Bind("doubleRow", kernel.AVX512, doubleRowCheck, doubleRowAVX512)
 	kernel.Bind("filterAcross", kernel.AVX512, filterAcrossCheck, filterAcrossAVX512)
 	kernel.Bind("mixOne", kernel.AVX512, mixOneCheck, mixOneAVX512)
@@ -80,6 +90,12 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.AVX512, deriveAcrossCheck, deriveAcrossAVX512)
 	kernel.Bind("scharr3", kernel.AVX512, scharr3Check, scharr3AVX512)
 	kernel.Bind("scharr5", kernel.AVX512, scharr5Check, scharr5AVX512)
+	kernel.Bind("halveDown3", kernel.AVX512, halveDown3Check, halveDown3AVX512)
+	kernel.Bind("halveAcross3", kernel.AVX512, halveAcross3Check, halveAcross3AVX512)
+	kernel.Bind("halveDown5", kernel.AVX512, halveDown5Check, halveDown5AVX512)
+	kernel.Bind("halveAcross5", kernel.AVX512, halveAcross5Check, halveAcross5AVX512)
+	kernel.Bind("halveDown7", kernel.AVX512, halveDown7Check, halveDown7AVX512)
+	kernel.Bind("halveAcross7", kernel.AVX512, halveAcross7Check, halveAcross7AVX512)
 	kernel.Bind("halveAcross", kernel.AVX512, halveAcrossCheck, halveAcrossAVX512)
 	kernel.Bind("addNoise", kernel.AVX512, addNoiseCheck, addNoiseAVX512)
 	kernel.Bind("markPresent", kernel.AVX512, markPresentCheck, markPresentAVX512)
@@ -90,16 +106,10 @@ func init() {
 }
 
 //go:noescape
-func binomialAcross3AVX2(a *binomialArgs, n int)
+func binomial3AVX2(a *binomialArgs, n int)
 
 //go:noescape
-func binomialDown3AVX2(a *binomialArgs, n int)
-
-//go:noescape
-func binomialAcross5AVX2(a *binomialArgs, n int)
-
-//go:noescape
-func binomialDown5AVX2(a *binomialArgs, n int)
+func binomial5AVX2(a *binomialArgs, n int)
 
 //go:noescape
 func doubleRowAVX2(a *doubleArgs, n int)
@@ -129,6 +139,24 @@ func scharr3AVX2(a *gradientArgs, n int)
 func scharr5AVX2(a *gradientArgs, n int)
 
 //go:noescape
+func halveDown3AVX2(a *binomialArgs, n int)
+
+//go:noescape
+func halveAcross3AVX2(a *binomialArgs, n int)
+
+//go:noescape
+func halveDown5AVX2(a *binomialArgs, n int)
+
+//go:noescape
+func halveAcross5AVX2(a *binomialArgs, n int)
+
+//go:noescape
+func halveDown7AVX2(a *binomialArgs, n int)
+
+//go:noescape
+func halveAcross7AVX2(a *binomialArgs, n int)
+
+//go:noescape
 func halveAcrossAVX2(a *acrossArgs, n int)
 
 //go:noescape
@@ -150,10 +178,8 @@ func sampleNearestAVX2(a *sampleArgs, n int)
 func sampleLanczosAVX2(a *sampleArgs, n int)
 
 func init() {
-	kernel.Bind("binomialAcross3", kernel.AVX2, binomialAcross3Check, binomialAcross3AVX2)
-	kernel.Bind("binomialDown3", kernel.AVX2, binomialDown3Check, binomialDown3AVX2)
-	kernel.Bind("binomialAcross5", kernel.AVX2, binomialAcross5Check, binomialAcross5AVX2)
-	kernel.Bind("binomialDown5", kernel.AVX2, binomialDown5Check, binomialDown5AVX2)
+	kernel.Bind("binomial3", kernel.AVX2, binomial3Check, binomial3AVX2)
+	kernel.Bind("binomial5", kernel.AVX2, binomial5Check, binomial5AVX2)
 	kernel.Bind("doubleRow", kernel.AVX2, doubleRowCheck, doubleRowAVX2)
 	kernel.Bind("filterAcross", kernel.AVX2, filterAcrossCheck, filterAcrossAVX2)
 	kernel.Bind("mixOne", kernel.AVX2, mixOneCheck, mixOneAVX2)
@@ -163,6 +189,12 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.AVX2, deriveAcrossCheck, deriveAcrossAVX2)
 	kernel.Bind("scharr3", kernel.AVX2, scharr3Check, scharr3AVX2)
 	kernel.Bind("scharr5", kernel.AVX2, scharr5Check, scharr5AVX2)
+	kernel.Bind("halveDown3", kernel.AVX2, halveDown3Check, halveDown3AVX2)
+	kernel.Bind("halveAcross3", kernel.AVX2, halveAcross3Check, halveAcross3AVX2)
+	kernel.Bind("halveDown5", kernel.AVX2, halveDown5Check, halveDown5AVX2)
+	kernel.Bind("halveAcross5", kernel.AVX2, halveAcross5Check, halveAcross5AVX2)
+	kernel.Bind("halveDown7", kernel.AVX2, halveDown7Check, halveDown7AVX2)
+	kernel.Bind("halveAcross7", kernel.AVX2, halveAcross7Check, halveAcross7AVX2)
 	kernel.Bind("halveAcross", kernel.AVX2, halveAcrossCheck, halveAcrossAVX2)
 	kernel.Bind("addNoise", kernel.AVX2, addNoiseCheck, addNoiseAVX2)
 	kernel.Bind("markPresent", kernel.AVX2, markPresentCheck, markPresentAVX2)

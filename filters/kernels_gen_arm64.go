@@ -7,16 +7,10 @@ package filters
 import "github.com/orientpipe/orientpipe/internal/kernel"
 
 //go:noescape
-func binomialAcross3NEON(a *binomialArgs, n int)
+func binomial3NEON(a *binomialArgs, n int)
 
 //go:noescape
-func binomialDown3NEON(a *binomialArgs, n int)
-
-//go:noescape
-func binomialAcross5NEON(a *binomialArgs, n int)
-
-//go:noescape
-func binomialDown5NEON(a *binomialArgs, n int)
+func binomial5NEON(a *binomialArgs, n int)
 
 //go:noescape
 func doubleRowNEON(a *doubleArgs, n int)
@@ -46,6 +40,24 @@ func scharr3NEON(a *gradientArgs, n int)
 func scharr5NEON(a *gradientArgs, n int)
 
 //go:noescape
+func halveDown3NEON(a *binomialArgs, n int)
+
+//go:noescape
+func halveAcross3NEON(a *binomialArgs, n int)
+
+//go:noescape
+func halveDown5NEON(a *binomialArgs, n int)
+
+//go:noescape
+func halveAcross5NEON(a *binomialArgs, n int)
+
+//go:noescape
+func halveDown7NEON(a *binomialArgs, n int)
+
+//go:noescape
+func halveAcross7NEON(a *binomialArgs, n int)
+
+//go:noescape
 func halveAcrossNEON(a *acrossArgs, n int)
 
 //go:noescape
@@ -67,10 +79,8 @@ func sampleNearestNEON(a *sampleArgs, n int)
 func sampleLanczosNEON(a *sampleArgs, n int)
 
 func init() {
-	kernel.Bind("binomialAcross3", kernel.NEON, binomialAcross3Check, binomialAcross3NEON)
-	kernel.Bind("binomialDown3", kernel.NEON, binomialDown3Check, binomialDown3NEON)
-	kernel.Bind("binomialAcross5", kernel.NEON, binomialAcross5Check, binomialAcross5NEON)
-	kernel.Bind("binomialDown5", kernel.NEON, binomialDown5Check, binomialDown5NEON)
+	kernel.Bind("binomial3", kernel.NEON, binomial3Check, binomial3NEON)
+	kernel.Bind("binomial5", kernel.NEON, binomial5Check, binomial5NEON)
 	kernel.Bind("doubleRow", kernel.NEON, doubleRowCheck, doubleRowNEON)
 	kernel.Bind("filterAcross", kernel.NEON, filterAcrossCheck, filterAcrossNEON)
 	kernel.Bind("mixOne", kernel.NEON, mixOneCheck, mixOneNEON)
@@ -80,6 +90,12 @@ func init() {
 	kernel.Bind("deriveAcross", kernel.NEON, deriveAcrossCheck, deriveAcrossNEON)
 	kernel.Bind("scharr3", kernel.NEON, scharr3Check, scharr3NEON)
 	kernel.Bind("scharr5", kernel.NEON, scharr5Check, scharr5NEON)
+	kernel.Bind("halveDown3", kernel.NEON, halveDown3Check, halveDown3NEON)
+	kernel.Bind("halveAcross3", kernel.NEON, halveAcross3Check, halveAcross3NEON)
+	kernel.Bind("halveDown5", kernel.NEON, halveDown5Check, halveDown5NEON)
+	kernel.Bind("halveAcross5", kernel.NEON, halveAcross5Check, halveAcross5NEON)
+	kernel.Bind("halveDown7", kernel.NEON, halveDown7Check, halveDown7NEON)
+	kernel.Bind("halveAcross7", kernel.NEON, halveAcross7Check, halveAcross7NEON)
 	kernel.Bind("halveAcross", kernel.NEON, halveAcrossCheck, halveAcrossNEON)
 	kernel.Bind("addNoise", kernel.NEON, addNoiseCheck, addNoiseNEON)
 	kernel.Bind("markPresent", kernel.NEON, markPresentCheck, markPresentNEON)

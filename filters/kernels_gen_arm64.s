@@ -4,465 +4,8 @@
 
 #include "textflag.h"
 
-// 8 copies are interleaved.
-TEXT ·binomialAcross3NEON(SB), 0, $0-16
-	MOVD a+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD $0, R2
-	MOVD $constants<>(SB), R3
-l1:
-	ADD $32, R2, R4
-	CMP R1, R4
-	BGT l2
-	MOVD 200(R0), R6
-	ADD R2<<2, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	MOVD 224(R0), R8
-	CMP $0, R8
-	BLE l4
-l3:
-	FMOVQ 4(R7), F2
-	FMOVQ 20(R7), F3
-	FMOVQ 36(R7), F4
-	FMOVQ 52(R7), F5
-	FMOVQ 68(R7), F6
-	FMOVQ 84(R7), F7
-	FMOVQ 100(R7), F8
-	FMOVQ 116(R7), F9
-	WORD $0x6e21dc42 // V2 = mul [2 1]
-	WORD $0x6e21dc63 // V3 = mul [3 1]
-	WORD $0x6e21dc84 // V4 = mul [4 1]
-	WORD $0x6e21dca5 // V5 = mul [5 1]
-	WORD $0x6e21dcc6 // V6 = mul [6 1]
-	WORD $0x6e21dce7 // V7 = mul [7 1]
-	WORD $0x6e21dd08 // V8 = mul [8 1]
-	WORD $0x6e21dd29 // V9 = mul [9 1]
-	FMOVQ 0(R7), F10
-	FMOVQ 16(R7), F11
-	FMOVQ 32(R7), F12
-	FMOVQ 48(R7), F13
-	FMOVQ 64(R7), F14
-	FMOVQ 80(R7), F15
-	FMOVQ 96(R7), F16
-	FMOVQ 112(R7), F17
-	FMOVQ 8(R7), F18
-	FMOVQ 24(R7), F19
-	FMOVQ 40(R7), F20
-	FMOVQ 56(R7), F21
-	FMOVQ 72(R7), F22
-	FMOVQ 88(R7), F23
-	FMOVQ 104(R7), F24
-	FMOVQ 120(R7), F25
-	WORD $0x4e32d552 // V18 = add [10 18]
-	WORD $0x4e33d573 // V19 = add [11 19]
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
-	WORD $0x4e38d618 // V24 = add [16 24]
-	WORD $0x4e39d639 // V25 = add [17 25]
-	WORD $0x4e20ce42 // V2 = muladd [18 0]
-	WORD $0x4e20ce63 // V3 = muladd [19 0]
-	WORD $0x4e20ce84 // V4 = muladd [20 0]
-	WORD $0x4e20cea5 // V5 = muladd [21 0]
-	WORD $0x4e20cec6 // V6 = muladd [22 0]
-	WORD $0x4e20cee7 // V7 = muladd [23 0]
-	WORD $0x4e20cf08 // V8 = muladd [24 0]
-	WORD $0x4e20cf29 // V9 = muladd [25 0]
-	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
-	FMOVQ F4, 32(R6)
-	FMOVQ F5, 48(R6)
-	FMOVQ F6, 64(R6)
-	FMOVQ F7, 80(R6)
-	FMOVQ F8, 96(R6)
-	FMOVQ F9, 112(R6)
-	MOVD $4, R4
-	MOVD 232(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	SUBS $1, R8
-	BNE l3
-l4:
-	ADD $32, R2
-	B l1
-l2:
-l5:
-	ADD $4, R2, R4
-	CMP R1, R4
-	BGT l6
-	MOVD 200(R0), R6
-	ADD R2<<2, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	MOVD 224(R0), R8
-	CMP $0, R8
-	BLE l8
-l7:
-	FMOVQ 4(R7), F2
-	WORD $0x6e21dc42 // V2 = mul [2 1]
-	FMOVQ 0(R7), F3
-	FMOVQ 8(R7), F4
-	WORD $0x4e24d464 // V4 = add [3 4]
-	WORD $0x4e20cc82 // V2 = muladd [4 0]
-	FMOVQ F2, 0(R6)
-	MOVD $4, R4
-	MOVD 232(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	SUBS $1, R8
-	BNE l7
-l8:
-	ADD $4, R2
-	B l5
-l6:
-	RET
-
-// 8 copies are interleaved.
-TEXT ·binomialDown3NEON(SB), 0, $0-16
-	MOVD a+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD $0, R2
-	MOVD $constants<>(SB), R3
-l1:
-	ADD $32, R2, R4
-	CMP R1, R4
-	BGT l2
-	MOVD 200(R0), R6
-	ADD R2<<2, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	MOVD 40(R0), R8
-	ADD R2<<2, R8
-	MOVD 80(R0), R9
-	ADD R2<<2, R9
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	MOVD 224(R0), R10
-	CMP $0, R10
-	BLE l4
-l3:
-	FMOVQ 0(R8), F2
-	FMOVQ 16(R8), F3
-	FMOVQ 32(R8), F4
-	FMOVQ 48(R8), F5
-	FMOVQ 64(R8), F6
-	FMOVQ 80(R8), F7
-	FMOVQ 96(R8), F8
-	FMOVQ 112(R8), F9
-	WORD $0x6e21dc42 // V2 = mul [2 1]
-	WORD $0x6e21dc63 // V3 = mul [3 1]
-	WORD $0x6e21dc84 // V4 = mul [4 1]
-	WORD $0x6e21dca5 // V5 = mul [5 1]
-	WORD $0x6e21dcc6 // V6 = mul [6 1]
-	WORD $0x6e21dce7 // V7 = mul [7 1]
-	WORD $0x6e21dd08 // V8 = mul [8 1]
-	WORD $0x6e21dd29 // V9 = mul [9 1]
-	FMOVQ 0(R7), F10
-	FMOVQ 16(R7), F11
-	FMOVQ 32(R7), F12
-	FMOVQ 48(R7), F13
-	FMOVQ 64(R7), F14
-	FMOVQ 80(R7), F15
-	FMOVQ 96(R7), F16
-	FMOVQ 112(R7), F17
-	FMOVQ 0(R9), F18
-	FMOVQ 16(R9), F19
-	FMOVQ 32(R9), F20
-	FMOVQ 48(R9), F21
-	FMOVQ 64(R9), F22
-	FMOVQ 80(R9), F23
-	FMOVQ 96(R9), F24
-	FMOVQ 112(R9), F25
-	WORD $0x4e32d552 // V18 = add [10 18]
-	WORD $0x4e33d573 // V19 = add [11 19]
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
-	WORD $0x4e38d618 // V24 = add [16 24]
-	WORD $0x4e39d639 // V25 = add [17 25]
-	WORD $0x4e20ce42 // V2 = muladd [18 0]
-	WORD $0x4e20ce63 // V3 = muladd [19 0]
-	WORD $0x4e20ce84 // V4 = muladd [20 0]
-	WORD $0x4e20cea5 // V5 = muladd [21 0]
-	WORD $0x4e20cec6 // V6 = muladd [22 0]
-	WORD $0x4e20cee7 // V7 = muladd [23 0]
-	WORD $0x4e20cf08 // V8 = muladd [24 0]
-	WORD $0x4e20cf29 // V9 = muladd [25 0]
-	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
-	FMOVQ F4, 32(R6)
-	FMOVQ F5, 48(R6)
-	FMOVQ F6, 64(R6)
-	FMOVQ F7, 80(R6)
-	FMOVQ F8, 96(R6)
-	FMOVQ F9, 112(R6)
-	MOVD $4, R4
-	MOVD 232(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R8
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R9
-	SUBS $1, R10
-	BNE l3
-l4:
-	ADD $32, R2
-	B l1
-l2:
-l5:
-	ADD $4, R2, R4
-	CMP R1, R4
-	BGT l6
-	MOVD 200(R0), R6
-	ADD R2<<2, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	MOVD 40(R0), R8
-	ADD R2<<2, R8
-	MOVD 80(R0), R9
-	ADD R2<<2, R9
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	MOVD 224(R0), R10
-	CMP $0, R10
-	BLE l8
-l7:
-	FMOVQ 0(R8), F2
-	WORD $0x6e21dc42 // V2 = mul [2 1]
-	FMOVQ 0(R7), F3
-	FMOVQ 0(R9), F4
-	WORD $0x4e24d464 // V4 = add [3 4]
-	WORD $0x4e20cc82 // V2 = muladd [4 0]
-	FMOVQ F2, 0(R6)
-	MOVD $4, R4
-	MOVD 232(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R8
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R9
-	SUBS $1, R10
-	BNE l7
-l8:
-	ADD $4, R2
-	B l5
-l6:
-	RET
-
-// 8 copies are interleaved.
-TEXT ·binomialAcross5NEON(SB), 0, $0-16
-	MOVD a+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD $0, R2
-	MOVD $constants<>(SB), R3
-l1:
-	ADD $32, R2, R4
-	CMP R1, R4
-	BGT l2
-	MOVD 200(R0), R6
-	ADD R2<<2, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	ADD $8, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V2.S4]
-	MOVD 224(R0), R8
-	CMP $0, R8
-	BLE l4
-l3:
-	FMOVQ 8(R7), F3
-	FMOVQ 24(R7), F4
-	FMOVQ 40(R7), F5
-	FMOVQ 56(R7), F6
-	FMOVQ 72(R7), F7
-	FMOVQ 88(R7), F8
-	FMOVQ 104(R7), F9
-	FMOVQ 120(R7), F10
-	WORD $0x6e22dc63 // V3 = mul [3 2]
-	WORD $0x6e22dc84 // V4 = mul [4 2]
-	WORD $0x6e22dca5 // V5 = mul [5 2]
-	WORD $0x6e22dcc6 // V6 = mul [6 2]
-	WORD $0x6e22dce7 // V7 = mul [7 2]
-	WORD $0x6e22dd08 // V8 = mul [8 2]
-	WORD $0x6e22dd29 // V9 = mul [9 2]
-	WORD $0x6e22dd4a // V10 = mul [10 2]
-	FMOVQ 0(R7), F11
-	FMOVQ 16(R7), F12
-	FMOVQ 32(R7), F13
-	FMOVQ 48(R7), F14
-	FMOVQ 64(R7), F15
-	FMOVQ 80(R7), F16
-	FMOVQ 96(R7), F17
-	FMOVQ 112(R7), F18
-	FMOVQ 16(R7), F19
-	FMOVQ 32(R7), F20
-	FMOVQ 48(R7), F21
-	FMOVQ 64(R7), F22
-	FMOVQ 80(R7), F23
-	FMOVQ 96(R7), F24
-	FMOVQ 112(R7), F25
-	FMOVQ 128(R7), F26
-	WORD $0x4e33d573 // V19 = add [11 19]
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
-	WORD $0x4e38d618 // V24 = add [16 24]
-	WORD $0x4e39d639 // V25 = add [17 25]
-	WORD $0x4e3ad65a // V26 = add [18 26]
-	WORD $0x4e20ce63 // V3 = muladd [19 0]
-	WORD $0x4e20ce84 // V4 = muladd [20 0]
-	WORD $0x4e20cea5 // V5 = muladd [21 0]
-	WORD $0x4e20cec6 // V6 = muladd [22 0]
-	WORD $0x4e20cee7 // V7 = muladd [23 0]
-	WORD $0x4e20cf08 // V8 = muladd [24 0]
-	WORD $0x4e20cf29 // V9 = muladd [25 0]
-	WORD $0x4e20cf4a // V10 = muladd [26 0]
-	FMOVQ 4(R7), F11
-	FMOVQ 20(R7), F12
-	FMOVQ 36(R7), F13
-	FMOVQ 52(R7), F14
-	FMOVQ 68(R7), F15
-	FMOVQ 84(R7), F16
-	FMOVQ 100(R7), F17
-	FMOVQ 116(R7), F18
-	FMOVQ 12(R7), F19
-	FMOVQ 28(R7), F20
-	FMOVQ 44(R7), F21
-	FMOVQ 60(R7), F22
-	FMOVQ 76(R7), F23
-	FMOVQ 92(R7), F24
-	FMOVQ 108(R7), F25
-	FMOVQ 124(R7), F26
-	WORD $0x4e33d573 // V19 = add [11 19]
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
-	WORD $0x4e38d618 // V24 = add [16 24]
-	WORD $0x4e39d639 // V25 = add [17 25]
-	WORD $0x4e3ad65a // V26 = add [18 26]
-	WORD $0x4e21ce63 // V3 = muladd [19 1]
-	WORD $0x4e21ce84 // V4 = muladd [20 1]
-	WORD $0x4e21cea5 // V5 = muladd [21 1]
-	WORD $0x4e21cec6 // V6 = muladd [22 1]
-	WORD $0x4e21cee7 // V7 = muladd [23 1]
-	WORD $0x4e21cf08 // V8 = muladd [24 1]
-	WORD $0x4e21cf29 // V9 = muladd [25 1]
-	WORD $0x4e21cf4a // V10 = muladd [26 1]
-	FMOVQ F3, 0(R6)
-	FMOVQ F4, 16(R6)
-	FMOVQ F5, 32(R6)
-	FMOVQ F6, 48(R6)
-	FMOVQ F7, 64(R6)
-	FMOVQ F8, 80(R6)
-	FMOVQ F9, 96(R6)
-	FMOVQ F10, 112(R6)
-	MOVD $4, R4
-	MOVD 232(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	SUBS $1, R8
-	BNE l3
-l4:
-	ADD $32, R2
-	B l1
-l2:
-l5:
-	ADD $4, R2, R4
-	CMP R1, R4
-	BGT l6
-	MOVD 200(R0), R6
-	ADD R2<<2, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	ADD $8, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V2.S4]
-	MOVD 224(R0), R8
-	CMP $0, R8
-	BLE l8
-l7:
-	FMOVQ 8(R7), F3
-	WORD $0x6e22dc63 // V3 = mul [3 2]
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	WORD $0x4e25d485 // V5 = add [4 5]
-	WORD $0x4e20cca3 // V3 = muladd [5 0]
-	FMOVQ 4(R7), F4
-	FMOVQ 12(R7), F5
-	WORD $0x4e25d485 // V5 = add [4 5]
-	WORD $0x4e21cca3 // V3 = muladd [5 1]
-	FMOVQ F3, 0(R6)
-	MOVD $4, R4
-	MOVD 232(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	SUBS $1, R8
-	BNE l7
-l8:
-	ADD $4, R2
-	B l5
-l6:
-	RET
-
 // 4 copies are interleaved.
-TEXT ·binomialDown5NEON(SB), 0, $0-16
+TEXT ·binomial3NEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -471,169 +14,296 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 200(R0), R6
+	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	MOVD 40(R0), R8
-	ADD R2<<2, R8
-	MOVD 80(R0), R9
-	ADD R2<<2, R9
-	MOVD 120(R0), R10
-	ADD R2<<2, R10
-	MOVD 160(R0), R11
-	ADD R2<<2, R11
-	ADD $8, R3, R4
-	VLD1R (R4), [V0.S4]
+	FMOVQ 4(R6), F0
+	FMOVQ 20(R6), F1
+	FMOVQ 36(R6), F2
+	FMOVQ 52(R6), F3
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V2.S4]
-	MOVD 224(R0), R12
-	CMP $0, R12
-	BLE l4
-l3:
-	FMOVQ 0(R9), F3
-	FMOVQ 16(R9), F4
-	FMOVQ 32(R9), F5
-	FMOVQ 48(R9), F6
-	WORD $0x6e22dc63 // V3 = mul [3 2]
-	WORD $0x6e22dc84 // V4 = mul [4 2]
-	WORD $0x6e22dca5 // V5 = mul [5 2]
-	WORD $0x6e22dcc6 // V6 = mul [6 2]
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
-	FMOVQ 32(R7), F9
-	FMOVQ 48(R7), F10
-	FMOVQ 0(R11), F11
-	FMOVQ 16(R11), F12
-	FMOVQ 32(R11), F13
-	FMOVQ 48(R11), F14
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc00 // V0 = mul [0 4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x6e24dc42 // V2 = mul [2 4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	FMOVQ 8(R6), F8
+	FMOVQ 24(R6), F9
+	FMOVQ 40(R6), F10
+	FMOVQ 56(R6), F11
+	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
 	WORD $0x4e2bd4eb // V11 = add [7 11]
-	WORD $0x4e2cd50c // V12 = add [8 12]
-	WORD $0x4e2dd52d // V13 = add [9 13]
-	WORD $0x4e2ed54e // V14 = add [10 14]
-	WORD $0x4e20cd63 // V3 = muladd [11 0]
-	WORD $0x4e20cd84 // V4 = muladd [12 0]
-	WORD $0x4e20cda5 // V5 = muladd [13 0]
-	WORD $0x4e20cdc6 // V6 = muladd [14 0]
-	FMOVQ 0(R8), F7
-	FMOVQ 16(R8), F8
-	FMOVQ 32(R8), F9
-	FMOVQ 48(R8), F10
-	FMOVQ 0(R10), F11
-	FMOVQ 16(R10), F12
-	FMOVQ 32(R10), F13
-	FMOVQ 48(R10), F14
-	WORD $0x4e2bd4eb // V11 = add [7 11]
-	WORD $0x4e2cd50c // V12 = add [8 12]
-	WORD $0x4e2dd52d // V13 = add [9 13]
-	WORD $0x4e2ed54e // V14 = add [10 14]
-	WORD $0x4e21cd63 // V3 = muladd [11 1]
-	WORD $0x4e21cd84 // V4 = muladd [12 1]
-	WORD $0x4e21cda5 // V5 = muladd [13 1]
-	WORD $0x4e21cdc6 // V6 = muladd [14 1]
+	ADD $4, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cd21 // V1 = muladd [9 3]
+	WORD $0x4e23cd42 // V2 = muladd [10 3]
+	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e21d529 // V9 = add [9 1]
+	WORD $0x4e22d54a // V10 = add [10 2]
+	WORD $0x4e24d56b // V11 = add [11 4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2ccce3 // V3 = muladd [7 12]
+	WORD $0x4e2ccd25 // V5 = muladd [9 12]
+	WORD $0x4e2ccd46 // V6 = muladd [10 12]
+	WORD $0x4e2ccd68 // V8 = muladd [11 12]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
 	FMOVQ F3, 0(R6)
-	FMOVQ F4, 16(R6)
-	FMOVQ F5, 32(R6)
-	FMOVQ F6, 48(R6)
-	MOVD $4, R4
-	MOVD 232(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R8
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R9
-	MOVD $4, R4
-	MOVD 152(R0), R5
-	MUL R5, R4
-	ADD R4, R10
-	MOVD $4, R4
-	MOVD 192(R0), R5
-	MUL R5, R4
-	ADD R4, R11
-	SUBS $1, R12
-	BNE l3
-l4:
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
+	FMOVQ F8, 48(R6)
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F4, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
-l5:
+l3:
 	ADD $4, R2, R4
 	CMP R1, R4
-	BGT l6
-	MOVD 200(R0), R6
+	BGT l4
+	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	MOVD 40(R0), R8
-	ADD R2<<2, R8
-	MOVD 80(R0), R9
-	ADD R2<<2, R9
-	MOVD 120(R0), R10
-	ADD R2<<2, R10
-	MOVD 160(R0), R11
-	ADD R2<<2, R11
-	ADD $8, R3, R4
-	VLD1R (R4), [V0.S4]
+	FMOVQ 4(R6), F0
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $12, R3, R4
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	FMOVQ 0(R6), F0
+	FMOVQ 8(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	MOVD 224(R0), R12
-	CMP $0, R12
-	BLE l8
-l7:
-	FMOVQ 0(R9), F3
-	WORD $0x6e22dc63 // V3 = mul [3 2]
-	FMOVQ 0(R7), F4
-	FMOVQ 0(R11), F5
-	WORD $0x4e25d485 // V5 = add [4 5]
-	WORD $0x4e20cca3 // V3 = muladd [5 0]
-	FMOVQ 0(R8), F4
-	FMOVQ 0(R10), F5
-	WORD $0x4e25d485 // V5 = add [4 5]
-	WORD $0x4e21cca3 // V3 = muladd [5 1]
-	FMOVQ F3, 0(R6)
-	MOVD $4, R4
-	MOVD 232(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R8
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R9
-	MOVD $4, R4
-	MOVD 152(R0), R5
-	MUL R5, R4
-	ADD R4, R10
-	MOVD $4, R4
-	MOVD 192(R0), R5
-	MUL R5, R4
-	ADD R4, R11
-	SUBS $1, R12
-	BNE l7
-l8:
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	WORD $0x4e21d400 // V0 = add [0 1]
+	ADD $4, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
-	B l5
-l6:
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·binomial5NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 168(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 8(R6), F0
+	FMOVQ 24(R6), F1
+	FMOVQ 40(R6), F2
+	FMOVQ 56(R6), F3
+	ADD $8, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc00 // V0 = mul [0 4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x6e24dc42 // V2 = mul [2 4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	FMOVQ 16(R6), F8
+	FMOVQ 32(R6), F9
+	FMOVQ 48(R6), F10
+	FMOVQ 64(R6), F11
+	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	ADD $12, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cd21 // V1 = muladd [9 3]
+	WORD $0x4e23cd42 // V2 = muladd [10 3]
+	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	FMOVQ 4(R6), F3
+	FMOVQ 20(R6), F5
+	FMOVQ 36(R6), F6
+	FMOVQ 52(R6), F7
+	FMOVQ 12(R6), F8
+	FMOVQ 28(R6), F9
+	FMOVQ 44(R6), F10
+	FMOVQ 60(R6), F11
+	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	ADD $4, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cd21 // V1 = muladd [9 3]
+	WORD $0x4e23cd42 // V2 = muladd [10 3]
+	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	ADD $8, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e21d529 // V9 = add [9 1]
+	WORD $0x4e22d54a // V10 = add [10 2]
+	WORD $0x4e24d56b // V11 = add [11 4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2ccce3 // V3 = muladd [7 12]
+	WORD $0x4e2ccd25 // V5 = muladd [9 12]
+	WORD $0x4e2ccd46 // V6 = muladd [10 12]
+	WORD $0x4e2ccd68 // V8 = muladd [11 12]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F12
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	WORD $0x4e2cd4ec // V12 = add [7 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ed54e // V14 = add [10 14]
+	WORD $0x4e2fd56f // V15 = add [11 15]
+	ADD $4, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cd83 // V3 = muladd [12 7]
+	WORD $0x4e27cda5 // V5 = muladd [13 7]
+	WORD $0x4e27cdc6 // V6 = muladd [14 7]
+	WORD $0x4e27cde8 // V8 = muladd [15 7]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F3, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
+	FMOVQ F8, 48(R6)
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F4, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 168(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 8(R6), F0
+	ADD $8, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $12, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	FMOVQ 4(R6), F0
+	FMOVQ 12(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $8, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	WORD $0x4e21d400 // V0 = add [0 1]
+	ADD $12, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
 	RET
 
 // 8 copies are interleaved.
@@ -700,7 +370,7 @@ l1:
 	WORD $0x4e37d4f7 // V23 = add [7 23]
 	MOVD 0(R0), R6
 	ADD R2<<3, R6
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dd01 // V1 = mul [8 0]
 	WORD $0x6e20dd22 // V2 = mul [9 0]
@@ -718,7 +388,7 @@ l1:
 	WORD $0x4e35d5b5 // V21 = add [13 21]
 	WORD $0x4e36d5d6 // V22 = add [14 22]
 	WORD $0x4e37d5f7 // V23 = add [15 23]
-	ADD $0, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28de10 // V16 = mul [16 8]
 	WORD $0x6e28de31 // V17 = mul [17 8]
@@ -779,11 +449,11 @@ l3:
 	WORD $0x4e22d402 // V2 = add [0 2]
 	MOVD 0(R0), R6
 	ADD R2<<3, R6
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc20 // V0 = mul [1 0]
 	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $0, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
 	WORD $0x4e813802 // V2 = ziplow [0 1]
@@ -3107,6 +2777,858 @@ l3:
 l4:
 	RET
 
+// 8 copies are interleaved.
+TEXT ·halveDown3NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc00 // V0 = mul [0 8]
+	WORD $0x6e28dc21 // V1 = mul [1 8]
+	WORD $0x6e28dc42 // V2 = mul [2 8]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dc84 // V4 = mul [4 8]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	FMOVQ 64(R6), F12
+	FMOVQ 80(R6), F13
+	FMOVQ 96(R6), F14
+	FMOVQ 112(R6), F15
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	FMOVQ 32(R6), F18
+	FMOVQ 48(R6), F19
+	FMOVQ 64(R6), F20
+	FMOVQ 80(R6), F21
+	FMOVQ 96(R6), F22
+	FMOVQ 112(R6), F23
+	WORD $0x4e30d4f0 // V16 = add [7 16]
+	WORD $0x4e31d531 // V17 = add [9 17]
+	WORD $0x4e32d552 // V18 = add [10 18]
+	WORD $0x4e33d573 // V19 = add [11 19]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	ADD $4, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27ce00 // V0 = muladd [16 7]
+	WORD $0x4e27ce21 // V1 = muladd [17 7]
+	WORD $0x4e27ce42 // V2 = muladd [18 7]
+	WORD $0x4e27ce63 // V3 = muladd [19 7]
+	WORD $0x4e27ce84 // V4 = muladd [20 7]
+	WORD $0x4e27cea5 // V5 = muladd [21 7]
+	WORD $0x4e27cec6 // V6 = muladd [22 7]
+	WORD $0x4e27cee8 // V8 = muladd [23 7]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F8, 112(R6)
+	ADD $32, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 8 copies are interleaved.
+TEXT ·halveAcross3NEON(SB), 0, $80-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 168(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 32(R6), F1
+	FMOVQ 64(R6), F2
+	FMOVQ 96(R6), F3
+	FMOVQ 128(R6), F4
+	FMOVQ 160(R6), F5
+	FMOVQ 192(R6), F6
+	FMOVQ 224(R6), F7
+	FMOVQ 16(R6), F8
+	FMOVQ 48(R6), F9
+	FMOVQ 80(R6), F10
+	FMOVQ 112(R6), F11
+	FMOVQ 144(R6), F12
+	FMOVQ 176(R6), F13
+	FMOVQ 208(R6), F14
+	FMOVQ 240(R6), F15
+	WORD $0x4e88181e // V30 = evens [0 8]
+	FMOVQ F30, 16(RSP)
+	WORD $0x4e89183e // V30 = evens [1 9]
+	FMOVQ F30, 32(RSP)
+	WORD $0x4e8a185e // V30 = evens [2 10]
+	FMOVQ F30, 48(RSP)
+	WORD $0x4e8b187e // V30 = evens [3 11]
+	FMOVQ F30, 64(RSP)
+	WORD $0x4e8c1890 // V16 = evens [4 12]
+	WORD $0x4e8d18b1 // V17 = evens [5 13]
+	WORD $0x4e8e18d2 // V18 = evens [6 14]
+	WORD $0x4e8f18f3 // V19 = evens [7 15]
+	WORD $0x4e885808 // V8 = odds [0 8]
+	WORD $0x4e895829 // V9 = odds [1 9]
+	WORD $0x4e8a584a // V10 = odds [2 10]
+	WORD $0x4e8b586b // V11 = odds [3 11]
+	WORD $0x4e8c588c // V12 = odds [4 12]
+	WORD $0x4e8d58ad // V13 = odds [5 13]
+	WORD $0x4e8e58ce // V14 = odds [6 14]
+	WORD $0x4e8f58ef // V15 = odds [7 15]
+	FMOVQ 8(R6), F0
+	FMOVQ 40(R6), F1
+	FMOVQ 72(R6), F2
+	FMOVQ 104(R6), F3
+	FMOVQ 136(R6), F4
+	FMOVQ 168(R6), F5
+	FMOVQ 200(R6), F6
+	FMOVQ 232(R6), F7
+	FMOVQ 24(R6), F20
+	FMOVQ 56(R6), F21
+	FMOVQ 88(R6), F22
+	FMOVQ 120(R6), F23
+	FMOVQ 152(R6), F24
+	FMOVQ 184(R6), F25
+	FMOVQ 216(R6), F26
+	FMOVQ 248(R6), F27
+	WORD $0x4e941814 // V20 = evens [0 20]
+	WORD $0x4e951835 // V21 = evens [1 21]
+	WORD $0x4e961856 // V22 = evens [2 22]
+	WORD $0x4e971877 // V23 = evens [3 23]
+	WORD $0x4e981898 // V24 = evens [4 24]
+	WORD $0x4e9918b9 // V25 = evens [5 25]
+	WORD $0x4e9a18da // V26 = evens [6 26]
+	WORD $0x4e9b18fb // V27 = evens [7 27]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dd08 // V8 = mul [8 0]
+	WORD $0x6e20dd29 // V9 = mul [9 0]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	WORD $0x6e20dd8c // V12 = mul [12 0]
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	WORD $0x6e20ddce // V14 = mul [14 0]
+	WORD $0x6e20dde0 // V0 = mul [15 0]
+	FMOVQ 16(RSP), F28
+	WORD $0x4e34d794 // V20 = add [28 20]
+	FMOVQ 32(RSP), F28
+	WORD $0x4e35d795 // V21 = add [28 21]
+	FMOVQ 48(RSP), F28
+	WORD $0x4e36d796 // V22 = add [28 22]
+	FMOVQ 64(RSP), F28
+	WORD $0x4e37d797 // V23 = add [28 23]
+	WORD $0x4e38d618 // V24 = add [16 24]
+	WORD $0x4e39d639 // V25 = add [17 25]
+	WORD $0x4e3ad65a // V26 = add [18 26]
+	WORD $0x4e3bd67b // V27 = add [19 27]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21ce88 // V8 = muladd [20 1]
+	WORD $0x4e21cea9 // V9 = muladd [21 1]
+	WORD $0x4e21ceca // V10 = muladd [22 1]
+	WORD $0x4e21ceeb // V11 = muladd [23 1]
+	WORD $0x4e21cf0c // V12 = muladd [24 1]
+	WORD $0x4e21cf2d // V13 = muladd [25 1]
+	WORD $0x4e21cf4e // V14 = muladd [26 1]
+	WORD $0x4e21cf60 // V0 = muladd [27 1]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	FMOVQ F12, 64(R6)
+	FMOVQ F13, 80(R6)
+	FMOVQ F14, 96(R6)
+	FMOVQ F0, 112(R6)
+	ADD $32, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 168(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4e811802 // V2 = evens [0 1]
+	WORD $0x4e815801 // V1 = odds [0 1]
+	FMOVQ 8(R6), F0
+	FMOVQ 24(R6), F3
+	WORD $0x4e831803 // V3 = evens [0 3]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc60 // V0 = muladd [3 1]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 8 copies are interleaved.
+TEXT ·halveDown5NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	ADD $8, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc00 // V0 = mul [0 8]
+	WORD $0x6e28dc21 // V1 = mul [1 8]
+	WORD $0x6e28dc42 // V2 = mul [2 8]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dc84 // V4 = mul [4 8]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	FMOVQ 64(R6), F12
+	FMOVQ 80(R6), F13
+	FMOVQ 96(R6), F14
+	FMOVQ 112(R6), F15
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	FMOVQ 32(R6), F18
+	FMOVQ 48(R6), F19
+	FMOVQ 64(R6), F20
+	FMOVQ 80(R6), F21
+	FMOVQ 96(R6), F22
+	FMOVQ 112(R6), F23
+	WORD $0x4e30d4f0 // V16 = add [7 16]
+	WORD $0x4e31d531 // V17 = add [9 17]
+	WORD $0x4e32d552 // V18 = add [10 18]
+	WORD $0x4e33d573 // V19 = add [11 19]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	ADD $12, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27ce00 // V0 = muladd [16 7]
+	WORD $0x4e27ce21 // V1 = muladd [17 7]
+	WORD $0x4e27ce42 // V2 = muladd [18 7]
+	WORD $0x4e27ce63 // V3 = muladd [19 7]
+	WORD $0x4e27ce84 // V4 = muladd [20 7]
+	WORD $0x4e27cea5 // V5 = muladd [21 7]
+	WORD $0x4e27cec6 // V6 = muladd [22 7]
+	WORD $0x4e27cee8 // V8 = muladd [23 7]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F7
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	FMOVQ 64(R6), F12
+	FMOVQ 80(R6), F13
+	FMOVQ 96(R6), F14
+	FMOVQ 112(R6), F15
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	FMOVQ 32(R6), F18
+	FMOVQ 48(R6), F19
+	FMOVQ 64(R6), F20
+	FMOVQ 80(R6), F21
+	FMOVQ 96(R6), F22
+	FMOVQ 112(R6), F23
+	WORD $0x4e30d4f0 // V16 = add [7 16]
+	WORD $0x4e31d531 // V17 = add [9 17]
+	WORD $0x4e32d552 // V18 = add [10 18]
+	WORD $0x4e33d573 // V19 = add [11 19]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	ADD $4, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27ce00 // V0 = muladd [16 7]
+	WORD $0x4e27ce21 // V1 = muladd [17 7]
+	WORD $0x4e27ce42 // V2 = muladd [18 7]
+	WORD $0x4e27ce63 // V3 = muladd [19 7]
+	WORD $0x4e27ce84 // V4 = muladd [20 7]
+	WORD $0x4e27cea5 // V5 = muladd [21 7]
+	WORD $0x4e27cec6 // V6 = muladd [22 7]
+	WORD $0x4e27cee8 // V8 = muladd [23 7]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F8, 112(R6)
+	ADD $32, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $8, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $12, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·halveAcross5NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 168(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 32(R6), F1
+	FMOVQ 64(R6), F2
+	FMOVQ 96(R6), F3
+	FMOVQ 16(R6), F4
+	FMOVQ 48(R6), F5
+	FMOVQ 80(R6), F6
+	FMOVQ 112(R6), F7
+	WORD $0x4e841808 // V8 = evens [0 4]
+	WORD $0x4e851829 // V9 = evens [1 5]
+	WORD $0x4e86184a // V10 = evens [2 6]
+	WORD $0x4e87186b // V11 = evens [3 7]
+	WORD $0x4e845804 // V4 = odds [0 4]
+	WORD $0x4e855825 // V5 = odds [1 5]
+	WORD $0x4e865846 // V6 = odds [2 6]
+	WORD $0x4e875867 // V7 = odds [3 7]
+	FMOVQ 8(R6), F0
+	FMOVQ 40(R6), F1
+	FMOVQ 72(R6), F2
+	FMOVQ 104(R6), F3
+	FMOVQ 24(R6), F12
+	FMOVQ 56(R6), F13
+	FMOVQ 88(R6), F14
+	FMOVQ 120(R6), F15
+	WORD $0x4e8c1810 // V16 = evens [0 12]
+	WORD $0x4e8d1831 // V17 = evens [1 13]
+	WORD $0x4e8e1852 // V18 = evens [2 14]
+	WORD $0x4e8f1873 // V19 = evens [3 15]
+	WORD $0x4e8c580c // V12 = odds [0 12]
+	WORD $0x4e8d582d // V13 = odds [1 13]
+	WORD $0x4e8e584e // V14 = odds [2 14]
+	WORD $0x4e8f586f // V15 = odds [3 15]
+	FMOVQ 16(R6), F0
+	FMOVQ 48(R6), F1
+	FMOVQ 80(R6), F2
+	FMOVQ 112(R6), F3
+	FMOVQ 32(R6), F20
+	FMOVQ 64(R6), F21
+	FMOVQ 96(R6), F22
+	FMOVQ 128(R6), F23
+	WORD $0x4e941814 // V20 = evens [0 20]
+	WORD $0x4e951835 // V21 = evens [1 21]
+	WORD $0x4e961856 // V22 = evens [2 22]
+	WORD $0x4e971877 // V23 = evens [3 23]
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	WORD $0x6e20de31 // V17 = mul [17 0]
+	WORD $0x6e20de52 // V18 = mul [18 0]
+	WORD $0x6e20de60 // V0 = mul [19 0]
+	WORD $0x4e34d514 // V20 = add [8 20]
+	WORD $0x4e35d535 // V21 = add [9 21]
+	WORD $0x4e36d556 // V22 = add [10 22]
+	WORD $0x4e37d577 // V23 = add [11 23]
+	ADD $12, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21ce90 // V16 = muladd [20 1]
+	WORD $0x4e21ceb1 // V17 = muladd [21 1]
+	WORD $0x4e21ced2 // V18 = muladd [22 1]
+	WORD $0x4e21cee0 // V0 = muladd [23 1]
+	WORD $0x4e2cd48c // V12 = add [4 12]
+	WORD $0x4e2dd4ad // V13 = add [5 13]
+	WORD $0x4e2ed4ce // V14 = add [6 14]
+	WORD $0x4e2fd4ef // V15 = add [7 15]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cd90 // V16 = muladd [12 1]
+	WORD $0x4e21cdb1 // V17 = muladd [13 1]
+	WORD $0x4e21cdd2 // V18 = muladd [14 1]
+	WORD $0x4e21cde0 // V0 = muladd [15 1]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F16, 0(R6)
+	FMOVQ F17, 16(R6)
+	FMOVQ F18, 32(R6)
+	FMOVQ F0, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 168(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4e811802 // V2 = evens [0 1]
+	WORD $0x4e815801 // V1 = odds [0 1]
+	FMOVQ 8(R6), F0
+	FMOVQ 24(R6), F3
+	WORD $0x4e831804 // V4 = evens [0 3]
+	WORD $0x4e835803 // V3 = odds [0 3]
+	FMOVQ 16(R6), F0
+	FMOVQ 32(R6), F5
+	WORD $0x4e851805 // V5 = evens [0 5]
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x4e25d445 // V5 = add [2 5]
+	ADD $12, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
+	WORD $0x4e23d423 // V3 = add [1 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc60 // V0 = muladd [3 1]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·halveDown7NEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	ADD $24, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc00 // V0 = mul [0 4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x6e24dc42 // V2 = mul [2 4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD 144(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	ADD $68, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cd21 // V1 = muladd [9 3]
+	WORD $0x4e23cd42 // V2 = muladd [10 3]
+	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD 120(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	ADD $28, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cd21 // V1 = muladd [9 3]
+	WORD $0x4e23cd42 // V2 = muladd [10 3]
+	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	ADD $72, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cd21 // V1 = muladd [9 3]
+	WORD $0x4e23cd42 // V2 = muladd [10 3]
+	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F4, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $24, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 144(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $68, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 120(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $28, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $72, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·halveAcross7NEON(SB), 0, $80-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 168(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 32(R6), F1
+	FMOVQ 64(R6), F2
+	FMOVQ 96(R6), F3
+	FMOVQ 16(R6), F4
+	FMOVQ 48(R6), F5
+	FMOVQ 80(R6), F6
+	FMOVQ 112(R6), F7
+	WORD $0x4e841808 // V8 = evens [0 4]
+	WORD $0x4e851829 // V9 = evens [1 5]
+	WORD $0x4e86184a // V10 = evens [2 6]
+	WORD $0x4e87186b // V11 = evens [3 7]
+	WORD $0x4e84581e // V30 = odds [0 4]
+	FMOVQ F30, 16(RSP)
+	WORD $0x4e85583e // V30 = odds [1 5]
+	FMOVQ F30, 32(RSP)
+	WORD $0x4e86585e // V30 = odds [2 6]
+	FMOVQ F30, 48(RSP)
+	WORD $0x4e87587e // V30 = odds [3 7]
+	FMOVQ F30, 64(RSP)
+	FMOVQ 8(R6), F0
+	FMOVQ 40(R6), F1
+	FMOVQ 72(R6), F2
+	FMOVQ 104(R6), F3
+	FMOVQ 24(R6), F4
+	FMOVQ 56(R6), F5
+	FMOVQ 88(R6), F6
+	FMOVQ 120(R6), F7
+	WORD $0x4e84180c // V12 = evens [0 4]
+	WORD $0x4e85182d // V13 = evens [1 5]
+	WORD $0x4e86184e // V14 = evens [2 6]
+	WORD $0x4e87186f // V15 = evens [3 7]
+	WORD $0x4e845804 // V4 = odds [0 4]
+	WORD $0x4e855825 // V5 = odds [1 5]
+	WORD $0x4e865846 // V6 = odds [2 6]
+	WORD $0x4e875867 // V7 = odds [3 7]
+	FMOVQ 16(R6), F0
+	FMOVQ 48(R6), F1
+	FMOVQ 80(R6), F2
+	FMOVQ 112(R6), F3
+	FMOVQ 32(R6), F16
+	FMOVQ 64(R6), F17
+	FMOVQ 96(R6), F18
+	FMOVQ 128(R6), F19
+	WORD $0x4e901814 // V20 = evens [0 16]
+	WORD $0x4e911835 // V21 = evens [1 17]
+	WORD $0x4e921856 // V22 = evens [2 18]
+	WORD $0x4e931877 // V23 = evens [3 19]
+	WORD $0x4e905810 // V16 = odds [0 16]
+	WORD $0x4e915831 // V17 = odds [1 17]
+	WORD $0x4e925852 // V18 = odds [2 18]
+	WORD $0x4e935873 // V19 = odds [3 19]
+	FMOVQ 24(R6), F0
+	FMOVQ 56(R6), F1
+	FMOVQ 88(R6), F2
+	FMOVQ 120(R6), F3
+	FMOVQ 40(R6), F24
+	FMOVQ 72(R6), F25
+	FMOVQ 104(R6), F26
+	FMOVQ 136(R6), F27
+	WORD $0x4e981818 // V24 = evens [0 24]
+	WORD $0x4e991839 // V25 = evens [1 25]
+	WORD $0x4e9a185a // V26 = evens [2 26]
+	WORD $0x4e9b187b // V27 = evens [3 27]
+	ADD $24, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dca5 // V5 = mul [5 0]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20dce0 // V0 = mul [7 0]
+	WORD $0x4e38d518 // V24 = add [8 24]
+	WORD $0x4e39d539 // V25 = add [9 25]
+	WORD $0x4e3ad55a // V26 = add [10 26]
+	WORD $0x4e3bd57b // V27 = add [11 27]
+	ADD $68, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cf04 // V4 = muladd [24 1]
+	WORD $0x4e21cf25 // V5 = muladd [25 1]
+	WORD $0x4e21cf46 // V6 = muladd [26 1]
+	WORD $0x4e21cf60 // V0 = muladd [27 1]
+	FMOVQ 16(RSP), F28
+	WORD $0x4e30d790 // V16 = add [28 16]
+	FMOVQ 32(RSP), F28
+	WORD $0x4e31d791 // V17 = add [28 17]
+	FMOVQ 48(RSP), F28
+	WORD $0x4e32d792 // V18 = add [28 18]
+	FMOVQ 64(RSP), F28
+	WORD $0x4e33d793 // V19 = add [28 19]
+	ADD $28, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21ce04 // V4 = muladd [16 1]
+	WORD $0x4e21ce25 // V5 = muladd [17 1]
+	WORD $0x4e21ce46 // V6 = muladd [18 1]
+	WORD $0x4e21ce60 // V0 = muladd [19 1]
+	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e35d5b5 // V21 = add [13 21]
+	WORD $0x4e36d5d6 // V22 = add [14 22]
+	WORD $0x4e37d5f7 // V23 = add [15 23]
+	ADD $72, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21ce84 // V4 = muladd [20 1]
+	WORD $0x4e21cea5 // V5 = muladd [21 1]
+	WORD $0x4e21cec6 // V6 = muladd [22 1]
+	WORD $0x4e21cee0 // V0 = muladd [23 1]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
+	FMOVQ F0, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 168(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4e811802 // V2 = evens [0 1]
+	WORD $0x4e815801 // V1 = odds [0 1]
+	FMOVQ 8(R6), F0
+	FMOVQ 24(R6), F3
+	WORD $0x4e831804 // V4 = evens [0 3]
+	WORD $0x4e835803 // V3 = odds [0 3]
+	FMOVQ 16(R6), F0
+	FMOVQ 32(R6), F5
+	WORD $0x4e851806 // V6 = evens [0 5]
+	WORD $0x4e855805 // V5 = odds [0 5]
+	FMOVQ 24(R6), F0
+	FMOVQ 40(R6), F7
+	WORD $0x4e871807 // V7 = evens [0 7]
+	ADD $24, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	WORD $0x4e27d447 // V7 = add [2 7]
+	ADD $68, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
+	WORD $0x4e25d425 // V5 = add [1 5]
+	ADD $28, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cca0 // V0 = muladd [5 1]
+	WORD $0x4e26d486 // V6 = add [4 6]
+	ADD $72, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21ccc0 // V0 = muladd [6 1]
+	MOVD 192(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
 // 4 copies are interleaved.
 TEXT ·halveAcrossNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
@@ -3278,7 +3800,7 @@ l1:
 	WORD $0x6e251c25 // V5 = xor [1 5]
 	WORD $0x6e261c46 // V6 = xor [2 6]
 	WORD $0x6e271c87 // V7 = xor [4 7]
-	ADD $68, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c63 // V3 = intmul [3 0]
 	WORD $0x4ea09ca5 // V5 = intmul [5 0]
@@ -3292,7 +3814,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $72, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c21 // V1 = intmul [1 0]
 	WORD $0x4ea09c42 // V2 = intmul [2 0]
@@ -3320,7 +3842,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $68, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c21 // V1 = intmul [1 0]
 	WORD $0x4ea09c42 // V2 = intmul [2 0]
@@ -3334,7 +3856,7 @@ l1:
 	WORD $0x6e251c45 // V5 = xor [2 5]
 	WORD $0x6e261c86 // V6 = xor [4 6]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $72, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c63 // V3 = intmul [3 0]
 	WORD $0x4ea09ca5 // V5 = intmul [5 0]
@@ -3348,7 +3870,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $76, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c23 // V3 = and [1 0]
 	WORD $0x4e201c45 // V5 = and [2 0]
@@ -3358,13 +3880,13 @@ l1:
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8c6 // V6 = tofloat [6]
 	WORD $0x4e21d800 // V0 = tofloat [0]
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d463 // V3 = add [3 8]
 	WORD $0x4e28d4a5 // V5 = add [5 8]
 	WORD $0x4e28d4c6 // V6 = add [6 8]
 	WORD $0x4e28d408 // V8 = add [0 8]
-	ADD $80, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dca5 // V5 = mul [5 0]
@@ -3378,25 +3900,25 @@ l1:
 	WORD $0x4e21d929 // V9 = tofloat [9]
 	WORD $0x4e21d94a // V10 = tofloat [10]
 	WORD $0x4e21d96b // V11 = tofloat [11]
-	ADD $84, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2cd508 // V8 = add [8 12]
 	WORD $0x4e2cd529 // V9 = add [9 12]
 	WORD $0x4e2cd54a // V10 = add [10 12]
 	WORD $0x4e2cd56c // V12 = add [11 12]
-	ADD $76, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2b1c63 // V3 = and [3 11]
 	WORD $0x4e2b1ca5 // V5 = and [5 11]
 	WORD $0x4e2b1cc6 // V6 = and [6 11]
 	WORD $0x4e2b1c0b // V11 = and [0 11]
-	ADD $88, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea01c63 // V3 = or [3 0]
 	WORD $0x4ea01ca5 // V5 = or [5 0]
 	WORD $0x4ea01cc6 // V6 = or [6 0]
 	WORD $0x4ea01d60 // V0 = or [11 0]
-	ADD $92, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bd463 // V3 = add [3 11]
 	WORD $0x4e2bd4a5 // V5 = add [5 11]
@@ -3406,11 +3928,11 @@ l1:
 	WORD $0x6e25dcad // V13 = mul [5 5]
 	WORD $0x6e26dcce // V14 = mul [6 6]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
-	ADD $96, R3, R4
-	VLD1R (R4), [V16.S4]
-	ADD $100, R3, R4
-	VLD1R (R4), [V17.S4]
 	ADD $104, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $108, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $112, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V19.B16
 	WORD $0x4e20ce13 // V19 = muladd [16 0]
@@ -3419,7 +3941,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2ece15 // V21 = muladd [16 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $108, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V22.B16
 	WORD $0x4e20ce36 // V22 = muladd [17 0]
@@ -3428,7 +3950,7 @@ l1:
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ece38 // V24 = muladd [17 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $112, R3, R4
+	ADD $120, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V25.B16
 	WORD $0x4e20ce79 // V25 = muladd [19 0]
@@ -3437,7 +3959,7 @@ l1:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2eceb4 // V20 = muladd [21 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $116, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V21.B16
 	WORD $0x4e20ced5 // V21 = muladd [22 0]
@@ -3446,7 +3968,7 @@ l1:
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $120, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V24.B16
 	WORD $0x4e20cf38 // V24 = muladd [25 0]
@@ -3463,7 +3985,7 @@ l1:
 	WORD $0x4e25cc09 // V9 = muladd [0 5]
 	WORD $0x4e26cdaa // V10 = muladd [13 6]
 	WORD $0x4e2bce0c // V12 = muladd [16 11]
-	ADD $124, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e201d08 // V8 = xor [8 0]
 	WORD $0x6e201d29 // V9 = xor [9 0]
@@ -3479,7 +4001,7 @@ l1:
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
 	WORD $0x6ea1f863 // V3 = sqrt [3]
-	ADD $128, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d505 // V5 = add [8 0]
 	WORD $0x4e20d526 // V6 = add [9 0]
@@ -3489,11 +4011,11 @@ l1:
 	WORD $0x6e26dccd // V13 = mul [6 6]
 	WORD $0x6e2bdd6e // V14 = mul [11 11]
 	WORD $0x6e20dc0f // V15 = mul [0 0]
-	ADD $132, R3, R4
-	VLD1R (R4), [V16.S4]
-	ADD $136, R3, R4
-	VLD1R (R4), [V17.S4]
 	ADD $140, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $144, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $148, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V19.B16
 	WORD $0x4e2cce13 // V19 = muladd [16 12]
@@ -3502,7 +4024,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2ece15 // V21 = muladd [16 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $144, R3, R4
+	ADD $152, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V22.B16
 	WORD $0x4e2cce36 // V22 = muladd [17 12]
@@ -3511,7 +4033,7 @@ l1:
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ece38 // V24 = muladd [17 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $148, R3, R4
+	ADD $156, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V25.B16
 	WORD $0x4e2cce79 // V25 = muladd [19 12]
@@ -3520,7 +4042,7 @@ l1:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2eceb4 // V20 = muladd [21 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $152, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2cced5 // V21 = muladd [22 12]
@@ -3529,7 +4051,7 @@ l1:
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $156, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ccf38 // V24 = muladd [25 12]
@@ -3538,7 +4060,7 @@ l1:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e2ece93 // V19 = muladd [20 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $160, R3, R4
+	ADD $168, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2cceb4 // V20 = muladd [21 12]
@@ -3547,7 +4069,7 @@ l1:
 	VMOV V17.B16, V22.B16
 	WORD $0x4e2ecef6 // V22 = muladd [23 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $164, R3, R4
+	ADD $172, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ccf17 // V23 = muladd [24 12]
@@ -3556,7 +4078,7 @@ l1:
 	VMOV V18.B16, V25.B16
 	WORD $0x4e2ece79 // V25 = muladd [19 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $168, R3, R4
+	ADD $176, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V19.B16
 	WORD $0x4e2cce93 // V19 = muladd [20 12]
@@ -3573,7 +4095,7 @@ l1:
 	WORD $0x6e29dd89 // V9 = mul [12 9]
 	WORD $0x6e2addaa // V10 = mul [13 10]
 	WORD $0x6e23de03 // V3 = mul [16 3]
-	ADD $124, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c21 // V1 = and [1 0]
 	WORD $0x4e201c42 // V2 = and [2 0]
@@ -3617,12 +4139,12 @@ l3:
 	WORD $0x4ea18401 // V1 = intadd [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $68, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $13, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $72, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $16, V1.S4, V0.S4
@@ -3632,104 +4154,104 @@ l3:
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $68, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $13, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $72, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $76, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	WORD $0x4e21d821 // V1 = tofloat [1]
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $80, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
 	VUSHR $23, V1.S4, V2.S4
 	WORD $0x4e21d842 // V2 = tofloat [2]
-	ADD $84, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d443 // V3 = add [2 3]
-	ADD $76, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $88, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea11c41 // V1 = or [2 1]
-	ADD $92, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d422 // V2 = add [1 2]
 	WORD $0x6e22dc41 // V1 = mul [2 2]
-	ADD $96, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $100, R3, R4
-	VLD1R (R4), [V5.S4]
 	ADD $104, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $108, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $112, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	ADD $108, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cca4 // V4 = muladd [5 1]
-	ADD $112, R3, R4
+	ADD $120, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e21ccc5 // V5 = muladd [6 1]
-	ADD $116, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	ADD $120, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cca4 // V4 = muladd [5 1]
 	WORD $0x4e22ccc4 // V4 = muladd [6 2]
 	WORD $0x4e22cc83 // V3 = muladd [4 2]
-	ADD $124, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c61 // V1 = xor [3 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x6ea1f842 // V2 = sqrt [2]
-	ADD $128, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d441 // V1 = add [2 1]
 	WORD $0x6e21dc23 // V3 = mul [1 1]
-	ADD $132, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $136, R3, R4
-	VLD1R (R4), [V5.S4]
 	ADD $140, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	VLD1R (R4), [V4.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	VLD1R (R4), [V5.S4]
 	ADD $148, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e23ccc5 // V5 = muladd [6 3]
-	ADD $152, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e23cc86 // V6 = muladd [4 3]
-	ADD $156, R3, R4
+	ADD $152, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e23cca4 // V4 = muladd [5 3]
-	ADD $160, R3, R4
+	ADD $156, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e23ccc5 // V5 = muladd [6 3]
-	ADD $164, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	ADD $164, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
 	ADD $168, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	ADD $172, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	ADD $176, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e23cca4 // V4 = muladd [5 3]
 	WORD $0x4e21ccc4 // V4 = muladd [6 1]
 	WORD $0x6e22dc82 // V2 = mul [4 2]
-	ADD $124, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	WORD $0x6e211c41 // V1 = xor [2 1]
@@ -3777,7 +4299,7 @@ l1:
 	WORD $0x6e26e506 // V6 = lessequal [8 6]
 	WORD $0x6e27e507 // V7 = lessequal [8 7]
 	WORD $0x6e24e504 // V4 = lessequal [8 4]
-	ADD $88, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V8.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V9.S4]
@@ -3882,7 +4404,7 @@ l5:
 	ADD $40, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e21e441 // V1 = lessequal [2 1]
-	ADD $88, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V2.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
@@ -3967,7 +4489,7 @@ l1:
 	ADD R4, R6
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	ADD $4, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30e511 // V17 = lessequal [8 16]
 	WORD $0x6e30e532 // V18 = lessequal [9 16]
@@ -3977,7 +4499,7 @@ l1:
 	WORD $0x6e30e5b6 // V22 = lessequal [13 16]
 	WORD $0x6e30e5d7 // V23 = lessequal [14 16]
 	WORD $0x6e30e5f0 // V16 = lessequal [15 16]
-	ADD $172, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4e38c508 // V8 = max [8 24]
 	WORD $0x4e38c529 // V9 = max [9 24]
@@ -4048,10 +4570,10 @@ l3:
 	ADD R4, R6
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	ADD $4, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e22e422 // V2 = lessequal [1 2]
-	ADD $172, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c423 // V3 = max [1 3]
 	WORD $0x6e23fc03 // V3 = div [0 3]
@@ -4174,7 +4696,7 @@ l1:
 	WORD $0x4e24cc41 // V1 = muladd [2 4]
 	WORD $0x4e24cc69 // V9 = muladd [3 4]
 	MOVD 48(R0), R6
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d4c6 // V6 = add [6 2]
 	WORD $0x4e22d4e7 // V7 = add [7 2]
@@ -4184,7 +4706,7 @@ l1:
 	WORD $0x4e2198e7 // V7 = floor [7]
 	WORD $0x4e219908 // V8 = floor [8]
 	WORD $0x4e219842 // V2 = floor [2]
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d54a // V10 = add [10 3]
 	WORD $0x4e23d400 // V0 = add [0 3]
@@ -4333,11 +4855,11 @@ l3:
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e21cc03 // V3 = muladd [0 1]
 	MOVD 48(R0), R6
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d440 // V0 = add [2 0]
 	WORD $0x4e219800 // V0 = floor [0]
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d461 // V1 = add [3 1]
 	WORD $0x4e219821 // V1 = floor [1]
@@ -4415,11 +4937,11 @@ l1:
 	WORD $0x4e219861 // V1 = floor [3]
 	WORD $0x4e2198c2 // V2 = floor [6]
 	WORD $0x4e2198a7 // V7 = floor [5]
-	ADD $176, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d409 // V9 = add [0 8]
 	WORD $0x4e28d428 // V8 = add [1 8]
-	ADD $176, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad44b // V11 = add [2 10]
 	WORD $0x4e2ad4ea // V10 = add [7 10]
@@ -4440,13 +4962,13 @@ l1:
 	WORD $0x4eaa851e // V30 = intadd [8 10]
 	FMOVQ F30, 96(RSP)
 	MOVD 48(R0), R6
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d489 // V9 = add [4 8]
 	WORD $0x4e28d468 // V8 = add [3 8]
 	WORD $0x4e219929 // V9 = floor [9]
 	WORD $0x4e219908 // V8 = floor [8]
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad4cb // V11 = add [6 10]
 	WORD $0x4e2ad4aa // V10 = add [5 10]
@@ -4514,7 +5036,7 @@ l1:
 	VBIT V8.B16, V13.B16, V10.B16
 	WORD $0x4ea0d480 // V0 = sub [4 0]
 	WORD $0x4ea1d461 // V1 = sub [3 1]
-	ADD $180, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d400 // V0 = add [0 3]
 	WORD $0x4e23d423 // V3 = add [1 3]
@@ -4522,16 +5044,16 @@ l1:
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x6e21dc28 // V8 = mul [1 1]
 	WORD $0x6e24dc89 // V9 = mul [4 4]
-	ADD $184, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $188, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $192, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V14.S4]
 	VMOV V14.B16, V15.B16
 	WORD $0x4e28cd6f // V15 = muladd [11 8]
 	WORD $0x4e29cd6e // V14 = muladd [11 9]
-	ADD $196, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	VMOV V11.B16, V16.B16
 	WORD $0x4e28cdb0 // V16 = muladd [13 8]
@@ -4542,16 +5064,16 @@ l1:
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x6e21dc28 // V8 = mul [1 1]
 	WORD $0x6e24dc89 // V9 = mul [4 4]
-	ADD $200, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $204, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $208, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V15.S4]
 	VMOV V15.B16, V17.B16
 	WORD $0x4e28cdb1 // V17 = muladd [13 8]
 	WORD $0x4e29cdaf // V15 = muladd [13 9]
-	ADD $212, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V13.S4]
 	VMOV V13.B16, V18.B16
 	WORD $0x4e28cdd2 // V18 = muladd [14 8]
@@ -4569,16 +5091,16 @@ l1:
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e28dd0b // V11 = mul [8 8]
 	WORD $0x6e29dd2e // V14 = mul [9 9]
-	ADD $216, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $220, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $224, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V18.B16
 	WORD $0x4e2bcdf2 // V18 = muladd [15 11]
 	WORD $0x4e2ecdf1 // V17 = muladd [15 14]
-	ADD $228, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V15.S4]
 	VMOV V15.B16, V19.B16
 	WORD $0x4e2bce13 // V19 = muladd [16 11]
@@ -4589,16 +5111,16 @@ l1:
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e28dd0b // V11 = mul [8 8]
 	WORD $0x6e29dd2e // V14 = mul [9 9]
-	ADD $232, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $236, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $240, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V20.B16
 	WORD $0x4e2bce14 // V20 = muladd [16 11]
 	WORD $0x4e2ece12 // V18 = muladd [16 14]
-	ADD $244, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V21.B16
 	WORD $0x4e2bce35 // V21 = muladd [17 11]
@@ -4615,16 +5137,16 @@ l1:
 	WORD $0x6e23dc6e // V14 = mul [3 3]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2eddd1 // V17 = mul [14 14]
-	ADD $248, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $252, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $256, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
 	WORD $0x4e2fce56 // V22 = muladd [18 15]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $260, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2fce77 // V23 = muladd [19 15]
@@ -4635,16 +5157,16 @@ l1:
 	WORD $0x6e23dc6e // V14 = mul [3 3]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2eddd1 // V17 = mul [14 14]
-	ADD $264, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $268, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $272, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e2fce78 // V24 = muladd [19 15]
 	WORD $0x4e31ce76 // V22 = muladd [19 17]
-	ADD $276, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
 	WORD $0x4e2fce99 // V25 = muladd [20 15]
@@ -4659,7 +5181,7 @@ l1:
 	WORD $0x4ea3d643 // V3 = sub [18 3]
 	WORD $0x4ea2d4c2 // V2 = sub [6 2]
 	WORD $0x4ea7d4a7 // V7 = sub [5 7]
-	ADD $180, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d442 // V2 = add [2 5]
 	WORD $0x4e25d4e5 // V5 = add [7 5]
@@ -4667,16 +5189,16 @@ l1:
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	WORD $0x6e26dccf // V15 = mul [6 6]
 	WORD $0x6e27dcf1 // V17 = mul [7 7]
-	ADD $184, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $188, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $192, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
 	WORD $0x4e2fce56 // V22 = muladd [18 15]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $196, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2fce77 // V23 = muladd [19 15]
@@ -4687,16 +5209,16 @@ l1:
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	WORD $0x6e26dccf // V15 = mul [6 6]
 	WORD $0x6e27dcf1 // V17 = mul [7 7]
-	ADD $200, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $204, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $208, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e2fce78 // V24 = muladd [19 15]
 	WORD $0x4e31ce76 // V22 = muladd [19 17]
-	ADD $212, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
 	WORD $0x4e2fce99 // V25 = muladd [20 15]
@@ -4715,16 +5237,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $216, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $220, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $224, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
 	WORD $0x4e32ce98 // V24 = muladd [20 18]
 	WORD $0x4e33ce97 // V23 = muladd [20 19]
-	ADD $228, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V25.B16
 	WORD $0x4e32ced9 // V25 = muladd [22 18]
@@ -4735,16 +5257,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $232, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $236, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V23.S4]
-	ADD $240, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V26.B16
 	WORD $0x4e32ceda // V26 = muladd [22 18]
 	WORD $0x4e33ced8 // V24 = muladd [22 19]
-	ADD $244, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V27.B16
 	WORD $0x4e32cefb // V27 = muladd [23 18]
@@ -4765,16 +5287,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $248, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V20.S4]
-	ADD $252, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $256, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
 	WORD $0x4e32ce98 // V24 = muladd [20 18]
 	WORD $0x4e33ce97 // V23 = muladd [20 19]
-	ADD $260, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V25.B16
 	WORD $0x4e32ced9 // V25 = muladd [22 18]
@@ -4785,16 +5307,16 @@ l1:
 	WORD $0x6e25dcb1 // V17 = mul [5 5]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
 	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $264, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $268, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V23.S4]
-	ADD $272, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V26.B16
 	WORD $0x4e32ceda // V26 = muladd [22 18]
 	WORD $0x4e33ced8 // V24 = muladd [22 19]
-	ADD $276, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V27.B16
 	WORD $0x4e32cefb // V27 = muladd [23 18]
@@ -5471,7 +5993,7 @@ l1:
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e21e461 // V1 = lessequal [3 1]
 	WORD $0x6e20e460 // V0 = lessequal [3 0]
-	ADD $280, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V3.S4]
 	VMOV V3.B16, V31.B16
 	VBIT V1.B16, V17.B16, V31.B16
@@ -5505,10 +6027,10 @@ l3:
 	WORD $0x4e21cc03 // V3 = muladd [0 1]
 	WORD $0x4e219840 // V0 = floor [2]
 	WORD $0x4e219861 // V1 = floor [3]
-	ADD $176, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d404 // V4 = add [0 4]
-	ADD $176, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d425 // V5 = add [1 5]
 	WORD $0x4ea1b8a5 // V5 = toint [5]
@@ -5521,11 +6043,11 @@ l3:
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea58485 // V5 = intadd [4 5]
 	MOVD 48(R0), R6
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d444 // V4 = add [2 4]
 	WORD $0x4e219884 // V4 = floor [4]
-	ADD $4, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26d466 // V6 = add [3 6]
 	WORD $0x4e2198c6 // V6 = floor [6]
@@ -5564,32 +6086,32 @@ l3:
 	VLD1R (R4), [V6.S4]
 	VBIT V4.B16, V7.B16, V6.B16
 	WORD $0x4ea0d440 // V0 = sub [2 0]
-	ADD $180, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d402 // V2 = add [0 2]
 	WORD $0x6e22dc40 // V0 = mul [2 2]
 	WORD $0x6e20dc04 // V4 = mul [0 0]
-	ADD $184, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $188, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $192, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e24cce9 // V9 = muladd [7 4]
-	ADD $196, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e24cd07 // V7 = muladd [8 4]
 	WORD $0x4e20cd27 // V7 = muladd [9 0]
 	WORD $0x6e22dc40 // V0 = mul [2 2]
 	WORD $0x6e20dc04 // V4 = mul [0 0]
-	ADD $200, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $204, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $208, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e24cd0a // V10 = muladd [8 4]
-	ADD $212, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e24cd28 // V8 = muladd [9 4]
 	WORD $0x4e20cd48 // V8 = muladd [10 0]
@@ -5598,27 +6120,27 @@ l3:
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
 	WORD $0x6e22dc44 // V4 = mul [2 2]
 	WORD $0x6e24dc87 // V7 = mul [4 4]
-	ADD $216, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $220, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $224, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e27cd2b // V11 = muladd [9 7]
-	ADD $228, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e27cd49 // V9 = muladd [10 7]
 	WORD $0x4e24cd69 // V9 = muladd [11 4]
 	WORD $0x6e22dc44 // V4 = mul [2 2]
 	WORD $0x6e24dc87 // V7 = mul [4 4]
-	ADD $232, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $236, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $240, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e27cd4c // V12 = muladd [10 7]
-	ADD $244, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e27cd6a // V10 = muladd [11 7]
 	WORD $0x4e24cd8a // V10 = muladd [12 4]
@@ -5627,27 +6149,27 @@ l3:
 	WORD $0x4eaad52a // V10 = sub [9 10]
 	WORD $0x6e22dc47 // V7 = mul [2 2]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
-	ADD $248, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $252, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $256, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e29cd6d // V13 = muladd [11 9]
-	ADD $260, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e27cdab // V11 = muladd [13 7]
 	WORD $0x6e22dc47 // V7 = mul [2 2]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
-	ADD $264, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $268, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $272, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e29cd8e // V14 = muladd [12 9]
-	ADD $276, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e27cdcc // V12 = muladd [14 7]
@@ -5655,32 +6177,32 @@ l3:
 	WORD $0x4e22d567 // V7 = add [11 2]
 	WORD $0x4ea2d562 // V2 = sub [11 2]
 	WORD $0x4ea1d461 // V1 = sub [3 1]
-	ADD $180, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d423 // V3 = add [1 3]
 	WORD $0x6e23dc61 // V1 = mul [3 3]
 	WORD $0x6e21dc29 // V9 = mul [1 1]
-	ADD $184, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V11.S4]
-	ADD $188, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $192, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e29cd6d // V13 = muladd [11 9]
-	ADD $196, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e21cdab // V11 = muladd [13 1]
 	WORD $0x6e23dc61 // V1 = mul [3 3]
 	WORD $0x6e21dc29 // V9 = mul [1 1]
-	ADD $200, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V12.S4]
-	ADD $204, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $208, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e29cd8e // V14 = muladd [12 9]
-	ADD $212, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e21cdcc // V12 = muladd [14 1]
@@ -5689,27 +6211,27 @@ l3:
 	WORD $0x4eacd56c // V12 = sub [11 12]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $216, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $220, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $224, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2bcdaf // V15 = muladd [13 11]
-	ADD $228, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e2bcdcd // V13 = muladd [14 11]
 	WORD $0x4e29cded // V13 = muladd [15 9]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $232, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $236, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $240, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
-	ADD $244, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2bcdee // V14 = muladd [15 11]
 	WORD $0x4e29ce0e // V14 = muladd [16 9]
@@ -5718,27 +6240,27 @@ l3:
 	WORD $0x4eaed5ae // V14 = sub [13 14]
 	WORD $0x6e23dc6b // V11 = mul [3 3]
 	WORD $0x6e2bdd6d // V13 = mul [11 11]
-	ADD $248, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V15.S4]
-	ADD $252, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $256, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e2dcdf1 // V17 = muladd [15 13]
-	ADD $260, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2dce0f // V15 = muladd [16 13]
 	WORD $0x4e2bce2f // V15 = muladd [17 11]
 	WORD $0x6e23dc6b // V11 = mul [3 3]
 	WORD $0x6e2bdd6d // V13 = mul [11 11]
-	ADD $264, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $268, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $272, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e2dce12 // V18 = muladd [16 13]
-	ADD $276, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e2dce30 // V16 = muladd [17 13]
 	WORD $0x4e2bce50 // V16 = muladd [18 11]
@@ -6085,7 +6607,7 @@ l3:
 	ADD $40, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e420 // V0 = lessequal [1 0]
-	ADD $280, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V1.S4]
 	VBIT V0.B16, V13.B16, V1.B16
 	WORD $0x4e21d4c1 // V1 = add [6 1]
@@ -6097,10 +6619,10 @@ l3:
 l4:
 	RET
 
-DATA constants<>+0(SB)/4, $0x3e800000
-DATA constants<>+4(SB)/4, $0x3f000000
-DATA constants<>+8(SB)/4, $0x3d800000
-DATA constants<>+12(SB)/4, $0x3ec00000
+DATA constants<>+0(SB)/4, $0x3f000000
+DATA constants<>+4(SB)/4, $0x3e800000
+DATA constants<>+8(SB)/4, $0x3ec00000
+DATA constants<>+12(SB)/4, $0x3d800000
 DATA constants<>+16(SB)/4, $0x00000000
 DATA constants<>+20(SB)/4, $0x40800000
 DATA constants<>+24(SB)/4, $0x3ea00000
@@ -6114,58 +6636,61 @@ DATA constants<>+52(SB)/4, $0x3da48cff
 DATA constants<>+56(SB)/4, $0x3ca5643e
 DATA constants<>+60(SB)/4, $0x3bfe03bc
 DATA constants<>+64(SB)/4, $0x3aff5002
-DATA constants<>+68(SB)/4, $0x85ebca6b
-DATA constants<>+72(SB)/4, $0xc2b2ae35
-DATA constants<>+76(SB)/4, $0x007fffff
-DATA constants<>+80(SB)/4, $0x34000000
-DATA constants<>+84(SB)/4, $0xc2fe0000
-DATA constants<>+88(SB)/4, $0x3f800000
-DATA constants<>+92(SB)/4, $0xbf800000
-DATA constants<>+96(SB)/4, $0x3ca3f9f5
-DATA constants<>+100(SB)/4, $0xbdc1cbb3
-DATA constants<>+104(SB)/4, $0x3e5b13ee
-DATA constants<>+108(SB)/4, $0xbead3fc7
-DATA constants<>+112(SB)/4, $0x3ef47a67
-DATA constants<>+116(SB)/4, $0xbf389ce6
-DATA constants<>+120(SB)/4, $0x3fb8aa2a
-DATA constants<>+124(SB)/4, $0x80000000
-DATA constants<>+128(SB)/4, $0xc01ccccd
-DATA constants<>+132(SB)/4, $0xb80cf4ac
-DATA constants<>+136(SB)/4, $0x38f8fe94
-DATA constants<>+140(SB)/4, $0x39263ab7
-DATA constants<>+144(SB)/4, $0xba7cbcef
-DATA constants<>+148(SB)/4, $0x3aa19a1b
-DATA constants<>+152(SB)/4, $0xbb642e72
-DATA constants<>+156(SB)/4, $0x3c733649
-DATA constants<>+160(SB)/4, $0xbd2d56f2
-DATA constants<>+164(SB)/4, $0x3dcff29f
-DATA constants<>+168(SB)/4, $0x3f7cb42b
-DATA constants<>+172(SB)/4, $0x00800000
-DATA constants<>+176(SB)/4, $0xc0000000
-DATA constants<>+180(SB)/4, $0xbf000000
-DATA constants<>+184(SB)/4, $0x3d87d673
-DATA constants<>+188(SB)/4, $0xbd6154b6
-DATA constants<>+192(SB)/4, $0xbdb4ac0d
-DATA constants<>+196(SB)/4, $0x3cc85aa4
-DATA constants<>+200(SB)/4, $0x3dae5f89
-DATA constants<>+204(SB)/4, $0xbe7352f1
-DATA constants<>+208(SB)/4, $0x3e9e9b8e
-DATA constants<>+212(SB)/4, $0xbd82e9ea
-DATA constants<>+216(SB)/4, $0x3c2df5f7
-DATA constants<>+220(SB)/4, $0xbde3ca29
-DATA constants<>+224(SB)/4, $0x3f12142d
-DATA constants<>+228(SB)/4, $0xbe0b2116
-DATA constants<>+232(SB)/4, $0xbe4bb0f9
-DATA constants<>+236(SB)/4, $0x3f03e224
-DATA constants<>+240(SB)/4, $0xbf574b76
-DATA constants<>+244(SB)/4, $0x3e3980be
-DATA constants<>+248(SB)/4, $0xbd9d9532
-DATA constants<>+252(SB)/4, $0x3e2a3a42
-DATA constants<>+256(SB)/4, $0xbef6fd57
-DATA constants<>+260(SB)/4, $0x3f1c8570
-DATA constants<>+264(SB)/4, $0x3ecb5c02
-DATA constants<>+268(SB)/4, $0xbf63c1c2
-DATA constants<>+272(SB)/4, $0x3fc5aad9
-DATA constants<>+276(SB)/4, $0xbfab17c9
-DATA constants<>+280(SB)/4, $0x7f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $284
+DATA constants<>+68(SB)/4, $0x3c800000
+DATA constants<>+72(SB)/4, $0x3e700000
+DATA constants<>+76(SB)/4, $0x85ebca6b
+DATA constants<>+80(SB)/4, $0xc2b2ae35
+DATA constants<>+84(SB)/4, $0x007fffff
+DATA constants<>+88(SB)/4, $0x34000000
+DATA constants<>+92(SB)/4, $0xc2fe0000
+DATA constants<>+96(SB)/4, $0x3f800000
+DATA constants<>+100(SB)/4, $0xbf800000
+DATA constants<>+104(SB)/4, $0x3ca3f9f5
+DATA constants<>+108(SB)/4, $0xbdc1cbb3
+DATA constants<>+112(SB)/4, $0x3e5b13ee
+DATA constants<>+116(SB)/4, $0xbead3fc7
+DATA constants<>+120(SB)/4, $0x3ef47a67
+DATA constants<>+124(SB)/4, $0xbf389ce6
+DATA constants<>+128(SB)/4, $0x3fb8aa2a
+DATA constants<>+132(SB)/4, $0x80000000
+DATA constants<>+136(SB)/4, $0xc01ccccd
+DATA constants<>+140(SB)/4, $0xb80cf4ac
+DATA constants<>+144(SB)/4, $0x38f8fe94
+DATA constants<>+148(SB)/4, $0x39263ab7
+DATA constants<>+152(SB)/4, $0xba7cbcef
+DATA constants<>+156(SB)/4, $0x3aa19a1b
+DATA constants<>+160(SB)/4, $0xbb642e72
+DATA constants<>+164(SB)/4, $0x3c733649
+DATA constants<>+168(SB)/4, $0xbd2d56f2
+DATA constants<>+172(SB)/4, $0x3dcff29f
+DATA constants<>+176(SB)/4, $0x3f7cb42b
+DATA constants<>+180(SB)/4, $0x3ee66666
+DATA constants<>+184(SB)/4, $0x00800000
+DATA constants<>+188(SB)/4, $0xc0000000
+DATA constants<>+192(SB)/4, $0xbf000000
+DATA constants<>+196(SB)/4, $0x3d87d673
+DATA constants<>+200(SB)/4, $0xbd6154b6
+DATA constants<>+204(SB)/4, $0xbdb4ac0d
+DATA constants<>+208(SB)/4, $0x3cc85aa4
+DATA constants<>+212(SB)/4, $0x3dae5f89
+DATA constants<>+216(SB)/4, $0xbe7352f1
+DATA constants<>+220(SB)/4, $0x3e9e9b8e
+DATA constants<>+224(SB)/4, $0xbd82e9ea
+DATA constants<>+228(SB)/4, $0x3c2df5f7
+DATA constants<>+232(SB)/4, $0xbde3ca29
+DATA constants<>+236(SB)/4, $0x3f12142d
+DATA constants<>+240(SB)/4, $0xbe0b2116
+DATA constants<>+244(SB)/4, $0xbe4bb0f9
+DATA constants<>+248(SB)/4, $0x3f03e224
+DATA constants<>+252(SB)/4, $0xbf574b76
+DATA constants<>+256(SB)/4, $0x3e3980be
+DATA constants<>+260(SB)/4, $0xbd9d9532
+DATA constants<>+264(SB)/4, $0x3e2a3a42
+DATA constants<>+268(SB)/4, $0xbef6fd57
+DATA constants<>+272(SB)/4, $0x3f1c8570
+DATA constants<>+276(SB)/4, $0x3ecb5c02
+DATA constants<>+280(SB)/4, $0xbf63c1c2
+DATA constants<>+284(SB)/4, $0x3fc5aad9
+DATA constants<>+288(SB)/4, $0xbfab17c9
+DATA constants<>+292(SB)/4, $0x7f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $296

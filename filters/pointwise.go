@@ -51,7 +51,8 @@ var (
 	averagePresent = kernel.Define("averagePresent", func(k *kernel.Builder, a *pointwiseArgs) {
 		src := k.Rows(&a.src)
 		sum, weight := src.Next(), src.Next()
-		k.Rows(&a.dst).Store(k.Const(0.5).LessEqual(weight).OrNaN(sum.DivOrZero(weight)))
+		const leastWeight = 0.45 // a picture's corner has 0.47
+		k.Rows(&a.dst).Store(k.Const(leastWeight).LessEqual(weight).OrNaN(sum.DivOrZero(weight)))
 	})
 	takeRoots = kernel.Define("takeRoots", func(k *kernel.Builder, a *pointwiseArgs) {
 		root := k.Var(k.Rows(&a.src).Load())

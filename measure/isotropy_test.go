@@ -40,6 +40,7 @@ func TestNoiseIsNotDirectional(t *testing.T) {
 		sigma, blur   float64
 	}{
 		{32, 32, "default", 1, 0}, {64, 64, "default", 3, 0}, {200, 200, "default", 3, 0}, {160, 160, "default", 8, 0},
+		{64, 64, "default", pipeline.Auto, 0}, {200, 200, "default", pipeline.Auto, 0}, {200, 200, "default", pipeline.Auto, 2},
 		{400, 20, "default", 2, 0}, {96, 96, "paper", 3, 0}, {64, 64, "tensor", 1, 0}, {128, 128, "crossings", 8, 0},
 		// Blobs are correlated much further than the estimator knows.
 		{96, 96, "tensor", 1, 3},

@@ -77,7 +77,7 @@ func (s Setup) CellSize() int {
 }
 
 // Bands returns the parts that are accumulated apart and then merged. They fix the last bits of a sum.
-func (s Setup) Bands() []image.Rectangle { return schedule.Bands(s.Bounds, s.Reach, s.CellSize()) }
+func (s Setup) Bands() []image.Rectangle { return schedule.Bands(s.Bounds, s.Overlap, s.CellSize()) }
 
 // correlationLength is how far neighbouring pixels are bound to agree: the smoothing, and the gradient's own stencil.
 func (s Setup) correlationLength() float64 { return math.Hypot(s.Smoothing, 1) }

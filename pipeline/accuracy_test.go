@@ -34,21 +34,19 @@ func TestGratingsAreRightAtEveryPixel(t *testing.T) {
 func TestDefaultBeatsTheTensorOnThePatchwork(t *testing.T) {
 	clean := samples.Patchwork(1024, 768, 64, 7)
 	for name, c := range map[string]struct {
-		scene samples.Scene
-		most  float64
+		scene       samples.Scene
+		auto, fixed float64
 	}{
-		"noise 0.1":     {clean.WithNoise(0.1, 1), 0.6},
-		"noise 0.5":     {clean.WithNoise(0.5, 2), 0.75},
-		"noise 1":       {clean.WithNoise(1, 3), 0.95},
-		"noise 2":       {clean.WithNoise(2, 4), 1.1},
-		"1% hot pixels": {clean.WithNoise(0.1, 5).WithHotPixels(0.01, 10, 5), 0.55},
+		"noise 0.1":     {clean.WithNoise(0.1, 1), 0.5, 0.6},
+		"noise 0.5":     {clean.WithNoise(0.5, 2), 0.55, 0.75},
+		"noise 1":       {clean.WithNoise(1, 3), 0.5, 0.95},
+		"noise 2":       {clean.WithNoise(2, 4), 0.45, 1.1},
+		"1% hot pixels": {clean.WithNoise(0.1, 5).WithHotPixels(0.01, 10, 5), 0.4, 0.55},
 	} {
-		errorOf := func(name string) float64 {
-			return c.scene.MeanError(estimate(t, c.scene.Image, preset(t, name)).Orientation)
-		}
-		ratio := errorOf("default") / errorOf("tensor")
-		if t.Logf("%s: %.2f", name, ratio); !(ratio <= c.most) {
-			t.Errorf("%s: the error is %.2f of the tensor's, want at most %v", name, ratio, c.most)
+		tensor := errorOf(t, c.scene, preset(t, "tensor"))
+		auto, fixed := errorOf(t, c.scene, pipeline.Default())/tensor, errorOf(t, c.scene, pipeline.Default().Fixed())/tensor
+		if t.Logf("%s: %.3f, and %.3f at sigma 3", name, auto, fixed); !(auto <= c.auto && fixed <= c.fixed) {
+			t.Errorf("%s: want at most %v and %v of the tensor's error", name, c.auto, c.fixed)
 		}
 	}
 }
@@ -108,7 +106,7 @@ func (s *turnedTensor) Next(raster.Rows) raster.Rows {
 // Turning the gradients of one picture through every angle takes sampling noise out of the histogram.
 func TestIsotropicNoiseGivesAFlatHistogram(t *testing.T) {
 	const size, offsets = 160, 36
-	recipe := pipeline.Default()
+	recipe := pipeline.Default().Fixed()
 	decoder, err := decoders.New(recipe.Decoder, recipe.Channels)
 	if err != nil {
 		t.Fatal(err)

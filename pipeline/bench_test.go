@@ -48,6 +48,7 @@ func BenchmarkEstimate(b *testing.B) {
 		return recipe
 	}
 	run("default", big, pipeline.Default(), none)
+	run("sigma=3", big, pipeline.Default().Fixed(), none)
 	run("paper-ml", big, with("paper", func(r *pipeline.Recipe) { r.Decoder = "ml" }), none)
 	run("disturbed", big, pipeline.Default(), pipeline.Disturbance{Rotate: 33, Noise: 0.02})
 	for _, sigma := range []float64{1, 2, 4, 8, 16, 32} {

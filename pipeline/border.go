@@ -17,7 +17,8 @@ type border struct {
 
 // measure finds the factors for a page of that size, unless it has them.
 func (b *border) measure(r physicalRecipe, page, reach image.Point) error {
-	small := image.Pt(min(page.X, 2*reach.X+1), min(page.Y, 2*reach.Y+1))
+	// Nodes lie on the even pixels, so the far edge of the small page must be as even or odd as the page's.
+	small := image.Pt(min(page.X, 2*reach.X+2+page.X&1), min(page.Y, 2*reach.Y+2+page.Y&1))
 	if b.page = page; small == image.Pt(len(b.across), len(b.down)) {
 		return nil
 	}

@@ -41,7 +41,7 @@ func TestLongPixelsAreMeasuredAtOneScale(t *testing.T) {
 	var fields [2]raster.Field
 	for i, picture := range []raster.Source{square, raster.WithPixelAspect(long, aspect)} {
 		page, err := pool.Prepare(t.Context(), picture, nil, pipeline.Disturbance{})
-		if err != nil || pool.Estimate(t.Context(), &fields[i], page, pipeline.Default()) != nil {
+		if err != nil || pool.Estimate(t.Context(), &fields[i], page, pipeline.Default().Fixed()) != nil {
 			t.Fatal("no estimate", err)
 		}
 	}

@@ -51,7 +51,10 @@ func (p *Pool) Estimate(ctx context.Context, dst *Field, page *Prepared, recipe 
 		allocate(dst, area.Size())
 	}
 	bands := schedule.Bands(area, provenance.Reach, 1)
-	return schedule.Each(ctx, p.scheduler(), schedule.Sweeps(bands, provenance.Reach, recipe.Channels, 0), func(ctx context.Context, band int) error {
+	if len(bands) < 2*p.scheduler().Workers() { // lower ones cost more, but keep all workers busy
+		bands = schedule.Bands(area, provenance.Overlap, 1)
+	}
+	return schedule.Each(ctx, p.scheduler(), schedule.Sweeps(bands, provenance.Overlap, recipe.Channels, 0), func(ctx context.Context, band int) error {
 		return p.Sweep(ctx, page, recipe, bands[band], func(row *Row) error {
 			run, err := row.Decode(nil, dst.Second != nil || dst.SecondCoherence != nil)
 			if err == nil {

@@ -78,3 +78,8 @@ func newField(width, height int) *pipeline.Field {
 	plane := func() *raster.Plane { return raster.NewPlane(width, height) }
 	return &pipeline.Field{Orientation: plane(), Coherence: plane(), Evidence: plane()}
 }
+
+func errorOf(t testing.TB, scene samples.Scene, recipe pipeline.Recipe) float64 {
+	t.Helper()
+	return scene.MeanError(estimate(t, scene.Image, recipe).Orientation)
+}

@@ -31,6 +31,15 @@ func sameBits(a, b *pipeline.Field) bool {
 	return slices.EqualFunc(all(a), all(b), func(x, y float32) bool { return x == y || isNaN(x) && isNaN(y) })
 }
 
+func cropped(f *pipeline.Field, part image.Rectangle) *pipeline.Field {
+	crop := func(p *raster.Plane) *raster.Plane {
+		result := raster.NewPlane(part.Dx(), part.Dy())
+		_ = p.Read(part, result.Pix, result.Width) // a plane cannot fail
+		return result
+	}
+	return &pipeline.Field{Orientation: crop(f.Orientation), Coherence: crop(f.Coherence), Evidence: crop(f.Evidence), Second: crop(f.Second)}
+}
+
 func TestFlatPicturesAreNaN(t *testing.T) {
 	for _, level := range []float32{0, 0.3, 1e20, float32(math.NaN())} {
 		flat := changed(raster.NewPlane(50, 40), func(float32) float32 { return level })
@@ -111,10 +120,15 @@ func TestEverySize(t *testing.T) {
 }
 
 func TestResultsDoNotDependOnTheSchedule(t *testing.T) {
+	for _, recipe := range []pipeline.Recipe{pipeline.Default(), pipeline.Default().Fixed()} {
+		recipe.Presmooth = 0.6
+		checkSchedules(t, recipe)
+	}
+}
+
+func checkSchedules(t *testing.T, recipe pipeline.Recipe) {
 	picture := samples.Patchwork(530, 420, 64, 2).Image
 	src := raster.WithPixelAspect(picture, 1.5)
-	recipe := pipeline.Default()
-	recipe.Presmooth = 0.6
 	s := setup{Disturbance: pipeline.Disturbance{Rotate: 12, Noise: 0.05, Seed: 3}, workers: 1}
 	want := s.estimate(t, src, recipe)
 	s.workers, s.memory = 5, 1
@@ -133,12 +147,7 @@ func TestResultsDoNotDependOnTheSchedule(t *testing.T) {
 		if err := pool.Estimate(t.Context(), got, page, recipe); err != nil {
 			t.Fatal(err)
 		}
-		crop := func(p *raster.Plane) *raster.Plane {
-			cropped := raster.NewPlane(part.Dx(), part.Dy())
-			_ = p.Read(part, cropped.Pix, cropped.Width) // a plane cannot fail
-			return cropped
-		}
-		if !sameBits(got, &pipeline.Field{Orientation: crop(want.Orientation), Coherence: crop(want.Coherence), Evidence: crop(want.Evidence), Second: crop(want.Second)}) {
+		if !sameBits(got, cropped(want, part)) {
 			t.Errorf("%v alone gives other bits", part)
 		}
 	}

@@ -10,6 +10,243 @@ import (
 	"github.com/orientpipe/orientpipe/internal/kernel"
 )
 
+func fillAcrossCheck(a *betweenArgs, n int) bool {
+	_ = a.nodes[0][:1*(n+1)]
+	_ = a.nodes[1][:1*(n+1)]
+	_ = a.nodes[2][:1*(n+1)]
+	_ = a.pixels[0][:2*(n+0)]
+	_ = a.pixels[1][:2*(n+0)]
+	_ = a.pixels[2][:2*(n+0)]
+	return true
+}
+
+func fillAcrossPortable(a *betweenArgs, n int) {
+	for i := range n {
+		s0, p0 := a.nodes[2][:cap(a.nodes[2])], i
+		v1 := s0[p0]
+		v2 := math.Float32frombits(0x00000000)
+		v3 := v2 < v1
+		s4, p4 := a.nodes[1][:cap(a.nodes[1])], i
+		v5 := s4[p4]
+		v6 := math.Float32frombits(0x00000000)
+		v7 := kernel.Pick(v3, v5, v6)
+		s8, p8 := a.nodes[0][:cap(a.nodes[0])], i
+		v9 := s8[p8]
+		v10 := math.Float32frombits(0x00000000)
+		v11 := kernel.Pick(v3, v9, v10)
+		v12 := math.Float32frombits(0x3c23d70a)
+		v13 := kernel.Pick(v7 > v12, v7, v12)
+		v14 := float32(v1 * v13)
+		s15, p15 := a.nodes[2][:cap(a.nodes[2])], i
+		v16 := s15[p15+1]
+		v17 := math.Float32frombits(0x00000000)
+		v18 := v17 < v16
+		s19, p19 := a.nodes[1][:cap(a.nodes[1])], i
+		v20 := s19[p19+1]
+		v21 := math.Float32frombits(0x00000000)
+		v22 := kernel.Pick(v18, v20, v21)
+		s23, p23 := a.nodes[0][:cap(a.nodes[0])], i
+		v24 := s23[p23+1]
+		v25 := math.Float32frombits(0x00000000)
+		v26 := kernel.Pick(v18, v24, v25)
+		v27 := math.Float32frombits(0x3c23d70a)
+		v28 := kernel.Pick(v22 > v27, v22, v27)
+		v29 := float32(v16 * v28)
+		v30 := v26 - v11
+		v31 := math.Float32frombits(0x3bb60b61)
+		v32 := float32(v30 * v31)
+		v33 := float32(math.RoundToEven(float64(v32)))
+		v34 := math.Float32frombits(0x43340000)
+		v35 := float32(float64(v30) - float64(v33)*float64(v34))
+		v36 := v14 + v29
+		v37 := v29 - v14
+		v38 := math.Float32frombits(0x00800000)
+		v39 := kernel.Pick(v36 > v38, v36, v38)
+		v40 := v37 / v39
+		v41 := float32(v35 * v35)
+		v42 := math.Float32frombits(0x3ba3d70a)
+		v43 := math.Float32frombits(0x3f000000)
+		v44 := float32(float64(v41)*float64(v42) + float64(v43))
+		v45 := math.Float32frombits(0x3f000000)
+		v46 := float32(float64(v40)*float64(v44) + float64(v45))
+		v47 := math.Float32frombits(0x00000000)
+		v48 := kernel.Pick(v46 > v47, v46, v47)
+		v49 := math.Float32frombits(0x3f800000)
+		v50 := kernel.Pick(v48 < v49, v48, v49)
+		v51 := float32(float64(v35)*float64(v50) + float64(v11))
+		v52 := math.Float32frombits(0x3bb60b61)
+		v53 := float32(v51 * v52)
+		v54 := float32(math.RoundToEven(float64(v53)))
+		v55 := math.Float32frombits(0x43340000)
+		v56 := float32(float64(v51) - float64(v54)*float64(v55))
+		v57 := math.Float32frombits(0x42b40000)
+		v58 := v56 < v57
+		v59 := math.Float32frombits(0xc2b40000)
+		v60 := kernel.Pick(v56 > v59, v56, v59)
+		v61 := math.Float32frombits(0xc2b40000)
+		v62 := kernel.Pick(v58, v60, v61)
+		v63 := v22 - v7
+		v64 := float32(float64(v63)*float64(v50) + float64(v7))
+		v65 := math.Float32frombits(0x00000000)
+		v66 := kernel.Pick(v64 > v65, v64, v65)
+		v67 := math.Float32frombits(0x3f800000)
+		v68 := kernel.Pick(v66 < v67, v66, v67)
+		v69 := math.Float32frombits(0x3f000000)
+		v70 := float32(v36 * v69)
+		s71, p71 := a.pixels[0][:cap(a.pixels[0])], i
+		s71[2*(p71)], s71[2*(p71)+1] = v11, v62
+		s72, p72 := a.pixels[1][:cap(a.pixels[1])], i
+		s72[2*(p72)], s72[2*(p72)+1] = v7, v68
+		s73, p73 := a.pixels[2][:cap(a.pixels[2])], i
+		s73[2*(p73)], s73[2*(p73)+1] = v14, v70
+	}
+}
+
+func fillDownCheck(a *betweenArgs, n int) bool {
+	_ = a.above.Data[:(a.above.Count-1)*a.above.Stride+n]
+	_ = a.above.Data[:1*(n+0)]
+	_ = a.below.Data[:(a.below.Count-1)*a.below.Stride+n]
+	_ = a.below.Data[:1*(n+0)]
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	return true
+}
+
+func fillDownPortable(a *betweenArgs, n int) {
+	for i := range n {
+		s0, p0 := a.dst.Data[:cap(a.dst.Data)], i
+		s1, p1 := a.above.Data[:cap(a.above.Data)], i
+		v2 := s1[p1]
+		p1 += 1 * a.above.Stride
+		v3 := s1[p1]
+		p1 += 1 * a.above.Stride
+		v4 := s1[p1]
+		p1 += 1 * a.above.Stride
+		s5, p5 := a.below.Data[:cap(a.below.Data)], i
+		v6 := s5[p5]
+		p5 += 1 * a.below.Stride
+		v7 := s5[p5]
+		p5 += 1 * a.below.Stride
+		v8 := s5[p5]
+		p5 += 1 * a.below.Stride
+		v9 := v6 - v2
+		v10 := math.Float32frombits(0x3bb60b61)
+		v11 := float32(v9 * v10)
+		v12 := float32(math.RoundToEven(float64(v11)))
+		v13 := math.Float32frombits(0x43340000)
+		v14 := float32(float64(v9) - float64(v12)*float64(v13))
+		v15 := v4 + v8
+		v16 := v8 - v4
+		v17 := math.Float32frombits(0x00800000)
+		v18 := kernel.Pick(v15 > v17, v15, v17)
+		v19 := v16 / v18
+		v20 := float32(v14 * v14)
+		v21 := math.Float32frombits(0x3ba3d70a)
+		v22 := math.Float32frombits(0x3f000000)
+		v23 := float32(float64(v20)*float64(v21) + float64(v22))
+		v24 := math.Float32frombits(0x3f000000)
+		v25 := float32(float64(v19)*float64(v23) + float64(v24))
+		v26 := math.Float32frombits(0x00000000)
+		v27 := kernel.Pick(v25 > v26, v25, v26)
+		v28 := math.Float32frombits(0x3f800000)
+		v29 := kernel.Pick(v27 < v28, v27, v28)
+		v30 := float32(float64(v14)*float64(v29) + float64(v2))
+		v31 := math.Float32frombits(0x3bb60b61)
+		v32 := float32(v30 * v31)
+		v33 := float32(math.RoundToEven(float64(v32)))
+		v34 := math.Float32frombits(0x43340000)
+		v35 := float32(float64(v30) - float64(v33)*float64(v34))
+		v36 := math.Float32frombits(0x42b40000)
+		v37 := v35 < v36
+		v38 := math.Float32frombits(0xc2b40000)
+		v39 := kernel.Pick(v35 > v38, v35, v38)
+		v40 := math.Float32frombits(0xc2b40000)
+		v41 := kernel.Pick(v37, v39, v40)
+		v42 := v7 - v3
+		v43 := float32(float64(v42)*float64(v29) + float64(v3))
+		v44 := math.Float32frombits(0x00000000)
+		v45 := kernel.Pick(v43 > v44, v43, v44)
+		v46 := math.Float32frombits(0x3f800000)
+		v47 := kernel.Pick(v45 < v46, v45, v46)
+		v48 := math.Float32frombits(0x3f000000)
+		v49 := float32(v15 * v48)
+		s0[p0] = v41
+		p0 += 1 * a.dst.Stride
+		s0[p0] = v47
+		p0 += 1 * a.dst.Stride
+		s0[p0] = v49
+		p0 += 1 * a.dst.Stride
+	}
+}
+
+func pickSecondCheck(a *crossingArgs, n int) bool {
+	_ = a.coherence[:2*(n+0)]
+	_ = a.first[:2*(n+0)]
+	_ = a.modes.Data[:(a.modes.Count-1)*a.modes.Stride+n]
+	_ = a.modes.Data[:1*(n+0)]
+	_ = a.second[:2*(n+0)]
+	return true
+}
+
+func pickSecondPortable(a *crossingArgs, n int) {
+	for i := range n {
+		s0, p0 := a.modes.Data[:cap(a.modes.Data)], i
+		v1 := s0[p0]
+		p0 += 1 * a.modes.Stride
+		v2 := s0[p0]
+		p0 += 1 * a.modes.Stride
+		v3 := s0[p0]
+		p0 += 1 * a.modes.Stride
+		v4 := s0[p0]
+		p0 += 1 * a.modes.Stride
+		s5, p5 := a.first[:cap(a.first)], i
+		v6 := s5[2*(p5)+0]
+		v7 := s5[2*(p5)+1]
+		v8 := v3 - v6
+		v9 := math.Float32frombits(0x3bb60b61)
+		v10 := float32(v8 * v9)
+		v11 := float32(math.RoundToEven(float64(v10)))
+		v12 := math.Float32frombits(0x43340000)
+		v13 := float32(float64(v8) - float64(v11)*float64(v12))
+		v14 := math.Float32frombits(0x7fffffff)
+		v15 := math.Float32frombits(math.Float32bits(v13) & math.Float32bits(v14))
+		v16 := v1 - v6
+		v17 := math.Float32frombits(0x3bb60b61)
+		v18 := float32(v16 * v17)
+		v19 := float32(math.RoundToEven(float64(v18)))
+		v20 := math.Float32frombits(0x43340000)
+		v21 := float32(float64(v16) - float64(v19)*float64(v20))
+		v22 := math.Float32frombits(0x7fffffff)
+		v23 := math.Float32frombits(math.Float32bits(v21) & math.Float32bits(v22))
+		v24 := v15 < v23
+		v25 := kernel.Pick(v24, v1, v3)
+		v26 := kernel.Pick(v24, v2, v4)
+		v27 := v3 - v7
+		v28 := math.Float32frombits(0x3bb60b61)
+		v29 := float32(v27 * v28)
+		v30 := float32(math.RoundToEven(float64(v29)))
+		v31 := math.Float32frombits(0x43340000)
+		v32 := float32(float64(v27) - float64(v30)*float64(v31))
+		v33 := math.Float32frombits(0x7fffffff)
+		v34 := math.Float32frombits(math.Float32bits(v32) & math.Float32bits(v33))
+		v35 := v1 - v7
+		v36 := math.Float32frombits(0x3bb60b61)
+		v37 := float32(v35 * v36)
+		v38 := float32(math.RoundToEven(float64(v37)))
+		v39 := math.Float32frombits(0x43340000)
+		v40 := float32(float64(v35) - float64(v38)*float64(v39))
+		v41 := math.Float32frombits(0x7fffffff)
+		v42 := math.Float32frombits(math.Float32bits(v40) & math.Float32bits(v41))
+		v43 := v34 < v42
+		v44 := kernel.Pick(v43, v1, v3)
+		v45 := kernel.Pick(v43, v2, v4)
+		s46, p46 := a.second[:cap(a.second)], i
+		s46[2*(p46)], s46[2*(p46)+1] = v25, v44
+		s47, p47 := a.coherence[:cap(a.coherence)], i
+		s47[2*(p47)], s47[2*(p47)+1] = v26, v45
+	}
+}
+
 func scaleCheck(a *scaleArgs, n int) bool {
 	_ = a.coverageArgs.coverage[:1*(n+0)]
 	_ = a.dst[:1*(n+0)]
@@ -50,7 +287,10 @@ func finishCheck(a *finishArgs, n int) bool {
 	_ = a.Run.Orientation[:1*(n+0)]
 	_ = a.Run.Samples[:1*(n+0)]
 	_ = a.coverageArgs.coverage[:1*(n+0)]
+	_ = a.decoded.Coherence[:1*(n+0)]
+	_ = a.decoded.Orientation[:1*(n+0)]
 	_ = a.mass[:1*(n+0)]
+	_ = a.strength[:1*(n+0)]
 	return true
 }
 
@@ -76,37 +316,39 @@ func finishPortable(a *finishArgs, n int) {
 		v17 := kernel.Pick(v7, v15, v16)
 		v18 := math.Float32frombits(0x00000000)
 		v19 := v18 < v17
-		s20, p20 := a.coverageArgs.coverage[:cap(a.coverageArgs.coverage)], i
+		s20, p20 := a.strength[:cap(a.strength)], i
 		v21 := s20[p20]
-		v22 := a.coverageArgs.rowCoverage
-		v23 := float32(v21 * v22)
-		v24 := math.Float32frombits(0x00800000)
-		v25 := kernel.Pick(v23 > v24, v23, v24)
-		v27 := v1 / v25
+		s22, p22 := a.coverageArgs.coverage[:cap(a.coverageArgs.coverage)], i
+		v23 := s22[p22]
+		v24 := a.coverageArgs.rowCoverage
+		v25 := float32(v23 * v24)
+		v26 := math.Float32frombits(0x00800000)
+		v27 := kernel.Pick(v25 > v26, v25, v26)
+		v29 := v21 / v27
 		for range a.squares {
-			v27 = float32(v27 * v27)
+			v29 = float32(v29 * v29)
 		}
 		for range a.roots {
-			v27 = float32(math.Sqrt(float64(v27)))
+			v29 = float32(math.Sqrt(float64(v29)))
 		}
-		v32 := a.unit
-		v33 := float32(v27 * v32)
-		v34 := math.Float32frombits(0x7fc00000)
-		v35 := kernel.Pick(v19, v33, v34)
-		s36, p36 := a.Run.Evidence[:cap(a.Run.Evidence)], i
-		s36[p36] = v35
-		s37, p37 := a.Run.Orientation[:cap(a.Run.Orientation)], i
-		v38 := s37[p37]
-		v39 := math.Float32frombits(0x7fc00000)
-		v40 := kernel.Pick(v19, v38, v39)
-		s41, p41 := a.Run.Orientation[:cap(a.Run.Orientation)], i
-		s41[p41] = v40
-		s42, p42 := a.Run.Coherence[:cap(a.Run.Coherence)], i
-		v43 := s42[p42]
-		v44 := math.Float32frombits(0x7fc00000)
-		v45 := kernel.Pick(v19, v43, v44)
-		s46, p46 := a.Run.Coherence[:cap(a.Run.Coherence)], i
-		s46[p46] = v45
+		v34 := a.unit
+		v35 := float32(v29 * v34)
+		v36 := math.Float32frombits(0x7fc00000)
+		v37 := kernel.Pick(v19, v35, v36)
+		s38, p38 := a.Run.Evidence[:cap(a.Run.Evidence)], i
+		s38[p38] = v37
+		s39, p39 := a.decoded.Orientation[:cap(a.decoded.Orientation)], i
+		v40 := s39[p39]
+		v41 := math.Float32frombits(0x7fc00000)
+		v42 := kernel.Pick(v19, v40, v41)
+		s43, p43 := a.Run.Orientation[:cap(a.Run.Orientation)], i
+		s43[p43] = v42
+		s44, p44 := a.decoded.Coherence[:cap(a.decoded.Coherence)], i
+		v45 := s44[p44]
+		v46 := math.Float32frombits(0x7fc00000)
+		v47 := kernel.Pick(v19, v45, v46)
+		s48, p48 := a.Run.Coherence[:cap(a.Run.Coherence)], i
+		s48[p48] = v47
 	}
 }
 
@@ -119,7 +361,12 @@ func finishWithSecondCheck(a *finishArgs, n int) bool {
 	_ = a.Run.SecondCoherence[:1*(n+0)]
 	_ = a.Run.Second[:1*(n+0)]
 	_ = a.coverageArgs.coverage[:1*(n+0)]
+	_ = a.decoded.Coherence[:1*(n+0)]
+	_ = a.decoded.Orientation[:1*(n+0)]
+	_ = a.decoded.SecondCoherence[:1*(n+0)]
+	_ = a.decoded.Second[:1*(n+0)]
 	_ = a.mass[:1*(n+0)]
+	_ = a.strength[:1*(n+0)]
 	return true
 }
 
@@ -145,49 +392,51 @@ func finishWithSecondPortable(a *finishArgs, n int) {
 		v17 := kernel.Pick(v7, v15, v16)
 		v18 := math.Float32frombits(0x00000000)
 		v19 := v18 < v17
-		s20, p20 := a.coverageArgs.coverage[:cap(a.coverageArgs.coverage)], i
+		s20, p20 := a.strength[:cap(a.strength)], i
 		v21 := s20[p20]
-		v22 := a.coverageArgs.rowCoverage
-		v23 := float32(v21 * v22)
-		v24 := math.Float32frombits(0x00800000)
-		v25 := kernel.Pick(v23 > v24, v23, v24)
-		v27 := v1 / v25
+		s22, p22 := a.coverageArgs.coverage[:cap(a.coverageArgs.coverage)], i
+		v23 := s22[p22]
+		v24 := a.coverageArgs.rowCoverage
+		v25 := float32(v23 * v24)
+		v26 := math.Float32frombits(0x00800000)
+		v27 := kernel.Pick(v25 > v26, v25, v26)
+		v29 := v21 / v27
 		for range a.squares {
-			v27 = float32(v27 * v27)
+			v29 = float32(v29 * v29)
 		}
 		for range a.roots {
-			v27 = float32(math.Sqrt(float64(v27)))
+			v29 = float32(math.Sqrt(float64(v29)))
 		}
-		v32 := a.unit
-		v33 := float32(v27 * v32)
-		v34 := math.Float32frombits(0x7fc00000)
-		v35 := kernel.Pick(v19, v33, v34)
-		s36, p36 := a.Run.Evidence[:cap(a.Run.Evidence)], i
-		s36[p36] = v35
-		s37, p37 := a.Run.Orientation[:cap(a.Run.Orientation)], i
-		v38 := s37[p37]
-		v39 := math.Float32frombits(0x7fc00000)
-		v40 := kernel.Pick(v19, v38, v39)
-		s41, p41 := a.Run.Orientation[:cap(a.Run.Orientation)], i
-		s41[p41] = v40
-		s42, p42 := a.Run.Coherence[:cap(a.Run.Coherence)], i
-		v43 := s42[p42]
-		v44 := math.Float32frombits(0x7fc00000)
-		v45 := kernel.Pick(v19, v43, v44)
-		s46, p46 := a.Run.Coherence[:cap(a.Run.Coherence)], i
-		s46[p46] = v45
-		s47, p47 := a.Run.Second[:cap(a.Run.Second)], i
-		v48 := s47[p47]
-		v49 := math.Float32frombits(0x7fc00000)
-		v50 := kernel.Pick(v19, v48, v49)
-		s51, p51 := a.Run.Second[:cap(a.Run.Second)], i
-		s51[p51] = v50
-		s52, p52 := a.Run.SecondCoherence[:cap(a.Run.SecondCoherence)], i
-		v53 := s52[p52]
-		v54 := math.Float32frombits(0x7fc00000)
-		v55 := kernel.Pick(v19, v53, v54)
-		s56, p56 := a.Run.SecondCoherence[:cap(a.Run.SecondCoherence)], i
-		s56[p56] = v55
+		v34 := a.unit
+		v35 := float32(v29 * v34)
+		v36 := math.Float32frombits(0x7fc00000)
+		v37 := kernel.Pick(v19, v35, v36)
+		s38, p38 := a.Run.Evidence[:cap(a.Run.Evidence)], i
+		s38[p38] = v37
+		s39, p39 := a.decoded.Orientation[:cap(a.decoded.Orientation)], i
+		v40 := s39[p39]
+		v41 := math.Float32frombits(0x7fc00000)
+		v42 := kernel.Pick(v19, v40, v41)
+		s43, p43 := a.Run.Orientation[:cap(a.Run.Orientation)], i
+		s43[p43] = v42
+		s44, p44 := a.decoded.Coherence[:cap(a.decoded.Coherence)], i
+		v45 := s44[p44]
+		v46 := math.Float32frombits(0x7fc00000)
+		v47 := kernel.Pick(v19, v45, v46)
+		s48, p48 := a.Run.Coherence[:cap(a.Run.Coherence)], i
+		s48[p48] = v47
+		s49, p49 := a.decoded.Second[:cap(a.decoded.Second)], i
+		v50 := s49[p49]
+		v51 := math.Float32frombits(0x7fc00000)
+		v52 := kernel.Pick(v19, v50, v51)
+		s53, p53 := a.Run.Second[:cap(a.Run.Second)], i
+		s53[p53] = v52
+		s54, p54 := a.decoded.SecondCoherence[:cap(a.decoded.SecondCoherence)], i
+		v55 := s54[p54]
+		v56 := math.Float32frombits(0x7fc00000)
+		v57 := kernel.Pick(v19, v55, v56)
+		s58, p58 := a.Run.SecondCoherence[:cap(a.Run.SecondCoherence)], i
+		s58[p58] = v57
 	}
 }
 
@@ -207,6 +456,9 @@ func streamLinesPortable(a *streamArgs, n int) {
 }
 
 func init() {
+	kernel.Bind("fillAcross", kernel.Portable, fillAcrossCheck, fillAcrossPortable)
+	kernel.Bind("fillDown", kernel.Portable, fillDownCheck, fillDownPortable)
+	kernel.Bind("pickSecond", kernel.Portable, pickSecondCheck, pickSecondPortable)
 	kernel.Bind("scale", kernel.Portable, scaleCheck, scalePortable)
 	kernel.Bind("finish", kernel.Portable, finishCheck, finishPortable)
 	kernel.Bind("finishWithSecond", kernel.Portable, finishWithSecondCheck, finishWithSecondPortable)

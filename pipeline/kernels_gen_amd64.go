@@ -7,6 +7,15 @@ package pipeline
 import "github.com/orientpipe/orientpipe/internal/kernel"
 
 //go:noescape
+func fillAcrossAVX512(a *betweenArgs, n int)
+
+//go:noescape
+func fillDownAVX512(a *betweenArgs, n int)
+
+//go:noescape
+func pickSecondAVX512(a *crossingArgs, n int)
+
+//go:noescape
 func scaleAVX512(a *scaleArgs, n int)
 
 //go:noescape
@@ -19,11 +28,23 @@ func finishWithSecondAVX512(a *finishArgs, n int)
 func streamLinesAVX512(a *streamArgs, n int)
 
 func init() {
+	kernel.Bind("fillAcross", kernel.AVX512, fillAcrossCheck, fillAcrossAVX512)
+	kernel.Bind("fillDown", kernel.AVX512, fillDownCheck, fillDownAVX512)
+	kernel.Bind("pickSecond", kernel.AVX512, pickSecondCheck, pickSecondAVX512)
 	kernel.Bind("scale", kernel.AVX512, scaleCheck, scaleAVX512)
 	kernel.Bind("finish", kernel.AVX512, finishCheck, finishAVX512)
 	kernel.Bind("finishWithSecond", kernel.AVX512, finishWithSecondCheck, finishWithSecondAVX512)
 	kernel.Bind("streamLines", kernel.AVX512, streamLinesCheck, streamLinesAVX512)
 }
+
+//go:noescape
+func fillAcrossAVX2(a *betweenArgs, n int)
+
+//go:noescape
+func fillDownAVX2(a *betweenArgs, n int)
+
+//go:noescape
+func pickSecondAVX2(a *crossingArgs, n int)
 
 //go:noescape
 func scaleAVX2(a *scaleArgs, n int)
@@ -38,6 +59,9 @@ func finishWithSecondAVX2(a *finishArgs, n int)
 func streamLinesAVX2(a *streamArgs, n int)
 
 func init() {
+	kernel.Bind("fillAcross", kernel.AVX2, fillAcrossCheck, fillAcrossAVX2)
+	kernel.Bind("fillDown", kernel.AVX2, fillDownCheck, fillDownAVX2)
+	kernel.Bind("pickSecond", kernel.AVX2, pickSecondCheck, pickSecondAVX2)
 	kernel.Bind("scale", kernel.AVX2, scaleCheck, scaleAVX2)
 	kernel.Bind("finish", kernel.AVX2, finishCheck, finishAVX2)
 	kernel.Bind("finishWithSecond", kernel.AVX2, finishWithSecondCheck, finishWithSecondAVX2)

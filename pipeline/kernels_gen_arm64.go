@@ -7,6 +7,15 @@ package pipeline
 import "github.com/orientpipe/orientpipe/internal/kernel"
 
 //go:noescape
+func fillAcrossNEON(a *betweenArgs, n int)
+
+//go:noescape
+func fillDownNEON(a *betweenArgs, n int)
+
+//go:noescape
+func pickSecondNEON(a *crossingArgs, n int)
+
+//go:noescape
 func scaleNEON(a *scaleArgs, n int)
 
 //go:noescape
@@ -19,6 +28,9 @@ func finishWithSecondNEON(a *finishArgs, n int)
 func streamLinesNEON(a *streamArgs, n int)
 
 func init() {
+	kernel.Bind("fillAcross", kernel.NEON, fillAcrossCheck, fillAcrossNEON)
+	kernel.Bind("fillDown", kernel.NEON, fillDownCheck, fillDownNEON)
+	kernel.Bind("pickSecond", kernel.NEON, pickSecondCheck, pickSecondNEON)
 	kernel.Bind("scale", kernel.NEON, scaleCheck, scaleNEON)
 	kernel.Bind("finish", kernel.NEON, finishCheck, finishNEON)
 	kernel.Bind("finishWithSecond", kernel.NEON, finishWithSecondCheck, finishWithSecondNEON)

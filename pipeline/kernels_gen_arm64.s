@@ -4,6 +4,1218 @@
 
 #include "textflag.h"
 
+// 4 copies are interleaved.
+TEXT ·fillAcrossNEON(SB), 0, $128-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e405 // V5 = less [0 4]
+	WORD $0x6ea4e426 // V6 = less [1 4]
+	WORD $0x6ea4e447 // V7 = less [2 4]
+	WORD $0x6ea4e464 // V4 = less [3 4]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	ADD $0, R3, R4
+	VLD1R (R4), [V12.S4]
+	VMOV V12.B16, V31.B16
+	VBIT V5.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VMOV V12.B16, V31.B16
+	VBIT V6.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VMOV V12.B16, V31.B16
+	VBIT V7.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VBIT V4.B16, V11.B16, V12.B16
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F11
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
+	ADD $0, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V31.B16
+	VBIT V5.B16, V11.B16, V31.B16
+	VMOV V31.B16, V11.B16
+	VMOV V16.B16, V31.B16
+	VBIT V6.B16, V13.B16, V31.B16
+	VMOV V31.B16, V13.B16
+	VMOV V16.B16, V31.B16
+	VBIT V7.B16, V14.B16, V31.B16
+	VMOV V31.B16, V14.B16
+	VBIT V4.B16, V15.B16, V16.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c505 // V5 = max [8 4]
+	WORD $0x4e24c526 // V6 = max [9 4]
+	WORD $0x4e24c547 // V7 = max [10 4]
+	WORD $0x4e24c584 // V4 = max [12 4]
+	WORD $0x6e25dc1e // V30 = mul [0 5]
+	FMOVQ F30, 16(RSP)
+	WORD $0x6e26dc3e // V30 = mul [1 6]
+	FMOVQ F30, 32(RSP)
+	WORD $0x6e27dc5e // V30 = mul [2 7]
+	FMOVQ F30, 48(RSP)
+	WORD $0x6e24dc7e // V30 = mul [3 4]
+	FMOVQ F30, 64(RSP)
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 4(R6), F0
+	FMOVQ 20(R6), F1
+	FMOVQ 36(R6), F2
+	FMOVQ 52(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e405 // V5 = less [0 4]
+	WORD $0x6ea4e426 // V6 = less [1 4]
+	WORD $0x6ea4e447 // V7 = less [2 4]
+	WORD $0x6ea4e464 // V4 = less [3 4]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 4(R6), F15
+	FMOVQ 20(R6), F17
+	FMOVQ 36(R6), F18
+	FMOVQ 52(R6), F19
+	ADD $0, R3, R4
+	VLD1R (R4), [V20.S4]
+	VMOV V20.B16, V30.B16
+	VBIT V5.B16, V15.B16, V30.B16
+	FMOVQ F30, 80(RSP)
+	VMOV V20.B16, V30.B16
+	VBIT V6.B16, V17.B16, V30.B16
+	FMOVQ F30, 96(RSP)
+	VMOV V20.B16, V30.B16
+	VBIT V7.B16, V18.B16, V30.B16
+	FMOVQ F30, 112(RSP)
+	VBIT V4.B16, V19.B16, V20.B16
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 4(R6), F15
+	FMOVQ 20(R6), F17
+	FMOVQ 36(R6), F18
+	FMOVQ 52(R6), F19
+	ADD $0, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V31.B16
+	VBIT V5.B16, V15.B16, V31.B16
+	VMOV V31.B16, V15.B16
+	VMOV V21.B16, V31.B16
+	VBIT V6.B16, V17.B16, V31.B16
+	VMOV V31.B16, V17.B16
+	VMOV V21.B16, V31.B16
+	VBIT V7.B16, V18.B16, V31.B16
+	VMOV V31.B16, V18.B16
+	VBIT V4.B16, V19.B16, V21.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 80(RSP), F28
+	WORD $0x4e24c785 // V5 = max [28 4]
+	FMOVQ 96(RSP), F28
+	WORD $0x4e24c786 // V6 = max [28 4]
+	FMOVQ 112(RSP), F28
+	WORD $0x4e24c787 // V7 = max [28 4]
+	WORD $0x4e24c684 // V4 = max [20 4]
+	WORD $0x6e25dc05 // V5 = mul [0 5]
+	WORD $0x6e26dc26 // V6 = mul [1 6]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	WORD $0x4eabd5ef // V15 = sub [15 11]
+	WORD $0x4eadd631 // V17 = sub [17 13]
+	WORD $0x4eaed652 // V18 = sub [18 14]
+	WORD $0x4eb0d6b5 // V21 = sub [21 16]
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dde1 // V1 = mul [15 0]
+	WORD $0x6e20de22 // V2 = mul [17 0]
+	WORD $0x6e20de43 // V3 = mul [18 0]
+	WORD $0x6e20dea0 // V0 = mul [21 0]
+	WORD $0x4e218821 // V1 = round [1]
+	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4e218863 // V3 = round [3]
+	WORD $0x4e218800 // V0 = round [0]
+	ADD $12, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4eb3cc2f // V15 = negmuladd [1 19]
+	WORD $0x4eb3cc51 // V17 = negmuladd [2 19]
+	WORD $0x4eb3cc72 // V18 = negmuladd [3 19]
+	WORD $0x4eb3cc15 // V21 = negmuladd [0 19]
+	FMOVQ 16(RSP), F28
+	WORD $0x4e25d780 // V0 = add [28 5]
+	FMOVQ 32(RSP), F28
+	WORD $0x4e26d781 // V1 = add [28 6]
+	FMOVQ 48(RSP), F28
+	WORD $0x4e27d782 // V2 = add [28 7]
+	FMOVQ 64(RSP), F28
+	WORD $0x4e24d783 // V3 = add [28 4]
+	FMOVQ 16(RSP), F29
+	WORD $0x4ebdd4a5 // V5 = sub [5 29]
+	FMOVQ 32(RSP), F29
+	WORD $0x4ebdd4c6 // V6 = sub [6 29]
+	FMOVQ 48(RSP), F29
+	WORD $0x4ebdd4e7 // V7 = sub [7 29]
+	FMOVQ 64(RSP), F29
+	WORD $0x4ebdd484 // V4 = sub [4 29]
+	ADD $16, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33c416 // V22 = max [0 19]
+	WORD $0x4e33c437 // V23 = max [1 19]
+	WORD $0x4e33c458 // V24 = max [2 19]
+	WORD $0x4e33c473 // V19 = max [3 19]
+	WORD $0x6e36fcb6 // V22 = div [5 22]
+	WORD $0x6e37fcd7 // V23 = div [6 23]
+	WORD $0x6e38fcf8 // V24 = div [7 24]
+	WORD $0x6e33fc93 // V19 = div [4 19]
+	WORD $0x6e2fdde4 // V4 = mul [15 15]
+	WORD $0x6e31de25 // V5 = mul [17 17]
+	WORD $0x6e32de46 // V6 = mul [18 18]
+	WORD $0x6e35dea7 // V7 = mul [21 21]
+	ADD $20, R3, R4
+	VLD1R (R4), [V25.S4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V26.S4]
+	VMOV V26.B16, V27.B16
+	WORD $0x4e39cc9b // V27 = muladd [4 25]
+	VMOV V26.B16, V4.B16
+	WORD $0x4e39cca4 // V4 = muladd [5 25]
+	VMOV V26.B16, V5.B16
+	WORD $0x4e39ccc5 // V5 = muladd [6 25]
+	WORD $0x4e39ccfa // V26 = muladd [7 25]
+	ADD $24, R3, R4
+	VLD1R (R4), [V6.S4]
+	VMOV V6.B16, V7.B16
+	WORD $0x4e3bcec7 // V7 = muladd [22 27]
+	VMOV V6.B16, V22.B16
+	WORD $0x4e24cef6 // V22 = muladd [23 4]
+	VMOV V6.B16, V4.B16
+	WORD $0x4e25cf04 // V4 = muladd [24 5]
+	WORD $0x4e3ace66 // V6 = muladd [19 26]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c4e7 // V7 = max [7 5]
+	WORD $0x4e25c6d6 // V22 = max [22 5]
+	WORD $0x4e25c484 // V4 = max [4 5]
+	WORD $0x4e25c4c5 // V5 = max [6 5]
+	ADD $28, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c4e7 // V7 = min [7 6]
+	WORD $0x4ea6c6d6 // V22 = min [22 6]
+	WORD $0x4ea6c484 // V4 = min [4 6]
+	WORD $0x4ea6c4a6 // V6 = min [5 6]
+	VMOV V11.B16, V5.B16
+	WORD $0x4e27cde5 // V5 = muladd [15 7]
+	VMOV V13.B16, V15.B16
+	WORD $0x4e36ce2f // V15 = muladd [17 22]
+	VMOV V14.B16, V17.B16
+	WORD $0x4e24ce51 // V17 = muladd [18 4]
+	VMOV V16.B16, V18.B16
+	WORD $0x4e26ceb2 // V18 = muladd [21 6]
+	ADD $8, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x6e33dcb5 // V21 = mul [5 19]
+	WORD $0x6e33ddf7 // V23 = mul [15 19]
+	WORD $0x6e33de38 // V24 = mul [17 19]
+	WORD $0x6e33de53 // V19 = mul [18 19]
+	WORD $0x4e218ab5 // V21 = round [21]
+	WORD $0x4e218af7 // V23 = round [23]
+	WORD $0x4e218b18 // V24 = round [24]
+	WORD $0x4e218a73 // V19 = round [19]
+	ADD $12, R3, R4
+	VLD1R (R4), [V25.S4]
+	WORD $0x4eb9cea5 // V5 = negmuladd [21 25]
+	WORD $0x4eb9ceef // V15 = negmuladd [23 25]
+	WORD $0x4eb9cf11 // V17 = negmuladd [24 25]
+	WORD $0x4eb9ce72 // V18 = negmuladd [19 25]
+	ADD $32, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x6ea5e675 // V21 = less [19 5]
+	WORD $0x6eafe677 // V23 = less [19 15]
+	WORD $0x6eb1e678 // V24 = less [19 17]
+	WORD $0x6eb2e673 // V19 = less [19 18]
+	ADD $36, R3, R4
+	VLD1R (R4), [V25.S4]
+	WORD $0x4e39c4a5 // V5 = max [5 25]
+	WORD $0x4e39c5ef // V15 = max [15 25]
+	WORD $0x4e39c631 // V17 = max [17 25]
+	WORD $0x4e39c659 // V25 = max [18 25]
+	ADD $36, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V31.B16
+	VBIT V21.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VMOV V18.B16, V31.B16
+	VBIT V23.B16, V15.B16, V31.B16
+	VMOV V31.B16, V15.B16
+	VMOV V18.B16, V31.B16
+	VBIT V24.B16, V17.B16, V31.B16
+	VMOV V31.B16, V17.B16
+	VBIT V19.B16, V25.B16, V18.B16
+	FMOVQ 80(RSP), F28
+	WORD $0x4ea8d793 // V19 = sub [28 8]
+	FMOVQ 96(RSP), F28
+	WORD $0x4ea9d795 // V21 = sub [28 9]
+	FMOVQ 112(RSP), F28
+	WORD $0x4eaad797 // V23 = sub [28 10]
+	WORD $0x4eacd694 // V20 = sub [20 12]
+	VMOV V8.B16, V24.B16
+	WORD $0x4e27ce78 // V24 = muladd [19 7]
+	VMOV V9.B16, V7.B16
+	WORD $0x4e36cea7 // V7 = muladd [21 22]
+	VMOV V10.B16, V19.B16
+	WORD $0x4e24cef3 // V19 = muladd [23 4]
+	VMOV V12.B16, V4.B16
+	WORD $0x4e26ce84 // V4 = muladd [20 6]
+	ADD $0, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c718 // V24 = max [24 6]
+	WORD $0x4e26c4e7 // V7 = max [7 6]
+	WORD $0x4e26c673 // V19 = max [19 6]
+	WORD $0x4e26c486 // V6 = max [4 6]
+	ADD $28, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c718 // V24 = min [24 4]
+	WORD $0x4ea4c4e7 // V7 = min [7 4]
+	WORD $0x4ea4c673 // V19 = min [19 4]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	WORD $0x6e26dc21 // V1 = mul [1 6]
+	WORD $0x6e26dc42 // V2 = mul [2 6]
+	WORD $0x6e26dc66 // V6 = mul [3 6]
+	MOVD 72(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e853963 // V3 = ziplow [11 5]
+	WORD $0x4e8f39b4 // V20 = ziplow [13 15]
+	WORD $0x4e9139d5 // V21 = ziplow [14 17]
+	WORD $0x4e923a16 // V22 = ziplow [16 18]
+	FMOVQ F3, 0(R6)
+	FMOVQ F20, 32(R6)
+	FMOVQ F21, 64(R6)
+	FMOVQ F22, 96(R6)
+	WORD $0x4e857965 // V5 = ziptop [11 5]
+	WORD $0x4e8f79af // V15 = ziptop [13 15]
+	WORD $0x4e9179d1 // V17 = ziptop [14 17]
+	WORD $0x4e927a12 // V18 = ziptop [16 18]
+	FMOVQ F5, 16(R6)
+	FMOVQ F15, 48(R6)
+	FMOVQ F17, 80(R6)
+	FMOVQ F18, 112(R6)
+	MOVD 96(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e983903 // V3 = ziplow [8 24]
+	WORD $0x4e873925 // V5 = ziplow [9 7]
+	WORD $0x4e93394b // V11 = ziplow [10 19]
+	WORD $0x4e84398d // V13 = ziplow [12 4]
+	FMOVQ F3, 0(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F11, 64(R6)
+	FMOVQ F13, 96(R6)
+	WORD $0x4e987918 // V24 = ziptop [8 24]
+	WORD $0x4e877927 // V7 = ziptop [9 7]
+	WORD $0x4e937953 // V19 = ziptop [10 19]
+	WORD $0x4e847984 // V4 = ziptop [12 4]
+	FMOVQ F24, 16(R6)
+	FMOVQ F7, 48(R6)
+	FMOVQ F19, 80(R6)
+	FMOVQ F4, 112(R6)
+	MOVD 120(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 16(RSP), F28
+	WORD $0x4e803b83 // V3 = ziplow [28 0]
+	FMOVQ 32(RSP), F28
+	WORD $0x4e813b84 // V4 = ziplow [28 1]
+	FMOVQ 48(RSP), F28
+	WORD $0x4e823b85 // V5 = ziplow [28 2]
+	FMOVQ 64(RSP), F28
+	WORD $0x4e863b87 // V7 = ziplow [28 6]
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F5, 64(R6)
+	FMOVQ F7, 96(R6)
+	FMOVQ 16(RSP), F28
+	WORD $0x4e807b80 // V0 = ziptop [28 0]
+	FMOVQ 32(RSP), F28
+	WORD $0x4e817b81 // V1 = ziptop [28 1]
+	FMOVQ 48(RSP), F28
+	WORD $0x4e827b82 // V2 = ziptop [28 2]
+	FMOVQ 64(RSP), F28
+	WORD $0x4e867b86 // V6 = ziptop [28 6]
+	FMOVQ F0, 16(R6)
+	FMOVQ F1, 48(R6)
+	FMOVQ F2, 80(R6)
+	FMOVQ F6, 112(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	VBIT V1.B16, V2.B16, V3.B16
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	VBIT V1.B16, V2.B16, V4.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c461 // V1 = max [3 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 4(R6), F0
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e402 // V2 = less [0 2]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 4(R6), F5
+	ADD $0, R3, R4
+	VLD1R (R4), [V6.S4]
+	VBIT V2.B16, V5.B16, V6.B16
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 4(R6), F5
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	VBIT V2.B16, V5.B16, V7.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c4c2 // V2 = max [6 2]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	WORD $0x4ea4d4e7 // V7 = sub [7 4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dce0 // V0 = mul [7 0]
+	WORD $0x4e218800 // V0 = round [0]
+	ADD $12, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5cc07 // V7 = negmuladd [0 5]
+	WORD $0x4e22d420 // V0 = add [1 2]
+	WORD $0x4ea1d442 // V2 = sub [2 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c405 // V5 = max [0 5]
+	WORD $0x6e25fc45 // V5 = div [2 5]
+	WORD $0x6e27dce2 // V2 = mul [7 7]
+	ADD $20, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e28cc49 // V9 = muladd [2 8]
+	ADD $24, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e29cca2 // V2 = muladd [5 9]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c445 // V5 = max [2 5]
+	ADD $28, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c4a2 // V2 = min [5 2]
+	VMOV V4.B16, V5.B16
+	WORD $0x4e22cce5 // V5 = muladd [7 2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dca7 // V7 = mul [5 7]
+	WORD $0x4e2188e7 // V7 = round [7]
+	ADD $12, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8cce5 // V5 = negmuladd [7 8]
+	ADD $32, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6ea5e4e7 // V7 = less [7 5]
+	ADD $36, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4a8 // V8 = max [5 8]
+	ADD $36, R3, R4
+	VLD1R (R4), [V5.S4]
+	VBIT V7.B16, V8.B16, V5.B16
+	WORD $0x4ea3d4c6 // V6 = sub [6 3]
+	VMOV V3.B16, V7.B16
+	WORD $0x4e22ccc7 // V7 = muladd [6 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c4e2 // V2 = max [7 2]
+	ADD $28, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c446 // V6 = min [2 6]
+	ADD $24, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	MOVD 72(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e853880 // V0 = ziplow [4 5]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e857885 // V5 = ziptop [4 5]
+	FMOVQ F5, 16(R6)
+	MOVD 96(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e863860 // V0 = ziplow [3 6]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e867866 // V6 = ziptop [3 6]
+	FMOVQ F6, 16(R6)
+	MOVD 120(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e823820 // V0 = ziplow [1 2]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e827822 // V2 = ziptop [1 2]
+	FMOVQ F2, 16(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·fillDownNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 224(R0), R6
+	ADD R2<<2, R6
+	MOVD 144(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 48(R7), F3
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ 0(R7), F4
+	FMOVQ 16(R7), F5
+	FMOVQ 32(R7), F6
+	FMOVQ 48(R7), F7
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ 0(R7), F8
+	FMOVQ 16(R7), F9
+	FMOVQ 32(R7), F10
+	FMOVQ 48(R7), F11
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	MOVD 184(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F12
+	FMOVQ 16(R7), F13
+	FMOVQ 32(R7), F14
+	FMOVQ 48(R7), F15
+	MOVD $4, R4
+	MOVD 216(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ 0(R7), F16
+	FMOVQ 16(R7), F17
+	FMOVQ 32(R7), F18
+	FMOVQ 48(R7), F19
+	MOVD $4, R4
+	MOVD 216(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ 0(R7), F20
+	FMOVQ 16(R7), F21
+	FMOVQ 32(R7), F22
+	FMOVQ 48(R7), F23
+	MOVD $4, R4
+	MOVD 216(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	WORD $0x4ea0d58c // V12 = sub [12 0]
+	WORD $0x4ea1d5ad // V13 = sub [13 1]
+	WORD $0x4ea2d5ce // V14 = sub [14 2]
+	WORD $0x4ea3d5ef // V15 = sub [15 3]
+	ADD $8, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x6e38dd99 // V25 = mul [12 24]
+	WORD $0x6e38ddba // V26 = mul [13 24]
+	WORD $0x6e38dddb // V27 = mul [14 24]
+	WORD $0x6e38ddf8 // V24 = mul [15 24]
+	WORD $0x4e218b39 // V25 = round [25]
+	WORD $0x4e218b5a // V26 = round [26]
+	WORD $0x4e218b7b // V27 = round [27]
+	WORD $0x4e218b18 // V24 = round [24]
+	ADD $12, R3, R4
+	VLD1R (R4), [V28.S4]
+	WORD $0x4ebccf2c // V12 = negmuladd [25 28]
+	WORD $0x4ebccf4d // V13 = negmuladd [26 28]
+	WORD $0x4ebccf6e // V14 = negmuladd [27 28]
+	WORD $0x4ebccf0f // V15 = negmuladd [24 28]
+	WORD $0x4e34d518 // V24 = add [8 20]
+	WORD $0x4e35d539 // V25 = add [9 21]
+	WORD $0x4e36d55a // V26 = add [10 22]
+	WORD $0x4e37d57b // V27 = add [11 23]
+	WORD $0x4ea8d688 // V8 = sub [20 8]
+	WORD $0x4ea9d6a9 // V9 = sub [21 9]
+	WORD $0x4eaad6ca // V10 = sub [22 10]
+	WORD $0x4eabd6eb // V11 = sub [23 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34c715 // V21 = max [24 20]
+	WORD $0x4e34c736 // V22 = max [25 20]
+	WORD $0x4e34c757 // V23 = max [26 20]
+	WORD $0x4e34c774 // V20 = max [27 20]
+	WORD $0x6e35fd15 // V21 = div [8 21]
+	WORD $0x6e36fd36 // V22 = div [9 22]
+	WORD $0x6e37fd57 // V23 = div [10 23]
+	WORD $0x6e34fd74 // V20 = div [11 20]
+	WORD $0x6e2cdd88 // V8 = mul [12 12]
+	WORD $0x6e2ddda9 // V9 = mul [13 13]
+	WORD $0x6e2eddca // V10 = mul [14 14]
+	WORD $0x6e2fddeb // V11 = mul [15 15]
+	ADD $20, R3, R4
+	VLD1R (R4), [V28.S4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V29.S4]
+	VMOV V29.B16, V30.B16
+	WORD $0x4e3ccd1e // V30 = muladd [8 28]
+	VMOV V29.B16, V8.B16
+	WORD $0x4e3ccd28 // V8 = muladd [9 28]
+	VMOV V29.B16, V9.B16
+	WORD $0x4e3ccd49 // V9 = muladd [10 28]
+	WORD $0x4e3ccd7d // V29 = muladd [11 28]
+	ADD $24, R3, R4
+	VLD1R (R4), [V10.S4]
+	VMOV V10.B16, V11.B16
+	WORD $0x4e3eceab // V11 = muladd [21 30]
+	VMOV V10.B16, V21.B16
+	WORD $0x4e28ced5 // V21 = muladd [22 8]
+	VMOV V10.B16, V8.B16
+	WORD $0x4e29cee8 // V8 = muladd [23 9]
+	WORD $0x4e3dce8a // V10 = muladd [20 29]
+	ADD $0, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29c56b // V11 = max [11 9]
+	WORD $0x4e29c6b5 // V21 = max [21 9]
+	WORD $0x4e29c508 // V8 = max [8 9]
+	WORD $0x4e29c549 // V9 = max [10 9]
+	ADD $28, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x4eaac56b // V11 = min [11 10]
+	WORD $0x4eaac6b5 // V21 = min [21 10]
+	WORD $0x4eaac508 // V8 = min [8 10]
+	WORD $0x4eaac52a // V10 = min [9 10]
+	WORD $0x4e2bcd80 // V0 = muladd [12 11]
+	WORD $0x4e35cda1 // V1 = muladd [13 21]
+	WORD $0x4e28cdc2 // V2 = muladd [14 8]
+	WORD $0x4e2acde3 // V3 = muladd [15 10]
+	ADD $8, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dc0c // V12 = mul [0 9]
+	WORD $0x6e29dc2d // V13 = mul [1 9]
+	WORD $0x6e29dc4e // V14 = mul [2 9]
+	WORD $0x6e29dc69 // V9 = mul [3 9]
+	WORD $0x4e21898c // V12 = round [12]
+	WORD $0x4e2189ad // V13 = round [13]
+	WORD $0x4e2189ce // V14 = round [14]
+	WORD $0x4e218929 // V9 = round [9]
+	ADD $12, R3, R4
+	VLD1R (R4), [V15.S4]
+	WORD $0x4eafcd80 // V0 = negmuladd [12 15]
+	WORD $0x4eafcda1 // V1 = negmuladd [13 15]
+	WORD $0x4eafcdc2 // V2 = negmuladd [14 15]
+	WORD $0x4eafcd23 // V3 = negmuladd [9 15]
+	ADD $32, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x6ea0e52c // V12 = less [9 0]
+	WORD $0x6ea1e52d // V13 = less [9 1]
+	WORD $0x6ea2e52e // V14 = less [9 2]
+	WORD $0x6ea3e529 // V9 = less [9 3]
+	ADD $36, R3, R4
+	VLD1R (R4), [V15.S4]
+	WORD $0x4e2fc400 // V0 = max [0 15]
+	WORD $0x4e2fc421 // V1 = max [1 15]
+	WORD $0x4e2fc442 // V2 = max [2 15]
+	WORD $0x4e2fc46f // V15 = max [3 15]
+	ADD $36, R3, R4
+	VLD1R (R4), [V3.S4]
+	VMOV V3.B16, V31.B16
+	VBIT V12.B16, V0.B16, V31.B16
+	VMOV V31.B16, V0.B16
+	VMOV V3.B16, V31.B16
+	VBIT V13.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	VMOV V3.B16, V31.B16
+	VBIT V14.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VBIT V9.B16, V15.B16, V3.B16
+	WORD $0x4ea4d610 // V16 = sub [16 4]
+	WORD $0x4ea5d631 // V17 = sub [17 5]
+	WORD $0x4ea6d652 // V18 = sub [18 6]
+	WORD $0x4ea7d673 // V19 = sub [19 7]
+	WORD $0x4e2bce04 // V4 = muladd [16 11]
+	WORD $0x4e35ce25 // V5 = muladd [17 21]
+	WORD $0x4e28ce46 // V6 = muladd [18 8]
+	WORD $0x4e2ace67 // V7 = muladd [19 10]
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c484 // V4 = max [4 8]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	ADD $28, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c484 // V4 = min [4 7]
+	WORD $0x4ea7c4a5 // V5 = min [5 7]
+	WORD $0x4ea7c4c6 // V6 = min [6 7]
+	WORD $0x4ea7c507 // V7 = min [8 7]
+	ADD $24, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28df18 // V24 = mul [24 8]
+	WORD $0x6e28df39 // V25 = mul [25 8]
+	WORD $0x6e28df5a // V26 = mul [26 8]
+	WORD $0x6e28df68 // V8 = mul [27 8]
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
+	FMOVQ F7, 48(R6)
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F24, 0(R6)
+	FMOVQ F25, 16(R6)
+	FMOVQ F26, 32(R6)
+	FMOVQ F8, 48(R6)
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 224(R0), R6
+	ADD R2<<2, R6
+	MOVD 144(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ 0(R7), F1
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ 0(R7), F2
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	MOVD 184(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F3
+	MOVD $4, R4
+	MOVD 216(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ 0(R7), F4
+	MOVD $4, R4
+	MOVD 216(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ 0(R7), F5
+	MOVD $4, R4
+	MOVD 216(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	WORD $0x4ea0d463 // V3 = sub [3 0]
+	ADD $8, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc66 // V6 = mul [3 6]
+	WORD $0x4e2188c6 // V6 = round [6]
+	ADD $12, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7ccc3 // V3 = negmuladd [6 7]
+	WORD $0x4e25d446 // V6 = add [2 5]
+	WORD $0x4ea2d4a2 // V2 = sub [5 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c4c5 // V5 = max [6 5]
+	WORD $0x6e25fc45 // V5 = div [2 5]
+	WORD $0x6e23dc62 // V2 = mul [3 3]
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e27cc48 // V8 = muladd [2 7]
+	ADD $24, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e28cca2 // V2 = muladd [5 8]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c445 // V5 = max [2 5]
+	ADD $28, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c4a2 // V2 = min [5 2]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x4e218863 // V3 = round [3]
+	ADD $12, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5cc60 // V0 = negmuladd [3 5]
+	ADD $32, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea0e463 // V3 = less [3 0]
+	ADD $36, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c405 // V5 = max [0 5]
+	ADD $36, R3, R4
+	VLD1R (R4), [V0.S4]
+	VBIT V3.B16, V5.B16, V0.B16
+	WORD $0x4ea1d484 // V4 = sub [4 1]
+	WORD $0x4e22cc81 // V1 = muladd [4 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $28, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c441 // V1 = min [2 1]
+	ADD $24, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dcc2 // V2 = mul [6 2]
+	FMOVQ F0, 0(R6)
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F1, 0(R6)
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·pickSecondNEON(SB), 0, $160-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F30
+	FMOVQ F30, 16(RSP)
+	FMOVQ 16(R6), F30
+	FMOVQ F30, 32(RSP)
+	FMOVQ 32(R6), F30
+	FMOVQ F30, 48(RSP)
+	FMOVQ 48(R6), F30
+	FMOVQ F30, 64(RSP)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F30
+	FMOVQ F30, 80(RSP)
+	FMOVQ 16(R6), F30
+	FMOVQ F30, 96(RSP)
+	FMOVQ 32(R6), F30
+	FMOVQ F30, 112(RSP)
+	FMOVQ 48(R6), F30
+	FMOVQ F30, 128(RSP)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 40(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 32(R6), F9
+	FMOVQ 64(R6), F10
+	FMOVQ 96(R6), F11
+	FMOVQ 16(R6), F12
+	FMOVQ 48(R6), F13
+	FMOVQ 80(R6), F14
+	FMOVQ 112(R6), F15
+	WORD $0x4e8c1910 // V16 = evens [8 12]
+	WORD $0x4e8d1931 // V17 = evens [9 13]
+	WORD $0x4e8e1952 // V18 = evens [10 14]
+	WORD $0x4e8f1973 // V19 = evens [11 15]
+	WORD $0x4e8c590c // V12 = odds [8 12]
+	WORD $0x4e8d592d // V13 = odds [9 13]
+	WORD $0x4e8e594e // V14 = odds [10 14]
+	WORD $0x4e8f596f // V15 = odds [11 15]
+	WORD $0x4eb0d488 // V8 = sub [4 16]
+	WORD $0x4eb1d4a9 // V9 = sub [5 17]
+	WORD $0x4eb2d4ca // V10 = sub [6 18]
+	WORD $0x4eb3d4eb // V11 = sub [7 19]
+	ADD $8, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34dd15 // V21 = mul [8 20]
+	WORD $0x6e34dd36 // V22 = mul [9 20]
+	WORD $0x6e34dd57 // V23 = mul [10 20]
+	WORD $0x6e34dd74 // V20 = mul [11 20]
+	WORD $0x4e218ab5 // V21 = round [21]
+	WORD $0x4e218ad6 // V22 = round [22]
+	WORD $0x4e218af7 // V23 = round [23]
+	WORD $0x4e218a94 // V20 = round [20]
+	ADD $12, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4eb8cea8 // V8 = negmuladd [21 24]
+	WORD $0x4eb8cec9 // V9 = negmuladd [22 24]
+	WORD $0x4eb8ceea // V10 = negmuladd [23 24]
+	WORD $0x4eb8ce8b // V11 = negmuladd [20 24]
+	ADD $40, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e341d08 // V8 = and [8 20]
+	WORD $0x4e341d29 // V9 = and [9 20]
+	WORD $0x4e341d4a // V10 = and [10 20]
+	WORD $0x4e341d74 // V20 = and [11 20]
+	WORD $0x4eb0d410 // V16 = sub [0 16]
+	WORD $0x4eb1d431 // V17 = sub [1 17]
+	WORD $0x4eb2d452 // V18 = sub [2 18]
+	WORD $0x4eb3d473 // V19 = sub [3 19]
+	ADD $8, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bde15 // V21 = mul [16 11]
+	WORD $0x6e2bde36 // V22 = mul [17 11]
+	WORD $0x6e2bde57 // V23 = mul [18 11]
+	WORD $0x6e2bde6b // V11 = mul [19 11]
+	WORD $0x4e218ab5 // V21 = round [21]
+	WORD $0x4e218ad6 // V22 = round [22]
+	WORD $0x4e218af7 // V23 = round [23]
+	WORD $0x4e21896b // V11 = round [11]
+	ADD $12, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4eb8ceb0 // V16 = negmuladd [21 24]
+	WORD $0x4eb8ced1 // V17 = negmuladd [22 24]
+	WORD $0x4eb8cef2 // V18 = negmuladd [23 24]
+	WORD $0x4eb8cd73 // V19 = negmuladd [11 24]
+	ADD $40, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x4e2b1e10 // V16 = and [16 11]
+	WORD $0x4e2b1e31 // V17 = and [17 11]
+	WORD $0x4e2b1e52 // V18 = and [18 11]
+	WORD $0x4e2b1e6b // V11 = and [19 11]
+	WORD $0x6ea8e608 // V8 = less [16 8]
+	WORD $0x6ea9e629 // V9 = less [17 9]
+	WORD $0x6eaae64a // V10 = less [18 10]
+	WORD $0x6eb4e56b // V11 = less [11 20]
+	VMOV V4.B16, V16.B16
+	VBIT V8.B16, V0.B16, V16.B16
+	VMOV V5.B16, V17.B16
+	VBIT V9.B16, V1.B16, V17.B16
+	VMOV V6.B16, V18.B16
+	VBIT V10.B16, V2.B16, V18.B16
+	VMOV V7.B16, V19.B16
+	VBIT V11.B16, V3.B16, V19.B16
+	FMOVQ 16(RSP), F29
+	FMOVQ 80(RSP), F30
+	VBIT V8.B16, V29.B16, V30.B16
+	FMOVQ F30, 144(RSP)
+	FMOVQ 32(RSP), F29
+	FMOVQ 96(RSP), F30
+	VMOV V30.B16, V8.B16
+	VBIT V9.B16, V29.B16, V8.B16
+	FMOVQ 48(RSP), F29
+	FMOVQ 112(RSP), F30
+	VMOV V30.B16, V9.B16
+	VBIT V10.B16, V29.B16, V9.B16
+	FMOVQ 64(RSP), F29
+	FMOVQ 128(RSP), F30
+	VMOV V30.B16, V10.B16
+	VBIT V11.B16, V29.B16, V10.B16
+	WORD $0x4eacd48b // V11 = sub [4 12]
+	WORD $0x4eadd4b4 // V20 = sub [5 13]
+	WORD $0x4eaed4d5 // V21 = sub [6 14]
+	WORD $0x4eafd4f6 // V22 = sub [7 15]
+	ADD $8, R3, R4
+	VLD1R (R4), [V23.S4]
+	WORD $0x6e37dd78 // V24 = mul [11 23]
+	WORD $0x6e37de99 // V25 = mul [20 23]
+	WORD $0x6e37deba // V26 = mul [21 23]
+	WORD $0x6e37ded7 // V23 = mul [22 23]
+	WORD $0x4e218b18 // V24 = round [24]
+	WORD $0x4e218b39 // V25 = round [25]
+	WORD $0x4e218b5a // V26 = round [26]
+	WORD $0x4e218af7 // V23 = round [23]
+	ADD $12, R3, R4
+	VLD1R (R4), [V27.S4]
+	WORD $0x4ebbcf0b // V11 = negmuladd [24 27]
+	WORD $0x4ebbcf34 // V20 = negmuladd [25 27]
+	WORD $0x4ebbcf55 // V21 = negmuladd [26 27]
+	WORD $0x4ebbcef6 // V22 = negmuladd [23 27]
+	ADD $40, R3, R4
+	VLD1R (R4), [V23.S4]
+	WORD $0x4e371d6b // V11 = and [11 23]
+	WORD $0x4e371e94 // V20 = and [20 23]
+	WORD $0x4e371eb5 // V21 = and [21 23]
+	WORD $0x4e371ed7 // V23 = and [22 23]
+	WORD $0x4eacd40c // V12 = sub [0 12]
+	WORD $0x4eadd42d // V13 = sub [1 13]
+	WORD $0x4eaed44e // V14 = sub [2 14]
+	WORD $0x4eafd46f // V15 = sub [3 15]
+	ADD $8, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36dd98 // V24 = mul [12 22]
+	WORD $0x6e36ddb9 // V25 = mul [13 22]
+	WORD $0x6e36ddda // V26 = mul [14 22]
+	WORD $0x6e36ddf6 // V22 = mul [15 22]
+	WORD $0x4e218b18 // V24 = round [24]
+	WORD $0x4e218b39 // V25 = round [25]
+	WORD $0x4e218b5a // V26 = round [26]
+	WORD $0x4e218ad6 // V22 = round [22]
+	ADD $12, R3, R4
+	VLD1R (R4), [V27.S4]
+	WORD $0x4ebbcf0c // V12 = negmuladd [24 27]
+	WORD $0x4ebbcf2d // V13 = negmuladd [25 27]
+	WORD $0x4ebbcf4e // V14 = negmuladd [26 27]
+	WORD $0x4ebbcecf // V15 = negmuladd [22 27]
+	ADD $40, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x4e361d8c // V12 = and [12 22]
+	WORD $0x4e361dad // V13 = and [13 22]
+	WORD $0x4e361dce // V14 = and [14 22]
+	WORD $0x4e361df6 // V22 = and [15 22]
+	WORD $0x6eabe58b // V11 = less [12 11]
+	WORD $0x6eb4e5ac // V12 = less [13 20]
+	WORD $0x6eb5e5cd // V13 = less [14 21]
+	WORD $0x6eb7e6ce // V14 = less [22 23]
+	VBIT V11.B16, V0.B16, V4.B16
+	VBIT V12.B16, V1.B16, V5.B16
+	VBIT V13.B16, V2.B16, V6.B16
+	VBIT V14.B16, V3.B16, V7.B16
+	FMOVQ 16(RSP), F29
+	FMOVQ 80(RSP), F30
+	VMOV V30.B16, V0.B16
+	VBIT V11.B16, V29.B16, V0.B16
+	FMOVQ 32(RSP), F29
+	FMOVQ 96(RSP), F30
+	VMOV V30.B16, V1.B16
+	VBIT V12.B16, V29.B16, V1.B16
+	FMOVQ 48(RSP), F29
+	FMOVQ 112(RSP), F30
+	VMOV V30.B16, V2.B16
+	VBIT V13.B16, V29.B16, V2.B16
+	FMOVQ 64(RSP), F29
+	FMOVQ 128(RSP), F30
+	VMOV V30.B16, V3.B16
+	VBIT V14.B16, V29.B16, V3.B16
+	MOVD 64(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e843a0b // V11 = ziplow [16 4]
+	WORD $0x4e853a2c // V12 = ziplow [17 5]
+	WORD $0x4e863a4d // V13 = ziplow [18 6]
+	WORD $0x4e873a6e // V14 = ziplow [19 7]
+	FMOVQ F11, 0(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F13, 64(R6)
+	FMOVQ F14, 96(R6)
+	WORD $0x4e847a04 // V4 = ziptop [16 4]
+	WORD $0x4e857a25 // V5 = ziptop [17 5]
+	WORD $0x4e867a46 // V6 = ziptop [18 6]
+	WORD $0x4e877a67 // V7 = ziptop [19 7]
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 48(R6)
+	FMOVQ F6, 80(R6)
+	FMOVQ F7, 112(R6)
+	MOVD 88(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 144(RSP), F28
+	WORD $0x4e803b84 // V4 = ziplow [28 0]
+	WORD $0x4e813905 // V5 = ziplow [8 1]
+	WORD $0x4e823926 // V6 = ziplow [9 2]
+	WORD $0x4e833947 // V7 = ziplow [10 3]
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F6, 64(R6)
+	FMOVQ F7, 96(R6)
+	FMOVQ 144(RSP), F28
+	WORD $0x4e807b80 // V0 = ziptop [28 0]
+	WORD $0x4e817901 // V1 = ziptop [8 1]
+	WORD $0x4e827922 // V2 = ziptop [9 2]
+	WORD $0x4e837943 // V3 = ziptop [10 3]
+	FMOVQ F0, 16(R6)
+	FMOVQ F1, 48(R6)
+	FMOVQ F2, 80(R6)
+	FMOVQ F3, 112(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F1
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F2
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 40(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	WORD $0x4e851886 // V6 = evens [4 5]
+	WORD $0x4e855885 // V5 = odds [4 5]
+	WORD $0x4ea6d444 // V4 = sub [2 6]
+	ADD $8, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dc87 // V7 = mul [4 7]
+	WORD $0x4e2188e7 // V7 = round [7]
+	ADD $12, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8cce4 // V4 = negmuladd [7 8]
+	ADD $40, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271c87 // V7 = and [4 7]
+	WORD $0x4ea6d406 // V6 = sub [0 6]
+	ADD $8, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dcc4 // V4 = mul [6 4]
+	WORD $0x4e218884 // V4 = round [4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8cc86 // V6 = negmuladd [4 8]
+	ADD $40, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241cc4 // V4 = and [6 4]
+	WORD $0x6ea7e484 // V4 = less [4 7]
+	VMOV V2.B16, V6.B16
+	VBIT V4.B16, V0.B16, V6.B16
+	VMOV V3.B16, V31.B16
+	VBIT V4.B16, V1.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	WORD $0x4ea5d447 // V7 = sub [2 5]
+	ADD $8, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	WORD $0x4e218908 // V8 = round [8]
+	ADD $12, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea9cd07 // V7 = negmuladd [8 9]
+	ADD $40, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281ce8 // V8 = and [7 8]
+	WORD $0x4ea5d405 // V5 = sub [0 5]
+	ADD $8, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dca7 // V7 = mul [5 7]
+	WORD $0x4e2188e7 // V7 = round [7]
+	ADD $12, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea9cce5 // V5 = negmuladd [7 9]
+	ADD $40, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271ca7 // V7 = and [5 7]
+	WORD $0x6ea8e4e5 // V5 = less [7 8]
+	VBIT V5.B16, V0.B16, V2.B16
+	VBIT V5.B16, V1.B16, V3.B16
+	MOVD 64(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e8238c0 // V0 = ziplow [6 2]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e8278c2 // V2 = ziptop [6 2]
+	FMOVQ F2, 16(R6)
+	MOVD 88(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e833880 // V0 = ziplow [4 3]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e837883 // V3 = ziptop [4 3]
+	FMOVQ F3, 16(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
 // 8 copies are interleaved.
 TEXT ·scaleNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
@@ -66,7 +1278,7 @@ l1:
 	WORD $0x6e39ded6 // V22 = mul [22 25]
 	WORD $0x6e39def7 // V23 = mul [23 25]
 	WORD $0x6e39df19 // V25 = mul [24 25]
-	ADD $4, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4e38c631 // V17 = max [17 24]
 	WORD $0x4e38c652 // V18 = max [18 24]
@@ -100,7 +1312,7 @@ l1:
 	WORD $0x6e20ded6 // V22 = mul [22 0]
 	WORD $0x6e20def7 // V23 = mul [23 0]
 	WORD $0x6e20df00 // V0 = mul [24 0]
-	ADD $8, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V9.S4]
 	VMOV V9.B16, V31.B16
 	VBIT V2.B16, V17.B16, V31.B16
@@ -158,13 +1370,13 @@ l3:
 	ADD $104, R0, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dc64 // V4 = mul [3 4]
-	ADD $4, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x6e23fc43 // V3 = div [2 3]
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dc60 // V0 = mul [3 0]
-	ADD $8, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 0(R0), R6
@@ -185,7 +1397,7 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 216(R0), R6
+	MOVD 400(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
@@ -197,13 +1409,13 @@ l1:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $12, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e281c84 // V4 = and [4 8]
 	WORD $0x4e281ca5 // V5 = and [5 8]
 	WORD $0x4e281cc6 // V6 = and [6 8]
 	WORD $0x4e281ce8 // V8 = and [7 8]
-	ADD $240, R0, R4
+	ADD $448, R0, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e24e4e4 // V4 = lessequal [7 4]
 	WORD $0x6e25e4e5 // V5 = lessequal [7 5]
@@ -215,7 +1427,7 @@ l1:
 	FMOVQ 16(R6), F9
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
-	ADD $12, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2c1d08 // V8 = and [8 12]
 	WORD $0x4e2c1d29 // V9 = and [9 12]
@@ -231,32 +1443,38 @@ l1:
 	VLD1R (R4), [V12.S4]
 	VMOV V12.B16, V31.B16
 	VBIT V8.B16, V0.B16, V31.B16
-	VMOV V31.B16, V8.B16
+	VMOV V31.B16, V0.B16
 	VMOV V12.B16, V31.B16
 	VBIT V9.B16, V1.B16, V31.B16
-	VMOV V31.B16, V9.B16
+	VMOV V31.B16, V1.B16
 	VMOV V12.B16, V31.B16
 	VBIT V10.B16, V2.B16, V31.B16
-	VMOV V31.B16, V10.B16
+	VMOV V31.B16, V2.B16
 	VBIT V11.B16, V3.B16, V12.B16
 	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V31.B16
-	VBIT V4.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VMOV V11.B16, V31.B16
-	VBIT V5.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	VMOV V11.B16, V31.B16
-	VBIT V6.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VBIT V7.B16, V12.B16, V11.B16
+	VLD1R (R4), [V3.S4]
+	VMOV V3.B16, V31.B16
+	VBIT V4.B16, V0.B16, V31.B16
+	VMOV V31.B16, V0.B16
+	VMOV V3.B16, V31.B16
+	VBIT V5.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	VMOV V3.B16, V31.B16
+	VBIT V6.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VBIT V7.B16, V12.B16, V3.B16
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e505 // V5 = less [8 4]
-	WORD $0x6ea4e526 // V6 = less [9 4]
-	WORD $0x6ea4e547 // V7 = less [10 4]
-	WORD $0x6ea4e564 // V4 = less [11 4]
+	WORD $0x6ea4e400 // V0 = less [0 4]
+	WORD $0x6ea4e421 // V1 = less [1 4]
+	WORD $0x6ea4e442 // V2 = less [2 4]
+	WORD $0x6ea4e463 // V3 = less [3 4]
+	MOVD 424(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F8
@@ -269,17 +1487,17 @@ l1:
 	WORD $0x6e2cdd29 // V9 = mul [9 12]
 	WORD $0x6e2cdd4a // V10 = mul [10 12]
 	WORD $0x6e2cdd6c // V12 = mul [11 12]
-	ADD $4, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bc508 // V8 = max [8 11]
 	WORD $0x4e2bc529 // V9 = max [9 11]
 	WORD $0x4e2bc54a // V10 = max [10 11]
 	WORD $0x4e2bc58b // V11 = max [12 11]
-	WORD $0x6e28fc08 // V8 = div [0 8]
-	WORD $0x6e29fc29 // V9 = div [1 9]
-	WORD $0x6e2afc4a // V10 = div [2 10]
-	WORD $0x6e2bfc6b // V11 = div [3 11]
-	MOVD 248(R0), R6
+	WORD $0x6e28fc88 // V8 = div [4 8]
+	WORD $0x6e29fca9 // V9 = div [5 9]
+	WORD $0x6e2afcca // V10 = div [6 10]
+	WORD $0x6e2bfceb // V11 = div [7 11]
+	MOVD 456(R0), R6
 	CMP $0, R6
 	BLE l4
 l3:
@@ -290,7 +1508,7 @@ l3:
 	SUBS $1, R6
 	BNE l3
 l4:
-	MOVD 256(R0), R6
+	MOVD 464(R0), R6
 	CMP $0, R6
 	BLE l6
 l5:
@@ -301,77 +1519,77 @@ l5:
 	SUBS $1, R6
 	BNE l5
 l6:
-	ADD $244, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd60 // V0 = mul [11 0]
-	ADD $8, R3, R4
-	VLD1R (R4), [V1.S4]
-	VMOV V1.B16, V31.B16
-	VBIT V5.B16, V8.B16, V31.B16
+	ADD $452, R0, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dd08 // V8 = mul [8 4]
+	WORD $0x6e24dd29 // V9 = mul [9 4]
+	WORD $0x6e24dd4a // V10 = mul [10 4]
+	WORD $0x6e24dd64 // V4 = mul [11 4]
+	ADD $44, R3, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V5.B16, V31.B16
+	VBIT V0.B16, V8.B16, V31.B16
 	VMOV V31.B16, V8.B16
-	VMOV V1.B16, V31.B16
-	VBIT V6.B16, V9.B16, V31.B16
+	VMOV V5.B16, V31.B16
+	VBIT V1.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
-	VMOV V1.B16, V31.B16
-	VBIT V7.B16, V10.B16, V31.B16
+	VMOV V5.B16, V31.B16
+	VBIT V2.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
-	VBIT V4.B16, V0.B16, V1.B16
+	VBIT V3.B16, V4.B16, V5.B16
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F8, 0(R6)
 	FMOVQ F9, 16(R6)
 	FMOVQ F10, 32(R6)
-	FMOVQ F1, 48(R6)
-	MOVD 16(R0), R6
+	FMOVQ F5, 48(R6)
+	MOVD 232(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	ADD $8, R3, R4
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	ADD $44, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
-	VBIT V5.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
+	VBIT V0.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
 	VMOV V8.B16, V31.B16
-	VBIT V6.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
+	VBIT V1.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
 	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V4.B16, V3.B16, V8.B16
+	VBIT V2.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VBIT V3.B16, V7.B16, V8.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
 	FMOVQ F8, 48(R6)
-	MOVD 40(R0), R6
+	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	ADD $8, R3, R4
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	ADD $44, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
-	VBIT V5.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
+	VBIT V0.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
 	VMOV V8.B16, V31.B16
-	VBIT V6.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
+	VBIT V1.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
 	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V4.B16, V3.B16, V8.B16
+	VBIT V2.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VBIT V3.B16, V7.B16, V8.B16
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD $16, R2
 	B l1
@@ -380,22 +1598,22 @@ l7:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l8
-	MOVD 216(R0), R6
+	MOVD 400(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $12, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $240, R0, R4
+	ADD $448, R0, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e22e421 // V1 = lessequal [1 2]
 	MOVD 160(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	ADD $12, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e231c43 // V3 = and [2 3]
 	ADD $0, R3, R4
@@ -405,22 +1623,25 @@ l7:
 	VLD1R (R4), [V3.S4]
 	VBIT V2.B16, V0.B16, V3.B16
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V3.B16, V2.B16
+	VLD1R (R4), [V0.S4]
+	VBIT V1.B16, V3.B16, V0.B16
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e441 // V1 = less [2 1]
+	WORD $0x6ea1e400 // V0 = less [0 1]
+	MOVD 424(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F1
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
 	ADD $208, R0, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc43 // V3 = mul [2 3]
-	ADD $4, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c462 // V2 = max [3 2]
-	WORD $0x6e22fc02 // V2 = div [0 2]
-	MOVD 248(R0), R6
+	WORD $0x6e22fc22 // V2 = div [1 2]
+	MOVD 456(R0), R6
 	CMP $0, R6
 	BLE l10
 l9:
@@ -428,7 +1649,7 @@ l9:
 	SUBS $1, R6
 	BNE l9
 l10:
-	MOVD 256(R0), R6
+	MOVD 464(R0), R6
 	CMP $0, R6
 	BLE l12
 l11:
@@ -436,30 +1657,30 @@ l11:
 	SUBS $1, R6
 	BNE l11
 l12:
-	ADD $244, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc40 // V0 = mul [2 0]
-	ADD $8, R3, R4
+	ADD $452, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
-	MOVD 16(R0), R6
+	MOVD 232(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $8, R3, R4
+	FMOVQ 0(R6), F1
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
-	MOVD 40(R0), R6
+	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $8, R3, R4
+	FMOVQ 0(R6), F1
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
@@ -478,7 +1699,7 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 216(R0), R6
+	MOVD 400(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
@@ -490,13 +1711,13 @@ l1:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $12, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e281c84 // V4 = and [4 8]
 	WORD $0x4e281ca5 // V5 = and [5 8]
 	WORD $0x4e281cc6 // V6 = and [6 8]
 	WORD $0x4e281ce8 // V8 = and [7 8]
-	ADD $240, R0, R4
+	ADD $448, R0, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e24e4e4 // V4 = lessequal [7 4]
 	WORD $0x6e25e4e5 // V5 = lessequal [7 5]
@@ -508,7 +1729,7 @@ l1:
 	FMOVQ 16(R6), F9
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
-	ADD $12, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2c1d08 // V8 = and [8 12]
 	WORD $0x4e2c1d29 // V9 = and [9 12]
@@ -524,32 +1745,38 @@ l1:
 	VLD1R (R4), [V12.S4]
 	VMOV V12.B16, V31.B16
 	VBIT V8.B16, V0.B16, V31.B16
-	VMOV V31.B16, V8.B16
+	VMOV V31.B16, V0.B16
 	VMOV V12.B16, V31.B16
 	VBIT V9.B16, V1.B16, V31.B16
-	VMOV V31.B16, V9.B16
+	VMOV V31.B16, V1.B16
 	VMOV V12.B16, V31.B16
 	VBIT V10.B16, V2.B16, V31.B16
-	VMOV V31.B16, V10.B16
+	VMOV V31.B16, V2.B16
 	VBIT V11.B16, V3.B16, V12.B16
 	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V31.B16
-	VBIT V4.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VMOV V11.B16, V31.B16
-	VBIT V5.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	VMOV V11.B16, V31.B16
-	VBIT V6.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VBIT V7.B16, V12.B16, V11.B16
+	VLD1R (R4), [V3.S4]
+	VMOV V3.B16, V31.B16
+	VBIT V4.B16, V0.B16, V31.B16
+	VMOV V31.B16, V0.B16
+	VMOV V3.B16, V31.B16
+	VBIT V5.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	VMOV V3.B16, V31.B16
+	VBIT V6.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VBIT V7.B16, V12.B16, V3.B16
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e505 // V5 = less [8 4]
-	WORD $0x6ea4e526 // V6 = less [9 4]
-	WORD $0x6ea4e547 // V7 = less [10 4]
-	WORD $0x6ea4e564 // V4 = less [11 4]
+	WORD $0x6ea4e400 // V0 = less [0 4]
+	WORD $0x6ea4e421 // V1 = less [1 4]
+	WORD $0x6ea4e442 // V2 = less [2 4]
+	WORD $0x6ea4e463 // V3 = less [3 4]
+	MOVD 424(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F8
@@ -562,17 +1789,17 @@ l1:
 	WORD $0x6e2cdd29 // V9 = mul [9 12]
 	WORD $0x6e2cdd4a // V10 = mul [10 12]
 	WORD $0x6e2cdd6c // V12 = mul [11 12]
-	ADD $4, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bc508 // V8 = max [8 11]
 	WORD $0x4e2bc529 // V9 = max [9 11]
 	WORD $0x4e2bc54a // V10 = max [10 11]
 	WORD $0x4e2bc58b // V11 = max [12 11]
-	WORD $0x6e28fc08 // V8 = div [0 8]
-	WORD $0x6e29fc29 // V9 = div [1 9]
-	WORD $0x6e2afc4a // V10 = div [2 10]
-	WORD $0x6e2bfc6b // V11 = div [3 11]
-	MOVD 248(R0), R6
+	WORD $0x6e28fc88 // V8 = div [4 8]
+	WORD $0x6e29fca9 // V9 = div [5 9]
+	WORD $0x6e2afcca // V10 = div [6 10]
+	WORD $0x6e2bfceb // V11 = div [7 11]
+	MOVD 456(R0), R6
 	CMP $0, R6
 	BLE l4
 l3:
@@ -583,7 +1810,7 @@ l3:
 	SUBS $1, R6
 	BNE l3
 l4:
-	MOVD 256(R0), R6
+	MOVD 464(R0), R6
 	CMP $0, R6
 	BLE l6
 l5:
@@ -594,125 +1821,125 @@ l5:
 	SUBS $1, R6
 	BNE l5
 l6:
-	ADD $244, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd60 // V0 = mul [11 0]
-	ADD $8, R3, R4
-	VLD1R (R4), [V1.S4]
-	VMOV V1.B16, V31.B16
-	VBIT V5.B16, V8.B16, V31.B16
+	ADD $452, R0, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dd08 // V8 = mul [8 4]
+	WORD $0x6e24dd29 // V9 = mul [9 4]
+	WORD $0x6e24dd4a // V10 = mul [10 4]
+	WORD $0x6e24dd64 // V4 = mul [11 4]
+	ADD $44, R3, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V5.B16, V31.B16
+	VBIT V0.B16, V8.B16, V31.B16
 	VMOV V31.B16, V8.B16
-	VMOV V1.B16, V31.B16
-	VBIT V6.B16, V9.B16, V31.B16
+	VMOV V5.B16, V31.B16
+	VBIT V1.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
-	VMOV V1.B16, V31.B16
-	VBIT V7.B16, V10.B16, V31.B16
+	VMOV V5.B16, V31.B16
+	VBIT V2.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
-	VBIT V4.B16, V0.B16, V1.B16
+	VBIT V3.B16, V4.B16, V5.B16
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F8, 0(R6)
 	FMOVQ F9, 16(R6)
 	FMOVQ F10, 32(R6)
-	FMOVQ F1, 48(R6)
+	FMOVQ F5, 48(R6)
+	MOVD 232(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	ADD $44, R3, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V31.B16
+	VBIT V0.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	VMOV V8.B16, V31.B16
+	VBIT V1.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VMOV V8.B16, V31.B16
+	VBIT V2.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VBIT V3.B16, V7.B16, V8.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	ADD $8, R3, R4
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
+	FMOVQ F8, 48(R6)
+	MOVD 256(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	ADD $44, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
-	VBIT V5.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
+	VBIT V0.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
 	VMOV V8.B16, V31.B16
-	VBIT V6.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
+	VBIT V1.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
 	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V4.B16, V3.B16, V8.B16
-	MOVD 16(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F8, 48(R6)
+	VBIT V2.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VBIT V3.B16, V7.B16, V8.B16
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	ADD $8, R3, R4
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
+	FMOVQ F8, 48(R6)
+	MOVD 304(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	ADD $44, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
-	VBIT V5.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
+	VBIT V0.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
 	VMOV V8.B16, V31.B16
-	VBIT V6.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
+	VBIT V1.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
 	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V4.B16, V3.B16, V8.B16
-	MOVD 40(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F8, 48(R6)
+	VBIT V2.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VBIT V3.B16, V7.B16, V8.B16
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V5.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V8.B16, V31.B16
-	VBIT V6.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V4.B16, V3.B16, V8.B16
-	MOVD 88(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
 	FMOVQ F8, 48(R6)
-	MOVD 112(R0), R6
+	MOVD 328(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	ADD $8, R3, R4
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	ADD $44, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
-	VBIT V5.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
+	VBIT V0.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
 	VMOV V8.B16, V31.B16
-	VBIT V6.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
+	VBIT V1.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
 	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V4.B16, V3.B16, V8.B16
+	VBIT V2.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VBIT V3.B16, V7.B16, V8.B16
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD $16, R2
 	B l1
@@ -721,22 +1948,22 @@ l7:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l8
-	MOVD 216(R0), R6
+	MOVD 400(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $12, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $240, R0, R4
+	ADD $448, R0, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e22e421 // V1 = lessequal [1 2]
 	MOVD 160(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	ADD $12, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e231c43 // V3 = and [2 3]
 	ADD $0, R3, R4
@@ -746,22 +1973,25 @@ l7:
 	VLD1R (R4), [V3.S4]
 	VBIT V2.B16, V0.B16, V3.B16
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V3.B16, V2.B16
+	VLD1R (R4), [V0.S4]
+	VBIT V1.B16, V3.B16, V0.B16
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e441 // V1 = less [2 1]
+	WORD $0x6ea1e400 // V0 = less [0 1]
+	MOVD 424(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F1
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
 	ADD $208, R0, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc43 // V3 = mul [2 3]
-	ADD $4, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c462 // V2 = max [3 2]
-	WORD $0x6e22fc02 // V2 = div [0 2]
-	MOVD 248(R0), R6
+	WORD $0x6e22fc22 // V2 = div [1 2]
+	MOVD 456(R0), R6
 	CMP $0, R6
 	BLE l10
 l9:
@@ -769,7 +1999,7 @@ l9:
 	SUBS $1, R6
 	BNE l9
 l10:
-	MOVD 256(R0), R6
+	MOVD 464(R0), R6
 	CMP $0, R6
 	BLE l12
 l11:
@@ -777,48 +2007,48 @@ l11:
 	SUBS $1, R6
 	BNE l11
 l12:
-	ADD $244, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc40 // V0 = mul [2 0]
-	ADD $8, R3, R4
+	ADD $452, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
+	MOVD 232(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F1
+	ADD $44, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $8, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
-	MOVD 16(R0), R6
-	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
-	MOVD 40(R0), R6
+	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $8, R3, R4
+	FMOVQ 0(R6), F1
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
-	MOVD 88(R0), R6
+	MOVD 304(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $8, R3, R4
+	FMOVQ 0(R6), F1
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
-	MOVD 112(R0), R6
+	MOVD 328(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $8, R3, R4
+	FMOVQ 0(R6), F1
+	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
@@ -876,7 +2106,15 @@ l4:
 	RET
 
 DATA constants<>+0(SB)/4, $0x00000000
-DATA constants<>+4(SB)/4, $0x00800000
-DATA constants<>+8(SB)/4, $0x7fc00000
-DATA constants<>+12(SB)/4, $0x7fffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $16
+DATA constants<>+4(SB)/4, $0x3c23d70a
+DATA constants<>+8(SB)/4, $0x3bb60b61
+DATA constants<>+12(SB)/4, $0x43340000
+DATA constants<>+16(SB)/4, $0x00800000
+DATA constants<>+20(SB)/4, $0x3ba3d70a
+DATA constants<>+24(SB)/4, $0x3f000000
+DATA constants<>+28(SB)/4, $0x3f800000
+DATA constants<>+32(SB)/4, $0x42b40000
+DATA constants<>+36(SB)/4, $0xc2b40000
+DATA constants<>+40(SB)/4, $0x7fffffff
+DATA constants<>+44(SB)/4, $0x7fc00000
+GLOBL constants<>(SB), RODATA|NOPTR, $48

@@ -25,11 +25,18 @@ type Recipe struct {
 	Weight float64 `json:"weight"`
 	// Channels is the number of orientation channels, from 3 to 31.
 	Channels int `json:"channels"`
-	// Sigma averages the channels: it is the size of the neighbourhood that is measured.
+	// Sigma averages the channels: it is the size of the neighbourhood that is measured. It may be [Auto].
 	Sigma float64 `json:"sigma"`
 	// Decoder is a name from decoders.Kinds.
 	Decoder string `json:"decoder,omitempty"`
 }
+
+// Auto is the Sigma that suits the neighbourhood to each place: 3 pixels where the picture is clear,
+// and up to 24 where noise or a broad structure calls for it.
+const Auto = -1
+
+// autoSigma is the fixed sigma that is most like [Auto] on a clear picture.
+const autoSigma = 3
 
 const (
 	maxSigma     = 256
@@ -49,7 +56,7 @@ var presets = []struct {
 
 // Default returns the recipe for most images.
 func Default() Recipe {
-	return Recipe{Gradient: "scharr5", Inner: 1, Weight: 0.5, Channels: channels.DefaultCount, Sigma: 3, Decoder: "harmonic"}
+	return Recipe{Gradient: "scharr5", Inner: 1, Weight: 0.5, Channels: channels.DefaultCount, Sigma: Auto, Decoder: "harmonic"}
 }
 
 // Preset returns a named recipe: "default"; "paper", the pipeline of Felsberg et al. (2015);
@@ -73,7 +80,7 @@ func (r Recipe) Validate() error {
 		fault.InSetting("gradient", gradient),
 		fault.InSetting("decoder", decoder),
 		channels.Check(r.Channels, r.Weight),
-		fault.CheckRange("sigma", r.Sigma, 0, maxSigma),
+		fault.CheckRange("sigma", r.Fixed().Sigma, 0, maxSigma),
 		fault.CheckRange("inner", r.Inner, 0, maxInner),
 		fault.CheckRange("presmooth", r.Presmooth, 0, maxPresmooth),
 	)
@@ -81,3 +88,11 @@ func (r Recipe) Validate() error {
 
 // Reach returns how many rows above and below a pixel can affect its estimate, if pixels are square.
 func (r Recipe) Reach() int { return physicalRecipe{r, 1}.reach().Y }
+
+// Fixed returns the recipe with a Sigma of 3 in place of [Auto].
+func (r Recipe) Fixed() Recipe {
+	if r.Sigma == Auto {
+		r.Sigma = autoSigma
+	}
+	return r
+}

@@ -32,7 +32,11 @@ func (p *Pool) Sweep(ctx context.Context, page *Prepared, recipe Recipe, area im
 		if err := s.load(c, page, area); err != nil {
 			return err
 		}
-		for strip := range strips(area, c.channels.Layout().Reach.X) {
+		width := 1024
+		if c.nodes != nil { // the coarse levels' rows would be too short to pay for their margins
+			width *= 4
+		}
+		for strip := range strips(area, width, c.fineReach.X) {
 			if err := c.sweep(ctx, strip, visit); err != nil {
 				return err
 			}
@@ -42,8 +46,8 @@ func (p *Pool) Sweep(ctx context.Context, page *Prepared, recipe Recipe, area im
 }
 
 // strips cuts an area into columns whose rows fit the cache, but are wide enough for their margins to cost little.
-func strips(area image.Rectangle, margin int) iter.Seq[image.Rectangle] {
-	const usualWidth, leastMargins = 1024, 12
+func strips(area image.Rectangle, usualWidth, margin int) iter.Seq[image.Rectangle] {
+	const leastMargins = 12
 	// Most kernels do four blocks in one round.
 	wholeRounds := func(width int) int { return 4 * kernel.Pad((width+3)/4) }
 	widest := wholeRounds(max(usualWidth, leastMargins*margin))
@@ -60,8 +64,8 @@ func strips(area image.Rectangle, margin int) iter.Seq[image.Rectangle] {
 
 // sweepScratch is what lasts from one sweep to the next: the latest recipes' chains, and the readers that they share.
 type sweepScratch struct {
-	picture, mask raster.Reader
-	chains        map[chainKey]*chain
+	pyramid
+	chains map[chainKey]*chain
 }
 
 type chainKey struct {
@@ -71,10 +75,12 @@ type chainKey struct {
 
 // chain is a recipe's stages, with the row that they fill.
 type chain struct {
-	stages
+	*stages
 	recipe physicalRecipe
-	border border
-	row    Row
+	// halvings is nil unless the recipe has levels.
+	halvings []*halving
+	border   border
+	row      Row
 }
 
 func (s *sweepScratch) chain(key chainKey) (*chain, error) {
@@ -89,51 +95,66 @@ func (s *sweepScratch) chain(key chainKey) (*chain, error) {
 	if len(s.chains)%mostKept == 0 {
 		s.chains = map[chainKey]*chain{}
 	}
-	var mask raster.Stage
-	if key.masked {
-		mask = &s.mask
-	}
 	decoder, err := decoders.New(recipe.Decoder, recipe.Channels)
-	s.chains[key] = &chain{stages: recipe.compose(&s.picture, mask, key.gaps), recipe: recipe, row: Row{decoder: decoder, weight: recipe.Weight}}
-	return s.chains[key], err
+	c := &chain{stages: recipe.compose(&s.pyramid, key.masked, key.gaps), recipe: recipe}
+	if c.row = (Row{decoder: decoder, recipe: recipe.Recipe, nodes: c.nodes, crossings: crossings{wide: c.wide}}); c.nodes != nil {
+		c.halvings = recipe.halvings(&s.pyramid, key.masked, key.gaps)
+	}
+	s.chains[key] = c
+	return c, err
 }
 
 // load reads what the area's estimates depend on, at once, since files are stored by rows.
 // Rotation and noise happen here.
 func (s *sweepScratch) load(c *chain, page *Prepared, area image.Rectangle) error {
-	c.row.page, c.gradient.Gain = page, page.gain
-	s.picture.Reset(page.picture)
-	s.mask.Reset(page.mask)
-	reach := c.channels.Layout().Reach
+	c.row.page, c.noiseGain = page, float32(page.gain*c.recipe.noiseGain())
+	for _, gradient := range c.gradients {
+		gradient.Gain = page.gain
+	}
+	s.reset(page.picture, page.mask)
 	if c.coverage == nil {
-		if err := c.border.measure(c.recipe, page.info.Bounds().Size(), reach); err != nil {
+		if err := c.border.measure(c.recipe, page.info.Bounds().Size(), c.fineReach); err != nil {
 			return err
 		}
 	}
-	needed := raster.Grow(area, reach)
+	needed := raster.Grow(area, c.fineReach)
 	if page.mask != nil {
 		if err := s.mask.Load(needed); err != nil {
 			return err
 		}
 	}
-	return s.picture.Load(needed)
+	if err := s.picture.Load(needed); err != nil || c.halvings == nil {
+		return err
+	}
+	return s.loadCoarser(c.halvings, raster.Grow(area, c.nodes.Layout().Reach))
 }
 
 // release lets go of the page, which idle scratch would otherwise keep in memory.
 func (s *sweepScratch) release(c *chain) {
 	c.row.page = nil
-	s.picture.Reset(nil)
-	s.mask.Reset(nil)
+	s.reset(nil, nil)
 }
 
-func (c *chain) sweep(ctx context.Context, strip image.Rectangle, visit func(*Row) error) error {
-	// The first two share inner forks, which must have their whole area before the outer ones are given theirs.
-	for _, stage := range []raster.Stage{c.channels, c.coverage, c.samples, c.labels} {
+func (c *chain) start(strip image.Rectangle) error {
+	for _, stage := range []raster.Stage{c.channels, c.strength, c.coverage, c.samples, c.labels} {
 		if stage != nil {
 			if err := stage.Start(strip); err != nil {
 				return err
 			}
 		}
+	}
+	if c.nodes == nil {
+		return nil
+	}
+	if err := c.nodes.Start(strip); err != nil {
+		return err
+	}
+	return c.wide.Start(c.nodes.Nodes)
+}
+
+func (c *chain) sweep(ctx context.Context, strip image.Rectangle, visit func(*Row) error) error {
+	if err := c.start(strip); err != nil {
+		return err
 	}
 	row := &c.row
 	row.start(strip.Min.X, strip.Dx())
@@ -145,7 +166,13 @@ func (c *chain) sweep(ctx context.Context, strip image.Rectangle, visit func(*Ro
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		row.Channels = c.channels.Next(raster.Rows{})
+		if c.nodes == nil {
+			row.channels = c.channels.Next(raster.Rows{})
+		} else {
+			c.nodes.Advance()
+			row.crossings.advanceTo((row.Y + 1) >> 1)
+			row.channels, row.strength = raster.Rows{}, c.strength.Next(raster.Rows{}).Data
+		}
 		row.samples = c.samples.Next(raster.Rows{}).Data[:strip.Dx()]
 		if c.labels != nil {
 			row.labels = c.labels.Next(raster.Rows{}).Data[:strip.Dx()]

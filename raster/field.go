@@ -35,10 +35,10 @@ type Provenance struct {
 	Gaps bool
 	// Gain brings Picture's gradients to where float32 can square them, and Step is the rounding of its samples. Either may be 0.
 	Gain, Step float64
-	// Smoothing is the sigma of all the estimator's Gaussians together, and Reach how many rows
-	// above and below a pixel can affect it.
+	// Smoothing is the sigma of all the estimator's Gaussians together, or a typical one where it varies.
 	Smoothing float64
-	Reach     int
+	// Reach is how many rows above and below a pixel can affect it. Overlap is how many rows' work that adds to each side of a band.
+	Reach, Overlap int
 	// Channels is the channel count, and Weight the power of the gradient with which a pixel counted.
 	Channels int
 	Weight   float64

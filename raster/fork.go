@@ -32,7 +32,8 @@ type fork struct {
 	// held[head:] are the rows from top down.
 	held      []heldRow
 	head, top int
-	spare     []Rows
+	// ended are the last rows of branches, which no further call will release.
+	spare, ended []Rows
 }
 
 type heldRow struct {
@@ -46,6 +47,18 @@ type branch struct {
 	own     image.Rectangle
 	y       int
 	started bool
+	// earlier is how many rows before its latest its reader may still be using.
+	earlier int
+}
+
+// Retain asks that src's latest count rows all last with no keep, and reports whether they will.
+// That spares a filter the copying of a fork's rows.
+func Retain(src Stage, count int) bool {
+	b, ok := src.(*branch)
+	if ok {
+		b.earlier = max(0, count-1)
+	}
+	return ok
 }
 
 func (b *branch) Layout() Layout { return b.src.Layout() }
@@ -60,6 +73,7 @@ func (b *branch) Start(area image.Rectangle) error {
 	}
 	b.drop(len(b.held) - b.head)
 	b.top, b.pulled = b.area.Min.Y, false
+	b.spare, b.ended = append(b.spare, b.ended...), b.ended[:0]
 	return b.src.Start(b.area)
 }
 
@@ -70,8 +84,8 @@ func (b *branch) Next(keep Rows) Rows {
 		b.pull()
 	}
 	held := &b.held[b.head+b.y-1-b.top]
-	if b.y == b.own.Max.Y {
-		held.borrowed = false // no further call will say when this branch is done with it
+	if b.y+b.earlier >= b.own.Max.Y && held.borrowed {
+		held.borrowed, b.ended = false, append(b.ended, held.Rows)
 	}
 	row := held.Rows
 	row.Data = row.Data[b.own.Min.X-b.area.Min.X:]
@@ -86,7 +100,7 @@ func (f *fork) pull() {
 	passed := len(f.held) - f.head
 	for _, b := range f.branches {
 		if b.started && b.y < b.own.Max.Y {
-			passed = min(passed, max(b.y-1, b.own.Min.Y)-f.top)
+			passed = min(passed, max(b.y-1-b.earlier, b.own.Min.Y)-f.top)
 		}
 	}
 	f.drop(passed)

@@ -35,10 +35,12 @@ func Grow(r image.Rectangle, margin image.Point) image.Rectangle {
 
 // Reader is the Stage that starts a chain: the samples of a Source, and NaN outside it.
 type Reader struct {
-	src     Source
-	info    Info
-	window  Window
-	loaded  bool
+	src  Source
+	info Info
+	// window is own, or the lender's.
+	window  *Window
+	own     Window
+	lender  *Reader
 	outside Rows
 	area    image.Rectangle
 	y       int
@@ -53,39 +55,38 @@ func NewReader(src Source) *Reader {
 
 // Reset turns the reader to another source, or to none. It keeps its memory.
 func (r *Reader) Reset(src Source) {
-	r.src, r.loaded = src, false
+	r.src, r.window, r.lender = src, nil, nil
 	r.info, _ = Describe(src) // Load tells
+}
+
+// Borrow turns the reader to another's source, of which it need not read what that one has loaded.
+// The other must not load while this one is pulled from.
+func (r *Reader) Borrow(from *Reader) {
+	r.src, r.info, r.window, r.lender = from.src, from.info, nil, from
+}
+
+func (r *Reader) holds(area image.Rectangle) bool {
+	return r != nil && r.window != nil && area.In(r.window.Rect)
 }
 
 // Load reads an area, unless it already has. Areas within it are then started without a read.
 func (r *Reader) Load(area image.Rectangle) error {
 	area.Min.Y, area.Max.Y = max(area.Min.Y, 0), min(area.Max.Y, r.info.Height)
-	if r.loaded && area.In(r.window.Rect) {
+	if r.holds(area) {
+		return nil
+	}
+	if r.lender.holds(area) {
+		r.window = r.lender.window
 		return nil
 	}
 	_, err := Describe(r.src)
+	if r.window = nil; err == nil {
+		err = r.own.Load(r.src, area)
+	}
 	if err == nil {
-		err = r.window.Load(r.src, area)
+		r.window = &r.own
 	}
-	r.loaded = err == nil
 	return err
-}
-
-// Info implements Source.
-func (r *Reader) Info() Info { return r.info }
-
-// Read implements Source. It spares the source what has been loaded, so no Load may run meanwhile.
-func (r *Reader) Read(area image.Rectangle, dst []float32, stride int) error {
-	if r.src == nil {
-		return errNoSource
-	}
-	if !r.loaded || !area.In(r.window.Rect) {
-		return r.src.Read(area, dst, stride)
-	}
-	for y := range area.Dy() {
-		copy(dst[y*stride:][:area.Dx()], r.window.From(area.Min.X, area.Min.Y+y))
-	}
-	return nil
 }
 
 // Layout implements Stage.

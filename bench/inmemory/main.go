@@ -26,7 +26,7 @@ func must[T any](v T, err error) T {
 func main() {
 	preset := flag.String("preset", "default", "the recipe")
 	decoder := flag.String("decoder", "", "another decoder than the preset's")
-	sigma := flag.Float64("sigma", 3, "the average's sigma")
+	sigma := flag.Float64("sigma", 0, "another sigma than the preset's")
 	channels := flag.Int("channels", 0, "another channel count than the preset's")
 	repeat := flag.Int("repeat", 5, "the number of runs after the first")
 	var disturbance pipeline.Disturbance
@@ -34,7 +34,7 @@ func main() {
 	flag.Float64Var(&disturbance.Noise, "noise", 0, "noise to add")
 	flag.Parse()
 	recipe := must(pipeline.Preset(*preset))
-	recipe.Sigma, recipe.Decoder, recipe.Channels = *sigma, cmp.Or(*decoder, recipe.Decoder), cmp.Or(*channels, recipe.Channels)
+	recipe.Sigma, recipe.Decoder, recipe.Channels = cmp.Or(*sigma, recipe.Sigma), cmp.Or(*decoder, recipe.Decoder), cmp.Or(*channels, recipe.Channels)
 
 	picture := must(raster.Load(must(must(imageio.Open(flag.Arg(0))).Source(0, raster.Luma))))
 	plane := func() *raster.Plane { return raster.NewPlane(picture.Width, picture.Height) }

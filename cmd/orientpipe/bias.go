@@ -33,14 +33,14 @@ Writes bias.csv (each photo), pooled.csv (the set) and report.html.
 	flags.Uint64Var(&s.Seed, "seed", 0, "the `NUMBER` that fixes the noise and the resampling")
 	estimator := addEstimatorFlags(flags)
 	return cmd, func() (batch.Job, error) {
-		r, err := estimator.recipe()
+		r, err := estimator.settings()
 		if err != nil {
 			return batch.Job{}, err
 		}
 		if flags.Changed("rotations") && s.Rotations == 0 {
 			return batch.Job{}, errors.New("--rotations: 0 is too few")
 		}
-		s.Preset, s.Recipe = estimator.preset, r
+		s.Estimator = r
 		job, err := bias.NewJob(s)
 		return job, flagError(err)
 	}

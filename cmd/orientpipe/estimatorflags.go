@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/pipeline"
@@ -14,25 +15,25 @@ import (
 
 // estimatorFlags are the flags that map and bias share. Each overrides the preset.
 type estimatorFlags struct {
-	flags  *pflag.FlagSet
-	preset string
-	given  pipeline.Recipe
+	flags *pflag.FlagSet
+	given estimator.Estimator
 }
 
 func addEstimatorFlags(flags *pflag.FlagSet) *estimatorFlags {
-	e := &estimatorFlags{flags: flags, given: pipeline.Default()}
-	flags.StringVar(&e.preset, "preset", "default", "the `NAME` of the settings to start from: default, paper, tensor or crossings")
-	flags.Float64Var(&e.given.Sigma, "sigma", e.given.Sigma, "size of the neighbourhood that is measured, in `PIXELS`")
+	e := &estimatorFlags{flags: flags}
+	e.given, _ = estimator.Preset("default")
+	flags.StringVar(&e.given.Preset, "preset", e.given.Preset, "the `NAME` of the settings to start from: default, paper, tensor or crossings")
+	flags.Var(&e.given.Sigma, "sigma", "size of the neighbourhood that is measured, in `PIXELS`, or auto to suit each place")
 	flags.StringVar(&e.given.Gradient, "gradient", e.given.Gradient, "derivative `FILTER`: scharr3 or scharr5")
-	flags.Float64Var(&e.given.Presmooth, "presmooth", e.given.Presmooth, "blur by this sigma in `PIXELS` before the gradient")
-	flags.Float64Var(&e.given.Inner, "inner", e.given.Inner, "average the squared gradient by this sigma in `PIXELS` before encoding")
+	flags.Var(&e.given.Presmooth, "presmooth", "blur by this sigma in `PIXELS` before the gradient")
+	flags.Var(&e.given.Inner, "inner", "average the squared gradient by this sigma in `PIXELS` before encoding")
 	flags.Float64Var(&e.given.Weight, "weight", e.given.Weight, "a pixel counts with this `POWER` of its gradient: 0.5, 1 or 2")
 	return e
 }
 
-// recipe returns the preset, with the flags that were given.
-func (e *estimatorFlags) recipe() (pipeline.Recipe, error) {
-	r, err := pipeline.Preset(e.preset)
+// settings returns the preset, with the flags that were given.
+func (e *estimatorFlags) settings() (estimator.Estimator, error) {
+	r, err := estimator.Preset(e.given.Preset)
 	if err != nil {
 		return r, fmt.Errorf("--preset: %w", err)
 	}

@@ -53,8 +53,7 @@ the evidence. The defaults below are those of the default preset.
 	choice(&s.Colormap, "colormap", "the `WHEEL` of colours", visualize.ColormapNames()...)
 	flags.IntVar(&s.Cell, "cell", 0, "spacing of the vectors in `PIXELS` (default: 16, or more on large images)")
 	return cmd, func() (job batch.Job, err error) {
-		s.Preset = estimator.preset
-		if s.Recipe, err = estimator.recipe(); err != nil {
+		if s.Estimator, err = estimator.settings(); err != nil {
 			return job, err
 		}
 		job, err = maps.NewJob(s)

@@ -87,11 +87,7 @@ func Channels(gx, gy Plane, inner, weight float64, n int, sigma float64) [][]flo
 	re, im, energy := Tensor(gx, gy, inner)
 	vectors := make([][]float64, len(re.Pix))
 	for i := range vectors {
-		vectors[i] = Encode(math.Atan2(im.Pix[i], re.Pix[i])*float64(n)/(2*math.Pi), n)
-		z := math.Hypot(re.Pix[i], im.Pix[i])
-		for j := range n {
-			vectors[i][j] *= math.Pow(z, weight/2) * z / max(energy.Pix[i], math.SmallestNonzeroFloat64)
-		}
+		vectors[i] = measurement(re.Pix[i], im.Pix[i], energy.Pix[i], weight, n)
 	}
 	for j := range n {
 		plane := build(gx.Width, gx.Height, func(x, y int) float64 { return vectors[y*gx.Width+x][j] })
@@ -100,6 +96,15 @@ func Channels(gx, gy Plane, inner, weight float64, n int, sigma float64) [][]flo
 		}
 	}
 	return vectors
+}
+
+// measurement encodes an averaged squared gradient.
+func measurement(re, im, energy, weight float64, n int) []float64 {
+	c, z := Encode(math.Atan2(im, re)*float64(n)/(2*math.Pi), n), math.Hypot(re, im)
+	for j := range c {
+		c[j] *= math.Pow(z, weight/2) * z / max(energy, math.SmallestNonzeroFloat64)
+	}
+	return c
 }
 
 // Rotate turns the plane counter-clockwise with Lanczos-3. It is NaN where the stencil leaves it.
@@ -129,11 +134,14 @@ func (p Plane) Rotate(degrees float64) Plane {
 
 // Coverage returns the mass that a gradient of 1 would have at every pixel, for a noisy picture, whose own is 0 only where it is missing.
 func Coverage(gx, gy Plane, inner, weight, sigma float64) Plane {
-	support := build(gx.Width, gx.Height, func(x, y int) float64 {
+	return support(gx, gy).Blur(inner, 0).mapped(func(v float64) float64 { return math.Pow(v, weight/2) }).Blur(sigma, 0)
+}
+
+func support(gx, gy Plane) Plane {
+	return build(gx.Width, gx.Height, func(x, y int) float64 {
 		if gx.at(x, y, 0) == 0 && gy.at(x, y, 0) == 0 {
 			return 0
 		}
 		return 1
-	}).Blur(inner, 0)
-	return build(gx.Width, gx.Height, func(x, y int) float64 { return math.Pow(support.at(x, y, 0), weight/2) }).Blur(sigma, 0)
+	})
 }

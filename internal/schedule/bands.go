@@ -10,7 +10,11 @@ func Bands(area image.Rectangle, reach, unit int) []image.Rectangle {
 	const usual, mostPixels = 256, 1 << 21
 	rows := min(max(usual, 8*reach), max(4*reach, 16, mostPixels/max(1, area.Dx())))
 	count := max(1, (area.Dy()+rows/2)/rows)
-	rows = max(1, ((area.Dy()+count-1)/count+unit-1)/unit) * unit
+	rows = (area.Dy() + count - 1) / count
+	if count > 4 && rows%unit < unit/4 { // one more band costs less than the memory of rounding up
+		rows -= rows % unit
+	}
+	rows = max(1, (rows+unit-1)/unit) * unit
 	var bands []image.Rectangle
 	for top := area.Min.Y; top < area.Max.Y; top += rows {
 		bands = append(bands, image.Rect(area.Min.X, top, area.Max.X, min(top+rows, area.Max.Y)))

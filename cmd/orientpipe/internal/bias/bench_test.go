@@ -3,6 +3,7 @@ package bias
 import (
 	"testing"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/samples"
 )
@@ -14,9 +15,9 @@ func BenchmarkSweep(b *testing.B) {
 	pool := pipeline.NewPool(1, 0)
 	defer pool.Close()
 	run := func(name string, decoders ...string) {
-		r := pipeline.Default()
+		r, _ := estimator.Preset("default")
 		s := &Settings{
-			Recipe: r, Channels: []int{r.Channels},
+			Estimator: r, Channels: []int{r.Channels},
 			Decoders: decoders, Noise: []float64{0.02}, Rotations: usualRotations,
 		}
 		b.Run(name, func(b *testing.B) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/pipeline"
@@ -26,9 +27,8 @@ const (
 
 // Settings is all that changes a result. It is stored in run.json, under the names of the flags.
 type Settings struct {
-	Preset string `json:"preset"`
-	// Recipe has no decoder and no channel count of its own: the lists stand in for them.
-	pipeline.Recipe
+	// Estimator has no decoder and no channel count of its own: the lists stand in for them.
+	estimator.Estimator
 	Channels []int     `json:"channels"`
 	Decoders []string  `json:"decoders"`
 	Noise    []float64 `json:"noise"`
@@ -52,9 +52,9 @@ func DefaultDecoders() (names []string) {
 // settle checks the settings, drops repeats from their lists, and chooses the number of rotations.
 func (s *Settings) settle() error {
 	if s.Channels == nil {
-		s.Channels = []int{s.Recipe.Channels}
+		s.Channels = []int{s.Estimator.Channels}
 	}
-	s.Recipe.Channels, s.Decoder = 0, ""
+	s.Estimator.Channels, s.Decoder = 0, ""
 	s.Channels = slices.Compact(slices.Sorted(slices.Values(s.Channels)))
 	s.Noise = slices.Compact(slices.Sorted(slices.Values(s.Noise)))
 	var names []string
@@ -109,15 +109,16 @@ func gcd(a, b int) int {
 
 // recipe is the estimator for n channels. Its own decoder gives the unbiased estimate that the others are compared with.
 func (s *Settings) recipe(n int) pipeline.Recipe {
-	r := s.Recipe
+	r := s.Recipe()
 	r.Channels, r.Decoder = n, "harmonic"
 	return r
 }
 
-// controlRecipe is the structure tensor of the same gradient, at the same scale.
+// controlRecipe is the structure tensor of the same gradient, at the same scale or else at 3.
 func (s *Settings) controlRecipe() pipeline.Recipe {
 	r, _ := pipeline.Preset(Control)
-	r.Gradient, r.Presmooth, r.Sigma = s.Gradient, s.Presmooth, s.Sigma
+	ours := s.Recipe().Fixed()
+	r.Gradient, r.Presmooth, r.Sigma = ours.Gradient, ours.Presmooth, ours.Sigma
 	return r
 }
 

@@ -35,11 +35,11 @@ func newExperiment(s *Settings, name string, width, height int) (*experiment, er
 	e := &experiment{Settings: s, name: name, decodings: s.decodings(), centreX: float64(width-1) / 2, centreY: float64(height-1) / 2}
 	margin := float64(s.controlRecipe().Reach())
 	for _, n := range s.Channels {
-		margin = max(margin, float64(s.recipe(n).Reach()))
+		margin = max(margin, float64(s.recipe(n).Fixed().Reach())) // coarse levels reach further, but an edge does not bias them
 	}
 	margin += lanczosReach
 	e.radius = min(e.centreX, e.centreY) - margin
-	if least := smallestDisc * max(s.Sigma, 2); e.radius < least {
+	if least := smallestDisc * max(s.controlRecipe().Sigma, 2); e.radius < least {
 		return nil, fmt.Errorf("too small to measure: it is %d x %d, and these settings need %.0f pixels each way", width, height, math.Ceil(2*(least+margin)+1))
 	}
 	e.square = image.Rect(int(e.centreX-e.radius), int(e.centreY-e.radius), int(e.centreX+e.radius)+2, int(e.centreY+e.radius)+2)
@@ -227,7 +227,10 @@ func (e *experiment) sweep(ctx context.Context, noise float64, progress func(fra
 // trial tallies one band of one rotation.
 func (e *experiment) trial(ctx context.Context, page *pipeline.Prepared, degrees float64, band image.Rectangle) ([]tally, error) {
 	// Rows closer than sigma say almost the same, so the decoders skip them.
-	rowStep := max(1, int(e.Sigma))
+	rowStep, nodeStep := max(1, int(e.Sigma)), 1
+	if e.Sigma == pipeline.Auto {
+		rowStep, nodeStep = 4, 2
+	}
 	sin, cos := math.Sincos(degrees * math.Pi / 180)
 	tallies := make([]tally, len(e.decodings))
 	var from, to int
@@ -249,7 +252,11 @@ func (e *experiment) trial(ctx context.Context, page *pipeline.Prepared, degrees
 			t, unbiased := &tallies[which], e.references[len(e.decodings)+which/len(e.Decoders):]
 			t.add(run.Orientation[from:to], origins, e.references[which:], unbiased, toPhase(float32(degrees))&^known, e.decodings[which].Channels)
 			if last, isRecurrent := decoder.Last(); isRecurrent {
-				t.addIterations(run.Orientation[from:to], last.Steps[from:to], last.Unsettled[from:to])
+				for x := run.X + from; x < run.X+to; x++ {
+					if node := x/nodeStep - run.X/nodeStep; !math.IsNaN(float64(run.Orientation[x-run.X])) {
+						t.Steps, t.Unsettled = t.Steps+int64(last.Steps[node]), t.Unsettled+int64(last.Unsettled[node])
+					}
+				}
 			}
 		},
 	})

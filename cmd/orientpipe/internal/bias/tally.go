@@ -87,15 +87,6 @@ func (t *tally) add(orientation []float32, origins []int, own, unbiased []phase,
 	}
 }
 
-func (t *tally) addIterations(orientation, steps, unsettled []float32) {
-	for i, degrees := range orientation {
-		if !math.IsNaN(float64(degrees)) {
-			t.Steps += int64(steps[i])
-			t.Unsettled += int64(unsettled[i])
-		}
-	}
-}
-
 var binDirections = sync.OnceValue(func() (directions *[pullBins]complex128) {
 	directions = new([pullBins]complex128)
 	for i := range directions {

@@ -24,11 +24,17 @@ func (c contest) run(ctx context.Context, s *Sheet) (diagram.Chart, error) {
 	chart := diagram.Chart{Title: c.title, X: diagram.Axis{Label: c.condition}, Y: diagram.Axis{Label: "Mean error (degrees)"}}
 	ours, _ := pipeline.Preset(c.preset)
 	tensor, _ := pipeline.Preset("tensor")
-	tensor.Sigma = ours.Sigma
-	chart.Series = []diagram.Series{{Name: c.preset, Style: diagram.LinePoints, X: c.levels}, {Name: "tensor", Style: diagram.LinePoints, X: c.levels}}
+	tensor.Sigma = ours.Fixed().Sigma
+	recipes, names := []pipeline.Recipe{ours, tensor}, []string{c.preset, "tensor"}
+	if ours.Sigma == pipeline.Auto {
+		recipes, names = append(recipes, ours.Fixed()), append(names, c.preset+", sigma 3")
+	}
+	for _, name := range names {
+		chart.Series = append(chart.Series, diagram.Series{Name: name, Style: diagram.LinePoints, X: c.levels})
+	}
 	for _, level := range c.levels {
 		scene := c.scene(level)
-		for i, recipe := range []pipeline.Recipe{ours, tensor} {
+		for i, recipe := range recipes {
 			field, err := estimateField(ctx, s, scene.Image, recipe)
 			if err != nil {
 				return chart, err

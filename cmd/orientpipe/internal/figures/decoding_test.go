@@ -35,7 +35,6 @@ func TestEveryDecodingFigure(t *testing.T) {
 		"That length is 1/2 (Theorem 2.1).",             // the theorem gives its square
 		"The flow is truly unbiased.",                   // not on broad distributions: see the test of figure 14
 		"The population vector is an unbiased readout.", // only where the basis has one harmonic
-		"Ours: and in noise that drowns the texture.",   // a limit that the manual states
 	}
 	pool, shared := schedule.New(0, 0), new(sync.Map)
 	for _, f := range decodingPaper().Figures {

@@ -129,7 +129,7 @@ func (in *input) createStacks() error {
 			if err != nil {
 				return err
 			}
-			writer, err := imageio.NewStackWriter(file, format, pages, output.Planes(in.Recipe))
+			writer, err := imageio.NewStackWriter(file, format, pages, output.Planes(in.Recipe()))
 			if err != nil {
 				return err
 			}
@@ -191,7 +191,7 @@ func (in *input) blankPage(nth int) error {
 	for output, stacks := range in.stacks {
 		for _, stack := range stacks {
 			stack.file.MarkIncomplete()
-			for i := range output.Planes(in.Recipe) * page.Height {
+			for i := range output.Planes(in.Recipe()) * page.Height {
 				if err := stack.WriteRows(nth, i/page.Height, i%page.Height, row); err != nil {
 					return err
 				}

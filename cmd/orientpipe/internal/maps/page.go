@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"image"
+	"runtime/debug"
 	"slices"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
@@ -33,6 +34,10 @@ type pageWork struct {
 	totals map[*measure.Kind]measure.Accumulator
 }
 
+// With a page of so many pixels, garbage may add only this percentage to the heap, and not as much again.
+// The heap is then a few large buffers, and quick to collect.
+const hugePage, hugePageGarbage = 1 << 25, 10
+
 // processPage calls opened when it has its sources.
 func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pageResult, err error) {
 	index := in.chosen[nth]
@@ -40,6 +45,9 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 	r = pageResult{
 		Number: index + 1, Width: page.Width, Height: page.Height, PixelAspect: page.PixelAspect,
 		Channel: page.Channel, Slice: page.Slice, Time: page.Time,
+	}
+	if page.Width*page.Height >= hugePage {
+		debug.SetGCPercent(hugePageGarbage)
 	}
 	pool := in.task.Pool
 	memory := page.Memory + in.task.Pipeline().Footprint(raster.Info{Width: page.Width, Height: page.Height}, in.Disturbance)
@@ -104,7 +112,7 @@ func (w *pageWork) load(ctx context.Context, index int, opened func()) error {
 	if err != nil {
 		return err
 	}
-	if w.renderer, err = outputs.NewRenderer(w.task.Pipeline(), page, w.Recipe, w.options); err != nil {
+	if w.renderer, err = outputs.NewRenderer(w.task.Pipeline(), page, w.Recipe(), w.options); err != nil {
 		return err
 	}
 	painter := &w.renderer.Painter

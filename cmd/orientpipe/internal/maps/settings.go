@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/decoders"
@@ -21,8 +22,7 @@ import (
 
 // Settings is all that changes an output. It is stored in run.json, under the names of the flags.
 type Settings struct {
-	Preset string `json:"preset"`
-	pipeline.Recipe
+	estimator.Estimator
 	Vote string `json:"vote"`
 	pipeline.Disturbance
 	Mask      string `json:"mask"`
@@ -71,7 +71,7 @@ func (s Settings) parse() (plan, error) {
 	p.format, errs[3] = imageio.ParseStackFormat(s.Format)
 	p.colormap, errs[4] = visualize.ParseColormap(s.Colormap)
 	p.Save, errs[5] = parseSave(s.Save)
-	return p, cmp.Or(s.Recipe.Validate(), s.Disturbance.Validate(),
+	return p, cmp.Or(s.Recipe().Validate(), s.Disturbance.Validate(),
 		fault.InSetting("vote", errs[0]), fault.InSetting("pages", errs[1]), fault.InSetting("plane", errs[2]),
 		fault.InSetting("format", errs[3]), fault.InSetting("colormap", errs[4]), fault.InSetting("save", cmp.Or(errs[5], p.checkSave())),
 		fault.CheckRange("pixel-aspect", cmp.Or(s.PixelAspect, 1), 0.01, 100), p.options.Validate())

@@ -118,7 +118,7 @@ func (r *Renderer) Parts(bands []image.Rectangle, outputs []*Output) schedule.Pa
 			perPixel += 4 * o.Planes(r.recipe)
 		}
 	}
-	return schedule.Sweeps(bands, r.Setup.Reach, r.recipe.Channels, perPixel)
+	return schedule.Sweeps(bands, r.Setup.Overlap, r.recipe.Channels, perPixel)
 }
 
 // Render works on the caller's goroutine, and hands the result to use. Its outputs last only until that returns.
