@@ -112,6 +112,7 @@ def against_itself() -> None:
     default = library()
     for decoder in "ml", "deneve", "flow", "flow-plain":
         slower(f"`{decoder}`, the default decoder", library(f"-decoder {decoder} -repeat 2"), default, "≤ 6")
+    slower("sigma 3, the default", library("-sigma 3"), default, "≥ 1.8")
     at_four = library("-sigma 4")
     for sigma in 8, 16, 32:
         slower(f"sigma {sigma}, sigma 4", library(f"-sigma {sigma}"), at_four, "about 1")

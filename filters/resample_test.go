@@ -1,6 +1,7 @@
 package filters_test
 
 import (
+	"image"
 	"math"
 	"testing"
 
@@ -67,6 +68,42 @@ func TestBridgeFillsOnlyNarrowGaps(t *testing.T) {
 	for i, v := range got.Pix {
 		if x, y := i%30, i/30; wide(x, y) != math.IsNaN(float64(v)) || math.Abs(float64(v)-float64(x+2*y)) > 1e-5 {
 			t.Fatalf("(%d, %d) is %v", x, y, v)
+		}
+	}
+}
+
+func TestBellsHalveAndDoubleAsTheFormulasSay(t *testing.T) {
+	picture := samples.Noise(90, 80, 1).Image
+	// Each result is a weighted mean, whose weights have the bell's variances.
+	for _, bell := range []filters.Bell{{0.5, 0.5}, {1, 1}, {1.5, 1.5}, {0, 0.8}, {4, 1.2}} {
+		bowl := raster.NewPlane(90, 80)
+		for i := range bowl.Pix {
+			bowl.Pix[i] = float32((i%90-40)*(i%90-40) + 3*(i/90-30)*(i/90-30))
+		}
+		for step, stage := range map[int]raster.Stage{1: bell.Blur(raster.NewReader(bowl)), 2: bell.Halve(raster.NewReader(bowl))} {
+			area := image.Rect(13, 11, 33, 25)
+			if err := stage.Start(area); err != nil {
+				t.Fatal(err)
+			}
+			for y := area.Min.Y; y < area.Max.Y; y++ {
+				for i, got := range stage.Next(raster.Rows{}).Data[:area.Dx()] {
+					if want := float64(bowl.At(step*(area.Min.X+i), step*y)) + bell.Across + 3*bell.Down; math.Abs(float64(got)-want) > 0.05 {
+						t.Fatalf("%v at a step of %d gives %v, want %v", bell, step, got, want)
+					}
+				}
+			}
+		}
+	}
+	doubled, area := filters.Double(raster.NewReader(picture)), image.Rect(3, 5, 150, 40)
+	if err := doubled.Start(area); err != nil {
+		t.Fatal(err)
+	}
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for i, got := range doubled.Next(raster.Rows{}).Data[:area.Dx()] {
+			x := area.Min.X + i
+			if want := (picture.At(x/2, y/2) + picture.At((x+1)/2, y/2) + picture.At(x/2, (y+1)/2) + picture.At((x+1)/2, (y+1)/2)) / 4; math.Abs(float64(got-want)) > 1e-6 {
+				t.Fatalf("doubled, pixel (%d, %d) is %v, want %v", x, y, got, want)
+			}
 		}
 	}
 }

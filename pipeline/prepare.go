@@ -131,15 +131,15 @@ func (p *Prepared) Provenance(r Recipe) (raster.Provenance, error) {
 	}
 	kind, _ := decoders.Parse(r.Decoder)
 	reach := physicalRecipe{r, p.info.PixelAspect}.reach().Y
-	overlap := reach
-	if r.Sigma == Auto {
+	overlap, multiscale := reach, r.Sigma == Auto
+	if multiscale {
 		// Most of the reach is on the coarse levels, which cost little. In noise, the first of those counts as much as the picture.
 		overlap, r.Sigma = reach/3, 2*autoSigma
 	}
 	return raster.Provenance{
 		Picture: p.picture, Mask: p.mask, LeftOut: p.leftOut.String(), Gaps: p.gaps, Gain: p.gain, Step: p.step,
 		Smoothing: math.Sqrt(r.Sigma*r.Sigma + r.Inner*r.Inner + r.Presmooth*r.Presmooth),
-		Reach:     reach, Overlap: overlap, Channels: r.Channels, Weight: r.Weight, Bimodal: kind.Bimodal,
+		Reach:     reach, Overlap: overlap, Channels: r.Channels, Weight: r.Weight, Bimodal: kind.Bimodal, Multiscale: multiscale,
 	}, nil
 }
 

@@ -42,8 +42,8 @@ type Provenance struct {
 	// Channels is the channel count, and Weight the power of the gradient with which a pixel counted.
 	Channels int
 	Weight   float64
-	// Bimodal says that the decoder looks for a second orientation.
-	Bimodal bool
+	// Bimodal says that the decoder looks for a second orientation, and Multiscale that the scale varies from place to place.
+	Bimodal, Multiscale bool
 }
 
 // Planes returns the places of all five planes, in the order that they are declared.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/orientpipe/orientpipe/channels"
+	"github.com/orientpipe/orientpipe/filters"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -15,6 +16,8 @@ type Exposure struct {
 	// Evidence is the level from which a hue map is fully bright.
 	Evidence float32
 	Contrast
+	// Figure, if not nil, sharpens the maps with the picture's own samples. [Meter] sets it where the scale varies.
+	Figure *Figure
 }
 
 const (
@@ -36,6 +39,7 @@ func Meter(of raster.Provenance) (Exposure, error) {
 	var strengths []float64
 	var seen []float32
 	var patch, labels raster.Window
+	fine := newFineMeter(of.Gain, weight, info.PixelAspect)
 	look := func(r image.Rectangle) error {
 		if err := patch.Load(page, r); err != nil {
 			return err
@@ -48,7 +52,11 @@ func Meter(of raster.Provenance) (Exposure, error) {
 		for y := range patch.Count {
 			seen = append(seen, patch.Row(y)[:r.Dx()]...)
 		}
-		if s := patchStrength(&patch, &labels, weight, info.PixelAspect); s > 0 {
+		s := patchStrength(&patch, &labels, weight, info.PixelAspect)
+		if s > 0 && of.Multiscale {
+			s = fine.strength(&patch)
+		}
+		if s > 0 {
 			strengths = append(strengths, s)
 		}
 		return nil
@@ -67,6 +75,9 @@ func Meter(of raster.Provenance) (Exposure, error) {
 		}
 	}
 	e := Exposure{Contrast: AutoContrast(seen)}
+	if of.Multiscale {
+		e.Figure = findFigure(seen)
+	}
 	if len(strengths) > 0 { // otherwise 0, and any evidence is fully bright
 		slices.Sort(strengths)
 		e.Evidence = float32(strengths[int((1-brightShare)*float64(len(strengths)))])
@@ -93,4 +104,36 @@ func patchStrength(patch, labels *raster.Window, weight, aspect float64) float64
 		}
 	}
 	return math.Pow(sum/float64(max(1, count)), 1/weight)
+}
+
+// fineMeter takes a patch's evidence as the estimator does. The rough one overrates noise,
+// and would leave dark the broad structures that the coarse levels find in it.
+type fineMeter struct {
+	reader               raster.Reader
+	channels             raster.Stage
+	gain, weight, aspect float64
+}
+
+func newFineMeter(gain, weight, aspect float64) *fineMeter {
+	m := &fineMeter{gain: cmp.Or(gain, 1), weight: weight, aspect: aspect}
+	gradient := filters.Scharr5.Squared(&m.reader, nil)
+	gradient.Gain = m.gain
+	m.channels = channels.Encode(filters.Bell{Across: 0.5, Down: 0.5}.Halve(gradient), channels.Min, weight)
+	return m
+}
+
+func (m *fineMeter) strength(patch *raster.Window) float64 {
+	m.reader.Reset(raster.WithPixelAspect(&raster.Plane{Width: patch.Stride, Height: patch.Count, Pix: patch.Data}, m.aspect))
+	nodes := image.Rect(1, 1, patchSide/2-1, patchSide/2-1)
+	if m.channels.Start(nodes) != nil {
+		return 0
+	}
+	sum := 0.0
+	for range nodes.Dy() {
+		row := m.channels.Next(raster.Rows{})
+		for i := range row.Count * nodes.Dx() {
+			sum += float64(row.Row(i / nodes.Dx())[i%nodes.Dx()])
+		}
+	}
+	return math.Pow(sum/float64(nodes.Dx()*nodes.Dy()), 1/m.weight) / m.gain
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/orientpipe/orientpipe/raster"
 )
 
-// Hue returns the field's map: hue is orientation, saturation is coherence, and brightness is evidence.
+// Hue returns the field's map: hue is orientation, saturation is coherence, and brightness shows where the structure is.
 func Hue(field *raster.Field, c Colormap) (*image.RGBA, error) {
-	picture, _, err := paintField(field, c, false, Painter.Hue)
+	picture, _, err := paintField(field, c, field != nil && field.Provenance.Multiscale && field.Provenance.Picture != nil, Painter.Hue)
 	return picture, err
 }
 

@@ -160,6 +160,219 @@ func paintOverlayPortable(a *paintArgs, n int) {
 	}
 }
 
+func paintSharpHueCheck(a *paintArgs, n int) bool {
+	_ = a.Run.Coherence[:1*(n+0)]
+	_ = a.Run.Evidence[:1*(n+0)]
+	_ = a.Run.Orientation[:1*(n+0)]
+	_ = a.Run.Samples[:1*(n+0)]
+	_ = a.dst[:4*(n+0)]
+	return true
+}
+
+func paintSharpHuePortable(a *paintArgs, n int) {
+	for i := range n {
+		s0, p0 := a.Run.Samples[:cap(a.Run.Samples)], i
+		v1 := s0[p0]
+		s2, p2 := a.Run.Evidence[:cap(a.Run.Evidence)], i
+		v3 := s2[p2]
+		v4 := a.full
+		v5 := v3 / v4
+		v6 := math.Float32frombits(0x00000000)
+		v7 := kernel.Pick(v5 > v6, v5, v6)
+		v8 := math.Float32frombits(0x3f800000)
+		v9 := kernel.Pick(v7 < v8, v7, v8)
+		v10 := float32(math.Sqrt(float64(v9)))
+		v11 := a.figure.Ground
+		v12 := v1 - v11
+		v13 := a.figure.Peak
+		v14 := v13 - v11
+		v15 := v12 / v14
+		v16 := math.Float32frombits(0x00000000)
+		v17 := kernel.Pick(v15 > v16, v15, v16)
+		v18 := math.Float32frombits(0x3f800000)
+		v19 := kernel.Pick(v17 < v18, v17, v18)
+		v20 := float32(math.Sqrt(float64(v19)))
+		v21 := float32(v19 * v20)
+		v22 := float32(math.Sqrt(float64(v21)))
+		v23 := math.Float32frombits(0x3f933333)
+		v24 := float32(v22 * v23)
+		v25 := v24 - v10
+		v26 := a.figure.Share
+		v27 := float32(float64(v25)*float64(v26) + float64(v10))
+		v28 := float32(math.Sqrt(float64(v10)))
+		v29 := float32(v27 * v28)
+		v30 := math.Float32frombits(0x00000000)
+		v31 := kernel.Pick(v29 > v30, v29, v30)
+		v32 := math.Float32frombits(0x3f800000)
+		v33 := kernel.Pick(v31 < v32, v31, v32)
+		s34, p34 := a.Run.Coherence[:cap(a.Run.Coherence)], i
+		v35 := s34[p34]
+		v36 := math.Float32frombits(0xbdf5c28f)
+		v37 := v33 + v36
+		v38 := math.Float32frombits(0x40649249)
+		v39 := float32(v37 * v38)
+		v40 := math.Float32frombits(0x00000000)
+		v41 := kernel.Pick(v39 > v40, v39, v40)
+		v42 := math.Float32frombits(0x3f800000)
+		v43 := kernel.Pick(v41 < v42, v41, v42)
+		v44 := float32(v35 * v43)
+		s45, p45 := a.Run.Orientation[:cap(a.Run.Orientation)], i
+		v46 := s45[p45]
+		v47 := math.Float32frombits(0x41088889)
+		v48 := math.Float32frombits(0x44402000)
+		v49 := float32(float64(v46)*float64(v47) + float64(v48))
+		v50 := math.Float32frombits(0x00000000)
+		v51 := kernel.Pick(v49 > v50, v49, v50)
+		v52 := math.Float32frombits(0x44c00000)
+		v53 := kernel.Pick(v51 < v52, v51, v52)
+		s54, p54 := a.absorbed[:cap(a.absorbed)], 0
+		v55 := math.Float32frombits(uint32(int32(v53)))
+		v56 := math.Float32frombits(math.Float32bits(v55) << 2)
+		v57 := s54[p54+int(int32(math.Float32bits(v56)))]
+		v58 := s54[p54+1+int(int32(math.Float32bits(v56)))]
+		v59 := s54[p54+2+int(int32(math.Float32bits(v56)))]
+		v61 := math.Float32frombits(0x437f0000)
+		v62 := float32(v33 * v61)
+		v63 := math.Float32frombits(0x00000000)
+		v64 := kernel.Pick(v44 > v63, v44, v63)
+		v65 := math.Float32frombits(0x3f800000)
+		v66 := kernel.Pick(v64 < v65, v64, v65)
+		v67 := float32(v62 * v66)
+		v68 := math.Float32frombits(0x3f000000)
+		v69 := v62 + v68
+		v70 := float32(float64(v69) - float64(v67)*float64(v57))
+		v71 := float32(float64(v69) - float64(v67)*float64(v58))
+		v72 := float32(float64(v69) - float64(v67)*float64(v59))
+		v73 := math.Float32frombits(uint32(int32(v70)))
+		v74 := math.Float32frombits(uint32(int32(v71)))
+		v75 := math.Float32frombits(math.Float32bits(v74) << 8)
+		v76 := math.Float32frombits(math.Float32bits(v73) | math.Float32bits(v75))
+		v77 := math.Float32frombits(uint32(int32(v72)))
+		v78 := math.Float32frombits(math.Float32bits(v77) << 16)
+		v79 := math.Float32frombits(math.Float32bits(v76) | math.Float32bits(v78))
+		s80, p80 := a.dst[:cap(a.dst)], i
+		v81 := math.Float32frombits(0xff000000)
+		v82 := math.Float32frombits(math.Float32bits(v79) | math.Float32bits(v81))
+		binary.LittleEndian.PutUint32(s80[4*(p80):], math.Float32bits(v82))
+	}
+}
+
+func paintSharpOverlayCheck(a *paintArgs, n int) bool {
+	_ = a.Run.Coherence[:1*(n+0)]
+	_ = a.Run.Evidence[:1*(n+0)]
+	_ = a.Run.Orientation[:1*(n+0)]
+	_ = a.Run.Samples[:1*(n+0)]
+	_ = a.dst[:4*(n+0)]
+	return true
+}
+
+func paintSharpOverlayPortable(a *paintArgs, n int) {
+	for i := range n {
+		s0, p0 := a.Run.Samples[:cap(a.Run.Samples)], i
+		v1 := s0[p0]
+		s2, p2 := a.Run.Evidence[:cap(a.Run.Evidence)], i
+		v3 := s2[p2]
+		v4 := a.full
+		v5 := v3 / v4
+		v6 := math.Float32frombits(0x00000000)
+		v7 := kernel.Pick(v5 > v6, v5, v6)
+		v8 := math.Float32frombits(0x3f800000)
+		v9 := kernel.Pick(v7 < v8, v7, v8)
+		v10 := float32(math.Sqrt(float64(v9)))
+		v11 := a.figure.Ground
+		v12 := v1 - v11
+		v13 := a.figure.Peak
+		v14 := v13 - v11
+		v15 := v12 / v14
+		v16 := math.Float32frombits(0x00000000)
+		v17 := kernel.Pick(v15 > v16, v15, v16)
+		v18 := math.Float32frombits(0x3f800000)
+		v19 := kernel.Pick(v17 < v18, v17, v18)
+		v20 := float32(math.Sqrt(float64(v19)))
+		v21 := float32(v19 * v20)
+		v22 := float32(math.Sqrt(float64(v21)))
+		v23 := math.Float32frombits(0x3f933333)
+		v24 := float32(v22 * v23)
+		v25 := v24 - v10
+		v26 := a.figure.Share
+		v27 := float32(float64(v25)*float64(v26) + float64(v10))
+		v28 := float32(math.Sqrt(float64(v10)))
+		v29 := float32(v27 * v28)
+		v30 := math.Float32frombits(0x00000000)
+		v31 := kernel.Pick(v29 > v30, v29, v30)
+		v32 := math.Float32frombits(0x3f800000)
+		v33 := kernel.Pick(v31 < v32, v31, v32)
+		s34, p34 := a.Run.Coherence[:cap(a.Run.Coherence)], i
+		v35 := s34[p34]
+		v36 := math.Float32frombits(0xbdf5c28f)
+		v37 := v33 + v36
+		v38 := math.Float32frombits(0x40649249)
+		v39 := float32(v37 * v38)
+		v40 := math.Float32frombits(0x00000000)
+		v41 := kernel.Pick(v39 > v40, v39, v40)
+		v42 := math.Float32frombits(0x3f800000)
+		v43 := kernel.Pick(v41 < v42, v41, v42)
+		v44 := float32(v35 * v43)
+		s45, p45 := a.Run.Samples[:cap(a.Run.Samples)], i
+		v46 := s45[p45]
+		v47 := a.Contrast.Black
+		v48 := math.Float32frombits(0x7fffffff)
+		v49 := math.Float32frombits(math.Float32bits(v46) & math.Float32bits(v48))
+		v50 := math.Float32frombits(0x7f7fffff)
+		v51 := v49 <= v50
+		v52 := v46 - v47
+		v53 := a.Contrast.White
+		v54 := v53 - v47
+		v55 := math.Float32frombits(0x00800000)
+		v56 := kernel.Pick(v54 > v55, v54, v55)
+		v57 := v52 / v56
+		v58 := math.Float32frombits(0x00000000)
+		v59 := kernel.Pick(v51, v57, v58)
+		v60 := math.Float32frombits(0x00000000)
+		v61 := kernel.Pick(v59 > v60, v59, v60)
+		v62 := math.Float32frombits(0x3f800000)
+		v63 := kernel.Pick(v61 < v62, v61, v62)
+		s64, p64 := a.Run.Orientation[:cap(a.Run.Orientation)], i
+		v65 := s64[p64]
+		v66 := math.Float32frombits(0x41088889)
+		v67 := math.Float32frombits(0x44402000)
+		v68 := float32(float64(v65)*float64(v66) + float64(v67))
+		v69 := math.Float32frombits(0x00000000)
+		v70 := kernel.Pick(v68 > v69, v68, v69)
+		v71 := math.Float32frombits(0x44c00000)
+		v72 := kernel.Pick(v70 < v71, v70, v71)
+		s73, p73 := a.absorbed[:cap(a.absorbed)], 0
+		v74 := math.Float32frombits(uint32(int32(v72)))
+		v75 := math.Float32frombits(math.Float32bits(v74) << 2)
+		v76 := s73[p73+int(int32(math.Float32bits(v75)))]
+		v77 := s73[p73+1+int(int32(math.Float32bits(v75)))]
+		v78 := s73[p73+2+int(int32(math.Float32bits(v75)))]
+		v80 := math.Float32frombits(0x437f0000)
+		v81 := float32(v63 * v80)
+		v82 := math.Float32frombits(0x00000000)
+		v83 := kernel.Pick(v44 > v82, v44, v82)
+		v84 := math.Float32frombits(0x3f800000)
+		v85 := kernel.Pick(v83 < v84, v83, v84)
+		v86 := float32(v81 * v85)
+		v87 := math.Float32frombits(0x3f000000)
+		v88 := v81 + v87
+		v89 := float32(float64(v88) - float64(v86)*float64(v76))
+		v90 := float32(float64(v88) - float64(v86)*float64(v77))
+		v91 := float32(float64(v88) - float64(v86)*float64(v78))
+		v92 := math.Float32frombits(uint32(int32(v89)))
+		v93 := math.Float32frombits(uint32(int32(v90)))
+		v94 := math.Float32frombits(math.Float32bits(v93) << 8)
+		v95 := math.Float32frombits(math.Float32bits(v92) | math.Float32bits(v94))
+		v96 := math.Float32frombits(uint32(int32(v91)))
+		v97 := math.Float32frombits(math.Float32bits(v96) << 16)
+		v98 := math.Float32frombits(math.Float32bits(v95) | math.Float32bits(v97))
+		s99, p99 := a.dst[:cap(a.dst)], i
+		v100 := math.Float32frombits(0xff000000)
+		v101 := math.Float32frombits(math.Float32bits(v98) | math.Float32bits(v100))
+		binary.LittleEndian.PutUint32(s99[4*(p99):], math.Float32bits(v101))
+	}
+}
+
 func paintBackdropCheck(a *paintArgs, n int) bool {
 	_ = a.Run.Samples[:1*(n+0)]
 	_ = a.dst[:4*(n+0)]
@@ -207,5 +420,7 @@ func paintBackdropPortable(a *paintArgs, n int) {
 func init() {
 	kernel.Bind("paintHue", kernel.Portable, paintHueCheck, paintHuePortable)
 	kernel.Bind("paintOverlay", kernel.Portable, paintOverlayCheck, paintOverlayPortable)
+	kernel.Bind("paintSharpHue", kernel.Portable, paintSharpHueCheck, paintSharpHuePortable)
+	kernel.Bind("paintSharpOverlay", kernel.Portable, paintSharpOverlayCheck, paintSharpOverlayPortable)
 	kernel.Bind("paintBackdrop", kernel.Portable, paintBackdropCheck, paintBackdropPortable)
 }

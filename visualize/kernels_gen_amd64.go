@@ -13,11 +13,19 @@ func paintHueAVX512(a *paintArgs, n int)
 func paintOverlayAVX512(a *paintArgs, n int)
 
 //go:noescape
+func paintSharpHueAVX512(a *paintArgs, n int)
+
+//go:noescape
+func paintSharpOverlayAVX512(a *paintArgs, n int)
+
+//go:noescape
 func paintBackdropAVX512(a *paintArgs, n int)
 
 func init() {
 	kernel.Bind("paintHue", kernel.AVX512, paintHueCheck, paintHueAVX512)
 	kernel.Bind("paintOverlay", kernel.AVX512, paintOverlayCheck, paintOverlayAVX512)
+	kernel.Bind("paintSharpHue", kernel.AVX512, paintSharpHueCheck, paintSharpHueAVX512)
+	kernel.Bind("paintSharpOverlay", kernel.AVX512, paintSharpOverlayCheck, paintSharpOverlayAVX512)
 	kernel.Bind("paintBackdrop", kernel.AVX512, paintBackdropCheck, paintBackdropAVX512)
 }
 
@@ -28,10 +36,18 @@ func paintHueAVX2(a *paintArgs, n int)
 func paintOverlayAVX2(a *paintArgs, n int)
 
 //go:noescape
+func paintSharpHueAVX2(a *paintArgs, n int)
+
+//go:noescape
+func paintSharpOverlayAVX2(a *paintArgs, n int)
+
+//go:noescape
 func paintBackdropAVX2(a *paintArgs, n int)
 
 func init() {
 	kernel.Bind("paintHue", kernel.AVX2, paintHueCheck, paintHueAVX2)
 	kernel.Bind("paintOverlay", kernel.AVX2, paintOverlayCheck, paintOverlayAVX2)
+	kernel.Bind("paintSharpHue", kernel.AVX2, paintSharpHueCheck, paintSharpHueAVX2)
+	kernel.Bind("paintSharpOverlay", kernel.AVX2, paintSharpOverlayCheck, paintSharpOverlayAVX2)
 	kernel.Bind("paintBackdrop", kernel.AVX2, paintBackdropCheck, paintBackdropAVX2)
 }

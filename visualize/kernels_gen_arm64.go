@@ -13,10 +13,18 @@ func paintHueNEON(a *paintArgs, n int)
 func paintOverlayNEON(a *paintArgs, n int)
 
 //go:noescape
+func paintSharpHueNEON(a *paintArgs, n int)
+
+//go:noescape
+func paintSharpOverlayNEON(a *paintArgs, n int)
+
+//go:noescape
 func paintBackdropNEON(a *paintArgs, n int)
 
 func init() {
 	kernel.Bind("paintHue", kernel.NEON, paintHueCheck, paintHueNEON)
 	kernel.Bind("paintOverlay", kernel.NEON, paintOverlayCheck, paintOverlayNEON)
+	kernel.Bind("paintSharpHue", kernel.NEON, paintSharpHueCheck, paintSharpHueNEON)
+	kernel.Bind("paintSharpOverlay", kernel.NEON, paintSharpOverlayCheck, paintSharpOverlayNEON)
 	kernel.Bind("paintBackdrop", kernel.NEON, paintBackdropCheck, paintBackdropNEON)
 }

@@ -35,15 +35,23 @@ type Painter struct {
 	Exposure Exposure
 }
 
-// Hue paints a run with its evidence as brightness. Pixels with no estimate are black.
+// Hue paints a run with its evidence as brightness, which the exposure's Figure sharpens if the run has its samples.
+// Pixels with no estimate are black.
 func (p Painter) Hue(dst *image.RGBA, run raster.Run) error {
+	if p.Exposure.Figure != nil && run.Samples != nil {
+		return p.paint(paintSharpHue, dst, run, run.Orientation, run.Coherence, run.Evidence, run.Samples)
+	}
 	return p.paint(paintHue, dst, run, run.Orientation, run.Coherence, run.Evidence)
 }
 
 // Overlay paints a run with the picture's own samples as brightness.
 // Colour fades where the evidence is weak, so that a flat background stays grey.
 func (p Painter) Overlay(dst *image.RGBA, run raster.Run) error {
-	return p.paint(paintOverlay, dst, run, run.Orientation, run.Coherence, run.Evidence, run.Samples)
+	overlay := paintOverlay
+	if p.Exposure.Figure != nil {
+		overlay = paintSharpOverlay
+	}
+	return p.paint(overlay, dst, run, run.Orientation, run.Coherence, run.Evidence, run.Samples)
 }
 
 // Backdrop paints the samples alone, at half brightness so that glyphs stand out on them.
@@ -63,6 +71,9 @@ func (p Painter) paint(k *kernel.Kernel[paintArgs], dst *image.RGBA, run raster.
 	}
 	pixels := dst.Pix[dst.PixOffset(run.X, run.Y):][:4*run.Len()]
 	a := paintArgs{dst: pixels, Run: run, absorbed: absorptions[p.Colormap.known()](), full: p.Exposure.Evidence, Contrast: p.Exposure.Contrast}
+	if p.Exposure.Figure != nil {
+		a.figure = *p.Exposure.Figure
+	}
 	whole := run.Len() / kernel.Block * kernel.Block
 	k.Run(&a, whole)
 	if whole < run.Len() { // a whole block would overwrite the pixels beside the run
@@ -81,6 +92,7 @@ func (p Painter) paint(k *kernel.Kernel[paintArgs], dst *image.RGBA, run raster.
 type paintArgs struct {
 	raster.Run
 	Contrast
+	figure   Figure
 	dst      []byte
 	absorbed []float32
 	full     float32
@@ -89,6 +101,11 @@ type paintArgs struct {
 // strength is in [0, 1]. The root keeps weak structure visible beside strong edges.
 func (a *paintArgs) strength(k *kernel.Builder) kernel.Value {
 	return k.Load(&a.Evidence).Div(k.Param(&a.full)).Clamp(0, 1).Sqrt()
+}
+
+func colourful(brightness kernel.Value) kernel.Value {
+	const greyBelow, fullFrom = 0.12, 0.4
+	return brightness.AddConst(-greyBelow).MulConst(1/(fullFrom-greyBelow)).Clamp(0, 1)
 }
 
 func (a *paintArgs) grey(k *kernel.Builder) kernel.Value {
@@ -116,6 +133,15 @@ var (
 	})
 	paintOverlay = kernel.Define("paintOverlay", func(k *kernel.Builder, a *paintArgs) {
 		a.colour(k, k.Load(&a.Coherence).Mul(a.strength(k).MulConst(2).AtMost(1)), a.grey(k))
+	})
+	// Coarse levels give the background near a structure its orientation, so both of these take the colour from what is dim.
+	paintSharpHue = kernel.Define("paintSharpHue", func(k *kernel.Builder, a *paintArgs) {
+		brightness := a.figure.brightness(k, k.Load(&a.Samples), a.strength(k))
+		a.colour(k, k.Load(&a.Coherence).Mul(colourful(brightness)), brightness)
+	})
+	paintSharpOverlay = kernel.Define("paintSharpOverlay", func(k *kernel.Builder, a *paintArgs) {
+		brightness := a.figure.brightness(k, k.Load(&a.Samples), a.strength(k))
+		a.colour(k, k.Load(&a.Coherence).Mul(colourful(brightness)), a.grey(k))
 	})
 	paintBackdrop = kernel.Define("paintBackdrop", func(k *kernel.Builder, a *paintArgs) {
 		level := a.grey(k).MulAdd(k.Const(127.5), k.Const(0.5))

@@ -1,6 +1,7 @@
 package visualize_test
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"strings"
@@ -9,7 +10,9 @@ import (
 	"github.com/lucasb-eyer/go-colorful"
 
 	"github.com/orientpipe/orientpipe/measure"
+	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
+	"github.com/orientpipe/orientpipe/samples"
 	"github.com/orientpipe/orientpipe/visualize"
 )
 
@@ -89,6 +92,38 @@ func TestAGlyphRunsAlongItsVectorWithinItsCell(t *testing.T) {
 		}
 		if got := math.Atan2(2*xy, xx-yy) * 90 / math.Pi; math.Abs(math.Remainder(got-c.onScreen, 180)) > 0.3 || len(levels) < 4 {
 			t.Errorf("%v: the ink runs at %g degrees, in %d levels", c, got, len(levels))
+		}
+	}
+}
+
+func TestAThickFibreIsSolidOnABackgroundWithoutColour(t *testing.T) {
+	for _, sign := range []float32{1, -1} {
+		picture := samples.Noise(200, 200, 1).Image
+		for i := range picture.Pix {
+			if x := i % 200; x >= 40 && x < 70 {
+				picture.Pix[i] += sign * 10
+			}
+		}
+		var pool pipeline.Pool
+		var field pipeline.Field
+		page, err := pool.Prepare(t.Context(), picture, nil, pipeline.Disturbance{AsIs: true})
+		if err == nil {
+			err = pool.Estimate(t.Context(), &field, page, pipeline.Default())
+		}
+		hue, hueErr := visualize.Hue(&field, visualize.OrientationJ)
+		if err := cmp.Or(err, hueErr); err != nil {
+			t.Fatal(err)
+		}
+		// Upright is red.
+		redness := func(x int) (mean float64) {
+			for y := range 200 {
+				c := hue.RGBAAt(x, y)
+				mean += (float64(c.R) - float64(c.G)) / 200
+			}
+			return mean
+		}
+		if inside, beside := redness(55), redness(82); inside < 120 || beside > 20 {
+			t.Errorf("sign %v: red leads by %.0f in the fibre's middle, and by %.0f beside it", sign, inside, beside)
 		}
 	}
 }

@@ -44,6 +44,9 @@ func (e *estimatorFlags) settings() (estimator.Estimator, error) {
 	override(e.flags, "weight", &r.Weight, e.given.Weight)
 	override(e.flags, "channels", &r.Channels, e.given.Channels)
 	override(e.flags, "decoder", &r.Decoder, e.given.Decoder)
+	if r.Inner == pipeline.Auto || r.Presmooth == pipeline.Auto {
+		return r, errors.New("--inner and --presmooth take a length; only --sigma can be auto")
+	}
 	return r, nil
 }
 

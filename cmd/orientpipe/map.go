@@ -24,13 +24,13 @@ summary.csv, histogram.csv and report.html. An INPUT is a file, or a folder that
 
 Angles run along the structure, in degrees from -90 to 90: 0 is horizontal, and "/" is +45.
 In a map, hue is the angle (see legend.png), saturation the coherence, and brightness
-the evidence. The defaults below are those of the default preset.
+the structure. The defaults below are those of the default preset.
 
 ` + outputHelp() + "\n\n" + decoderHelp(),
 		Example: `  orientpipe map images -o out
   orientpipe map control treated -o out --save hue,overlay,orientation
   orientpipe map mesh.tif -o out --preset crossings --save vectors,second
-  orientpipe map cells -o out --mask masks --sigma 2`,
+  orientpipe map cells -o out --mask masks`,
 	}
 	var s maps.Settings
 	flags := cmd.Flags()

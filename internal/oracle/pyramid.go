@@ -134,7 +134,7 @@ func (o Pyramid) fuse(own, wide, coarser stack, gate Plane, gain, veto float64) 
 			purity = 1 - 1e-4
 		}
 		for j := range c {
-			c[j] += parent[j] * gain * gate.at(x, y, 0) * (1 - purity) / math.Pow(1+veto*conflict, 2)
+			c[j] += parent[j] * gain * gate.at(x, y, 0) * (1 - purity) / ((1 + veto*conflict) * (1 + veto*conflict))
 		}
 		return c
 	})

@@ -71,7 +71,7 @@ func (s Settings) parse() (plan, error) {
 	p.format, errs[3] = imageio.ParseStackFormat(s.Format)
 	p.colormap, errs[4] = visualize.ParseColormap(s.Colormap)
 	p.Save, errs[5] = parseSave(s.Save)
-	return p, cmp.Or(s.Recipe().Validate(), s.Disturbance.Validate(),
+	return p, cmp.Or(s.Recipe().Validate(), s.Validate(),
 		fault.InSetting("vote", errs[0]), fault.InSetting("pages", errs[1]), fault.InSetting("plane", errs[2]),
 		fault.InSetting("format", errs[3]), fault.InSetting("colormap", errs[4]), fault.InSetting("save", cmp.Or(errs[5], p.checkSave())),
 		fault.CheckRange("pixel-aspect", cmp.Or(s.PixelAspect, 1), 0.01, 100), p.options.Validate())

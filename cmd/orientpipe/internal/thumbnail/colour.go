@@ -14,12 +14,7 @@ type Colour struct {
 
 // NewColour prepares to reduce a picture of size full to size reduced, which is no larger.
 func NewColour(full, reduced image.Point) *Colour {
-	// Maps are smooth over a few pixels, so one tap is enough until they shrink by more than that.
-	most := 1
-	if full.X > 4*reduced.X || full.Y > 4*reduced.Y {
-		most = 2
-	}
-	c := &Colour{sampler: newSampler(full, reduced, most)}
+	c := &Colour{sampler: newSampler(full, reduced, 2)}
 	c.picked = make([]uint32, len(c.columns.at)*len(c.rows.at))
 	return c
 }
