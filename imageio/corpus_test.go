@@ -39,7 +39,7 @@ func TestCorpusVariants(t *testing.T) {
 	var manifest struct{ Files map[string]variant }
 	check(t, json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "manifest.json")))(t), &manifest))
 	refused := map[string]string{
-		"anim.png": "animated PNG", "anim.webp": "animated WebP", "avif_rgb8.avif": "AVIF", "heic_rgb8.heic": "HEIC",
+		"anim.png": "animated PNG", "anim.webp": "animated WebP",
 		"jpeg_progressive_restart.jpg": "restart markers", "bad_lfs_pointer.tif": "Git LFS", "._png_grey8.png": "AppleDouble",
 		"bad_huge.png": "60000 x 60000", "bad_huge.jpg": "60000 x 60000", "bad_huge.tif": "60000 x 60000",
 	}
@@ -116,10 +116,6 @@ func TestCorpusPublicFilesAreRead(t *testing.T) {
 				src := must(f.Source(i, raster.Luma))(t)
 				// One column needs every strip.
 				err := src.Read(image.Rect(p.Width-1, 0, p.Width, p.Height), make([]float32, p.Height), 1)
-				if filepath.Base(path) == "testfax4.tiff" {
-					wantError(t, err, "CCITT fax")
-					return
-				}
 				check(t, err)
 				if p.Width*p.Height < 1<<20 {
 					checkRectangles(t, src, 1)
@@ -155,4 +151,10 @@ func TestCorpusPicturesThatAreTheSame(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Its encoder wrote runs of no length. The sums are libtiff's.
+func TestCorpusFaxWithEmptyRuns(t *testing.T) {
+	f := openPath(t, filepath.Join(fromEnvironment(t, "ORIENTPIPE_CORPUS"), "public", "libtiff", "testfax4.tiff"))
+	listedSeries{Axes: []string{"Y", "X"}, Shape: []int{3369, 2453}, First: listedSums{7404371, 932947934}, Last: listedSums{7404371, 932947934}}.checkPlane(t, f, 0, 0, 1)
 }

@@ -1,13 +1,16 @@
 // Package imageio reads image files as users save them, and streams pictures and float32 planes out.
 //
-// It reads TIFF, NPY, PNG, JPEG, GIF, BMP, WebP and PBM/PGM/PPM, by content and at full depth.
-// TIFF, NPY and binary PGM/PPM are read piece by piece, so a page need not fit in memory.
+// It reads TIFF, NPY, the usual photo formats, and what microscopes and scanners write: CZI, ND2, LIF, OME-Zarr, MRC, NIfTI
+// and DICOM. It goes by content. Most are read piece by piece, so a page need not fit in memory.
 // Errors name their cause but not the file.
 package imageio
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"image"
+	"io"
 	"io/fs"
 	"math"
 	"sync"
@@ -28,7 +31,7 @@ const (
 	MaxMemory = stored.MaxMemory
 )
 
-// Dataset is an open image file. It is safe for concurrent use.
+// Dataset is an open image file, or a folder that has [Members]. It is safe for concurrent use.
 type Dataset struct {
 	// Format is the name of one of [Formats].
 	Format string
@@ -37,6 +40,8 @@ type Dataset struct {
 	Series []Series
 	// Sequential says that each page is made from the one before, so that opening them out of order is slow.
 	Sequential bool
+	// FromImageJ says that ImageJ wrote the file.
+	FromImageJ bool
 
 	pictures []stored.Picture
 	close    func() error
@@ -47,35 +52,74 @@ func Open(path string) (*Dataset, error) { return OpenFS(hostFS{}, path) }
 
 // OpenFS is Open within a file system, whose files must be io.ReaderAts.
 func OpenFS(fsys fs.FS, name string) (*Dataset, error) {
-	in, err := openEntry(fsys, name)
-	if err != nil {
-		return nil, err
+	if fsys == nil {
+		return nil, errors.New("there is no file system to open it in")
 	}
-	d := &Dataset{close: sync.OnceValue(in.Close)}
-	if err := d.readHeaders(in); err != nil {
-		_ = in.Close() // nothing was written
+	d := new(Dataset)
+	read := d.readFile
+	if info, err := fs.Stat(fsys, name); err == nil && info.IsDir() {
+		read = d.readFolder
+	}
+	format, err := read(fsys, name)
+	if err == nil {
+		err = d.describe(format)
+	}
+	if err != nil {
+		_ = d.Close() // nothing was written
 		return nil, err
 	}
 	return d, nil
 }
 
-func (d *Dataset) readHeaders(in entry) error {
-	format, err := identify(in.SectionReader)
+func (d *Dataset) readFolder(fsys fs.FS, name string) (Format, error) {
+	format, members := identifyFolder(fsys, name)
+	if members == nil {
+		return format, errors.New("not a regular file, a Zarr or a folder of one DICOM series")
+	}
+	var err error
+	d.pictures, err = format.openFolder(fsys, name, members)
+	return format, err
+}
+
+func (d *Dataset) readFile(fsys fs.FS, name string) (Format, error) {
+	in, err := openEntry(fsys, headerOf(fsys, name))
 	if err != nil {
+		return Format{}, err
+	}
+	files := []io.Closer{in.Closer}
+	in.keep = func(other io.Closer) { files = append(files, other) }
+	d.close = sync.OnceValue(func() (err error) {
+		for _, file := range files {
+			err = cmp.Or(err, file.Close())
+		}
 		return err
+	})
+	format, err := identify(&in)
+	if err == nil && format.ConvertTo != "" {
+		err = stored.Unsupported(format.Name, format.ConvertTo)
 	}
-	if format.ConvertTo != "" {
-		return unsupported(format.Name, format.ConvertTo)
+	if err == nil {
+		d.pictures, err = format.open(in)
 	}
-	if d.pictures, err = format.open(in); err != nil {
-		return err
+	return format, err
+}
+
+func (d *Dataset) describe(format Format) error {
+	if len(d.pictures) == 0 {
+		return fmt.Errorf("this %s holds no picture", format.Name)
 	}
-	d.Format, d.Sequential = format.Name, d.pictures[0].Sequential
+	d.Format, d.Sequential, d.FromImageJ = format.Name, d.pictures[0].Sequential, d.pictures[0].ImageJ
 	for i, s := range d.pictures {
 		size := displayedSize(s, s.Orientation)
+		if s.PixelAspect == 0 && s.Series != nil {
+			s.PixelAspect = s.Series.Spacing[1] / s.Series.Spacing[0]
+		}
 		p := Page{
 			Width: size.X, Height: size.Y, PixelAspect: plausibleAspect(s.PixelAspect),
-			Channel: s.Channel, Slice: s.Slice, Time: s.Time, Memory: s.Memory,
+			Channel: s.Channel, Slice: s.Slice, Time: s.Time, Memory: s.Memory, Note: s.Note,
+		}
+		if s.Orientation > 1 && s.Orientation <= 8 && !s.Untagged {
+			p.Orientation = int(s.Orientation)
 		}
 		if s.Orientation.Transposes() {
 			p.PixelAspect = 1 / p.PixelAspect
@@ -85,6 +129,7 @@ func (d *Dataset) readHeaders(in entry) error {
 		}
 		p.Series = len(d.Series) - 1
 		d.Series[p.Series].add(p)
+		p.Spacing = d.Series[p.Series].Spacing
 		d.Pages = append(d.Pages, p)
 	}
 	return nil
@@ -142,6 +187,10 @@ func (d *Dataset) open(page, level int, request stored.Request) (raster.Source, 
 	src, err := levels[level].Open(request)
 	if err != nil {
 		return nil, err
+	}
+	if info := src.Info(); level == 0 && full.DataBar > 0 && d.Pages[page].Orientation == 0 {
+		info.DataBar = full.DataBar
+		src = raster.WithInfo(src, info)
 	}
 	return full.Orientation.Display(src, d.Pages[page].PixelAspect), nil
 }

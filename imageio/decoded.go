@@ -16,8 +16,9 @@ import (
 
 // decoded is the header of a picture that a library decodes whole.
 type decoded struct {
-	format        string
-	width, height int
+	// samples is the picture's Type, unless that is 8-bit colour.
+	format, samples string
+	width, height   int
 	// leastBytes is the shortest file, and heldBytes the memory, for each pixel.
 	leastBytes, heldBytes float64
 	pixelAspect           float64
@@ -34,10 +35,9 @@ func (d *decoded) pages(r *io.SectionReader) ([]stored.Picture, error) {
 	if pixels*d.leastBytes > float64(r.Size()) {
 		return nil, stored.TooShort(d.width, d.height)
 	}
-	orientation, exifAspect := tiff.Exif(d.exif)
 	page := stored.Picture{
-		Width: d.width, Height: d.height, Orientation: orientation,
-		PixelAspect: cmp.Or(d.pixelAspect, exifAspect), Memory: int64(pixels * d.heldBytes),
+		Width: d.width, Height: d.height, Orientation: tiff.ExifOrientation(d.exif), Type: cmp.Or(d.samples, "uint8 RGB"),
+		PixelAspect: d.pixelAspect, Memory: int64(pixels * d.heldBytes),
 	}
 	page.Open = func(request stored.Request) (raster.Source, error) {
 		img, err := decodeWith(d.format, r, d.decode)
@@ -107,14 +107,13 @@ func decodingError(format string, err error) error {
 	return fmt.Errorf("cannot decode the %s: %w", format, err)
 }
 
-// readBytes returns part of a file, whose length is checked before it is allocated.
-func readBytes(r *io.SectionReader, offset, length int64) ([]byte, error) {
-	if offset+length > r.Size() {
-		return nil, stored.ErrTruncated
-	}
-	data := make([]byte, length)
-	return data, stored.ReadAt(r, data, offset)
-}
-
 // maxExif is as much of an EXIF block as is read. The orientation is near its start.
 const maxExif = 1 << 20
+
+// typeOf returns what decoded.samples is for a library's colour model.
+func typeOf(model color.Model) string {
+	if _, indexed := model.(color.Palette); indexed {
+		return "uint8 palette"
+	}
+	return map[color.Model]string{color.GrayModel: "uint8", color.Gray16Model: "uint16", color.RGBA64Model: "uint16 RGB", color.NRGBA64Model: "uint16 RGB"}[model]
+}

@@ -1,12 +1,13 @@
 package imageio
 
 import (
-	"errors"
 	"io"
 	"io/fs"
 	"os"
 
-	"github.com/orientpipe/orientpipe/internal/fault"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/orientpipe/orientpipe/imageio/internal/stored"
 )
 
 // entry is the open file by which a dataset is known, and where that lies, for formats that have further files.
@@ -16,40 +17,32 @@ type entry struct {
 	io.Closer
 	fsys fs.FS
 	name string
+	// keep takes a further file, to be closed with the dataset.
+	keep func(io.Closer)
 }
 
 func openEntry(fsys fs.FS, name string) (entry, error) {
-	if fsys == nil {
-		return entry{}, errors.New("there is no file system to open it in")
-	}
-	// Stat comes first because opening a named pipe would block.
-	info, err := fs.Stat(fsys, name)
-	if err != nil {
-		return entry{}, fault.WithoutPath(err)
-	}
-	if !info.Mode().IsRegular() {
-		return entry{}, errors.New("not a regular file")
-	}
-	file, err := fsys.Open(name)
-	if err != nil {
-		return entry{}, fault.WithoutPath(err)
-	}
-	r, ok := file.(io.ReaderAt)
-	if !ok {
-		return entry{}, errors.Join(errors.New("the file cannot be read out of order: copy it to a disk first"), file.Close())
-	}
-	return entry{io.NewSectionReader(pathlessReader{r}, 0, info.Size()), file, fsys, name}, nil
+	file, closer, err := stored.OpenFile(fsys, name)
+	return entry{SectionReader: file, Closer: closer, fsys: fsys, name: name}, err
 }
 
-type pathlessReader struct{ io.ReaderAt }
+const gzipMagic = "\x1f\x8b\x08"
 
-func (r pathlessReader) ReadAt(dst []byte, offset int64) (int, error) {
-	n, err := r.ReaderAt.ReadAt(dst, offset)
-	return n, fault.WithoutPath(err)
+// gunzipped returns a file's content, whose Size is only the most that it can be.
+func gunzipped(r *io.SectionReader) *io.SectionReader {
+	stream := stored.NewStream(func() (io.Reader, error) { return gzip.NewReader(buffered(r)) })
+	return io.NewSectionReader(stream, 0, stored.MaxDeflateRatio*r.Size())
+}
+
+// content returns what a layout of the entry's samples reads.
+func (in entry) content() io.ReaderAt {
+	r, _, _ := in.Outer()
+	return r
 }
 
 // hostFS takes any of the system's paths. os.DirFS refuses those that are not UTF-8.
 type hostFS struct{}
 
-func (hostFS) Open(path string) (fs.File, error)     { return os.Open(path) }
-func (hostFS) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
+func (hostFS) Open(path string) (fs.File, error)          { return os.Open(path) }
+func (hostFS) Stat(path string) (fs.FileInfo, error)      { return os.Stat(path) }
+func (hostFS) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }

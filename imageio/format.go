@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,6 +26,11 @@ type Format struct {
 	recognises func(head head) bool
 	// open reads the headers.
 	open func(in entry) ([]stored.Picture, error)
+	// A format that can be a folder has members, which returns those of its entries that are one dataset, or nil.
+	members    func(fsys fs.FS, folder string) []string
+	openFolder func(fsys fs.FS, folder string, members []string) ([]stored.Picture, error)
+	// gzipped says that its files may be compressed as a whole.
+	gzipped bool
 }
 
 var formats []Format
@@ -45,8 +51,7 @@ func oneFile(read func(*io.SectionReader) ([]stored.Picture, error)) func(entry)
 // IsImage reports whether a file's extension, or else its first bytes, say that it is an image.
 // That includes image formats that Open refuses by name, so that they are not passed over silently.
 func IsImage(path string) bool {
-	extension := strings.ToLower(filepath.Ext(path))
-	if slices.ContainsFunc(formats, func(f Format) bool { return slices.Contains(f.Extensions, extension) }) {
+	if slices.ContainsFunc(formats, func(f Format) bool { return f.hasExtension(path) }) {
 		return true
 	}
 	in, err := openEntry(hostFS{}, path)
@@ -54,17 +59,47 @@ func IsImage(path string) bool {
 		return false
 	}
 	defer func() { _ = in.Close() }() // nothing was written
-	_, err = identify(in.SectionReader)
-	return err == nil
+	_, err = identify(&in)
+	return err == nil && !strings.EqualFold(filepath.Base(path), "DICOMDIR") // an index, with no pixels
+}
+
+func (f Format) hasExtension(path string) bool {
+	if f.gzipped {
+		path = strings.TrimSuffix(path, ".gz")
+	}
+	return slices.Contains(f.Extensions, strings.ToLower(filepath.Ext(path)))
+}
+
+// Members returns the names in a folder that together are one image, as a Zarr or a series of DICOM files are.
+// Open takes such a folder. For any other, it returns nil.
+func Members(folder string) []string {
+	_, members := identifyFolder(hostFS{}, folder)
+	return members
+}
+
+func identifyFolder(fsys fs.FS, folder string) (Format, []string) {
+	for _, f := range formats {
+		if f.members != nil {
+			if members := f.members(fsys, folder); members != nil {
+				return f, members
+			}
+		}
+	}
+	return Format{}, nil
 }
 
 // head is as much of a file's start as any format needs to be recognised.
 type head string
 
+const headBytes = 512
+
 func readHead(r *io.SectionReader) (head, error) {
-	start := make([]byte, min(r.Size(), 64))
-	err := stored.ReadAt(r, start, 0)
-	return head(start), err
+	start := make([]byte, headBytes)
+	n, err := r.ReadAt(start, 0)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head(start[:n]), err
 }
 
 // has reports whether one of the signatures stands at offset.
@@ -79,14 +114,23 @@ func startsWith(signatures ...string) func(head) bool {
 
 var errEmpty = errors.New("empty file")
 
-func identify(r *io.SectionReader) (Format, error) {
-	h, err := readHead(r)
+// identify makes a gzipped entry read as its content.
+func identify(in *entry) (Format, error) {
+	h, err := readHead(in.SectionReader)
+	gzipped := h.has(0, gzipMagic)
+	if err == nil && gzipped {
+		in.SectionReader = gunzipped(in.SectionReader)
+		h, err = readHead(in.SectionReader)
+	}
 	if err != nil {
 		return Format{}, err
 	}
 	var readable []string
 	for _, f := range formats {
-		if f.recognises(h) {
+		if f.recognises != nil && f.recognises(h) || f.recognises == nil && f.hasExtension(in.name) {
+			if gzipped && !f.gzipped {
+				f.Name, f.ConvertTo = "gzipped "+f.Name, "a plain file, with gunzip"
+			}
 			return f, nil
 		}
 		if f.ConvertTo == "" {
@@ -94,6 +138,8 @@ func identify(r *io.SectionReader) (Format, error) {
 		}
 	}
 	switch {
+	case gzipped && len(h) < headBytes:
+		return Format{}, stored.ErrTruncated
 	case h == "":
 		return Format{}, errEmpty
 	case h.has(0, "version https://git-lfs"):
@@ -103,8 +149,4 @@ func identify(r *io.SectionReader) (Format, error) {
 	}
 	last := len(readable) - 1
 	return Format{}, fmt.Errorf("not an image: its content is not %s or %s", strings.Join(readable[:last], ", "), readable[last])
-}
-
-func unsupported(format, instead string) error {
-	return fmt.Errorf("%s is not supported: convert it to %s", format, instead)
 }

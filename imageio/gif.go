@@ -42,12 +42,12 @@ func gifPages(r *io.SectionReader) ([]stored.Picture, error) {
 		return nil, decodingError("GIF", err)
 	}
 	a := &animation{file: r, ends: ends}
-	if a.header, err = readBytes(r, 0, ends[0]); err != nil {
+	if a.header, err = stored.Bytes(r, 0, ends[0]); err != nil {
 		return nil, err
 	}
 	width, height := int(binary.LittleEndian.Uint16(a.header[6:])), int(binary.LittleEndian.Uint16(a.header[8:]))
 	a.bounds = image.Rect(0, 0, width, height)
-	d := decoded{width: width, height: height, leastBytes: 1.0 / maxLZWRatio, heldBytes: 9}
+	d := decoded{samples: "uint8 palette", width: width, height: height, leastBytes: 1.0 / maxLZWRatio, heldBytes: 9}
 	if ratio := a.header[12]; ratio != 0 {
 		d.pixelAspect = 64 / (float64(ratio) + 15)
 	}

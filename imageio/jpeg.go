@@ -8,8 +8,8 @@ import (
 	"image/jpeg"
 	"io"
 
+	"github.com/orientpipe/orientpipe/imageio/internal/codec"
 	"github.com/orientpipe/orientpipe/imageio/internal/stored"
-	"github.com/orientpipe/orientpipe/imageio/internal/tiff"
 )
 
 func init() {
@@ -36,7 +36,7 @@ const (
 // jpegPages walks the segments before the first scan, for what image/jpeg does not tell.
 func jpegPages(r *io.SectionReader) ([]stored.Picture, error) {
 	be := binary.BigEndian
-	d := decoded{format: "JPEG", leastBytes: 1.0 / tiff.MaxJPEGRatio, decode: jpeg.Decode}
+	d := decoded{format: "JPEG", leastBytes: 1.0 / codec.MaxJPEGRatio, decode: jpeg.Decode}
 	var progressive, subsampled, restarts bool
 	in := buffered(r)
 	for {
@@ -46,17 +46,14 @@ func jpegPages(r *io.SectionReader) ([]stored.Picture, error) {
 		}
 		switch {
 		case marker == jpegJFIF && len(data) >= 12 && bytes.HasPrefix(data, []byte("JFIF\x00")):
-			// Equal densities are a default, and leave the word to EXIF.
-			if x, y := be.Uint16(data[8:]), be.Uint16(data[10:]); x != y {
-				d.pixelAspect = float64(x) / float64(y)
-			}
+			d.pixelAspect = float64(be.Uint16(data[8:])) / float64(be.Uint16(data[10:]))
 		case marker == jpegExif && d.exif == nil && bytes.HasPrefix(data, []byte("Exif\x00")):
 			d.exif = data
 		case marker == jpegRestarts && len(data) == 2:
 			restarts = be.Uint16(data) > 0
 		case marker >= jpegBaseline && marker <= jpegLastFrame && marker != jpegHuffman:
 			if marker > jpegProgressive || len(data) < 9 || data[0] != 8 {
-				return nil, unsupported("a 12-bit, lossless or arithmetic-coded JPEG", "PNG or TIFF")
+				return nil, stored.Unsupported("a 12-bit, lossless or arithmetic-coded JPEG", "PNG or TIFF")
 			}
 			if d.heldBytes > 0 {
 				return nil, errors.New("damaged JPEG: it has two frame headers")
@@ -64,13 +61,13 @@ func jpegPages(r *io.SectionReader) ([]stored.Picture, error) {
 			components := data[5]
 			d.height, d.width = int(be.Uint16(data[1:])), int(be.Uint16(data[3:]))
 			progressive, subsampled = marker == jpegProgressive, components > 1 && data[7] != 0x11
-			d.heldBytes = max(1, float64(components))
+			d.heldBytes, d.samples = max(1, float64(components)), map[byte]string{1: "uint8", 4: "uint8 CMYK"}[components]
 			if progressive { // every coefficient is held, in four bytes
 				d.heldBytes *= 5
 			}
 		case marker == jpegScan:
 			if progressive && subsampled && restarts {
-				return nil, unsupported("a progressive JPEG with subsampled colour and restart markers", "baseline JPEG or PNG")
+				return nil, stored.Unsupported("a progressive JPEG with subsampled colour and restart markers", "baseline JPEG or PNG")
 			}
 			return d.pages(r)
 		}

@@ -35,7 +35,7 @@ func fortranIndex(i int, shape []int) (index int) {
 
 func readNPYHeader(r *io.SectionReader) (*npyArray, error) {
 	const maxHeader, maxAxes = 1 << 20, 64
-	start, err := readBytes(r, 0, min(r.Size(), 12))
+	start, err := stored.Bytes(r, 0, min(r.Size(), 12))
 	switch {
 	case err != nil:
 		return nil, err
@@ -53,7 +53,7 @@ func readNPYHeader(r *io.SectionReader) (*npyArray, error) {
 	if length > maxHeader {
 		return nil, errNPYHeader
 	}
-	dictionary, err := readBytes(r, offset, length)
+	dictionary, err := stored.Bytes(r, offset, length)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func npyNumber(descr string) (stored.Number, error) {
 		n.Kind = map[byte]stored.Kind{'i': stored.Signed, 'f': stored.Float}[code[0]]
 		return n, nil
 	case "c8", "c16", "c32":
-		return n, unsupported("an NPY of complex numbers", "its magnitude or real part")
+		return n, stored.Unsupported("an NPY of complex numbers", "its magnitude or real part")
 	}
-	return n, unsupported(fmt.Sprintf("an NPY of type %.20q", descr), "an array of integers or floats")
+	return n, stored.Unsupported(fmt.Sprintf("an NPY of type %.20q", descr), "an array of integers or floats")
 }

@@ -60,7 +60,7 @@ func npyPages(r *io.SectionReader) ([]stored.Picture, error) {
 			page := p.layout(r, image, c).Picture()
 			page.Open = func(request stored.Request) (raster.Source, error) { return p.layout(r, image, c).Open(request) }
 			if a.fortran {
-				page.Orientation = stored.Transposed
+				page.Orientation, page.Untagged = stored.Transposed, true
 			}
 			if perImage > 1 {
 				page.Channel = channel + 1

@@ -72,16 +72,16 @@ func readPNGHeader(r *io.SectionReader) (*pngHeader, error) {
 	if err != nil {
 		return nil, decodingError("PNG", err)
 	}
-	h := &pngHeader{decoded: decoded{format: "PNG", width: config.Width, height: config.Height, decode: png.Decode}}
+	h := &pngHeader{decoded: decoded{format: "PNG", samples: typeOf(config.ColorModel), width: config.Width, height: config.Height, decode: png.Decode}}
 	for offset := int64(len(pngSignature)); ; {
-		header, err := readBytes(r, offset, 8)
+		header, err := stored.Bytes(r, offset, 8)
 		if err != nil {
 			return nil, err
 		}
 		length, kind := int64(be.Uint32(header)), string(header[4:])
 		var data []byte
 		if kind == "IHDR" || kind == "pHYs" || kind == "acTL" || kind == "eXIf" {
-			if data, err = readBytes(r, offset+8, min(length, maxExif)); err != nil {
+			if data, err = stored.Bytes(r, offset+8, min(length, maxExif)); err != nil {
 				return nil, err
 			}
 		}
@@ -95,7 +95,7 @@ func readPNGHeader(r *io.SectionReader) (*pngHeader, error) {
 		case kind == "pHYs" && length == 9:
 			h.pixelAspect = float64(be.Uint32(data)) / float64(be.Uint32(data[4:]))
 		case kind == "acTL" && length == 8 && be.Uint32(data) > 1:
-			return nil, unsupported("an animated PNG", "a TIFF stack")
+			return nil, stored.Unsupported("an animated PNG", "a TIFF stack")
 		case kind == "eXIf":
 			h.exif = data
 		case kind == "IEND":

@@ -12,6 +12,8 @@ type Series struct {
 	// Name and ChannelNames are empty where the file gives none.
 	Name         string
 	ChannelNames []string
+	// Type names the samples, as in "uint16" or "uint8 RGB".
+	Type string
 	// First indexes the dataset's Pages, and Count is how many are this series'.
 	First, Count int
 	// Channels, Slices and Times are the lengths of the axes. Pages that have no place on them count as slices.
@@ -29,7 +31,7 @@ func sameSeries(a, b stored.Picture) bool {
 }
 
 func newSeries(first stored.Picture, index int) Series {
-	s := Series{First: index, Channels: 1, Slices: 1, Times: 1, Levels: []image.Point{displayedSize(first, first.Orientation)}}
+	s := Series{Type: first.Type, First: index, Channels: 1, Slices: 1, Times: 1, Levels: []image.Point{displayedSize(first, first.Orientation)}}
 	if first.Levels != nil {
 		for _, level := range first.Levels() {
 			s.Levels = append(s.Levels, displayedSize(level, first.Orientation))

@@ -24,7 +24,7 @@ func TestSeriesHaveTheirAxesSpacingAndLevels(t *testing.T) {
 		spell := func(series []Series) (text string) {
 			for _, s := range series {
 				spacing := s.Spacing
-				s.Spacing = Spacing{}
+				s.Spacing, s.Type = Spacing{}, ""
 				text += fmt.Sprintf("%+v %.6g\n", s, spacing)
 			}
 			return text
@@ -50,14 +50,18 @@ func TestALevelIsTheReducedPage(t *testing.T) {
 }
 
 func TestEveryFormatHasATestFile(t *testing.T) {
-	seen := map[string]bool{}
+	seen, paths := map[string]bool{}, microscopeFiles(t)
 	for name := range testCases(t) {
-		if d, err := openBytes(testFile(t, name)); err == nil {
+		paths = append(paths, "testdata/"+name)
+	}
+	for _, path := range paths {
+		if d, err := Open(path); err == nil {
 			seen[d.Format] = true
+			check(t, d.Close())
 		}
 	}
 	for _, f := range Formats() {
-		if f.ConvertTo == "" && !seen[f.Name] || f.ConvertTo == "" && !IsImage("nowhere"+strings.ToUpper(f.Extensions[0])) {
+		if f.ConvertTo == "" && (!seen[f.Name] || f.Extensions != nil && !IsImage("nowhere"+strings.ToUpper(f.Extensions[0]))) {
 			t.Errorf("%s has no file in testdata, or is not known by its extension", f.Name)
 		}
 	}

@@ -22,7 +22,7 @@ func init() {
 // webpPages walks the chunks for what the decoder does not tell.
 func webpPages(r *io.SectionReader) ([]stored.Picture, error) {
 	le := binary.LittleEndian
-	header, err := readBytes(r, 0, 8)
+	header, err := stored.Bytes(r, 0, 8)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func webpPages(r *io.SectionReader) ([]stored.Picture, error) {
 	}
 	d := decoded{format: "WebP", heldBytes: 8, decode: decodeWebP}
 	for offset := int64(12); offset+8 <= end; {
-		if header, err = readBytes(r, offset, 8); err != nil {
+		if header, err = stored.Bytes(r, offset, 8); err != nil {
 			return nil, err
 		}
 		length := int64(le.Uint32(header[4:]))
@@ -41,9 +41,9 @@ func webpPages(r *io.SectionReader) ([]stored.Picture, error) {
 		}
 		switch string(header[:4]) {
 		case "ANMF":
-			return nil, unsupported("an animated WebP", "a TIFF stack")
+			return nil, stored.Unsupported("an animated WebP", "a TIFF stack")
 		case "EXIF":
-			if d.exif, err = readBytes(r, offset+8, min(length, maxExif)); err != nil {
+			if d.exif, err = stored.Bytes(r, offset+8, min(length, maxExif)); err != nil {
 				return nil, err
 			}
 		}

@@ -31,6 +31,8 @@ type Info struct {
 	// Narrow promises that the samples come from integers of at most 24 bits,
 	// so that no pass over the page is needed to find their scale.
 	Narrow bool
+	// DataBar is how many rows at the bottom the file says are not the sample.
+	DataBar int
 }
 
 // Bounds returns the page's rectangle, which starts at (0, 0).

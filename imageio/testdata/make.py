@@ -1,14 +1,16 @@
 """Writes the files in this folder with other people's encoders, and lists them in cases.json.
 
 Every picture is 21 x 19. Component or page k holds offset + gain * (pattern(k) % modulo).
-Run it here, with numpy, tifffile, imagecodecs and pillow installed.
+Run it here, with numpy, tifffile, imagecodecs, pydicom and pillow installed.
 """
 import json
+import os
 import struct
 from typing import Any
 
 import imagecodecs
 import numpy as np
+import pydicom
 import tifffile
 from PIL import Image
 
@@ -95,6 +97,8 @@ Image.fromarray(rgb).save(case("jpeg_tables.tif", colour=True, tolerance=2), com
 Image.frombytes("CMYK", (W, H), inks.tobytes()).save(case("jpeg_cmyk.tif", colour=True, tolerance=2), compression="jpeg", quality=100)
 for scheme in "group3", "group4":
     Image.fromarray(bits).save(case(scheme + ".tif", modulo=2), compression=scheme, strip_size=24)
+Image.fromarray(bits).save(case("group3_2d.tif", modulo=2), compression="group3", tiffinfo={292: 5})
+Image.fromarray(bits).save(case("ccitt_rle.tif", modulo=2), compression="tiff_ccitt")
 Image.fromarray(bits).save(case("fill_order.tif", modulo=2), compression="group4", tiffinfo={266: 2})
 
 # TIFF: colours
@@ -193,6 +197,8 @@ Image.fromarray(np.dstack([rgb, alpha])).save(case("lossy.webp", colour=True, ho
 Image.fromarray(rgb).save(case("colour.bmp", colour=True, aspect=2), dpi=(254, 127))
 header = struct.pack("<2sIIIIiiHH", b"BM", 122 + 4 * W * H, 0, 122, 108, W, -H, 1, 32).ljust(122, b"\0")
 raw("padded.bmp", header + np.dstack([rgb[..., ::-1], 0 * grey]).tobytes(), colour=True)
+header = struct.pack("<2sIIIIiiHHI20xIII", b"BM", 66 + 4 * W * H, 0, 66, 40, W, -H, 1, 32, 3, 0xFF << 24, 0xFF << 16, 0xFF << 8)
+raw("bitfields.bmp", header + np.dstack([0 * grey, rgb[..., ::-1]]).tobytes(), colour=True)
 labels = Image.fromarray(grey)
 labels.putpalette([c for k in range(256) for c in ((k + 7 * i) % 256 * (k > 0) for i in range(3))])
 labels.save("labels.png")
@@ -203,8 +209,32 @@ frames[0].save(case("frames.png", error="animated PNG"), save_all=True, append_i
 frames[0].save(case("frames.webp", error="animated WebP"), save_all=True, append_images=frames[1:2])
 turned.save(case("progressive_restarts.jpg", error="restart markers"), progressive=True, restart_marker_blocks=1)
 raw("twelve_bit.jpg", imagecodecs.jpeg8_encode(grey.astype("u2"), bitspersample=12), error="12-bit")
-raw("header.heic", struct.pack(">I", 16) + b"ftypheic" + bytes(4), error="HEIC")
-raw("header.avif", struct.pack(">I", 16) + b"ftypavif" + bytes(4), error="AVIF")
+
+
+def dicom(name: str, syntax: str, frame: bytes, **expected: Any) -> None:
+    data = pydicom.Dataset()
+    data.file_meta = pydicom.dataset.FileMetaDataset()
+    data.file_meta.TransferSyntaxUID = pydicom.uid.UID("1.2.840.10008.1.2." + syntax)
+    data.SOPClassUID, data.SOPInstanceUID = pydicom.uid.SecondaryCaptureImageStorage, "1.2.3"
+    data.Rows, data.Columns, data.SamplesPerPixel, data.PhotometricInterpretation = H, W, 1, "MONOCHROME2"
+    data.BitsAllocated, data.BitsStored, data.HighBit, data.PixelRepresentation = 16, 16, 15, 0
+    data.PixelData = pydicom.encaps.encapsulate([frame])
+    data.preamble = b"II*\0".ljust(128, b"\0")  # as those have that are TIFFs too
+    data.save_as(case(name + ".dcm", **expected), enforce_file_format=True)
+
+
+for predictor in 1, 4, 7:
+    frame = imagecodecs.jpeg8_encode(deep, lossless=True, predictor=predictor, bitspersample=16)
+    dicom(f"lossless_jpeg{predictor}", "4.57", frame, gain=300, positions=[[1, 1, 1]])
+dicom("jpeg2000", "4.90", imagecodecs.jpeg2k_encode(deep), error="JPEG 2000")
+for codec in "blosclz", "zlib":
+    os.makedirs(f"{codec}.zarr", exist_ok=True)
+    with open(f"{codec}.zarr/0.0", "wb") as file:
+        file.write(imagecodecs.blosc_encode(np.tile(deep, (5, 9)), compressor=codec, typesize=2, shuffle=1))
+    with open(f"{codec}.zarr/.zarray", "w") as text:
+        json.dump({"zarr_format": 2, "shape": [H, W], "chunks": [5 * H, 9 * W], "dtype": "<u2", "order": "C", "fill_value": 0,
+                   "filters": None, "compressor": {"id": "blosc", "cname": codec}}, text)
+    case(f"{codec}.zarr", gain=300, positions=[[1, 1, 1]])
 
 with tifffile.TiffWriter("series.ome.tif", ome=True) as writer:
     about = {"axes": "CYX", "Name": "well A1", "Channel": {"Name": ["actin", "nuclei"]},

@@ -4,14 +4,12 @@ import (
 	"container/list"
 	"errors"
 	"sync"
-
-	"github.com/orientpipe/orientpipe/internal/buffer"
 )
 
-// cache keeps the decoded blocks that were used last. Whoever first needs a block decodes it,
+// Cache keeps the decoded blocks that were used last. Whoever first needs a block decodes it,
 // and the memory of an evicted block goes to the next, so reading makes no garbage.
-type cache struct {
-	layout   *Layout
+type Cache struct {
+	decode   func(block int, spare []byte) ([]byte, error)
 	capacity int
 
 	mu      sync.Mutex
@@ -28,12 +26,35 @@ type entry struct {
 	err     error
 }
 
-func newCache(l *Layout) *cache {
-	return &cache{layout: l, capacity: l.cachedBlocks(), entries: map[int]*entry{}}
+// NewCache returns a cache of so many blocks. decode may use the memory of spare.
+func NewCache(capacity int, decode func(block int, spare []byte) ([]byte, error)) *Cache {
+	return &Cache{decode: decode, capacity: capacity, entries: map[int]*entry{}}
+}
+
+// cacheBytes is what a page's cache may hold, unless two rows of its blocks are more.
+// A page of up to twice that is kept whole, since every pass would otherwise decode it again.
+const cacheBytes = 24 << 20
+
+// CacheCapacity returns how many of a page's blocks to keep, if so many of them make a row.
+func CacheCapacity(all, row int, blockBytes int64) int {
+	if int64(all) <= 2*cacheBytes/blockBytes {
+		return all
+	}
+	return min(all, max(1, min(2*row, int(MaxMemory/blockBytes)), int(cacheBytes/blockBytes)))
+}
+
+// Use lends a block's data to a function.
+func (c *Cache) Use(block int, use func(data []byte)) error {
+	e := c.acquire(block)
+	defer c.release(e)
+	if e.err == nil {
+		use(e.data)
+	}
+	return e.err
 }
 
 // busy reports whether another goroutine is decoding a block.
-func (c *cache) busy(block int) bool {
+func (c *Cache) busy(block int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e := c.entries[block]
@@ -49,7 +70,7 @@ func (c *cache) busy(block int) bool {
 }
 
 // acquire returns a block, whose data stay valid until it is released.
-func (c *cache) acquire(block int) *entry {
+func (c *Cache) acquire(block int) *entry {
 	c.mu.Lock()
 	e, found := c.entries[block]
 	if found {
@@ -68,14 +89,14 @@ func (c *cache) acquire(block int) *entry {
 	return e
 }
 
-func (c *cache) release(e *entry) {
+func (c *Cache) release(e *entry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e.users--
 }
 
 // evict makes room for a block, unless all are in use, and returns any memory that this frees.
-func (c *cache) evict() (spare []byte) {
+func (c *Cache) evict() (spare []byte) {
 	for place := c.recent.Back(); place != nil && len(c.entries) >= c.capacity; {
 		e := place.Value.(*entry)
 		place = place.Prev()
@@ -88,25 +109,10 @@ func (c *cache) evict() (spare []byte) {
 	return spare
 }
 
-var (
-	spareCompressed = sync.Pool{New: func() any { return new([]byte) }}
-	errUnfinished   = errors.New("the compressed data are damaged")
-)
+var errUnfinished = errors.New("the compressed data are damaged")
 
-func (c *cache) fill(e *entry) {
+func (c *Cache) fill(e *entry) {
 	e.err = errUnfinished // what the waiters see if a codec panics
 	defer close(e.decoded)
-	l, block := c.layout, c.layout.Blocks[e.block]
-	spare := spareCompressed.Get().(*[]byte)
-	if block.Length <= cacheBytes {
-		defer spareCompressed.Put(spare)
-	}
-	src := buffer.Resize(spare, int(block.Length))
-	if err := ReadAt(l.File, src, block.Offset); err != nil {
-		e.err = err
-		return
-	}
-	whole := int(l.BlockBytes())
-	e.data = buffer.Resize(&e.data, whole)[:l.UsedBytes(e.block):whole]
-	e.err = l.Decode(e.data, src)
+	e.data, e.err = c.decode(e.block, e.data)
 }

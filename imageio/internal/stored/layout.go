@@ -1,8 +1,12 @@
 package stored
 
 import (
+	"fmt"
+	"image"
 	"io"
+	"slices"
 
+	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -22,6 +26,8 @@ type Layout struct {
 	// Decode fills dst with a block's rows, and may use its capacity, which is that of a whole
 	// block. It may change src. It is nil if the blocks are stored as they are.
 	Decode func(dst, src []byte) error
+	// RowStride, unless it is 0, is the bytes from one row of a block to the next.
+	RowStride int
 	// ByColumn says that reads will run down the page's whole height.
 	ByColumn bool
 }
@@ -39,8 +45,24 @@ func Whole(file io.ReaderAt, offset int64, width, height, interleaved int, n Num
 	return l
 }
 
+// Strided returns the layout of an uncompressed page whose pixels and rows lie so many bytes apart.
+// The samples are those of the model, in bytes from start.
+func Strided(file io.ReaderAt, start int64, size, stride image.Point, n Number, model Model, samples ...int64) *Layout {
+	l := Whole(file, start, size.X, size.Y, stride.X/(n.Bits/8), n, Colour{Model: model})
+	l.RowStride, l.Blocks = stride.Y, nil
+	for _, offset := range samples {
+		within := offset % int64(stride.X)
+		block := Block{start + offset - within, int64(size.Y-1)*int64(stride.Y) + int64(size.X)*int64(stride.X)}
+		if !slices.Contains(l.Blocks, block) {
+			l.Blocks = append(l.Blocks, block)
+		}
+		l.Samples = append(l.Samples, slices.Index(l.Blocks, block)*l.Interleaved+int(within)/(n.Bits/8))
+	}
+	return l
+}
+
 // RowBytes returns the length of a block's row.
-func (l *Layout) RowBytes() int { return (l.BlockWidth*l.Interleaved*l.Bits + 7) / 8 }
+func (l *Layout) RowBytes() int { return max(l.RowStride, (l.BlockWidth*l.Interleaved*l.Bits+7)/8) }
 
 // BlockBytes returns the decoded length of a whole block.
 func (l *Layout) BlockBytes() int64 { return int64(l.RowBytes()) * int64(l.BlockHeight) }
@@ -61,29 +83,23 @@ func (l *Layout) down() int   { return (l.Height + l.BlockHeight - 1) / l.BlockH
 // call, and little enough to be converted from the processor's cache.
 const pieceBytes = 256 << 10
 
-// cacheBytes is what a page's cache may hold, unless two rows of its blocks are more.
-// A page of up to twice that is kept whole, since every pass would otherwise decode it again.
-const cacheBytes = 24 << 20
-
 // cachedBlocks returns how many decoded blocks are kept.
 func (l *Layout) cachedBlocks() int {
 	planes := 1
 	if l.Interleaved == 1 {
 		planes = len(l.Samples)
 	}
-	all := planes * l.BlocksPerPlane()
-	if int64(all) <= 2*cacheBytes/l.BlockBytes() {
-		return all
-	}
-	if l.ByColumn && l.across() == 1 { // every read needs every strip
-		return min(all, int(MaxMemory/l.BlockBytes()))
-	}
 	line := l.across()
 	if l.ByColumn {
 		line = l.down()
 	}
-	twoLines := min(2*planes*line, int(MaxMemory/l.BlockBytes()))
-	return min(all, max(twoLines, int(cacheBytes/l.BlockBytes())))
+	return CacheCapacity(planes*l.BlocksPerPlane(), planes*line, l.BlockBytes())
+}
+
+func (l *Layout) decodeBlock(block int, data []byte) ([]byte, error) {
+	whole := int(l.BlockBytes())
+	data = buffer.Resize(&data, whole)[:l.UsedBytes(block):whole]
+	return data, WithBytes(l.File, l.Blocks[block], func(src []byte) error { return l.Decode(data, src) })
 }
 
 // Memory returns about the most bytes that the layout's Source holds.
@@ -102,7 +118,27 @@ func (l *Layout) Memory() int64 {
 
 // Picture returns the picture that the layout stores.
 func (l *Layout) Picture() Picture {
-	return Picture{Width: l.Width, Height: l.Height, Memory: l.Memory(), Open: l.Open}
+	p := Picture{Width: l.Width, Height: l.Height, Type: l.Type(), Memory: l.Memory(), Open: l.Open}
+	if stream, ok := l.File.(*Stream); ok {
+		p.Sequential, p.Memory = true, p.Memory+l.Extent().Length
+		p.Open = func(request Request) (raster.Source, error) { return stream.open(*l, request) }
+	}
+	return p
+}
+
+// Type names the samples, as in "uint16" or "uint8 RGB".
+func (l *Layout) Type() string {
+	name := fmt.Sprint([...]string{Unsigned: "uint", Signed: "int", Float: "float"}[l.Kind], l.Bits)
+	return name + [...]string{Indexed: " palette", RGB: " RGB", YCbCr: " RGB", CMYK: " CMYK"}[l.Model]
+}
+
+// Extent returns the range of the file that holds all the blocks.
+func (l *Layout) Extent() Block {
+	first, end := l.Blocks[0].Offset, int64(0)
+	for _, b := range l.Blocks {
+		first, end = min(first, b.Offset), max(end, b.Offset+b.Length)
+	}
+	return Block{first, end - first}
 }
 
 // Open returns the page as a Source. If float32 may not hold its numbers, it reads them all

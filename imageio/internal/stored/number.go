@@ -27,6 +27,8 @@ type Number struct {
 	Kind      Kind
 	Bits      int
 	BigEndian bool
+	// Significant, unless it is 0, is how many of an integer's lowest bits count. It has at most 32.
+	Significant int
 }
 
 // wide reports whether float32 cannot hold every such number.
@@ -154,4 +156,18 @@ func (n Number) word(src []byte, i int) uint64 {
 		return binary.LittleEndian.Uint64(src) << unused >> unused
 	}
 	return (binary.BigEndian.Uint64(src)<<(start%8) | uint64(src[8])>>(8-start%8)) >> unused
+}
+
+// keepSignificant drops the bits that do not count from numbers that have had origin subtracted.
+func keepSignificant[T sample](n Number, row []T, origin float64) {
+	if n.Significant == 0 {
+		return
+	}
+	mask, sign := int64(1)<<n.Significant-1, int64(0)
+	if n.Kind == Signed {
+		sign = 1 << (n.Significant - 1)
+	}
+	for i, v := range row {
+		row[i] = T(float64(int64(float64(v)+origin)&mask^sign-sign) - origin)
+	}
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
+	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -23,7 +25,15 @@ type Picture struct {
 	// PixelAspect is a pixel's height over its width. Nonsense, such as 0 or NaN, means unknown.
 	PixelAspect float64
 	Orientation Orientation
+	// Untagged says that the Orientation comes from how the samples are laid out, and not from a tag that programs may ignore.
+	Untagged bool
 	Position
+	// Type names the samples. Note, unless it is empty, is something that whoever measures the picture should know.
+	Type, Note string
+	// DataBar is how many rows at the bottom the file says are not the sample.
+	DataBar int
+	// ImageJ says that ImageJ wrote it.
+	ImageJ bool
 	Memory int64
 	Open   func(Request) (raster.Source, error)
 	// Sequential says that it is made from the picture before it.
@@ -39,7 +49,7 @@ type Series struct {
 	Name         string
 	ChannelNames []string
 	// Spacing is a pixel's width and height as it is stored, and the distance between slices, in micrometres.
-	// Nonsense, such as 0 or NaN, means unknown.
+	// Nonsense, such as 0 or NaN, means unknown. It gives the pixel aspect of a picture that has none.
 	Spacing [3]float64
 }
 
@@ -94,4 +104,38 @@ func ReadAt(r io.ReaderAt, dst []byte, offset int64) error {
 		return ErrTruncated
 	}
 	return err
+}
+
+// Bytes returns part of a file, whose length is checked before it is allocated.
+func Bytes(r *io.SectionReader, offset, length int64) ([]byte, error) {
+	if offset < 0 || length < 0 || length > r.Size()-offset {
+		return nil, ErrTruncated
+	}
+	data := make([]byte, length)
+	return data, ReadAt(r, data, offset)
+}
+
+var spareBytes = sync.Pool{New: func() any { return new([]byte) }}
+
+// WithBytes lends a range of a file to a function, which may change the bytes.
+func WithBytes(r io.ReaderAt, block Block, use func([]byte) error) error {
+	spare := spareBytes.Get().(*[]byte)
+	if block.Length <= cacheBytes {
+		defer spareBytes.Put(spare)
+	}
+	data := buffer.Resize(spare, int(block.Length))
+	if err := ReadAt(r, data, block.Offset); err != nil {
+		return err
+	}
+	return use(data)
+}
+
+// Unsupported is the error for a variant that is recognised but not read.
+func Unsupported(variant, instead string) error {
+	return fmt.Errorf("%s is not supported: convert it to %s", variant, instead)
+}
+
+// Damaged is the error for a file that contradicts its format.
+func Damaged(format, cause string, args ...any) error {
+	return fmt.Errorf("damaged "+format+": "+cause, args...)
 }

@@ -16,14 +16,14 @@ type source struct {
 	colour  Colour // only what the component needs
 	request Request
 	info    raster.Info
-	cache   *cache // nil for uncompressed blocks
+	cache   *Cache // nil for uncompressed blocks
 }
 
 func newSource(l *Layout, request Request) *source {
 	s := &source{layout: l, colour: l.only(request.Component), request: request}
 	s.info = raster.Info{Width: l.Width, Height: l.Height, PixelAspect: 1, Unit: 1, Narrow: l.Kind != Float && !l.wide()}
 	if l.Decode != nil {
-		s.cache = newCache(l)
+		s.cache = NewCache(l.cachedBlocks(), l.decodeBlock)
 	}
 	return s
 }
@@ -81,7 +81,7 @@ func rounds(v float64) bool { return float64(float32(v)) != v && !math.IsNaN(v) 
 // convert puts a span's values, less offset, in dst. Offset must be 0 unless the numbers are wide.
 func convert[T sample](s *source, dst []T, p span, buffers *[maxSamples][]T, offset float64) {
 	l, c := s.layout, &s.colour
-	if c.plainRGB() && l.Interleaved >= 3 && offset == 0 && p.data[0] != nil {
+	if c.plainRGB() && l.Interleaved >= 3 && offset == 0 && p.data[0] != nil && l.Significant == 0 {
 		// Adjacent numbers convert many times faster than every third one.
 		samples := buffer.Resize(&buffers[1], len(dst)*l.Interleaved)
 		unpack(l.Number, samples, p.data[0], p.skip*l.Interleaved, 1, 0)
@@ -109,6 +109,7 @@ func convert[T sample](s *source, dst []T, p span, buffers *[maxSamples][]T, off
 			from = 0
 		}
 		unpack(l.Number, rows[k], p.data[k], p.skip*l.Interleaved+index%l.Interleaved, l.Interleaved, from)
+		keepSignificant(l.Number, rows[k], from)
 	}
 	mix(c, l.Number, s.request.Component, rows[:len(c.Samples)], origin)
 	for i := 0; offset != 0 && i < len(dst); i++ {

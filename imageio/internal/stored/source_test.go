@@ -45,7 +45,7 @@ func readRow(n Number, data []byte, width int, request Request) (raster.Info, []
 func TestIntegersOfEveryWidthKeepSmallDifferences(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for bits := 1; bits <= 64; bits++ {
-		for _, n := range []Number{{Unsigned, bits, false}, {Unsigned, bits, true}, {Signed, bits, false}, {Signed, bits, true}} {
+		for _, n := range []Number{{Unsigned, bits, false, 0}, {Unsigned, bits, true, 0}, {Signed, bits, false, 0}, {Signed, bits, true, 0}} {
 			values := make([]*big.Int, 13)
 			for i := range values { // just inside the type's extreme
 				step := big.NewInt(random.Int64N(1 << min(bits, 10)))

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 
@@ -18,6 +17,7 @@ type file struct {
 	bigEndian bool
 	wordSize  int // of an offset: 4, or 8 in a BigTIFF
 	first     int64
+	isLSM     bool
 }
 
 // Is reports whether a file that starts with head is a TIFF.
@@ -30,7 +30,7 @@ func Is(head []byte) bool {
 }
 
 func damaged(format string, args ...any) error {
-	return fmt.Errorf("damaged TIFF: "+format, args...)
+	return stored.Damaged("TIFF", format, args...)
 }
 
 func openFile(r io.ReaderAt, size int64) (*file, error) {
@@ -176,16 +176,15 @@ func (d *directory) orientation() stored.Orientation {
 	return stored.Orientation(d.int(tagOrientation, 1))
 }
 
-// Exif returns the orientation and pixel aspect in an EXIF block, which is laid out as a TIFF.
-// Like viewers, it ignores a damaged block.
-func Exif(block []byte) (stored.Orientation, float64) {
+// ExifOrientation returns the orientation in an EXIF block, which is laid out as a TIFF. Like viewers, it ignores
+// a damaged block. The block's resolution is a camera's wish for a print, and not the shape of its pixels.
+func ExifOrientation(block []byte) stored.Orientation {
 	block = bytes.TrimPrefix(block, []byte("Exif\x00\x00"))
 	// Some writers leave out the link to the next directory.
 	block = append(block[:len(block):len(block)], 0, 0, 0, 0)
 	f, err := openFile(bytes.NewReader(block), int64(len(block)))
 	if err != nil {
-		return 0, 0
+		return 0
 	}
-	d := f.directory(f.first)
-	return d.orientation(), d.pixelAspect()
+	return f.directory(f.first).orientation()
 }

@@ -106,8 +106,11 @@ func (d *directory) locate(l *stored.Layout) error {
 		if i < len(lengths) {
 			b.Length = lengths[i]
 		}
-		if b == (stored.Block{}) {
+		if b == (stored.Block{}) || b.Length == 0 && c.decode != nil {
 			continue
+		}
+		if d.isLSM && c.decode != nil { // its lengths are those after decoding, which noise can exceed
+			b.Length = max(0, min(2*needed+16, d.size-b.Offset))
 		}
 		if c.decode == nil && (b.Length == 0 || b.Length > needed) {
 			b.Length = needed
@@ -150,12 +153,7 @@ func joinStrips(l *stored.Layout) {
 }
 
 // colours returns the pages that a directory's samples form: one, or one for each grey sample.
-// With rawValues, a palette or inversion is only how the values are displayed.
-func (d *directory) colours(n stored.Number, rawValues bool) ([]stored.Colour, error) {
-	model, err := d.model(rawValues)
-	if err != nil {
-		return nil, err
-	}
+func (d *directory) colours(n stored.Number, model stored.Model, mayHaveAlpha bool) ([]stored.Colour, error) {
 	samples := d.samples()
 	if samples < model.Components() {
 		return nil, damaged("%d samples are too few for its colours", samples)
@@ -164,6 +162,9 @@ func (d *directory) colours(n stored.Number, rawValues bool) ([]stored.Colour, e
 		return nil, damaged("its palette does not fit its samples")
 	}
 	alpha, premultiplied := d.alpha(model)
+	if !mayHaveAlpha {
+		alpha = -1
+	}
 	var noData *float64
 	if v, err := strconv.ParseFloat(strings.TrimSpace(d.text(tagGDALNoData)), 64); err == nil {
 		noData = &v
@@ -190,12 +191,13 @@ func (d *directory) photometric() int {
 	return d.int(tagPhotometric, minIsBlack)
 }
 
+// model takes a palette or inversion for only how the values are displayed if rawValues is set.
 func (d *directory) model(rawValues bool) (stored.Model, error) {
 	const cieLab, iccLab, ituLab, sensorMosaic = 8, 9, 10, 32803
 	switch p := d.photometric(); {
 	case p == minIsBlack, rawValues && (p == minIsWhite || p == palette):
 		return stored.Grey, nil
-	case d.has(tagZeissLSM), (p == rgb || p == yCbCr) && d.samples() < 3: // channels that are called colours
+	case d.isLSM, (p == rgb || p == yCbCr) && d.samples() < 3: // channels that are called colours
 		return stored.Grey, nil
 	case p == minIsWhite:
 		return stored.Inverted, nil

@@ -3,7 +3,10 @@ package tiff
 import (
 	"cmp"
 	"encoding/xml"
+	"errors"
+	"fmt"
 	"io"
+	"path"
 	"strconv"
 	"strings"
 
@@ -12,9 +15,12 @@ import (
 
 // ome is the part of the OME-XML schema that places a file's directories in their images.
 type ome struct {
-	XMLName xml.Name   `xml:"OME"`
-	UUID    string     `xml:"UUID,attr"`
-	Images  []omeImage `xml:"Image"`
+	XMLName    xml.Name   `xml:"OME"`
+	UUID       string     `xml:"UUID,attr"`
+	Images     []omeImage `xml:"Image"`
+	BinaryOnly struct {
+		MetadataFile string `xml:",attr"`
+	}
 }
 
 type omeImage struct {
@@ -62,14 +68,36 @@ func parseOME(description string) *ome {
 	if !strings.Contains(description, "openmicroscopy.org") {
 		return nil
 	}
-	// Acquisition programs write names in their own code page, which must not cost the numbers.
-	decoder := xml.NewDecoder(strings.NewReader(strings.ToValidUTF8(description, "µ")))
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var o ome
-	if decoder.Decode(&o) != nil {
+	if stored.ParseXML(description, &o) != nil {
 		return nil
 	}
 	return &o
+}
+
+// readSharedMetadata takes the images from the file that describes the whole set, if that is another. It says if it cannot.
+func (o *ome) readSharedMetadata(sibling func(string, func(*io.SectionReader) error) error) (note string) {
+	if o == nil || o.BinaryOnly.MetadataFile == "" {
+		return ""
+	}
+	name := path.Base(strings.ReplaceAll(o.BinaryOnly.MetadataFile, `\`, "/"))
+	err := sibling(name, func(r *io.SectionReader) error {
+		var text string
+		if f, err := openFile(r, r.Size()); err == nil {
+			text = f.directory(f.first).text(tagDescription)
+		} else if data, err := stored.Bytes(r, 0, min(r.Size(), maxTagBytes)); err == nil {
+			text = string(data)
+		}
+		if shared := parseOME(text); shared != nil {
+			o.Images = shared.Images
+			return nil
+		}
+		return errors.New("it has no OME metadata")
+	})
+	if err != nil {
+		return fmt.Sprintf("its pixel size and axes are in %s, which cannot be read (%v)", name, err)
+	}
+	return ""
 }
 
 // planes returns what is known about each of the file's directories.

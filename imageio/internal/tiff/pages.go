@@ -13,6 +13,9 @@ import (
 	"github.com/orientpipe/orientpipe/raster"
 )
 
+// shapedPrefix starts the description that tifffile writes.
+const shapedPrefix = `{"shape"`
+
 var errCameraRaw = errors.New("camera raw files are not supported: export a 16-bit TIFF")
 
 // reader gathers a file's pages. It keeps no directory, so a long stack takes little memory:
@@ -26,10 +29,12 @@ type reader struct {
 	// allowance is the bytes of tags that may still be read, since directories can share them.
 	allowance int64
 	pages     []stored.Picture
+	// cutShort says that the last directory points beyond the file.
+	cutShort bool
 }
 
-// Pages checks every directory of a TIFF, and returns its pages.
-func Pages(r io.ReaderAt, size int64) ([]stored.Picture, error) {
+// Pages checks every directory of a TIFF, and returns its pages. sibling lends another file of its folder.
+func Pages(r io.ReaderAt, size int64, sibling func(name string, use func(*io.SectionReader) error) error) ([]stored.Picture, error) {
 	f, err := openFile(r, size)
 	if err != nil {
 		return nil, err
@@ -37,7 +42,10 @@ func Pages(r io.ReaderAt, size int64) ([]stored.Picture, error) {
 	first := f.directory(f.first)
 	t := &reader{file: f, description: first.text(tagDescription), allowance: 16*size + 1<<20}
 	t.imageJ, t.ome = parseImageJ(t.description), parseOME(t.description)
-	t.series = t.imageJ.series(first)
+	if t.series, f.isLSM = t.imageJ.series(first), first.has(tagZeissLSM); t.series == nil {
+		t.series = t.calibration(first)
+	}
+	note := t.ome.readSharedMetadata(sibling)
 	if first.has(tagDNGVersion) {
 		return nil, errCameraRaw
 	}
@@ -68,6 +76,15 @@ func Pages(r io.ReaderAt, size int64) ([]stored.Picture, error) {
 			}
 		}
 	}
+	if lsm := first.lsm(); lsm != nil {
+		lsm.place(t.pages)
+	}
+	if t.cutShort {
+		note = fmt.Sprintf("the file is cut short after page %d", len(t.pages))
+	}
+	for i := range t.pages {
+		t.pages[i].Note = cmp.Or(note, t.pages[i].Note)
+	}
 	return t.pages, nil
 }
 
@@ -86,7 +103,7 @@ const reducedFile, maskFile, oldReducedFile = 1, 4, 2
 // thumbnails, pyramid levels or transparency masks.
 func (t *reader) chain() (offsets []int64, pictures []int, err error) {
 	seen := map[int64]bool{}
-	hasSubIFDs := false
+	hasSubIFDs, lens := false, 0.0
 	for offset := t.first; offset != 0; {
 		if seen[offset] {
 			return nil, nil, damaged("its directories form a loop")
@@ -94,8 +111,15 @@ func (t *reader) chain() (offsets []int64, pictures []int, err error) {
 		if len(offsets) == stored.MaxPages {
 			return nil, nil, stored.ErrTooManyPages
 		}
+		// A file that says how many pages it has was finished, and has lost some since.
+		finished := t.imageJ != nil || t.ome != nil || strings.HasPrefix(t.description, shapedPrefix)
+		if t.cutShort = len(offsets) > 0 && offset >= t.size && !finished; t.cutShort {
+			break
+		}
 		d := t.directory(offset)
-		if d.int(tagNewSubfileType, 0)&(reducedFile|maskFile) == 0 && d.int(tagSubfileType, 0) != oldReducedFile {
+		// A Hamamatsu slide has its levels by their lens, and its overview and map by a negative one.
+		reduced := d.has(tagNDPILens) && !(d.real(tagNDPILens) >= lens)
+		if lens = max(lens, d.real(tagNDPILens)); !reduced && d.int(tagNewSubfileType, 0)&(reducedFile|maskFile) == 0 && d.int(tagSubfileType, 0) != oldReducedFile {
 			pictures = append(pictures, len(offsets))
 		}
 		if err := t.spend(d); err != nil {
@@ -142,6 +166,13 @@ func (t *reader) add(offset int64, following []int64, plane omePlane, alone bool
 	page := stored.Picture{
 		Width: l.Width, Height: l.Height, PixelAspect: d.pixelAspect() * t.imageJ.unitRatio(),
 		Orientation: d.orientation(), Position: plane.Position, Memory: l.Memory(), Series: cmp.Or(plane.series, t.series),
+		Type: l.Type(), DataBar: d.dataBar(l.Height), ImageJ: t.imageJ != nil,
+	}
+	if t.imageJ == nil && t.series != nil && t.series.Spacing[0] > 0 {
+		page.PixelAspect = t.series.Spacing[1] / t.series.Spacing[0]
+	}
+	if t.planesAsColours(d) && len(colours) == 1 {
+		page.Note = "its three planes are marked as red, green and blue, and are mixed; if they are a stack, choose one with --plane, or save it with photometric='minisblack'"
 	}
 	if plane.pixelAspect > 0 && !math.IsInf(plane.pixelAspect, 0) {
 		page.PixelAspect = plane.pixelAspect
@@ -166,7 +197,16 @@ func (t *reader) describe(d *directory) (*stored.Layout, []stored.Colour, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	colours, err := d.colours(l.Number, t.imageJ != nil || t.ome != nil)
+	model, err := d.model((t.imageJ != nil || t.ome != nil || d.has(tagZeissSEM)) && t.imageJ["8bitcolor"] != "true")
+	if err != nil {
+		return nil, nil, err
+	}
+	// Hardly anyone stores an alpha in a plane of its own, and many have four planes.
+	fourPlanes := t.planesAsColours(d) && d.samples() == 4
+	if fourPlanes {
+		model = stored.Grey
+	}
+	colours, err := d.colours(l.Number, model, !fourPlanes)
 	return l, colours, cmp.Or(d.err, err)
 }
 

@@ -38,10 +38,13 @@ const (
 	tagYCbCrSubsampling tag = 530
 	tagImageDepth       tag = 32997
 	tagMetaMorphPlanes  tag = 33629
+	tagZeissSEM         tag = 34118
 	tagZeissLSM         tag = 34412
+	tagFEI              tag = 34682
 	tagGDALNoData       tag = 42113
 	tagDNGVersion       tag = 50706
 	tagCanonRaw         tag = 50752
+	tagNDPILens         tag = 65421
 )
 
 // fieldType is the type of a tag's values.

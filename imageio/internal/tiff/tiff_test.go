@@ -25,17 +25,6 @@ func TestOldStyleLZW(t *testing.T) {
 	}
 }
 
-func TestPackBits(t *testing.T) {
-	packed := []byte{0xfe, 7, 0x80, 2, 1, 2, 3, 0xff, 9}
-	got := make([]byte, 8)
-	if err := decodePackBits(got, packed); err != nil || !bytes.Equal(got, []byte{7, 7, 7, 1, 2, 3, 9, 9}) {
-		t.Errorf("got %v, %v", got, err)
-	}
-	if err := decodePackBits(got, packed[:6]); !errors.Is(err, errEndsEarly) {
-		t.Errorf("short data give %v", err)
-	}
-}
-
 func TestOMEPlacesOnlyThisFilesPlanes(t *testing.T) {
 	o := parseOME(`<?xml version="1.0" encoding="ISO-8859-1"?>
 <OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="here"><Image><Pixels DimensionOrder="XYCZT"
@@ -73,7 +62,7 @@ func TestLimitsComeBeforeAllocation(t *testing.T) {
 			number(tagStripOffsets, typeLong, 1000), number(tagStripByteCounts, typeLong, c.length),
 		})
 		// Only the header exists, so nothing else can have been read.
-		if _, err := Pages(bytes.NewReader(b.data), 2e9); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := Pages(bytes.NewReader(b.data), 2e9, nil); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("the error is %v, want one with %q", err, cause)
 		}
 	}

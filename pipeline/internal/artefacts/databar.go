@@ -24,6 +24,9 @@ const (
 func (e *examination) findDataBars() error {
 	for _, fromBottom := range []bool{true, false} {
 		rows, err := e.dataBarRows(fromBottom)
+		if fromBottom && e.info.DataBar > 0 && e.info.DataBar < e.info.Height {
+			rows = e.info.DataBar
+		}
 		if err != nil {
 			return err
 		}
