@@ -5,6 +5,8 @@ CACHE := $(CURDIR)/.cache
 LINTER_VERSION := v2.15.0
 LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 PEERS ?= $(CACHE)/peers
+# The HEIC and AVIF decoders would otherwise link to the system's libraries.
+export GOFLAGS += -tags=nodynamic
 
 build:
 	go build -o bin/ ./cmd/orientpipe

@@ -51,7 +51,7 @@ type StackWriter struct {
 
 // NewStackWriter writes the header of a file in which each page has the given number of planes.
 //
-// A TIFF keeps the pages' pixel aspect, and is a BigTIFF above 4 GiB. Pages of one size form an
+// A TIFF keeps the pages' pixel aspect, and their Spacing if they share it. It is a BigTIFF above 4 GiB. Pages of one size form an
 // ImageJ hyperstack, with their own Channel, Slice and Time if those fill a grid; several planes
 // are its channels. An NPY has the shape (pages, planes, height, width), without either of the
 // first two that is 1, so its pages must be of one size.
@@ -120,37 +120,53 @@ func npyStackHeader(pages []Page, planes int) ([]byte, error) {
 }
 
 func tiffStackHeader(pages []Page, planes int) []byte {
+	// ImageJ takes the first page's calibration for all.
+	spacing := pages[0].Spacing
+	calibrated := spacing.X > 0 && !slices.ContainsFunc(pages, func(p Page) bool { return p.Spacing.X != spacing.X })
+	if !calibrated {
+		spacing = Spacing{X: 1}
+	}
 	var all []tiff.FloatPlane
 	for _, p := range pages {
 		for range planes {
-			all = append(all, tiff.FloatPlane{Width: p.Width, Height: p.Height, PixelAspect: cmp.Or(p.PixelAspect, 1)})
+			all = append(all, tiff.FloatPlane{Width: p.Width, Height: p.Height, PixelWidth: spacing.X, PixelHeight: spacing.X * cmp.Or(p.PixelAspect, 1)})
 		}
 	}
-	if !sameSize(pages) {
-		return tiff.FloatHeader(all, "")
-	}
-	axes := hyperstackOf(pages)
-	if planes > 1 {
-		if axes.Channels > 1 {
-			axes = tiff.Hyperstack{Slices: len(pages), Frames: 1}
+	var axes tiff.Hyperstack
+	var sliceStep int
+	if sameSize(pages) {
+		if axes, sliceStep = hyperstackOf(pages); planes > 1 && axes.Channels > 1 {
+			axes, sliceStep = tiff.Hyperstack{Slices: len(pages), Frames: 1}, 0
 		}
-		axes.Channels = planes
+		axes.Channels = max(axes.Channels, planes)
 	}
-	return tiff.FloatHeader(all, axes.Description())
+	return tiff.FloatHeader(all, axes.Description(calibrated, float64(sliceStep)*spacing.Z))
 }
 
 // hyperstackOf returns the grid that the pages fill in ImageJ's order, or else a plain stack.
-func hyperstackOf(pages []Page) tiff.Hyperstack {
+// sliceStep is by how many its slices' numbers rise, or 0 if that varies.
+func hyperstackOf(pages []Page) (grid tiff.Hyperstack, sliceStep int) {
+	distinct := func(axis func(Page) int) (values []int) {
+		for _, p := range pages {
+			values = append(values, axis(p))
+		}
+		slices.Sort(values)
+		return slices.Compact(values)
+	}
+	channels, depths, times := distinct(func(p Page) int { return p.Channel }), distinct(func(p Page) int { return p.Slice }), distinct(func(p Page) int { return p.Time })
 	plain := tiff.Hyperstack{Channels: 1, Slices: len(pages), Frames: 1}
-	last := pages[len(pages)-1]
-	grid := tiff.Hyperstack{Channels: last.Channel, Slices: last.Slice, Frames: last.Time}
-	if grid.Images() != len(pages) {
-		return plain
+	if grid = (tiff.Hyperstack{Channels: len(channels), Slices: len(depths), Frames: len(times)}); grid.Images() != len(pages) {
+		return plain, 0
 	}
 	for i, p := range pages {
-		if grid.Position(i) != (stored.Position{Channel: p.Channel, Slice: p.Slice, Time: p.Time}) {
-			return plain
+		if at := grid.Position(i); p.Channel != channels[at.Channel-1] || p.Slice != depths[at.Slice-1] || p.Time != times[at.Time-1] {
+			return plain, 0
 		}
 	}
-	return grid
+	for i := 1; i < len(depths); i++ {
+		if sliceStep = depths[1] - depths[0]; depths[i]-depths[i-1] != sliceStep {
+			return grid, 0
+		}
+	}
+	return grid, sliceStep
 }

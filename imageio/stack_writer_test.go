@@ -138,14 +138,18 @@ func TestPythonReadsStacks(t *testing.T) {
 }
 
 func TestImageJReadsStacks(t *testing.T) {
+	page := Page{Width: 5, Height: 3, PixelAspect: 2, Spacing: Spacing{X: 0.14, Z: 1.5}, Channel: 2, Slice: 3}
+	everySecondSlice := []Page{page, page}
+	everySecondSlice[1].Slice = 5
 	wantOutput(t, exec.Command("java", "-Djava.awt.headless=true", "-cp", fromEnvironment(t, "ORIENTPIPE_IMAGEJ"),
 		"testdata/peers/Describe.java",
 		writeStack(t, TIFF, onePage, 1, 7), writeStack(t, TIFF, tallPixels, 1, 7), writeStack(t, TIFF, tallPixels, 3, 7),
-		writeStack(t, TIFF, timeLapse, 1, 7), writeStack(t, TIFF, onePage, 9, 7)),
+		writeStack(t, TIFF, timeLapse, 1, 7), writeStack(t, TIFF, onePage, 9, 7), writeStack(t, TIFF, everySecondSlice, 1, 7)),
 		"32 bits [5, 3, 1, 1, 1] aspect 1.0 -0.25 NaN 23.75",
 		"32 bits [5, 3, 1, 2, 1] aspect 2.5 -0.25 NaN 1023.75",
 		"32 bits [5, 3, 3, 2, 1] aspect 2.5 -0.25 NaN 5023.75",
 		"32 bits [5, 3, 1, 1, 2] aspect 1.0 -0.25 NaN 1023.75",
 		"32 bits [5, 3, 9, 1, 1] aspect 1.0 -0.25 NaN 8023.75",
+		"32 bits [5, 3, 1, 2, 1] aspect 2.0 0.14 by 3.0 micron -0.25 NaN 1023.75",
 	)
 }

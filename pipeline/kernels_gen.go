@@ -247,6 +247,75 @@ func pickSecondPortable(a *crossingArgs, n int) {
 	}
 }
 
+func foldMaximumCheck(a *foldArgs, n int) bool {
+	_ = a.result[:1*(n+0)]
+	_ = a.samples[:1*(n+0)]
+	return true
+}
+
+func foldMaximumPortable(a *foldArgs, n int) {
+	for i := range n {
+		s0, p0 := a.samples[:cap(a.samples)], i
+		v1 := s0[p0]
+		v2 := a.scale
+		v3 := a.shift
+		v4 := float32(float64(v1)*float64(v2) + float64(v3))
+		s5, p5 := a.result[:cap(a.result)], i
+		v6 := s5[p5]
+		v7 := math.Float32frombits(0x7fffffff)
+		v8 := math.Float32frombits(math.Float32bits(v4) & math.Float32bits(v7))
+		v9 := math.Float32frombits(0x7f7fffff)
+		v10 := v8 <= v9
+		v11 := kernel.Pick(v6 > v4, v6, v4)
+		v12 := kernel.Pick(v10, v11, v6)
+		s13, p13 := a.result[:cap(a.result)], i
+		s13[p13] = v12
+	}
+}
+
+func foldMeanCheck(a *foldArgs, n int) bool {
+	_ = a.counted[:1*(n+0)]
+	_ = a.result[:1*(n+0)]
+	_ = a.samples[:1*(n+0)]
+	return true
+}
+
+func foldMeanPortable(a *foldArgs, n int) {
+	for i := range n {
+		s0, p0 := a.samples[:cap(a.samples)], i
+		v1 := s0[p0]
+		v2 := a.scale
+		v3 := a.shift
+		v4 := float32(float64(v1)*float64(v2) + float64(v3))
+		s5, p5 := a.result[:cap(a.result)], i
+		v6 := s5[p5]
+		s7, p7 := a.counted[:cap(a.counted)], i
+		v8 := s7[p7]
+		v9 := math.Float32frombits(0x3f800000)
+		v10 := v8 + v9
+		v11 := math.Float32frombits(0x00000000)
+		v12 := v11 < v8
+		v13 := v4 - v6
+		v14 := v13 / v10
+		v15 := v6 + v14
+		v16 := kernel.Pick(v12, v15, v4)
+		v17 := math.Float32frombits(0x7fffffff)
+		v18 := math.Float32frombits(math.Float32bits(v4) & math.Float32bits(v17))
+		v19 := math.Float32frombits(0x7f7fffff)
+		v20 := v18 <= v19
+		v21 := kernel.Pick(v20, v16, v6)
+		s22, p22 := a.result[:cap(a.result)], i
+		s22[p22] = v21
+		v23 := math.Float32frombits(0x7fffffff)
+		v24 := math.Float32frombits(math.Float32bits(v4) & math.Float32bits(v23))
+		v25 := math.Float32frombits(0x7f7fffff)
+		v26 := v24 <= v25
+		v27 := kernel.Pick(v26, v10, v8)
+		s28, p28 := a.counted[:cap(a.counted)], i
+		s28[p28] = v27
+	}
+}
+
 func scaleCheck(a *scaleArgs, n int) bool {
 	_ = a.coverageArgs.coverage[:1*(n+0)]
 	_ = a.dst[:1*(n+0)]
@@ -459,6 +528,8 @@ func init() {
 	kernel.Bind("fillAcross", kernel.Portable, fillAcrossCheck, fillAcrossPortable)
 	kernel.Bind("fillDown", kernel.Portable, fillDownCheck, fillDownPortable)
 	kernel.Bind("pickSecond", kernel.Portable, pickSecondCheck, pickSecondPortable)
+	kernel.Bind("foldMaximum", kernel.Portable, foldMaximumCheck, foldMaximumPortable)
+	kernel.Bind("foldMean", kernel.Portable, foldMeanCheck, foldMeanPortable)
 	kernel.Bind("scale", kernel.Portable, scaleCheck, scalePortable)
 	kernel.Bind("finish", kernel.Portable, finishCheck, finishPortable)
 	kernel.Bind("finishWithSecond", kernel.Portable, finishWithSecondCheck, finishWithSecondPortable)

@@ -16,6 +16,12 @@ func fillDownAVX512(a *betweenArgs, n int)
 func pickSecondAVX512(a *crossingArgs, n int)
 
 //go:noescape
+func foldMaximumAVX512(a *foldArgs, n int)
+
+//go:noescape
+func foldMeanAVX512(a *foldArgs, n int)
+
+//go:noescape
 func scaleAVX512(a *scaleArgs, n int)
 
 //go:noescape
@@ -31,6 +37,8 @@ func init() {
 	kernel.Bind("fillAcross", kernel.AVX512, fillAcrossCheck, fillAcrossAVX512)
 	kernel.Bind("fillDown", kernel.AVX512, fillDownCheck, fillDownAVX512)
 	kernel.Bind("pickSecond", kernel.AVX512, pickSecondCheck, pickSecondAVX512)
+	kernel.Bind("foldMaximum", kernel.AVX512, foldMaximumCheck, foldMaximumAVX512)
+	kernel.Bind("foldMean", kernel.AVX512, foldMeanCheck, foldMeanAVX512)
 	kernel.Bind("scale", kernel.AVX512, scaleCheck, scaleAVX512)
 	kernel.Bind("finish", kernel.AVX512, finishCheck, finishAVX512)
 	kernel.Bind("finishWithSecond", kernel.AVX512, finishWithSecondCheck, finishWithSecondAVX512)
@@ -45,6 +53,12 @@ func fillDownAVX2(a *betweenArgs, n int)
 
 //go:noescape
 func pickSecondAVX2(a *crossingArgs, n int)
+
+//go:noescape
+func foldMaximumAVX2(a *foldArgs, n int)
+
+//go:noescape
+func foldMeanAVX2(a *foldArgs, n int)
 
 //go:noescape
 func scaleAVX2(a *scaleArgs, n int)
@@ -62,6 +76,8 @@ func init() {
 	kernel.Bind("fillAcross", kernel.AVX2, fillAcrossCheck, fillAcrossAVX2)
 	kernel.Bind("fillDown", kernel.AVX2, fillDownCheck, fillDownAVX2)
 	kernel.Bind("pickSecond", kernel.AVX2, pickSecondCheck, pickSecondAVX2)
+	kernel.Bind("foldMaximum", kernel.AVX2, foldMaximumCheck, foldMaximumAVX2)
+	kernel.Bind("foldMean", kernel.AVX2, foldMeanCheck, foldMeanAVX2)
 	kernel.Bind("scale", kernel.AVX2, scaleCheck, scaleAVX2)
 	kernel.Bind("finish", kernel.AVX2, finishCheck, finishAVX2)
 	kernel.Bind("finishWithSecond", kernel.AVX2, finishWithSecondCheck, finishWithSecondAVX2)

@@ -16,6 +16,12 @@ func fillDownNEON(a *betweenArgs, n int)
 func pickSecondNEON(a *crossingArgs, n int)
 
 //go:noescape
+func foldMaximumNEON(a *foldArgs, n int)
+
+//go:noescape
+func foldMeanNEON(a *foldArgs, n int)
+
+//go:noescape
 func scaleNEON(a *scaleArgs, n int)
 
 //go:noescape
@@ -31,6 +37,8 @@ func init() {
 	kernel.Bind("fillAcross", kernel.NEON, fillAcrossCheck, fillAcrossNEON)
 	kernel.Bind("fillDown", kernel.NEON, fillDownCheck, fillDownNEON)
 	kernel.Bind("pickSecond", kernel.NEON, pickSecondCheck, pickSecondNEON)
+	kernel.Bind("foldMaximum", kernel.NEON, foldMaximumCheck, foldMaximumNEON)
+	kernel.Bind("foldMean", kernel.NEON, foldMeanCheck, foldMeanNEON)
 	kernel.Bind("scale", kernel.NEON, scaleCheck, scaleNEON)
 	kernel.Bind("finish", kernel.NEON, finishCheck, finishNEON)
 	kernel.Bind("finishWithSecond", kernel.NEON, finishWithSecondCheck, finishWithSecondNEON)

@@ -1217,6 +1217,312 @@ l4:
 	RET
 
 // 8 copies are interleaved.
+TEXT ·foldMaximumNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $32, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 8(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	ADD $0, R0, R4
+	VLD1R (R4), [V8.S4]
+	ADD $4, R0, R4
+	VLD1R (R4), [V9.S4]
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cc0a // V10 = muladd [0 8]
+	VMOV V9.B16, V0.B16
+	WORD $0x4e28cc20 // V0 = muladd [1 8]
+	VMOV V9.B16, V1.B16
+	WORD $0x4e28cc41 // V1 = muladd [2 8]
+	VMOV V9.B16, V2.B16
+	WORD $0x4e28cc62 // V2 = muladd [3 8]
+	VMOV V9.B16, V3.B16
+	WORD $0x4e28cc83 // V3 = muladd [4 8]
+	VMOV V9.B16, V4.B16
+	WORD $0x4e28cca4 // V4 = muladd [5 8]
+	VMOV V9.B16, V5.B16
+	WORD $0x4e28ccc5 // V5 = muladd [6 8]
+	WORD $0x4e28cce9 // V9 = muladd [7 8]
+	MOVD 32(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
+	FMOVQ 48(R6), F11
+	FMOVQ 64(R6), F12
+	FMOVQ 80(R6), F13
+	FMOVQ 96(R6), F14
+	FMOVQ 112(R6), F15
+	ADD $40, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e301d51 // V17 = and [10 16]
+	WORD $0x4e301c12 // V18 = and [0 16]
+	WORD $0x4e301c33 // V19 = and [1 16]
+	WORD $0x4e301c54 // V20 = and [2 16]
+	WORD $0x4e301c75 // V21 = and [3 16]
+	WORD $0x4e301c96 // V22 = and [4 16]
+	WORD $0x4e301cb7 // V23 = and [5 16]
+	WORD $0x4e301d30 // V16 = and [9 16]
+	ADD $44, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x6e31e711 // V17 = lessequal [24 17]
+	WORD $0x6e32e712 // V18 = lessequal [24 18]
+	WORD $0x6e33e713 // V19 = lessequal [24 19]
+	WORD $0x6e34e714 // V20 = lessequal [24 20]
+	WORD $0x6e35e715 // V21 = lessequal [24 21]
+	WORD $0x6e36e716 // V22 = lessequal [24 22]
+	WORD $0x6e37e717 // V23 = lessequal [24 23]
+	WORD $0x6e30e710 // V16 = lessequal [24 16]
+	WORD $0x4e2ac4ca // V10 = max [6 10]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	WORD $0x4e21c501 // V1 = max [8 1]
+	WORD $0x4e22c562 // V2 = max [11 2]
+	WORD $0x4e23c583 // V3 = max [12 3]
+	WORD $0x4e24c5a4 // V4 = max [13 4]
+	WORD $0x4e25c5c5 // V5 = max [14 5]
+	WORD $0x4e29c5e9 // V9 = max [15 9]
+	VBIT V17.B16, V10.B16, V6.B16
+	VBIT V18.B16, V0.B16, V7.B16
+	VBIT V19.B16, V1.B16, V8.B16
+	VBIT V20.B16, V2.B16, V11.B16
+	VBIT V21.B16, V3.B16, V12.B16
+	VBIT V22.B16, V4.B16, V13.B16
+	VBIT V23.B16, V5.B16, V14.B16
+	VBIT V16.B16, V9.B16, V15.B16
+	MOVD 32(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
+	FMOVQ F8, 32(R6)
+	FMOVQ F11, 48(R6)
+	FMOVQ F12, 64(R6)
+	FMOVQ F13, 80(R6)
+	FMOVQ F14, 96(R6)
+	FMOVQ F15, 112(R6)
+	ADD $32, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 8(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $0, R0, R4
+	VLD1R (R4), [V1.S4]
+	ADD $4, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e21cc02 // V2 = muladd [0 1]
+	MOVD 32(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $40, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c41 // V1 = and [2 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e21e461 // V1 = lessequal [3 1]
+	WORD $0x4e22c402 // V2 = max [0 2]
+	VBIT V1.B16, V2.B16, V0.B16
+	MOVD 32(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·foldMeanNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 8(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	ADD $0, R0, R4
+	VLD1R (R4), [V4.S4]
+	ADD $4, R0, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V5.B16, V6.B16
+	WORD $0x4e24cc06 // V6 = muladd [0 4]
+	VMOV V5.B16, V0.B16
+	WORD $0x4e24cc20 // V0 = muladd [1 4]
+	VMOV V5.B16, V1.B16
+	WORD $0x4e24cc41 // V1 = muladd [2 4]
+	WORD $0x4e24cc65 // V5 = muladd [3 4]
+	MOVD 32(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F7
+	MOVD 56(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	ADD $28, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2cd50d // V13 = add [8 12]
+	WORD $0x4e2cd52e // V14 = add [9 12]
+	WORD $0x4e2cd54f // V15 = add [10 12]
+	WORD $0x4e2cd56c // V12 = add [11 12]
+	ADD $0, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x6eb0e511 // V17 = less [8 16]
+	WORD $0x6eb0e532 // V18 = less [9 16]
+	WORD $0x6eb0e553 // V19 = less [10 16]
+	WORD $0x6eb0e570 // V16 = less [11 16]
+	WORD $0x4ea2d4d4 // V20 = sub [6 2]
+	WORD $0x4ea3d415 // V21 = sub [0 3]
+	WORD $0x4ea4d436 // V22 = sub [1 4]
+	WORD $0x4ea7d4b7 // V23 = sub [5 7]
+	WORD $0x6e2dfe94 // V20 = div [20 13]
+	WORD $0x6e2efeb5 // V21 = div [21 14]
+	WORD $0x6e2ffed6 // V22 = div [22 15]
+	WORD $0x6e2cfef7 // V23 = div [23 12]
+	WORD $0x4e34d454 // V20 = add [2 20]
+	WORD $0x4e35d475 // V21 = add [3 21]
+	WORD $0x4e36d496 // V22 = add [4 22]
+	WORD $0x4e37d4f7 // V23 = add [7 23]
+	VMOV V6.B16, V31.B16
+	VBIT V17.B16, V20.B16, V31.B16
+	VMOV V31.B16, V20.B16
+	VMOV V0.B16, V31.B16
+	VBIT V18.B16, V21.B16, V31.B16
+	VMOV V31.B16, V21.B16
+	VMOV V1.B16, V31.B16
+	VBIT V19.B16, V22.B16, V31.B16
+	VMOV V31.B16, V22.B16
+	VMOV V5.B16, V31.B16
+	VBIT V16.B16, V23.B16, V31.B16
+	VMOV V31.B16, V23.B16
+	ADD $40, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e301cd1 // V17 = and [6 16]
+	WORD $0x4e301c12 // V18 = and [0 16]
+	WORD $0x4e301c33 // V19 = and [1 16]
+	WORD $0x4e301cb0 // V16 = and [5 16]
+	ADD $44, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x6e31e711 // V17 = lessequal [24 17]
+	WORD $0x6e32e712 // V18 = lessequal [24 18]
+	WORD $0x6e33e713 // V19 = lessequal [24 19]
+	WORD $0x6e30e710 // V16 = lessequal [24 16]
+	VBIT V17.B16, V20.B16, V2.B16
+	VBIT V18.B16, V21.B16, V3.B16
+	VBIT V19.B16, V22.B16, V4.B16
+	VBIT V16.B16, V23.B16, V7.B16
+	MOVD 32(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F7, 48(R6)
+	ADD $40, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221cc6 // V6 = and [6 2]
+	WORD $0x4e221c00 // V0 = and [0 2]
+	WORD $0x4e221c21 // V1 = and [1 2]
+	WORD $0x4e221ca2 // V2 = and [5 2]
+	ADD $44, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e26e464 // V4 = lessequal [3 6]
+	WORD $0x6e20e460 // V0 = lessequal [3 0]
+	WORD $0x6e21e461 // V1 = lessequal [3 1]
+	WORD $0x6e22e462 // V2 = lessequal [3 2]
+	VBIT V4.B16, V13.B16, V8.B16
+	VBIT V0.B16, V14.B16, V9.B16
+	VBIT V1.B16, V15.B16, V10.B16
+	VBIT V2.B16, V12.B16, V11.B16
+	MOVD 56(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 8(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $0, R0, R4
+	VLD1R (R4), [V1.S4]
+	ADD $4, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e21cc02 // V2 = muladd [0 1]
+	MOVD 32(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 56(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F1
+	ADD $28, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23d423 // V3 = add [1 3]
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e424 // V4 = less [1 4]
+	WORD $0x4ea0d445 // V5 = sub [2 0]
+	WORD $0x6e23fca5 // V5 = div [5 3]
+	WORD $0x4e25d405 // V5 = add [0 5]
+	VMOV V2.B16, V31.B16
+	VBIT V4.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	ADD $40, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c44 // V4 = and [2 4]
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e24e4c4 // V4 = lessequal [6 4]
+	VBIT V4.B16, V5.B16, V0.B16
+	MOVD 32(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	ADD $40, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e20e440 // V0 = lessequal [2 0]
+	VBIT V0.B16, V3.B16, V1.B16
+	MOVD 56(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 8 copies are interleaved.
 TEXT ·scaleNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
@@ -1312,7 +1618,7 @@ l1:
 	WORD $0x6e20ded6 // V22 = mul [22 0]
 	WORD $0x6e20def7 // V23 = mul [23 0]
 	WORD $0x6e20df00 // V0 = mul [24 0]
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V9.S4]
 	VMOV V9.B16, V31.B16
 	VBIT V2.B16, V17.B16, V31.B16
@@ -1376,7 +1682,7 @@ l3:
 	WORD $0x6e23fc43 // V3 = div [2 3]
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dc60 // V0 = mul [3 0]
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 0(R0), R6
@@ -1525,7 +1831,7 @@ l6:
 	WORD $0x6e24dd29 // V9 = mul [9 4]
 	WORD $0x6e24dd4a // V10 = mul [10 4]
 	WORD $0x6e24dd64 // V4 = mul [11 4]
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V5.B16, V31.B16
 	VBIT V0.B16, V8.B16, V31.B16
@@ -1549,7 +1855,7 @@ l6:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V0.B16, V4.B16, V31.B16
@@ -1573,7 +1879,7 @@ l6:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V0.B16, V4.B16, V31.B16
@@ -1660,7 +1966,7 @@ l12:
 	ADD $452, R0, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 64(R0), R6
@@ -1669,7 +1975,7 @@ l12:
 	MOVD 232(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 16(R0), R6
@@ -1678,7 +1984,7 @@ l12:
 	MOVD 256(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 40(R0), R6
@@ -1827,7 +2133,7 @@ l6:
 	WORD $0x6e24dd29 // V9 = mul [9 4]
 	WORD $0x6e24dd4a // V10 = mul [10 4]
 	WORD $0x6e24dd64 // V4 = mul [11 4]
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V5.B16, V31.B16
 	VBIT V0.B16, V8.B16, V31.B16
@@ -1851,7 +2157,7 @@ l6:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V0.B16, V4.B16, V31.B16
@@ -1875,7 +2181,7 @@ l6:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V0.B16, V4.B16, V31.B16
@@ -1899,7 +2205,7 @@ l6:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V0.B16, V4.B16, V31.B16
@@ -1923,7 +2229,7 @@ l6:
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
 	VBIT V0.B16, V4.B16, V31.B16
@@ -2010,7 +2316,7 @@ l12:
 	ADD $452, R0, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 64(R0), R6
@@ -2019,7 +2325,7 @@ l12:
 	MOVD 232(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 16(R0), R6
@@ -2028,7 +2334,7 @@ l12:
 	MOVD 256(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 40(R0), R6
@@ -2037,7 +2343,7 @@ l12:
 	MOVD 304(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 88(R0), R6
@@ -2046,7 +2352,7 @@ l12:
 	MOVD 328(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	ADD $44, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
 	MOVD 112(R0), R6
@@ -2116,5 +2422,6 @@ DATA constants<>+28(SB)/4, $0x3f800000
 DATA constants<>+32(SB)/4, $0x42b40000
 DATA constants<>+36(SB)/4, $0xc2b40000
 DATA constants<>+40(SB)/4, $0x7fffffff
-DATA constants<>+44(SB)/4, $0x7fc00000
-GLOBL constants<>(SB), RODATA|NOPTR, $48
+DATA constants<>+44(SB)/4, $0x7f7fffff
+DATA constants<>+48(SB)/4, $0x7fc00000
+GLOBL constants<>(SB), RODATA|NOPTR, $52

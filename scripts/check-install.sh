@@ -30,14 +30,14 @@ maps_samples() { # PROGRAM SAMPLES
 }
 
 echo "== go install"
-(cd clone && GOBIN=$work/bin go install ./cmd/orientpipe)
+(cd clone && GOBIN=$work/bin go install -tags nodynamic ./cmd/orientpipe)
 
 echo "== the archive"
 DIST=$work/dist VERSION=v0.0.0-check clone/scripts/dist.sh "$(go env GOHOSTOS)/$(go env GOHOSTARCH)"
 mkdir unpacked
 tar -C unpacked --strip-components=1 -xzf dist/*.tar.gz
 [ "$(unpacked/orientpipe --version)" = "orientpipe v0.0.0-check" ] || die "the archive has the wrong version"
-for file in LICENSE README.md completions/{orientpipe.bash,_orientpipe,orientpipe.fish,orientpipe.ps1}; do
+for file in LICENSE README.md licences/github.com/gen2brain/{heic/LICENSE.{libheif,libde265},avif/LICENSE.libavif} completions/{orientpipe.bash,_orientpipe,orientpipe.fish,orientpipe.ps1}; do
 	[ -s "unpacked/$file" ] || die "the archive lacks $file"
 done
 bash -n unpacked/completions/orientpipe.bash

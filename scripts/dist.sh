@@ -16,7 +16,17 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 build() { # OS ARCH FOLDER
-	CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags "-s -w -X main.release=$version" -o "$3/" ./cmd/orientpipe
+	CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -tags nodynamic -trimpath -ldflags "-s -w -X main.release=$version" -o "$3/" ./cmd/orientpipe
+}
+
+# Those of the linked modules, and of the decoders that they embed.
+licences() { # OS ARCH FOLDER
+	GOOS=$1 GOARCH=$2 go list -tags nodynamic -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/orientpipe | sort -u |
+		while read -r module dir; do
+			mkdir -p "$3/licences/$module"
+			find "$dir" -maxdepth 2 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cp -n {} "$3/licences/$module/" \;
+		done
+	cp "$(go env GOROOT)/LICENSE" "$3/licences/go"
 }
 
 build "$(go env GOHOSTOS)" "$(go env GOHOSTARCH)" "$work/host"
@@ -35,6 +45,7 @@ for target in "${targets[@]}"; do
 	name=orientpipe-$version-$os-$arch
 	cp -R "$work/common" "$work/$name"
 	build "$os" "$arch" "$work/$name"
+	licences "$os" "$arch" "$work/$name"
 	if [ "$os" = windows ]; then
 		archives+=("$name.zip")
 		rm -f "$dist/$name.zip"

@@ -23,10 +23,10 @@ func addEstimatorFlags(flags *pflag.FlagSet) *estimatorFlags {
 	e := &estimatorFlags{flags: flags}
 	e.given, _ = estimator.Preset("default")
 	flags.StringVar(&e.given.Preset, "preset", e.given.Preset, "the `NAME` of the settings to start from: default, paper, tensor or crossings")
-	flags.Var(&e.given.Sigma, "sigma", "size of the neighbourhood that is measured, in `PIXELS`, or auto to suit each place")
+	flags.Var(&e.given.Sigma, "sigma", "size of the neighbourhood that is measured: a `LENGTH` such as 3 (pixels) or 1.5um, or auto to suit each place")
 	flags.StringVar(&e.given.Gradient, "gradient", e.given.Gradient, "derivative `FILTER`: scharr3 or scharr5")
-	flags.Var(&e.given.Presmooth, "presmooth", "blur by this sigma in `PIXELS` before the gradient")
-	flags.Var(&e.given.Inner, "inner", "average the squared gradient by this sigma in `PIXELS` before encoding")
+	flags.Var(&e.given.Presmooth, "presmooth", "blur by a sigma of this `LENGTH` before the gradient")
+	flags.Var(&e.given.Inner, "inner", "average the squared gradient by a sigma of this `LENGTH` before encoding")
 	flags.Float64Var(&e.given.Weight, "weight", e.given.Weight, "a pixel counts with this `POWER` of its gradient: 0.5, 1 or 2")
 	return e
 }
@@ -44,7 +44,7 @@ func (e *estimatorFlags) settings() (estimator.Estimator, error) {
 	override(e.flags, "weight", &r.Weight, e.given.Weight)
 	override(e.flags, "channels", &r.Channels, e.given.Channels)
 	override(e.flags, "decoder", &r.Decoder, e.given.Decoder)
-	if r.Inner == pipeline.Auto || r.Presmooth == pipeline.Auto {
+	if r.Inner == estimator.Auto || r.Presmooth == estimator.Auto {
 		return r, errors.New("--inner and --presmooth take a length; only --sigma can be auto")
 	}
 	return r, nil

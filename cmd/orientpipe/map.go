@@ -30,7 +30,8 @@ the structure. The defaults below are those of the default preset.
 		Example: `  orientpipe map images -o out
   orientpipe map control treated -o out --save hue,overlay,orientation
   orientpipe map mesh.tif -o out --preset crossings --save vectors,second
-  orientpipe map cells -o out --mask masks`,
+  orientpipe map cells -o out --mask masks
+  orientpipe map scan.czi -o out --select c=actin --project max --sigma 1.5um`,
 	}
 	var s maps.Settings
 	flags := cmd.Flags()
@@ -45,14 +46,23 @@ the structure. The defaults below are those of the default preset.
 	choice(&s.Vote, "vote", "the `RULE` for how much a pixel counts in the statistics", measure.VoteNames()...)
 	flags.StringVar(&s.Mask, "mask", "", "measure only where the image at `PATH`, or its namesake in that folder, is not 0; each value is a region")
 	flags.StringVar(&s.Pages, "pages", "all", "`LIST` of pages to read, such as 1,4-6,10-")
+	flags.StringVar(&s.Select, "select", "", "which planes to read, by `AXES` such as series=2,c=actin,z=3-9,t=1; see 'orientpipe info'")
+	flags.StringVar(&s.Project, "project", "", "first take the `max|mean` of the slices")
+	flags.StringVar(&s.Crop, "crop", "", "measure only the rectangle `X,Y,W,H`")
+	channel := flags.String("channel", "", "")
+	flags.Lookup("channel").Hidden = true
 	choice(&s.Component, "plane", "the `PLANE` to read from colour images", "luma", "red", "green", "blue")
+	flags.Var(&s.PixelSize, "pixel-size", "a pixel's width, as a `LENGTH` such as 0.14um (default: what the file says)")
 	flags.Float64Var(&s.PixelAspect, "pixel-aspect", 0, "a pixel's height over its width, as a `RATIO` (default: what the file says, or 1)")
 	flags.BoolVar(&s.AsIs, "as-is", false, "measure padding, data bars, scale bars, scan lines and scars too")
 	addDisturbanceFlags(flags, &s.Disturbance)
 	choice(&s.Format, "format", "the `FORMAT` of number planes", "tiff", "npy")
 	choice(&s.Colormap, "colormap", "the `WHEEL` of colours", visualize.ColormapNames()...)
-	flags.IntVar(&s.Cell, "cell", 0, "spacing of the vectors in `PIXELS` (default: 16, or more on large images)")
+	flags.Var(&s.Cell, "cell", "spacing of the vectors, as a `LENGTH` (default: 16 pixels, or more on large images)")
 	return cmd, func() (job batch.Job, err error) {
+		if flags.Changed("channel") {
+			return job, fmt.Errorf("there is no --channel, and %s", maps.ChannelAdvice(*channel))
+		}
 		if s.Estimator, err = estimator.settings(); err != nil {
 			return job, err
 		}

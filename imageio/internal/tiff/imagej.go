@@ -20,11 +20,23 @@ func (h Hyperstack) Position(i int) stored.Position {
 	return stored.Position{Channel: i%h.Channels + 1, Slice: i/h.Channels%h.Slices + 1, Time: i/h.Channels/h.Slices + 1}
 }
 
-// Description returns the text by which ImageJ knows the shape.
-func (h Hyperstack) Description() string {
-	text := fmt.Sprintf("ImageJ=1.11a\nimages=%d\nchannels=%d\nslices=%d\nframes=%d\n", h.Images(), h.Channels, h.Slices, h.Frames)
+// Description returns the text by which ImageJ knows the shape, unless that is zero. A calibrated file is in micrometres,
+// and has its slices that far apart unless that is 0.
+func (h Hyperstack) Description(calibrated bool, spacing float64) string {
+	text := "ImageJ=1.11a\n"
+	if h.Images() > 0 {
+		text += fmt.Sprintf("images=%d\nchannels=%d\nslices=%d\nframes=%d\n", h.Images(), h.Channels, h.Slices, h.Frames)
+	} else if !calibrated {
+		return ""
+	}
 	if h.Images() > h.Slices {
 		text += "hyperstack=true\nmode=grayscale\n"
+	}
+	if calibrated {
+		text += "unit=micron\n"
+	}
+	if calibrated && spacing > 0 {
+		text += "spacing=" + strconv.FormatFloat(spacing, 'f', -1, 32) + "\n"
 	}
 	return text
 }

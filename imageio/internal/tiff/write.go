@@ -8,7 +8,8 @@ import (
 // FloatPlane is one picture of a file to be written.
 type FloatPlane struct {
 	Width, Height int
-	PixelAspect   float64
+	// PixelWidth and PixelHeight are in the description's unit.
+	PixelWidth, PixelHeight float64
 }
 
 func (p FloatPlane) bytes() uint64 { return 4 * uint64(p.Width) * uint64(p.Height) }
@@ -54,8 +55,8 @@ func floatHeader(planes []FloatPlane, description string, big bool, start uint64
 			number(tagSamplesPerPixel, typeShort, 1),
 			number(tagRowsPerStrip, typeLong, uint64(p.Height)),
 			number(tagStripByteCounts, offsetType, p.bytes()),
-			resolution(tagXResolution, 1),
-			resolution(tagYResolution, p.PixelAspect),
+			resolution(tagXResolution, p.PixelWidth),
+			resolution(tagYResolution, p.PixelHeight),
 			number(tagResolutionUnit, typeShort, noUnit),
 			number(tagSampleFormat, typeShort, formatFloat),
 		))

@@ -13,6 +13,7 @@ public class Describe {
             float[] last = (float[]) image.getStack().getPixels(image.getStackSize());
             System.out.println(image.getBitDepth() + " bits " + Arrays.toString(image.getDimensions())
                 + " aspect " + (float) (size.pixelHeight / size.pixelWidth)
+                + (size.scaled() && size.getUnit().startsWith("micron") ? " " + (float) size.pixelWidth + " by " + (float) size.pixelDepth + " micron" : "")
                 + " " + first[0] + " " + first[1] + " " + last[last.length - 1]);
         }
     }

@@ -53,6 +53,8 @@ type Job struct {
 	Noun string
 	// Accepts reports whether a file found in a folder is an input. Files named as arguments always are.
 	Accepts func(path string) bool
+	// Members, if set, returns the names in a folder that together are one input, or nil if it is an ordinary folder.
+	Members func(folder string) []string
 	// Auxiliary lists files and folders that the settings name, such as masks and templates.
 	// They are never taken as inputs, and never overwritten.
 	Auxiliary []string

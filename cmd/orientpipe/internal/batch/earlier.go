@@ -31,13 +31,13 @@ func (p *Plan) checkDataset(ctx context.Context, places []int) error {
 			}
 			continue
 		}
-		now, err := quickFingerprint(in.Path)
+		now, err := p.fingerprint(in.Path)
 		if err != nil { // it will fail, and replace nothing
 			continue
 		}
 		same, known := p.isSameFile(ctx, old, in.Path, now)
-		if !same && isFile(was) {
-			if there, _ := quickFingerprint(was); !now.mayEqual(there) || checksum(ctx, was, now.Size) != checksum(ctx, in.Path, now.Size) {
+		if !same && p.isInput(was) {
+			if there, _ := p.fingerprint(was); !now.mayEqual(there) || p.checksum(ctx, was, now.Size) != p.checksum(ctx, in.Path, now.Size) {
 				return p.otherDataset(old)
 			}
 			same, known = true, true
@@ -70,7 +70,7 @@ func (p *Plan) isSameFile(ctx context.Context, old *record, path string, now fin
 	}
 	// A move keeps the date, which spares reading the file.
 	then := old.Sources[0]
-	return now.mayEqual(then) && (then.Content == 0 || now.Modified == then.Modified && !isFile(string(old.Path)) || checksum(ctx, path, now.Size) == then.Content), true
+	return now.mayEqual(then) && (then.Content == 0 || now.Modified == then.Modified && !p.isInput(string(old.Path)) || p.checksum(ctx, path, now.Size) == then.Content), true
 }
 
 func (p *Plan) otherDataset(old *record) error {

@@ -11,7 +11,7 @@ import (
 	"github.com/orientpipe/orientpipe/internal/fault"
 )
 
-// Input is one file to process.
+// Input is one file to process, or a folder that has [Job].Members.
 type Input struct {
 	// Name is the path below the deepest folder that holds all the arguments, with forward slashes.
 	Name string
@@ -128,6 +128,8 @@ func (l *lister) readArguments(args []string) error {
 		case arg.isDir && (l.owners.dedicated(arg.real) || arg.real == l.out && !holdsVisible(l.out)):
 			l.log.printf("passing over %s: it is an output folder", typed)
 			continue
+		case arg.isDir && l.job.members(path) != nil: // it is named as a file is
+			dirs = append(dirs, filepath.Dir(path))
 		case arg.isDir:
 			dirs = append(dirs, path)
 		case l.owners.wroteIn(l.out, arg.real):
@@ -159,8 +161,14 @@ func (l *lister) walk(ctx context.Context, dir place) bool {
 	if err != nil {
 		l.add(dir.path, entry{Problem: "cannot read this folder: " + fault.WithoutPath(err).Error()})
 	}
+	members := l.job.members(dir.path)
+	if members != nil {
+		found = true
+		l.addFolder(dir, members)
+		slices.Sort(members)
+	}
 	for _, child := range children {
-		if ctx.Err() == nil && !hidden(child.Name()) && l.visit(ctx, dir, child) {
+		if _, isMember := slices.BinarySearch(members, child.Name()); !isMember && ctx.Err() == nil && !hidden(child.Name()) && l.visit(ctx, dir, child) {
 			found = true
 		}
 	}
@@ -224,6 +232,17 @@ func (l *lister) addFile(p place) bool {
 	l.add(p.path, e)
 	l.keep(p.real)
 	return true
+}
+
+func (l *lister) addFolder(p place, members []string) {
+	var e entry
+	e.Size, e.Modified = totalOf(memberFiles(p.path, members, l.out))
+	l.add(p.path, e)
+	for _, name := range members {
+		if _, inside := within(filepath.Join(p.real, name), l.out); !inside {
+			l.keep(filepath.Join(p.real, name))
+		}
+	}
 }
 
 func (l *lister) add(path string, e entry) {

@@ -91,7 +91,7 @@ func (p *Plan) listInputs(ctx context.Context) (err error) {
 func (p *Plan) describeShares() {
 	for _, share := range p.shares {
 		if len(share) > 0 && len(p.shares) > 1 && p.opts.Frozen == "" {
-			first, _ := quickFingerprint(p.list.input(share[0]).Path) // its own shard will tell
+			first, _ := p.fingerprint(p.list.input(share[0]).Path) // its own shard will tell
 			p.list.Inputs[share[0]].Sample = first.Sample
 		}
 		var state []byte

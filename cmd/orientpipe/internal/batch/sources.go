@@ -24,7 +24,7 @@ func (p *Plan) sources(in Input) (s sources, err error) {
 		s.paths = append(s.paths, p.job.Depends(in)...)
 	}
 	for i, path := range s.paths {
-		f, err := quickFingerprint(path)
+		f, err := p.fingerprint(path)
 		if err != nil && i == 0 {
 			return s, err
 		}
@@ -45,8 +45,8 @@ func (p *Plan) readContents(ctx context.Context, s sources) {
 		}
 		seen := *f
 		read := func() uint64 {
-			content := checksum(ctx, path, seen.Size)
-			if now, _ := quickFingerprint(path); !now.untouched(seen) {
+			content := p.checksum(ctx, path, seen.Size)
+			if now, _ := p.fingerprint(path); !now.untouched(seen) {
 				return 0
 			}
 			return content

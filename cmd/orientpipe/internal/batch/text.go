@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -60,6 +61,14 @@ func printable(s string) string {
 		}
 		return r
 	}, validText(s))
+}
+
+// OneLine returns a name for the terminal, in quotes if it holds control codes.
+func OneLine(name string) string {
+	if strings.ContainsFunc(name, unicode.IsControl) {
+		return strconv.Quote(name)
+	}
+	return validText(name)
 }
 
 // count returns "1 input" or "2 inputs".

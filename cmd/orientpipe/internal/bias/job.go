@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
 	"github.com/orientpipe/orientpipe/decoders"
@@ -29,7 +30,7 @@ func NewJob(s Settings) (batch.Job, error) {
 	if err := s.settle(); err != nil {
 		return batch.Job{}, err
 	}
-	return batch.Job{Settings: s, Noun: "images", Accepts: imageio.IsImage, ReadsPart: true, Process: s.process}, nil
+	return pages.OnImages(batch.Job{Settings: s, ReadsPart: true, Process: s.process}), nil
 }
 
 func (s *Settings) process(ctx context.Context, task *batch.Task) (any, error) {
@@ -44,7 +45,11 @@ func (s *Settings) process(ctx context.Context, task *batch.Task) (any, error) {
 		task.Notef("%s", r.Message)
 	}
 	page := file.Pages[0]
-	e, err := newExperiment(s, task.Name, page.Width, page.Height)
+	own := *s
+	if own.Estimator, err = s.InPixels(page); err != nil {
+		return nil, err
+	}
+	e, err := newExperiment(&own, task.Name, page.Width, page.Height)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/pipeline"
@@ -227,8 +228,8 @@ func (e *experiment) sweep(ctx context.Context, noise float64, progress func(fra
 // trial tallies one band of one rotation.
 func (e *experiment) trial(ctx context.Context, page *pipeline.Prepared, degrees float64, band image.Rectangle) ([]tally, error) {
 	// Rows closer than sigma say almost the same, so the decoders skip them.
-	rowStep, nodeStep := max(1, int(e.Sigma)), 1
-	if e.Sigma == pipeline.Auto {
+	rowStep, nodeStep := max(1, int(e.Sigma.Value)), 1
+	if e.Sigma == estimator.Auto {
 		rowStep, nodeStep = 4, 2
 	}
 	sin, cos := math.Sincos(degrees * math.Pi / 180)

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
@@ -77,7 +75,7 @@ func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
 func reportPages(record batch.Record[result]) []report.MapPage {
 	shown := make([]report.MapPage, len(record.Result.Pages))
 	for i, page := range record.Result.Pages {
-		shown[i] = report.MapPage{Number: page.Number, Error: page.Error, Width: page.Width, Height: page.Height, Regions: page.Regions, LeftOut: page.LeftOut}
+		shown[i] = report.MapPage{Number: page.Number, Error: page.Error, Width: page.Width, Height: page.Height, Regions: page.Regions, LeftOut: joinNotes(page.LeftOut, page.Notes), PixelSize: page.PixelSize}
 		if record.Has(page.Pictures.Map) {
 			shown[i].Pictures = page.Pictures
 		}
@@ -101,17 +99,17 @@ func (d *digest) add(record batch.Record[result]) {
 			if len(*d) > mostDigested {
 				return
 			}
-			name := record.Name
-			if strings.ContainsFunc(name, unicode.IsControl) {
-				name = strconv.Quote(name)
-			}
+			name := batch.OneLine(record.Name)
 			if record.Result.Stack {
 				name += fmt.Sprint(", page ", page.Number)
+			}
+			if page.ChannelName != "" && record.Result.Stack {
+				name += fmt.Sprintf(" (%s)", batch.OneLine(page.ChannelName))
 			}
 			if len(page.Regions) > 1 {
 				name += fmt.Sprintf(", region %.9g", region.Label)
 			}
-			*d = append(*d, name+": "+describe(region, page.LeftOut))
+			*d = append(*d, name+": "+describe(region, joinNotes(page.LeftOut, page.Notes)))
 		}
 	}
 }

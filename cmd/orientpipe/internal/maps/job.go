@@ -13,6 +13,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
 	"github.com/orientpipe/orientpipe/imageio"
 	"github.com/orientpipe/orientpipe/internal/fault"
@@ -32,9 +33,15 @@ type pageResult struct {
 	Width, Height        int
 	PixelAspect          float64
 	Channel, Slice, Time int
-	Error, LeftOut       string
-	Regions              []measure.Summary
-	Pictures             report.Pictures
+	// Series is 0 in a file with one that has no name. PixelSize is a pixel's width in micrometres, or 0.
+	Series                  int
+	SeriesName, ChannelName string
+	PixelSize               float64
+	Error, LeftOut          string
+	// Notes are about the file. Each region's message ends with them.
+	Notes    []string
+	Regions  []measure.Summary
+	Pictures report.Pictures
 }
 
 type job struct {
@@ -52,7 +59,7 @@ func NewJob(s Settings) (batch.Job, error) {
 	if j.masks, err = newMasks(s.Mask); err != nil {
 		return batch.Job{}, fault.InSetting("mask", err)
 	}
-	work := batch.Job{Settings: p.Settings, Noun: "images", Accepts: imageio.IsImage, ReadsPart: p.pages != nil, Process: j.process}
+	work := batch.Job{Settings: p.Settings, ReadsPart: p.pages != nil || s.Select != "" || s.Crop != "", Process: j.process}
 	results := p.Settings
 	results.Save, results.Format = nil, ""
 	work.ResultSettings, work.Wants = results, p.choose(func(string) bool { return false }).endings
@@ -60,12 +67,12 @@ func NewJob(s Settings) (batch.Job, error) {
 		work.Auxiliary = []string{s.Mask}
 		work.Depends = func(in batch.Input) []string {
 			if path, err := j.masks.find(in.Name); err == nil {
-				return []string{path}
+				return append([]string{path}, imageio.Companions(path)...)
 			}
 			return nil
 		}
 	}
-	return work, nil
+	return pages.OnImages(work), nil
 }
 
 // input is one file that is being processed.
@@ -74,7 +81,7 @@ type input struct {
 	task   *batch.Task
 	file   *imageio.Dataset
 	mask   *maskFile
-	chosen []int
+	chosen []view
 	selection
 	stacks map[*outputs.Output][]stack
 	// rowsDone of rows gives the progress.
@@ -89,7 +96,7 @@ func (j *job) process(ctx context.Context, task *batch.Task) (any, error) {
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	in := &input{job: j, task: task, file: file, selection: j.choose(task.Had)}
-	if in.chosen, err = j.pages.Choose(len(file.Pages)); err != nil {
+	if in.chosen, err = j.views(file); err != nil {
 		return nil, err
 	}
 	maskPath, err := j.masks.find(task.Name)
@@ -97,7 +104,7 @@ func (j *job) process(ctx context.Context, task *batch.Task) (any, error) {
 		return nil, err
 	}
 	if maskPath != "" {
-		if in.mask, err = openMask(maskPath, len(file.Pages)); err != nil {
+		if in.mask, err = openMask(maskPath, len(file.Pages), in.chosen); err != nil {
 			return nil, err
 		}
 		defer func() { _ = in.mask.Close() }()
@@ -108,19 +115,11 @@ func (j *job) process(ctx context.Context, task *batch.Task) (any, error) {
 	return in.processPages(ctx)
 }
 
-func (in *input) page(index int) imageio.Page {
-	page := in.file.Pages[index]
-	if in.PixelAspect != 0 {
-		page.PixelAspect = in.PixelAspect
-	}
-	return page
-}
-
 func (in *input) createStacks() error {
 	var pages []imageio.Page
-	for _, index := range in.chosen {
-		pages = append(pages, in.page(index))
-		in.rows += int64(in.page(index).Height)
+	for _, v := range in.chosen {
+		pages = append(pages, v.Page)
+		in.rows += int64(v.Height)
 	}
 	in.stacks = map[*outputs.Output][]stack{}
 	for output, formats := range in.formats {
@@ -183,7 +182,7 @@ func (in *input) processPages(ctx context.Context) (result, error) {
 
 // blankPage makes a failed page NaN in the number stacks, which the other pages still need.
 func (in *input) blankPage(nth int) error {
-	page := in.page(in.chosen[nth])
+	page := in.chosen[nth]
 	if len(in.chosen) == 1 {
 		return nil
 	}

@@ -26,7 +26,7 @@ func newMasks(root string) (masks, error) {
 		return m, nil
 	}
 	info, err := os.Stat(root)
-	if err != nil || !info.IsDir() {
+	if err != nil || !info.IsDir() || imageio.Members(root) != nil {
 		return m, err
 	}
 	m.byStem = map[string][]string{}
@@ -38,6 +38,9 @@ func newMasks(root string) (masks, error) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
+		case entry.IsDir() && imageio.Members(filepath.Join(root, name)) != nil:
+			m.byStem[stem(name)] = append(m.byStem[stem(name)], name)
+			return fs.SkipDir
 		case !entry.IsDir() && imageio.IsImage(filepath.Join(root, name)):
 			m.byStem[stem(name)] = append(m.byStem[stem(name)], name)
 		}
@@ -46,6 +49,7 @@ func newMasks(root string) (masks, error) {
 }
 
 func stem(name string) string {
+	name = strings.TrimSuffix(name, ".gz")
 	base := strings.TrimSuffix(path.Base(name), path.Ext(name))
 	return strings.TrimSuffix(base, ".ome")
 }
@@ -73,33 +77,58 @@ func (m masks) find(name string) (string, error) {
 	return "", fmt.Errorf("the mask folder has no image named %s.*", path.Join(path.Dir(name), stem(name)))
 }
 
-// maskFile is the open mask of one input. It has one page for all, or one for each.
+// maskFile is the open mask of one input.
 type maskFile struct {
 	*imageio.Dataset
 	name string
+	// pages has the mask's page for each view.
+	pages []int
 }
 
-func openMask(path string, pages int) (*maskFile, error) {
+// openMask takes one page for all views, one for each of the image's pages, or one for each view.
+func openMask(path string, imagePages int, views []view) (*maskFile, error) {
 	name := filepath.Base(path)
 	file, err := imageio.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("mask %s: %w", name, err)
 	}
-	if count := len(file.Pages); count != 1 && count != pages {
-		_ = file.Close() // it was only read
-		return nil, fmt.Errorf("mask %s has %d pages, but the image has %d", name, count, pages)
+	m := &maskFile{Dataset: file, name: name}
+	for nth, v := range views {
+		switch count := len(file.Pages); {
+		case count == 1 || count == len(views):
+			m.pages = append(m.pages, min(nth, count-1))
+		case count == imagePages && len(v.indices) == 1:
+			m.pages = append(m.pages, v.indices[0])
+		default:
+			_ = file.Close() // it was only read
+			err = fmt.Errorf("mask %s has %d pages, but the image has %d", name, count, imagePages)
+			if len(views) < imagePages {
+				err = fmt.Errorf("%w, which give %d to measure", err, len(views))
+			}
+			return nil, err
+		}
 	}
-	return &maskFile{file, name}, nil
+	return m, nil
 }
 
-func (m *maskFile) page(page int) int { return min(page, len(m.Pages)-1) }
-
-func (m *maskFile) labels(page int) (raster.Source, error) {
-	src, err := m.Labels(m.page(page))
-	if err != nil {
-		return nil, fmt.Errorf("mask %s: %w", m.name, err)
+// labels returns the mask of a view. It may have the size of the whole page, or of the part that is cropped.
+func (m *maskFile) labels(nth int, v view) (src raster.Source, notes []string, err error) {
+	if src, err = m.Labels(m.pages[nth]); err != nil {
+		return nil, nil, fmt.Errorf("mask %s: %w", m.name, err)
 	}
-	return labels{src, m.name}, nil
+	// ImageJ shows the picture as it is stored, and so do other programs whose mask fits only that way.
+	size, turned := src.Info().Bounds(), v.Orient(src)
+	switch {
+	case v.Orientation == 0 || m.Pages[m.pages[nth]].Orientation != 0:
+	case turned.Info().Bounds() == v.whole && (m.FromImageJ || size != v.whole):
+		src, notes = turned, []string{"the mask was drawn without that tag, and was turned too"}
+	default:
+		notes = []string{"the mask was not turned: if it was drawn in ImageJ, it is misplaced, so save it there as TIFF"}
+	}
+	if src.Info().Bounds() == v.whole {
+		src, err = v.cropped(src)
+	}
+	return labels{src, m.name}, notes, err
 }
 
 // labels gives a mask's stored values as its samples, so that 0 means outside.

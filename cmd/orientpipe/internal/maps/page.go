@@ -6,6 +6,7 @@ import (
 	"image"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
@@ -40,19 +41,17 @@ const hugePage, hugePageGarbage = 1 << 25, 10
 
 // processPage calls opened when it has its sources.
 func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pageResult, err error) {
-	index := in.chosen[nth]
-	page := in.page(index)
-	r = pageResult{
-		Number: index + 1, Width: page.Width, Height: page.Height, PixelAspect: page.PixelAspect,
-		Channel: page.Channel, Slice: page.Slice, Time: page.Time,
+	page := in.chosen[nth]
+	if r = page.result(in.file); page.err != nil {
+		return r, page.err
 	}
 	if page.Width*page.Height >= hugePage {
 		debug.SetGCPercent(hugePageGarbage)
 	}
 	pool := in.task.Pool
-	memory := page.Memory + in.task.Pipeline().Footprint(raster.Info{Width: page.Width, Height: page.Height}, in.Disturbance)
+	memory := in.memory(page) + in.task.Pipeline().Footprint(raster.Info{Width: page.Width, Height: page.Height}, in.Disturbance)
 	if in.mask != nil {
-		memory += in.mask.Pages[in.mask.page(index)].Memory
+		memory += in.mask.Pages[in.mask.pages[nth]].Memory
 	}
 	if in.task.Report() {
 		memory += report.PreviewBytes(image.Pt(page.Width, page.Height))
@@ -72,7 +71,7 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 		}
 	}()
 	defer fault.Recover(&err) // this is not the goroutine that the batch guards
-	if err := w.load(ctx, index, opened); err != nil {
+	if err := w.load(ctx, &r, opened); err != nil {
 		return r, err
 	}
 	suffix := pages.Suffix(len(in.file.Pages) > 1, r.Number)
@@ -87,6 +86,9 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 		return r, err
 	}
 	r.Regions, r.LeftOut = measure.Records[measure.Summary](w.totals[measure.Statistics]), w.renderer.Setup.LeftOut
+	for i := range r.Regions {
+		r.Regions[i].Message = joinNotes(r.Regions[i].Message, r.Notes)
+	}
 	if w.preview != nil {
 		if r.Pictures, err = w.preview.Save(in.task, suffix, r.Regions); err != nil {
 			return r, err
@@ -95,24 +97,30 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 	return r, w.closeFiles()
 }
 
-func (w *pageWork) load(ctx context.Context, index int, opened func()) error {
-	src, err := w.file.Source(index, w.component)
+func joinNotes(first string, notes []string) string {
+	return strings.TrimPrefix(strings.Join(append([]string{first}, notes...), "; "), "; ")
+}
+
+func (w *pageWork) load(ctx context.Context, r *pageResult, opened func()) error {
+	v := w.chosen[w.nth]
+	src, err := w.source(ctx, v)
 	if err != nil {
 		return err
 	}
 	var mask raster.Source
 	if w.mask != nil {
-		if mask, err = w.mask.labels(index); err != nil {
+		var notes []string
+		if mask, notes, err = w.mask.labels(w.nth, v); err != nil {
 			return err
 		}
+		r.Notes = append(r.Notes, notes...)
 	}
 	opened()
-	src = raster.WithPixelAspect(src, w.page(index).PixelAspect)
-	page, err := w.task.Pipeline().Prepare(ctx, src, mask, w.For(w.task.Name, index+1))
+	page, err := w.task.Pipeline().Prepare(ctx, src, mask, w.For(w.task.Name, r.Number))
 	if err != nil {
 		return err
 	}
-	if w.renderer, err = outputs.NewRenderer(w.task.Pipeline(), page, w.Recipe(), w.options); err != nil {
+	if w.renderer, err = outputs.NewRenderer(w.task.Pipeline(), page, v.recipe, v.options); err != nil {
 		return err
 	}
 	painter := &w.renderer.Painter

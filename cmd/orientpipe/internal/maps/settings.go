@@ -4,8 +4,11 @@ package maps
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
@@ -27,14 +30,19 @@ type Settings struct {
 	pipeline.Disturbance
 	Mask      string `json:"mask"`
 	Pages     string `json:"pages"`
+	Select    string `json:"select,omitempty"`
+	Project   string `json:"project,omitempty"`
+	Crop      string `json:"crop,omitempty"`
 	Component string `json:"plane"`
+	// PixelSize is a pixel's width, or zero to take each file's own.
+	PixelSize estimator.Length `json:"pixel_size,omitzero"`
 	// PixelAspect is 0 to take each file's own.
 	PixelAspect float64  `json:"pixel_aspect"`
 	Save        []string `json:"save"`
 	Format      string   `json:"format"`
 	Colormap    string   `json:"colormap"`
 	// Cell is 0 to suit each page's size.
-	Cell int `json:"cell"`
+	Cell estimator.Length `json:"cell"`
 }
 
 // Saveable lists what Settings.Save can name: the outputs, and the measures that have a table of their own.
@@ -56,6 +64,8 @@ type plan struct {
 	Settings
 	options   measure.Options
 	pages     pages.List
+	planes    pages.Selection
+	crop      crop
 	component raster.Component
 	format    imageio.StackFormat
 	colormap  visualize.Colormap
@@ -63,18 +73,47 @@ type plan struct {
 
 // parse returns a *fault.SettingError for the first setting that cannot be used.
 func (s Settings) parse() (plan, error) {
-	p := plan{Settings: s, options: measure.Options{Cell: s.Cell}}
-	var errs [6]error
+	p := plan{Settings: s, options: measure.Options{Cell: cellPixels(s.Cell)}}
+	var errs [10]error
 	p.options.Vote, errs[0] = measure.ParseVote(s.Vote)
 	p.pages, errs[1] = pages.Parse(s.Pages)
 	p.component, errs[2] = raster.ParseComponent(s.Component)
 	p.format, errs[3] = imageio.ParseStackFormat(s.Format)
 	p.colormap, errs[4] = visualize.ParseColormap(s.Colormap)
 	p.Save, errs[5] = parseSave(s.Save)
-	return p, cmp.Or(s.Recipe().Validate(), s.Validate(),
+	p.planes, errs[6] = pages.ParseSelection(s.Select)
+	p.crop, errs[7] = parseCrop(s.Crop)
+	if s.Project != "" {
+		_, errs[8] = pipeline.ParseProjection(s.Project)
+	}
+	if s.PixelSize != (estimator.Length{}) && (!s.PixelSize.Physical || s.PixelSize.Value == 0) {
+		errs[9] = errors.New("give a length with its unit, such as 0.14um or 25nm")
+	}
+	return p, cmp.Or(s.checkRecipe(), s.Validate(),
+		fault.InSetting("select", errs[6]), fault.InSetting("crop", errs[7]), fault.InSetting("project", errs[8]), fault.InSetting("pixel-size", errs[9]),
 		fault.InSetting("vote", errs[0]), fault.InSetting("pages", errs[1]), fault.InSetting("plane", errs[2]),
 		fault.InSetting("format", errs[3]), fault.InSetting("colormap", errs[4]), fault.InSetting("save", cmp.Or(errs[5], p.checkSave())),
 		fault.CheckRange("pixel-aspect", cmp.Or(s.PixelAspect, 1), 0.01, 100), p.options.Validate())
+}
+
+func (s Settings) checkRecipe() error {
+	err := s.Recipe().Validate()
+	if wrong, ok := errors.AsType[*fault.SettingError](err); ok && wrong.Setting == "channels" && s.Channels < 3 {
+		return fmt.Errorf("%w; %s", err, ChannelAdvice(strconv.Itoa(s.Channels)))
+	}
+	return err
+}
+
+// ChannelAdvice is for those who take --channels for a way to choose one.
+func ChannelAdvice(channel string) string {
+	return "--channels counts orientation channels: to measure one channel of a file, use --select c=" + channel
+}
+
+func cellPixels(cell estimator.Length) int {
+	if cell == estimator.Auto || cell.Physical {
+		return 0
+	}
+	return int(math.Round(max(-1, min(cell.Value, math.MaxInt32))))
 }
 
 func (p *plan) checkSave() error {

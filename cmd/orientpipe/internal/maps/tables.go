@@ -37,6 +37,10 @@ var pageColumns = []struct {
 	{"pixels", "channel", false, func(r pageRow) string { return number.UnlessZero(float64(r.Channel)) }},
 	{"channel", "slice", false, func(r pageRow) string { return number.UnlessZero(float64(r.Slice)) }},
 	{"slice", "time", false, func(r pageRow) string { return number.UnlessZero(float64(r.Time)) }},
+	{"order_high", "series", false, func(r pageRow) string { return number.UnlessZero(float64(r.Series)) }},
+	{"series", "series_name", true, func(r pageRow) string { return r.SeriesName }},
+	{"series_name", "channel_name", true, func(r pageRow) string { return r.ChannelName }},
+	{"channel_name", "pixel_size_um", false, func(r pageRow) string { return number.Significant(cmp.Or(r.PixelSize, math.NaN()), 6) }},
 }
 
 // summaryRow is a record of summary.csv. One with a failure has no region.

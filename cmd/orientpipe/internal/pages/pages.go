@@ -1,4 +1,4 @@
-// Package pages reads the --pages flag, and names the outputs of a page.
+// Package pages says which files and which of their pages a command reads, and names the outputs of a page.
 package pages
 
 import (
@@ -20,18 +20,23 @@ func Parse(text string) (List, error) {
 	}
 	var list List
 	for item := range strings.SplitSeq(text, ",") {
-		from, to, isRange := strings.Cut(item, "-")
-		if !isRange {
-			to = from
-		}
-		first, err := strconv.Atoi(strings.TrimSpace(from))
-		last, lastErr := strconv.Atoi(cmp.Or(strings.TrimSpace(to), strconv.Itoa(math.MaxInt)))
-		if err != nil || lastErr != nil || first < 1 || last < first {
+		first, last, ok := parseRange(item)
+		if !ok || first < 1 || last < first {
 			return nil, fmt.Errorf("%q is not a page or a range: pages count from 1, as in 1,4-6,10-", item)
 		}
 		list = append(list, [2]int{first, last})
 	}
 	return list, nil
+}
+
+func parseRange(text string) (first, last int, ok bool) {
+	from, to, isRange := strings.Cut(text, "-")
+	if !isRange {
+		to = from
+	}
+	first, err := strconv.Atoi(strings.TrimSpace(from))
+	last, lastErr := strconv.Atoi(cmp.Or(strings.TrimSpace(to), strconv.Itoa(math.MaxInt)))
+	return first, last, err == nil && lastErr == nil
 }
 
 // Choose returns the listed pages of a file that has count, as rising indices from 0.

@@ -56,6 +56,7 @@ type Figure struct {
 	Links []Link
 	// Angles, if any, is the data from a Preview that makes pointing show the angle.
 	Angles string
+	Scale  *ScaleBar
 }
 
 // Card shows the pictures of one input.

@@ -43,7 +43,9 @@ type MapPage struct {
 	// Error, if not empty, says why the page has no result.
 	Error         string
 	Width, Height int
-	Regions       []measure.Summary
+	// PixelSize is a pixel's width in micrometres, or 0.
+	PixelSize float64
+	Regions   []measure.Summary
 	// LeftOut says what was found not to be the sample.
 	LeftOut  string
 	Pictures Pictures
@@ -143,7 +145,7 @@ func (p MapPage) figures(name string) []Figure {
 		return nil
 	}
 	input := Figure{
-		Path: name + pictures.Input, Caption: "input",
+		Path: name + pictures.Input, Caption: "input", Scale: newScaleBar(p.PixelSize * float64(max(p.Width, p.Height))),
 		Full: name + cmp.Or(pictures.InputCopy, pictures.Input),
 	}
 	colours := Figure{Path: name + pictures.Map, Full: name + pictures.Map, Angles: name + pictures.Angles, Caption: "map"}

@@ -13,7 +13,6 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/signals"
-	"github.com/orientpipe/orientpipe/imageio"
 	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
@@ -123,7 +122,7 @@ func newImageJob(s Settings, common cbp.Settings) (batch.Job, error) {
 	if err != nil {
 		return batch.Job{}, err
 	}
-	return batch.Job{Settings: s, Noun: "images", Accepts: imageio.IsImage, ReadsPart: j.pages != nil, Process: j.process}, nil
+	return pages.OnImages(batch.Job{Settings: s, ReadsPart: j.pages != nil, Process: j.process}), nil
 }
 
 func parseFeatures(names []string) (wanted [len(featureNames)]bool, err error) {
