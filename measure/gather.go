@@ -76,14 +76,19 @@ func gather(setup Setup, area image.Rectangle, votesOf func(label float32) *stre
 	g := gatherers.Get().(*gatherer)
 	defer gatherers.Put(g)
 	defer g.picture.Reset(nil)
-	if err := g.load(setup, times(squares.Inset(-outlineReach), squareSide)); err != nil {
-		return err
-	}
-	const widest = 1024 / squareSide
+	// Several tiles are read at once, since files are stored by rows.
+	const widest, loaded = 1024 / squareSide, 4
 	count := (squares.Dx() + widest - 1) / widest
+	tiles := func(from, to int) image.Rectangle {
+		return image.Rect(squares.Min.X+from*squares.Dx()/count, squares.Min.Y, squares.Min.X+min(to, count)*squares.Dx()/count, squares.Max.Y)
+	}
 	for i := range count {
-		own := squares
-		own.Min.X, own.Max.X = squares.Min.X+i*squares.Dx()/count, squares.Min.X+(i+1)*squares.Dx()/count
+		if i%loaded == 0 {
+			if err := g.load(setup, times(tiles(i, i+loaded).Inset(-outlineReach), squareSide)); err != nil {
+				return err
+			}
+		}
+		own := tiles(i, i+1)
 		if setup.Mask != nil {
 			g.classify(&g.mask, times(own.Inset(-outlineReach-1), squareSide))
 		}
@@ -100,7 +105,7 @@ func gather(setup Setup, area image.Rectangle, votesOf func(label float32) *stre
 // stepEnergy is the squared gradient of a slope of one grey level a pixel, or 0 if the samples are not rounded.
 func (s Setup) stepEnergy() float64 { return math.Pow(s.Step*cmp.Or(s.Gain, 1), 2) }
 
-// load reads all that the nodes of an area depend on, at once, since files are stored by rows.
+// load reads all that the nodes of an area depend on.
 func (g *gatherer) load(setup Setup, area image.Rectangle) error {
 	picture := setup.Picture
 	if setup.Gaps {

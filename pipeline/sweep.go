@@ -29,21 +29,26 @@ func (p *Pool) Sweep(ctx context.Context, page *Prepared, recipe Recipe, area im
 			return err
 		}
 		defer s.release(c)
-		if err := s.load(c, page, area); err != nil {
-			return err
-		}
 		width := 1024
 		if c.nodes != nil { // the coarse levels' rows would be too short to pay for their margins
-			width *= 4
+			width = loadedWidth
 		}
-		for strip := range strips(area, width, c.fineReach.X) {
-			if err := c.sweep(ctx, strip, visit); err != nil {
+		for part := range strips(area, loadedWidth, c.fineReach.X) {
+			if err := s.load(c, page, part); err != nil {
 				return err
+			}
+			for strip := range strips(part, width, c.fineReach.X) {
+				if err := c.sweep(ctx, strip, visit); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
 	})
 }
+
+// loadedWidth is how many columns are read at once: many, since files are stored by rows, but not all of a huge page.
+const loadedWidth = 4096
 
 // strips cuts an area into columns whose rows fit the cache, but are wide enough for their margins to cost little.
 func strips(area image.Rectangle, usualWidth, margin int) iter.Seq[image.Rectangle] {
@@ -104,8 +109,7 @@ func (s *sweepScratch) chain(key chainKey) (*chain, error) {
 	return c, err
 }
 
-// load reads what the area's estimates depend on, at once, since files are stored by rows.
-// Rotation and noise happen here.
+// load reads what the area's estimates depend on. Rotation and noise happen here.
 func (s *sweepScratch) load(c *chain, page *Prepared, area image.Rectangle) error {
 	c.row.page, c.noiseGain = page, float32(page.gain*c.recipe.noiseGain())
 	for _, gradient := range c.gradients {

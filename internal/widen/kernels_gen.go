@@ -21,9 +21,15 @@ func widen8Portable(a *widenArgs, n int) {
 	for i := range n {
 		s0, p0 := a.src[:cap(a.src)], i
 		v1 := math.Float32frombits(uint32(s0[p0]))
-		v2 := float32(int32(math.Float32bits(v1)))
-		s3, p3 := a.dst[:cap(a.dst)], i
-		s3[p3] = v2
+		v2 := math.Float32frombits(a.sign)
+		v3 := math.Float32frombits(a.mask)
+		v4 := math.Float32frombits(math.Float32bits(v1) & math.Float32bits(v3))
+		v5 := math.Float32frombits(math.Float32bits(v4) ^ math.Float32bits(v2))
+		v6 := float32(int32(math.Float32bits(v5)))
+		v7 := float32(int32(math.Float32bits(v2)))
+		v8 := v6 - v7
+		s9, p9 := a.dst[:cap(a.dst)], i
+		s9[p9] = v8
 	}
 }
 
@@ -37,9 +43,15 @@ func widen16Portable(a *widenArgs, n int) {
 	for i := range n {
 		s0, p0 := a.src[:cap(a.src)], i
 		v1 := math.Float32frombits(uint32(binary.LittleEndian.Uint16(s0[2*(p0):])))
-		v2 := float32(int32(math.Float32bits(v1)))
-		s3, p3 := a.dst[:cap(a.dst)], i
-		s3[p3] = v2
+		v2 := math.Float32frombits(a.sign)
+		v3 := math.Float32frombits(a.mask)
+		v4 := math.Float32frombits(math.Float32bits(v1) & math.Float32bits(v3))
+		v5 := math.Float32frombits(math.Float32bits(v4) ^ math.Float32bits(v2))
+		v6 := float32(int32(math.Float32bits(v5)))
+		v7 := float32(int32(math.Float32bits(v2)))
+		v8 := v6 - v7
+		s9, p9 := a.dst[:cap(a.dst)], i
+		s9[p9] = v8
 	}
 }
 
@@ -56,11 +68,15 @@ func widen16SwappedPortable(a *widenArgs, n int) {
 		v2 := math.Float32frombits(math.Float32bits(v1) << 8)
 		v3 := math.Float32frombits(math.Float32bits(v1) >> 8)
 		v4 := math.Float32frombits(math.Float32bits(v2) | math.Float32bits(v3))
-		v5 := math.Float32frombits(0x0000ffff)
-		v6 := math.Float32frombits(math.Float32bits(v4) & math.Float32bits(v5))
-		v7 := float32(int32(math.Float32bits(v6)))
-		s8, p8 := a.dst[:cap(a.dst)], i
-		s8[p8] = v7
+		v5 := math.Float32frombits(a.sign)
+		v6 := math.Float32frombits(a.mask)
+		v7 := math.Float32frombits(math.Float32bits(v4) & math.Float32bits(v6))
+		v8 := math.Float32frombits(math.Float32bits(v7) ^ math.Float32bits(v5))
+		v9 := float32(int32(math.Float32bits(v8)))
+		v10 := float32(int32(math.Float32bits(v5)))
+		v11 := v9 - v10
+		s12, p12 := a.dst[:cap(a.dst)], i
+		s12[p12] = v11
 	}
 }
 

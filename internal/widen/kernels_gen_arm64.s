@@ -40,6 +40,26 @@ l1:
 	FMOVS 28(R6), F7
 	VUXTL V7.B8, V7.H8
 	VUXTL V7.H4, V7.S4
+	ADD $52, R0, R4
+	VLD1R (R4), [V8.S4]
+	ADD $48, R0, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291c00 // V0 = and [0 9]
+	WORD $0x4e291c21 // V1 = and [1 9]
+	WORD $0x4e291c42 // V2 = and [2 9]
+	WORD $0x4e291c63 // V3 = and [3 9]
+	WORD $0x4e291c84 // V4 = and [4 9]
+	WORD $0x4e291ca5 // V5 = and [5 9]
+	WORD $0x4e291cc6 // V6 = and [6 9]
+	WORD $0x4e291ce9 // V9 = and [7 9]
+	WORD $0x6e281c00 // V0 = xor [0 8]
+	WORD $0x6e281c21 // V1 = xor [1 8]
+	WORD $0x6e281c42 // V2 = xor [2 8]
+	WORD $0x6e281c63 // V3 = xor [3 8]
+	WORD $0x6e281c84 // V4 = xor [4 8]
+	WORD $0x6e281ca5 // V5 = xor [5 8]
+	WORD $0x6e281cc6 // V6 = xor [6 8]
+	WORD $0x6e281d29 // V9 = xor [9 8]
 	WORD $0x4e21d800 // V0 = tofloat [0]
 	WORD $0x4e21d821 // V1 = tofloat [1]
 	WORD $0x4e21d842 // V2 = tofloat [2]
@@ -47,17 +67,33 @@ l1:
 	WORD $0x4e21d884 // V4 = tofloat [4]
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8c6 // V6 = tofloat [6]
-	WORD $0x4e21d8e7 // V7 = tofloat [7]
+	WORD $0x4e21d929 // V9 = tofloat [9]
+	WORD $0x4e21d907 // V7 = tofloat [8]
+	WORD $0x4e21d90a // V10 = tofloat [8]
+	WORD $0x4e21d90b // V11 = tofloat [8]
+	WORD $0x4e21d90c // V12 = tofloat [8]
+	WORD $0x4e21d90d // V13 = tofloat [8]
+	WORD $0x4e21d90e // V14 = tofloat [8]
+	WORD $0x4e21d90f // V15 = tofloat [8]
+	WORD $0x4e21d908 // V8 = tofloat [8]
+	WORD $0x4ea7d407 // V7 = sub [0 7]
+	WORD $0x4eaad42a // V10 = sub [1 10]
+	WORD $0x4eabd44b // V11 = sub [2 11]
+	WORD $0x4eacd46c // V12 = sub [3 12]
+	WORD $0x4eadd48d // V13 = sub [4 13]
+	WORD $0x4eaed4ae // V14 = sub [5 14]
+	WORD $0x4eafd4cf // V15 = sub [6 15]
+	WORD $0x4ea8d528 // V8 = sub [9 8]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F7, 112(R6)
+	FMOVQ F7, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F12, 48(R6)
+	FMOVQ F13, 64(R6)
+	FMOVQ F14, 80(R6)
+	FMOVQ F15, 96(R6)
+	FMOVQ F8, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -70,10 +106,18 @@ l3:
 	FMOVS 0(R6), F0
 	VUXTL V0.B8, V0.H8
 	VUXTL V0.H4, V0.S4
-	WORD $0x4e21d800 // V0 = tofloat [0]
+	ADD $52, R0, R4
+	VLD1R (R4), [V1.S4]
+	ADD $48, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x6e211c42 // V2 = xor [2 1]
+	WORD $0x4e21d842 // V2 = tofloat [2]
+	WORD $0x4e21d821 // V1 = tofloat [1]
+	WORD $0x4ea1d441 // V1 = sub [2 1]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -107,6 +151,26 @@ l1:
 	VUXTL V6.H4, V6.S4
 	FMOVD 56(R6), F7
 	VUXTL V7.H4, V7.S4
+	ADD $52, R0, R4
+	VLD1R (R4), [V8.S4]
+	ADD $48, R0, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291c00 // V0 = and [0 9]
+	WORD $0x4e291c21 // V1 = and [1 9]
+	WORD $0x4e291c42 // V2 = and [2 9]
+	WORD $0x4e291c63 // V3 = and [3 9]
+	WORD $0x4e291c84 // V4 = and [4 9]
+	WORD $0x4e291ca5 // V5 = and [5 9]
+	WORD $0x4e291cc6 // V6 = and [6 9]
+	WORD $0x4e291ce9 // V9 = and [7 9]
+	WORD $0x6e281c00 // V0 = xor [0 8]
+	WORD $0x6e281c21 // V1 = xor [1 8]
+	WORD $0x6e281c42 // V2 = xor [2 8]
+	WORD $0x6e281c63 // V3 = xor [3 8]
+	WORD $0x6e281c84 // V4 = xor [4 8]
+	WORD $0x6e281ca5 // V5 = xor [5 8]
+	WORD $0x6e281cc6 // V6 = xor [6 8]
+	WORD $0x6e281d29 // V9 = xor [9 8]
 	WORD $0x4e21d800 // V0 = tofloat [0]
 	WORD $0x4e21d821 // V1 = tofloat [1]
 	WORD $0x4e21d842 // V2 = tofloat [2]
@@ -114,17 +178,33 @@ l1:
 	WORD $0x4e21d884 // V4 = tofloat [4]
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8c6 // V6 = tofloat [6]
-	WORD $0x4e21d8e7 // V7 = tofloat [7]
+	WORD $0x4e21d929 // V9 = tofloat [9]
+	WORD $0x4e21d907 // V7 = tofloat [8]
+	WORD $0x4e21d90a // V10 = tofloat [8]
+	WORD $0x4e21d90b // V11 = tofloat [8]
+	WORD $0x4e21d90c // V12 = tofloat [8]
+	WORD $0x4e21d90d // V13 = tofloat [8]
+	WORD $0x4e21d90e // V14 = tofloat [8]
+	WORD $0x4e21d90f // V15 = tofloat [8]
+	WORD $0x4e21d908 // V8 = tofloat [8]
+	WORD $0x4ea7d407 // V7 = sub [0 7]
+	WORD $0x4eaad42a // V10 = sub [1 10]
+	WORD $0x4eabd44b // V11 = sub [2 11]
+	WORD $0x4eacd46c // V12 = sub [3 12]
+	WORD $0x4eadd48d // V13 = sub [4 13]
+	WORD $0x4eaed4ae // V14 = sub [5 14]
+	WORD $0x4eafd4cf // V15 = sub [6 15]
+	WORD $0x4ea8d528 // V8 = sub [9 8]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F7, 112(R6)
+	FMOVQ F7, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F12, 48(R6)
+	FMOVQ F13, 64(R6)
+	FMOVQ F14, 80(R6)
+	FMOVQ F15, 96(R6)
+	FMOVQ F8, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -136,10 +216,18 @@ l3:
 	ADD R2<<1, R6
 	FMOVD 0(R6), F0
 	VUXTL V0.H4, V0.S4
-	WORD $0x4e21d800 // V0 = tofloat [0]
+	ADD $52, R0, R4
+	VLD1R (R4), [V1.S4]
+	ADD $48, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x6e211c42 // V2 = xor [2 1]
+	WORD $0x4e21d842 // V2 = tofloat [2]
+	WORD $0x4e21d821 // V1 = tofloat [1]
+	WORD $0x4ea1d441 // V1 = sub [2 1]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -197,16 +285,26 @@ l1:
 	WORD $0x4ea51da5 // V5 = or [13 5]
 	WORD $0x4ea61dc6 // V6 = or [14 6]
 	WORD $0x4ea71de7 // V7 = or [15 7]
-	ADD $0, R3, R4
+	ADD $52, R0, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c00 // V0 = and [0 8]
-	WORD $0x4e281c21 // V1 = and [1 8]
-	WORD $0x4e281c42 // V2 = and [2 8]
-	WORD $0x4e281c63 // V3 = and [3 8]
-	WORD $0x4e281c84 // V4 = and [4 8]
-	WORD $0x4e281ca5 // V5 = and [5 8]
-	WORD $0x4e281cc6 // V6 = and [6 8]
-	WORD $0x4e281ce8 // V8 = and [7 8]
+	ADD $48, R0, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291c00 // V0 = and [0 9]
+	WORD $0x4e291c21 // V1 = and [1 9]
+	WORD $0x4e291c42 // V2 = and [2 9]
+	WORD $0x4e291c63 // V3 = and [3 9]
+	WORD $0x4e291c84 // V4 = and [4 9]
+	WORD $0x4e291ca5 // V5 = and [5 9]
+	WORD $0x4e291cc6 // V6 = and [6 9]
+	WORD $0x4e291ce9 // V9 = and [7 9]
+	WORD $0x6e281c00 // V0 = xor [0 8]
+	WORD $0x6e281c21 // V1 = xor [1 8]
+	WORD $0x6e281c42 // V2 = xor [2 8]
+	WORD $0x6e281c63 // V3 = xor [3 8]
+	WORD $0x6e281c84 // V4 = xor [4 8]
+	WORD $0x6e281ca5 // V5 = xor [5 8]
+	WORD $0x6e281cc6 // V6 = xor [6 8]
+	WORD $0x6e281d29 // V9 = xor [9 8]
 	WORD $0x4e21d800 // V0 = tofloat [0]
 	WORD $0x4e21d821 // V1 = tofloat [1]
 	WORD $0x4e21d842 // V2 = tofloat [2]
@@ -214,16 +312,32 @@ l1:
 	WORD $0x4e21d884 // V4 = tofloat [4]
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8c6 // V6 = tofloat [6]
+	WORD $0x4e21d929 // V9 = tofloat [9]
+	WORD $0x4e21d907 // V7 = tofloat [8]
+	WORD $0x4e21d90a // V10 = tofloat [8]
+	WORD $0x4e21d90b // V11 = tofloat [8]
+	WORD $0x4e21d90c // V12 = tofloat [8]
+	WORD $0x4e21d90d // V13 = tofloat [8]
+	WORD $0x4e21d90e // V14 = tofloat [8]
+	WORD $0x4e21d90f // V15 = tofloat [8]
 	WORD $0x4e21d908 // V8 = tofloat [8]
+	WORD $0x4ea7d407 // V7 = sub [0 7]
+	WORD $0x4eaad42a // V10 = sub [1 10]
+	WORD $0x4eabd44b // V11 = sub [2 11]
+	WORD $0x4eacd46c // V12 = sub [3 12]
+	WORD $0x4eadd48d // V13 = sub [4 13]
+	WORD $0x4eaed4ae // V14 = sub [5 14]
+	WORD $0x4eafd4cf // V15 = sub [6 15]
+	WORD $0x4ea8d528 // V8 = sub [9 8]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
+	FMOVQ F7, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F12, 48(R6)
+	FMOVQ F13, 64(R6)
+	FMOVQ F14, 80(R6)
+	FMOVQ F15, 96(R6)
 	FMOVQ F8, 112(R6)
 	ADD $32, R2
 	B l1
@@ -239,10 +353,15 @@ l3:
 	VSHL $8, V0.S4, V1.S4
 	VUSHR $8, V0.S4, V0.S4
 	WORD $0x4ea01c20 // V0 = or [1 0]
-	ADD $0, R3, R4
+	ADD $52, R0, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
+	ADD $48, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x6e211c42 // V2 = xor [2 1]
+	WORD $0x4e21d842 // V2 = tofloat [2]
 	WORD $0x4e21d821 // V1 = tofloat [1]
+	WORD $0x4ea1d441 // V1 = sub [2 1]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
@@ -251,5 +370,4 @@ l3:
 l4:
 	RET
 
-DATA constants<>+0(SB)/4, $0x0000ffff
 GLOBL constants<>(SB), RODATA|NOPTR, $4

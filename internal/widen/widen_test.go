@@ -17,9 +17,10 @@ func TestWidenAtEveryLengthAndOffset(t *testing.T) {
 		widen func(dst []float32, src []byte)
 		want  func(src []byte, i int) int
 	}{
-		"8":  {widen.Uint8, func(s []byte, i int) int { return int(s[i]) }},
-		"le": {func(d []float32, s []byte) { widen.Uint16(d, s, false) }, func(s []byte, i int) int { return int(s[2*i]) + 256*int(s[2*i+1]) }},
-		"be": {func(d []float32, s []byte) { widen.Uint16(d, s, true) }, func(s []byte, i int) int { return 256*int(s[2*i]) + int(s[2*i+1]) }},
+		"8":         {widen.Uint8, func(s []byte, i int) int { return int(s[i]) }},
+		"12 signed": {widen.Integer{Bytes: 2, Bits: 12, Signed: true}.Convert, func(s []byte, i int) int { return int(s[2*i]) + 256*int(int8(s[2*i+1]<<4)>>4) }},
+		"le":        {func(d []float32, s []byte) { widen.Uint16(d, s, false) }, func(s []byte, i int) int { return int(s[2*i]) + 256*int(s[2*i+1]) }},
+		"be":        {func(d []float32, s []byte) { widen.Uint16(d, s, true) }, func(s []byte, i int) int { return 256*int(s[2*i]) + int(s[2*i+1]) }},
 	} {
 		for n := range 300 {
 			offset := n % 7

@@ -118,6 +118,9 @@ func (l *Layout) Memory() int64 {
 
 // Picture returns the picture that the layout stores.
 func (l *Layout) Picture() Picture {
+	if own := l.separated(); own != nil {
+		return own.Picture()
+	}
 	p := Picture{Width: l.Width, Height: l.Height, Type: l.Type(), Memory: l.Memory(), Open: l.Open}
 	if stream, ok := l.File.(*Stream); ok {
 		p.Sequential, p.Memory = true, p.Memory+l.Extent().Length

@@ -1,6 +1,7 @@
 package stored
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -83,15 +84,14 @@ func unpack[T sample](n Number, dst []T, src []byte, first, step int, origin flo
 	default:
 		unpackIntegers(n, dst, src, first, step, origin)
 	}
+	keepSignificant(n, dst, origin)
 }
 
 // widen converts adjacent numbers of the commonest types, and reports whether n is one.
 func (n Number) widen(dst []float32, src []byte) bool {
 	switch {
-	case n.Kind == Unsigned && n.Bits == 8:
-		widen.Uint8(dst, src)
-	case n.Kind == Unsigned && n.Bits == 16:
-		widen.Uint16(dst, src, n.BigEndian)
+	case n.Kind != Float && (n.Bits == 8 || n.Bits == 16):
+		widen.Integer{Bytes: n.Bits / 8, Bits: cmp.Or(n.Significant, n.Bits), Signed: n.Kind == Signed, BigEndian: n.BigEndian}.Convert(dst, src)
 	case n.Kind == Float && n.Bits == 32 && n.BigEndian == cpu.IsBigEndian:
 		copy(memoryOf(dst), src[:4*len(dst)])
 	default:

@@ -81,7 +81,7 @@ func rounds(v float64) bool { return float64(float32(v)) != v && !math.IsNaN(v) 
 // convert puts a span's values, less offset, in dst. Offset must be 0 unless the numbers are wide.
 func convert[T sample](s *source, dst []T, p span, buffers *[maxSamples][]T, offset float64) {
 	l, c := s.layout, &s.colour
-	if c.plainRGB() && l.Interleaved >= 3 && offset == 0 && p.data[0] != nil && l.Significant == 0 {
+	if c.plainRGB() && l.Interleaved >= 3 && offset == 0 && p.data[0] != nil {
 		// Adjacent numbers convert many times faster than every third one.
 		samples := buffer.Resize(&buffers[1], len(dst)*l.Interleaved)
 		unpack(l.Number, samples, p.data[0], p.skip*l.Interleaved, 1, 0)
@@ -109,7 +109,6 @@ func convert[T sample](s *source, dst []T, p span, buffers *[maxSamples][]T, off
 			from = 0
 		}
 		unpack(l.Number, rows[k], p.data[k], p.skip*l.Interleaved+index%l.Interleaved, l.Interleaved, from)
-		keepSignificant(l.Number, rows[k], from)
 	}
 	mix(c, l.Number, s.request.Component, rows[:len(c.Samples)], origin)
 	for i := 0; offset != 0 && i < len(dst); i++ {
