@@ -1,4 +1,4 @@
-.PHONY: build test lint generate pictures bench dist test-slurm clean
+.PHONY: build test lint lint-scripts generate pictures bench dist test-slurm clean
 
 # Tools that the targets install stay in the checkout.
 CACHE := $(CURDIR)/.cache
@@ -21,7 +21,16 @@ lint: $(LINTER)
 $(LINTER):
 	GOBIN=$(dir $@) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
 
-# The kernels' assembly, and the pictures in samples/.
+# The pages' scripts, whose types are in their comments. Needs npm.
+SCRIPTS := $(wildcard cmd/orientpipe/internal/*/assets/*.js)
+lint-scripts: $(CACHE)/node_modules/.bin/tsc
+	$(CACHE)/node_modules/.bin/oxlint --deny-warnings $(SCRIPTS)
+	$< --allowJs --checkJs --strict --noEmit --target es2023 --lib es2023,dom,dom.iterable $(SCRIPTS)
+
+$(CACHE)/node_modules/.bin/tsc:
+	npm install --silent --no-save --prefix $(CACHE) typescript@5.9.3 oxlint@1.19.0
+
+# The kernels' assembly, and the pictures in samples/ and docs/study/.
 generate:
 	go generate ./internal/kernel
 	go generate ./samples
@@ -37,6 +46,10 @@ pictures: build
 	$(call picture,rings,rings,hue)
 	$(call picture,rings-deneve,rings,hue,--decoder deneve:100)
 	cp $(CACHE)/pictures/fibres/legend.png docs/images/
+	bin/orientpipe map docs/study -o $(CACHE)/pictures/study --force --save overlay
+	cp $(CACHE)/pictures/study/order-by-image.svg $(CACHE)/pictures/study/aligned-roses.svg docs/images/
+	cp $(CACHE)/pictures/study/control/mouse4/view1.png.overlay.png docs/images/control.png
+	cp $(CACHE)/pictures/study/treated/mouse6/view1.png.overlay.png docs/images/treated.png
 	bin/orientpipe spikes samples/trace.csv -o $(CACHE)/pictures/trace --force --template learn
 	cp $(CACHE)/pictures/trace/trace.csv.fit.png docs/images/trace.png
 

@@ -4,38 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
 )
-
-// Projection is a way to make one picture of a stack's slices. Missing pixels do not count.
-type Projection string
-
-// The projections, by the names that ParseProjection takes.
-const (
-	Maximum Projection = "max"
-	Mean    Projection = "mean"
-)
-
-// ParseProjection returns the projection named max or mean.
-func ParseProjection(name string) (Projection, error) {
-	if p := Projection(name); p == Maximum || p == Mean {
-		return p, nil
-	}
-	return "", fmt.Errorf("unknown projection %q: choose max or mean", name)
-}
-
-// BytesPerPixel returns the memory that the projection takes.
-func (p Projection) BytesPerPixel() int64 {
-	if p == Mean {
-		return 8
-	}
-	return 4
-}
 
 type foldArgs struct {
 	// samples are brought to the scale of the first slice.
@@ -61,8 +35,8 @@ var foldMean = kernel.Define("foldMean", func(k *kernel.Builder, a *foldArgs) {
 })
 
 // Project returns the projection of count slices of one size, in memory. It opens them in turn, and holds one at a time.
-func (p *Pool) Project(ctx context.Context, how Projection, count int, open func(slice int) (raster.Source, error)) (raster.Source, error) {
-	if _, err := ParseProjection(string(how)); err != nil || count < 1 || open == nil {
+func (p *Pool) Project(ctx context.Context, how raster.Projection, count int, open func(slice int) (raster.Source, error)) (raster.Source, error) {
+	if _, err := raster.ParseProjection(string(how)); err != nil || count < 1 || open == nil {
 		return nil, cmp.Or(err, errors.New("a projection needs at least one slice"))
 	}
 	var first raster.Info
@@ -78,7 +52,7 @@ func (p *Pool) Project(ctx context.Context, how Projection, count int, open func
 		}
 		if slice == 0 {
 			first, result = info, raster.NewPlane(info.Width, info.Height)
-			if buffer.Fill(result.Pix, float32(math.NaN())); how == Mean {
+			if buffer.Fill(result.Pix, float32(math.NaN())); how == raster.Mean {
 				counted = raster.NewPlane(info.Width, info.Height)
 			}
 		}
@@ -86,10 +60,10 @@ func (p *Pool) Project(ctx context.Context, how Projection, count int, open func
 			return nil, errors.New("the slices differ in size")
 		}
 		scale, shift := float32(info.Unit/first.Unit), float32((info.Offset-first.Offset)/first.Unit)
-		first.Narrow = first.Narrow && info.Narrow && scale == 1 && shift == 0 && (how == Maximum || count == 1)
+		first.Narrow = first.Narrow && info.Narrow && scale == 1 && shift == 0 && (how == raster.Maximum || count == 1)
 		err = eachPart(ctx, p, src, nil, func(top int, samples []float32) func() {
 			a, fold := foldArgs{scale, shift, samples, result.Pix[top*info.Width:], result.Pix[top*info.Width:]}, foldMaximum
-			if how == Mean {
+			if how == raster.Mean {
 				a.counted, fold = counted.Pix[top*info.Width:], foldMean
 			}
 			a.run(fold)

@@ -26,7 +26,7 @@ func TestProjectionsAreThoseOfTheStoredValues(t *testing.T) {
 		}
 		stack = append(stack, raster.WithInfo(p, info))
 	}
-	for how, plain := range map[Projection]func([]float64) float64{Maximum: slices.Max[[]float64], Mean: func(v []float64) float64 { return stat.Mean(v, nil) }} {
+	for how, plain := range map[raster.Projection]func([]float64) float64{raster.Maximum: slices.Max[[]float64], raster.Mean: func(v []float64) float64 { return stat.Mean(v, nil) }} {
 		src, err := new(Pool).Project(t.Context(), how, len(stack), func(i int) (raster.Source, error) { return stack[i], nil })
 		if err != nil {
 			t.Fatal(err)

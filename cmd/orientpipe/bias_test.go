@@ -31,6 +31,11 @@ func TestBias(t *testing.T) {
 	savePlanes(t, filepath.Join(dir, "in/texture.tif"), samples.Patchwork(330, 330, 10, 1).WithNoise(1, 1).Image)
 	savePlanes(t, filepath.Join(dir, "in/flat.tif"), raster.NewPlane(200, 200))
 	savePlanes(t, filepath.Join(dir, "in/small.tif"), samples.Noise(200, 60, 1).Image)
+	frame := samples.Noise(200, 200, 2).Image
+	for i := range frame.Pix {
+		frame.Pix[i] += float32(i%200) / 40 // uneven light
+	}
+	savePlanes(t, filepath.Join(dir, "in/frame.tif"), frame)
 	for out, workers := range map[string]string{"one": "1", "three": "3"} {
 		orientpipe(t, dir, 1, "bias", "in", "-o", out, "--decoders", knownDecoders, "--noise", "0.02", "--workers", workers)
 	}
@@ -41,6 +46,9 @@ func TestBias(t *testing.T) {
 	}
 	rows := readTable(t, filepath.Join(dir, "one/bias.csv"))
 	wantText(t, rows[0]["message"], "too flat")
+	wantText(t, rows[1]["message"], "nothing but noise")
+	wantText(t, string(readFile(t, filepath.Join(dir, "one/report.html"))), "is the least biased at noise 0.02", "<td></td><td>tensor (control)")
+	rows = rows[1:]
 	wantText(t, rows[1]["message"], "too small")
 	wantKnownBias(t, rows[2:])
 	wantNear(t, rows[3], "mean_iterations", 5, 2)

@@ -22,6 +22,9 @@ func newMap() (*cobra.Command, jobFunc) {
 		Long: `Measure the orientation at every pixel of each image, and write hue-coded maps,
 summary.csv, histogram.csv and report.html. An INPUT is a file, or a folder that is walked.
 
+Each folder that you name is a group, and the groups are compared. Given one folder, each
+folder in it is a group. A folder inside a group is a replicate, such as one animal.
+
 Angles run along the structure, in degrees from -90 to 90: 0 is horizontal, and "/" is +45.
 In a map, hue is the angle (see legend.png), saturation the coherence, and brightness
 the structure. The defaults below are those of the default preset.
@@ -45,6 +48,8 @@ the structure. The defaults below are those of the default preset.
 	}
 	choice(&s.Vote, "vote", "the `RULE` for how much a pixel counts in the statistics", measure.VoteNames()...)
 	flags.StringVar(&s.Mask, "mask", "", "measure only where the image at `PATH`, or its namesake in that folder, is not 0; each value is a region")
+	flags.StringVar(&s.Groups, "groups", "", "compare the groups in this CSV `FILE` of file,group and perhaps replicate, in place of the folders")
+	choice(&s.Histogram, "histogram", "`WHAT` histogram.csv has one histogram for", maps.HistogramChoices...)
 	flags.StringVar(&s.Pages, "pages", "all", "`LIST` of pages to read, such as 1,4-6,10-")
 	flags.StringVar(&s.Select, "select", "", "which planes to read, by `AXES` such as series=2,c=actin,z=3-9,t=1; see 'orientpipe info'")
 	flags.StringVar(&s.Project, "project", "", "first take the `max|mean` of the slices")

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/imageio"
 	"github.com/orientpipe/orientpipe/raster"
 	"github.com/orientpipe/orientpipe/samples"
@@ -227,11 +228,11 @@ func TestMapLeavesOutPaddingUnlessAsIs(t *testing.T) {
 		orientpipe(t, dir, 0, append([]string{"map", "p.tif", "-o", out, "--save", "orientation"}, flags...)...)
 		page, err := os.ReadFile(filepath.Join(dir, out, "report.html"))
 		must(t, err)
-		_, missing := os.Stat(filepath.Join(dir, out, "p.tif.report-left-out.bmp"))
+		_, missing := os.Stat(filepath.Join(dir, out, batch.OutputName("p.tif", "/.left-out.png")))
 		for what, leftOut := range map[string]bool{
 			"the message":   strings.HasSuffix(readTable(t, filepath.Join(dir, out, "summary.csv"))[0]["message"], "left out: padding"),
 			"the map":       math.IsNaN(float64(loadPlanes(t, filepath.Join(dir, out, "p.tif.orientation.tif"))[0].At(150, margin-1))),
-			"the report":    bytes.Contains(page, []byte("p.tif.report-left-out.bmp")),
+			"the report":    bytes.Contains(page, []byte(".left-out.png")),
 			"the thumbnail": missing == nil,
 		} {
 			if leftOut != (flags == nil) {

@@ -17,6 +17,7 @@ import (
 func TestTheReadmesCommandsWork(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(filepath.Join(dir, "samples"), os.DirFS("../../samples")))
+	must(t, os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("../../docs")))
 	ran := 0
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(readFile(t, "../../README.md")), -1) {
 		for line := range strings.Lines(block[1]) {

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -178,7 +179,7 @@ func TestALoopOverFilesGivesTheTablesOfTheFolder(t *testing.T) {
 	s.holds("out/histogram.csv", s.read("whole/histogram.csv"))
 
 	t.Log("rows go when their files go or change, but not when a thumbnail does")
-	must(t, errors.Join(os.Remove(s.path("in/a.png")), os.Remove(s.path("out/d.png.report-map.bmp"))))
+	must(t, errors.Join(os.Remove(s.path("in/a.png")), os.Remove(s.path("out/"+batch.OutputName("d.png", "/.map.png")))))
 	s.put("in/c.png", s.read("in/d.png"))
 	s.run(0, "map in/b.png -o out --save none")
 	s.wantColumn("out/summary.csv", "file", "b.png d.png")
@@ -282,7 +283,7 @@ func TestMergeChecksInputsOutputsAndTheCommand(t *testing.T) {
 func TestTheSameCommandMendsAPowerCut(t *testing.T) {
 	state := []string{"run.json", ".orientpipe/*.json", ".orientpipe/records/*"}
 	for name, spoilt := range map[string][]string{
-		"outputs": {"*.hue.png", "*.bmp", "*.csv", "legend.png"}, "run.json": {"run.json"}, "records": state,
+		"outputs": {"*.hue.png", "report-files/*", "*.csv", "legend.png"}, "run.json": {"run.json"}, "records": state,
 		"everything": append([]string{"*.png.*", "*.csv", "*.svg", "*.html", "*-*.png", "legend.png"}, state...),
 	} {
 		for _, out := range []string{"out", "in"} {
@@ -359,7 +360,7 @@ func TestFoldersOfFormat1(t *testing.T) {
 					s.holds(out+"/"+name, want)
 				}
 				for name := range merged {
-					if strings.HasPrefix(name, "grating.png.") {
+					if strings.HasPrefix(name, "grating.png.") && !strings.Contains(name, ".report-") { // those have moved
 						s.read(out + "/" + name)
 					}
 				}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/math/fixed"
@@ -30,28 +31,50 @@ func White(width, height int) *image.RGBA {
 }
 
 // Pen writes on a picture.
-type Pen struct{ font.Drawer }
+type Pen struct {
+	drawer font.Drawer
+	font   plotfont.Font
+}
 
 // NewPen returns a pen whose letters are that many pixels high.
 func NewPen(dst *image.RGBA, pixels float64, colour color.Color) *Pen {
-	face := plotfont.DefaultCache.Lookup(Sans(0), plotfont.Length(pixels))
-	return &Pen{font.Drawer{Dst: dst, Src: image.NewUniform(colour), Face: face.FontFace(72)}}
+	return &Pen{font.Drawer{Dst: dst, Src: image.NewUniform(colour)}, Sans(plotfont.Length(pixels))}
+}
+
+// width takes up the font for a text, and measures it.
+func (p *Pen) width(text string) fixed.Int26_6 {
+	if suited, _ := FontFor(text, p.font.Size); suited != p.font || p.drawer.Face == nil {
+		face := plotfont.DefaultCache.Lookup(suited, suited.Size)
+		p.font, p.drawer.Face = suited, face.FontFace(72)
+	}
+	return p.drawer.MeasureString(text)
 }
 
 // Centred writes text with its middle at (x, y).
 func (p *Pen) Centred(text string, x, y int) {
-	p.Dot = fixed.P(x, y).Add(fixed.Point26_6{X: -p.MeasureString(text) / 2, Y: p.Face.Metrics().CapHeight / 2})
-	p.DrawString(text)
+	half := p.width(text) / 2
+	p.drawer.Dot = fixed.P(x, y).Add(fixed.Point26_6{X: -half, Y: p.drawer.Face.Metrics().CapHeight / 2})
+	p.drawer.DrawString(text)
 }
 
-// Fitted cuts the start off a text that is wider than width: file names differ most at their ends.
+// Fitted cuts the middle out of a text that is wider than width: a file's group is at its start, and its own name at its end.
 func (p *Pen) Fitted(text string, width int) string {
-	text = Printable(text)
-	for rest := []rune(text); len(rest) > 0 && p.MeasureString(text).Ceil() > width; {
-		rest = rest[max(1, len(rest)-width/2):]
-		text = "…" + string(rest)
+	whole := Printable(text)
+	text = whole
+	for length := min(utf8.RuneCountInString(whole), width/2); length > 1 && p.width(text).Ceil() > width; length-- {
+		text = Abridged(whole, length)
 	}
 	return text
+}
+
+// Abridged returns a text of at most so many letters, by leaving out its middle.
+func Abridged(text string, length int) string {
+	letters := []rune(text)
+	if len(letters) <= length {
+		return text
+	}
+	start := (length - 1) * 2 / 5
+	return string(letters[:start]) + "…" + string(letters[len(letters)-(length-1-start):])
 }
 
 // Printable replaces what neither a font nor XML can hold.

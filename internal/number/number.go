@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Fixed writes x with that many decimals.
@@ -54,4 +56,12 @@ func YesNo(yes bool) string {
 		return "yes"
 	}
 	return "no"
+}
+
+// Count returns "1 input" or "2,000 inputs".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"log"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/raster"
 	"github.com/orientpipe/orientpipe/samples"
+	"github.com/orientpipe/orientpipe/samples/mats"
 )
 
 func main() {
@@ -32,9 +34,31 @@ func main() {
 			log.Fatal(err)
 		}
 	}
+	if err := drawStudy(filepath.Join(os.Args[1], "../docs/study")); err != nil {
+		log.Fatal(err)
+	}
 	if err := os.WriteFile(filepath.Join(os.Args[1], "trace.csv"), trace(), 0o644); err != nil {
 		log.Fatal(err)
 	}
+}
+
+// drawStudy draws the manual's study: two groups of five animals, each with its own alignment, whose samples lie any way round.
+func drawStudy(folder string) error {
+	const side = 160
+	random := rand.New(rand.NewPCG(11, 1))
+	for i, group := range []string{"control", "treated"} {
+		for animal := range 5 {
+			order, mean := 0.28+0.22*float64(i)+0.08*random.NormFloat64(), 180*random.Float64()
+			for view := range 2 {
+				mat := mats.New(mean+8*random.NormFloat64(), order+0.04*random.NormFloat64(), random.Uint64())
+				path := filepath.Join(folder, group, fmt.Sprint("mouse", 5*i+animal+1), fmt.Sprint("view", view+1, ".png"))
+				if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), imaging.Save(grey(mat.Camera(mat.Glowing(side, side, 70, 70, 1), 0.03)), path)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // trace is transients, some of which overlap, on a drifting baseline with smooth noise.

@@ -61,6 +61,8 @@ type Job struct {
 	// Depends, if set, returns the other files that an input's outputs depend on, such as its mask.
 	// The input is redone when they change.
 	Depends func(in Input) []string
+	// Check, if set, sees the inputs' names before any work is done. Its error is one of usage.
+	Check func(names []string) error
 	// Process handles one input, and is called from several goroutines at once. Its result is stored
 	// through encoding/gob (so exported fields only, and NaN is fine) and comes back in [Each].
 	// An error or a panic fails this input alone, and leaves it the outputs that it had.

@@ -13,8 +13,8 @@ import (
 // File is an output being written. It gets its name only when the step that made it has succeeded,
 // and a failed write fails that step even if the error is dropped. It does not buffer.
 type File struct {
-	name, temp string
-	f          *os.File
+	name, suffix, temp string
+	f                  *os.File
 
 	mu        sync.Mutex
 	err       error
@@ -100,10 +100,10 @@ type staging struct {
 	err   error
 }
 
-func (s *staging) create(name string) (*File, error) {
+func (s *staging) create(name, suffix string) (*File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	file := &File{name: name, temp: s.space.tempName()}
+	file := &File{name: name, suffix: suffix, temp: s.space.tempName()}
 	var err error
 	if file.f, err = os.OpenFile(file.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		s.err = writeError(name, err)

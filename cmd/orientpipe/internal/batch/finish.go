@@ -23,6 +23,8 @@ type Results struct {
 	Format int
 	// Inputs counts the inputs that the tables cover.
 	Inputs int
+	// Folders are the names of the folders that were given as arguments.
+	Folders []string
 	// Report tells whether to write the report.
 	Report bool
 
@@ -47,18 +49,21 @@ type Record[R any] struct {
 // Has reports whether the result has the output with that suffix, and it is fit to be shown.
 func (r Record[R]) Has(suffix string) bool {
 	o := r.outputs.find(suffix)
-	return o != nil && !o.Earlier && o.condition(r.out.path(r.Name+suffix)) == intact
+	return o != nil && !o.Earlier && o.condition(r.out.path(OutputName(r.Name, suffix))) == intact
 }
 
 // Settings decodes the run's [Job].Settings into v.
 func (r *Results) Settings(v any) error { return json.Unmarshal(r.run.Settings, v) }
+
+// Names returns those of the inputs, in order.
+func (r *Results) Names() []string { return names(r.run.Inputs) }
 
 // Create starts one of the command's Files. They all appear when Finish has succeeded.
 func (r *Results) Create(name string) (*File, error) {
 	if !slices.Contains(r.files, name) {
 		return nil, fmt.Errorf("internal error: %s is not among the command's files", name)
 	}
-	return r.staged.create(name)
+	return r.staged.create(name, name)
 }
 
 // WriteFile creates one of the command's Files, has write fill it, and closes it.
@@ -66,7 +71,7 @@ func (r *Results) WriteFile(name string, write func(w io.Writer) error) error {
 	return fill(r.Create, name, write)
 }
 
-// Open reads back an output of one of the inputs, given as its Name and suffix.
+// Open reads back an output of one of the inputs, by its [OutputName].
 func (r *Results) Open(name string) (io.ReadCloser, error) { return os.Open(r.staged.space.path(name)) }
 
 // Each visits the records in input order, holding one in memory at a time. It may be called again.
@@ -112,7 +117,7 @@ func (f finishing) finish(ctx context.Context, all receipt, m *manifest) error {
 		all.Inputs = slices.SortedFunc(slices.Values(slices.Concat(all.Inputs, all.Earlier)), inWalkOrder)
 	}
 	r := &Results{
-		Version: all.Version, Command: m.Repeat, Format: m.Format, Inputs: len(all.Inputs), Report: !all.NoReport,
+		Version: all.Version, Command: m.Repeat, Format: m.Format, Inputs: len(all.Inputs), Folders: names(m.Folders), Report: !all.NoReport,
 		files: f.cmd.files(!all.NoReport), run: all, ledger: f.ledger, staged: staging{space: f.space},
 	}
 	defer r.staged.discard()

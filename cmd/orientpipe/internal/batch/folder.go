@@ -28,10 +28,12 @@ type manifest struct {
 	CommandLine []string `json:"command_line"`
 	Repeat      string   `json:"repeat_command"`
 	// Root is the folder that the inputs' names are relative to.
-	Root   string   `json:"input_root"`
-	Inputs int      `json:"inputs"`
-	Shards int      `json:"shards"`
-	Files  []string `json:"files"`
+	Root string `json:"input_root"`
+	// Folders are the names of the arguments that are folders below it.
+	Folders []rawName `json:"input_folders,omitempty"`
+	Inputs  int       `json:"inputs"`
+	Shards  int       `json:"shards"`
+	Files   []string  `json:"files"`
 	// SharedFolder says that the folder also holds files of the user's.
 	SharedFolder bool `json:"shared_folder"`
 }

@@ -21,10 +21,11 @@ type Input struct {
 
 // list is the inputs of a run, in order. It is also the format of a frozen list.
 type list struct {
-	Format int     `json:"format"`
-	Root   rawName `json:"root"`
-	Inputs []entry `json:"inputs"`
-	Repeat string  `json:"repeat_command"`
+	Format  int       `json:"format"`
+	Root    rawName   `json:"root"`
+	Inputs  []entry   `json:"inputs"`
+	Folders []rawName `json:"folders,omitempty"`
+	Repeat  string    `json:"repeat_command"`
 	// Keep names the files and folders in the output folder that the run reads.
 	Keep []rawName `json:"keep,omitempty"`
 }
@@ -147,6 +148,11 @@ func (l *lister) readArguments(args []string) error {
 		return Usagef("the inputs must be on one drive, since they are named by their common folder")
 	}
 	l.list.Root = rawName(root)
+	for _, arg := range l.args {
+		if name := l.name(arg.path); arg.isDir && name != "." && !slices.Contains(l.auxiliary, arg.real) {
+			l.list.Folders = append(l.list.Folders, rawName(name))
+		}
+	}
 	return nil
 }
 

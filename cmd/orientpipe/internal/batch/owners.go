@@ -49,7 +49,7 @@ func (o owners) wroteIn(dir, file string) bool {
 	if !ok {
 		return false
 	}
-	if name == ManifestFile || h.ledger.Files.find(name) != nil || h.ledger.FilesLost && h.manifest != nil && slices.Contains(h.manifest.Files, name) {
+	if name == ManifestFile || isForThePage(name) || h.ledger.Files.find(name) != nil || h.ledger.FilesLost && h.manifest != nil && slices.Contains(h.manifest.Files, name) {
 		return true
 	}
 	// An output is its input's name and a suffix, so each dot or hyphen gives one record to ask.

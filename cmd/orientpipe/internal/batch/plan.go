@@ -75,6 +75,15 @@ func (p *Plan) listInputs(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if p.job.Check != nil {
+		var inputs []string
+		for _, e := range p.list.Inputs {
+			inputs = append(inputs, string(e.Name))
+		}
+		if err := p.job.Check(inputs); err != nil {
+			return Usagef("%w", err)
+		}
+	}
 	p.list.Repeat = cmp.Or(p.list.Repeat, validText(p.opts.Repeat))
 	for _, name := range p.list.Keep {
 		p.keep[string(name)] = true
@@ -123,7 +132,7 @@ func (p *Plan) describeRun() error {
 			ResultKey: identity{Version: p.opts.Version, Command: p.cmd.Name, Settings: results}.key(),
 		},
 		CommandLine: p.opts.CommandLine, Repeat: p.list.Repeat,
-		Root: validText(string(p.list.Root)), Inputs: len(p.list.Inputs), Shards: p.opts.Shard.Count,
+		Root: validText(string(p.list.Root)), Folders: p.list.Folders, Inputs: len(p.list.Inputs), Shards: p.opts.Shard.Count,
 		Files: p.cmd.files(true), SharedFolder: p.earlier.ledger.Shared,
 	}
 	return nil

@@ -84,7 +84,7 @@ func (f folder) earlierNote(r *record) string {
 	const mostNamed = 3
 	var names []string
 	for _, o := range r.Outputs {
-		if name := string(r.Name) + o.Suffix; (o.Earlier || r.Error != "") && exists(f.path(name)) {
+		if name := OutputName(string(r.Name), o.Suffix); (o.Earlier || r.Error != "") && !o.onlyForThePage() && exists(f.path(name)) {
 			names = append(names, name)
 		}
 	}
@@ -100,7 +100,7 @@ func (f folder) earlierNote(r *record) string {
 // firstUnsound returns the name of an output of the latest result whose condition is one of those given, or "".
 func (f folder) firstUnsound(r *record, unsound ...condition) string {
 	for _, o := range r.Outputs {
-		if name := string(r.Name) + o.Suffix; !o.Earlier && slices.Contains(unsound, o.condition(f.path(name))) {
+		if name := OutputName(string(r.Name), o.Suffix); !o.Earlier && slices.Contains(unsound, o.condition(f.path(name))) {
 			return name
 		}
 	}
@@ -110,7 +110,7 @@ func (f folder) firstUnsound(r *record, unsound ...condition) string {
 // satisfies reports whether old holds all that this run would make, given the same sources.
 func (p *Plan) satisfies(old *record) bool {
 	lacks := func(ending string) bool {
-		return !slices.ContainsFunc(old.Outputs, func(o output) bool { return !o.Earlier && strings.HasSuffix(o.Suffix, ending) })
+		return !slices.ContainsFunc(old.Outputs, func(o output) bool { return !o.Earlier && o.hasEnding(ending) })
 	}
 	return !p.opts.Force && old.Key == p.manifest.ResultKey && !old.Partial && (!old.NoReport || p.opts.NoReport) &&
 		!slices.ContainsFunc(p.job.Wants, lacks) && p.out.firstUnsound(old, missing, spoilt, changed) == ""

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/orientpipe/orientpipe/internal/number"
 	"github.com/orientpipe/orientpipe/internal/schedule"
 )
 
@@ -84,11 +86,11 @@ func (r *run) receipt(ctx context.Context, share []int) receipt {
 	if r.opts.Shard.Index == 1 && r.earlier.used {
 		var others int
 		if done.Earlier, others = r.earlierRows(ctx); len(done.Earlier) > 0 {
-			r.log.printf("the tables also keep %s of earlier runs", count(len(done.Earlier), "input"))
+			r.log.printf("the tables also keep %s of earlier runs", number.Count(len(done.Earlier), "input"))
 		}
 		if others > 0 {
 			r.log.printf("%s also holds the outputs of %s, which the tables leave out: they have changed, are gone or renamed, or had other settings",
-				r.opts.Out, count(others, "earlier input"))
+				r.opts.Out, number.Count(others, "earlier input"))
 		}
 	}
 	return done
@@ -119,7 +121,7 @@ func (p *Plan) describeIn(space *workspace, shard Shard) error {
 		return err
 	}
 	old, m := h.manifest, p.manifest
-	same := old != nil && p.matches(old.identity) && old.Repeat == m.Repeat && old.Root == m.Root
+	same := old != nil && p.matches(old.identity) && old.Repeat == m.Repeat && old.Root == m.Root && slices.Equal(old.Folders, m.Folders)
 	if !same {
 		if err := p.removeTables(); err != nil {
 			return err
@@ -180,12 +182,12 @@ func (r *run) processAll(ctx context.Context, share []int) error {
 // conclude prints the last line of a run, or returns it as an error if an input failed.
 func conclude(log *console, done receipt, noun string, skipped int, where string) error {
 	if done.Failed > 0 {
-		return fmt.Errorf("%d of %s failed; %s", done.Failed, count(len(done.Inputs), noun), where)
+		return fmt.Errorf("%d of %s failed; %s", done.Failed, number.Count(len(done.Inputs), noun), where)
 	}
 	already := ""
 	if skipped > 0 {
 		already = fmt.Sprintf(" (%d already up to date)", skipped)
 	}
-	log.printf("%s done%s; %s", count(len(done.Inputs), noun), already, where)
+	log.printf("%s done%s; %s", number.Count(len(done.Inputs), noun), already, where)
 	return nil
 }

@@ -23,6 +23,8 @@ type Task struct {
 	Pool *schedule.Pool
 
 	run *run
+	// place is the input's in the list.
+	place int
 	// record is the input's latest.
 	record   *record
 	staged   staging
@@ -35,8 +37,10 @@ type Task struct {
 // Pipeline returns the Pool as the library takes it.
 func (t *Task) Pipeline() *pipeline.Pool { return (*pipeline.Pool)(t.Pool) }
 
-// Create starts the output Name+suffix. For a file's outputs, the suffix begins with a dot, as in ".hue.png".
-func (t *Task) Create(suffix string) (*File, error) { return t.staged.create(t.Name + suffix) }
+// Create starts the output whose name [OutputName] gives. For a file's outputs, the suffix begins with a dot, as in ".hue.png".
+func (t *Task) Create(suffix string) (*File, error) {
+	return t.staged.create(OutputName(t.Name, suffix), suffix)
+}
 
 // WriteFile creates an output, has write fill it, and closes it. If write fails, the output is dropped.
 func (t *Task) WriteFile(suffix string, write func(w io.Writer) error) error {
@@ -67,10 +71,10 @@ func (t *Task) Notef(format string, args ...any) {
 // Make that again too, so that it does not fall out of date.
 func (t *Task) Had(ending string) bool {
 	return slices.ContainsFunc(t.record.Outputs, func(o output) bool {
-		if !strings.HasSuffix(o.Suffix, ending) {
+		if !o.hasEnding(ending) {
 			return false
 		}
-		c := o.condition(t.run.out.path(t.Name + o.Suffix))
+		c := o.condition(t.run.out.path(OutputName(t.Name, o.Suffix)))
 		return c == intact || c == spoilt
 	})
 }
@@ -82,6 +86,16 @@ func (t *Task) Report() bool {
 	t.noReport.Store(!wanted)
 	return wanted
 }
+
+// Share returns this input's part of a total that is spread evenly over the run's inputs. The first always has some.
+func (t *Task) Share(total int) int {
+	inputs := len(t.run.list.Inputs)
+	before := func(place int) int { return (place*total + inputs - 1) / inputs }
+	return before(t.place+1) - before(t.place)
+}
+
+// Inputs returns the number of the run's inputs, over all shards.
+func (t *Task) Inputs() int { return t.run.Inputs() }
 
 // Message returns err as the text of an error row: one line, without the input's path.
 func (t *Task) Message(err error) string {

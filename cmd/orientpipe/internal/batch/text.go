@@ -35,6 +35,13 @@ func (n *rawName) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+func names(raw []rawName) (all []string) {
+	for _, name := range raw {
+		all = append(all, string(name))
+	}
+	return all
+}
+
 // validText spells bytes that are not UTF-8 as \xe9, which keeps different names different.
 func validText(s string) string {
 	if utf8.ValidString(s) {
@@ -69,14 +76,6 @@ func OneLine(name string) string {
 		return strconv.Quote(name)
 	}
 	return validText(name)
-}
-
-// count returns "1 input" or "2 inputs".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func readJSON(path string, v any) error {

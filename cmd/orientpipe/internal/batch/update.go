@@ -16,7 +16,7 @@ func (r *run) handle(ctx context.Context, i int) error {
 		return err
 	}
 	e := r.list.Inputs[i]
-	t := &Task{Input: r.list.input(i), Pool: r.pool, run: r, staged: staging{space: r.space}, weight: e.weight()}
+	t := &Task{Input: r.list.input(i), Pool: r.pool, run: r, place: i, staged: staging{space: r.space}, weight: e.weight()}
 	t.record = r.record(t.Name)
 	defer func() {
 		t.staged.discard()
@@ -118,7 +118,7 @@ func (r *run) place(t *Task, files []*File, rec *record) (publish []*File, err e
 		proofs[o.Suffix] = &t.record.Outputs[i]
 	}
 	for _, f := range files {
-		suffix, path := f.name[len(t.Name):], r.out.path(f.name)
+		suffix, path := f.suffix, r.out.path(f.name)
 		old := cmp.Or(proofs[suffix], r.earlier.ledger.Files.find(f.name))
 		if f.incomplete && !r.opts.Force && old != nil && !old.Incomplete && old.condition(path) == intact {
 			continue
@@ -139,7 +139,14 @@ func (r *run) place(t *Task, files []*File, rec *record) (publish []*File, err e
 		}
 	}
 	for _, o := range t.record.Outputs {
-		if o.Earlier = true; proofs[o.Suffix] != nil && exists(r.out.path(t.Name+o.Suffix)) {
+		switch path := r.out.path(OutputName(t.Name, o.Suffix)); {
+		case proofs[o.Suffix] == nil || !exists(path):
+		case o.onlyForThePage() && o.condition(path) != changed:
+			if err := cmp.Or(r.withdraw(), remove(path)); err != nil {
+				return nil, err
+			}
+		default:
+			o.Earlier = true
 			rec.Outputs = append(rec.Outputs, o)
 		}
 	}

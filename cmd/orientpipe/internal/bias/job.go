@@ -3,20 +3,14 @@ package bias
 import (
 	"context"
 	"fmt"
-	"image"
 	"io"
-	"slices"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
-	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/imageio"
-	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
-	"github.com/orientpipe/orientpipe/visualize"
 )
 
 // result is the stored record of one photo. Its outcomes go by noise, then channel count, then decoder.
@@ -78,6 +72,9 @@ func (s *Settings) process(ctx context.Context, task *batch.Task) (any, error) {
 
 func (e *experiment) run(ctx context.Context, pool *pipeline.Pool, photo *raster.Plane, progress func(float64)) ([]outcome, error) {
 	e.pool, e.photo = pool, photo
+	if err := e.checkStructure(ctx); err != nil {
+		return nil, err
+	}
 	if err := e.makeReferences(ctx); err != nil {
 		return nil, err
 	}
@@ -90,40 +87,4 @@ func (e *experiment) run(ctx context.Context, pool *pipeline.Pool, photo *raster
 		all = append(all, outcomes...)
 	}
 	return all, nil
-}
-
-const mapsSuffix = ".decoders.png"
-
-// sideBySide paints the middle of the first rotation with every decoding.
-func (e *experiment) sideBySide(ctx context.Context) (*image.RGBA, error) {
-	const side = 256
-	noise := e.Noise[e.shownNoise()]
-	page, err := e.pool.Prepare(ctx, e.photo, nil, e.disturbance(noise, 0))
-	if err != nil {
-		return nil, err
-	}
-	exposure, err := visualize.Meter(raster.Provenance{Picture: page.Picture(), Weight: e.Weight})
-	if err != nil {
-		return nil, err
-	}
-	area := image.Rect(-side/2, -side/2, side/2, side/2).Add(image.Pt(int(e.centreX), int(e.centreY))).Intersect(e.square)
-	tiles := make([]thumbnail.Tile, len(e.decodings))
-	maps := make([]*image.RGBA, len(tiles))
-	for i, d := range e.decodings {
-		maps[i] = image.NewRGBA(area)
-		tiles[i] = thumbnail.Tile{Image: maps[i], Name: d.Decoder, Detail: fmt.Sprint(d.Channels, " channels")}
-		if d.Decoder == Control {
-			tiles[i].Detail = "the control"
-		}
-	}
-	// Full saturation and generous brightness make banding easier to see.
-	fullColour := slices.Repeat([]float32{1}, side)
-	exposure.Evidence /= 4
-	err = schedule.Each(ctx, e.scheduler(), schedule.Parts{Count: 1}, func(ctx context.Context, _ int) error {
-		return e.decodeAll(ctx, page, area, visitor{wants: everyRow, take: func(which int, run raster.Run, _ *decoders.Decoder) {
-			run.Coherence = fullColour[:run.Len()]
-			_ = visualize.Painter{Exposure: exposure}.Hue(maps[which], run) // a decoded run has all its rows
-		}})
-	})
-	return thumbnail.ContactSheet(fmt.Sprintf("%s at noise %v", e.name, noise), tiles, side), err
 }

@@ -6,6 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/cmplxs"
+
+	"github.com/orientpipe/orientpipe/internal/inference"
 	"github.com/orientpipe/orientpipe/measure"
 )
 
@@ -118,10 +121,15 @@ func (p *pooled) add(o *outcome) {
 	}
 }
 
-// finish resamples the photos. A single photo keeps its own interval.
-func (p *pooled) finish(seed uint64) {
+// finish sets Student's interval over the photos, of the pull along the channel centres: no decoder prefers either side of one,
+// so the rest is scatter. A single photo keeps its own interval.
+func (p *pooled) finish() {
 	if len(p.pulls) > 1 {
+		along := inference.Mean(cmplxs.Real(make([]float64, len(p.pulls)), p.pulls))
 		p.Pull = mean(p.pulls)
-		p.resample(p.pulls, 1, seed)
+		p.Low, p.High = min(p.bias(), p.degrees(complex(max(-1, along.Low), 0))), max(p.bias(), p.degrees(complex(min(1, along.High), 0)))
 	}
 }
+
+// saturated reports whether nearly all estimates lie on the channel centres, so that the bias could hardly be larger.
+func (o *outcome) saturated() bool { return cmplx.Abs(o.Pull) > 0.9 }

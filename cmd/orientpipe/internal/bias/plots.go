@@ -10,17 +10,18 @@ import (
 )
 
 var plots = []struct {
-	name, title, text string
-	draw              func(*summary) diagram.Figure
+	name, short, title, text string
+	draw                     func(*summary) diagram.Figure
 }{
-	{"bias-noise", "Bias against noise", "The size of the pooled bias, with its 95% interval.", (*summary).againstNoise},
+	{"bias-noise", "Noise", "Bias against noise", "The pooled bias with its 95% interval, on one scale that is logarithmic away from 0. " +
+		"A bar that crosses 0 is no evidence of bias. The upper dashed line is saturation, the most that can be measured.", (*summary).againstNoise},
 	{
-		"bias-position", "Error against position within a channel spacing",
+		"bias-position", "Position", "Error against position within a channel spacing",
 		"The axial mean difference from the de-rotated, noise-free harmonic estimate, by where that lies between two channel centres. " +
 			"An unbiased decoder gives a flat line. Mind that each panel has its own scale.", (*summary).againstPosition,
 	},
 	{
-		"bias-histograms", "Histograms",
+		"bias-histograms", "", "Histograms",
 		"All the estimates of the sweep. An unbiased decoder gives a flat line at 1. The dashed lines are the channel centres.", (*summary).histograms,
 	},
 }
@@ -33,29 +34,22 @@ func plotFiles() (files []string) {
 }
 
 func (s *summary) againstNoise() diagram.Figure {
-	figure := diagram.Figure{Columns: min(2, len(s.Channels)), PanelWidth: 520, PanelHeight: 320}
+	figure := diagram.Figure{Columns: min(4, len(s.Decoders)), PanelWidth: 220, PanelHeight: 190}
+	pad := max(0.005, (s.Noise[len(s.Noise)-1]-s.Noise[0])/12)
 	for channels, n := range s.Channels {
-		chart := diagram.Chart{
-			Title: fmt.Sprint(n, " channels"), X: diagram.Axis{Label: "Noise (fraction of the intensity range)"},
-			Y: diagram.Axis{Label: "Size of the bias (degrees)", Log: true},
-		}
+		most := 180 / (math.Pi * float64(n))
 		for d, name := range s.Decoders {
-			series := diagram.Series{Name: label(name), Style: diagram.LinePoints, X: s.Noise}
-			if name == Control {
-				series.Color = diagram.Gray
-			}
+			series := diagram.Series{Style: diagram.LinePoints, X: s.Noise}
 			for noise := range s.Noise {
 				p := s.at(noise, channels)[d]
-				size, low, high := math.Abs(p.bias()), math.Abs(p.Low), math.Abs(p.High)
-				low, high = min(low, high), max(low, high)
-				if p.Low*p.High <= 0 {
-					low = size // the interval holds 0, which a logarithmic axis cannot show
-				}
-				series.Y, series.Low, series.High = append(series.Y, size), append(series.Low, low), append(series.High, high)
+				series.Y, series.Low, series.High = append(series.Y, p.bias()), append(series.Low, p.Low), append(series.High, p.High)
 			}
-			chart.Series = append(chart.Series, series)
+			figure.Panels = append(figure.Panels, diagram.Chart{
+				Title: fmt.Sprintf("%s, n = %d", label(name), n), Series: []diagram.Series{series}, YMarks: []float64{0, most},
+				X: diagram.Axis{Label: "Noise (fraction of the range)", Min: s.Noise[0] - pad, Max: s.Noise[len(s.Noise)-1] + pad},
+				Y: diagram.Axis{Label: "Bias (degrees)", LinearWithin: 0.05, Min: -max(most, 10), Max: 1.3 * max(most, 10), Ticks: []float64{-10, -1, -0.1, 0, 0.1, 1, 10}},
+			})
 		}
-		figure.Panels = append(figure.Panels, chart)
 	}
 	return figure
 }

@@ -53,7 +53,7 @@ func finish(ctx context.Context, results *batch.Results) error {
 	err = results.WriteFile(pooledFile, func(w io.Writer) error {
 		table := batch.NewCSV(w, slices.Concat(outcomeColumns, []string{"photos"})...)
 		for i := range s.pooled {
-			s.pooled[i].finish(s.Seed)
+			s.pooled[i].finish()
 			outcomeCells(table, &s.pooled[i].outcome).Int(len(s.pooled[i].pulls)).End()
 		}
 		return table.Flush()

@@ -17,6 +17,10 @@ type Axis struct {
 	Label string
 	// Log makes the axis logarithmic. Values that are not positive are then left out.
 	Log bool
+	// LinearWithin, unless it is 0, makes the axis logarithmic on both sides of 0, and linear within about that distance of it.
+	LinearWithin float64
+	// Whole keeps the ticks to whole numbers.
+	Whole bool
 	// Min and Max fix the range. If they are equal, it fits the data.
 	Min, Max float64
 	// Ticks, if any, replace the automatic ones.
@@ -45,7 +49,16 @@ func (a Axis) style(axis *plot.Axis) {
 	axis.Tick.Marker = plot.TickerFunc(a.ticks)
 	if a.Log {
 		axis.Scale = plot.LogScale{}
+	} else if a.LinearWithin > 0 {
+		axis.Scale = asinhScale(a.LinearWithin)
 	}
+}
+
+type asinhScale float64
+
+func (s asinhScale) Normalize(low, high, v float64) float64 {
+	at := func(v float64) float64 { return math.Asinh(v / float64(s)) }
+	return (at(v) - at(low)) / (at(high) - at(low))
 }
 
 // setRange settles the range of an axis that so far spans the data, adding margin times its length at each end.
@@ -89,7 +102,7 @@ func (a Axis) ticks(low, high float64) []plot.Tick {
 		values = roundTicks(low, high)
 	}
 	for _, v := range values {
-		if v >= low && v <= high {
+		if v >= low && v <= high && (!a.Whole || v == math.Round(v)) {
 			ticks = append(ticks, plot.Tick{Value: v, Label: tickLabel(v)})
 		}
 	}

@@ -28,6 +28,9 @@ type Chart struct {
 // gutters are the widths of a chart's vertical axis and of its key.
 type gutters struct{ axis, key vg.Length }
 
+// widerFonts leaves room for the font that an SVG gets on a machine without Arial or Liberation Sans.
+const widerFonts = 1.12
+
 const keySample = 22 // the width of a series' sample in the key, in points
 
 func (ch Chart) size() vg.Point { return vg.Point{X: 360 + ch.keyWidth(), Y: 250} }
@@ -35,7 +38,7 @@ func (ch Chart) size() vg.Point { return vg.Point{X: 360 + ch.keyWidth(), Y: 250
 func (ch Chart) keyWidth() (width vg.Length) {
 	for _, s := range ch.Series {
 		if s.Name != "" {
-			width = max(width, textStyle(tickSize, lettering.Ink).Width(s.Name)+keySample+14)
+			width = max(width, widerFonts*textStyle(tickSize, lettering.Ink).Width(s.Name)+keySample+14)
 		}
 	}
 	return width

@@ -4,7 +4,6 @@ package diagram
 import (
 	"bytes"
 	"errors"
-	"image"
 	"image/color"
 	"io"
 
@@ -12,7 +11,6 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
@@ -50,14 +48,18 @@ const (
 	panelMargin = 6
 )
 
-// WritePNG draws the figure at two pixels a point.
-func (f Figure) WritePNG(w io.Writer) error {
-	size := f.size()
-	canvas := vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(144))
+// WritePNG draws the figure for print, at 300 dots an inch.
+func (f Figure) WritePNG(w io.Writer) error { return f.writePNG(w, 300) }
+
+// WriteDraft is WritePNG at two pixels a point, for a figure of which there is one for every input.
+func (f Figure) WriteDraft(w io.Writer) error { return f.writePNG(w, 144) }
+
+func (f Figure) writePNG(w io.Writer, dpi int) error {
+	canvas := newPixelCanvas(f.size(), dpi)
 	if err := f.draw(draw.New(canvas)); err != nil {
 		return err
 	}
-	return pngstream.Write(w, canvas.Image().(*image.RGBA))
+	return pngstream.WriteForPrint(w, canvas.picture, dpi)
 }
 
 // WriteSVG draws the figure with its text as text, so that it can be edited.

@@ -42,9 +42,13 @@ func (p Picture) draw(c draw.Canvas) error {
 	return nil
 }
 
-// drawImage fills r with a picture at about two pixels a point, since the canvases would blur
+// drawImage fills r with a picture at about as many pixels as the canvas has, since the canvases would blur
 // a small picture and alias a large one.
 func drawImage(c draw.Canvas, r vg.Rectangle, picture image.Image) {
-	width, height := max(1, int(2*r.Size().X+0.5)), max(1, int(2*r.Size().Y+0.5))
+	dpi := 144.0
+	if png, ok := c.Canvas.(interface{ DPI() float64 }); ok {
+		dpi = png.DPI()
+	}
+	width, height := max(1, int(r.Size().X.Dots(dpi)+0.5)), max(1, int(r.Size().Y.Dots(dpi)+0.5))
 	c.DrawImage(r, imaging.Resize(picture, width, height, imaging.Box))
 }

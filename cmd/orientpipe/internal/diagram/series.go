@@ -17,6 +17,7 @@ type Style int
 
 // The styles. Stems and Bars stand on 0. Bars are centred on X and touch, as in a histogram,
 // except on an axis of categories. Dots are small and translucent, for clouds of many points.
+// Rings are hollow, and Means are a dash with a bold error bar.
 const (
 	Line Style = iota
 	Dashed
@@ -25,6 +26,8 @@ const (
 	Stems
 	Bars
 	Dots
+	Rings
+	Means
 )
 
 // Series is one set of points in a Chart. A point that is NaN or infinite leaves a gap.
@@ -92,7 +95,7 @@ func (s drawnSeries) translucent() color.NRGBA {
 
 func (s drawnSeries) line() draw.LineStyle {
 	style := draw.LineStyle{Color: s.colour(), Width: 1.3}
-	if s.Style == Dashed {
+	if s.Style == Dashed || s.Color > len(seriesPalette) { // the colours have come round again
 		style.Dashes = []vg.Length{4, 2.5}
 	}
 	return style
@@ -101,6 +104,12 @@ func (s drawnSeries) line() draw.LineStyle {
 func (s drawnSeries) glyph() draw.GlyphStyle {
 	if s.Style == Dots {
 		return draw.GlyphStyle{Color: s.translucent(), Radius: 1.6, Shape: draw.CircleGlyph{}}
+	}
+	switch s.Style {
+	case Rings:
+		return draw.GlyphStyle{Color: s.colour(), Radius: 3.4, Shape: ring{}}
+	case Means:
+		return draw.GlyphStyle{Color: s.colour(), Radius: 6, Shape: dash{}}
 	}
 	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.CrossGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}}
 	return draw.GlyphStyle{Color: s.colour(), Radius: 2.6, Shape: shapes[max(0, s.Color-1)%len(shapes)]}
@@ -111,7 +120,7 @@ func (s drawnSeries) hasLine() bool {
 }
 
 func (s drawnSeries) hasGlyphs() bool {
-	return s.Style == Points || s.Style == LinePoints || s.Style == Stems || s.Style == Dots
+	return s.Style == Points || s.Style == LinePoints || s.Style == Stems || s.Style >= Dots
 }
 
 // halfBar is half a bar's width, in the units of x.
@@ -162,6 +171,9 @@ func (s drawnSeries) Plot(c draw.Canvas, p *plot.Plot) {
 		return vg.Point{X: toX(min(max(x, p.X.Min), p.X.Max)), Y: toY(min(max(y, p.Y.Min), p.Y.Max))}
 	}
 	thin := draw.LineStyle{Color: s.colour(), Width: 0.8}
+	if s.Style == Means {
+		thin.Width = 1.2
+	}
 	lines := [][]vg.Point{nil}
 	var glyphs []vg.Point
 	for i := range s.Y {
@@ -187,7 +199,14 @@ func (s drawnSeries) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 		if s.Low != nil && !math.IsNaN(s.Low[i]+s.High[i]) {
 			low, high, serif := clamped(x, s.Low[i]), clamped(x, s.High[i]), vg.Point{X: 2.5}
-			c.StrokeLines(thin, []vg.Point{low, high}, []vg.Point{low.Sub(serif), low.Add(serif)}, []vg.Point{high.Sub(serif), high.Add(serif)})
+			strokes := [][]vg.Point{{low, high}}
+			if s.Low[i] >= p.Y.Min { // a bar that is cut off has no serif there
+				strokes = append(strokes, []vg.Point{low.Sub(serif), low.Add(serif)})
+			}
+			if s.High[i] <= p.Y.Max {
+				strokes = append(strokes, []vg.Point{high.Sub(serif), high.Add(serif)})
+			}
+			c.StrokeLines(thin, strokes...)
 		}
 	}
 	if s.hasLine() {
@@ -213,4 +232,21 @@ func (s drawnSeries) Thumbnail(c *draw.Canvas) {
 	if s.hasGlyphs() {
 		c.DrawGlyphNoClip(s.glyph(), c.Center())
 	}
+}
+
+type ring struct{}
+
+func (ring) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
+	var path vg.Path
+	path.Move(at.Add(vg.Point{X: style.Radius}))
+	path.Arc(at, style.Radius, 0, 2*math.Pi)
+	path.Close()
+	c.SetLineStyle(draw.LineStyle{Color: style.Color, Width: 1.2})
+	c.Stroke(path)
+}
+
+type dash struct{}
+
+func (dash) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
+	c.StrokeLine2(draw.LineStyle{Color: style.Color, Width: 2}, at.X-style.Radius, at.Y, at.X+style.Radius, at.Y)
 }

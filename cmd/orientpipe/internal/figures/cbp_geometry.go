@@ -2,6 +2,7 @@ package figures
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -100,7 +101,7 @@ func (p twoCells) path() solutionPath {
 
 // contour traces a level of the error, which is convex, along rays from a point below that level.
 func (p twoCells) contour(x1, x2, level float64) diagram.Series {
-	curve := diagram.Series{Color: diagram.Gray}
+	curve := diagram.Series{}
 	for _, angle := range evenly(181, 0, 2*math.Pi) {
 		dy, dx := math.Sincos(angle)
 		near, far, crossed := 0.0, 2*geometryEdge, false
@@ -137,17 +138,19 @@ func cbpGeometry(ctx context.Context, s *Sheet) error {
 		problem := newTwoCells(f, r.method)
 		path := problem.path()
 		chart := diagram.Chart{
-			Title: r.name + ": errors of 0.15, 0.3, 0.45 and 0.6",
+			Title: r.name,
 			X:     diagram.Axis{Label: "Amplitude at 0", Min: -0.05, Max: geometryEdge},
 			Y:     diagram.Axis{Label: "Amplitude at Δ", Min: -0.05, Max: geometryEdge},
 		}
-		for _, level := range []float64{0.15, 0.3, 0.45, 0.6} {
+		for nth, level := range []float64{0.15, 0.3, 0.45, 0.6} {
 			if path.distance[0] < level {
-				chart.Series = append(chart.Series, problem.contour(path.x1[0]+0.01, path.x2[0], level))
+				contour := problem.contour(path.x1[0]+0.01, path.x2[0], level)
+				contour.Name, contour.Style, contour.Color = fmt.Sprint("error ", level), []diagram.Style{diagram.Line, diagram.Dashed}[nth%2], []int{diagram.Black, diagram.Gray}[nth/2]
+				chart.Series = append(chart.Series, contour)
 			}
 		}
 		chart.Series = append(chart.Series,
-			diagram.Series{Name: "path", X: path.x1, Y: path.x2, Color: r.color},
+			diagram.Series{Name: "as λ grows", X: path.x1, Y: path.x2, Color: r.color},
 			diagram.Series{Name: "no penalty", Style: diagram.Points, X: path.x1[:1], Y: path.x2[:1], Color: r.color},
 			diagram.Series{Name: "truth", Style: diagram.Points, X: []float64{0}, Y: []float64{1}, Color: diagram.Black})
 		return drawn{path, chart}, nil

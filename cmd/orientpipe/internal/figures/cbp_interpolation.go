@@ -57,7 +57,7 @@ func cbpInterpolation(_ context.Context, s *Sheet) error {
 			}
 			slopes[i], errors[i] = math.Log(values[atOne]/values[0])/math.Log(spacings[atOne]/spacings[0]), values[atOne]
 			chart.Series = append(chart.Series, diagram.Series{
-				Name: fmt.Sprintf("%s (%.2f)", c.name, slopes[i]), Style: diagram.LinePoints, X: spacings, Y: values, Color: c.color,
+				Name: fmt.Sprintf("%s (slope %.2f)", c.name, slopes[i]), Style: diagram.LinePoints, X: spacings, Y: values, Color: c.color,
 			})
 		}
 	})

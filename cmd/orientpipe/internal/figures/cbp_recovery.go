@@ -39,15 +39,15 @@ func cbpExample(ctx context.Context, s *Sheet) error {
 		return err
 	}
 	signal, truth := st.example()
-	stems := func(events []cbp.Event, sign float64, color int) diagram.Series {
-		series := diagram.Series{Style: diagram.Stems, Color: color}
+	stems := func(name string, events []cbp.Event, sign float64, color int) diagram.Series {
+		series := diagram.Series{Name: name, Style: diagram.Stems, Color: color}
 		for _, e := range events {
 			series.X, series.Y = append(series.X, e.Position), append(series.Y, sign*e.Amplitude)
 		}
 		return series
 	}
 	time := diagram.Axis{Label: "Time (samples)", Max: float64(len(signal))}
-	panels := []diagram.Panel{diagram.Chart{Title: "signal", X: time, Series: []diagram.Series{{Y: signal, Color: diagram.Black}}}}
+	panels := []diagram.Panel{diagram.Chart{Title: "signal", X: time, Y: diagram.Axis{Label: "Value"}, Series: []diagram.Series{{Y: signal, Color: diagram.Black}}}}
 	recoveries := []recovery{byBP, byTaylor, byPolar, byAutomatic, byPeaks}
 	found := make([][]cbp.Event, len(recoveries))
 	for i, r := range recoveries {
@@ -66,7 +66,7 @@ func cbpExample(ctx context.Context, s *Sheet) error {
 			title += fmt.Sprintf(", Δ = %g", set.delta)
 		}
 		panels = append(panels, diagram.Chart{Title: title, X: time, Y: diagram.Axis{Label: "Amplitude", Min: -2, Max: 2},
-			Series: []diagram.Series{stems(truth, -1, diagram.Black), stems(found[i], 1, r.color)}})
+			Series: []diagram.Series{stems("found", found[i], 1, r.color), stems("true, inverted", truth, -1, diagram.Black)}})
 	}
 	s.Plot("", diagram.Figure{Panels: panels, Columns: 2, PanelWidth: 430, PanelHeight: 170})
 	s.Table("", "method,position,amplitude", func(table *batch.CSV) {
@@ -157,10 +157,12 @@ func (st *study) tradeOffChart(snr float64, recoveries ...recovery) diagram.Char
 		}
 		misfit, sparsity := frontier(st.of(r, snr))
 		best := st.best(r, snr)
-		chart.Series = append(chart.Series, cloud, diagram.Series{Name: r.name, X: misfit, Y: sparsity, Color: r.color}, point("", best.misfit, best.sparsity, r.color))
+		chart.Series = append(chart.Series, cloud, diagram.Series{Name: r.name, X: misfit, Y: sparsity, Color: r.color},
+			diagram.Series{Style: diagram.Rings, X: []float64{best.misfit}, Y: []float64{best.sparsity}, Color: r.color})
 	}
 	automatic := st.best(byAutomatic, snr)
-	chart.Series = append(chart.Series, point(byAutomatic.name, automatic.misfit, automatic.sparsity, byAutomatic.color), point("truth", 1, 1, diagram.Black))
+	chart.Series = append(chart.Series, point(byAutomatic.name, automatic.misfit, automatic.sparsity, byAutomatic.color), point("truth", 1, 1, diagram.Black),
+		diagram.Series{Name: "one setting", Style: diagram.Dots, Color: diagram.Gray}, diagram.Series{Name: "the best one", Style: diagram.Rings, Color: diagram.Gray})
 	return chart
 }
 
@@ -316,14 +318,14 @@ func cbpAmplitudes(ctx context.Context, s *Sheet) error {
 
 func cbpTwoTemplates(ctx context.Context, s *Sheet) error {
 	model := spiketrain.Model{Samples: 500, Rate: 0.01}
-	shapes := diagram.Chart{Title: "Templates", X: diagram.Axis{Label: "Time (samples)"}}
+	shapes := diagram.Chart{Title: "Templates", X: diagram.Axis{Label: "Time (samples)"}, Y: diagram.Axis{Label: "Value"}}
 	for i, frequency := range []float64{0.05, 0.09} {
 		f, err := cbp.Gammatone(4, 0.03, frequency, 100)
 		if err != nil {
 			return err
 		}
 		model.Templates = append(model.Templates, f)
-		curve := diagram.Series{Name: fmt.Sprint(frequency), X: evenly(401, 0, 100), Color: []int{diagram.Black, diagram.Gray}[i]}
+		curve := diagram.Series{Name: fmt.Sprint(frequency, " cycles a sample"), X: evenly(401, 0, 100), Color: []int{diagram.Black, diagram.Gray}[i]}
 		for _, t := range curve.X {
 			value, _ := f.At(t)
 			curve.Y = append(curve.Y, value)

@@ -105,11 +105,11 @@ func (st stimulus) gradients(ctx context.Context, s *Sheet) error {
 		return err
 	}
 	picture := st.variant(0).Image
-	grey, err := thumbnail.GreyPage(picture, stimulusSize, must(thumbnail.SampleContrast(picture)))
+	grey, err := thumbnail.GreyPage(picture, thumbnail.Fit(picture.Info().Bounds().Size(), stimulusSize), must(thumbnail.SampleContrast(picture)))
 	if err != nil {
 		return err
 	}
-	s.Plot("", diagram.NewFigure(diagram.Picture{Title: "Stimulus", Image: grey}, gradient, diagram.Picture{Title: "Key", Image: visualize.OrientationJ.Legend()}))
+	s.Plot("", diagram.NewFigure(diagram.Picture{Title: "Stimulus", Image: grey}, gradient, key()))
 	s.Table("", "sigma,median_error_deg", func(table *batch.CSV) {
 		table.Int(0).Fixed(raw, 3).End()
 		table.Int(3).Fixed(averaged, 3).End()
@@ -117,6 +117,10 @@ func (st stimulus) gradients(ctx context.Context, s *Sheet) error {
 	s.Claim("Averaging the channels of the noisy gradient recovers the "+st.name+"'s orientation.", averaged < raw/2,
 		"The median error falls from %.1f to %.1f degrees.", raw, averaged)
 	return nil
+}
+
+func key() diagram.Picture {
+	return diagram.Picture{Title: "Key", Image: visualize.OrientationJ.Legend()}
 }
 
 func (st stimulus) threeChannels(ctx context.Context, s *Sheet) error {
@@ -130,6 +134,7 @@ func (st stimulus) threeChannels(ctx context.Context, s *Sheet) error {
 		}
 		figure.Panels, errors = append(figure.Panels, picture), append(errors, median)
 	}
+	figure.Panels = append(figure.Panels, key())
 	s.Plot("", figure)
 	s.Table("", "steps,median_error_deg", func(table *batch.CSV) {
 		for i, k := range steps {
@@ -144,7 +149,7 @@ func (st stimulus) threeChannels(ctx context.Context, s *Sheet) error {
 func sevenChannels(ctx context.Context, s *Sheet) error {
 	flows := diagram.HeatMap{
 		Title: "Flow towards the larger of two channels a and b",
-		X:     diagram.Axis{Label: "|√b - √a| / (√a + √b)", Max: 1}, Y: diagram.Axis{Label: "2(a + b - √(ab))", Max: 1},
+		X:     diagram.Axis{Label: "Imbalance, |√b - √a| / (√a + √b)", Max: 1}, Y: diagram.Axis{Label: "Strength, 2(a + b - √(ab))", Max: 1},
 		Z: diagram.Axis{Label: "Share of the mass"},
 	}
 	for _, row := range decoders.NewFlowTable(channels.PaperCount) {
@@ -160,7 +165,7 @@ func sevenChannels(ctx context.Context, s *Sheet) error {
 	})
 
 	stimuli, names := []stimulus{barStimulus, patchworkStimulus}, []string{"deneve:100", "flow-plain", "flow"}
-	figure := diagram.Figure{Columns: len(names)}
+	figure := diagram.Figure{Columns: len(names) + 1}
 	errors := make([][]float64, len(stimuli))
 	for i, st := range stimuli {
 		for _, name := range names {
@@ -170,6 +175,7 @@ func sevenChannels(ctx context.Context, s *Sheet) error {
 			}
 			figure.Panels, errors[i] = append(figure.Panels, picture), append(errors[i], median)
 		}
+		figure.Panels = append(figure.Panels, key())
 		s.Claim("On the "+st.name+", Denève's method is visibly biased and the flow is not.", errors[i][1] < errors[i][0]/3,
 			"The median error is %.1f degrees for Denève, %.1f for the flow as written, and %.1f with our guards.", errors[i][0], errors[i][1], errors[i][2])
 	}

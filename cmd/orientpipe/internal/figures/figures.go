@@ -68,6 +68,11 @@ type Claim struct {
 	Holds           bool
 }
 
+// isOurs tells the claims that no paper makes, which say so in their first words.
+func (c Claim) isOurs() bool {
+	return strings.HasPrefix(c.Paper, "Ours:") || strings.HasPrefix(c.Paper, "Not in the paper:")
+}
+
 // Sheet collects what one figure makes. Its methods keep their first error, which fails the figure.
 type Sheet struct {
 	// Pool is shared by all figures.

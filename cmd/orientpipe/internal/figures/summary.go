@@ -36,17 +36,21 @@ func finish(ctx context.Context, results *batch.Results) error {
 		return err
 	}
 	table := batch.NewCSV(out, "figure", "claim", "measured", "holds")
-	var claims, held int
+	var papers, ours result
 	for _, p := range Papers() {
 		figures := slices.DeleteFunc(p.Figures, func(f Figure) bool { return made[f.Name].Suffixes == nil })
 		if len(figures) > 0 {
-			page.Sections = append(page.Sections, report.Section{Title: "Paper: " + p.Name, Text: p.Citation})
+			page.Sections = append(page.Sections, report.Section{Title: "Paper: " + p.Name, Short: p.Name + ":", Text: p.Citation})
 		}
 		for _, f := range figures {
 			r := made[f.Name]
 			page.Sections = append(page.Sections, r.section(f))
-			claims, held = claims+len(r.Claims), held+r.held()
 			for _, c := range r.Claims {
+				if c.isOurs() {
+					ours.Claims = append(ours.Claims, c)
+				} else {
+					papers.Claims = append(papers.Claims, c)
+				}
 				table.Text(f.Name, c.Paper, c.Measured, number.YesNo(c.Holds)).End()
 			}
 		}
@@ -54,13 +58,18 @@ func finish(ctx context.Context, results *batch.Results) error {
 	if err := table.Flush(); err != nil || !results.Report {
 		return err
 	}
-	page.Facts = []report.Fact{{Name: "Figures", Value: strconv.Itoa(len(made))}, {Name: "Claims that hold", Value: fmt.Sprintf("%d of %d", held, claims)}}
+	page.Facts = []report.Fact{{Name: "Figures", Value: strconv.Itoa(len(made))}}
+	for i, r := range []result{papers, ours} {
+		if len(r.Claims) > 0 {
+			page.Facts = append(page.Facts, report.Fact{Name: []string{"of the papers' claims hold", "of our own claims hold"}[i], Value: fmt.Sprintf("%d of %d", r.held(), len(r.Claims))})
+		}
+	}
 	page.Sections = append(page.Sections, report.Section{Title: "All claims", Links: []report.Link{{Text: claimsFile, Path: claimsFile}}})
 	return results.WriteFile(batch.ReportFile, page.Write)
 }
 
 func (r result) section(f Figure) report.Section {
-	section := report.Section{Title: f.Name + ": " + f.Title, Text: f.Method}
+	section := report.Section{Title: f.Name + ": " + f.Title, Short: strings.SplitN(f.Name, "-", 2)[1], Text: f.Method}
 	for _, suffix := range r.Suffixes {
 		file := f.Name + suffix
 		if name, isPlot := strings.CutSuffix(file, ".png"); isPlot {
@@ -72,7 +81,7 @@ func (r result) section(f Figure) report.Section {
 	if len(r.Claims) > 0 {
 		section.Table = &report.Table{Columns: []report.Column{{Name: "Claim"}, {Name: "We measure"}, {Name: "Holds"}}}
 		for _, c := range r.Claims {
-			section.Table.Rows = append(section.Table.Rows, report.Row{Cells: []string{c.Paper, c.Measured, number.YesNo(c.Holds)}})
+			section.Table.Rows = append(section.Table.Rows, report.Row{Cells: []string{c.Paper, c.Measured, number.YesNo(c.Holds)}, Marked: !c.Holds})
 		}
 	}
 	return section

@@ -15,6 +15,7 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
 	"github.com/orientpipe/orientpipe/imageio"
 	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/measure"
@@ -50,7 +51,12 @@ type job struct {
 }
 
 // NewJob checks the settings, and returns the work for a batch.
-func NewJob(s Settings) (batch.Job, error) {
+func NewJob(s Settings) (_ batch.Job, err error) {
+	if s.Groups != "" {
+		if s.GroupRows, err = study.ReadTable(s.Groups); err != nil {
+			return batch.Job{}, fmt.Errorf("--groups %s: %w", s.Groups, err)
+		}
+	}
 	p, err := s.parse()
 	if err != nil {
 		return batch.Job{}, err
@@ -61,10 +67,14 @@ func NewJob(s Settings) (batch.Job, error) {
 	}
 	work := batch.Job{Settings: p.Settings, ReadsPart: p.pages != nil || s.Select != "" || s.Crop != "", Process: j.process}
 	results := p.Settings
-	results.Save, results.Format = nil, ""
+	results.Save, results.Format, results.Groups, results.GroupRows, results.Histogram = nil, "", "", nil, ""
+	work.Auxiliary = []string{s.Mask, s.Groups}
+	work.Check = func(names []string) error {
+		_, err := s.design(names, nil)
+		return err
+	}
 	work.ResultSettings, work.Wants = results, p.choose(func(string) bool { return false }).endings
 	if s.Mask != "" {
-		work.Auxiliary = []string{s.Mask}
 		work.Depends = func(in batch.Input) []string {
 			if path, err := j.masks.find(in.Name); err == nil {
 				return append([]string{path}, imageio.Companions(path)...)

@@ -53,7 +53,7 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 	if in.mask != nil {
 		memory += in.mask.Pages[in.mask.pages[nth]].Memory
 	}
-	if in.task.Report() {
+	if in.isPictured(nth) {
 		memory += report.PreviewBytes(image.Pt(page.Width, page.Height))
 	}
 	release, err := pool.Reserve(ctx, memory)
@@ -90,11 +90,22 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 		r.Regions[i].Message = joinNotes(r.Regions[i].Message, r.Notes)
 	}
 	if w.preview != nil {
-		if r.Pictures, err = w.preview.Save(in.task, suffix, r.Regions); err != nil {
+		if r.Pictures, err = w.preview.Save(in.task, suffix); err != nil {
+			return r, err
+		}
+	}
+	if in.task.Report() {
+		if r.Pictures.Rose, err = report.SaveRose(in.task, suffix, r.Regions, in.colormap); err != nil {
 			return r, err
 		}
 	}
 	return r, w.closeFiles()
+}
+
+// isPictured reports whether a view is among the input's share of thumbnails, which are evenly spread.
+func (in *input) isPictured(nth int) bool {
+	share := in.task.Share(report.MaxPictured)
+	return in.task.Report() && nth*share%len(in.chosen) < share
 }
 
 func joinNotes(first string, notes []string) string {
@@ -124,11 +135,11 @@ func (w *pageWork) load(ctx context.Context, r *pageResult, opened func()) error
 		return err
 	}
 	painter := &w.renderer.Painter
-	if painter.Colormap = w.colormap; w.task.Report() || slices.ContainsFunc(w.outputs, (*outputs.Output).IsPicture) {
+	if painter.Colormap = w.colormap; w.isPictured(w.nth) || slices.ContainsFunc(w.outputs, (*outputs.Output).IsPicture) {
 		painter.Exposure, err = visualize.Meter(w.renderer.Setup.Provenance)
 	}
-	if w.task.Report() {
-		w.preview = report.NewPreview(src.Info().Bounds().Size(), *painter)
+	if w.isPictured(w.nth) {
+		w.preview = report.NewPreview(src.Info(), *painter, len(w.chosen)*w.task.Inputs() <= report.MaxCopied)
 		if err == nil && w.renderer.Setup.LeftOut != "" {
 			err = w.preview.ShowLeftOut(src, page.LeavesOut)
 		}

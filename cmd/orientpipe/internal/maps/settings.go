@@ -14,6 +14,7 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/imageio"
 	"github.com/orientpipe/orientpipe/internal/fault"
@@ -28,7 +29,12 @@ type Settings struct {
 	estimator.Estimator
 	Vote string `json:"vote"`
 	pipeline.Disturbance
-	Mask      string `json:"mask"`
+	Mask string `json:"mask"`
+	// Groups is the path of a table, and GroupRows what it held, since merging reads no input.
+	Groups    string      `json:"groups,omitempty"`
+	GroupRows []study.Row `json:"group_rows,omitempty"`
+	// Histogram is empty for one of each region.
+	Histogram string `json:"histogram,omitempty"`
 	Pages     string `json:"pages"`
 	Select    string `json:"select,omitempty"`
 	Project   string `json:"project,omitempty"`
@@ -59,6 +65,21 @@ func Saveable() (names, summaries []string) {
 	return names, summaries
 }
 
+// HistogramChoices are what histogram.csv can have one histogram for, the default first.
+var HistogramChoices = []string{"regions", "pages", "none"}
+
+// design places the inputs by the table of groups, or else by their folders.
+func (s Settings) design(names, folders []string) (study.Design, error) {
+	if s.GroupRows == nil {
+		return study.ByFolders(names, folders), nil
+	}
+	d, err := study.ByTable(names, s.GroupRows)
+	if err != nil {
+		err = fmt.Errorf("--groups %s: %w", s.Groups, err)
+	}
+	return d, err
+}
+
 // plan is Settings, checked and parsed.
 type plan struct {
 	Settings
@@ -74,7 +95,7 @@ type plan struct {
 // parse returns a *fault.SettingError for the first setting that cannot be used.
 func (s Settings) parse() (plan, error) {
 	p := plan{Settings: s, options: measure.Options{Cell: cellPixels(s.Cell)}}
-	var errs [10]error
+	var errs [11]error
 	p.options.Vote, errs[0] = measure.ParseVote(s.Vote)
 	p.pages, errs[1] = pages.Parse(s.Pages)
 	p.component, errs[2] = raster.ParseComponent(s.Component)
@@ -84,12 +105,15 @@ func (s Settings) parse() (plan, error) {
 	p.planes, errs[6] = pages.ParseSelection(s.Select)
 	p.crop, errs[7] = parseCrop(s.Crop)
 	if s.Project != "" {
-		_, errs[8] = pipeline.ParseProjection(s.Project)
+		_, errs[8] = raster.ParseProjection(s.Project)
 	}
 	if s.PixelSize != (estimator.Length{}) && (!s.PixelSize.Physical || s.PixelSize.Value == 0) {
 		errs[9] = errors.New("give a length with its unit, such as 0.14um or 25nm")
 	}
-	return p, cmp.Or(s.checkRecipe(), s.Validate(),
+	if s.Histogram != "" && !slices.Contains(HistogramChoices, s.Histogram) {
+		errs[10] = fmt.Errorf("choose from %s", strings.Join(HistogramChoices, ", "))
+	}
+	return p, cmp.Or(s.checkRecipe(), s.Validate(), fault.InSetting("histogram", errs[10]),
 		fault.InSetting("select", errs[6]), fault.InSetting("crop", errs[7]), fault.InSetting("project", errs[8]), fault.InSetting("pixel-size", errs[9]),
 		fault.InSetting("vote", errs[0]), fault.InSetting("pages", errs[1]), fault.InSetting("plane", errs[2]),
 		fault.InSetting("format", errs[3]), fault.InSetting("colormap", errs[4]), fault.InSetting("save", cmp.Or(errs[5], p.checkSave())),

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
 	"github.com/orientpipe/orientpipe/internal/number"
 	"github.com/orientpipe/orientpipe/measure"
 )
@@ -19,6 +20,7 @@ const (
 // pageRow is what a row of summary.csv says besides the statistics. For an input that failed, it has no page.
 type pageRow struct {
 	name, status string
+	study.Membership
 	pageResult
 }
 
@@ -37,7 +39,9 @@ var pageColumns = []struct {
 	{"pixels", "channel", false, func(r pageRow) string { return number.UnlessZero(float64(r.Channel)) }},
 	{"channel", "slice", false, func(r pageRow) string { return number.UnlessZero(float64(r.Slice)) }},
 	{"slice", "time", false, func(r pageRow) string { return number.UnlessZero(float64(r.Time)) }},
-	{"order_high", "series", false, func(r pageRow) string { return number.UnlessZero(float64(r.Series)) }},
+	{"order_high", "group", true, func(r pageRow) string { return r.Group }},
+	{"group", "replicate", true, func(r pageRow) string { return r.Replicate }},
+	{"replicate", "series", false, func(r pageRow) string { return number.UnlessZero(float64(r.Series)) }},
 	{"series", "series_name", true, func(r pageRow) string { return r.SeriesName }},
 	{"series_name", "channel_name", true, func(r pageRow) string { return r.ChannelName }},
 	{"channel_name", "pixel_size_um", false, func(r pageRow) string { return number.Significant(cmp.Or(r.PixelSize, math.NaN()), 6) }},
@@ -98,9 +102,11 @@ func writeRecords(table *batch.CSV, kind *measure.Kind, from measure.Accumulator
 type tables struct {
 	summary, histogram *batch.CSV
 	columns            []measure.Column
+	// histogramOf is one of the HistogramChoices.
+	histogramOf string
 }
 
-func newTables(results *batch.Results) (tables, error) {
+func newTables(results *batch.Results, histogramOf string) (tables, error) {
 	summary, err := results.Create(summaryFile)
 	if err != nil {
 		return tables{}, err
@@ -113,12 +119,12 @@ func newTables(results *batch.Results) (tables, error) {
 	if results.Format == 1 { // its records have nothing for the later columns
 		columns = columns[:1+slices.IndexFunc(columns, func(c measure.Column) bool { return c.Name == "time" })]
 	}
-	return tables{newTable(summary, columns), batch.NewCSV(histogram, "file", "page", "region", "angle_deg", "share"), columns}, nil
+	return tables{newTable(summary, columns), batch.NewCSV(histogram, "file", "page", "region", "angle_deg", "share"), columns, histogramOf}, nil
 }
 
-func (t tables) add(record batch.Record[result]) {
+func (t tables) add(record batch.Record[result], member study.Membership) {
 	fail := func(page int, why string) {
-		writeRow(t.summary, t.columns, summaryRow{pageRow: pageRow{record.Name, "error", pageResult{Number: page}}, failure: why})
+		writeRow(t.summary, t.columns, summaryRow{pageRow: pageRow{record.Name, "error", member, pageResult{Number: page}}, failure: why})
 	}
 	if record.Error != "" {
 		fail(0, record.Error)
@@ -131,11 +137,24 @@ func (t tables) add(record batch.Record[result]) {
 			fail(page.Number, page.Error)
 		}
 		for _, region := range page.Regions {
-			writeRow(t.summary, t.columns, summaryRow{pageRow: pageRow{record.Name, "ok", page}, region: region})
-			label := number.UnlessZero(float64(region.Label))
-			for bin, share := range region.Histogram {
-				t.histogram.Text(record.Name).Int(page.Number).Number(label).Fixed(measure.BinCentre(bin), 1).Float(share, 6).End()
-			}
+			writeRow(t.summary, t.columns, summaryRow{pageRow: pageRow{record.Name, "ok", member, page}, region: region})
+		}
+		t.addHistograms(record.Name, page)
+	}
+}
+
+func (t tables) addHistograms(name string, page pageResult) {
+	regions := page.Regions
+	switch t.histogramOf {
+	case "none":
+		return
+	case "pages":
+		regions = []measure.Summary{{Histogram: study.MeanHistogram(regions)}}
+	}
+	for _, region := range regions {
+		label := number.UnlessZero(float64(region.Label))
+		for bin, share := range region.Histogram {
+			t.histogram.Text(name).Int(page.Number).Number(label).Fixed(measure.BinCentre(bin), 1).Float(share, 6).End()
 		}
 	}
 }

@@ -103,7 +103,7 @@ func (in *input) memory(v view) int64 {
 	if len(v.indices) == 1 {
 		return v.Memory
 	}
-	return v.Memory + pipeline.Projection(in.Project).BytesPerPixel()*int64(v.Width)*int64(v.Height)
+	return v.Memory + raster.Projection(in.Project).BytesPerPixel()*int64(v.Width)*int64(v.Height)
 }
 
 func (in *input) source(ctx context.Context, v view) (raster.Source, error) {
@@ -117,7 +117,7 @@ func (in *input) source(ctx context.Context, v view) (raster.Source, error) {
 	if len(v.indices) == 1 {
 		return open(0)
 	}
-	return in.task.Pipeline().Project(ctx, pipeline.Projection(in.Project), len(v.indices), open)
+	return in.task.Pipeline().Project(ctx, raster.Projection(in.Project), len(v.indices), open)
 }
 
 func (v view) cropped(src raster.Source) (raster.Source, error) {

@@ -22,6 +22,10 @@ var spareBands = sync.Pool{New: func() any { return new(Band) }}
 type Encoder struct {
 	deflater deflate.Encoder
 	line     []byte
+	// grey says that a pixel is one byte.
+	grey bool
+	// drawing says that the picture is large and mostly blank, so that speed matters more than the last bytes.
+	drawing bool
 }
 
 // Encode compresses at least one row of pixels, each four bytes: red, green, blue and one that is
@@ -29,8 +33,8 @@ type Encoder struct {
 func (e *Encoder) Encode(pix []byte, stride, width, rows int) *Band {
 	band := spareBands.Get().(*Band)
 	band.width, band.rows, band.checksum = width, rows, deflate.Adler{}
-	f := filterer{pix: pix, stride: stride, width: width, rows: rows, line: buffer.Resize(&e.line, 3*width+2)}
-	filter, counts := f.plan()
+	f := filterer{pix: pix, stride: stride, width: width, rows: rows, grey: e.grey, line: buffer.Resize(&e.line, 3*width+2)}
+	filter, counts := f.plan(e.drawing)
 	e.deflater.Start(append(band.chunk[:0], "sizeIDAT"...), &counts)
 	for y := range rows {
 		line := f.apply(filter, y)
@@ -50,19 +54,20 @@ const filterSub, filterUp = 1, 2
 type filterer struct {
 	pix                 []byte
 	stride, width, rows int
+	grey                bool
 	line                []byte // with a spare byte, since pixels are written four bytes at a time
 }
 
 // plan chooses the filter that codes shorter, and counts the symbols to expect with it.
-func (f *filterer) plan() (filter byte, counts deflate.Counts) {
+func (f *filterer) plan(drawing bool) (filter byte, counts deflate.Counts) {
 	const step = 31 // a prime, so as not to beat with stripes
 	first := min(step, f.rows) / 2
-	sampled := 3 * f.width * ((f.rows - first + step - 1) / step)
+	sampled := len(f.apply(filterSub, 0)[1:]) * ((f.rows - first + step - 1) / step)
 	filter, counts = filterSub, f.count(filterSub, first, step)
 	if up := f.count(filterUp, first, step); up.Bits() < counts.Bits()*15/16 {
 		filter, counts = filterUp, up
 	}
-	if sampled >= 4096 && counts.Bits() > sampled {
+	if drawing || sampled >= 4096 && counts.Bits() > sampled {
 		counts.AllowAll()
 		return filter, counts
 	}
@@ -86,6 +91,9 @@ func (f *filterer) count(filter byte, first, step int) (counts deflate.Counts) {
 
 // apply returns row y as a line, which is valid until the next call.
 func (f *filterer) apply(filter byte, y int) []byte {
+	if f.grey {
+		return f.applyToGrey(filter, y)
+	}
 	row := f.pix[y*f.stride:][:4*f.width]
 	if filter == filterUp && y > 0 { // the row above the first is another band's
 		f.line[0] = filterUp
@@ -96,6 +104,23 @@ func (f *filterer) apply(filter byte, y int) []byte {
 		subtractPixels(f.line[4:], row[4:], row)
 	}
 	return f.line[:1+3*f.width]
+}
+
+func (f *filterer) applyToGrey(filter byte, y int) []byte {
+	row := f.pix[y*f.stride:][:f.width]
+	f.line[0], f.line[1] = filterSub, row[0]
+	dst, from, prediction := f.line[2:], row[1:], row
+	if filter == filterUp && y > 0 {
+		f.line[0], dst, from, prediction = filterUp, f.line[1:], row, f.pix[(y-1)*f.stride:]
+	}
+	le, i := binary.LittleEndian, 0
+	for ; i+8 <= len(from); i += 8 {
+		le.PutUint64(dst[i:], subtractBytes(le.Uint64(from[i:]), le.Uint64(prediction[i:])))
+	}
+	for ; i < len(from); i++ {
+		dst[i] = from[i] - prediction[i]
+	}
+	return f.line[:1+f.width]
 }
 
 // subtractBytes subtracts the eight bytes of b from those of a, each modulo 256.

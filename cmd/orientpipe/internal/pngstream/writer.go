@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"image"
 	"io"
+	"math"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream/deflate"
 )
@@ -23,15 +24,26 @@ type Writer struct {
 
 // NewWriter writes the header to w, which needs no buffering.
 func NewWriter(w io.Writer, width, height int) (*Writer, error) {
+	return newWriter(w, width, height, rgb, 0)
+}
+
+// PNG's colour types.
+const grey, rgb = 0, 2
+
+func newWriter(w io.Writer, width, height int, colours byte, dpi int) (*Writer, error) {
 	if width < 1 || height < 1 {
 		return nil, fmt.Errorf("a PNG cannot be %d x %d pixels", width, height)
 	}
-	const depth, rgb = 8, 2
-	header := binary.BigEndian.AppendUint32(nil, uint32(width))
-	header = binary.BigEndian.AppendUint32(header, uint32(height))
-	header = append(header, depth, rgb, 0, 0, 0)
+	const depth, perMetre = 8, 1
+	pair := func(a, b int) []byte {
+		return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(a)), uint32(b))
+	}
+	header := appendChunk([]byte(signature), "IHDR", append(pair(width, height), depth, colours, 0, 0, 0))
+	if dots := int(math.Round(float64(dpi) / 0.0254)); dpi > 0 {
+		header = appendChunk(header, "pHYs", append(pair(dots, dots), perMetre))
+	}
 	zlibHeader := []byte{0x78, 0x01}
-	_, err := w.Write(appendChunk(appendChunk([]byte(signature), "IHDR", header), "IDAT", zlibHeader))
+	_, err := w.Write(appendChunk(header, "IDAT", zlibHeader))
 	if err != nil {
 		return nil, err
 	}
@@ -70,16 +82,27 @@ func appendChunk(dst []byte, kind string, data []byte) []byte {
 }
 
 // Write writes an opaque picture as an 8-bit RGB PNG, several times faster than image/png.
-func Write(w io.Writer, picture *image.RGBA) error {
-	size := picture.Rect.Size()
-	out, err := NewWriter(w, size.X, size.Y)
+func Write(w io.Writer, picture *image.RGBA) error { return WriteForPrint(w, picture, 0) }
+
+// WriteForPrint is Write for a drawing that has so many dots to the inch.
+func WriteForPrint(w io.Writer, picture *image.RGBA, dpi int) error {
+	return writeWhole(w, picture.Pix, picture.Stride, picture.Rect.Size(), rgb, dpi)
+}
+
+// WriteGrey is Write for a grey picture.
+func WriteGrey(w io.Writer, picture *image.Gray) error {
+	return writeWhole(w, picture.Pix, picture.Stride, picture.Rect.Size(), grey, 0)
+}
+
+func writeWhole(w io.Writer, pix []byte, stride int, size image.Point, colours byte, dpi int) error {
+	out, err := newWriter(w, size.X, size.Y, colours, dpi)
 	if err != nil {
 		return err
 	}
-	var encoder Encoder
+	encoder := Encoder{grey: colours == grey, drawing: dpi > 0}
 	const bandRows = 64 // the encoder chooses how to compress band by band
 	for y := 0; y < size.Y; y += bandRows {
-		if err := out.Append(encoder.Encode(picture.Pix[y*picture.Stride:], picture.Stride, size.X, min(bandRows, size.Y-y))); err != nil {
+		if err := out.Append(encoder.Encode(pix[y*stride:], stride, size.X, min(bandRows, size.Y-y))); err != nil {
 			return err
 		}
 	}

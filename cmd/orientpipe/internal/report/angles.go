@@ -1,12 +1,16 @@
 package report
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
 	"image"
 	"io"
 	"math"
 	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
 	"github.com/orientpipe/orientpipe/raster"
@@ -44,9 +48,19 @@ func (g *angleGrid) add(run raster.Run) {
 }
 
 func (g *angleGrid) write(w io.Writer) error {
-	script := make([]byte, 0, base64.StdEncoding.EncodedLen(len(g.cells))+128)
-	script = fmt.Appendf(script, `orientpipeAngles({format:1,width:%d,height:%d,columns:%d,rows:%d,cells:"`, g.full.X, g.full.Y, len(g.columns), len(g.rows))
-	script = append(base64.StdEncoding.AppendEncode(script, g.cells), "\"});\n"...)
-	_, err := w.Write(script)
+	var packed bytes.Buffer
+	zip := zippers.Get().(*gzip.Writer)
+	defer zippers.Put(zip)
+	zip.Reset(&packed)
+	_, _ = zip.Write(g.cells) // memory cannot fail
+	_ = zip.Close()
+	_, err := fmt.Fprintf(w, `orientpipeAngles({format:2,width:%d,height:%d,columns:%d,rows:%d,cells:"%s"});`+"\n",
+		g.full.X, g.full.Y, len(g.columns), len(g.rows), base64.StdEncoding.AppendEncode(nil, packed.Bytes()))
 	return err
 }
+
+// Measured angles seldom repeat, so looking for matches would gain little.
+var zippers = sync.Pool{New: func() any {
+	zip, _ := gzip.NewWriterLevel(nil, gzip.HuffmanOnly) // the level exists
+	return zip
+}}

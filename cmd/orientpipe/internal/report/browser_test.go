@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"image"
 	"math"
@@ -89,7 +90,7 @@ func evaluate[T any](b tab, expression string) T {
 // visible returns the text of the elements that match and are laid out.
 func (b tab) visible(selector string) []string {
 	b.t.Helper()
-	return evaluate[[]string](b, fmt.Sprintf("[...document.querySelectorAll(%q)].filter(e => e.offsetParent).map(e => e.textContent)", selector))
+	return evaluate[[]string](b, fmt.Sprintf("[...document.querySelectorAll(%q)].filter(e => e.offsetParent).map(e => e.firstChild?.textContent ?? '')", selector))
 }
 
 // wantNames checks the order of the table and of the pictures.
@@ -107,8 +108,8 @@ func (b tab) sortBy(heading string) {
 	b.do(chromedp.Click(fmt.Sprintf(`//section[h2="Images"]//th/button[.=%q]`, heading)))
 }
 
-// wantReadout points at the first map, at fractions of its box.
-func (b tab) wantReadout(across, down float64, want string) {
+// onTheMap returns a place on the first map, at fractions of its box.
+func (b tab) onTheMap(across, down float64) (x, y float64) {
 	b.t.Helper()
 	box := evaluate[[4]float64](b, `(async () => {
 		const map = document.querySelector("img[data-angles]");
@@ -118,10 +119,28 @@ func (b tab) wantReadout(across, down float64, want string) {
 		const box = map.getBoundingClientRect();
 		return [box.x, box.y, box.width, box.height];
 	})()`)
-	b.do(chromedp.MouseEvent(chromedp.MouseMoved, box[0]+across*box[2], box[1]+down*box[3]))
-	shows := fmt.Sprintf("readout.hidden === %t && readout.textContent.startsWith(%q)", want == "", want)
-	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](shows)); err != nil {
-		b.t.Errorf("the read-out says %q, want %q: %v", evaluate[string](b, "readout.textContent"), want, err)
+	return box[0] + across*box[2], box[1] + down*box[3]
+}
+
+func (b tab) wantReadout(across, down float64, want string) {
+	b.t.Helper()
+	x, y := b.onTheMap(across, down)
+	b.do(chromedp.MouseEvent(chromedp.MouseMoved, x, y))
+	b.wantSoon(fmt.Sprintf("readout.hidden === %t && readout.textContent.startsWith(%q)", want == "", want))
+}
+
+func (b tab) wantSoon(condition string) {
+	b.t.Helper()
+	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](condition)); err != nil {
+		b.t.Errorf("it is not so that %s: %v", condition, err)
+	}
+}
+
+// command sends one of the DevTools protocol, with its parameters in JSON.
+func (b tab) command(method, parameters string) {
+	b.t.Helper()
+	if err := chromedp.FromContext(b.ctx).Target.Call(b.ctx, method, json.RawMessage(parameters), nil); err != nil {
+		b.t.Fatal(err)
 	}
 }
 
@@ -132,7 +151,7 @@ func TestInABrowser(t *testing.T) {
 	}
 	folder := newFolder(t)
 	m := report.Map{Colormap: visualize.Perceptual}
-	m.Add(hostile, measured(t, folder+prefix(hostile), image.Pt(600, 300), func(x, y int) float64 {
+	m.Add(hostile, "", measured(t, folder, hostile, image.Pt(600, 300), func(x, y int) float64 {
 		switch {
 		case x < 300:
 			return -33.3
@@ -145,10 +164,10 @@ func TestInABrowser(t *testing.T) {
 		name  string
 		angle float64
 	}{{"y/10.tif", 9}, {"y/blank.tif", math.NaN()}, {"y/9.tif", 80}} {
-		m.Add(input.name, measured(t, folder+prefix(input.name), image.Pt(50, 60), constant(input.angle)))
+		m.Add(input.name, "", measured(t, folder, input.name, image.Pt(50, 60), constant(input.angle)))
 	}
 	m.Fail("<img src=x>", "</td><script>console.error('ran')</script>")
-	finish(t, &m, folder)
+	finish(t, &m, folder, "<b>", "y")
 	b := open(t, folder)
 
 	b.wantNames(hostile, "y/10.tif", "y/blank.tif", "y/9.tif")
@@ -175,21 +194,41 @@ func TestInABrowser(t *testing.T) {
 	b.wantNames("y/9.tif", "y/10.tif", hostile, "y/blank.tif")
 	b.sortBy("File")
 	b.wantNames(hostile, "y/9.tif", "y/10.tif", "y/blank.tif")
+
+	b.wantSoon(`document.querySelector(".finding").textContent.includes("between y and <b>")`)
+	b.wantSoon(`document.querySelector(".card img").alt === "overlay" && !document.querySelector("[title]")`)
+	b.wantSoon(`["Order", "Coherence", "Brightness", "Votes"].every(term => [...document.querySelectorAll(".terms dt")].some(e => e.textContent === term + ":"))`)
+	b.wantSoon(`[...document.querySelectorAll("thead")].every(head => new Set([...head.rows[0].cells].map(e => e.textContent)).size === head.rows[0].cells.length)`)
+	b.wantSoon(`document.querySelector("aside img").getBoundingClientRect().left >= document.querySelector(".cards").getBoundingClientRect().right`)
+	for _, width := range []int{1024, 390} {
+		b.command("Emulation.setDeviceMetricsOverride", fmt.Sprintf(`{"width":%d,"height":800,"deviceScaleFactor":1,"mobile":%t}`, width, width < 500))
+		b.wantSoon(fmt.Sprintf(`document.documentElement.scrollWidth <= %d && document.querySelector("td small").getBoundingClientRect().right < %[1]d`, width))
+		b.wantSoon(`[...document.querySelectorAll("nav a")].every(link => {
+			link.click();
+			return document.querySelector(link.hash + " h2").getBoundingClientRect().top >= document.querySelector("nav").getBoundingClientRect().bottom;
+		})`)
+	}
+	b.command("Emulation.setTouchEmulationEnabled", `{"enabled":true}`)
+	x, y := b.onTheMap(0.25, 0.5)
+	b.command("Input.dispatchTouchEvent", fmt.Sprintf(`{"type":"touchStart","touchPoints":[{"x":%v,"y":%v}]}`, x, y))
+	b.command("Input.dispatchTouchEvent", `{"type":"touchEnd","touchPoints":[]}`)
+	if !evaluate[bool](b, `new Promise(done => setTimeout(done, 500)).then(() => !readout.hidden && readout.textContent.startsWith("-33.3°"))`) {
+		t.Error("a tap does not read the angle")
+	}
 }
 
 func TestFiveThousandImagesInABrowser(t *testing.T) {
 	findBrowser(t)
 	folder := newFolder(t)
-	pages := measured(t, folder+"shared", image.Pt(20, 20), constant(0))
 	var m report.Map
 	var names []string
 	for i := range 5000 {
 		names = append(names, fmt.Sprint("image ", i))
-		// All lead to the one set of pictures, which spares writing 20,000 files.
-		page, shared := pages[0], func(suffix string) string { return "/../shared" + suffix }
-		p := page.Pictures
-		page.Pictures = report.Pictures{Input: shared(p.Input), Map: shared(p.Map), Rose: shared(p.Rose), Angles: shared(p.Angles)}
-		m.Add(names[i], []report.MapPage{page})
+		pages := []report.MapPage{result(0, 1)}
+		if i < 80 || i > 4880 { // those that will be shown
+			pages = measured(t, folder, names[i], image.Pt(20, 20), constant(0))
+		}
+		m.Add(names[i], "", pages)
 	}
 	finish(t, &m, folder)
 	b := open(t, folder)
@@ -201,6 +240,41 @@ func TestFiveThousandImagesInABrowser(t *testing.T) {
 	b.sortBy("File")
 	slices.Reverse(names)
 	b.wantNames(names[:40]...)
-	b.do(chromedp.SendKeys(chromedp.CSS(".pager input"), "E 4321"))
-	b.wantNames("image 4321")
+	b.do(chromedp.SendKeys(chromedp.CSS(".pager input"), "E 49"))
+	b.do(chromedp.Click(chromedp.CSS(".pager .next")))
+	b.wantNames(names[40:80]...)
+
+	// A reload shows what Back does in a browser that has not kept the page.
+	b.do(chromedp.Navigate(evaluate[string](b, `document.querySelector(".card a").href`)))
+	evaluate[bool](b, "setTimeout(() => history.back()), true")
+	b.do(chromedp.WaitVisible(chromedp.CSS(".pager input")))
+	for range 2 {
+		b.wantSoon(`document.querySelector(".pager input").value === "E 49" && document.querySelector(".pager span").textContent === "41–80 of 111"`)
+		b.wantNames(names[40:80]...)
+		b.do(chromedp.Reload())
+	}
+
+	b.command("Emulation.setEmulatedMedia", `{"media":"print"}`)
+	evaluate[bool](b, `dispatchEvent(new Event("beforeprint"))`)
+	if rows, note := b.visible("tbody tr"), b.visible(".printed"); len(rows) != 111 || !strings.Contains(note[0], "111 of 5000") || !strings.Contains(note[0], "41–80 of 111") {
+		t.Errorf("on paper there are %d rows, under %q", len(rows), note)
+	}
+}
+
+func TestAnyReportsTableInABrowser(t *testing.T) {
+	folder := newFolder(t)
+	table := &report.Table{Columns: []report.Column{{Name: "Rank", Numeric: true}, {Name: "Decoder"}, {Name: "Holds"}}}
+	for i := range 50 {
+		table.Rows = append(table.Rows, report.Row{Cells: []string{fmt.Sprint(i), fmt.Sprint("deneve:", 100+i), ""}, Marked: i == 1})
+	}
+	page := report.Document{Sections: []report.Section{{Title: "Ranking", Table: table}}}
+	if err := folder.WriteFile("report.html", page.Write); err != nil {
+		t.Fatal(err)
+	}
+	b := open(t, folder)
+	b.wantSoon(`new Set([...document.querySelectorAll("tbody td:last-child")].map(e => getComputedStyle(e).color)).size === 2`)
+	b.do(chromedp.SendKeys(chromedp.CSS(".pager input"), "ve:107"))
+	if got := b.visible("td:first-child"); !slices.Equal(got, []string{"7"}) {
+		t.Errorf("the filter leaves the ranks %q", got)
+	}
 }

@@ -3,12 +3,15 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"image"
+	_ "image/png" // the thumbnails
 	"io"
 
-	"golang.org/x/image/bmp"
+	_ "golang.org/x/image/bmp" // format 1 has its thumbnails so
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
+	"github.com/orientpipe/orientpipe/internal/number"
 )
 
 // maxTiles keeps the contact sheet a picture that can be taken in at once.
@@ -38,27 +41,24 @@ func (s *contactSheet) offer(picture, title, result string) {
 }
 
 func (s *contactSheet) write(folder Folder) error {
-	// Tiles are as large as the smallest thumbnail, which spares a set of like images any resizing.
-	side := maxThumbnail
 	tiles := make([]thumbnail.Tile, len(s.entries))
 	for i, entry := range s.entries {
 		file, err := folder.Open(entry.picture)
 		if err != nil {
 			return err
 		}
-		picture, err := bmp.Decode(bufio.NewReaderSize(file, 1<<15))
+		picture, _, err := image.Decode(bufio.NewReaderSize(file, 1<<15))
 		_ = file.Close() // it was only read
 		if err != nil {
 			return fmt.Errorf("%s: %w", entry.picture, err)
 		}
 		tiles[i] = thumbnail.Tile{Image: picture, Name: entry.title, Detail: entry.result}
-		side = min(side, max(picture.Bounds().Dx(), picture.Bounds().Dy(), minThumbnail))
 	}
-	title := "Orientation maps of " + count(s.offered, "image")
+	title := "Orientation maps of " + number.Count(s.offered, "image")
 	if s.thinning > 0 {
 		title += fmt.Sprintf(", one in every %d", 1<<s.thinning)
 	}
 	return folder.WriteFile(contactSheetFile, func(w io.Writer) error {
-		return pngstream.Write(w, thumbnail.ContactSheet(title, tiles, side))
+		return pngstream.Write(w, thumbnail.ContactSheet(title, tiles, minThumbnail))
 	})
 }

@@ -36,12 +36,36 @@ type Failure struct{ Name, Cause string }
 // Section is a titled part of a Document. Whichever of its parts are set appear in this order.
 type Section struct {
 	Title, Text string
-	Figures     []Figure
-	Table       *Table
+	// Short, if any, stands for the title in the menu.
+	Short string
+	// Findings are sentences to be read first, and Passage is text to be copied.
+	Findings []string
+	Passage  string
+	Figures  []Figure
+	// Strip is a row of small pictures.
+	Strip []Figure
+	// Terms are explained before the table, with those of its columns that have Help.
+	Terms []Fact
+	Table *Table
+	// Key stays beside the cards.
+	Key *Figure
 	// Cards are shown a pageful at a time. With a Table, they follow its order, filter and page.
 	Cards []Card
+	// CardsFirst puts them before the table.
+	CardsFirst bool
 	// Links are files to open, such as the full table.
 	Links []Link
+}
+
+// Explained returns all the terms that the section explains.
+func (s Section) Explained() []Fact {
+	terms := slices.Clone(s.Terms)
+	for i := 0; s.Table != nil && i < len(s.Table.Columns); i++ {
+		if c := s.Table.Columns[i]; c.Help != "" {
+			terms = append(terms, Fact{c.Name, c.Help})
+		}
+	}
+	return terms
 }
 
 // Link is a named path.
@@ -65,12 +89,23 @@ type Card struct {
 	Figures     []Figure
 	// Wide gives the card the page's whole width, and its figures their own size.
 	Wide bool
+	// Lead shows its first figure large.
+	Lead bool
 }
 
 // Table can be sorted by any column. A long one can be filtered, and is shown a pageful at a time.
 type Table struct {
 	Columns []Column
 	Rows    []Row
+}
+
+// dropEmpty removes the columns that have these names and nothing in them.
+func (t *Table) dropEmpty(names ...string) {
+	for column, c := range slices.Backward(t.Columns) {
+		if slices.Contains(names, c.Name) && !slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Cells[column] != "" }) {
+			t.dropColumn(column)
+		}
+	}
 }
 
 func (t *Table) dropColumn(column int) {
@@ -80,7 +115,7 @@ func (t *Table) dropColumn(column int) {
 	}
 }
 
-// Column heads a column. Name includes the unit, and Help appears on pointing at it.
+// Column heads a column. Name includes the unit, and Help is shown above the table.
 type Column struct {
 	Name, Help string
 	Numeric    bool
@@ -91,6 +126,9 @@ type Row struct {
 	Cells []string
 	// Card is the row's number in the section's Cards, counted from 1, or 0 for none.
 	Card int
+	// Note stands under the first cell, and Path, if any, is what that opens. Marked rows stand out.
+	Note, Path string
+	Marked     bool
 }
 
 // pageSize is how many rows or cards show at once. The browser lays out and loads no others.

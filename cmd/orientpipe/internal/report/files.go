@@ -1,12 +1,7 @@
 package report
 
 import (
-	"bufio"
-	"image"
 	"io"
-	"sync"
-
-	"golang.org/x/image/bmp"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 )
@@ -34,18 +29,4 @@ func SaveFigure(files Files, name string, plot diagram.Figure, caption string) (
 // PlotFigure shows the plot that was saved as name.png and name.svg.
 func PlotFigure(name, caption string) Figure {
 	return Figure{Path: name + ".svg", Caption: caption, Links: []Link{{"SVG", name + ".svg"}, {"PNG", name + ".png"}}}
-}
-
-var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 1<<17) }}
-
-// writeBMP is for the pictures that only the page uses. Every browser shows it, and it costs no more
-// than a copy, where even an uncompressed PNG takes two checksums and several copies.
-func writeBMP(w io.Writer, picture image.Image) error {
-	out := buffers.Get().(*bufio.Writer)
-	defer buffers.Put(out)
-	out.Reset(w)
-	if err := bmp.Encode(out, picture); err != nil {
-		return err
-	}
-	return out.Flush()
 }

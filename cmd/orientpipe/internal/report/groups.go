@@ -3,180 +3,128 @@ package report
 import (
 	"fmt"
 	"math"
-	"path"
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
 	"github.com/orientpipe/orientpipe/internal/number"
-	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/visualize"
 )
 
 // The plots' file names, without extension.
 const (
-	rosesPlot     = "pooled-roses"
-	histogramPlot = "pooled-histogram"
-	orderPlot     = "order-by-image"
+	orderPlot        = "order-by-image"
+	rosesPlot        = "pooled-roses"
+	alignedRosesPlot = "aligned-roses"
+	histogramPlot    = "pooled-histogram"
+	depthPlot        = "order-by-depth"
+	timePlot         = "order-by-time"
 )
 
-const (
-	maxPlottedGroups = 16
-	// plotHeight, in points, matches the legend's.
-	plotHeight = 247
-	// maxDots bounds the dots of one group, which by then are a solid cloud.
-	maxDots = 400
-)
+// The most that the plots show. The tables have everything.
+const maxPlottedGroups, maxPlottedChannels, maxFindings = 16, 4, 12
 
-// group is the files of one folder. Each counts once, whatever its size and number of pages,
-// because the file and not the pixel is what an experiment repeats.
-type group struct {
-	name    string
-	mixture measure.Mixture
-	orders  []float64
-}
-
-// groups are in the order of their first files.
+// groups presents a study.
 type groups struct {
-	list   []*group
-	byName map[string]*group
+	*study.Analysis
+	colormap visualize.Colormap
+	labels   map[string]string
+	// plotted has the samples of each channel, at its last time.
+	plotted [][]study.Sample
+	save    func(name string, plot diagram.Figure, caption string) Figure
 }
 
-func (gs *groups) add(name string, file *measure.Mixture) {
-	if file.Shares() == nil {
-		return
-	}
-	folder := path.Dir(name)
-	if folder == "." {
-		folder = "(top folder)"
-	}
-	g := gs.byName[folder]
-	if g == nil {
-		if gs.byName == nil {
-			gs.byName = map[string]*group{}
+func newGroups(a *study.Analysis, colormap visualize.Colormap, save func(string, diagram.Figure, string) Figure) groups {
+	g := groups{Analysis: a, colormap: colormap, labels: labels(a.Groups), save: save}
+	for i, at := range a.Strata {
+		if isLast := i+1 == len(a.Strata) || a.Strata[i+1].Channel != at.Channel; isLast && len(g.plotted) < maxPlottedChannels {
+			g.plotted = append(g.plotted, a.Samples[i*len(a.Groups):][:min(len(a.Groups), maxPlottedGroups)])
 		}
-		g = &group{name: folder}
-		gs.list, gs.byName[folder] = append(gs.list, g), g
 	}
-	g.mixture.AddAsOne(file)
-	g.orders = append(g.orders, file.Order())
+	return g
 }
 
-// meanOrder returns the mean of the files' orders, and Student's 95% interval for it, which is NaN for one file.
-func (g *group) meanOrder() (mean, low, high float64) {
-	n := float64(len(g.orders))
-	if n == 1 {
-		return g.orders[0], math.NaN(), math.NaN()
-	}
-	mean, sd := stat.MeanStdDev(g.orders, nil)
-	half := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * stat.StdErr(sd, n)
-	return mean, max(0, mean-half), min(1, mean+half)
+func (g groups) hasVotes() bool {
+	return slices.ContainsFunc(g.Samples, func(s study.Sample) bool { return s.Pooled.Normalised() != nil })
 }
 
-// section compares the groups, or shows the only one. It hands its plots to save.
-func (gs *groups) section(colormap visualize.Colormap, save func(name string, plot diagram.Figure, caption string) Figure) Section {
-	plotted := gs.list[:min(len(gs.list), maxPlottedGroups)]
-	s := Section{Title: "All images together", Text: "Each file counts once, whatever its size.", Figures: []Figure{
-		save(rosesPlot, roses(plotted, colormap), "Pooled orientations. A petal's area shows its share."),
-		{Path: "legend.png", Caption: "The colours of the maps."},
-		save(histogramPlot, histograms(plotted), "Pooled histogram. The dotted line is isotropy."),
-	}}
-	if len(gs.list) > 1 {
-		s.Title, s.Table = "Folders compared", gs.table()
-		s.Figures = append(s.Figures, save(orderPlot, orders(plotted), "Order by image, with the mean and its 95% confidence interval."))
-	}
-	if len(plotted) < len(gs.list) {
-		s.Text += fmt.Sprintf(" The plots show the first %d folders.", len(plotted))
+// comparison answers whether the groups differ.
+func (g groups) comparison() Section {
+	s := Section{Title: "Do the groups differ?", Short: "Groups", Findings: g.Sentences(maxFindings), Table: g.table()}
+	s.Links = []Link{{study.GroupsFile, study.GroupsFile}, {study.ComparisonsFile, study.ComparisonsFile}}
+	if g.hasVotes() {
+		s.Figures = []Figure{g.save(orderPlot, g.dotPlots(), "Each image and each replicate, with the group's mean and its 95% confidence interval. "+
+			"Intervals may overlap although the groups differ: go by the sentence above."+g.limits())}
 	}
 	return s
 }
 
-func (gs *groups) table() *Table {
+// limits says what the plots leave out.
+func (g groups) limits() (text string) {
+	if len(g.Groups) > maxPlottedGroups {
+		text = fmt.Sprintf(" Only the first %d groups are shown.", maxPlottedGroups)
+	}
+	if g.plotted[len(g.plotted)-1][0].Stratum != g.Strata[len(g.Strata)-1] {
+		text += fmt.Sprintf(" Only the first %d channels are shown.", maxPlottedChannels)
+	}
+	return text
+}
+
+func (g groups) table() *Table {
 	table := &Table{Columns: []Column{
-		{Name: "Folder"},
-		{Name: "Files", Numeric: true},
-		{Name: "Mean order", Numeric: true, Help: "How aligned each file is in itself, on average"},
-		{Name: "95% from", Numeric: true, Help: "Student's confidence interval for the mean order, over files"},
-		{Name: "95% to", Numeric: true},
-		{Name: "Pooled mean (°)", Numeric: true, Help: "The axial mean of all files together"},
-		{Name: "Pooled order", Numeric: true, Help: "The order of all files together: low unless they also run the same way"},
+		{Name: "Group"}, {Name: "In plots"}, {Name: "Channel"}, {Name: "Time", Numeric: true},
+		{Name: "n", Numeric: true, Help: "What the test counts: the replicates, each the mean of its images, or else the images."},
+		{Name: "Images", Numeric: true}, {Name: "Failed files", Numeric: true},
+		{Name: "Order", Numeric: true}, {Name: "95% interval", Numeric: true}, {Name: "Anisotropy", Numeric: true},
+		{Name: "Direction (°)", Numeric: true, Help: "Which way the group's images run on average. It is left out if they do not agree."},
 	}}
-	for _, g := range gs.list {
-		mean, low, high := g.meanOrder()
+	for _, s := range g.Samples[:min(len(g.Samples), maxRows)] {
+		order, direction, label := s.Means[study.Order], s.Means[study.Direction], g.labels[s.Group]
+		if label == s.Group {
+			label = ""
+		}
+		if direction.N > 2 && math.IsNaN(direction.Low) {
+			direction.Value = math.NaN()
+		}
 		table.Rows = append(table.Rows, Row{Cells: []string{
-			g.name, strconv.Itoa(len(g.orders)), number.Fixed(mean, 3), number.Fixed(low, 3), number.Fixed(high, 3),
-			number.Fixed(g.mixture.Mean(), 1), number.Fixed(g.mixture.Order(), 3),
+			s.Group, label, s.Channel, number.UnlessZero(float64(s.Time)), number.Count(order.N, s.UnitName()), strconv.Itoa(s.Images()), number.UnlessZero(float64(s.Failed)),
+			number.Fixed(order.Value, 3), interval(order.Low, order.High), number.Fixed(s.Means[study.Anisotropy].Value, 3), number.Fixed(direction.Value, 1),
 		}})
 	}
+	table.dropEmpty("In plots", "Channel", "Time", "Failed files")
 	return table
 }
 
-// label is the end of a group's name, short enough for a plot.
-func (g *group) label() string {
-	const longest = 24
-	if name := []rune(g.name); len(name) > longest {
-		return "…" + string(name[len(name)-longest+1:])
+func interval(low, high float64) string {
+	if !(high >= low) {
+		return ""
 	}
-	return g.name
+	return number.Fixed(max(0, low), 2) + "–" + number.Fixed(min(1, high), 2)
 }
 
-func roses(list []*group, colormap visualize.Colormap) diagram.Figure {
-	var rim float64
-	for _, g := range list {
-		rim = max(rim, slices.Max(g.mixture.Shares()))
+// distributions shows which way the images run.
+func (g groups) distributions() Section {
+	s := Section{Title: "Orientations", Text: "Each image counts once, whatever its size." + g.limits()}
+	s.Figures = append(s.Figures, g.save(rosesPlot, g.roses(func(s study.Sample) study.Shares { return s.Pooled }), "As the images lie. A petal's area shows its share."))
+	if slices.ContainsFunc(g.Samples, func(s study.Sample) bool { return s.Images() > 1 }) {
+		s.Figures = append(s.Figures, g.save(alignedRosesPlot, g.roses(func(s study.Sample) study.Shares { return s.Aligned }),
+			"With each image turned so that its own mean is at 0°, for samples that lay any way round."))
 	}
-	figure := diagram.Figure{Columns: min(len(list), 4), PanelWidth: 215, PanelHeight: plotHeight}
-	for _, g := range list {
-		title := count(len(g.orders), "file")
-		if len(list) > 1 {
-			title = g.label() + " (" + title + ")"
-		}
-		figure.Panels = append(figure.Panels, diagram.Rose{Title: title, Shares: g.mixture.Shares(), Colormap: colormap, Rim: rim})
-	}
-	return figure
+	s.Figures = append(s.Figures, g.save(histogramPlot, g.histograms(), "As the images lie. The dotted line is isotropy."))
+	return s
 }
 
-func histograms(list []*group) diagram.Figure {
-	const width = 180.0 / measure.MixtureBins
-	chart := diagram.Chart{
-		X:      diagram.Axis{Label: "Orientation (degrees)", Min: -90, Max: 90, Ticks: []float64{-90, -60, -30, 0, 30, 60, 90}},
-		Y:      diagram.Axis{Label: "Share of votes (% per 5°)"},
-		YMarks: []float64{100.0 / measure.MixtureBins},
-	}
-	for _, g := range list {
-		series := diagram.Series{Style: diagram.Bars}
-		if len(list) > 1 {
-			series = diagram.Series{Name: g.label()}
+// stacks shows how the images change with depth and time. It has no figures if there are no stacks.
+func (g groups) stacks() Section {
+	s := Section{Title: "Depth and time"}
+	for _, along := range []struct {
+		name, label string
+		profiles    []study.Profile
+	}{{depthPlot, "Slice", g.ByDepth()}, {timePlot, "Time point", g.ByTime()}} {
+		if plot, caption := g.profilePlots(along.label, along.profiles); plot.Panels != nil {
+			s.Figures = append(s.Figures, g.save(along.name, plot, caption))
 		}
-		for bin, share := range g.mixture.Shares() {
-			series.X, series.Y = append(series.X, (float64(bin)+0.5)*width-90), append(series.Y, 100*share)
-			chart.Y.Max = max(chart.Y.Max, 105*share)
-		}
-		chart.Series = append(chart.Series, series)
 	}
-	return diagram.Figure{Panels: []diagram.Panel{chart}, PanelHeight: plotHeight}
-}
-
-func orders(list []*group) diagram.Figure {
-	chart := diagram.Chart{X: diagram.Axis{Label: "Folder"}, Y: diagram.Axis{Label: "Order (0 isotropic, 1 parallel)", Max: 1}}
-	means := diagram.Series{Style: diagram.Points, Color: diagram.Black}
-	for i, g := range list {
-		chart.X.Names = append(chart.X.Names, g.label())
-		dots := diagram.Series{Style: diagram.Dots}
-		n := min(len(g.orders), maxDots)
-		for j := range n {
-			// Multiples of the golden ratio scatter the dots evenly, and alike on every run.
-			_, scatter := math.Modf(0.5 + float64(j)*math.Phi)
-			dots.X, dots.Y = append(dots.X, float64(i)-0.3+0.4*scatter), append(dots.Y, g.orders[j*len(g.orders)/n])
-		}
-		chart.Series = append(chart.Series, dots)
-		mean, low, high := g.meanOrder()
-		means.X, means.Y = append(means.X, float64(i)+0.22), append(means.Y, mean)
-		means.Low, means.High = append(means.Low, low), append(means.High, high)
-	}
-	chart.Series = append(chart.Series, means)
-	return diagram.Figure{Panels: []diagram.Panel{chart}, PanelWidth: 180 + 40*float64(len(list)), PanelHeight: plotHeight}
+	return s
 }

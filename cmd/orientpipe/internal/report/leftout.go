@@ -12,7 +12,7 @@ import (
 // ShowLeftOut adds a picture of the page as it came, with the pixels that are not the sample tinted.
 // Scan lines are not tinted: they show beside the levelled input.
 func (p *Preview) ShowLeftOut(src raster.Source, leftOut func(x, y int) bool) error {
-	grey, err := thumbnail.GreyPage(src, maxThumbnail, p.painter.Exposure.Contrast)
+	grey, err := thumbnail.GreyPage(src, p.size, p.painter.Exposure.Contrast)
 	if err != nil {
 		return err
 	}

@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
 	"github.com/orientpipe/orientpipe/internal/number"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/visualize"
@@ -24,7 +28,7 @@ const (
 // MapFiles lists the files that Map.Write may create.
 func MapFiles() []string {
 	files := []string{mapFile, contactSheetFile}
-	for _, plot := range []string{rosesPlot, histogramPlot, orderPlot} {
+	for _, plot := range []string{orderPlot, rosesPlot, alignedRosesPlot, histogramPlot, depthPlot, timePlot} {
 		files = append(files, plot+".png", plot+".svg")
 	}
 	return files
@@ -44,8 +48,10 @@ type MapPage struct {
 	Error         string
 	Width, Height int
 	// PixelSize is a pixel's width in micrometres, or 0.
-	PixelSize float64
-	Regions   []measure.Summary
+	PixelSize, PixelAspect float64
+	// Place says where the page lies in its file, such as "actin, slice 2".
+	Place   string
+	Regions []measure.Summary
 	// LeftOut says what was found not to be the sample.
 	LeftOut  string
 	Pictures Pictures
@@ -59,33 +65,32 @@ type MapPage struct {
 type Map struct {
 	// Colormap is the one that the maps were painted with.
 	Colormap visualize.Colormap
+	// Methods is a paragraph that says how the results were made.
+	Methods string
 
 	rows     []Row
 	cards    []Card
 	failures []Failure
-	groups   groups
 	sheet    contactSheet
 
 	pages, regions, directional int
-	stacks, labelled            bool
+	labelled                    bool
 }
 
 // Fail adds an input that has no result.
 func (m *Map) Fail(name, cause string) { m.failures = append(m.failures, Failure{name, cause}) }
 
-// Add adds an input. It keeps little of it.
-func (m *Map) Add(name string, pages []MapPage) {
-	var file measure.Mixture
+// Add adds an input of a group. It keeps little of it.
+func (m *Map) Add(name, group string, pages []MapPage) {
 	for _, page := range pages {
-		title := name
+		title, pageNumber := name, ""
 		if len(pages) > 1 || page.Number > 1 {
-			title, m.stacks = fmt.Sprintf("%s, page %d", name, page.Number), true
+			title, pageNumber = fmt.Sprintf("%s, page %d", name, page.Number), strconv.Itoa(page.Number)
 		}
 		if page.Error != "" {
 			m.Fail(title, page.Error)
 			continue
 		}
-		file.AddRegions(page.Regions)
 		m.pages++
 		m.regions += len(page.Regions)
 		m.labelled = m.labelled || len(page.Regions) > 1
@@ -94,29 +99,38 @@ func (m *Map) Add(name string, pages []MapPage) {
 				m.directional++
 			}
 		}
-		result := describe(page.Regions)
-		if page.Pictures.Map != "" {
-			m.sheet.offer(name+page.Pictures.Map, title, result)
+		row, room := Row{Cells: []string{name, group, pageNumber, page.Place}}, min(maxRows-len(m.rows), maxRowsPerPage)
+		if strings.HasPrefix(name, group+"/") {
+			row.Cells[1] = ""
 		}
-		if len(m.rows) < maxRows {
-			if page.LeftOut != "" {
-				result += "; " + page.LeftOut
-			}
-			m.cards = append(m.cards, Card{
-				Title: title, Text: fmt.Sprintf("%d × %d pixels: %s", page.Width, page.Height, result), Figures: page.figures(name),
-			})
-			for _, r := range page.Regions[:min(len(page.Regions), maxRowsPerPage)] {
-				m.rows = append(m.rows, Row{Cells: mapCells(name, page.Number, r), Card: len(m.cards)})
-			}
+		if page.Pictures.Map != "" {
+			m.addCard(name, title, page)
+			row.Card, room = len(m.cards), max(1, room)
+		} else if page.Outputs != nil {
+			row.Path = name + page.Outputs[0]
+		}
+		for _, r := range page.Regions[:max(0, min(len(page.Regions), room))] {
+			m.rows = append(m.rows, regionRow(row, r, len(page.Regions) > 1))
 		}
 	}
-	m.groups.add(name, &file)
+}
+
+func (m *Map) addCard(name, title string, page MapPage) {
+	result := describe(page.Regions)
+	m.sheet.offer(batch.OutputName(name, page.Pictures.Map), title, result)
+	if page.LeftOut != "" {
+		result += "; " + page.LeftOut
+	}
+	if page.Place != "" {
+		title += " (" + page.Place + ")"
+	}
+	m.cards = append(m.cards, Card{Title: title, Text: fmt.Sprintf("%d × %d pixels: %s", page.Width, page.Height, result), Figures: page.figures(name), Lead: true})
 }
 
 // describe sums up a page in a few words.
 func describe(regions []measure.Summary) string {
 	if len(regions) != 1 {
-		return count(len(regions), "region")
+		return number.Count(len(regions), "region")
 	}
 	r := regions[0]
 	switch {
@@ -132,129 +146,150 @@ func describe(regions []measure.Summary) string {
 	return fmt.Sprintf("mean %s°, order %.2f", number.Fixed(r.Mean, 1), r.Order)
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+// figures leads with the overlay. A map opens its full-size picture, if that was saved.
+func (p MapPage) figures(name string) (figures []Figure) {
+	add := func(caption, suffix, full string) *Figure {
+		figures = append(figures, Figure{Path: batch.OutputName(name, suffix), Full: batch.OutputName(name, cmp.Or(full, suffix)), Caption: caption})
+		return &figures[len(figures)-1]
 	}
-	return humanize.Comma(int64(n)) + " " + noun
-}
-
-func (p MapPage) figures(name string) []Figure {
-	pictures := p.Pictures
-	if pictures.Map == "" {
-		return nil
-	}
-	input := Figure{
-		Path: name + pictures.Input, Caption: "input", Scale: newScaleBar(p.PixelSize * float64(max(p.Width, p.Height))),
-		Full: name + cmp.Or(pictures.InputCopy, pictures.Input),
-	}
-	colours := Figure{Path: name + pictures.Map, Full: name + pictures.Map, Angles: name + pictures.Angles, Caption: "map"}
+	saved := map[string]string{}
+	var links []Link
 	for _, suffix := range p.Outputs {
 		parts := strings.Split(suffix, ".")
-		colours.Links = append(colours.Links, Link{parts[max(0, len(parts)-2)], name + suffix})
+		output := parts[max(0, len(parts)-2)]
+		links, saved[output] = append(links, Link{output, name + suffix}), suffix
 	}
-	if len(colours.Links) > 0 {
-		colours.Full = colours.Links[0].Path
+	pictures := p.Pictures
+	for _, shown := range []struct{ caption, suffix, output string }{{"overlay", pictures.Overlay, "overlay"}, {"map", pictures.Map, "hue"}} {
+		if shown.suffix != "" {
+			add(shown.caption, shown.suffix, saved[shown.output]).Angles = batch.OutputName(name, pictures.Angles)
+		}
 	}
-	figures := []Figure{input, colours, {Path: name + pictures.Rose, Full: name + pictures.Rose, Caption: "orientations"}}
+	if lead := &figures[0]; links != nil {
+		lead.Caption, lead.Links = lead.Caption+"; in full:", links
+	}
+	figures[0].Scale = newScaleBar(p.PixelSize * max(float64(p.Width), float64(p.Height)*cmp.Or(p.PixelAspect, 1)))
+	add("input", pictures.Input, pictures.InputCopy)
+	add("orientations", pictures.Rose, "")
 	if pictures.LeftOut != "" {
-		figures = append(figures, Figure{Path: name + pictures.LeftOut, Full: name + pictures.LeftOut, Caption: "as it came; pink is left out"})
+		add("pink is left out", pictures.LeftOut, "")
 	}
 	return figures
 }
 
-// The places of the columns that are left out when all their cells would be the same.
-const pageColumn, regionColumn = 1, 2
-
 func mapColumns() []Column {
 	return []Column{
-		{Name: "File"},
-		{Name: "Page", Numeric: true},
-		{Name: "Region", Numeric: true, Help: "Its value in the label image"},
-		{Name: "Directional", Help: "Whether a test rejects isotropy at the 1% level"},
-		{Name: "Mean (°)", Numeric: true, Help: "The axial mean: 0 is horizontal, and counter-clockwise is positive"},
-		{Name: "Order", Numeric: true, Help: "1 if all run the same way; 0 for no preference, or equal families at right angles"},
-		{Name: "95% interval", Help: "For the order of the sample that this picture is a view of"},
-		{Name: "Anisotropy", Numeric: true, Help: "Like the order, but not moved by density, and lowered by texture that is not fibre"},
-		{Name: "Peak 1 (°)", Numeric: true, Help: "The centre of the peak with most votes"},
-		{Name: "Share", Numeric: true, Help: "The first peak's part of the votes"},
-		{Name: "Spread (°)", Numeric: true, Help: "The first peak's circular standard deviation"},
-		{Name: "Peak 2 (°)", Numeric: true, Help: "The centre of the next peak"},
-		{Name: "Share", Numeric: true, Help: "The second peak's part of the votes"},
-		{Name: "Coherence", Numeric: true, Help: "How clearly oriented the neighbourhoods are, on average, from 0 to 1"},
-		{Name: "Note", Help: "How to read the numbers, why some are missing, and what was left out"},
+		{Name: "File"}, {Name: "Group"}, {Name: "Page", Numeric: true}, {Name: "Plane"}, {Name: "Region", Numeric: true},
+		{Name: "Directional", Help: "Whether a test finds that some directions are preferred, at the 1% level. If not, read the note under the name."},
+		{Name: "Mean (°)", Numeric: true},
+		{Name: "Order", Numeric: true},
+		{Name: "95% interval", Numeric: true, Help: "For the order of the sample that this picture is one view of."},
+		{Name: "Anisotropy", Numeric: true},
+		{Name: "Peak 1 (°)", Numeric: true, Help: "The commonest orientation. Its share is its part of the votes, and its spread their standard deviation. Peak 2 is the next."},
+		{Name: "Peak 1 share", Numeric: true}, {Name: "Peak 1 spread (°)", Numeric: true},
+		{Name: "Peak 2 (°)", Numeric: true}, {Name: "Peak 2 share", Numeric: true},
+		{Name: "Coherence", Numeric: true},
 	}
 }
 
-func mapCells(name string, page int, r measure.Summary) []string {
-	interval := ""
-	if r.OrderHigh >= r.OrderLow {
-		interval = number.Fixed(r.OrderLow, 2) + "–" + number.Fixed(r.OrderHigh, 2)
+// regionRow completes a page's row for one of its regions.
+func regionRow(row Row, r measure.Summary, labelled bool) Row {
+	label := ""
+	if labelled {
+		label = strconv.FormatFloat(float64(r.Label), 'f', -1, 32)
 	}
-	return []string{
-		name, strconv.Itoa(page), strconv.FormatFloat(float64(r.Label), 'f', -1, 32), number.YesNo(r.Directional),
-		number.Fixed(r.Mean, 1), number.Fixed(r.Order, 3), interval, number.Fixed(r.Anisotropy, 3),
+	row.Cells = slices.Concat(row.Cells, []string{
+		label, number.YesNo(r.Directional),
+		number.Fixed(r.Mean, 1), number.Fixed(r.Order, 3), interval(r.OrderLow, r.OrderHigh), number.Fixed(r.Anisotropy, 3),
 		number.Fixed(r.Peaks[0].Angle, 1), number.Fixed(r.Peaks[0].Share, 2), number.Fixed(r.Peaks[0].Spread, 1),
-		number.Fixed(r.Peaks[1].Angle, 1), number.Fixed(r.Peaks[1].Share, 2),
-		number.Fixed(r.MeanCoherence, 2), r.Message,
-	}
+		number.Fixed(r.Peaks[1].Angle, 1), number.Fixed(r.Peaks[1].Share, 2), number.Fixed(r.MeanCoherence, 2),
+	})
+	// The empty cells say that much.
+	row.Note = strings.Join(slices.DeleteFunc(strings.Split(r.Message, "; "), func(note string) bool { return note == "no second peak" || note == "no peaks" }), "; ")
+	return row
+}
+
+var mapTerms = []Fact{
+	{"Order", "How aligned a whole picture is: 1 if everything runs one way, and 0 for no preference or for equal families at right angles."},
+	{"Anisotropy", "A second measure of alignment, from 0 to 1. Density does not move it, but texture that is not fibre lowers it."},
+	{"Coherence", "How clearly each small neighbourhood has one orientation, from 0 to 1. Neat swirls have a high coherence and a low order."},
+	{"Votes", "Each place votes for its own orientation, and all the numbers but coherence come from that count. By default, dim fibres count like bright ones, and the background hardly at all."},
+	{"Colour", "Hue is the orientation, as in the key. Pale colours have a low coherence."},
+	{"Brightness", "In the overlay it is the picture's own. In the map it shows where there is structure. It is set for each picture, so do not compare it between them."},
 }
 
 // Write writes the page, the plots and the contact sheet, from several goroutines. Call it once.
-func (m *Map) Write(folder Folder, about About) error {
+func (m *Map) Write(folder Folder, analysis *study.Analysis, about About) error {
 	var files errgroup.Group
-	page := Document{Title: "Orientation report", Facts: m.facts(), Failures: m.failures, About: about}
-	page.Summary = "Angles run along the structure, counter-clockwise from horizontal: “/” is +45°."
-	if len(m.groups.list) > 0 {
-		page.Sections = append(page.Sections, m.groups.section(m.Colormap, func(name string, plot diagram.Figure, caption string) Figure {
-			files.Go(func() error {
-				_, err := SaveFigure(folder, name, plot, caption)
-				return err
-			})
-			return PlotFigure(name, caption)
-		}))
-	}
-	if len(m.rows) > 0 {
-		page.Sections = append(page.Sections, m.images())
-	}
+	files.SetLimit(runtime.GOMAXPROCS(0))
 	if len(m.sheet.entries) > 0 {
 		files.Go(func() error { return m.sheet.write(folder) })
+	}
+	page := Document{Title: "Orientation report", Facts: m.facts(len(analysis.Groups)), Failures: m.failures, About: about}
+	page.Summary = "Angles run along the structure, counter-clockwise from horizontal: “/” is +45°."
+	g := newGroups(analysis, m.Colormap, func(name string, plot diagram.Figure, caption string) Figure {
+		files.Go(func() error {
+			_, err := SaveFigure(folder, name, plot, caption)
+			return err
+		})
+		return PlotFigure(name, caption)
+	})
+	if len(g.Groups) > 1 {
+		page.Sections = append(page.Sections, g.comparison())
+	}
+	if len(m.rows) > 0 {
+		images := m.images()
+		if len(g.Groups) == 1 {
+			images.Findings = g.Sentences(maxFindings)
+		}
+		page.Sections = append(page.Sections, images)
+	}
+	if g.hasVotes() {
+		page.Sections = append(page.Sections, g.distributions())
+		if stacks := g.stacks(); stacks.Figures != nil {
+			page.Sections = append(page.Sections, stacks)
+		}
+		page.Sections = append(page.Sections, Section{Title: "Methods", Text: "A paragraph to paste into your paper.", Passage: m.Methods})
 	}
 	files.Go(func() error { return folder.WriteFile(mapFile, page.Write) })
 	return files.Wait()
 }
 
-func (m *Map) facts() []Fact {
-	amount, noun, _ := strings.Cut(count(m.pages, "image"), " ")
+func (m *Map) facts(groups int) []Fact {
+	amount, noun, _ := strings.Cut(number.Count(m.pages, "image"), " ")
 	facts := []Fact{{noun + " measured", amount}}
 	if m.labelled {
 		facts = append(facts, Fact{"regions", humanize.Comma(int64(m.regions))})
 	}
 	facts = append(facts, Fact{"directional", humanize.Comma(int64(m.directional))})
-	if len(m.groups.list) > 1 {
-		facts = append(facts, Fact{"folders", humanize.Comma(int64(len(m.groups.list)))})
+	if groups > 1 {
+		facts = append(facts, Fact{"groups", humanize.Comma(int64(groups))})
 	}
 	return facts
 }
 
 func (m *Map) images() Section {
 	table := &Table{Columns: mapColumns(), Rows: m.rows}
-	if !m.labelled {
-		table.dropColumn(regionColumn)
-	}
-	if !m.stacks {
-		table.dropColumn(pageColumn)
-	}
+	table.dropEmpty("Group", "Page", "Plane", "Region", "Peak 2 (°)", "Peak 2 share")
 	s := Section{
-		Title: "Images", Table: table, Cards: m.cards,
-		Text:  "Click a heading to sort, and the pictures follow. Point at a map to read the angle there, and click a picture to open it.",
+		Title: "Images", Terms: mapTerms, Table: table, Cards: m.cards, Key: &Figure{Path: "legend.png", Caption: "the key"},
+		Text:  "Click a heading to sort, and the pictures follow. Point at a map, or tap it, to read the angle there. Click a picture to open it.",
 		Links: []Link{{"summary.csv", "summary.csv"}, {"histogram.csv", "histogram.csv"}, {"legend.png", "legend.png"}},
+	}
+	const few = 6
+	s.CardsFirst = len(m.cards) <= few
+	for i := 0; i < few && !s.CardsFirst; i++ {
+		card := m.cards[(2*i+1)*len(m.cards)/(2*few)]
+		s.Strip = append(s.Strip, Figure{Path: card.Figures[0].Path, Full: card.Figures[0].Full, Caption: card.Title})
 	}
 	if len(m.sheet.entries) > 0 {
 		s.Links = append(s.Links, Link{contactSheetFile, contactSheetFile})
 	}
 	if len(m.rows) < m.regions {
-		s.Text += fmt.Sprintf(" This page lists %s of the %s in summary.csv.", humanize.Comma(int64(len(m.rows))), count(m.regions, "row"))
+		s.Text += fmt.Sprintf(" This page lists %s of the %s in summary.csv.", humanize.Comma(int64(len(m.rows))), number.Count(m.regions, "row"))
+	}
+	if len(m.cards) < m.pages {
+		s.Text += fmt.Sprintf(" It has thumbnails of %s, evenly chosen. The other names open any map that was saved.", number.Count(len(m.cards), "image"))
 	}
 	return s
 }

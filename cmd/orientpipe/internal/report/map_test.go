@@ -1,9 +1,9 @@
 package report_test
 
 import (
-	"fmt"
 	"image"
 	"image/color"
+	"image/png"
 	"math"
 	"os"
 	"reflect"
@@ -11,18 +11,18 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/image/bmp"
-
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/internal/lettering"
 	"github.com/orientpipe/orientpipe/internal/number"
 	"github.com/orientpipe/orientpipe/measure"
 )
 
 // result is a page with no pictures.
-func result(pixels int64, mean, order float64) report.MapPage {
+func result(mean, order float64) report.MapPage {
 	histogram := make([]float64, measure.Bins)
 	histogram[int(mean+90)] = 1
-	return report.MapPage{Number: 1, Regions: []measure.Summary{{Pixels: pixels, ValidFraction: 1, Mean: mean, Order: order, Histogram: histogram}}}
+	return report.MapPage{Number: 1, Regions: []measure.Summary{{Mean: mean, Order: order, Histogram: histogram}}}
 }
 
 func wantRow(t *testing.T, page string, cells ...string) {
@@ -32,21 +32,39 @@ func wantRow(t *testing.T, page string, cells ...string) {
 	}
 }
 
-func TestFoldersAreComparedFileByFile(t *testing.T) {
-	folder := newFolder(t)
-	var m report.Map
-	m.Add("control/a", []report.MapPage{result(1e6, 80, 0.4)})
-	m.Add("control/b", []report.MapPage{result(10, -80, 0.4), result(10, -80, 0.4)})
-	for i, order := range []float64{0.5, 0.6, 0.7} {
-		m.Add(fmt.Sprint("treated/", i), []report.MapPage{result(10, 20, order)})
+func TestGroupsCanBeToldApartInPlots(t *testing.T) {
+	const long = "_collagen_gel_day7_batch_2024_confocal"
+	for want, groups := range map[string][]string{
+		"control treated":           {"control", "treated"},
+		"wt_col… ko_col…":           {"wt" + long, "ko" + long},
+		"…cal_wt …cal_ko":           {long + "_wt", long + "_ko"},
+		"…cal_wt_col… …cal_ko_col…": {long + "_wt" + long, long + "_ko" + long},
+		"(1) (2)":                   {long + "_wt" + long, long + "_ko" + long, "other"},
+		"No. 1 ok":                  {"\U00013000\U00016FE1\U0001E900", "ok"}, // no one font has these
+	} {
+		folder := newFolder(t)
+		finish(t, new(report.Map), folder, groups...)
+		for label := range strings.FieldsSeq(want) {
+			if !strings.Contains(folder.read(t, "order-by-image.svg"), label) {
+				t.Errorf("%q are not labelled %s", groups, want)
+			}
+		}
+		// With two degrees of freedom, 4.303·0.1/√3 = 0.248.
+		wantRow(t, folder.read(t, "report.html"), "2", "3 images", "3", "0.600", "0.35–0.85")
 	}
-	finish(t, &m, folder)
-	page := folder.read(t, "report.html")
-	// 0.4·cos 20° = 0.376, and with two degrees of freedom, 4.303·0.1/√3 = 0.248.
-	wantRow(t, page, "control", "2", "0.400", "0.400", "0.400", "-90.0", "0.376")
-	wantRow(t, page, "treated", "3", "0.600", "0.352", "0.848", "20.0", "0.600")
-	if plot := folder.read(t, "order-by-image.svg"); !strings.Contains(plot, ">treated<") {
-		t.Error("the plot does not name the folders")
+}
+
+func TestJapaneseNamesAreDrawn(t *testing.T) {
+	if _, drawable := lettering.FontFor("対照群", 1); !drawable && os.Getenv("CI") == "" {
+		t.Skip("this system has no Japanese font")
+	}
+	plot := func(name string) string {
+		folder := newFolder(t)
+		finish(t, new(report.Map), folder, name, "b")
+		return folder.read(t, "pooled-roses.png")
+	}
+	if plot("対照群") == plot("処理群") {
+		t.Error("two names look the same")
 	}
 }
 
@@ -55,9 +73,9 @@ func TestTheSameResultsGiveTheSameFiles(t *testing.T) {
 	for _, folder := range folders {
 		var m report.Map
 		for i, name := range []string{"a/1", "b/1", "b/2"} {
-			m.Add(name, measured(t, folder+prefix(name), image.Pt(40, 30), constant(float64(20*i))))
+			m.Add(name, "", measured(t, folder, name, image.Pt(40, 30), constant(float64(20*i))))
 		}
-		finish(t, &m, folder)
+		finish(t, &m, folder, "a", "b")
 	}
 	for _, name := range report.MapFiles() {
 		if folders[0].read(t, name) != folders[1].read(t, name) {
@@ -70,21 +88,23 @@ func TestAReportNeedsNoResults(t *testing.T) {
 	folder := newFolder(t)
 	var m report.Map
 	m.Fail("a.tif", "it is cut short")
-	m.Add("b.tif", []report.MapPage{{Number: 2, Error: "no mask"}})
-	m.Add("blank.tif", measured(t, folder+"blank.tif", image.Pt(1, 1), constant(math.NaN())))
+	m.Add("b.tif", "", []report.MapPage{{Number: 2, Error: "no mask"}})
+	m.Add("blank.tif", "", measured(t, folder, "blank.tif", image.Pt(1, 1), constant(math.NaN())))
 	finish(t, &m, folder)
 	page := folder.read(t, "report.html")
 	wantRow(t, page, "a.tif", "it is cut short")
 	wantRow(t, page, "b.tif, page 2", "no mask")
-	wantRow(t, page, "blank.tif", "1", "no", "", "")
+	if !strings.Contains(page, "<td>blank.tif<small>no orientation") {
+		t.Error("the blank picture's row has no note")
+	}
 }
 
 func TestAPageWithManyRegionsIsCutShortAndSaysSo(t *testing.T) {
 	folder := newFolder(t)
-	page := result(1, 0, 1)
+	page := result(0, 1)
 	page.Regions = slices.Repeat(page.Regions, 3000)
 	var m report.Map
-	m.Add("cells.tif", []report.MapPage{page})
+	m.Add("cells.tif", "", []report.MapPage{page})
 	finish(t, &m, folder)
 	if html := folder.read(t, "report.html"); !strings.Contains(html, "200 of the 3,000 rows") || strings.Count(html, "<td>cells.tif") != 200 {
 		t.Error("the page does not list just 200 rows")
@@ -92,10 +112,10 @@ func TestAPageWithManyRegionsIsCutShortAndSaysSo(t *testing.T) {
 }
 
 func TestAThumbnailOpensACopyOfBoundedSize(t *testing.T) {
-	for full, want := range map[image.Point]image.Point{{500, 20}: {500, 20}, {6144, 3}: {4096, 2}, {8192, 8}: {2048, 2}} {
-		name := newFolder(t) + "a"
-		pictures := measured(t, name, full, constant(0))[0].Pictures
-		picture, err := bmp.Decode(strings.NewReader(name.read(t, pictures.InputCopy)))
+	for full, want := range map[image.Point]image.Point{{500, 20}: {500, 20}, {3072, 3}: {2048, 2}, {8192, 8}: {2048, 2}} {
+		folder := newFolder(t)
+		pictures := measured(t, folder, "a", full, constant(0))[0].Pictures
+		picture, err := png.Decode(strings.NewReader(folder.read(t, batch.OutputName("a", pictures.InputCopy))))
 		if err != nil || picture.Bounds().Size() != want {
 			t.Fatalf("the copy of %v is not %v: %v", full, want, err)
 		}
@@ -108,12 +128,12 @@ func TestAThumbnailOpensACopyOfBoundedSize(t *testing.T) {
 func TestAMissingThumbnailIsNamed(t *testing.T) {
 	folder := newFolder(t)
 	var m report.Map
-	pages := measured(t, folder+"a", image.Pt(9, 9), constant(0))
-	m.Add("a", pages)
-	if err := os.Remove(string(folder) + "a" + pages[0].Pictures.Map); err != nil {
+	pages := measured(t, folder, "a", image.Pt(9, 9), constant(0))
+	m.Add("a", "", pages)
+	if err := os.Remove(string(folder) + batch.OutputName("a", pages[0].Pictures.Map)); err != nil {
 		t.Fatal(err)
 	}
-	if err := m.Write(folder, report.About{}); err == nil || !strings.Contains(err.Error(), pages[0].Pictures.Map) {
+	if err := m.Write(folder, analysis(), report.About{}); err == nil || !strings.Contains(err.Error(), ".map.png") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,61 +1,67 @@
 package report
 
 import (
+	"cmp"
 	"image"
 	"io"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/raster"
 	"github.com/orientpipe/orientpipe/visualize"
 )
 
-// A thumbnail is a third of its page's size, within these limits, which keeps its cost a small part of the page's.
-const minThumbnail, maxThumbnail = 160, 400
-
-// maxCopy is the longest side of the input's copy. A browser struggles with much more.
-const maxCopy = 4096
+// The budget of a run's pictures. A page's thumbnails take about 0.5 MB, and its copy up to 4.
+const (
+	// MaxPictured is the most pages that get thumbnails.
+	MaxPictured = 300
+	// MaxCopied is the most pages that also get a large copy of their input.
+	MaxCopied = 20
+	// The overlay is half its page's size, within these limits, which keeps its cost a small part of the page's.
+	// The other thumbnails and the grid of angles have the least size.
+	minThumbnail, maxThumbnail = 160, 400
+	maxCopy                    = 2048
+)
 
 // Pictures are the files of one page, each as a suffix to its input's name. One that was not made is empty.
 // They are stored with the input's record, so fields may be added but not changed.
 type Pictures struct {
-	Input, InputCopy, Map, Rose, Angles, LeftOut string
+	Input, InputCopy, Map, Overlay, Rose, Angles, LeftOut string
 }
 
 // Preview gathers the pictures of one page while it is being measured.
 // Different rows may be added at the same time, in any order.
 type Preview struct {
-	input, copy *thumbnail.Grey
-	colours     *thumbnail.Colour
-	angles      *angleGrid
-	leftOut     *image.RGBA
-	painter     visualize.Painter
+	input, copy  *thumbnail.Grey
+	hue, overlay *thumbnail.Colour
+	angles       *angleGrid
+	leftOut      *image.RGBA
+	painter      visualize.Painter
+	size         image.Point
 }
 
 // PreviewBytes returns about the most memory that the preview of such a page takes.
 func PreviewBytes(full image.Point) int64 {
-	const thumbnails = 20 * maxThumbnail * maxThumbnail // two of them, with their taps
-	copied := thumbnail.Fit(full, maxCopy)
-	return int64(copied.X)*int64(copied.Y) + min(thumbnails, 8*int64(full.X)*int64(full.Y))
+	const most = 24*maxThumbnail*maxThumbnail + 4*maxCopy*maxCopy // with their taps
+	return min(most, 16*int64(full.X)*int64(full.Y))
 }
 
-// NewPreview prepares for a page of that size, whose map has that painter.
-func NewPreview(full image.Point, painter visualize.Painter) *Preview {
-	contrast := painter.Exposure.Contrast
-	small := thumbnail.Fit(full, min(max(max(full.X, full.Y)/3, minThumbnail), maxThumbnail))
+// NewPreview prepares for a page whose map has that painter. Its pictures have square pixels.
+func NewPreview(page raster.Info, painter visualize.Painter, withCopy bool) *Preview {
+	full, contrast, aspect := page.Bounds().Size(), painter.Exposure.Contrast, cmp.Or(page.PixelAspect, 1)
+	shape := image.Pt(max(1, int(float64(full.X)/max(1, aspect)+0.5)), max(1, int(float64(full.Y)*min(1, aspect)+0.5)))
+	lead, small := thumbnail.Fit(shape, min(max(max(shape.X, shape.Y)/2, minThumbnail), maxThumbnail)), thumbnail.Fit(shape, minThumbnail)
 	p := &Preview{
-		painter: painter,
-		input:   thumbnail.NewGrey(full, small, contrast),
-		colours: thumbnail.NewColour(full, small),
-		angles:  newAngleGrid(full, thumbnail.Fit(full, max(small.X, small.Y, minThumbnail)*2/3)),
+		painter: painter, size: lead, overlay: thumbnail.NewColour(full, lead),
+		input: thumbnail.NewGrey(full, small, contrast), hue: thumbnail.NewColour(full, small), angles: newAngleGrid(full, small),
 	}
-	if small != full {
-		longest := maxCopy
-		if max(full.X, full.Y) >= 2*maxCopy { // one tap a pixel would alias, and more would take too much memory
-			longest /= 2
-		}
-		p.copy = thumbnail.NewGrey(full, thumbnail.Fit(full, longest), contrast)
+	if withCopy && small != shape {
+		p.copy = thumbnail.NewGrey(full, thumbnail.Fit(shape, maxCopy), contrast)
 	}
 	return p
 }
@@ -69,41 +75,45 @@ func (p *Preview) Visitor(width int) func(raster.Run) error {
 			p.copy.Add(run.X, run.Y, run.Samples)
 		}
 		p.angles.add(run)
-		if !p.colours.Wants(run.Y) {
-			return nil
-		}
 		row.Rect = image.Rect(run.X, run.Y, run.X+run.Len(), run.Y+1)
-		err := p.painter.Hue(row, run)
-		p.colours.Add(run.X, run.Y, row.Pix[:4*run.Len()])
+		var err error
+		if p.hue.Wants(run.Y) {
+			err = p.painter.Hue(row, run)
+			p.hue.Add(run.X, run.Y, row.Pix[:4*run.Len()])
+		}
+		if p.overlay.Wants(run.Y) {
+			err = cmp.Or(err, p.painter.Overlay(row, run))
+			p.overlay.Add(run.X, run.Y, row.Pix[:4*run.Len()])
+		}
 		return err
 	}
 }
 
-// Save writes the pictures, once all rows are in. Their suffixes start with page, such as "" or ".p0001".
-func (p *Preview) Save(files Files, page string, regions []measure.Summary) (Pictures, error) {
-	var err error
-	save := func(suffix string, write func(io.Writer) error) string {
-		if err == nil {
-			err = files.WriteFile(page+suffix, write)
-		}
-		return page + suffix
+// Save writes the pictures, once all rows are in. Their suffixes have page in them, such as "" or ".p0001".
+func (p *Preview) Save(files Files, page string) (pictures Pictures, err error) {
+	var all errgroup.Group
+	save := func(ending string, write func(io.Writer) error) string {
+		suffix := "/" + page + ending
+		all.Go(func() error { return files.WriteFile(suffix, write) })
+		return suffix
 	}
-	saveBMP := func(suffix string, picture image.Image) string {
-		return save(suffix, func(w io.Writer) error { return writeBMP(w, picture) })
-	}
-	var all measure.Mixture
-	all.AddRegions(regions)
-	pictures := Pictures{
-		Input:  saveBMP(".report-input.bmp", p.input.Image()),
-		Map:    saveBMP(".report-map.bmp", p.colours.Image()),
-		Angles: save(".report-angles.js", p.angles.write),
-		Rose:   save(".rose.svg", diagram.NewFigure(diagram.Rose{Shares: all.Shares(), Colormap: p.painter.Colormap}).WriteSVG),
+	pictures = Pictures{
+		Input:   save(".input.png", func(w io.Writer) error { return pngstream.WriteGrey(w, p.input.Image()) }),
+		Map:     save(".map.png", func(w io.Writer) error { return pngstream.Write(w, p.hue.Image()) }),
+		Overlay: save(".overlay.png", func(w io.Writer) error { return pngstream.Write(w, p.overlay.Image()) }),
+		Angles:  save(".angles.js", p.angles.write),
 	}
 	if p.copy != nil {
-		pictures.InputCopy = saveBMP(".report-full.bmp", p.copy.Image())
+		pictures.InputCopy = save(".full.png", func(w io.Writer) error { return pngstream.WriteGrey(w, p.copy.Image()) })
 	}
 	if p.leftOut != nil {
-		pictures.LeftOut = saveBMP(".report-left-out.bmp", p.leftOut)
+		pictures.LeftOut = save(".left-out.png", func(w io.Writer) error { return pngstream.Write(w, p.leftOut) })
 	}
-	return pictures, err
+	return pictures, all.Wait()
+}
+
+// SaveRose writes the rose of a page's regions, in which each counts once, and returns its suffix.
+func SaveRose(files Files, page string, regions []measure.Summary, colormap visualize.Colormap) (string, error) {
+	suffix := page + ".rose.svg"
+	return suffix, files.WriteFile(suffix, diagram.NewFigure(diagram.Rose{Shares: study.SharesOf(regions).Normalised(), Colormap: colormap}).WriteSVG)
 }

@@ -142,5 +142,5 @@ func (p *fitPlot) save(task *batch.Task, suffix string, r *result) error {
 		figure.Panels = append(figure.Panels, p.panels(line)...)
 	}
 	r.Pictures = append(r.Pictures, picture{Shown: suffix, Full: suffix})
-	return task.WriteFile(suffix, figure.WritePNG)
+	return task.WriteFile(suffix, figure.WriteDraft)
 }

@@ -42,7 +42,7 @@ func newOverlay(page raster.Source, path scanPath) (*overlay, error) {
 	if err != nil {
 		return nil, err
 	}
-	grey, err := thumbnail.GreyPage(page, maxOverlaySide, contrast)
+	grey, err := thumbnail.GreyPage(page, thumbnail.Fit(page.Info().Bounds().Size(), maxOverlaySide), contrast)
 	if err != nil {
 		return nil, err
 	}

@@ -127,10 +127,10 @@ func (g *Grey) Image() *image.Gray {
 	return picture
 }
 
-// GreyPage returns a page with that contrast, shrunk if need be so that neither side exceeds longest.
-func GreyPage(src raster.Source, longest int, contrast visualize.Contrast) (*image.Gray, error) {
+// GreyPage returns a page with that contrast, at a size that is no larger than its own.
+func GreyPage(src raster.Source, size image.Point, contrast visualize.Contrast) (*image.Gray, error) {
 	full := src.Info().Bounds().Size()
-	g := NewGrey(full, Fit(full, longest), contrast)
+	g := NewGrey(full, size, contrast)
 	line := make([]float32, full.X)
 	for _, y := range g.rows.at {
 		if err := src.Read(image.Rect(0, y, full.X, y+1), line, full.X); err != nil {

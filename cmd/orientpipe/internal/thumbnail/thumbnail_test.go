@@ -47,7 +47,7 @@ func TestGreyStretchesAnyScaleAndIgnoresOutliers(t *testing.T) {
 			plane.Pix[i] = scale * float32(i%101)
 		}
 		plane.Pix[3], plane.Pix[6], plane.Pix[9] = 1e6*scale, float32(math.NaN()), float32(math.Inf(1))
-		grey, err := thumbnail.GreyPage(plane, 200, visualize.AutoContrast(plane.Pix))
+		grey, err := thumbnail.GreyPage(plane, thumbnail.Fit(plane.Info().Bounds().Size(), 200), visualize.AutoContrast(plane.Pix))
 		if err != nil {
 			t.Fatal(err)
 		}
