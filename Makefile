@@ -30,7 +30,7 @@ lint-scripts: $(CACHE)/node_modules/.bin/tsc
 $(CACHE)/node_modules/.bin/tsc:
 	npm install --silent --no-save --prefix $(CACHE) typescript@5.9.3 oxlint@1.19.0
 
-# The kernels' assembly, and the pictures in samples/ and docs/study/.
+# The kernels' assembly, and the pictures in samples/, docs/study/ and docs/examples/.
 generate:
 	go generate ./internal/kernel
 	go generate ./samples
@@ -50,6 +50,10 @@ pictures: build
 	cp $(CACHE)/pictures/study/order-by-image.svg $(CACHE)/pictures/study/aligned-roses.svg docs/images/
 	cp $(CACHE)/pictures/study/control/mouse4/view1.png.overlay.png docs/images/control.png
 	cp $(CACHE)/pictures/study/treated/mouse6/view1.png.overlay.png docs/images/treated.png
+	bin/orientpipe map docs/examples/cells.png -o $(CACHE)/pictures/cells --force --mask docs/examples/cells.geojson --save regions
+	bin/orientpipe map docs/examples/collagen.png -o $(CACHE)/pictures/collagen --force --relative-to docs/examples/tumour.geojson --save relative
+	bin/orientpipe map docs/examples/layer.png -o $(CACHE)/pictures/layer --force --save defects,correlation
+	cd $(CACHE)/pictures && cp cells/*.regions.png collagen/*.relative.png collagen/relative-angles.svg layer/*.defects.png layer/correlation-by-distance.svg $(CURDIR)/docs/images/
 	bin/orientpipe spikes samples/trace.csv -o $(CACHE)/pictures/trace --force --template learn
 	cp $(CACHE)/pictures/trace/trace.csv.fit.png docs/images/trace.png
 

@@ -35,6 +35,11 @@ func RotateLabels(src raster.Source, degrees float64) raster.Source {
 	return newRotated(src, degrees)
 }
 
+// RotationOrigin returns the function that gives the point of a picture which a point of its rotated copy shows.
+func RotationOrigin(picture raster.Info, degrees float64) func(x, y float64) (float64, float64) {
+	return turning(picture, degrees).originOf
+}
+
 func whole(v float64) bool { return math.Abs(v-math.Round(v)) < 1e-9 }
 
 type rotated struct {
@@ -46,16 +51,24 @@ type rotated struct {
 
 func newRotated(src raster.Source, degrees float64) rotated {
 	info, _ := raster.Describe(src)
+	r := turning(info, degrees)
+	r.src = src
+	return r
+}
+
+func turning(info raster.Info, degrees float64) rotated {
 	sin, cos := math.Sincos(math.Mod(degrees, 360) * math.Pi / 180)
-	return rotated{src, info, cos, sin * info.PixelAspect, sin / info.PixelAspect, sampleNearest}
+	return rotated{nil, info, cos, sin * info.PixelAspect, sin / info.PixelAspect, sampleNearest}
 }
 
 func (r rotated) Info() raster.Info { return r.info }
 
 // origin returns the point of src that pixel (x, y) shows.
-func (r rotated) origin(x, y int) (sx, sy float64) {
+func (r rotated) origin(x, y int) (sx, sy float64) { return r.originOf(float64(x), float64(y)) }
+
+func (r rotated) originOf(x, y float64) (sx, sy float64) {
 	cx, cy := float64(r.info.Width-1)/2, float64(r.info.Height-1)/2
-	dx, dy := float64(x)-cx, float64(y)-cy
+	dx, dy := x-cx, y-cy
 	return cx + r.cos*dx - r.sinX*dy, cy + r.sinY*dx + r.cos*dy
 }
 

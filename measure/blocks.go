@@ -3,6 +3,8 @@ package measure
 import (
 	"image"
 	"math"
+	"slices"
+	"sync"
 )
 
 const (
@@ -105,9 +107,21 @@ type blockSums struct {
 	count, independence, total float64
 }
 
+// spareBlocks are empty. A cell uses few of its blocks, and would spend more time on clearing all.
+var spareBlocks = sync.Pool{New: func() any { return new(blockSums) }}
+
+func (b *blockSums) release() {
+	for _, i := range b.used {
+		b.blocks[i] = block{}
+	}
+	b.used, b.count, b.independence = b.used[:0], 0, 0
+	clear(b.harmonics[:])
+	spareBlocks.Put(b)
+}
+
 func (f *probeField) sumBlocks(d *distribution) *blockSums {
-	b := &blockSums{total: f.total}
-	if f.total == 0 {
+	b := spareBlocks.Get().(*blockSums)
+	if b.total = f.total; f.total == 0 {
 		return b
 	}
 	side, count := f.chooseBlocks()
@@ -115,7 +129,14 @@ func (f *probeField) sumBlocks(d *distribution) *blockSums {
 	blockOf := f.blockOf(side)
 	for i := range f.list {
 		q := &f.list[i]
-		block, z := &b.blocks[blockOf(q)], d.centre[q.bin]
+		if f.votes[i] == 0 {
+			continue
+		}
+		place := blockOf(q)
+		block, z := &b.blocks[place], d.centre[q.bin]
+		if block.votes == 0 {
+			b.used = append(b.used, int(place))
+		}
 		block.votes += f.votes[i]
 		term := scaled(z, f.votes[i])
 		if q.resultant != 0 {
@@ -126,13 +147,11 @@ func (f *probeField) sumBlocks(d *distribution) *blockSums {
 			term *= z
 		}
 	}
-	for i := range b.blocks {
-		if b.blocks[i].votes > 0 {
-			b.used = append(b.used, i)
-			for k, sum := range &b.blocks[i].sums {
-				b.harmonics[k].sum += sum
-				b.harmonics[k].power += dot(sum, sum)
-			}
+	slices.Sort(b.used)
+	for _, i := range b.used {
+		for k, sum := range &b.blocks[i].sums {
+			b.harmonics[k].sum += sum
+			b.harmonics[k].power += dot(sum, sum)
 		}
 	}
 	for _, i := range b.used {

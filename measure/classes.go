@@ -59,7 +59,8 @@ func (c *classifier) classOf(label float32) int32 {
 }
 
 // classify takes the pixels of a mask, whose corners are multiples of 4. All but the outer 8 pixels' nodes are then right.
-func (c *classifier) classify(mask *raster.Window, area image.Rectangle) {
+// It reports whether any is a region's.
+func (c *classifier) classify(mask *raster.Window, area image.Rectangle) (used bool) {
 	c.pixels.resize(image.Rect(area.Min.X, 0, area.Max.X, 2))
 	c.nodes[fine].resize(image.Rectangle{area.Min.Div(2), area.Max.Div(2)})
 	c.nodes[coarse].resize(image.Rectangle{area.Min.Div(4), area.Max.Div(4)})
@@ -70,6 +71,7 @@ func (c *classifier) classify(mask *raster.Window, area image.Rectangle) {
 		for x, v := range mask.From(area.Min.X, y)[:len(row)] {
 			if v != label {
 				label, class = v, c.classOf(v)
+				used = used || class != 0
 			}
 			row[x] = class
 		}
@@ -83,6 +85,7 @@ func (c *classifier) classify(mask *raster.Window, area image.Rectangle) {
 	for i := range c.nodes {
 		c.markRims(&c.nodes[i])
 	}
+	return used
 }
 
 // halveClasses gives a square of four to one of the regions in it, and to its rim unless it has all four.

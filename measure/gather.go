@@ -22,6 +22,9 @@ type gatherer struct {
 	tile
 	// planes are the rows of nodes of one row of squares.
 	planes raster.Rows
+	// reference covers the tile if the votes are relative, and stretch leads from square pixels to its own.
+	reference ReferenceGrid
+	stretch   [2]float64
 }
 
 var gatherers = sync.Pool{New: func() any {
@@ -44,9 +47,13 @@ func (s Setup) hasNodes() bool {
 
 // squared returns the place of an area in the picture with square pixels.
 func (s Setup) squared(area image.Rectangle) image.Rectangle {
-	aspect := cmp.Or(s.Picture.Info().PixelAspect, 1)
+	stretch := s.stretch()
+	return scaledArea(area, func(v float64, axis int) float64 { return v / stretch[axis] })
+}
+
+func scaledArea(area image.Rectangle, scale func(v float64, axis int) float64) image.Rectangle {
 	at := func(p image.Point) image.Point {
-		return image.Pt(int(float64(p.X)/max(1, aspect)), int(float64(p.Y)/max(1, 1/aspect)))
+		return image.Pt(int(scale(float64(p.X), 0)), int(scale(float64(p.Y), 1)))
 	}
 	return image.Rectangle{at(area.Min), at(area.Max)}
 }
@@ -66,7 +73,7 @@ func times(r image.Rectangle, factor int) image.Rectangle {
 	return image.Rectangle{r.Min.Mul(factor), r.Max.Mul(factor)}
 }
 
-// gather adds the votes of an area to those of each label.
+// gather adds the votes of an area to those of each label. With a reference, they are relative to it.
 func gather(setup Setup, area image.Rectangle, votesOf func(label float32) *strengthVotes) error {
 	bounds := setup.squared(setup.Bounds)
 	squares := squaresOf(setup.squared(area), bounds)
@@ -90,10 +97,15 @@ func gather(setup Setup, area image.Rectangle, votesOf func(label float32) *stre
 		}
 		own := tiles(i, i+1)
 		if setup.Mask != nil {
-			g.classify(&g.mask, times(own.Inset(-outlineReach-1), squareSide))
+			if !g.classify(&g.mask, times(own.Inset(-outlineReach-1), squareSide)) {
+				continue
+			}
+		}
+		if g.stretch = setup.stretch(); setup.Reference != nil {
+			g.reference.Load(setup.Reference, scaledArea(times(own.Inset(-outlineReach), squareSide), func(v float64, axis int) float64 { return v * g.stretch[axis] }))
 		}
 		for scale := range scales {
-			if err := g.sweep(scale, own.Inset(-outlineReach), bounds, setup.Mask != nil); err != nil {
+			if err := g.sweep(scale, own.Inset(-outlineReach), bounds, &setup); err != nil {
 				return err
 			}
 			g.count(own, setup.stepEnergy(), func(class int32) *ballot { return &votesOf(g.labels[class/2])[scale][class&rim] })
@@ -126,7 +138,7 @@ func (g *gatherer) load(setup Setup, area image.Rectangle) error {
 }
 
 // sweep fills the tile with the nodes and patches of some squares. Nodes outside the bounds are no region's.
-func (g *gatherer) sweep(scale int, squares, bounds image.Rectangle, masked bool) error {
+func (g *gatherer) sweep(scale int, squares, bounds image.Rectangle, setup *Setup) error {
 	recipe := scaleRecipes[scale]
 	g.start(squares, squareSide/recipe.spacing)
 	nodes := times(squares, g.side)
@@ -149,7 +161,10 @@ func (g *gatherer) sweep(scale int, squares, bounds image.Rectangle, masked bool
 		args.planes, args.class, args.bin, args.vote, args.moment = kernel.Rows(planes), g.class[from:], g.bin[from:], g.vote[from:], g.moment[from:]
 		clear(args.class[:g.stride])
 		if at := nodes.Min.Y + y; at >= inside.Min.Y && at < inside.Max.Y {
-			g.fillClasses(args.class[inside.Min.X-nodes.Min.X:inside.Max.X-nodes.Min.X], scale, image.Pt(inside.Min.X, at), masked)
+			g.fillClasses(args.class[inside.Min.X-nodes.Min.X:inside.Max.X-nodes.Min.X], scale, image.Pt(inside.Min.X, at), setup.Mask != nil)
+			if setup.Reference != nil {
+				g.turnNodes(planes, args.class[:nodes.Dx()], image.Pt(nodes.Min.X, at), scale)
+			}
 		}
 		castVotes.Run(&args, nodes.Dx())
 		if y%g.side == g.side-1 {

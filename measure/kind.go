@@ -1,7 +1,7 @@
 // Package measure reduces an orientation field to numbers: a histogram, the axial mean and order,
-// the main peaks, a test against isotropy, and a grid of vectors.
+// the main peaks, a test against isotropy, a grid of vectors, the decay of alignment with distance, and defects.
 //
-// [Summarize] and [Vectors] take a whole field. Each is a [Kind] of measure, which can also take a field
+// [Summarize], [Vectors], [Correlate] and [FindDefects] take a whole field. Each is a [Kind] of measure, which can also take a field
 // run by run, as the command does with pages too big to hold.
 //
 // Angles are in degrees in [-90, 90), along the structure, counter-clockwise from horizontal.
@@ -80,12 +80,15 @@ func Kinds() []*Kind {
 }
 
 // Records returns an accumulator's records as their own type.
-func Records[R any](a Accumulator) []R {
-	var records []R
-	for _, record := range a.Records() {
-		records = append(records, record.(R))
+func Records[R any](a Accumulator) []R { return Typed[R](a.Records()) }
+
+// Typed returns records as their own type.
+func Typed[R any](records []any) (list []R) {
+	list = slices.Grow(list, len(records))
+	for _, record := range records {
+		list = append(list, record.(R))
 	}
-	return records
+	return list
 }
 
 // accumulate takes a measure of a whole field, on all cores.

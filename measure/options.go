@@ -51,6 +51,10 @@ type Options struct {
 	Vote Vote
 	// Cell is the spacing of the grid of vectors, from 4 to 1024 pixels. Zero suits the field's size.
 	Cell int
+	// Layers are for regions that overlap: masks that between them have each region whole, while the field's own has their union.
+	Layers []raster.Source
+	// Reference, if set, gives each Summary its Relative.
+	Reference Reference
 }
 
 // Validate returns an error for the first option that cannot be used.
@@ -78,6 +82,22 @@ func (s Setup) CellSize() int {
 
 // Bands returns the parts that are accumulated apart and then merged. They fix the last bits of a sum.
 func (s Setup) Bands() []image.Rectangle { return schedule.Bands(s.Bounds, s.Overlap, s.CellSize()) }
+
+// Masks returns those that have the regions: the layers, or else the field's own, which may be nil.
+func (s Setup) Masks() []raster.Source {
+	if len(s.Layers) > 0 {
+		return s.Layers
+	}
+	return []raster.Source{s.Mask}
+}
+
+func (s Setup) aspect() float64 {
+	info, _ := raster.Describe(s.Picture)
+	return cmp.Or(info.PixelAspect, 1)
+}
+
+// stretch returns how many pixels across and down make one that is square.
+func (s Setup) stretch() [2]float64 { return [2]float64{max(1, s.aspect()), max(1, 1/s.aspect())} }
 
 // correlationLength is how far neighbouring pixels are bound to agree: the smoothing, and the gradient's own stencil.
 func (s Setup) correlationLength() float64 { return math.Hypot(s.Smoothing, 1) }

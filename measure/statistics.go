@@ -1,6 +1,9 @@
 package measure
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/orientpipe/orientpipe/internal/number"
 	"github.com/orientpipe/orientpipe/raster"
 )
@@ -33,5 +36,22 @@ var Statistics = register(Kind{
 		numberColumn("anisotropy", number.Fixed, 4, func(s Summary) float64 { return s.Anisotropy }),
 		numberColumn("order_low", number.Fixed, 4, func(s Summary) float64 { return s.OrderLow }),
 		numberColumn("order_high", number.Fixed, 4, func(s Summary) float64 { return s.OrderHigh }),
+		textColumn("region_name", func(s Summary) string { return s.Name }),
+		textColumn("region_class", func(s Summary) string { return s.Class }),
+		numberColumn("centroid_x", number.Fixed, 2, func(s Summary) float64 { return s.shape().X }),
+		numberColumn("centroid_y", number.Fixed, 2, func(s Summary) float64 { return s.shape().Y }),
+		numberColumn("shape_deg", number.Fixed, 3, func(s Summary) float64 { return s.shape().Angle }),
+		numberColumn("elongation", number.Fixed, 4, func(s Summary) float64 { return s.shape().Elongation }),
+		numberColumn("fibre_to_shape_deg", number.Fixed, 3, Summary.ToShape),
+		numberColumn("relative_deg", number.Fixed, 3, func(s Summary) float64 { return s.relative().Mean }),
+		numberColumn("relative_order", number.Fixed, 4, func(s Summary) float64 { return s.relative().Order }),
 	},
 })
+
+var (
+	noShape    = Shape{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
+	noRelative = Relative{Mean: math.NaN(), Order: math.NaN()}
+)
+
+func (s Summary) shape() *Shape       { return cmp.Or(s.Shape, &noShape) }
+func (s Summary) relative() *Relative { return cmp.Or(s.Relative, &noRelative) }

@@ -16,6 +16,11 @@ func BinCentre(bin int) float64 { return float64(bin) - 89.5 }
 type Summary struct {
 	// Label is the region's value in the label image, or 0 without one.
 	Label float32
+	// Name and Class are those of a drawn region. They are for the caller to fill in.
+	Name, Class string
+	// Shape is nil without a mask, and Relative without a reference.
+	Shape    *Shape
+	Relative *Relative
 	// Pixels is the region's area, and ValidFraction the share of it that has an orientation.
 	Pixels        int64
 	ValidFraction float64
@@ -55,6 +60,16 @@ type Peak struct {
 // minOrder is the order below which the mean's direction is rounding error.
 const minOrder = 1e-5
 
+func meanOf(z complex128) float64 {
+	if cmplx.Abs(z) < minOrder {
+		return math.NaN()
+	}
+	return halved(z)
+}
+
+// Unmeasured returns the summary of a region that has no pixel, with why as its message.
+func Unmeasured(label float32, why string) Summary { return emptySummary(label, 0, why) }
+
 func emptySummary(label float32, pixels int64, why string) Summary {
 	nan := math.NaN()
 	none := Peak{nan, nan, nan}
@@ -80,22 +95,29 @@ type poll struct {
 }
 
 func (r *region) summarize(label float32, setup Setup) Summary {
-	if r.coherence.valid == 0 {
-		return emptySummary(label, r.pixels, "no orientation: the pixels are flat (blank) or missing, or too few for a gradient")
-	}
 	s := emptySummary(label, r.pixels, "")
+	if label != 0 {
+		s.Shape = r.moments.shape(float64(r.pixels), setup.aspect())
+	}
+	if r.coherence.valid == 0 {
+		s.explain("no orientation: the pixels are flat (blank) or missing, or too few for a gradient")
+		return s
+	}
 	s.ValidFraction, s.MeanCoherence = float64(r.coherence.valid)/float64(r.pixels), r.coherence.mean()
 	var p *poll
-	if p, s.Anisotropy = r.strength.poll(setup); setup.mapVotes() {
-		p = r.uniform.poll(setup)
-	}
+	p, s.Anisotropy = r.poll(setup)
 	votes, ok := weigh(p.entries, &p.weights)
 	if !ok {
 		s.remark("too small to tell")
 		s.explain("no gradient lies clear of the picture's edge and of missing pixels")
 		return s
 	}
-	s.describe(&votes, p)
+	if s.describe(&votes, p); r.relative != nil {
+		relative, _ := r.relative.poll(setup)
+		if s.Relative = describeRelative(relative, setup); s.Relative == nil {
+			s.explain("no relative angle: no vote lies clear of the reference")
+		}
+	}
 	return s
 }
 
@@ -111,6 +133,7 @@ func (s *Summary) describe(votes *distribution, p *poll) {
 	p.faint = p.faint && (cmplx.Abs(mean) < cleanOrder || p.flatShare > cleanFlatShare)
 	field := newProbeField(p)
 	blocks := field.sumBlocks(votes)
+	defer blocks.release()
 	test := testIsotropy(votes, &field, blocks, p)
 	s.PValue, s.Directional = test.p, test.p < Significance
 	s.Order = min(1, cmplx.Abs(mean))
@@ -130,9 +153,7 @@ func (s *Summary) describe(votes *distribution, p *poll) {
 	default:
 		s.remark("no preferred direction")
 	}
-	if s.Order >= minOrder {
-		s.Mean = halved(mean)
-	} else {
+	if s.Mean = meanOf(mean); math.IsNaN(s.Mean) {
 		s.explain("no mean: the directions cancel")
 	}
 	if !s.Directional && !test.weak && !test.uneven {

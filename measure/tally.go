@@ -1,10 +1,14 @@
 package measure
 
 import (
+	"cmp"
+	"context"
 	"image"
 	"maps"
 	"slices"
 
+	"github.com/orientpipe/orientpipe/internal/buffer"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -17,14 +21,41 @@ type tally struct {
 	probeStep       int
 	regions         map[float32]*region
 	scratch         packArgs
+	// layers has the rows about the latest run of each of the setup's, and err is the first from reading them.
+	layers []raster.Window
+	err    error
+	// reference and turned serve the map's relative votes.
+	reference *ReferenceGrid
+	turned    []float32
 }
 
 // region is all that is kept about one label.
 type region struct {
 	pixels    int64
 	coherence coherenceSum
-	uniform   uniformVotes
-	strength  strengthVotes
+	moments   moments
+	votes
+	// relative is nil without a reference.
+	relative *votes
+}
+
+// votes are a region's, of both kinds.
+type votes struct {
+	uniform  uniformVotes
+	strength strengthVotes
+}
+
+func (v *votes) merge(from *votes) {
+	v.uniform.merge(&from.uniform)
+	v.strength.merge(&from.strength)
+}
+
+// poll returns those that count.
+func (v *votes) poll(setup Setup) (p *poll, anisotropy float64) {
+	if p, anisotropy = v.strength.poll(setup); setup.mapVotes() {
+		p = v.uniform.poll(setup)
+	}
+	return p, anisotropy
 }
 
 // mapVotes reports whether the statistics take their votes from the map, and not from the picture.
@@ -42,11 +73,34 @@ func (t *tally) Add(run raster.Run) {
 		return
 	}
 	t.added = true
-	labels := run.Labels
-	if labels == nil {
+	switch {
+	case len(t.setup.Layers) > 0:
+		t.addLayers(run)
+	case run.Labels != nil:
+		t.addLabelled(run, run.Labels)
+	default:
 		t.addStretch(0, run, 0, len(run.Orientation))
-		return
 	}
+}
+
+func (t *tally) addLayers(run raster.Run) {
+	const rowsPerRead = 16
+	if t.layers == nil {
+		t.layers = make([]raster.Window, len(t.setup.Layers))
+	}
+	for i, layer := range t.setup.Layers {
+		window := &t.layers[i]
+		if row := image.Rect(run.X, run.Y, run.X+run.Len(), run.Y+1); !row.In(window.Rect) {
+			row.Max.Y = run.Y + rowsPerRead
+			t.err = cmp.Or(t.err, window.Load(layer, row))
+		}
+		if t.err == nil {
+			t.addLabelled(run, window.From(run.X, run.Y)[:run.Len()])
+		}
+	}
+}
+
+func (t *tally) addLabelled(run raster.Run, labels []float32) {
 	for from := 0; from < len(labels); {
 		label, to := labels[from], from+1
 		for to < len(labels) && labels[to] == label {
@@ -64,37 +118,65 @@ func (t *tally) addStretch(label float32, run raster.Run, from, to int) {
 	r.pixels += int64(to - from)
 	first := estimates{angle: run.Orientation[from:to], coherence: run.Coherence[from:to]}
 	r.coherence.add(first, &t.scratch)
+	r.moments.add(float64(run.X+from), float64(run.Y), float64(to-from))
 	if !t.mapVotes {
 		return
 	}
-	r.uniform.add(first, run.X+from, run.Y, t.probeStep)
+	t.addMapVotes(r, first, run.X+from, run.Y)
 	if run.Second != nil {
-		r.uniform.add(estimates{angle: run.Second[from:to], coherence: run.SecondCoherence[from:to]}, run.X+from, run.Y, t.probeStep)
+		t.addMapVotes(r, estimates{angle: run.Second[from:to], coherence: run.SecondCoherence[from:to]}, run.X+from, run.Y)
 	}
+}
+
+func (t *tally) addMapVotes(r *region, b estimates, x, y int) {
+	if r.uniform.add(b, x, y, t.probeStep); r.relative == nil {
+		return
+	}
+	if t.reference == nil {
+		t.reference = new(ReferenceGrid)
+		t.reference.Load(t.setup.Reference, t.area)
+	}
+	t.reference.Subtract(buffer.Resize(&t.turned, len(b.angle)), b.angle, x, y)
+	r.relative.uniform.add(estimates{angle: t.turned, coherence: b.coherence}, x, y, t.probeStep)
 }
 
 func (t *tally) region(label float32) *region {
 	r := t.regions[label]
 	if r == nil {
-		r = new(region)
+		if r = new(region); t.setup.Reference != nil {
+			r.relative = new(votes)
+		}
 		t.regions[label] = r
 	}
 	return r
 }
 
 func (t *tally) Finish() error {
-	if !t.added {
-		return nil
+	if !t.added || t.err != nil {
+		return t.err
 	}
-	t.added, t.scratch = false, packArgs{}
+	t.added, t.scratch, t.layers, t.reference = false, packArgs{}, nil, nil
 	for _, r := range t.regions {
-		r.uniform.count()
-		r.uniform.waiting = nil
+		if r.uniform.finish(); r.relative != nil {
+			r.relative.uniform.finish()
+		}
 	}
 	if !t.setup.hasNodes() {
 		return nil
 	}
-	return gather(t.setup, t.area.Intersect(t.setup.Bounds), func(label float32) *strengthVotes { return &t.region(label).strength })
+	area := t.area.Intersect(t.setup.Bounds)
+	for _, mask := range t.setup.Masks() {
+		plain := t.setup
+		plain.Mask, plain.Reference = mask, nil
+		err := gather(plain, area, func(label float32) *strengthVotes { return &t.region(label).strength })
+		if plain.Reference = t.setup.Reference; err == nil && plain.Reference != nil && !t.mapVotes {
+			err = gather(plain, area, func(label float32) *strengthVotes { return &t.region(label).relative.strength })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *tally) Merge(other Accumulator) {
@@ -107,24 +189,34 @@ func (t *tally) Merge(other Accumulator) {
 		}
 		r.pixels += from.pixels
 		r.coherence = coherenceSum{r.coherence.valid + from.coherence.valid, r.coherence.sum + from.coherence.sum}
-		r.uniform.merge(&from.uniform)
-		r.strength.merge(&from.strength)
+		r.moments = r.moments.plus(from.moments)
+		if r.merge(&from.votes); r.relative != nil {
+			r.relative.merge(from.relative)
+		}
 	}
 	clear(band.regions)
 }
 
 // Records has one of label 0, which says so, if no pixel was in any region.
 func (t *tally) Records() []any {
-	summaries := make([]any, 0, len(t.regions))
-	for _, label := range slices.Sorted(maps.Keys(t.regions)) {
-		if r := t.regions[label]; r.pixels > 0 { // a node at the bounds can reach a label beyond them
-			s := r.summarize(label, t.setup)
-			s.explain(t.setup.LeftOut)
-			summaries = append(summaries, s)
-		}
+	// A node at the bounds can reach a label beyond them.
+	labels := slices.DeleteFunc(slices.Sorted(maps.Keys(t.regions)), func(label float32) bool { return t.regions[label].pixels == 0 })
+	if len(labels) == 0 {
+		return []any{Unmeasured(0, "the mask selects no pixel")}
 	}
-	if len(summaries) == 0 {
-		return []any{emptySummary(0, 0, "the mask selects no pixel")}
+	const perPart = 64
+	summaries := make([]any, len(labels))
+	parts := schedule.Parts{Count: (len(labels) + perPart - 1) / perPart}
+	err := schedule.Each(context.Background(), new(schedule.Pool), parts, func(_ context.Context, part int) error {
+		for i := part * perPart; i < min(len(labels), (part+1)*perPart); i++ {
+			s := t.regions[labels[i]].summarize(labels[i], t.setup)
+			s.explain(t.setup.LeftOut)
+			summaries[i] = s
+		}
+		return nil
+	})
+	if err != nil { // only a panic on another goroutine can cause it
+		panic(err)
 	}
 	return summaries
 }

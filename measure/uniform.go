@@ -48,6 +48,11 @@ func (u *uniformVotes) count() {
 	u.entries, u.waiting = mergeEntries(u.entries, t.drain()), u.waiting[:0]
 }
 
+func (u *uniformVotes) finish() {
+	u.count()
+	u.waiting = nil
+}
+
 func (u *uniformVotes) merge(from *uniformVotes) {
 	u.entries = mergeEntries(u.entries, from.entries)
 	u.probes.merge(from.probes)

@@ -34,6 +34,8 @@ the structure. The defaults below are those of the default preset.
   orientpipe map control treated -o out --save hue,overlay,orientation
   orientpipe map mesh.tif -o out --preset crossings --save vectors,second
   orientpipe map cells -o out --mask masks
+  orientpipe map cells.tif -o out --mask RoiSet.zip --save regions
+  orientpipe map collagen -o out --relative-to tumours --save relative
   orientpipe map scan.czi -o out --select c=actin --project max --sigma 1.5um`,
 	}
 	var s maps.Settings
@@ -47,7 +49,8 @@ the structure. The defaults below are those of the default preset.
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	}
 	choice(&s.Vote, "vote", "the `RULE` for how much a pixel counts in the statistics", measure.VoteNames()...)
-	flags.StringVar(&s.Mask, "mask", "", "measure only where the image at `PATH`, or its namesake in that folder, is not 0; each value is a region")
+	flags.StringVar(&s.Mask, "mask", "", "measure the regions at `PATH`: a label image, an ImageJ .roi or RoiSet.zip, a QuPath .geojson, or a folder of namesakes")
+	flags.StringVar(&s.RelativeTo, "relative-to", "", "also measure angles to the radius from `X,Y|PATH`: a centre, a CSV table of file,x,y, or the nearest outline of a mask")
 	flags.StringVar(&s.Groups, "groups", "", "compare the groups in this CSV `FILE` of file,group and perhaps replicate, in place of the folders")
 	choice(&s.Histogram, "histogram", "`WHAT` histogram.csv has one histogram for", maps.HistogramChoices...)
 	flags.StringVar(&s.Pages, "pages", "all", "`LIST` of pages to read, such as 1,4-6,10-")

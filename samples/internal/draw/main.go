@@ -34,7 +34,7 @@ func main() {
 			log.Fatal(err)
 		}
 	}
-	if err := drawStudy(filepath.Join(os.Args[1], "../docs/study")); err != nil {
+	if err := cmp.Or(drawStudy(filepath.Join(os.Args[1], "../docs/study")), drawExamples(filepath.Join(os.Args[1], "../docs/examples"))); err != nil {
 		log.Fatal(err)
 	}
 	if err := os.WriteFile(filepath.Join(os.Args[1], "trace.csv"), trace(), 0o644); err != nil {

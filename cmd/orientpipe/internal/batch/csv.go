@@ -91,3 +91,10 @@ func (c *CSV) End() {
 
 // Flush writes what is buffered, and returns the first error since the table was started.
 func (c *CSV) Flush() error { return c.w.Flush() }
+
+// Take removes the cells of the row so far, and returns them for Number, to start many rows with.
+func (c *CSV) Take() string {
+	cells := string(c.row[:max(0, len(c.row)-1)])
+	c.row = c.row[:0]
+	return cells
+}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"strings"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
@@ -14,7 +13,6 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
-	"github.com/orientpipe/orientpipe/measure"
 )
 
 const legendFile = "legend.png"
@@ -23,7 +21,7 @@ const legendFile = "legend.png"
 func NewCommand(log io.Writer) batch.Command {
 	return batch.Command{
 		Name:  "map",
-		Files: []string{summaryFile, histogramFile, study.GroupsFile, study.ComparisonsFile, legendFile}, ReportFiles: report.MapFiles(),
+		Files: []string{summaryFile, histogramFile, relativeFile, zonesFile, study.GroupsFile, study.ComparisonsFile, legendFile}, ReportFiles: report.MapFiles(),
 		Finish: func(ctx context.Context, results *batch.Results) error { return finish(ctx, results, log) },
 	}
 }
@@ -41,7 +39,7 @@ func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
 	if err != nil {
 		return err
 	}
-	tables, err := newTables(results, settings.Histogram)
+	tables, err := newTables(results, settings)
 	if err != nil {
 		return err
 	}
@@ -92,7 +90,10 @@ func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
 func (r result) studied() (pages []study.Page) {
 	for _, p := range r.Pages {
 		if p.Error == "" {
-			pages = append(pages, study.Page{Series: p.Series, Channel: p.Channel, Slice: cmp.Or(p.Slice, p.Number), Time: p.Time, ChannelName: p.ChannelName, Regions: p.Regions})
+			pages = append(pages, study.Page{
+				Series: p.Series, Channel: p.Channel, Slice: cmp.Or(p.Slice, p.Number), Time: p.Time, ChannelName: p.ChannelName,
+				Regions: p.Regions, PixelSize: p.PixelSize, Lags: p.Lags, Whole: p.wholePage(),
+			})
 		}
 	}
 	return pages
@@ -121,7 +122,7 @@ func (p pageResult) place(first, last pageResult) string {
 func reportPages(record batch.Record[result]) []report.MapPage {
 	shown := make([]report.MapPage, len(record.Result.Pages))
 	for i, page := range record.Result.Pages {
-		shown[i] = report.MapPage{Number: page.Number, Error: page.Error, Width: page.Width, Height: page.Height, Regions: page.Regions, LeftOut: joinNotes(page.LeftOut, page.Notes), PixelSize: page.PixelSize, PixelAspect: page.PixelAspect}
+		shown[i] = report.MapPage{Number: page.Number, Error: page.Error, Width: page.Width, Height: page.Height, Regions: page.Regions, LeftOut: joinNotes(page.LeftOut, page.Notes), PixelSize: page.PixelSize, PixelAspect: page.PixelAspect, Whole: page.wholePage()}
 		shown[i].Place = page.place(record.Result.Pages[0], record.Result.Pages[len(shown)-1])
 		if record.Has(page.Pictures.Map) {
 			shown[i].Pictures = page.Pictures
@@ -133,60 +134,4 @@ func reportPages(record batch.Record[result]) []report.MapPage {
 		}
 	}
 	return shown
-}
-
-// digest is a line for each result, while there are few enough to read at a glance.
-type digest []string
-
-const mostDigested = 12
-
-func (d *digest) add(record batch.Record[result]) {
-	for _, page := range record.Result.Pages {
-		for _, region := range page.Regions {
-			if len(*d) > mostDigested {
-				return
-			}
-			name := batch.OneLine(record.Name)
-			if record.Result.Stack {
-				name += fmt.Sprint(", page ", page.Number)
-			}
-			if place := page.place(record.Result.Pages[0], record.Result.Pages[len(record.Result.Pages)-1]); place != "" {
-				name += " (" + batch.OneLine(place) + ")"
-			}
-			if len(page.Regions) > 1 {
-				name += fmt.Sprintf(", region %.9g", region.Label)
-			}
-			*d = append(*d, name+": "+describe(region, joinNotes(page.LeftOut, page.Notes)))
-		}
-	}
-}
-
-func (d digest) print(log io.Writer) {
-	if len(d) > 0 && len(d) <= mostDigested {
-		fmt.Fprintln(log, strings.Join(d, "\n"))
-	}
-}
-
-func describe(s measure.Summary, leftOut string) string {
-	if math.IsNaN(s.Order) {
-		return s.Message
-	}
-	if leftOut != "" {
-		leftOut = "; " + leftOut
-	}
-	order := fmt.Sprintf("order %.2f", s.Order)
-	if !s.Directional {
-		return fmt.Sprintf("%s (%s)%s", s.Remark, order, leftOut)
-	}
-	var parts []string
-	if !math.IsNaN(s.Mean) {
-		parts = append(parts, fmt.Sprintf("mean %.1f°", s.Mean))
-	}
-	parts = append(parts, order)
-	for _, peak := range s.Peaks {
-		if !math.IsNaN(peak.Angle) {
-			parts = append(parts, fmt.Sprintf("peak at %.1f° (%.0f%%)", peak.Angle, 100*peak.Share))
-		}
-	}
-	return strings.Join(parts, ", ") + leftOut
 }

@@ -1,6 +1,7 @@
 package maps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,11 +44,18 @@ type pageResult struct {
 	Notes    []string
 	Regions  []measure.Summary
 	Pictures report.Pictures
+	// Lags and Count are nil unless the correlation and the defects were asked for.
+	Lags  []measure.Lag
+	Count *defectCount
+
+	// records are those of the measures that are merged over the page. They are not stored.
+	records map[*measure.Kind][]any
 }
 
 type job struct {
 	plan
-	masks masks
+	masks      masks
+	references references
 }
 
 // NewJob checks the settings, and returns the work for a batch.
@@ -65,33 +73,30 @@ func NewJob(s Settings) (_ batch.Job, err error) {
 	if j.masks, err = newMasks(s.Mask); err != nil {
 		return batch.Job{}, fault.InSetting("mask", err)
 	}
+	if j.references, err = newReferences(s.RelativeTo); err != nil {
+		return batch.Job{}, fault.InSetting("relative-to", err)
+	}
 	work := batch.Job{Settings: p.Settings, ReadsPart: p.pages != nil || s.Select != "" || s.Crop != "", Process: j.process}
 	results := p.Settings
 	results.Save, results.Format, results.Groups, results.GroupRows, results.Histogram = nil, "", "", nil, ""
-	work.Auxiliary = []string{s.Mask, s.Groups}
+	work.Auxiliary = []string{s.Mask, s.Groups, j.references.table, j.references.outlines.root}
 	work.Check = func(names []string) error {
 		_, err := s.design(names, nil)
-		return err
+		return cmp.Or(err, j.references.check(names))
 	}
 	work.ResultSettings, work.Wants = results, p.choose(func(string) bool { return false }).endings
-	if s.Mask != "" {
-		work.Depends = func(in batch.Input) []string {
-			if path, err := j.masks.find(in.Name); err == nil {
-				return append([]string{path}, imageio.Companions(path)...)
-			}
-			return nil
-		}
-	}
+	work.Depends = func(in batch.Input) []string { return append(j.masks.files(in), j.references.files(in)...) }
 	return pages.OnImages(work), nil
 }
 
 // input is one file that is being processed.
 type input struct {
 	*job
-	task   *batch.Task
-	file   *imageio.Dataset
-	mask   *maskFile
-	chosen []view
+	task *batch.Task
+	file *imageio.Dataset
+	// mask and outlines, which are those of --relative-to, may be nil.
+	mask, outlines mask
+	chosen         []view
 	selection
 	stacks map[*outputs.Output][]stack
 	// rowsDone of rows gives the progress.
@@ -109,20 +114,29 @@ func (j *job) process(ctx context.Context, task *batch.Task) (any, error) {
 	if in.chosen, err = j.views(file); err != nil {
 		return nil, err
 	}
-	maskPath, err := j.masks.find(task.Name)
-	if err != nil {
+	defer func() {
+		for _, m := range in.openMasks() {
+			_ = m.Close()
+		}
+	}()
+	if in.mask, err = j.masks.open(task.Input, file, in.chosen); err != nil {
 		return nil, err
 	}
-	if maskPath != "" {
-		if in.mask, err = openMask(maskPath, len(file.Pages), in.chosen); err != nil {
-			return nil, err
-		}
-		defer func() { _ = in.mask.Close() }()
+	if in.outlines, err = j.references.outlines.open(task.Input, file, in.chosen); err != nil {
+		return nil, fmt.Errorf("--relative-to: %w", err)
 	}
 	if err := in.createStacks(); err != nil {
 		return nil, err
 	}
-	return in.processPages(ctx)
+	r, err := in.processPages(ctx)
+	if err != nil {
+		return r, err
+	}
+	return r, in.writeWholePageTables(r.Pages)
+}
+
+func (in *input) openMasks() []mask {
+	return slices.DeleteFunc([]mask{in.mask, in.outlines}, func(m mask) bool { return m == nil })
 }
 
 func (in *input) createStacks() error {
@@ -171,7 +185,7 @@ func (in *input) processPages(ctx context.Context) (result, error) {
 			}
 			return nil
 		})
-		if in.file.Sequential || in.mask != nil && in.mask.Sequential {
+		if in.file.Sequential || slices.ContainsFunc(in.openMasks(), mask.sequential) {
 			<-opening
 		}
 	}

@@ -2,15 +2,18 @@ package maps
 
 import (
 	"fmt"
-	"image"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/imageio"
 	"github.com/orientpipe/orientpipe/raster"
+	"github.com/orientpipe/orientpipe/regions"
 )
 
 // masks finds the mask of each input. The zero value has none.
@@ -43,6 +46,11 @@ func newMasks(root string) (masks, error) {
 			return fs.SkipDir
 		case !entry.IsDir() && imageio.IsImage(filepath.Join(root, name)):
 			m.byStem[stem(name)] = append(m.byStem[stem(name)], name)
+		case !entry.IsDir() && regions.IsFile(name):
+			bare := roiSetAffix.ReplaceAllString(stem(name), "")
+			for _, key := range slices.Compact([]string{stem(name), bare}) {
+				m.byStem[key] = append(m.byStem[key], name)
+			}
 		}
 		return nil
 	})
@@ -54,106 +62,83 @@ func stem(name string) string {
 	return strings.TrimSuffix(base, ".ome")
 }
 
+// roiSetAffix is what people and programs add to an image's name when they save its regions.
+var roiSetAffix = regexp.MustCompile(`(?i)^roiset[ _.-]|[ _.-](roiset|rois?)$`)
+
 // find returns the path of an input's mask, or "" if the run has no masks.
-// In a folder, it is the one of the same stem in the same subfolder, or else at the top.
-func (m masks) find(name string) (string, error) {
+// In a folder, it is the one of the same stem in the same subfolder, or else at the top. An image goes before drawn regions.
+func (m masks) find(in batch.Input) (string, error) {
 	if m.byStem == nil {
 		return m.root, nil
 	}
-	for _, folder := range []string{path.Dir(name), "."} {
-		var found []string
-		for _, candidate := range m.byStem[stem(name)] {
-			if path.Dir(candidate) == folder {
-				found = append(found, candidate)
+	candidates := slices.Concat(m.byStem[stem(in.Name)], m.byStem[path.Base(in.Name)]) // the second as in a.tif.roi
+	for _, folder := range []string{path.Dir(in.Name), "."} {
+		var byRank [4][]string
+		for _, candidate := range candidates {
+			if rank := m.rank(candidate, in); path.Dir(candidate) == folder && !slices.Contains(byRank[rank], candidate) {
+				byRank[rank] = append(byRank[rank], candidate)
 			}
 		}
-		switch {
-		case len(found) == 1:
-			return filepath.Join(m.root, found[0]), nil
-		case len(found) > 1:
-			return "", fmt.Errorf("it has several masks: %s", strings.Join(found, " and "))
-		}
-	}
-	return "", fmt.Errorf("the mask folder has no image named %s.*", path.Join(path.Dir(name), stem(name)))
-}
-
-// maskFile is the open mask of one input.
-type maskFile struct {
-	*imageio.Dataset
-	name string
-	// pages has the mask's page for each view.
-	pages []int
-}
-
-// openMask takes one page for all views, one for each of the image's pages, or one for each view.
-func openMask(path string, imagePages int, views []view) (*maskFile, error) {
-	name := filepath.Base(path)
-	file, err := imageio.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("mask %s: %w", name, err)
-	}
-	m := &maskFile{Dataset: file, name: name}
-	for nth, v := range views {
-		switch count := len(file.Pages); {
-		case count == 1 || count == len(views):
-			m.pages = append(m.pages, min(nth, count-1))
-		case count == imagePages && len(v.indices) == 1:
-			m.pages = append(m.pages, v.indices[0])
-		default:
-			_ = file.Close() // it was only read
-			err = fmt.Errorf("mask %s has %d pages, but the image has %d", name, count, imagePages)
-			if len(views) < imagePages {
-				err = fmt.Errorf("%w, which give %d to measure", err, len(views))
+		for _, found := range byRank {
+			switch {
+			case len(found) == 1:
+				return filepath.Join(m.root, found[0]), nil
+			case len(found) > 1:
+				return "", fmt.Errorf("it has several masks: %s", strings.Join(found, " and "))
 			}
-			return nil, err
 		}
 	}
-	return m, nil
+	return "", fmt.Errorf("the mask folder has no image named %s.*, and no such .roi, .zip or .geojson", path.Join(path.Dir(in.Name), stem(in.Name)))
 }
 
-// labels returns the mask of a view. It may have the size of the whole page, or of the part that is cropped.
-func (m *maskFile) labels(nth int, v view) (src raster.Source, notes []string, err error) {
-	if src, err = m.Labels(m.pages[nth]); err != nil {
-		return nil, nil, fmt.Errorf("mask %s: %w", m.name, err)
+// rank puts last what is least likely to be meant: a .json, which may be anything, and the input itself.
+func (m masks) rank(candidate string, in batch.Input) int {
+	mask, _ := os.Stat(filepath.Join(m.root, candidate))
+	switch input, _ := os.Stat(in.Path); {
+	case os.SameFile(mask, input):
+		return 3
+	case strings.EqualFold(path.Ext(candidate), ".json"):
+		return 2
+	case regions.IsFile(candidate):
+		return 1
 	}
-	// ImageJ shows the picture as it is stored, and so do other programs whose mask fits only that way.
-	size, turned := src.Info().Bounds(), v.Orient(src)
-	switch {
-	case v.Orientation == 0 || m.Pages[m.pages[nth]].Orientation != 0:
-	case turned.Info().Bounds() == v.whole && (m.FromImageJ || size != v.whole):
-		src, notes = turned, []string{"the mask was drawn without that tag, and was turned too"}
-	default:
-		notes = []string{"the mask was not turned: if it was drawn in ImageJ, it is misplaced, so save it there as TIFF"}
-	}
-	if src.Info().Bounds() == v.whole {
-		src, err = v.cropped(src)
-	}
-	return labels{src, m.name}, notes, err
+	return 0
 }
 
-// labels gives a mask's stored values as its samples, so that 0 means outside.
-type labels struct {
-	raster.Source
-	name string
-}
-
-func (l labels) Read(r image.Rectangle, dst []float32, stride int) error {
-	if err := l.Source.Read(r, dst, stride); err != nil {
-		return fmt.Errorf("mask %s: %w", l.name, err)
-	}
-	info := l.Info()
-	if info.Offset == 0 && info.Unit == 1 {
-		return nil
-	}
-	for y := range r.Dy() {
-		row := dst[y*stride:][:r.Dx()]
-		for x, sample := range row {
-			label := info.Offset + info.Unit*float64(sample)
-			if max(label, -label) > 1<<24 {
-				return fmt.Errorf("mask %s: the label %.0f is too large; labels go up to %d", l.name, label, 1<<24)
-			}
-			row[x] = float32(label)
-		}
+// files returns those that an input's mask is read from.
+func (m masks) files(in batch.Input) []string {
+	if path, err := m.find(in); err == nil && path != "" {
+		return append([]string{path}, imageio.Companions(path)...)
 	}
 	return nil
+}
+
+// mask is the open mask of one input.
+type mask interface {
+	// on returns the mask of the nth view. It has the size of the whole page, or of the part that is cropped.
+	on(nth int, v view) (pageMask, error)
+	// memory is what on will hold, and sequential says that it must be called in order.
+	memory(nth int) int64
+	sequential() bool
+	Close() error
+}
+
+type pageMask struct {
+	labels raster.Source
+	// layers are those of regions that overlap, and drawn has the regions by label.
+	layers []raster.Source
+	drawn  map[float32]*regions.Region
+	notes  []string
+}
+
+// open returns nil if the run has no masks.
+func (m masks) open(in batch.Input, image *imageio.Dataset, views []view) (mask, error) {
+	path, err := m.find(in)
+	switch {
+	case path == "":
+		return nil, err
+	case regions.IsFile(path):
+		return openDrawing(path, image)
+	}
+	return openMask(path, len(image.Pages), views)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
+	"github.com/orientpipe/orientpipe/measure"
 )
 
 // The works that a methods paragraph may cite.
@@ -49,6 +50,9 @@ func methods(s Settings, results *batch.Results, a *study.Analysis) string {
 		say(true, "Alignment is given as the order parameter, the length of the mean of exp(2iθ) over the orientations θ of the image's gradients, "+
 			"weighted so that dim and bright fibres count alike. It is also given as the anisotropy of the noise-corrected structure tensor. Both run from 0 (isotropic) to 1 (parallel).")
 	}
+	say(s.RelativeTo != "", "Relative angles are those orientations less the direction of a reference: the radius from a centre, or the tangent of the nearest smoothed outline.")
+	say(slices.Contains(s.Save, measure.Correlation.Name), "The correlation length is the distance at which the mean of cos 2(θ₁ − θ₂) over pairs of places has decayed to 1/e, after allowing for any overall alignment.")
+	say(slices.Contains(s.Save, measure.Defects.Name), "Defects are the windings of the smoothed director field that persisted at two scales and matched an ideal ±1/2 pattern.")
 	if len(a.Comparisons) > 0 {
 		references = append(references, welch)
 		say(true, "The regions and slices of an image were averaged.")

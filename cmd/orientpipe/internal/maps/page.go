@@ -1,22 +1,25 @@
 package maps
 
 import (
-	"cmp"
 	"context"
 	"image"
+	"math"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
+	"github.com/orientpipe/orientpipe/filters"
 	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/raster"
+	"github.com/orientpipe/orientpipe/regions"
 	"github.com/orientpipe/orientpipe/visualize"
 )
 
@@ -33,6 +36,11 @@ type pageWork struct {
 	tables   map[*measure.Kind]*batch.CSV
 	// totals are the measures that are merged over the bands.
 	totals map[*measure.Kind]measure.Accumulator
+	// swept are the outputs that are made with the measures, and not from their totals.
+	swept []*outputs.Output
+	drawn map[float32]*regions.Region
+	// oriented counts the pixels that have an orientation, if defects are counted.
+	oriented atomic.Int64
 }
 
 // With a page of so many pixels, garbage may add only this percentage to the heap, and not as much again.
@@ -50,8 +58,8 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 	}
 	pool := in.task.Pool
 	memory := in.memory(page) + in.task.Pipeline().Footprint(raster.Info{Width: page.Width, Height: page.Height}, in.Disturbance)
-	if in.mask != nil {
-		memory += in.mask.Pages[in.mask.pages[nth]].Memory
+	for _, m := range in.openMasks() {
+		memory += m.memory(nth)
 	}
 	if in.isPictured(nth) {
 		memory += report.PreviewBytes(image.Pt(page.Width, page.Height))
@@ -62,7 +70,7 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 	}
 	defer release()
 
-	w := &pageWork{input: in, nth: nth}
+	w := &pageWork{input: in, nth: nth, swept: slices.DeleteFunc(slices.Clone(in.outputs), func(o *outputs.Output) bool { return o.Marks != nil })}
 	defer func() {
 		for _, file := range w.files {
 			if err != nil {
@@ -79,15 +87,20 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 		return r, err
 	}
 	bands := w.renderer.Setup.Bands()
-	err = schedule.Ordered(ctx, pool, w.renderer.Parts(bands, w.outputs), func(ctx context.Context, i int) (bandResult, error) {
+	err = schedule.Ordered(ctx, pool, w.renderer.Parts(bands, w.swept), func(ctx context.Context, i int) (bandResult, error) {
 		return w.computeBand(ctx, bands[i])
 	}, func(i int, band bandResult) error { return w.writeBand(bands[i], band) })
 	if err != nil {
 		return r, err
 	}
-	r.Regions, r.LeftOut = measure.Records[measure.Summary](w.totals[measure.Statistics]), w.renderer.Setup.LeftOut
-	for i := range r.Regions {
-		r.Regions[i].Message = joinNotes(r.Regions[i].Message, r.Notes)
+	records := w.conclude(&r)
+	for _, output := range w.outputs {
+		if output.Marks != nil && err == nil {
+			err = w.mark(ctx, bands, output, records[output.Marks])
+		}
+	}
+	if err != nil {
+		return r, err
 	}
 	if w.preview != nil {
 		if r.Pictures, err = w.preview.Save(in.task, suffix); err != nil {
@@ -99,7 +112,30 @@ func (in *input) processPage(ctx context.Context, nth int, opened func()) (r pag
 			return r, err
 		}
 	}
-	return r, w.closeFiles()
+	if err = w.closeFiles(); err == nil {
+		delete(records, measure.Statistics)
+		r.records = records
+	}
+	return r, err
+}
+
+// conclude fills in the result from the totals, and returns their records.
+func (w *pageWork) conclude(r *pageResult) map[*measure.Kind][]any {
+	records := map[*measure.Kind][]any{}
+	for kind, total := range w.totals {
+		records[kind] = total.Records()
+	}
+	r.Regions, r.LeftOut = named(measure.Typed[measure.Summary](records[measure.Statistics]), w.drawn), w.renderer.Setup.LeftOut
+	if r.Lags = measure.Typed[measure.Lag](records[measure.Correlation]); w.totals[measure.Correlation] != nil && math.IsNaN(measure.CorrelationLength(r.Lags)) {
+		r.Notes = append(r.Notes, "no correlation length: alignment does not decay within half the picture")
+	}
+	if w.totals[measure.Defects] != nil {
+		r.Count = &defectCount{int64(len(records[measure.Defects])), w.oriented.Load()}
+	}
+	for i := range r.Regions {
+		r.Regions[i].Message = joinNotes(r.Regions[i].Message, r.Notes)
+	}
+	return records
 }
 
 // isPictured reports whether a view is among the input's share of thumbnails, which are evenly spread.
@@ -118,13 +154,9 @@ func (w *pageWork) load(ctx context.Context, r *pageResult, opened func()) error
 	if err != nil {
 		return err
 	}
-	var mask raster.Source
-	if w.mask != nil {
-		var notes []string
-		if mask, notes, err = w.mask.labels(w.nth, v); err != nil {
-			return err
-		}
-		r.Notes = append(r.Notes, notes...)
+	mask, err := w.placeMasks(&v, r)
+	if err != nil {
+		return err
 	}
 	opened()
 	page, err := w.task.Pipeline().Prepare(ctx, src, mask, w.For(w.task.Name, r.Number))
@@ -143,62 +175,40 @@ func (w *pageWork) load(ctx context.Context, r *pageResult, opened func()) error
 		if err == nil && w.renderer.Setup.LeftOut != "" {
 			err = w.preview.ShowLeftOut(src, page.LeavesOut)
 		}
+		for _, output := range w.outputs {
+			if output.Previewed {
+				w.preview.Expect(output.Name)
+			}
+		}
 	}
 	return err
 }
 
-func (w *pageWork) create(suffix string) (*batch.File, error) {
-	file, err := w.task.Create(suffix)
-	if err == nil {
-		w.files = append(w.files, file)
+// placeMasks returns the mask, cropped as the picture is, and gives the view's options their layers and reference.
+func (w *pageWork) placeMasks(v *view, r *pageResult) (labels raster.Source, err error) {
+	var note string
+	if v.options.Reference, note, err = w.reference(w.nth); note != "" {
+		r.Notes = append(r.Notes, note)
 	}
-	return file, err
-}
-
-func (w *pageWork) createFiles(suffix string) error {
-	setup := w.renderer.Setup
-	w.pictures, w.tables, w.totals = map[*outputs.Output]*pngstream.Writer{}, map[*measure.Kind]*batch.CSV{}, map[*measure.Kind]measure.Accumulator{}
-	for _, output := range w.outputs {
-		if !output.IsPicture() {
-			continue
-		}
-		file, err := w.create(pictureSuffix(suffix, output))
-		if err != nil {
-			return err
-		}
-		if w.pictures[output], err = pngstream.NewWriter(file, setup.Bounds.Dx(), setup.Bounds.Dy()); err != nil {
-			return err
-		}
+	if err != nil || w.mask == nil {
+		return nil, err
 	}
-	for _, kind := range w.measures {
-		if !kind.Local {
-			w.totals[kind] = kind.Start(setup, setup.Bounds)
-		}
-		if kind == measure.Statistics { // its table is the batch's
-			continue
-		}
-		file, err := w.create(suffix + tableSuffix(kind))
-		if err != nil {
-			return err
-		}
-		w.tables[kind] = newTable(file, kind.Columns)
+	m, err := w.mask.on(w.nth, *v)
+	if err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-func (w *pageWork) closeFiles() error {
-	var errs []error
-	for _, picture := range w.pictures {
-		errs = append(errs, picture.Close())
-	}
-	for kind, table := range w.tables {
-		if !kind.Local {
-			writeRecords(table, kind, w.totals[kind])
+	w.drawn, r.Notes = m.drawn, append(r.Notes, m.notes...)
+	for _, layer := range m.layers {
+		if layer, err = v.cropped(layer); err != nil {
+			return nil, err
 		}
-		errs = append(errs, table.Flush())
+		if w.Rotate != 0 { // the pipeline turns the mask itself
+			layer = filters.RotateLabels(raster.WithPixelAspect(layer, v.PixelAspect), w.Rotate)
+		}
+		v.options.Layers = append(v.options.Layers, layer)
 	}
-	for _, file := range w.files {
-		errs = append(errs, file.Close())
+	if m.labels.Info().Bounds() != v.whole {
+		return m.labels, nil
 	}
-	return cmp.Or(errs...)
+	return v.cropped(m.labels)
 }

@@ -52,7 +52,8 @@ func (p *plan) choose(had func(ending string) bool) selection {
 		}
 	}
 	for _, kind := range measure.Kinds() {
-		if kind == measure.Statistics || wanted(slices.Contains(p.Save, kind.Name), tableSuffix(kind)) {
+		isMarked := slices.ContainsFunc(s.outputs, func(o *outputs.Output) bool { return o.Marks == kind })
+		if kind == measure.Statistics || wanted(slices.Contains(p.Save, kind.Name) || isMarked, tableSuffix(kind)) {
 			s.measures = append(s.measures, kind)
 		}
 	}

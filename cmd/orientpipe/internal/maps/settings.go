@@ -30,6 +30,8 @@ type Settings struct {
 	Vote string `json:"vote"`
 	pipeline.Disturbance
 	Mask string `json:"mask"`
+	// RelativeTo is X,Y or a path.
+	RelativeTo string `json:"relative_to,omitempty"`
 	// Groups is the path of a table, and GroupRows what it held, since merging reads no input.
 	Groups    string      `json:"groups,omitempty"`
 	GroupRows []study.Row `json:"group_rows,omitempty"`
@@ -55,7 +57,9 @@ type Settings struct {
 // A name that is both gives both.
 func Saveable() (names, summaries []string) {
 	for _, output := range outputs.All() {
-		names, summaries = append(names, output.Name), append(summaries, output.Summary)
+		if !slices.Contains(names, output.Name) {
+			names, summaries = append(names, output.Name), append(summaries, output.Summary)
+		}
 	}
 	for _, kind := range measure.Kinds() {
 		if kind != measure.Statistics && !slices.Contains(names, kind.Name) {
@@ -152,6 +156,8 @@ func (p *plan) checkSave() error {
 func (p *plan) canMake(output *outputs.Output) error {
 	const leastChannels = 5 // fewer have one harmonic, and so one maximum
 	switch kind, _ := decoders.Parse(p.Decoder); {
+	case output.NeedsReference && p.RelativeTo == "":
+		return errors.New("relative needs --relative-to, with a centre or a mask")
 	case !output.NeedsSecond:
 	case !kind.Bimodal:
 		return fmt.Errorf("the %s decoder gives no second orientation: use --decoder harmonic or --preset crossings", kind.Name)

@@ -15,6 +15,9 @@ import (
 const (
 	summaryFile   = "summary.csv"
 	histogramFile = "histogram.csv"
+	// These two are written with --relative-to.
+	relativeFile = "relative-histogram.csv"
+	zonesFile    = "relative-by-distance.csv"
 )
 
 // pageRow is what a row of summary.csv says besides the statistics. For an input that failed, it has no page.
@@ -45,6 +48,11 @@ var pageColumns = []struct {
 	{"series", "series_name", true, func(r pageRow) string { return r.SeriesName }},
 	{"series_name", "channel_name", true, func(r pageRow) string { return r.ChannelName }},
 	{"channel_name", "pixel_size_um", false, func(r pageRow) string { return number.Significant(cmp.Or(r.PixelSize, math.NaN()), 6) }},
+	{"relative_order", study.LengthPixels, false, wholePageCell(study.LengthPixels)},
+	{study.LengthPixels, study.LengthMicrons, false, wholePageCell(study.LengthMicrons)},
+	{study.LengthMicrons, study.DefectCount, false, wholePageCell(study.DefectCount)},
+	{study.DefectCount, study.DefectsPerMegapixel, false, wholePageCell(study.DefectsPerMegapixel)},
+	{study.DefectsPerMegapixel, study.DefectsPerSquareMillimetre, false, wholePageCell(study.DefectsPerSquareMillimetre)},
 }
 
 // summaryRow is a record of summary.csv. One with a failure has no region.
@@ -73,12 +81,15 @@ var summaryColumns = func() (columns []measure.Column) {
 	return columns
 }()
 
-func newTable(w io.Writer, columns []measure.Column) *batch.CSV {
-	var names []string
+func headings(columns []measure.Column) (names []string) {
 	for _, c := range columns {
 		names = append(names, c.Name)
 	}
-	return batch.NewCSV(w, names...)
+	return names
+}
+
+func newTable(w io.Writer, columns []measure.Column) *batch.CSV {
+	return batch.NewCSV(w, headings(columns)...)
 }
 
 func writeRow(table *batch.CSV, columns []measure.Column, record any) {
@@ -98,28 +109,35 @@ func writeRecords(table *batch.CSV, kind *measure.Kind, from measure.Accumulator
 	}
 }
 
-// tables are summary.csv and histogram.csv.
+// tables are those of the whole run.
 type tables struct {
 	summary, histogram *batch.CSV
-	columns            []measure.Column
+	// relative and zones are nil without a reference.
+	relative, zones *batch.CSV
+	columns         []measure.Column
 	// histogramOf is one of the HistogramChoices.
 	histogramOf string
 }
 
-func newTables(results *batch.Results, histogramOf string) (tables, error) {
-	summary, err := results.Create(summaryFile)
-	if err != nil {
-		return tables{}, err
-	}
-	histogram, err := results.Create(histogramFile)
-	if err != nil {
-		return tables{}, err
+func newTables(results *batch.Results, settings Settings) (t tables, err error) {
+	create := func(name string, headings ...string) *batch.CSV {
+		file, createErr := results.Create(name)
+		if err = cmp.Or(err, createErr); err != nil {
+			return nil
+		}
+		return batch.NewCSV(file, headings...)
 	}
 	columns := summaryColumns
 	if results.Format == 1 { // its records have nothing for the later columns
 		columns = columns[:1+slices.IndexFunc(columns, func(c measure.Column) bool { return c.Name == "time" })]
 	}
-	return tables{newTable(summary, columns), batch.NewCSV(histogram, "file", "page", "region", "angle_deg", "share"), columns, histogramOf}, nil
+	histogram := []string{"file", "page", "region", "angle_deg", "share"}
+	t = tables{summary: create(summaryFile, headings(columns)...), histogram: create(histogramFile, histogram...), columns: columns, histogramOf: settings.Histogram}
+	if settings.RelativeTo != "" {
+		t.relative = create(relativeFile, histogram...)
+		t.zones = create(zonesFile, "file", "page", "region", "from", "to", "from_um", "to_um", "relative_deg", "relative_order", "share")
+	}
+	return t, err
 }
 
 func (t tables) add(record batch.Record[result], member study.Membership) {
@@ -139,12 +157,14 @@ func (t tables) add(record batch.Record[result], member study.Membership) {
 		for _, region := range page.Regions {
 			writeRow(t.summary, t.columns, summaryRow{pageRow: pageRow{record.Name, "ok", member, page}, region: region})
 		}
-		t.addHistograms(record.Name, page)
+		t.addHistograms(t.histogram, record.Name, page.Number, page.Regions)
+		if t.relative != nil {
+			t.addRelative(record.Name, page)
+		}
 	}
 }
 
-func (t tables) addHistograms(name string, page pageResult) {
-	regions := page.Regions
+func (t tables) addHistograms(table *batch.CSV, name string, page int, regions []measure.Summary) {
 	switch t.histogramOf {
 	case "none":
 		return
@@ -152,11 +172,35 @@ func (t tables) addHistograms(name string, page pageResult) {
 		regions = []measure.Summary{{Histogram: study.MeanHistogram(regions)}}
 	}
 	for _, region := range regions {
-		label := number.UnlessZero(float64(region.Label))
+		start := table.Text(name).Int(page).Number(number.UnlessZero(float64(region.Label))).Take()
 		for bin, share := range region.Histogram {
-			t.histogram.Text(name).Int(page.Number).Number(label).Fixed(measure.BinCentre(bin), 1).Float(share, 6).End()
+			table.Number(start).Number(binCentres[bin]).Float(share, 6).End()
 		}
 	}
 }
 
-func (t tables) flush() error { return cmp.Or(t.summary.Flush(), t.histogram.Flush()) }
+var binCentres = func() (cells [measure.Bins]string) {
+	for bin := range cells {
+		cells[bin] = number.Fixed(measure.BinCentre(bin), 1)
+	}
+	return cells
+}()
+
+func (t tables) addRelative(name string, page pageResult) {
+	t.addHistograms(t.relative, name, page.Number, study.RelativeHistograms(page.Regions))
+	for _, region := range page.Regions {
+		for _, z := range cmp.Or(region.Relative, new(measure.Relative)).ByDistance {
+			t.zones.Text(name).Int(page.Number).Number(number.UnlessZero(float64(region.Label))).Fixed(z.From, 0).Fixed(z.To, 0)
+			t.zones.Number(page.microns(z.From)).Number(page.microns(z.To)).Fixed(z.Mean, 3).Fixed(z.Order, 4).Float(z.Share, 6).End()
+		}
+	}
+}
+
+func (t tables) flush() (err error) {
+	for _, table := range []*batch.CSV{t.summary, t.histogram, t.relative, t.zones} {
+		if table != nil {
+			err = cmp.Or(err, table.Flush())
+		}
+	}
+	return err
+}

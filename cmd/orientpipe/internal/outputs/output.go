@@ -7,6 +7,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/raster"
 )
@@ -18,11 +19,19 @@ type Output struct {
 	Planes func(pipeline.Recipe) int
 	// NeedsSecond says that it has nothing to show without a second orientation.
 	NeedsSecond bool
+	// NeedsReference says the same of a reference. Without one, it is blank.
+	NeedsReference bool
+	// Marks, if set, is the measure whose records for the whole page it draws. Such a picture comes from Renderer.Mark, and not from Render.
+	Marks *measure.Kind
+	// Previewed says that the report shows it in small.
+	Previewed bool
 
 	// rank is its place in lists.
 	rank int
 	// start returns the sink that fills dst.
 	start func(p *pass, dst Rendered) sink
+	// draw puts the records of Marks over dst.
+	draw func(r *Renderer, dst *image.RGBA, records []any) error
 }
 
 // Rendered is an output over a rectangle: a picture with that Rect, or planes of that size.

@@ -58,6 +58,8 @@ type pass struct {
 	measures []passMeasure
 	// second says that something needs the second orientations.
 	second bool
+	// reference covers the area, once an output has needed it.
+	reference *measure.ReferenceGrid
 }
 
 type passMeasure struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/pipeline"
+	"github.com/orientpipe/orientpipe/regions"
 	"github.com/orientpipe/orientpipe/samples"
 	"github.com/orientpipe/orientpipe/visualize"
 )
@@ -23,7 +24,7 @@ func check(t *testing.T, err error) {
 
 // pixels renders an output over area, and returns its values within part.
 func pixels(t *testing.T, r *outputs.Renderer, o *outputs.Output, area, part image.Rectangle) (values []uint32) {
-	check(t, r.Render(t.Context(), outputs.Request{Area: area, Outputs: []*outputs.Output{o}}, func(result outputs.Result) error {
+	collect := func(result outputs.Result) {
 		for i := range part.Dx() * part.Dy() {
 			x, y := part.Min.X+i%part.Dx(), part.Min.Y+i/part.Dx()
 			if picture := result.Outputs[0].Picture; picture != nil {
@@ -33,6 +34,20 @@ func pixels(t *testing.T, r *outputs.Renderer, o *outputs.Output, area, part ima
 				values = append(values, math.Float32bits(plane.At(x-area.Min.X, y-area.Min.Y)))
 			}
 		}
+	}
+	if o.Marks == nil {
+		check(t, r.Render(t.Context(), outputs.Request{Area: area, Outputs: []*outputs.Output{o}}, func(result outputs.Result) error {
+			collect(result)
+			return nil
+		}))
+		return values
+	}
+	records := map[*measure.Kind][]any{
+		measure.Statistics: {measure.Summary{Pixels: 9000, Mean: 50, Order: 0.9}},
+		measure.Defects:    {measure.Defect{X: 40, Y: 62, Charge: 0.5, Axis: 100}, measure.Defect{X: 98, Y: 103, Charge: -0.5}},
+	}
+	check(t, r.Mark(area, o, records[o.Marks], func(picture *image.RGBA) error {
+		collect(outputs.Result{Outputs: []outputs.Rendered{{Picture: picture}}})
 		return nil
 	}))
 	return values
@@ -44,7 +59,7 @@ func TestEveryOutputIsTheSameInAnyRectangle(t *testing.T) {
 	mesh := samples.Crossing(131, 20, -50, 12).WithNoise(0.05, 1).Image
 	page, err := pool.Prepare(t.Context(), mesh, nil, pipeline.Disturbance{})
 	check(t, err)
-	r, err := outputs.NewRenderer(&pool, page, pipeline.Default(), measure.Options{})
+	r, err := outputs.NewRenderer(&pool, page, pipeline.Default(), measure.Options{Reference: regions.Centre{X: 50, Y: 60}})
 	check(t, err)
 	r.Painter.Exposure, err = visualize.Meter(r.Setup.Provenance)
 	check(t, err)

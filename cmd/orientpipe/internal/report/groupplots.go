@@ -114,15 +114,19 @@ func (g groups) roses(of func(study.Sample) study.Shares) diagram.Figure {
 	return figure
 }
 
+func histogramChart(label string) diagram.Chart {
+	return diagram.Chart{
+		X: diagram.Axis{Label: label, Min: -90, Max: 90, Ticks: []float64{-90, -60, -30, 0, 30, 60, 90}},
+		Y: diagram.Axis{Label: "Share of votes (% per 5°)"}, YMarks: []float64{100.0 / float64(len(study.Shares{}))},
+	}
+}
+
 func (g groups) histograms() diagram.Figure {
 	const bins = len(study.Shares{})
 	figure := diagram.Figure{Columns: min(len(g.plotted), 2), PanelHeight: plotHeight}
 	for _, samples := range g.plotted {
-		chart := diagram.Chart{
-			Title: samples[0].Label(),
-			X:     diagram.Axis{Label: "Orientation (degrees)", Min: -90, Max: 90, Ticks: []float64{-90, -60, -30, 0, 30, 60, 90}},
-			Y:     diagram.Axis{Label: "Share of votes (% per 5°)"}, YMarks: []float64{100.0 / float64(bins)},
-		}
+		chart := histogramChart("Orientation (degrees)")
+		chart.Title = samples[0].Label()
 		for _, s := range samples {
 			series := diagram.Series{Style: diagram.Bars}
 			if len(samples) > 1 {

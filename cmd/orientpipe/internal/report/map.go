@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +27,7 @@ const (
 // MapFiles lists the files that Map.Write may create.
 func MapFiles() []string {
 	files := []string{mapFile, contactSheetFile}
-	for _, plot := range []string{orderPlot, rosesPlot, alignedRosesPlot, histogramPlot, depthPlot, timePlot} {
+	for _, plot := range []string{orderPlot, rosesPlot, alignedRosesPlot, histogramPlot, depthPlot, timePlot, relativePlot, correlationPlot} {
 		files = append(files, plot+".png", plot+".svg")
 	}
 	return files
@@ -52,6 +51,8 @@ type MapPage struct {
 	// Place says where the page lies in its file, such as "actin, slice 2".
 	Place   string
 	Regions []measure.Summary
+	// Whole has the page's own numbers, by their columns in summary.csv.
+	Whole map[string]float64
 	// LeftOut says what was found not to be the sample.
 	LeftOut  string
 	Pictures Pictures
@@ -110,7 +111,7 @@ func (m *Map) Add(name, group string, pages []MapPage) {
 			row.Path = name + page.Outputs[0]
 		}
 		for _, r := range page.Regions[:max(0, min(len(page.Regions), room))] {
-			m.rows = append(m.rows, regionRow(row, r, len(page.Regions) > 1))
+			m.rows = append(m.rows, page.regionRow(row, r))
 		}
 	}
 }
@@ -169,6 +170,9 @@ func (p MapPage) figures(name string) (figures []Figure) {
 		lead.Caption, lead.Links = lead.Caption+"; in full:", links
 	}
 	figures[0].Scale = newScaleBar(p.PixelSize * max(float64(p.Width), float64(p.Height)*cmp.Or(p.PixelAspect, 1)))
+	for _, output := range pictures.Others {
+		add(otherCaptions[output.Name], output.Suffix, saved[output.Name])
+	}
 	add("input", pictures.Input, pictures.InputCopy)
 	add("orientations", pictures.Rose, "")
 	if pictures.LeftOut != "" {
@@ -177,37 +181,7 @@ func (p MapPage) figures(name string) (figures []Figure) {
 	return figures
 }
 
-func mapColumns() []Column {
-	return []Column{
-		{Name: "File"}, {Name: "Group"}, {Name: "Page", Numeric: true}, {Name: "Plane"}, {Name: "Region", Numeric: true},
-		{Name: "Directional", Help: "Whether a test finds that some directions are preferred, at the 1% level. If not, read the note under the name."},
-		{Name: "Mean (°)", Numeric: true},
-		{Name: "Order", Numeric: true},
-		{Name: "95% interval", Numeric: true, Help: "For the order of the sample that this picture is one view of."},
-		{Name: "Anisotropy", Numeric: true},
-		{Name: "Peak 1 (°)", Numeric: true, Help: "The commonest orientation. Its share is its part of the votes, and its spread their standard deviation. Peak 2 is the next."},
-		{Name: "Peak 1 share", Numeric: true}, {Name: "Peak 1 spread (°)", Numeric: true},
-		{Name: "Peak 2 (°)", Numeric: true}, {Name: "Peak 2 share", Numeric: true},
-		{Name: "Coherence", Numeric: true},
-	}
-}
-
-// regionRow completes a page's row for one of its regions.
-func regionRow(row Row, r measure.Summary, labelled bool) Row {
-	label := ""
-	if labelled {
-		label = strconv.FormatFloat(float64(r.Label), 'f', -1, 32)
-	}
-	row.Cells = slices.Concat(row.Cells, []string{
-		label, number.YesNo(r.Directional),
-		number.Fixed(r.Mean, 1), number.Fixed(r.Order, 3), interval(r.OrderLow, r.OrderHigh), number.Fixed(r.Anisotropy, 3),
-		number.Fixed(r.Peaks[0].Angle, 1), number.Fixed(r.Peaks[0].Share, 2), number.Fixed(r.Peaks[0].Spread, 1),
-		number.Fixed(r.Peaks[1].Angle, 1), number.Fixed(r.Peaks[1].Share, 2), number.Fixed(r.MeanCoherence, 2),
-	})
-	// The empty cells say that much.
-	row.Note = strings.Join(slices.DeleteFunc(strings.Split(r.Message, "; "), func(note string) bool { return note == "no second peak" || note == "no peaks" }), "; ")
-	return row
-}
+var otherCaptions = map[string]string{"regions": "a line for each region", "relative": "relative angle", "defects": "defects: orange +1/2, blue −1/2"}
 
 var mapTerms = []Fact{
 	{"Order", "How aligned a whole picture is: 1 if everything runs one way, and 0 for no preference or for equal families at right angles."},
@@ -245,7 +219,7 @@ func (m *Map) Write(folder Folder, analysis *study.Analysis, about About) error 
 		page.Sections = append(page.Sections, images)
 	}
 	if g.hasVotes() {
-		page.Sections = append(page.Sections, g.distributions())
+		page.Sections = append(append(page.Sections, g.curveSections()...), g.distributions())
 		if stacks := g.stacks(); stacks.Figures != nil {
 			page.Sections = append(page.Sections, stacks)
 		}
@@ -270,7 +244,8 @@ func (m *Map) facts(groups int) []Fact {
 
 func (m *Map) images() Section {
 	table := &Table{Columns: mapColumns(), Rows: m.rows}
-	table.dropEmpty("Group", "Page", "Plane", "Region", "Peak 2 (°)", "Peak 2 share")
+	table.dropEmpty("Group", "Page", "Plane", "Region", "Name", "Class", "Peak 2 (°)", "Peak 2 share",
+		"Elongation", "To shape (°)", "Relative (°)", "Relative order", "Correlation length", "Defects")
 	s := Section{
 		Title: "Images", Terms: mapTerms, Table: table, Cards: m.cards, Key: &Figure{Path: "legend.png", Caption: "the key"},
 		Text:  "Click a heading to sort, and the pictures follow. Point at a map, or tap it, to read the angle there. Click a picture to open it.",

@@ -78,6 +78,9 @@ func TestTheSameResultsGiveTheSameFiles(t *testing.T) {
 		finish(t, &m, folder, "a", "b")
 	}
 	for _, name := range report.MapFiles() {
+		if strings.HasPrefix(name, "relative") || strings.HasPrefix(name, "correlation") { // these results have none
+			continue
+		}
 		if folders[0].read(t, name) != folders[1].read(t, name) {
 			t.Errorf("%s differs", name)
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"image"
 	"io"
+	"maps"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,7 +34,11 @@ const (
 // They are stored with the input's record, so fields may be added but not changed.
 type Pictures struct {
 	Input, InputCopy, Map, Overlay, Rose, Angles, LeftOut string
+	Others                                                []OtherPicture
 }
+
+// OtherPicture is the thumbnail of an output.
+type OtherPicture struct{ Name, Suffix string }
 
 // Preview gathers the pictures of one page while it is being measured.
 // Different rows may be added at the same time, in any order.
@@ -42,7 +48,8 @@ type Preview struct {
 	angles       *angleGrid
 	leftOut      *image.RGBA
 	painter      visualize.Painter
-	size         image.Point
+	full, size   image.Point
+	others       map[string]*thumbnail.Colour
 }
 
 // PreviewBytes returns about the most memory that the preview of such a page takes.
@@ -57,13 +64,23 @@ func NewPreview(page raster.Info, painter visualize.Painter, withCopy bool) *Pre
 	shape := image.Pt(max(1, int(float64(full.X)/max(1, aspect)+0.5)), max(1, int(float64(full.Y)*min(1, aspect)+0.5)))
 	lead, small := thumbnail.Fit(shape, min(max(max(shape.X, shape.Y)/2, minThumbnail), maxThumbnail)), thumbnail.Fit(shape, minThumbnail)
 	p := &Preview{
-		painter: painter, size: lead, overlay: thumbnail.NewColour(full, lead),
+		painter: painter, full: full, size: lead, others: map[string]*thumbnail.Colour{}, overlay: thumbnail.NewColour(full, lead),
 		input: thumbnail.NewGrey(full, small, contrast), hue: thumbnail.NewColour(full, small), angles: newAngleGrid(full, small),
 	}
 	if withCopy && small != shape {
 		p.copy = thumbnail.NewGrey(full, thumbnail.Fit(shape, maxCopy), contrast)
 	}
 	return p
+}
+
+// Expect prepares for the thumbnail of an output, which AddPicture then takes.
+func (p *Preview) Expect(output string) { p.others[output] = thumbnail.NewColour(p.full, p.size) }
+
+// AddPicture takes a part of an output.
+func (p *Preview) AddPicture(output string, part *image.RGBA) {
+	for y := part.Rect.Min.Y; y < part.Rect.Max.Y; y++ {
+		p.others[output].Add(part.Rect.Min.X, y, part.Pix[part.PixOffset(part.Rect.Min.X, y):][:4*part.Rect.Dx()])
+	}
 }
 
 // Visitor returns a function for one goroutine, which takes runs of up to width pixels.
@@ -108,6 +125,9 @@ func (p *Preview) Save(files Files, page string) (pictures Pictures, err error) 
 	}
 	if p.leftOut != nil {
 		pictures.LeftOut = save(".left-out.png", func(w io.Writer) error { return pngstream.Write(w, p.leftOut) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.others)) {
+		pictures.Others = append(pictures.Others, OtherPicture{name, save("."+name+".png", func(w io.Writer) error { return pngstream.Write(w, p.others[name].Image()) })})
 	}
 	return pictures, all.Wait()
 }

@@ -22,6 +22,8 @@ type Analysis struct {
 	Samples     []Sample
 	Comparisons []Comparison
 	Notes       []string
+	// Measured has the places of the Measures that the study has.
+	Measured []int
 
 	study *Study
 }
@@ -118,6 +120,11 @@ func (s *Study) Analyse() *Analysis {
 	for _, at := range a.Strata {
 		for _, group := range a.Groups {
 			a.Samples = append(a.Samples, s.sample(Sample{Group: group, Stratum: at, Replicated: replicated[group], Failed: s.failed[group]}, members[key{at, group}]))
+		}
+	}
+	for i := range Measures {
+		if i <= Direction || slices.ContainsFunc(a.Samples, func(s Sample) bool { return s.Means[i].N > 0 }) {
+			a.Measured = append(a.Measured, i)
 		}
 	}
 	a.compare()

@@ -2,12 +2,11 @@
 package study
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/sheet"
 )
 
 // Membership is an input's place in a study. Either name may be empty.
@@ -77,85 +76,28 @@ func (d *Design) note(names []string, what string) {
 	}
 }
 
-// ByTable places each input by the row that names it most fully. A row names a file or a folder,
-// and may leave out the extension or the leading folders, or have more of those.
+// ByTable places each input by the row that names it.
 func ByTable(names []string, rows []Row) (d Design, err error) {
-	byName, longer := map[string][]int{}, map[string][]int{}
+	lines := make([]sheet.Row, len(rows))
 	for i, row := range rows {
-		key := canonical(row.File)
-		byName[key] = append(byName[key], i)
-		for _, ending := range endings(key)[1:] {
-			longer[ending] = append(longer[ending], i)
-		}
-		if !slices.Contains(d.Groups, row.Group) {
+		if lines[i] = (sheet.Row{Line: row.Line, Cells: []string{row.File, row.Group, row.Replicate}}); !slices.Contains(d.Groups, row.Group) {
 			d.Groups = append(d.Groups, row.Group)
 		}
 	}
-	var unlisted, unused []string
-	// taken has what each row was taken to name.
-	taken := map[int]string{}
+	index := sheet.NewIndex(lines)
+	unused, err := index.Check(names)
+	if err != nil {
+		return d, err
+	}
+	var unlisted []string
 	for _, name := range names {
-		found, target := findRows(canonical(name), byName, longer)
-		if found == nil {
+		if i, found := index.Find(name); found {
+			d.place(name, rows[i].Membership)
+		} else {
 			unlisted = append(unlisted, name)
-			continue
-		}
-		for _, i := range found {
-			switch first := rows[found[0]]; {
-			case rows[i].Membership != first.Membership:
-				return d, fmt.Errorf("lines %d and %d both name %s, but disagree", first.Line, rows[i].Line, name)
-			case cmp.Or(taken[i], target) != target:
-				return d, fmt.Errorf("%s on line %d may be %s or %s: give its folder too", rows[i].File, rows[i].Line, taken[i], target)
-			}
-			taken[i] = target
-		}
-		d.place(name, rows[found[0]].Membership)
-	}
-	if len(taken) == 0 {
-		return d, fmt.Errorf("no row names an input: the first row has %s, and the first input is %s", rows[0].File, names[0])
-	}
-	for i, row := range rows {
-		if taken[i] == "" {
-			unused = append(unused, row.File)
 		}
 	}
 	d.note(unlisted, "not in the table of groups, and not compared")
 	d.note(unused, "in the table of groups, but not among the inputs")
 	return d, nil
-}
-
-// findRows returns the rows for an input, and what they name: itself, or a folder that holds it.
-func findRows(name string, byName, longer map[string][]int) (rows []int, target string) {
-	for target = name; target != ""; target = target[:max(0, strings.LastIndex(target, "/"))] {
-		for form := target; ; form = form[:strings.LastIndex(form, ".")] {
-			if byName[form] == nil && longer[form] != nil {
-				return longer[form], target
-			}
-			for _, ending := range endings(form) {
-				if byName[ending] != nil {
-					return byName[ending], target
-				}
-			}
-			if target != name || strings.LastIndex(form, ".") <= strings.LastIndex(form, "/")+1 {
-				break
-			}
-		}
-	}
-	return nil, ""
-}
-
-// endings returns a path, and then what is left as each folder is taken from its start.
-func endings(path string) []string {
-	all := []string{path}
-	for i := range len(path) {
-		if path[i] == '/' {
-			all = append(all, path[i+1:])
-		}
-	}
-	return all
-}
-
-// canonical makes paths equal that were typed on Windows, or whose accents macOS has split off.
-func canonical(path string) string {
-	return norm.NFC.String(strings.TrimPrefix(strings.Trim(strings.ReplaceAll(path, `\`, "/"), "/"), "./"))
 }

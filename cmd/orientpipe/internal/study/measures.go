@@ -18,7 +18,7 @@ type Measure struct {
 	// Share says that it runs from 0 to 1.
 	Share bool
 	// Of returns a region's value, or NaN.
-	Of func(r measure.Summary) complex128
+	Of func(p *Page, r *measure.Summary) complex128
 }
 
 // The places of the measures that the sentences are about.
@@ -28,11 +28,55 @@ const (
 	Direction
 )
 
-// Measures lists all that are compared.
+// The columns of summary.csv that are about a whole page.
+const (
+	LengthPixels               = "correlation_length"
+	LengthMicrons              = "correlation_length_um"
+	DefectCount                = "defects"
+	DefectsPerMegapixel        = "defects_per_megapixel"
+	DefectsPerSquareMillimetre = "defects_per_mm2"
+)
+
+// Measures lists all that are compared. Those after Direction are left out of a study that lacks them.
 var Measures = []Measure{
-	Order:      {"order", "Order (0 isotropic, 1 parallel)", false, true, func(r measure.Summary) complex128 { return complex(r.Order, 0) }},
-	Anisotropy: {"anisotropy", "Anisotropy", false, true, func(r measure.Summary) complex128 { return complex(r.Anisotropy, 0) }},
-	Direction:  {"mean_deg", "Mean direction (degrees)", true, false, func(r measure.Summary) complex128 { return axis(r.Order, r.Mean) }},
+	Order:      {"order", "Order (0 isotropic, 1 parallel)", false, true, func(_ *Page, r *measure.Summary) complex128 { return complex(r.Order, 0) }},
+	Anisotropy: {"anisotropy", "Anisotropy", false, true, func(_ *Page, r *measure.Summary) complex128 { return complex(r.Anisotropy, 0) }},
+	Direction:  {"mean_deg", "Mean direction (degrees)", true, false, func(_ *Page, r *measure.Summary) complex128 { return axis(r.Order, r.Mean) }},
+	{"relative_order", "Relative order", false, true, ofRelative(func(r *measure.Relative) complex128 { return complex(r.Order, 0) })},
+	{"relative_deg", "Relative angle (degrees)", true, false, ofRelative(func(r *measure.Relative) complex128 { return axis(r.Order, r.Mean) })},
+	{"elongation", "Elongation", false, false, ofCell(func(r *measure.Summary) complex128 { return complex(r.Shape.Elongation, 0) })},
+	{"fibre_to_shape_deg", "Angle of fibres to shape (degrees)", true, false, ofCell(func(r *measure.Summary) complex128 { return axis(r.Order, r.ToShape()) })},
+	ofPage(LengthMicrons, "Correlation length (µm)", true), ofPage(LengthPixels, "Correlation length (pixels)", false),
+	ofPage(DefectsPerSquareMillimetre, "Defect density (per mm²)", true), ofPage(DefectsPerMegapixel, "Defect density (per megapixel)", false),
+}
+
+func ofRelative(value func(*measure.Relative) complex128) func(*Page, *measure.Summary) complex128 {
+	return func(_ *Page, r *measure.Summary) complex128 {
+		if r.Relative == nil {
+			return cmplx.NaN()
+		}
+		return value(r.Relative)
+	}
+}
+
+// ofCell passes over a mask that only says where the sample is, whose shape means nothing.
+func ofCell(value func(*measure.Summary) complex128) func(*Page, *measure.Summary) complex128 {
+	return func(p *Page, r *measure.Summary) complex128 {
+		if r.Shape == nil || len(p.Regions) == 1 && r.Name == "" {
+			return cmplx.NaN()
+		}
+		return value(r)
+	}
+}
+
+// ofPage compares in pixels only the pages that have no real units.
+func ofPage(column, label string, physical bool) Measure {
+	return Measure{Name: column, Label: label, Of: func(p *Page, _ *measure.Summary) complex128 {
+		if v, found := p.Whole[column]; found && physical == (p.PixelSize > 0) {
+			return complex(v, 0)
+		}
+		return cmplx.NaN()
+	}}
 }
 
 func axis(order, degrees float64) complex128 {
@@ -70,9 +114,9 @@ func (a *average) add(value func(measure int) complex128) {
 	}
 }
 
-func (a *average) addRegions(regions []measure.Summary) {
-	for _, r := range regions {
-		a.add(func(i int) complex128 { return Measures[i].Of(r) })
+func (a *average) addRegions(p *Page) {
+	for j := range p.Regions {
+		a.add(func(i int) complex128 { return Measures[i].Of(p, &p.Regions[j]) })
 	}
 }
 
@@ -114,6 +158,16 @@ func MeanHistogram(regions []measure.Summary) []float64 {
 		}
 	}
 	return normalised(sum)
+}
+
+// RelativeHistograms returns the regions that have a reference, with their labels and their histograms against it.
+func RelativeHistograms(regions []measure.Summary) (relative []measure.Summary) {
+	for _, r := range regions {
+		if r.Relative != nil {
+			relative = append(relative, measure.Summary{Label: r.Label, Histogram: r.Relative.Histogram})
+		}
+	}
+	return relative
 }
 
 // SharesOf is MeanHistogram in wider bins.

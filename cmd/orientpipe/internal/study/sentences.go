@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/orientpipe/orientpipe/internal/number"
 )
@@ -115,6 +116,12 @@ func (c Comparison) sentence() string {
 	if turn := c.Tests[Direction]; turn.clear() && !math.IsNaN(turn.Low) {
 		text += fmt.Sprintf(" Their directions differ: %s° against %s°, by %s.",
 			number.Fixed(high.Means[Direction].Value, 1), number.Fixed(low.Means[Direction].Value, 1), effect(turn, sign, 1, "°"))
+	}
+	for i := Direction + 1; i < len(Measures); i++ {
+		if t, label := c.Tests[i], Measures[i].Label; t.clear() && !math.IsNaN(t.Low) {
+			text += fmt.Sprintf(" They differ in %s: %s against %s, by %s.", strings.ToLower(label[:1])+label[1:],
+				number.Fixed(high.Means[i].Value, 2), number.Fixed(low.Means[i].Value, 2), effect(t, sign, 2, ""))
+		}
 	}
 	return text
 }

@@ -15,6 +15,10 @@ type Page struct {
 	Series, Channel, Slice, Time int
 	ChannelName                  string
 	Regions                      []measure.Summary
+	// PixelSize is in micrometres, or 0. Whole has the page's own numbers, by column.
+	PixelSize float64
+	Lags      []measure.Lag
+	Whole     map[string]float64
 }
 
 // Study gathers the results of the inputs, and keeps little of each.
@@ -23,6 +27,7 @@ type Study struct {
 	images []image
 	failed map[string]int
 	roses  map[roseKey]*roses
+	curves map[curveKey]curveSums
 	// numbered says that some channel cannot go by its name, and layered that some file has several.
 	numbered, layered bool
 	timed, deep       bool
@@ -30,7 +35,7 @@ type Study struct {
 
 // New returns a study with no results yet.
 func New(d Design) *Study {
-	return &Study{Design: d, failed: map[string]int{}, roses: map[roseKey]*roses{}}
+	return &Study{Design: d, failed: map[string]int{}, roses: map[roseKey]*roses{}, curves: map[curveKey]curveSums{}}
 }
 
 // layer is a channel at a time, as one file has it.
@@ -93,13 +98,14 @@ func (s *Study) addImage(im image, stack []Page) {
 		im.slices, s.deep = map[int]average{}, true
 	}
 	for _, page := range stack {
+		im.addRegions(&page)
+		s.addCurves(roseKey{im.Group, im.layer}, &page)
 		if regions = append(regions, page.Regions...); im.slices != nil {
 			var own average
-			own.addRegions(page.Regions)
+			own.addRegions(&page)
 			im.slices[page.Slice] = own
 		}
 	}
-	im.addRegions(regions)
 	s.images = append(s.images, im)
 	if histogram, key := MeanHistogram(regions), (roseKey{im.Group, im.layer}); histogram != nil {
 		if s.roses[key] == nil {

@@ -14,12 +14,9 @@ type Row struct {
 	Membership
 }
 
-// FileColumn is the column of a table that names inputs.
-var FileColumn = sheet.Column{"file", "filename", "file name", "files", "image", "path"}
-
 // ReadTable reads the columns file, group and perhaps replicate.
 func ReadTable(path string) (rows []Row, err error) {
-	lines, err := sheet.Read(path, []sheet.Column{FileColumn, {"group", "groups", "condition"}}, sheet.Column{"replicate", "replicates"})
+	lines, err := sheet.Read(path, []sheet.Column{sheet.FileColumn, {"group", "groups", "condition"}}, sheet.Column{"replicate", "replicates"})
 	// spelt has each name as it was first written. Two that differ only in case would split a group or a replicate.
 	spelt := map[Membership]string{}
 	for _, line := range lines {

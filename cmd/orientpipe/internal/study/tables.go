@@ -22,7 +22,8 @@ func writeEstimate(table *batch.CSV, e inference.Estimate) *batch.CSV {
 func (a *Analysis) WriteGroups(w io.Writer) error {
 	table := batch.NewCSV(w, "group", "channel", "measure", "n", "mean", "low", "high", "time", "unit", "images", "failed")
 	for _, s := range a.Samples {
-		for i, m := range Measures {
+		for _, i := range a.Measured {
+			m := Measures[i]
 			writeEstimate(table.Text(s.Group, s.Channel, m.Name).Int(s.Means[i].N), s.Means[i].Estimate)
 			table.Number(number.UnlessZero(float64(s.Time))).Text(s.UnitName()).Int(s.Images()).Int(s.Failed).End()
 		}
@@ -34,7 +35,8 @@ func (a *Analysis) WriteGroups(w io.Writer) error {
 func (a *Analysis) WriteComparisons(w io.Writer) error {
 	table := batch.NewCSV(w, "measure", "channel", "group_a", "group_b", "difference", "low", "high", "p_value", "p_adjusted", "time", "n_a", "n_b")
 	for _, c := range a.Comparisons {
-		for i, m := range Measures {
+		for _, i := range a.Measured {
+			m := Measures[i]
 			t := c.Tests[i]
 			writeEstimate(table.Text(m.Name, c.A.Channel, c.A.Group, c.B.Group), t.Estimate).Float(t.P, 6).Float(t.Adjusted, 6)
 			table.Number(number.UnlessZero(float64(c.A.Time))).Int(c.A.Means[i].N).Int(c.B.Means[i].N).End()
