@@ -117,7 +117,14 @@ func TestEachRegionIsMeasuredAsIfAlone(t *testing.T) {
 	for _, only := range []float32{-2, 0.5, 7} {
 		alone = append(alone, summaries(func(label float32) bool { return label == only })...)
 	}
-	if got, want := fmt.Sprint(summaries(func(float32) bool { return true })), fmt.Sprint(alone); got != want {
+	spelt := func(all []measure.Summary) (text string) {
+		for _, s := range all {
+			text, s.Shape = text+fmt.Sprint(*s.Shape), nil
+			text += fmt.Sprint(s)
+		}
+		return text
+	}
+	if got, want := spelt(summaries(func(float32) bool { return true })), spelt(alone); got != want {
 		t.Errorf("together:\n%s\nalone:\n%s", got, want)
 	}
 	if s := summaries(func(float32) bool { return false }); len(s) != 1 || !strings.Contains(s[0].Message, "mask") {

@@ -76,7 +76,10 @@ func TestBiasOnPhotos(t *testing.T) {
 		t.Skip("needs ORIENTPIPE_CORPUS, and some seconds")
 	}
 	dir := t.TempDir()
-	orientpipe(t, dir, 0, "bias", filepath.Join(corpus, "photos"), "-o", "out", "--decoders", knownDecoders, "--noise", "0.02", "--no-report")
+	orientpipe(t, dir, 0, "bias", filepath.Join(corpus, "photos"), "-o", "auto", "--decoders", "harmonic", "--noise", "0.02", "--no-report")
+	wantKnownBias(t, readTable(t, filepath.Join(dir, "auto/bias.csv")))
+	// The biased decoders' ranges are those of one scale. Fused scales leave ml less to be biased by.
+	orientpipe(t, dir, 0, "bias", filepath.Join(corpus, "photos"), "-o", "out", "--sigma", "3", "--decoders", knownDecoders, "--noise", "0.02", "--no-report")
 	rows := readTable(t, filepath.Join(dir, "out/bias.csv"))
 	if wantKnownBias(t, rows); len(rows) != 55 {
 		t.Errorf("there are %d rows, want 5 for each of 11 photos", len(rows))
