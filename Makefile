@@ -1,4 +1,4 @@
-.PHONY: build test lint lint-scripts generate pictures bench dist test-slurm clean
+.PHONY: build test lint lint-scripts viewer-library generate pictures bench dist test-slurm clean
 
 # Tools that the targets install stay in the checkout.
 CACHE := $(CURDIR)/.cache
@@ -23,12 +23,19 @@ $(LINTER):
 
 # The pages' scripts, whose types are in their comments. Needs npm.
 SCRIPTS := $(wildcard cmd/orientpipe/internal/*/assets/*.js)
-lint-scripts: $(CACHE)/node_modules/.bin/tsc
-	$(CACHE)/node_modules/.bin/oxlint --deny-warnings $(SCRIPTS)
-	$< --allowJs --checkJs --strict --noEmit --target es2023 --lib es2023,dom,dom.iterable $(SCRIPTS)
+NPM := $(CACHE)/node_modules
+lint-scripts: $(NPM)/ol
+	$(NPM)/.bin/oxlint --deny-warnings $(SCRIPTS)
+	$(NPM)/.bin/tsc --project scripts/tsconfig.json
 
-$(CACHE)/node_modules/.bin/tsc:
-	npm install --silent --no-save --prefix $(CACHE) typescript@5.9.3 oxlint@1.19.0
+$(NPM)/ol:
+	npm install --silent --no-save --prefix $(CACHE) typescript@5.9.3 oxlint@1.19.0 ol@10.6.1 esbuild@0.25.10
+
+# The viewer's map library is committed, so that building needs no Node.
+OPENLAYERS := cmd/orientpipe/internal/view/assets/openlayers
+viewer-library: $(NPM)/ol
+	NODE_PATH=$(NPM) $(NPM)/.bin/esbuild --bundle --minify --format=esm --legal-comments=none --log-level=warning <$(OPENLAYERS)/ol.d.ts >$(OPENLAYERS)/ol.js
+	cd $(NPM) && tail -n +1 ol/LICENSE.md rbush/LICENSE quickselect/LICENSE >$(CURDIR)/$(OPENLAYERS)/LICENSES.txt
 
 # The kernels' assembly, and the pictures in samples/, docs/study/ and docs/examples/.
 generate:

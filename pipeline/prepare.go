@@ -60,6 +60,9 @@ type Prepared struct {
 	gaps    bool
 	step    float64
 	leftOut *artefacts.Findings
+	// span is the range of the valid samples, and plain the page before any mask, rotation or noise.
+	span  float64
+	plain *Prepared
 }
 
 // Prepare makes src ready, which takes reading it once.
@@ -69,7 +72,7 @@ func (p *Pool) Prepare(ctx context.Context, src, mask raster.Source, d Disturban
 	if err := cmp.Or(err, d.Validate(), checkMask(mask, info), p.scheduler().Check()); err != nil {
 		return nil, err
 	}
-	page := &Prepared{picture: raster.WithInfo(src, info), mask: mask, info: info, gain: 1, largestValid: math.MaxFloat32}
+	page := &Prepared{picture: raster.WithInfo(src, info), info: info, gain: 1, largestValid: math.MaxFloat32}
 	var resident *raster.Plane
 	if _, inMemory := src.(*raster.Plane); !inMemory && p.Footprint(info, d) > 0 {
 		resident = raster.NewPlane(info.Width, info.Height)
@@ -85,14 +88,27 @@ func (p *Pool) Prepare(ctx context.Context, src, mask raster.Source, d Disturban
 	if !info.Narrow && span > 0 {
 		page.gain = gainFor(span)
 	}
-	if d.rotates() {
+	page.span, page.plain = span, page
+	return page.With(mask, d)
+}
+
+// With returns the same page with another mask, rotation and noise, without reading it again. It keeps the AsIs that it was prepared with.
+func (p *Prepared) With(mask raster.Source, d Disturbance) (*Prepared, error) {
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(d.Validate(), checkMask(mask, p.info)); err != nil {
+		return nil, err
+	}
+	page := new(*p.plain)
+	if page.mask = mask; d.rotates() {
 		page.picture, page.largestValid, page.gaps = filters.Rotate(page.picture, d.Rotate), float32(math.Inf(1)), true
 		if mask != nil {
-			page.mask = filters.RotateLabels(raster.WithPixelAspect(mask, info.PixelAspect), d.Rotate)
+			page.mask = filters.RotateLabels(raster.WithPixelAspect(mask, p.info.PixelAspect), d.Rotate)
 		}
 	}
 	if d.Noise > 0 {
-		page.picture = filters.AddNoise(page.picture, d.Noise*span, d.Seed)
+		page.picture = filters.AddNoise(page.picture, d.Noise*p.span, d.Seed)
 	}
 	return page, nil
 }

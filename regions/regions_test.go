@@ -1,6 +1,7 @@
 package regions
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"image"
@@ -80,6 +81,16 @@ func checkManifest(t *testing.T, dir string, leastMasks int) {
 				}
 			} else if sum, weighted := sums(t, labels, i+1); sum != want.Sum || weighted != want.Weighted {
 				t.Errorf("%s: region %d has the sums %d and %d, want %d and %d", name, i+1, sum, weighted, want.Sum, want.Weighted)
+			}
+			var written bytes.Buffer
+			check(t, WriteGeoJSON(&written, all[i:i+1]))
+			again, err := Parse("", written.Bytes())
+			check(t, err)
+			alone, err := Fill(again, image.Pt(want.Shape[1], want.Shape[0]))
+			check(t, err)
+			_, before := sums(t, labels, i+1)
+			if _, after := sums(t, alone, 1); after != before || again[0].Name != r.Name || again[0].Class != r.Class || again[0].Slice != r.Slice {
+				t.Errorf("%s: region %d changes when it is written as GeoJSON", name, i+1)
 			}
 			masks++
 		}

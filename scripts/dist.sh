@@ -27,6 +27,7 @@ licences() { # OS ARCH FOLDER
 			find "$dir" -maxdepth 2 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cp -n {} "$3/licences/$module/" \;
 		done
 	cp "$(go env GOROOT)/LICENSE" "$3/licences/go"
+	cp cmd/orientpipe/internal/view/assets/openlayers/LICENSES.txt "$3/licences/viewer"
 }
 
 build "$(go env GOHOSTOS)" "$(go env GOHOSTARCH)" "$work/host"

@@ -119,7 +119,9 @@ func (in *batchInstance) plan(running *cobra.Command, args []string, flags []spe
 		return nil, batch.Usagef("%w", err)
 	}
 	opts.Args, opts.Version, opts.Log = args, version(), running.ErrOrStderr()
-	opts.CommandLine = append([]string{"orientpipe"}, os.Args[1:]...)
+	if opts.CommandLine == nil {
+		opts.CommandLine = append([]string{"orientpipe"}, os.Args[1:]...)
+	}
 	opts.Repeat = in.repeat(args, flags)
 	return batch.NewPlan(running.Context(), in.Command, job, opts)
 }

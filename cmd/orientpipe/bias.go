@@ -7,6 +7,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/bias"
+	"github.com/orientpipe/orientpipe/internal/fault"
 )
 
 func init() { registerBatch(bias.Command, newBias) }
@@ -42,6 +43,6 @@ Writes bias.csv (each photo), pooled.csv (the set) and report.html.
 		}
 		s.Estimator = r
 		job, err := bias.NewJob(s)
-		return job, flagError(err)
+		return job, fault.WithFlag(err)
 	}
 }

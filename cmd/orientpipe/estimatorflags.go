@@ -9,7 +9,6 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
 	"github.com/orientpipe/orientpipe/decoders"
-	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/pipeline"
 )
 
@@ -60,14 +59,6 @@ func addDisturbanceFlags(flags *pflag.FlagSet, d *pipeline.Disturbance) {
 	flags.Float64Var(&d.Rotate, "rotate", 0, "first turn each image counter-clockwise by `DEGREES`")
 	flags.Float64Var(&d.Noise, "noise", 0, "then add Gaussian noise with this `SD`, as a fraction of the intensity range")
 	flags.Uint64Var(&d.Seed, "seed", 0, "the `NUMBER` that fixes the noise")
-}
-
-// flagError names the flag behind a setting that the library refused.
-func flagError(err error) error {
-	if _, ok := errors.AsType[*fault.SettingError](err); ok {
-		return fmt.Errorf("--%w", err)
-	}
-	return err
 }
 
 func decoderHelp() string {

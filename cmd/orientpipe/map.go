@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/maps"
+	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/visualize"
 )
@@ -38,15 +40,33 @@ the structure. The defaults below are those of the default preset.
   orientpipe map collagen -o out --relative-to tumours --save relative
   orientpipe map scan.czi -o out --select c=actin --project max --sigma 1.5um`,
 	}
+	settings := addMapFlags(cmd)
+	return cmd, func() (batch.Job, error) {
+		s, err := settings()
+		if err != nil {
+			return batch.Job{}, err
+		}
+		job, err := maps.NewJob(s)
+		return job, fault.WithFlag(err)
+	}
+}
+
+// addMapFlags returns the function that gives the settings, once the flags are parsed.
+func addMapFlags(cmd *cobra.Command) func() (maps.Settings, error) {
+	return addMapFlagsTo(cmd.Flags(), func(name string, choices []string) {
+		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	})
+}
+
+func addMapFlagsTo(flags *pflag.FlagSet, complete func(name string, choices []string)) func() (maps.Settings, error) {
 	var s maps.Settings
-	flags := cmd.Flags()
 	flags.StringSliceVar(&s.Save, "save", []string{"hue"}, "`LIST` of the outputs above, or none")
 	estimator := addEstimatorFlags(flags)
 	flags.IntVar(&estimator.given.Channels, "channels", estimator.given.Channels, "`N` orientation channels, from 3 to 31")
 	flags.StringVar(&estimator.given.Decoder, "decoder", estimator.given.Decoder, "one of the decoders above, by `NAME`")
 	choice := func(setting *string, name, usage string, names ...string) {
 		flags.StringVar(setting, name, names[0], usage+": "+strings.Join(names, ", "))
-		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+		complete(name, names)
 	}
 	choice(&s.Vote, "vote", "the `RULE` for how much a pixel counts in the statistics", measure.VoteNames()...)
 	flags.StringVar(&s.Mask, "mask", "", "measure the regions at `PATH`: a label image, an ImageJ .roi or RoiSet.zip, a QuPath .geojson, or a folder of namesakes")
@@ -67,15 +87,12 @@ the structure. The defaults below are those of the default preset.
 	choice(&s.Format, "format", "the `FORMAT` of number planes", "tiff", "npy")
 	choice(&s.Colormap, "colormap", "the `WHEEL` of colours", visualize.ColormapNames()...)
 	flags.Var(&s.Cell, "cell", "spacing of the vectors, as a `LENGTH` (default: 16 pixels, or more on large images)")
-	return cmd, func() (job batch.Job, err error) {
+	return func() (_ maps.Settings, err error) {
 		if flags.Changed("channel") {
-			return job, fmt.Errorf("there is no --channel, and %s", maps.ChannelAdvice(*channel))
+			return s, fmt.Errorf("there is no --channel, and %s", maps.ChannelAdvice(*channel))
 		}
-		if s.Estimator, err = estimator.settings(); err != nil {
-			return job, err
-		}
-		job, err = maps.NewJob(s)
-		return job, flagError(err)
+		s.Estimator, err = estimator.settings()
+		return s, err
 	}
 }
 

@@ -52,7 +52,7 @@ func loadPlanes(t *testing.T, path string) (planes []*raster.Plane) {
 	return planes
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

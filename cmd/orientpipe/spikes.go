@@ -10,6 +10,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/spikes"
+	"github.com/orientpipe/orientpipe/internal/fault"
 )
 
 func init() { registerBatch(spikes.Command, newSpikes) }
@@ -89,6 +90,6 @@ Templates, with time in samples:
 			return job, err
 		}
 		job, err = spikes.NewJob(s)
-		return job, flagError(err)
+		return job, fault.WithFlag(err)
 	}
 }

@@ -52,3 +52,11 @@ func CheckRange[T int | float64](setting string, value, low, high T) error {
 	}
 	return &SettingError{setting, fmt.Errorf("%v is not between %v and %v", value, low, high)}
 }
+
+// WithFlag names the flag behind a setting that the library refused.
+func WithFlag(err error) error {
+	if _, ok := errors.AsType[*SettingError](err); ok {
+		return fmt.Errorf("--%w", err)
+	}
+	return err
+}

@@ -90,6 +90,8 @@ type Options struct {
 	Repeat string
 	// Log gets the messages and, if it is a terminal, the progress bar.
 	Log io.Writer
+	// Watch, if set, is given a function that says what fraction of the inputs' bytes is done.
+	Watch func(fraction func() float64)
 }
 
 // UsageError is a mistake in the command line, as opposed to a failure of the work.

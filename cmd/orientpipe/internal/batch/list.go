@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -109,6 +110,18 @@ func listInputs(ctx context.Context, job Job, args []string, out string, own his
 		return nil, fmt.Errorf("no %s in %s", job.Noun, args[0])
 	}
 	return nil, fmt.Errorf("no %s in %s or the other arguments", job.Noun, args[0])
+}
+
+// List returns the inputs that a run into the folder out would have. It writes nothing.
+func List(ctx context.Context, job Job, args []string, out string, log io.Writer) (inputs []Input, err error) {
+	if out, err = absolute(out); err != nil {
+		return nil, err
+	}
+	l, err := listInputs(ctx, job, args, out, owners{}.history(resolved(out)), &console{w: log})
+	for i := 0; err == nil && i < len(l.Inputs); i++ {
+		inputs = append(inputs, l.input(i))
+	}
+	return inputs, err
 }
 
 // readArguments drops our own outputs, which a shell pattern picks up the second time that

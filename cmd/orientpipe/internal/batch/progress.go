@@ -82,3 +82,7 @@ func (p *progress) draw(c *console, bar *progressbar.ProgressBar, inputs int) {
 	_ = bar.Set64(p.done.Load())
 	bar.Describe(fmt.Sprintf("%d/%d", p.inputs.Load(), inputs))
 }
+
+func (p *progress) fraction() float64 {
+	return float64(p.done.Load()) / float64(max(1, p.total.Load()))
+}

@@ -148,7 +148,9 @@ func (r *run) processAll(ctx context.Context, share []int) error {
 	for _, i := range share {
 		total += r.list.Inputs[i].weight()
 	}
-	r.progress = startProgress(r.log, len(share), total)
+	if r.progress = startProgress(r.log, len(share), total); r.opts.Watch != nil {
+		r.opts.Watch(r.progress.fraction)
+	}
 	defer r.progress.stop()
 
 	loaders := min(r.pool.Workers()+1, len(share))

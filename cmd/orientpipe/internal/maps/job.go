@@ -59,23 +59,36 @@ type job struct {
 }
 
 // NewJob checks the settings, and returns the work for a batch.
-func NewJob(s Settings) (_ batch.Job, err error) {
+func NewJob(s Settings) (batch.Job, error) {
+	j, err := newJob(s)
+	if err != nil {
+		return batch.Job{}, err
+	}
+	return j.batch(), nil
+}
+
+func newJob(s Settings) (_ *job, err error) {
 	if s.Groups != "" {
 		if s.GroupRows, err = study.ReadTable(s.Groups); err != nil {
-			return batch.Job{}, fmt.Errorf("--groups %s: %w", s.Groups, err)
+			return nil, fmt.Errorf("--groups %s: %w", s.Groups, err)
 		}
 	}
 	p, err := s.parse()
 	if err != nil {
-		return batch.Job{}, err
+		return nil, err
 	}
 	j := &job{plan: p}
 	if j.masks, err = newMasks(s.Mask); err != nil {
-		return batch.Job{}, fault.InSetting("mask", err)
+		return nil, fault.InSetting("mask", err)
 	}
 	if j.references, err = newReferences(s.RelativeTo); err != nil {
-		return batch.Job{}, fault.InSetting("relative-to", err)
+		return nil, fault.InSetting("relative-to", err)
 	}
+	return j, nil
+}
+
+func (j *job) batch() batch.Job {
+	p, s := &j.plan, j.Settings
 	work := batch.Job{Settings: p.Settings, ReadsPart: p.pages != nil || s.Select != "" || s.Crop != "", Process: j.process}
 	results := p.Settings
 	results.Save, results.Format, results.Groups, results.GroupRows, results.Histogram = nil, "", "", nil, ""
@@ -86,7 +99,7 @@ func NewJob(s Settings) (_ batch.Job, err error) {
 	}
 	work.ResultSettings, work.Wants = results, p.choose(func(string) bool { return false }).endings
 	work.Depends = func(in batch.Input) []string { return append(j.masks.files(in), j.references.files(in)...) }
-	return pages.OnImages(work), nil
+	return pages.OnImages(work)
 }
 
 // input is one file that is being processed.
@@ -114,11 +127,7 @@ func (j *job) process(ctx context.Context, task *batch.Task) (any, error) {
 	if in.chosen, err = j.views(file); err != nil {
 		return nil, err
 	}
-	defer func() {
-		for _, m := range in.openMasks() {
-			_ = m.Close()
-		}
-	}()
+	defer in.closeMasks()
 	if in.mask, err = j.masks.open(task.Input, file, in.chosen); err != nil {
 		return nil, err
 	}
@@ -133,6 +142,12 @@ func (j *job) process(ctx context.Context, task *batch.Task) (any, error) {
 		return r, err
 	}
 	return r, in.writeWholePageTables(r.Pages)
+}
+
+func (in *input) closeMasks() {
+	for _, m := range in.openMasks() {
+		_ = m.Close() // it was only read
+	}
 }
 
 func (in *input) openMasks() []mask {

@@ -30,6 +30,9 @@ type references struct {
 
 var pointPattern = regexp.MustCompile(`^\s*(-?[0-9.]+)\s*,\s*(-?[0-9.]+)\s*$`)
 
+// IsCentre reports whether a value of --relative-to is X,Y, and not a path.
+func IsCentre(text string) bool { return pointPattern.MatchString(text) }
+
 func newReferences(text string) (r references, err error) {
 	if cells := pointPattern.FindStringSubmatch(text); cells != nil {
 		return r, r.addCentre(cells[1], cells[2])

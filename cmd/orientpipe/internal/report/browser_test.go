@@ -1,116 +1,60 @@
 package report_test
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"image"
 	"math"
 	"net/url"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/browsertest"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
 	"github.com/orientpipe/orientpipe/visualize"
 )
 
 // tab is a report open in headless Chromium.
-type tab struct {
-	t   *testing.T
-	ctx context.Context
-}
+type tab struct{ browsertest.Tab }
 
-func findBrowser(t *testing.T) string {
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("CI") != "" {
-		t.Fatal("CI must install Chromium")
-	}
-	t.Skip("Chromium is not on the PATH")
-	return ""
-}
-
-// open loads the folder's report, and fails the test if the page ever writes to the console.
 func open(t *testing.T, folder prefix) tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(findBrowser(t)), chromedp.WindowSize(1400, 1000), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	// The test's own context ends before its clean-up, which still needs the browser.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-
-	b, messages := tab{t, ctx}, chromedp.Console(ctx)
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(string(folder)), "/") + "report.html"}
-	b.do(chromedp.Navigate(address.String()))
-	t.Cleanup(func() {
-		const last = "the test is over"
-		evaluate[bool](b, fmt.Sprintf("console.log(%q), true", last))
-		for message, err := range messages {
-			if err == nil && message.Text == last {
-				return
-			}
-			t.Errorf("the console says %v, %v", message, err)
-		}
-	})
-	return b
-}
-
-func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	if err := chromedp.Do(b.ctx, steps...); err != nil {
-		b.t.Fatal(err)
-	}
+	return tab{browsertest.Open(t, address.String())}
 }
 
 func evaluate[T any](b tab, expression string) T {
-	b.t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
-	if err != nil {
-		b.t.Fatalf("%s: %v", expression, err)
-	}
-	return value
+	b.T.Helper()
+	return browsertest.Evaluate[T](b.Tab, expression)
 }
 
 // visible returns the text of the elements that match and are laid out.
 func (b tab) visible(selector string) []string {
-	b.t.Helper()
+	b.T.Helper()
 	return evaluate[[]string](b, fmt.Sprintf("[...document.querySelectorAll(%q)].filter(e => e.offsetParent).map(e => e.firstChild?.textContent ?? '')", selector))
 }
 
 // wantNames checks the order of the table and of the pictures.
 func (b tab) wantNames(want ...string) {
-	b.t.Helper()
+	b.T.Helper()
 	for _, selector := range []string{"tr[data-card] td:first-child", ".card h3"} {
 		if got := b.visible(selector); !slices.Equal(got, want) {
-			b.t.Errorf("%s: got %q, want %q", selector, got, want)
+			b.T.Errorf("%s: got %q, want %q", selector, got, want)
 		}
 	}
 }
 
 func (b tab) sortBy(heading string) {
-	b.t.Helper()
-	b.do(chromedp.Click(fmt.Sprintf(`//section[h2="Images"]//th/button[.=%q]`, heading)))
+	b.T.Helper()
+	b.Do(chromedp.Click(fmt.Sprintf(`//section[h2="Images"]//th/button[.=%q]`, heading)))
 }
 
 // onTheMap returns a place on the first map, at fractions of its box.
 func (b tab) onTheMap(across, down float64) (x, y float64) {
-	b.t.Helper()
+	b.T.Helper()
 	box := evaluate[[4]float64](b, `(async () => {
 		const map = document.querySelector("img[data-angles]");
 		map.scrollIntoView({block: "center"});
@@ -123,25 +67,10 @@ func (b tab) onTheMap(across, down float64) (x, y float64) {
 }
 
 func (b tab) wantReadout(across, down float64, want string) {
-	b.t.Helper()
+	b.T.Helper()
 	x, y := b.onTheMap(across, down)
-	b.do(chromedp.MouseEvent(chromedp.MouseMoved, x, y))
-	b.wantSoon(fmt.Sprintf("readout.hidden === %t && readout.textContent.startsWith(%q)", want == "", want))
-}
-
-func (b tab) wantSoon(condition string) {
-	b.t.Helper()
-	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](condition)); err != nil {
-		b.t.Errorf("it is not so that %s: %v", condition, err)
-	}
-}
-
-// command sends one of the DevTools protocol, with its parameters in JSON.
-func (b tab) command(method, parameters string) {
-	b.t.Helper()
-	if err := chromedp.FromContext(b.ctx).Target.Call(b.ctx, method, json.RawMessage(parameters), nil); err != nil {
-		b.t.Fatal(err)
-	}
+	b.Do(chromedp.MouseEvent(chromedp.MouseMoved, x, y))
+	b.WantSoon(fmt.Sprintf("readout.hidden === %t && readout.textContent.startsWith(%q)", want == "", want))
 }
 
 func TestInABrowser(t *testing.T) {
@@ -195,30 +124,30 @@ func TestInABrowser(t *testing.T) {
 	b.sortBy("File")
 	b.wantNames(hostile, "y/9.tif", "y/10.tif", "y/blank.tif")
 
-	b.wantSoon(`document.querySelector(".finding").textContent.includes("between y and <b>")`)
-	b.wantSoon(`document.querySelector(".card img").alt === "overlay" && !document.querySelector("[title]")`)
-	b.wantSoon(`["Order", "Coherence", "Brightness", "Votes"].every(term => [...document.querySelectorAll(".terms dt")].some(e => e.textContent === term + ":"))`)
-	b.wantSoon(`[...document.querySelectorAll("thead")].every(head => new Set([...head.rows[0].cells].map(e => e.textContent)).size === head.rows[0].cells.length)`)
-	b.wantSoon(`document.querySelector("aside img").getBoundingClientRect().left >= document.querySelector(".cards").getBoundingClientRect().right`)
+	b.WantSoon(`document.querySelector(".finding").textContent.includes("between y and <b>")`)
+	b.WantSoon(`document.querySelector(".card img").alt === "overlay" && !document.querySelector("[title]")`)
+	b.WantSoon(`["Order", "Coherence", "Brightness", "Votes"].every(term => [...document.querySelectorAll(".terms dt")].some(e => e.textContent === term + ":"))`)
+	b.WantSoon(`[...document.querySelectorAll("thead")].every(head => new Set([...head.rows[0].cells].map(e => e.textContent)).size === head.rows[0].cells.length)`)
+	b.WantSoon(`document.querySelector("aside img").getBoundingClientRect().left >= document.querySelector(".cards").getBoundingClientRect().right`)
 	for _, width := range []int{1024, 390} {
-		b.command("Emulation.setDeviceMetricsOverride", fmt.Sprintf(`{"width":%d,"height":800,"deviceScaleFactor":1,"mobile":%t}`, width, width < 500))
-		b.wantSoon(fmt.Sprintf(`document.documentElement.scrollWidth <= %d && document.querySelector("td small").getBoundingClientRect().right < %[1]d`, width))
-		b.wantSoon(`[...document.querySelectorAll("nav a")].every(link => {
+		b.Command("Emulation.setDeviceMetricsOverride", fmt.Sprintf(`{"width":%d,"height":800,"deviceScaleFactor":1,"mobile":%t}`, width, width < 500))
+		b.WantSoon(fmt.Sprintf(`document.documentElement.scrollWidth <= %d && document.querySelector("td small").getBoundingClientRect().right < %[1]d`, width))
+		b.WantSoon(`[...document.querySelectorAll("nav a")].every(link => {
 			link.click();
 			return document.querySelector(link.hash + " h2").getBoundingClientRect().top >= document.querySelector("nav").getBoundingClientRect().bottom;
 		})`)
 	}
-	b.command("Emulation.setTouchEmulationEnabled", `{"enabled":true}`)
+	b.Command("Emulation.setTouchEmulationEnabled", `{"enabled":true}`)
 	x, y := b.onTheMap(0.25, 0.5)
-	b.command("Input.dispatchTouchEvent", fmt.Sprintf(`{"type":"touchStart","touchPoints":[{"x":%v,"y":%v}]}`, x, y))
-	b.command("Input.dispatchTouchEvent", `{"type":"touchEnd","touchPoints":[]}`)
+	b.Command("Input.dispatchTouchEvent", fmt.Sprintf(`{"type":"touchStart","touchPoints":[{"x":%v,"y":%v}]}`, x, y))
+	b.Command("Input.dispatchTouchEvent", `{"type":"touchEnd","touchPoints":[]}`)
 	if !evaluate[bool](b, `new Promise(done => setTimeout(done, 500)).then(() => !readout.hidden && readout.textContent.startsWith("-33.3°"))`) {
 		t.Error("a tap does not read the angle")
 	}
 }
 
 func TestFiveThousandImagesInABrowser(t *testing.T) {
-	findBrowser(t)
+	browsertest.Find(t)
 	folder := newFolder(t)
 	var m report.Map
 	var names []string
@@ -234,27 +163,27 @@ func TestFiveThousandImagesInABrowser(t *testing.T) {
 	b := open(t, folder)
 
 	b.wantNames(names[:40]...)
-	b.do(chromedp.Click(chromedp.CSS(".pager .next")))
+	b.Do(chromedp.Click(chromedp.CSS(".pager .next")))
 	b.wantNames(names[40:80]...)
 	b.sortBy("File")
 	b.sortBy("File")
 	slices.Reverse(names)
 	b.wantNames(names[:40]...)
-	b.do(chromedp.SendKeys(chromedp.CSS(".pager input"), "E 49"))
-	b.do(chromedp.Click(chromedp.CSS(".pager .next")))
+	b.Do(chromedp.SendKeys(chromedp.CSS(".pager input"), "E 49"))
+	b.Do(chromedp.Click(chromedp.CSS(".pager .next")))
 	b.wantNames(names[40:80]...)
 
 	// A reload shows what Back does in a browser that has not kept the page.
-	b.do(chromedp.Navigate(evaluate[string](b, `document.querySelector(".card a").href`)))
+	b.Do(chromedp.Navigate(evaluate[string](b, `document.querySelector(".card a").href`)))
 	evaluate[bool](b, "setTimeout(() => history.back()), true")
-	b.do(chromedp.WaitVisible(chromedp.CSS(".pager input")))
+	b.Do(chromedp.WaitVisible(chromedp.CSS(".pager input")))
 	for range 2 {
-		b.wantSoon(`document.querySelector(".pager input").value === "E 49" && document.querySelector(".pager span").textContent === "41–80 of 111"`)
+		b.WantSoon(`document.querySelector(".pager input").value === "E 49" && document.querySelector(".pager span").textContent === "41–80 of 111"`)
 		b.wantNames(names[40:80]...)
-		b.do(chromedp.Reload())
+		b.Do(chromedp.Reload())
 	}
 
-	b.command("Emulation.setEmulatedMedia", `{"media":"print"}`)
+	b.Command("Emulation.setEmulatedMedia", `{"media":"print"}`)
 	evaluate[bool](b, `dispatchEvent(new Event("beforeprint"))`)
 	if rows, note := b.visible("tbody tr"), b.visible(".printed"); len(rows) != 111 || !strings.Contains(note[0], "111 of 5000") || !strings.Contains(note[0], "41–80 of 111") {
 		t.Errorf("on paper there are %d rows, under %q", len(rows), note)
@@ -272,8 +201,8 @@ func TestAnyReportsTableInABrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 	b := open(t, folder)
-	b.wantSoon(`new Set([...document.querySelectorAll("tbody td:last-child")].map(e => getComputedStyle(e).color)).size === 2`)
-	b.do(chromedp.SendKeys(chromedp.CSS(".pager input"), "ve:107"))
+	b.WantSoon(`new Set([...document.querySelectorAll("tbody td:last-child")].map(e => getComputedStyle(e).color)).size === 2`)
+	b.Do(chromedp.SendKeys(chromedp.CSS(".pager input"), "ve:107"))
 	if got := b.visible("td:first-child"); !slices.Equal(got, []string{"7"}) {
 		t.Errorf("the filter leaves the ranks %q", got)
 	}

@@ -1,0 +1,21 @@
+// What the page uses of OpenLayers. `make viewer-library` bundles it as ol.js.
+export { default as Collection } from "ol/Collection.js";
+export { default as Feature } from "ol/Feature.js";
+export { default as ImageTile } from "ol/ImageTile.js";
+export { default as Map } from "ol/Map.js";
+export { default as View } from "ol/View.js";
+export { default as LineString } from "ol/geom/LineString.js";
+export { default as Point } from "ol/geom/Point.js";
+export { default as Polygon } from "ol/geom/Polygon.js";
+export { default as Draw, createBox } from "ol/interaction/Draw.js";
+export { default as Modify } from "ol/interaction/Modify.js";
+export { default as Translate } from "ol/interaction/Translate.js";
+export { defaults as usualInteractions } from "ol/interaction/defaults.js";
+export { default as TileLayer } from "ol/layer/Tile.js";
+export { default as VectorLayer } from "ol/layer/Vector.js";
+export { default as Projection } from "ol/proj/Projection.js";
+export { getRenderPixel } from "ol/render.js";
+export { default as TileImage } from "ol/source/TileImage.js";
+export { default as VectorSource } from "ol/source/Vector.js";
+export { Circle, Fill, Stroke, Style, Text } from "ol/style.js";
+export { default as TileGrid } from "ol/tilegrid/TileGrid.js";
