@@ -50,21 +50,23 @@ func (s *Server) handler(answer func(*request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, hr *http.Request) {
 		const mostBody = 256 << 20
 		hr.Body = http.MaxBytesReader(w, hr.Body, mostBody)
-		r := &request{Request: hr, w: w, query: hr.URL.Query()}
-		err := func() (err error) {
-			defer fault.Recover(&err)
-			if err := s.settle(r); err != nil {
-				return err
-			}
-			return answer(r)
-		}()
-		for _, release := range r.release {
-			release()
-		}
-		if err != nil {
+		if err := s.answer(&request{Request: hr, w: w, query: hr.URL.Query()}, answer); err != nil {
 			http.Error(w, fault.WithFlag(err).Error(), http.StatusUnprocessableEntity)
 		}
 	}
+}
+
+func (s *Server) answer(r *request, answer func(*request) error) (err error) {
+	defer func() {
+		for _, release := range r.release {
+			release()
+		}
+	}()
+	defer fault.Recover(&err)
+	if err := s.settle(r); err != nil {
+		return err
+	}
+	return answer(r)
 }
 
 func (s *Server) settle(r *request) error {

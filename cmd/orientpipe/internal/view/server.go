@@ -91,7 +91,19 @@ func New(ctx context.Context, c Config) (*Server, error) {
 	} {
 		s.routes.HandleFunc(pattern, s.handler(answer))
 	}
+	go s.readAhead()
 	return s, nil
+}
+
+// readAhead reduces the first image while the browser is still starting. The page will be told of any error when it asks.
+func (s *Server) readAhead() {
+	_ = s.answer(&request{}, func(r *request) error {
+		v, err := s.show(r)
+		if err == nil {
+			_, err = v.source(s.ctx, levels(v.Width, v.Height)-1)
+		}
+		return err
+	})
 }
 
 // Path returns that of the page. It holds the token, so every address relative to it does too.
