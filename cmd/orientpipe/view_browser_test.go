@@ -168,6 +168,19 @@ func TestTheViewerInABrowser(t *testing.T) {
 	}
 }
 
+func TestTheViewerShowsWhatIsLeftOutAndWhatIsDamaged(t *testing.T) {
+	dir := withFiles(t, "misread/fei_databar.tif")
+	whole := readFile(t, "../../samples/fibres.png")
+	clear(whole[len(whole)/2:][:100]) // its headers stay sound, so only its tiles fail
+	saveText(t, dir, "in/torn.png", string(whole))
+	p := openViewer(t, startViewer(t, dir, "in").address)
+	p.wantText("#note", "left out: a data bar")
+	p.Do(chromedp.Click(chromedp.CSS("#settings summary")), chromedp.Click(chromedp.CSS("[name=as-is]")))
+	p.WantSoon(`document.querySelector("#note").hidden`)
+	p.press("]")
+	p.wantText("#note", "damaged")
+}
+
 func absolute(t testing.TB, path string) string {
 	path, err := filepath.Abs(path)
 	must(t, err)

@@ -53,7 +53,7 @@ type Server struct {
 	inputs []batch.Input
 	pool   *schedule.Pool
 	files  *lru.Cache[fileKey, *openFile]
-	tiles  *lru.Cache[string, tile]
+	tiles  *lru.Cache[string, []byte]
 	queue  *queue
 	run    runner
 	// opening and drafting guard the list of open files, and the drafts.
@@ -79,12 +79,12 @@ func New(ctx context.Context, c Config) (*Server, error) {
 	s.queue = &queue{free: s.pool.Workers()}
 	// These fail only for a size below 1.
 	s.files, _ = lru.NewWithEvict(mostFiles, func(_ fileKey, f *openFile) { go f.close() })
-	s.tiles, _ = lru.New[string, tile](mostTiles)
+	s.tiles, _ = lru.New[string, []byte](mostTiles)
 	page, _ := fs.Sub(assets, "assets")
 	s.routes.Handle("GET /", http.FileServerFS(page))
 	for pattern, answer := range map[string]func(*request) error{
 		"GET /session": s.session, "GET /image": s.image,
-		"GET /tile": s.tile, "GET /point": s.point, "GET /profile": s.profile, "GET /statistics": s.statistics,
+		"GET /tile": s.tile, "GET /left-out": s.describeLeftOut, "GET /point": s.point, "GET /profile": s.profile, "GET /statistics": s.statistics,
 		"GET /regions": s.getRegions, "PUT /regions": s.putRegions, "DELETE /regions": s.discardRegions,
 		"POST /import": s.importRegions, "GET /regions.geojson": s.exportRegions, "POST /save": s.save,
 		"GET /command": s.command, "POST /run": s.startRun, "GET /run": s.runState, "DELETE /run": s.stopRun, "GET /results/": s.results,

@@ -21,12 +21,7 @@ import (
 
 const tileSide = 384
 
-// tile is a PNG, which is smaller than tileSide at the page's right and bottom. leftOut is about the whole level.
-type tile struct {
-	png     []byte
-	leftOut string
-}
-
+// tile gives a PNG, which is smaller than tileSide at the right and the bottom of the page.
 func (s *Server) tile(r *request) error {
 	v, err := s.show(r)
 	if err != nil {
@@ -42,12 +37,11 @@ func (s *Server) tile(r *request) error {
 			s.tiles.Add(key, t)
 		}
 	}
-	r.w.Header().Set("Left-Out", t.leftOut)
-	r.send("image/png", t.png)
+	r.send("image/png", t)
 	return nil
 }
 
-func (s *Server) renderTile(r *request, v shown, layer string) (t tile, err error) {
+func (s *Server) renderTile(r *request, v shown, layer string) (t []byte, err error) {
 	level, err := r.index("level", levels(v.Width, v.Height))
 	x, errX := r.index("x", v.Width>>level/tileSide+1)
 	y, errY := r.index("y", v.Height>>level/tileSide+1)
@@ -80,7 +74,7 @@ func (s *Server) renderTile(r *request, v shown, layer string) (t tile, err erro
 	default:
 		err = s.renderOutput(r.Context(), c, area, layer, &encoded)
 	}
-	return tile{encoded.Bytes(), c.Setup.LeftOut}, err
+	return encoded.Bytes(), err
 }
 
 // renderOutput writes one of map's pictures, or the coherence in grey.
@@ -131,4 +125,18 @@ func (c scene) leftOut(area image.Rectangle) image.Image {
 		}
 	}
 	return picture
+}
+
+// describeLeftOut says in words what the left-out layer shows at a level.
+func (s *Server) describeLeftOut(r *request) error {
+	v, err := s.show(r)
+	level, errLevel := r.index("level", levels(v.Width, v.Height))
+	if err = cmp.Or(err, errLevel); err != nil {
+		return err
+	}
+	c, err := s.scene(r, v, level, false)
+	if err != nil {
+		return err
+	}
+	return r.reply(c.Setup.LeftOut)
 }

@@ -3,14 +3,19 @@ import { find } from "./dom.js";
 /** @typedef {Record<string, string | number>} Query */
 
 /**
+ * @param {string} path
+ * @param {Query} query
+ */
+export const address = (path, query) => `${path}?${new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]))}`;
+
+/**
  * Asks the server. It throws what the server says is wrong.
  * @param {string} path
  * @param {Query} query
  * @param {RequestInit} options
  */
 export async function ask(path, query = {}, options = {}) {
-  const search = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]));
-  const response = await fetch(`${path}?${search}`, options).catch((error) => {
+  const response = await fetch(address(path, query), options).catch((error) => {
     if (options.signal?.aborted) throw error;
     return null;
   });

@@ -1,7 +1,7 @@
 // The map, and the tiles on it.
 import { element, find, onClick, say } from "./dom.js";
 import { extent } from "./frame.js";
-import { ask, reason } from "./server.js";
+import { address, ask, askFor, reason } from "./server.js";
 import { on, parameters, state } from "./state.js";
 import * as ol from "./openlayers/ol.js";
 
@@ -57,17 +57,46 @@ let [leftOutWords, tileFailure] = ["", ""];
  */
 async function load(tile, query, side, signal) {
   const failedState = 3;
+  const picture = Object.assign(new Image(), { src: address("tile", query) });
+  const cancel = () => (picture.src = "");
+  signal.addEventListener("abort", cancel);
   try {
-    const response = await ask("tile", query, { signal });
-    // One at the page's edge is smaller, and would be stretched unless it were padded.
-    const picture = await createImageBitmap(await response.blob(), 0, 0, side, side, { colorSpaceConversion: "none" });
-    tile.setImage(/** @type {HTMLCanvasElement} */ (/** @type {unknown} */ (picture)));
-    if (!signal.aborted && !leftOutWords && (leftOutWords = response.headers.get("Left-Out") ?? "")) refresh();
-  } catch (error) {
+    await picture.decode();
+    tile.setImage(padded(picture, side));
+    if (query.layer !== "left-out" && !signal.aborted) void findLeftOut({ ...parameters(), level: query.level });
+  } catch {
     tile.setState(failedState);
-    if (!signal.aborted) tileFailure = reason(error);
+    // A picture does not say why it failed.
+    await ask("tile", query, { signal }).catch((error) => signal.aborted || (tileFailure = reason(error)));
     showNotes();
+  } finally {
+    signal.removeEventListener("abort", cancel);
   }
+}
+
+/**
+ * A tile at the page's edge is smaller than the others, and would be stretched.
+ * @param {HTMLImageElement} picture
+ * @param {number} side
+ */
+function padded(picture, side) {
+  if (picture.width === side && picture.height === side) return picture;
+  const canvas = Object.assign(document.createElement("canvas"), { width: side, height: side });
+  canvas.getContext("2d")?.drawImage(picture, 0, 0);
+  return canvas;
+}
+
+let examined = "";
+
+/** @param {import("./server.js").Query} query */
+async function findLeftOut(query) {
+  const key = String(["image", "plane", "level", "--as-is", "--plane"].map((name) => query[name]));
+  if (examined === key) return;
+  examined = key;
+  const words = await askFor("left-out", query).catch(() => "");
+  if (examined !== key || words === leftOutWords) return;
+  leftOutWords = words;
+  refresh();
 }
 
 function showNotes() {
@@ -126,7 +155,7 @@ export function isPreview() {
 
 let [framed, shownImage] = ["", -1];
 on(["plane"], () => {
-  [leftOutWords, tileFailure] = ["", ""];
+  [leftOutWords, tileFailure, examined] = ["", "", ""];
   // Pictures of one size keep the view. Planes of one file also keep each other's tiles until their own have come.
   const reframed = !state.shown || framed !== String([extent(), state.shown.aspect]);
   if (reframed || shownImage !== state.image) for (const tiles of [...sides, leftOut]) tiles.clear();
@@ -141,7 +170,6 @@ on(["plane"], () => {
 });
 on(["settings"], () => {
   tileFailure = "";
-  if (state.sides[state.side]["as-is"] === "true") leftOutWords = "";
   refresh();
 });
 on(["kept"], () => {
