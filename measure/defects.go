@@ -50,6 +50,7 @@ const (
 	neighbourDefects       = 6
 	defectMargin           = wideRadius + neighbourDefects + 1
 	leastFit, leastClarity = 0.8, 0.3
+	leastFilled            = 0.5
 )
 
 type defectSearch struct {
@@ -129,7 +130,7 @@ func (s *defectSearch) fitRing(core winding, neighbours []winding) (phase float6
 	}
 	// Defects further off add a steady turn across the ring. The best of a few such is taken.
 	var sums [len(compass) + 1]complex128
-	var lengths, sites float64
+	var lengths, sites, known, evidence, energy float64
 	for y := -outerRing; y <= outerRing; y++ {
 		for x := -outerRing; x <= outerRing; x++ {
 			if squared := x*x + y*y; squared < innerRing*innerRing || squared > outerRing*outerRing {
@@ -138,6 +139,9 @@ func (s *defectSearch) fitRing(core winding, neighbours []winding) (phase float6
 			sites++
 			if at := core.cell.Add(image.Pt(x, y)); at.In(s.rect) {
 				z := complex128(s.sites[s.index(at)].director)
+				if e := float64(s.sites[s.index(at)].evidence); e > 0 {
+					known, evidence, energy = known+1, evidence+e, energy+e*e
+				}
 				lengths += math.Sqrt(dot(z, z))
 				z *= cmplx.Conj(ideal(placeOf(at), core) * ideal(placeOf(at), neighbours...))
 				sums[len(compass)] += z
@@ -148,7 +152,9 @@ func (s *defectSearch) fitRing(core winding, neighbours []winding) (phase float6
 		}
 	}
 	sum := slices.MaxFunc(sums[:], func(a, b complex128) int { return cmp.Compare(dot(a, a), dot(b, b)) })
-	return cmplx.Phase(sum * ideal(core.place, neighbours...)), cmplx.Abs(sum) >= max(leastFit*lengths, leastClarity*sites)
+	// The background round the tip of a fibre takes on its orientations, which wind, but has little of its evidence.
+	isFilled := evidence*evidence >= leastFilled*known*energy
+	return cmplx.Phase(sum * ideal(core.place, neighbours...)), isFilled && cmplx.Abs(sum) >= max(leastFit*lengths, leastClarity*sites)
 }
 
 func (s *defectSearch) Merge(band Accumulator) {

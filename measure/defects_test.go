@@ -79,6 +79,7 @@ func TestWhatHasNoDefects(t *testing.T) {
 		"a uniform field": samples.Flow(400, 400, func(_, _ float64) float64 { return 20 }, 100).WithNoise(0.5, 1).Image,
 		"white noise":     samples.Noise(1000, 1000, 100).Image,
 		"blurred noise":   blur(samples.Noise(600, 600, 101).Image, 2),
+		"a bar's tips":    samples.Bar(300, 30).WithNoise(0.01, 1).Image,
 		"a blank":         raster.NewPlane(100, 100),
 	} {
 		if found := defectsOf(t, picture); len(found) > 0 {

@@ -41,6 +41,10 @@ func TestDrawnRegions(t *testing.T) {
 	wantText(t, rows[2]["message"], "outside the picture")
 	readFile(t, filepath.Join(out, "a.tif.regions.png"))
 
+	savePlanes(t, filepath.Join(dir, "in/undrawn.tif"), stripes(20))
+	rows, _ = summaryOf(t, dir, 1, "in", "--mask", "in")
+	wantCells(t, rows, "file status", "a.tif|ok", "a.tif|ok", "a.tif|ok", "undrawn.tif|error")
+
 	rows, _ = summaryOf(t, dir, 0, "in/a.tif", "--mask", "in", "--crop", "10,10,180,180", "--rotate", "90")
 	wantCells(t, rows[:2], "pixels centroid_x centroid_y shape_deg", "4800|49.50|109.50|-90.000", "4500|84.50|114.50|0.000")
 }

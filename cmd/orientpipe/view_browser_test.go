@@ -178,7 +178,7 @@ func TestTheViewerShowsWhatIsLeftOutAndWhatIsDamaged(t *testing.T) {
 	p.Do(chromedp.Click(chromedp.CSS("#settings summary")), chromedp.Click(chromedp.CSS("[name=as-is]")))
 	p.WantSoon(`document.querySelector("#note").hidden`)
 	p.press("]")
-	p.wantText("#note", "damaged")
+	p.wantText("#note", "cannot decode the PNG")
 }
 
 func absolute(t testing.TB, path string) string {

@@ -161,6 +161,13 @@ func TestDrawnNumbersAreTheCommands(t *testing.T) {
 	if table := string(readFile(t, filepath.Join(dir, "out/summary.csv"))); !strings.HasPrefix(table, live.Table) || strings.Count(live.Table, "\n") != 3 {
 		t.Errorf("the viewer has\n%s\nand the command\n%s", live.Table, table)
 	}
+	// Someone without the drafts sees what was saved, and does not save over it.
+	must(t, os.RemoveAll(filepath.Join(dir, "home")))
+	saved := readFile(t, filepath.Join(dir, "out/regions/a.tif.geojson"))
+	v.ask("PUT", "regions?image=1", `[{"Name":"more","Rings":[[{"X":2,"Y":2},{"X":50,"Y":2},{"X":9,"Y":40}]]}]`)
+	if v.ask("POST", "save", ""); !bytes.Equal(saved, readFile(t, filepath.Join(dir, "out/regions/a.tif.geojson"))) {
+		t.Error("the saved regions have changed")
+	}
 	if entries, _ := os.ReadDir(filepath.Join(dir, "in")); len(entries) != 2 || !bytes.Equal(before, readFile(t, filepath.Join(dir, "in/a.tif"))) {
 		t.Error("the inputs have changed")
 	}

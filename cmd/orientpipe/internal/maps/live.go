@@ -157,7 +157,7 @@ func (p *Placed) Measure(ctx context.Context, page *pipeline.Prepared) (summarie
 	}
 	setup := w.renderer.Setup
 	total, bands := measure.Statistics.Start(setup, setup.Bounds), setup.Bands()
-	if w.drawn != nil && w.Rotate == 0 { // the other bands would add nothing
+	if w.drawn != nil && w.Rotate == 0 && v.PixelAspect >= 1 { // the other bands would add nothing
 		bands = slices.DeleteFunc(bands, func(band image.Rectangle) bool { return !reachesRows(w.drawn, band.Add(v.area.Min)) })
 	}
 	err = schedule.Ordered(ctx, w.task.Pool, w.renderer.Parts(bands, nil), func(ctx context.Context, i int) (band measure.Accumulator, err error) {

@@ -21,6 +21,8 @@ type masks struct {
 	root string
 	// byStem lists a folder's masks, as paths below it, by their names without folder or extension.
 	byStem map[string][]string
+	// anyDrawn says that some are drawn regions. An input in that folder is then not its own mask.
+	anyDrawn bool
 }
 
 func newMasks(root string) (masks, error) {
@@ -33,7 +35,7 @@ func newMasks(root string) (masks, error) {
 		return m, err
 	}
 	m.byStem = map[string][]string{}
-	return m, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
@@ -47,6 +49,7 @@ func newMasks(root string) (masks, error) {
 		case !entry.IsDir() && imageio.IsImage(filepath.Join(root, name)):
 			m.byStem[stem(name)] = append(m.byStem[stem(name)], name)
 		case !entry.IsDir() && regions.IsFile(name):
+			m.anyDrawn = m.anyDrawn || !isJSON(name)
 			bare := roiSetAffix.ReplaceAllString(stem(name), "")
 			for _, key := range slices.Compact([]string{stem(name), bare}) {
 				m.byStem[key] = append(m.byStem[key], name)
@@ -54,6 +57,7 @@ func newMasks(root string) (masks, error) {
 		}
 		return nil
 	})
+	return m, err
 }
 
 func stem(name string) string {
@@ -73,11 +77,14 @@ func (m masks) find(in batch.Input) (string, error) {
 	}
 	candidates := slices.Concat(m.byStem[stem(in.Name)], m.byStem[path.Base(in.Name)]) // the second as in a.tif.roi
 	for _, folder := range []string{path.Dir(in.Name), "."} {
-		var byRank [4][]string
+		var byRank [itself + 1][]string
 		for _, candidate := range candidates {
 			if rank := m.rank(candidate, in); path.Dir(candidate) == folder && !slices.Contains(byRank[rank], candidate) {
 				byRank[rank] = append(byRank[rank], candidate)
 			}
+		}
+		if m.anyDrawn {
+			byRank[itself] = nil
 		}
 		for _, found := range byRank {
 			switch {
@@ -91,18 +98,27 @@ func (m masks) find(in batch.Input) (string, error) {
 	return "", fmt.Errorf("the mask folder has no image named %s.*, and no such .roi, .zip or .geojson", path.Join(path.Dir(in.Name), stem(in.Name)))
 }
 
-// rank puts last what is least likely to be meant: a .json, which may be anything, and the input itself.
+// The kinds of candidate, from the likeliest to be meant. A .json may be anything.
+const (
+	anImage = iota
+	drawnRegions
+	anyJSON
+	itself
+)
+
+func isJSON(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }
+
 func (m masks) rank(candidate string, in batch.Input) int {
 	mask, _ := os.Stat(filepath.Join(m.root, candidate))
 	switch input, _ := os.Stat(in.Path); {
 	case os.SameFile(mask, input):
-		return 3
-	case strings.EqualFold(path.Ext(candidate), ".json"):
-		return 2
+		return itself
+	case isJSON(candidate):
+		return anyJSON
 	case regions.IsFile(candidate):
-		return 1
+		return drawnRegions
 	}
-	return 0
+	return anImage
 }
 
 // files returns those that an input's mask is read from.

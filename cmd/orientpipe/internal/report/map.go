@@ -170,11 +170,11 @@ func (p MapPage) figures(name string) (figures []Figure) {
 		lead.Caption, lead.Links = lead.Caption+"; in full:", links
 	}
 	figures[0].Scale = newScaleBar(p.PixelSize * max(float64(p.Width), float64(p.Height)*cmp.Or(p.PixelAspect, 1)))
+	add("input", pictures.Input, pictures.InputCopy)
+	add("orientations", pictures.Rose, "")
 	for _, output := range pictures.Others {
 		add(otherCaptions[output.Name], output.Suffix, saved[output.Name])
 	}
-	add("input", pictures.Input, pictures.InputCopy)
-	add("orientations", pictures.Rose, "")
 	if pictures.LeftOut != "" {
 		add("pink is left out", pictures.LeftOut, "")
 	}

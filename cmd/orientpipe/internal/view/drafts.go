@@ -41,7 +41,7 @@ func (s *Server) draftPath(in batch.Input) string {
 	return filepath.Join(s.Drafts, fmt.Sprintf("%x.json", sha256.Sum224([]byte(in.Path+"\x00"+mask))))
 }
 
-// shapes returns an input's draft, or else its drawn --mask. open is called only for that.
+// shapes returns an input's draft, or else its drawn --mask, or else what the output folder has for it. open is called only for a mask.
 func (s *Server) shapes(in batch.Input, open func() (*imageio.Dataset, error)) (list []shape, edited bool, err error) {
 	text, err := os.ReadFile(s.draftPath(in))
 	if !errors.Is(err, fs.ErrNotExist) {
@@ -52,7 +52,8 @@ func (s *Server) shapes(in batch.Input, open func() (*imageio.Dataset, error)) (
 	}
 	path := s.live.DrawnFile(in)
 	if path == "" {
-		return []shape{}, false, nil
+		list, err = s.saved(in)
+		return list, len(list) > 0, err
 	}
 	found, err := regions.Read(path)
 	if err != nil {
@@ -63,6 +64,28 @@ func (s *Server) shapes(in batch.Input, open func() (*imageio.Dataset, error)) (
 		return nil, false, err
 	}
 	return asShapes(found, file), false, nil
+}
+
+func savedPath(folder string, in batch.Input) string {
+	return filepath.Join(folder, filepath.FromSlash(in.Name)+".geojson")
+}
+
+// saved returns what was saved for an input, perhaps by someone else, and would be lost to the next saving if it were not shown.
+func (s *Server) saved(in batch.Input) ([]shape, error) {
+	list := []shape{}
+	for _, folder := range []string{regionsFolder, boundariesFolder} {
+		path := savedPath(filepath.Join(s.Out, folder), in)
+		found, err := regions.Read(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		for _, r := range found {
+			if r.Rings != nil {
+				list = append(list, shape{Region: r, Boundary: folder == boundariesFolder})
+			}
+		}
+	}
+	return list, nil
 }
 
 // asShapes keeps the areas, and puts them in the terms of GeoJSON: on the picture as it is shown, and by channel, slice and time.

@@ -16,11 +16,11 @@ import (
 )
 
 // drawings returns those of every input, and the folders that there is anything for.
-// Unless all are asked for, only those that were edited are read.
+// Unless all are asked for, a --mask that has not been edited is not read.
 func (s *Server) drawings(all bool) (drawings []maps.Drawn, folders map[string]string, err error) {
 	drawings, folders = make([]maps.Drawn, len(s.inputs)), map[string]string{}
 	for i, in := range s.inputs {
-		if _, err := os.Stat(s.draftPath(in)); err != nil && !all {
+		if _, err := os.Stat(s.draftPath(in)); err != nil && !all && s.live.DrawnFile(in) != "" {
 			continue
 		}
 		list, edited, err := s.shapes(in, func() (*imageio.Dataset, error) {
@@ -51,7 +51,7 @@ func (s *Server) saveDrawings() (folders map[string]string, err error) {
 	for flag, folder := range folders {
 		for i := 0; i < len(drawings) && err == nil; i++ {
 			list := map[string][]regions.Region{"mask": drawings[i].Regions, "relative-to": drawings[i].Outlines}[flag]
-			err = saveGeoJSON(filepath.Join(folder, filepath.FromSlash(s.inputs[i].Name)+".geojson"), list)
+			err = saveGeoJSON(savedPath(folder, s.inputs[i]), list)
 		}
 	}
 	return folders, err
