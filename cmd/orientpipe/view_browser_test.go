@@ -32,7 +32,7 @@ func (p page) drawn() {
 	p.T.Helper()
 	browsertest.Evaluate[bool](p.Tab, `Promise.all([import("./stage.js"), import("./state.js")]).then(async ([{map}, {state}]) => {
 		while (!state.shown) await new Promise(r => setTimeout(r, 2));
-		return new Promise(r => { map.once("rendercomplete", () => r(true)); map.render(); });
+		return new Promise((r, fail) => { map.once("rendercomplete", () => r(true)); map.render(); setTimeout(() => fail(new Error("the tiles never came")), 30000); });
 	})`)
 }
 

@@ -46,6 +46,7 @@ const apply = latest(
     const flags = Object.entries({ ...wanted.sides[state.side], ...wanted.shared }).map(([name, value]) => [`--${name}`, value]);
     const { image, plane } = parameters();
     const shown = await askFor("image", { image, plane, ...Object.fromEntries(flags) }, { signal });
+    if (image !== state.image || plane !== state.plane) return void apply(); // the answer is about another plane
     const first = !state.shown;
     Object.assign(state, structuredClone(wanted), { shown });
     say("#refused", "");

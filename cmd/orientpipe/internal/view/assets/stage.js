@@ -10,12 +10,14 @@ const interactions = ol.usualInteractions({ altShiftDragRotate: false, pinchRota
 export const map = new ol.Map({ target: "map", controls: [], interactions, maxTilesLoading: 48, keyboardEventTarget: element("#map") });
 const split = find("#split", HTMLInputElement);
 
+/** OpenLayers tells tiles apart by this and their place, whatever their layer. */
+let generation = 0;
+
 /** Tiles is one layer of them. It keeps showing the old ones until the new ones are there. */
 class Tiles {
   layer = new ol.TileLayer({ cacheSize: 96 });
   requests = new AbortController();
   query = "";
-  generation = 0;
 
   /** @param {import("./server.js").Query | null} query */
   show(query) {
@@ -33,7 +35,7 @@ class Tiles {
       const [z, x, y] = tile.getTileCoord();
       void load(/** @type {ol.ImageTile} */ (tile), { ...query, level: shown.levels - 1 - z, x, y }, shown.tileSide, signal);
     });
-    source.setTileUrlFunction(String, String(++this.generation));
+    source.setTileUrlFunction(String, String(++generation));
     this.layer.setSource(source);
   }
 
@@ -58,10 +60,14 @@ let [leftOutWords, tileFailure] = ["", ""];
 async function load(tile, query, side, signal) {
   const failedState = 3;
   const picture = Object.assign(new Image(), { src: address("tile", query) });
-  const cancel = () => (picture.src = "");
-  signal.addEventListener("abort", cancel);
+  let cancel = () => {};
   try {
-    await picture.decode();
+    await new Promise((resolve, reject) => {
+      cancel = () => reject((picture.src = ""));
+      signal.addEventListener("abort", cancel);
+      if (signal.aborted) cancel();
+      picture.decode().then(resolve, reject);
+    });
     tile.setImage(padded(picture, side));
     if (query.layer !== "left-out" && !signal.aborted) void findLeftOut({ ...parameters(), level: query.level });
   } catch {
