@@ -36,6 +36,10 @@ func plotFiles() (files []string) {
 func (s *summary) againstNoise() diagram.Figure {
 	figure := diagram.Figure{Columns: min(4, len(s.Decoders)), PanelWidth: 220, PanelHeight: 190}
 	pad := max(0.005, (s.Noise[len(s.Noise)-1]-s.Noise[0])/12)
+	var ticks []float64
+	if len(s.Noise) <= 2 { // round ones would be crowded, and start below 0
+		ticks = s.Noise
+	}
 	for channels, n := range s.Channels {
 		most := 180 / (math.Pi * float64(n))
 		for d, name := range s.Decoders {
@@ -46,7 +50,7 @@ func (s *summary) againstNoise() diagram.Figure {
 			}
 			figure.Panels = append(figure.Panels, diagram.Chart{
 				Title: fmt.Sprintf("%s, n = %d", label(name), n), Series: []diagram.Series{series}, YMarks: []float64{0, most},
-				X: diagram.Axis{Label: "Noise (fraction of the range)", Min: s.Noise[0] - pad, Max: s.Noise[len(s.Noise)-1] + pad},
+				X: diagram.Axis{Label: "Noise (fraction of the range)", Min: s.Noise[0] - pad, Max: s.Noise[len(s.Noise)-1] + pad, Ticks: ticks},
 				Y: diagram.Axis{Label: "Bias (degrees)", LinearWithin: 0.05, Min: -max(most, 10), Max: 1.3 * max(most, 10), Ticks: []float64{-10, -1, -0.1, 0, 0.1, 1, 10}},
 			})
 		}

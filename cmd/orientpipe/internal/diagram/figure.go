@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image/color"
 	"io"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -76,8 +77,12 @@ func (f Figure) WriteSVG(w io.Writer) error {
 	if _, err := canvas.WriteTo(&svg); err != nil {
 		return err
 	}
-	// Few machines have Liberation Sans, and Arial has the same widths.
-	_, err := w.Write(bytes.ReplaceAll(svg.Bytes(), []byte("font-family:Liberation Sans;"), []byte("font-family:Arial,Liberation Sans,sans-serif;")))
+	_, err := strings.NewReplacer(
+		// Few machines have Liberation Sans, and Arial has the same widths.
+		"font-family:Liberation Sans;", "font-family:Arial,Liberation Sans,sans-serif;",
+		// The library mislabels its pictures, which only browsers forgive.
+		`"data:image/jpg;`, `"data:image/png;`,
+	).WriteString(w, svg.String())
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
@@ -130,5 +131,13 @@ func TestARosePointsAlongItsOrientation(t *testing.T) {
 		if got := picture.At(centre.X+offset.X, centre.Y+offset.Y) == petal; got != want {
 			t.Errorf("at %v from the centre, petal is %t", offset, got)
 		}
+	}
+}
+
+func TestAPictureInAnSVGHasItsOwnType(t *testing.T) {
+	var svg strings.Builder
+	err := diagram.NewFigure(diagram.Picture{Image: image.NewGray(image.Rect(0, 0, 3, 2))}).WriteSVG(&svg)
+	if pngStart := "data:image/png;base64,iVBORw0KGgo"; err != nil || !strings.Contains(svg.String(), pngStart) {
+		t.Errorf("%v: %s", err, svg.String())
 	}
 }
