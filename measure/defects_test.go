@@ -41,6 +41,7 @@ func defectsOf(t *testing.T, picture raster.Source) []measure.Defect {
 }
 
 func TestEveryDefectIsFoundAndNoneInvented(t *testing.T) {
+	skipIfShort(t)
 	for seed := uint64(100); seed < 103; seed++ {
 		random := rand.New(rand.NewPCG(seed, 0))
 		truth := scatterDefects(400, 900, 20, 60, random)
@@ -75,6 +76,7 @@ func TestDefectsAreTheSameInAnyParts(t *testing.T) {
 }
 
 func TestWhatHasNoDefects(t *testing.T) {
+	skipIfShort(t)
 	for name, picture := range map[string]*raster.Plane{
 		"a uniform field": samples.Flow(400, 400, func(_, _ float64) float64 { return 20 }, 100).WithNoise(0.5, 1).Image,
 		"white noise":     samples.Noise(1000, 1000, 100).Image,
@@ -124,6 +126,7 @@ func wandering(size int, wavelength float64, seed uint64) (field func(x, y float
 }
 
 func TestAKnownCorrelationLength(t *testing.T) {
+	skipIfShort(t)
 	for i, wavelength := range []float64{40, 75, 130} {
 		field, want := wandering(640, wavelength, uint64(100+i))
 		lags := must(measure.Correlate(estimate(t, samples.Flow(640, 640, field, 100).WithNoise(0.5, 7).Image, nil, pipeline.Default())))(t)

@@ -150,3 +150,10 @@ func wantAngle(t *testing.T, what string, got, want, within float64) {
 	t.Helper()
 	wantNear(t, what, want+samples.Difference(got, want), want, within)
 }
+
+// skipIfShort spares the emulated runs the scenes that take long to draw.
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its scenes are large")
+	}
+}

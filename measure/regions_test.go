@@ -27,6 +27,7 @@ func relativeTo(t *testing.T, field *raster.Field, vote measure.Vote, reference 
 }
 
 func TestASpiralAgainstItsCentreAndADisc(t *testing.T) {
+	skipIfShort(t)
 	const x0, y0 = 230, 290
 	for _, aspect := range []float64{1, 2} {
 		spiral := samples.Flow(500, 560, func(x, y float64) float64 { return math.Atan2(y0-y, x-x0)*180/math.Pi + 25 }, 100).WithNoise(0.5, 3).Image
@@ -118,6 +119,7 @@ func TestTouchingRegionsDoNotLeak(t *testing.T) {
 }
 
 func TestOverlappingRegionsAreEachAsIfAlone(t *testing.T) {
+	skipIfShort(t)
 	box := func(x, y, side float64) regions.Region {
 		return regions.Region{Rings: [][]regions.Point{{{X: x, Y: y}, {X: x + side, Y: y}, {X: x + side, Y: y + side}, {X: x, Y: y + side}}}}
 	}
