@@ -109,15 +109,23 @@ func (k *Kernel[A]) Run(a *A, n int) {
 	if n <= 0 {
 		return
 	}
-	// No form keeps a. Hiding it from escape analysis leaves the caller's arguments on its stack.
-	address := uintptr(unsafe.Pointer(a))
-	hidden := *(**A)(unsafe.Pointer(&address))
+	hidden := (*A)(hide(unsafe.Pointer(a)))
 	if k.unrolled != nil && k.unrolled.check(hidden, Pad(n)) {
 		k = k.unrolled
 	} else {
 		k.check(hidden, Pad(n))
 	}
 	k.forms[active](hidden, Pad(n))
+}
+
+// hide conceals arguments, which no form keeps, from escape analysis, so that they can stay on the caller's stack.
+// The directives forbid the race detector's calls, during which the stack could move and leave the address behind.
+//
+//go:nosplit
+//go:nocheckptr
+func hide(arguments unsafe.Pointer) unsafe.Pointer {
+	address := uintptr(arguments)
+	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
 }
 
 // Pick is the portable form's Select. It is for generated code.

@@ -301,3 +301,29 @@ func TestTheseKernelsUseEveryOperation(t *testing.T) {
 		}
 	}
 }
+
+// A goroutine's stack moves when it grows, and the arguments on it with it. The depths make that happen at every call within Run.
+func TestArgumentsFollowTheStackWhenItMoves(t *testing.T) {
+	var addAt func(depth int) float32
+	addAt = func(depth int) float32 {
+		if depth > 0 {
+			return addAt(depth - 1)
+		}
+		return addOnTheStack()
+	}
+	for depth := range 2000 {
+		sum := make(chan float32)
+		go func() { sum <- addAt(depth) }()
+		if got := <-sum; got != 3 {
+			t.Fatalf("at depth %d, 1 + 2 is %v", depth, got)
+		}
+	}
+}
+
+//go:noinline
+func addOnTheStack() float32 {
+	x, y := [kernel.Block]float32{1}, [kernel.Block]float32{2}
+	var dst [64 * kernel.Block]float32
+	elementwise.Run(&rowsArgs{x[:], y[:], y[:], kernel.Rows{Data: dst[:], Count: len(operations), Stride: kernel.Block}}, 1)
+	return dst[0]
+}
