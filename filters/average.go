@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/orientpipe/orientpipe/internal/kernel"
+	"github.com/orientpipe/orientpipe/internal/mix"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -36,7 +37,7 @@ type averager struct {
 	planes, step int
 	horizontal   []float32
 	vertical     []float32
-	// Weights for mixArgs, by the phase of their first row within a step.
+	// Weights for mix.Args, by the phase of their first row within a step.
 	downWeights, upWeights map[int][]float32
 
 	// needed is what is pulled from src, and inside the columns of that which lie on the page.
@@ -45,7 +46,7 @@ type averager struct {
 	memory             []float32
 	input, sums, kept  ring
 	output             ring
-	mix                mixArgs
+	mixing             mix.Args
 	next, made, filled int // the next row to return, to make, and to pull
 	started, finished  int // the next kept row to begin summing, and to finish
 }
@@ -75,16 +76,16 @@ func (a *averager) Start(area image.Rectangle) error {
 	size := a.planes * a.stride
 	if a.step == 1 {
 		a.filled = y - radius
-		a.input = ring{count: 2*radius + group, size: size}
-		a.output = ring{count: group, size: size}
+		a.input = ring{count: 2*radius + mix.Group, size: size}
+		a.output = ring{count: mix.Group, size: size}
 		a.kept = ring{count: 1, size: size}
 	} else {
 		a.started = ceilDiv(y-radius, a.step)
 		a.finished, a.filled = a.started, a.started*a.step-radius
 		a.input = ring{count: batch, size: size}
-		a.sums = ring{count: (2*radius+batch-1)/a.step + group, size: size}
-		a.kept = ring{count: (2*radius+group+batch-2)/a.step + 1, size: size}
-		a.output = ring{count: group, size: size}
+		a.sums = ring{count: (2*radius+batch-1)/a.step + mix.Group, size: size}
+		a.kept = ring{count: (2*radius+mix.Group+batch-2)/a.step + 1, size: size}
+		a.output = ring{count: mix.Group, size: size}
 	}
 	a.memory = carve(a.memory, &a.input, &a.sums, &a.kept, &a.output)
 	page := a.src.Layout().Page
@@ -115,7 +116,7 @@ func (a *averager) Next(keep raster.Rows) raster.Rows {
 // makeGroup filters or interpolates the next output rows.
 func (a *averager) makeGroup() {
 	y, radius := a.made, len(a.vertical)/2
-	first, last := ceilDiv(y-radius, a.step), floorDiv(y+group-1+radius, a.step)
+	first, last := ceilDiv(y-radius, a.step), floorDiv(y+mix.Group-1+radius, a.step)
 	source := &a.kept
 	if a.step == 1 {
 		source = &a.input
@@ -124,8 +125,8 @@ func (a *averager) makeGroup() {
 	for a.step > 1 && a.finished <= last {
 		a.addBatch()
 	}
-	a.mixRows(mixGroup, &a.output, y, source, first, last+1, a.up(y, first, last))
-	a.made += group
+	a.mixRows(mix.SetGroup, &a.output, y, source, first, last+1, a.up(y, first, last))
+	a.made += mix.Group
 }
 
 func (a *averager) pull(end int) {
@@ -148,30 +149,30 @@ func (a *averager) pull(end int) {
 func (a *averager) addBatch() {
 	top, radius := a.filled, len(a.vertical)/2
 	a.pull(top + batch)
-	for first := a.finished; first*a.step-radius < a.filled; first += group {
+	for first := a.finished; first*a.step-radius < a.filled; first += mix.Group {
 		weights := a.down(first*a.step - top)
 		if first >= a.started {
-			a.mixRows(mixGroup, &a.sums, first, &a.input, top, a.filled, weights)
+			a.mixRows(mix.SetGroup, &a.sums, first, &a.input, top, a.filled, weights)
 		} else {
-			for ; a.started < first+group; a.started++ {
+			for ; a.started < first+mix.Group; a.started++ {
 				clear(a.sums.row(a.started))
 			}
-			a.mixRows(addGroup, &a.sums, first, &a.input, top, a.filled, weights)
+			a.mixRows(mix.AddGroup, &a.sums, first, &a.input, top, a.filled, weights)
 		}
-		a.started = max(a.started, first+group)
+		a.started = max(a.started, first+mix.Group)
 	}
 	for ; a.finished*a.step+radius < a.filled; a.finished++ {
 		a.blurAcross(a.kept.row(a.finished), a.sums.row(a.finished))
 	}
 }
 
-func (a *averager) mixRows(mix *kernel.Kernel[mixArgs], dst *ring, at int, src *ring, from, to int, weights []float32) {
-	for o := range group {
-		a.mix.dst[o] = dst.row(at + o)
+func (a *averager) mixRows(k *kernel.Kernel[mix.Args], dst *ring, at int, src *ring, from, to int, weights []float32) {
+	for o := range mix.Group {
+		a.mixing.Dst[o] = dst.row(at + o)
 	}
-	a.mix.src = src.appendRows(a.mix.src[:0], from, to)
-	a.mix.weights, a.mix.taps = weights, to-from
-	mix.Run(&a.mix, src.size)
+	a.mixing.Src = src.appendRows(a.mixing.Src[:0], from, to)
+	a.mixing.Weights, a.mixing.Taps = weights, to-from
+	k.Run(&a.mixing, src.size)
 }
 
 func (a *averager) blurAcross(dst, src []float32) {
@@ -192,7 +193,7 @@ func (a *averager) down(offset int) []float32 {
 	weights := a.downWeights[offset]
 	if weights == nil {
 		for t := range batch {
-			for o := range group {
+			for o := range mix.Group {
 				weights = append(weights, a.tap(offset+o*a.step-t))
 			}
 		}
@@ -206,14 +207,14 @@ func (a *averager) up(y, first, last int) []float32 {
 	phase := y - first*a.step
 	weights := a.upWeights[phase]
 	if weights == nil {
-		weights = make([]float32, (last+1-first)*group)
-		for o := range group {
+		weights = make([]float32, (last+1-first)*mix.Group)
+		for o := range mix.Group {
 			total := 0.0
 			for t := range last + 1 - first {
 				total += float64(a.tap(phase + o - t*a.step))
 			}
 			for t := range last + 1 - first {
-				weights[t*group+o] = float32(float64(a.tap(phase+o-t*a.step)) / total)
+				weights[t*mix.Group+o] = float32(float64(a.tap(phase+o-t*a.step)) / total)
 			}
 		}
 		a.upWeights[phase] = weights

@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"github.com/orientpipe/orientpipe/internal/kernel"
+	"github.com/orientpipe/orientpipe/internal/mix"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -46,7 +47,7 @@ func newHalver(src raster.Stage, across, down []float32) *halver {
 	return &halver{
 		src: src, planes: src.Layout().Planes, radius: image.Pt(len(across)/2, len(down)/2),
 		ring: make([]raster.Rows, len(down)), held: make([]raster.Rows, len(down)), retained: raster.Retain(src, len(down)),
-		down:   mixArgs{weights: down, taps: len(down), src: make([][]float32, len(down))},
+		down: down, rows: make([][]float32, len(down)),
 		across: acrossArgs{weights: across, pairs: len(across) / 2},
 	}
 }
@@ -59,7 +60,8 @@ type halver struct {
 	held, ring     []raster.Rows
 	pulled, wanted int
 	width, planes  int
-	down           mixArgs
+	down           []float32
+	rows           [][]float32
 	across         acrossArgs
 	// binomial, if not nil, does what down and across describe, and faster.
 	binomial       *binomialHalving
@@ -82,7 +84,7 @@ func (h *halver) Start(area image.Rectangle) error {
 	}
 	h.column.Resize(1, full.Dx()+2*kernel.Block)
 	h.result.Resize(h.planes, h.width)
-	h.down.dst[0], h.across.src = h.column.Data, h.column.Data
+	h.across.src = h.column.Data
 	return h.src.Start(full)
 }
 
@@ -98,7 +100,7 @@ func (h *halver) Next(dst raster.Rows) raster.Rows {
 	h.wanted += 2
 	down, across := binomialArgs{dst: h.column.Data}, binomialArgs{src: h.column.Data}
 	for plane, columns := 0, 2*(h.width+h.radius.X)-1; plane < h.planes; plane++ {
-		rows := h.down.src
+		rows := h.rows
 		if h.binomial != nil {
 			rows = down.rows[:]
 		}
@@ -110,7 +112,7 @@ func (h *halver) Next(dst raster.Rows) raster.Rows {
 			h.binomial.across.Run(&across, h.width)
 		} else {
 			h.across.dst = across.dst
-			mixOne.Run(&h.down, columns)
+			mix.Rows(h.column.Data, rows, h.down, columns)
 			halveAcross.Run(&h.across, h.width)
 		}
 	}

@@ -150,124 +150,6 @@ func filterAcrossPortable(a *acrossArgs, n int) {
 	}
 }
 
-func mixOneCheck(a *mixArgs, n int) bool {
-	_ = a.dst[0][:1*(n+0)]
-	for _, row := range a.src {
-		_ = row[:n]
-	}
-	return true
-}
-
-func mixOnePortable(a *mixArgs, n int) {
-	for i := range n {
-		v1 := math.Float32frombits(0x00000000)
-		s2, p2 := a.src[:cap(a.src)], 0
-		s3, p3 := a.weights[:cap(a.weights)], 0
-		for range a.taps {
-			s5, p5 := s2[p2][:n], i
-			p2 += 1
-			v6 := s5[p5]
-			v7 := s3[p3]
-			v1 = float32(float64(v6)*float64(v7) + float64(v1))
-			p3 += 1
-		}
-		s9, p9 := a.dst[0][:cap(a.dst[0])], i
-		s9[p9] = v1
-	}
-}
-
-func mixGroupCheck(a *mixArgs, n int) bool {
-	_ = a.dst[0][:1*(n+0)]
-	_ = a.dst[1][:1*(n+0)]
-	_ = a.dst[2][:1*(n+0)]
-	_ = a.dst[3][:1*(n+0)]
-	for _, row := range a.src {
-		_ = row[:n]
-	}
-	return true
-}
-
-func mixGroupPortable(a *mixArgs, n int) {
-	for i := range n {
-		v1 := math.Float32frombits(0x00000000)
-		v3 := math.Float32frombits(0x00000000)
-		v5 := math.Float32frombits(0x00000000)
-		v7 := math.Float32frombits(0x00000000)
-		s8, p8 := a.src[:cap(a.src)], 0
-		s9, p9 := a.weights[:cap(a.weights)], 0
-		for range a.taps {
-			s11, p11 := s8[p8][:n], i
-			p8 += 1
-			v12 := s11[p11]
-			v13 := s9[p9]
-			v1 = float32(float64(v12)*float64(v13) + float64(v1))
-			v15 := s9[p9+1]
-			v3 = float32(float64(v12)*float64(v15) + float64(v3))
-			v17 := s9[p9+2]
-			v5 = float32(float64(v12)*float64(v17) + float64(v5))
-			v19 := s9[p9+3]
-			v7 = float32(float64(v12)*float64(v19) + float64(v7))
-			p9 += 4
-		}
-		s21, p21 := a.dst[0][:cap(a.dst[0])], i
-		s21[p21] = v1
-		s22, p22 := a.dst[1][:cap(a.dst[1])], i
-		s22[p22] = v3
-		s23, p23 := a.dst[2][:cap(a.dst[2])], i
-		s23[p23] = v5
-		s24, p24 := a.dst[3][:cap(a.dst[3])], i
-		s24[p24] = v7
-	}
-}
-
-func addGroupCheck(a *mixArgs, n int) bool {
-	_ = a.dst[0][:1*(n+0)]
-	_ = a.dst[1][:1*(n+0)]
-	_ = a.dst[2][:1*(n+0)]
-	_ = a.dst[3][:1*(n+0)]
-	for _, row := range a.src {
-		_ = row[:n]
-	}
-	return true
-}
-
-func addGroupPortable(a *mixArgs, n int) {
-	for i := range n {
-		s0, p0 := a.dst[0][:cap(a.dst[0])], i
-		v2 := s0[p0]
-		s3, p3 := a.dst[1][:cap(a.dst[1])], i
-		v5 := s3[p3]
-		s6, p6 := a.dst[2][:cap(a.dst[2])], i
-		v8 := s6[p6]
-		s9, p9 := a.dst[3][:cap(a.dst[3])], i
-		v11 := s9[p9]
-		s12, p12 := a.src[:cap(a.src)], 0
-		s13, p13 := a.weights[:cap(a.weights)], 0
-		for range a.taps {
-			s15, p15 := s12[p12][:n], i
-			p12 += 1
-			v16 := s15[p15]
-			v17 := s13[p13]
-			v2 = float32(float64(v16)*float64(v17) + float64(v2))
-			v19 := s13[p13+1]
-			v5 = float32(float64(v16)*float64(v19) + float64(v5))
-			v21 := s13[p13+2]
-			v8 = float32(float64(v16)*float64(v21) + float64(v8))
-			v23 := s13[p13+3]
-			v11 = float32(float64(v16)*float64(v23) + float64(v11))
-			p13 += 4
-		}
-		s25, p25 := a.dst[0][:cap(a.dst[0])], i
-		s25[p25] = v2
-		s26, p26 := a.dst[1][:cap(a.dst[1])], i
-		s26[p26] = v5
-		s27, p27 := a.dst[2][:cap(a.dst[2])], i
-		s27[p27] = v8
-		s28, p28 := a.dst[3][:cap(a.dst[3])], i
-		s28[p28] = v11
-	}
-}
-
 func deriveDownCheck(a *derivativeArgs, n int) bool {
 	_ = a.rough[:1*(n+0)]
 	_ = a.rows[0][:1*(n+0)]
@@ -1436,9 +1318,6 @@ func init() {
 	kernel.Bind("binomial5", kernel.Portable, binomial5Check, binomial5Portable)
 	kernel.Bind("doubleRow", kernel.Portable, doubleRowCheck, doubleRowPortable)
 	kernel.Bind("filterAcross", kernel.Portable, filterAcrossCheck, filterAcrossPortable)
-	kernel.Bind("mixOne", kernel.Portable, mixOneCheck, mixOnePortable)
-	kernel.Bind("mixGroup", kernel.Portable, mixGroupCheck, mixGroupPortable)
-	kernel.Bind("addGroup", kernel.Portable, addGroupCheck, addGroupPortable)
 	kernel.Bind("deriveDown", kernel.Portable, deriveDownCheck, deriveDownPortable)
 	kernel.Bind("deriveAcross", kernel.Portable, deriveAcrossCheck, deriveAcrossPortable)
 	kernel.Bind("scharr3", kernel.Portable, scharr3Check, scharr3Portable)

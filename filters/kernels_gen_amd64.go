@@ -19,15 +19,6 @@ func doubleRowAVX512(a *doubleArgs, n int)
 func filterAcrossAVX512(a *acrossArgs, n int)
 
 //go:noescape
-func mixOneAVX512(a *mixArgs, n int)
-
-//go:noescape
-func mixGroupAVX512(a *mixArgs, n int)
-
-//go:noescape
-func addGroupAVX512(a *mixArgs, n int)
-
-//go:noescape
 func deriveDownAVX512(a *derivativeArgs, n int)
 
 //go:noescape
@@ -83,9 +74,6 @@ func init() {
 	kernel.Bind("binomial5", kernel.AVX512, binomial5Check, binomial5AVX512)
 	kernel.Bind("doubleRow", kernel.AVX512, doubleRowCheck, doubleRowAVX512)
 	kernel.Bind("filterAcross", kernel.AVX512, filterAcrossCheck, filterAcrossAVX512)
-	kernel.Bind("mixOne", kernel.AVX512, mixOneCheck, mixOneAVX512)
-	kernel.Bind("mixGroup", kernel.AVX512, mixGroupCheck, mixGroupAVX512)
-	kernel.Bind("addGroup", kernel.AVX512, addGroupCheck, addGroupAVX512)
 	kernel.Bind("deriveDown", kernel.AVX512, deriveDownCheck, deriveDownAVX512)
 	kernel.Bind("deriveAcross", kernel.AVX512, deriveAcrossCheck, deriveAcrossAVX512)
 	kernel.Bind("scharr3", kernel.AVX512, scharr3Check, scharr3AVX512)
@@ -116,15 +104,6 @@ func doubleRowAVX2(a *doubleArgs, n int)
 
 //go:noescape
 func filterAcrossAVX2(a *acrossArgs, n int)
-
-//go:noescape
-func mixOneAVX2(a *mixArgs, n int)
-
-//go:noescape
-func mixGroupAVX2(a *mixArgs, n int)
-
-//go:noescape
-func addGroupAVX2(a *mixArgs, n int)
 
 //go:noescape
 func deriveDownAVX2(a *derivativeArgs, n int)
@@ -182,9 +161,6 @@ func init() {
 	kernel.Bind("binomial5", kernel.AVX2, binomial5Check, binomial5AVX2)
 	kernel.Bind("doubleRow", kernel.AVX2, doubleRowCheck, doubleRowAVX2)
 	kernel.Bind("filterAcross", kernel.AVX2, filterAcrossCheck, filterAcrossAVX2)
-	kernel.Bind("mixOne", kernel.AVX2, mixOneCheck, mixOneAVX2)
-	kernel.Bind("mixGroup", kernel.AVX2, mixGroupCheck, mixGroupAVX2)
-	kernel.Bind("addGroup", kernel.AVX2, addGroupCheck, addGroupAVX2)
 	kernel.Bind("deriveDown", kernel.AVX2, deriveDownCheck, deriveDownAVX2)
 	kernel.Bind("deriveAcross", kernel.AVX2, deriveAcrossCheck, deriveAcrossAVX2)
 	kernel.Bind("scharr3", kernel.AVX2, scharr3Check, scharr3AVX2)

@@ -19,15 +19,6 @@ func doubleRowNEON(a *doubleArgs, n int)
 func filterAcrossNEON(a *acrossArgs, n int)
 
 //go:noescape
-func mixOneNEON(a *mixArgs, n int)
-
-//go:noescape
-func mixGroupNEON(a *mixArgs, n int)
-
-//go:noescape
-func addGroupNEON(a *mixArgs, n int)
-
-//go:noescape
 func deriveDownNEON(a *derivativeArgs, n int)
 
 //go:noescape
@@ -83,9 +74,6 @@ func init() {
 	kernel.Bind("binomial5", kernel.NEON, binomial5Check, binomial5NEON)
 	kernel.Bind("doubleRow", kernel.NEON, doubleRowCheck, doubleRowNEON)
 	kernel.Bind("filterAcross", kernel.NEON, filterAcrossCheck, filterAcrossNEON)
-	kernel.Bind("mixOne", kernel.NEON, mixOneCheck, mixOneNEON)
-	kernel.Bind("mixGroup", kernel.NEON, mixGroupCheck, mixGroupNEON)
-	kernel.Bind("addGroup", kernel.NEON, addGroupCheck, addGroupNEON)
 	kernel.Bind("deriveDown", kernel.NEON, deriveDownCheck, deriveDownNEON)
 	kernel.Bind("deriveAcross", kernel.NEON, deriveAcrossCheck, deriveAcrossNEON)
 	kernel.Bind("scharr3", kernel.NEON, scharr3Check, scharr3NEON)

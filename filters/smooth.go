@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"github.com/orientpipe/orientpipe/internal/kernel"
+	"github.com/orientpipe/orientpipe/internal/mix"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -43,7 +44,7 @@ func (s *smoother) Next(dst raster.Rows) raster.Rows {
 	if dst.Data == nil {
 		dst = s.result
 	}
-	mixOne.Run(&mixArgs{dst: [group][]float32{s.column.Data}, src: s.next(), weights: s.down, taps: len(s.down)}, s.width+2*s.radius.X)
+	mix.Rows(s.column.Data, s.next(), s.down, s.width+2*s.radius.X)
 	across(dst.Data, s.column.Data, s.across, s.width)
 	return dst
 }
