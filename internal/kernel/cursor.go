@@ -84,11 +84,14 @@ func (c Cursor) NextRow() Cursor {
 func (c Cursor) Step(steps int) { c.advance(steps) }
 
 // Skip moves the cursor by *steps steps.
-func (c Cursor) Skip(steps *int) {
+func (c Cursor) Skip(steps *int) { c.SkipTimes(steps, 1) }
+
+// SkipTimes is Skip so many times.
+func (c Cursor) SkipTimes(steps *int, times int) {
 	if c.k.fixed(steps) {
-		c.advance(*steps)
+		c.advance(*steps * times)
 	} else {
-		c.advance(1, c.k.field(steps))
+		c.advance(times, c.k.field(steps))
 	}
 }
 

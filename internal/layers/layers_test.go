@@ -22,7 +22,7 @@ var floors = map[string]int{
 	"raster": 0, "internal": 0,
 	"filters": 1, "channels": 1, "imageio": 1, "samples": 1, "cbp": 1,
 	"decoders": 2, "measure": 2, "regions": 2,
-	"pipeline": 3, "visualize": 3,
+	"pipeline": 3, "volume": 3, "visualize": 3,
 	"cmd/orientpipe/internal": 4,
 	"cmd/orientpipe":          5, "bench": 5, "scripts": 5,
 }

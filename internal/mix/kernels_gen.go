@@ -24,7 +24,7 @@ func onePortable(a *Args, n int) {
 		s2, p2 := a.Src[:cap(a.Src)], 0
 		s3, p3 := a.Weights[:cap(a.Weights)], 0
 		for range a.Taps {
-			s5, p5 := s2[p2][:n], i
+			s5, p5 := s2[p2][:cap(s2[p2])], i
 			p2 += 1
 			v6 := s5[p5]
 			v7 := s3[p3]
@@ -56,7 +56,7 @@ func setGroupPortable(a *Args, n int) {
 		s8, p8 := a.Src[:cap(a.Src)], 0
 		s9, p9 := a.Weights[:cap(a.Weights)], 0
 		for range a.Taps {
-			s11, p11 := s8[p8][:n], i
+			s11, p11 := s8[p8][:cap(s8[p8])], i
 			p8 += 1
 			v12 := s11[p11]
 			v13 := s9[p9]
@@ -104,7 +104,7 @@ func addGroupPortable(a *Args, n int) {
 		s12, p12 := a.Src[:cap(a.Src)], 0
 		s13, p13 := a.Weights[:cap(a.Weights)], 0
 		for range a.Taps {
-			s15, p15 := s12[p12][:n], i
+			s15, p15 := s12[p12][:cap(s12[p12])], i
 			p12 += 1
 			v16 := s15[p15]
 			v17 := s13[p13]

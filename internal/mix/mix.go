@@ -45,6 +45,9 @@ var one = kernel.Define("one", describe(1, false))
 var SetGroup, AddGroup = kernel.Define("setGroup", describe(Group, false)), kernel.Define("addGroup", describe(Group, true))
 
 // Rows sets n samples of dst to the weighted sum of some rows, each with one weight.
+// Inlined into another package, its arguments would escape to the heap.
+//
+//go:noinline
 func Rows(dst []float32, src [][]float32, weights []float32, n int) {
 	one.Run(&Args{Dst: [Group][]float32{dst}, Src: src, Weights: weights[:len(src)], Taps: len(src)}, n)
 }

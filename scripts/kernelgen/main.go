@@ -15,6 +15,7 @@ import (
 	_ "github.com/orientpipe/orientpipe/internal/kernel/kerneltest"
 	_ "github.com/orientpipe/orientpipe/pipeline"
 	_ "github.com/orientpipe/orientpipe/visualize"
+	_ "github.com/orientpipe/orientpipe/volume"
 )
 
 func main() {

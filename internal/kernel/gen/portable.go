@@ -132,7 +132,7 @@ func goStatement(p *ir.Program, instr ir.Instr) (string, bool) {
 		}
 		return fmt.Sprintf("s%d, p%[1]d := %s[:cap(%[2]s)], %s", instr.Out[0], instr.Field.Path, start), true
 	case ir.NextRow:
-		return fmt.Sprintf("s%d, p%[1]d := s%d[p%[2]d][:n], i", instr.Out[0], instr.In[0]), true
+		return fmt.Sprintf("s%d, p%[1]d := s%d[p%[2]d][:cap(s%[2]d[p%[2]d])], i", instr.Out[0], instr.In[0]), true
 	case ir.Advance:
 		step := fmt.Sprint(instr.Imm)
 		for _, factor := range instr.Factors {

@@ -879,7 +879,7 @@ func reversingPortable(a *reverseArgs, n int) {
 		s1, p1 := a.weights[:cap(a.weights)], 0
 		s2, p2 := a.scratch[:cap(a.scratch)], 0
 		for range a.count {
-			s4, p4 := s0[p0][:n], i
+			s4, p4 := s0[p0][:cap(s0[p0])], i
 			p0 += 1
 			v5 := s4[p4]
 			v6 := s1[p1]
@@ -914,17 +914,17 @@ func reversingUnrolledPortable(a *reverseArgs, n int) {
 	for i := range n {
 		s0, p0 := a.rows[:cap(a.rows)], 0
 		s1, p1 := a.weights[:cap(a.weights)], 0
-		s3, p3 := s0[p0][:n], i
+		s3, p3 := s0[p0][:cap(s0[p0])], i
 		p0 += 1
 		v4 := s3[p3]
 		v5 := s1[p1]
 		v6 := float32(v4 * v5)
-		s7, p7 := s0[p0][:n], i
+		s7, p7 := s0[p0][:cap(s0[p0])], i
 		p0 += 1
 		v8 := s7[p7]
 		v9 := s1[p1+1]
 		v10 := float32(v8 * v9)
-		s11, p11 := s0[p0][:n], i
+		s11, p11 := s0[p0][:cap(s0[p0])], i
 		p0 += 1
 		v12 := s11[p11]
 		v13 := s1[p1+2]
