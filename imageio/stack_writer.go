@@ -19,6 +19,8 @@ type StackFormat string
 const (
 	TIFF StackFormat = "tiff"
 	NPY  StackFormat = "npy"
+	// Zarr is OME-Zarr, which only a VolumeWriter writes.
+	Zarr StackFormat = "zarr"
 )
 
 // ParseStackFormat returns the format named tiff (or tif) or npy.
@@ -32,12 +34,9 @@ func ParseStackFormat(name string) (StackFormat, error) {
 	return "", fmt.Errorf("unknown format %q: use tiff or npy", name)
 }
 
-// Extension returns ".tif" or ".npy".
+// Extension returns ".tif", ".npy" or ".ome.zarr".
 func (f StackFormat) Extension() string {
-	if f == NPY {
-		return ".npy"
-	}
-	return ".tif"
+	return cmp.Or(map[StackFormat]string{NPY: ".npy", Zarr: ".ome.zarr"}[f], ".tif")
 }
 
 // StackWriter streams pages of float32 planes to a file. It is safe for concurrent use, and rows
@@ -61,10 +60,13 @@ func NewStackWriter(w io.WriterAt, format StackFormat, pages []Page, planes int)
 	}
 	var header []byte
 	var err error
-	if format == NPY {
+	switch format {
+	case NPY:
 		header, err = npyStackHeader(pages, planes)
-	} else {
-		header = tiffStackHeader(pages, planes)
+	case Zarr:
+		err = errors.New("a stack is a TIFF or an NPY file; only a volume can be a Zarr")
+	default:
+		header = tiffStackHeader(pages, planes, false)
 	}
 	if err != nil {
 		return nil, err
@@ -107,29 +109,28 @@ func npyStackHeader(pages []Page, planes int) ([]byte, error) {
 	if !sameSize(pages) {
 		return nil, errors.New("the pages differ in size, which an NPY file cannot hold: use the TIFF format")
 	}
-	var shape string
-	for _, n := range []int{len(pages), planes} {
-		if n > 1 {
-			shape += fmt.Sprintf("%d, ", n)
-		}
-	}
-	text := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%s%d, %d), }",
-		shape, pages[0].Height, pages[0].Width)
-	const textLength = 128 - 10 // so that the data are aligned to 64 bytes
-	return fmt.Appendf(nil, "%s\x01\x00%c\x00%-*s\n", npyMagic, textLength, textLength-1, text), nil
+	shape := slices.DeleteFunc([]int{len(pages), planes}, func(n int) bool { return n == 1 })
+	return NPYHeader("<f4", append(shape, pages[0].Height, pages[0].Width)...), nil
 }
 
-func tiffStackHeader(pages []Page, planes int) []byte {
+// NPYHeader returns what precedes the samples of an array of two or more axes, whose type is named as NumPy does.
+func NPYHeader(sampleType string, shape ...int) []byte {
+	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", sampleType, strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", ", "))
+	const textLength = 128 - 10 // so that the data are aligned to 64 bytes
+	return fmt.Appendf(nil, "%s\x01\x00%c\x00%-*s\n", npyMagic, textLength, textLength-1, text)
+}
+
+func tiffStackHeader(pages []Page, planes int, rgb bool) []byte {
 	// ImageJ takes the first page's calibration for all.
 	spacing := pages[0].Spacing
 	calibrated := spacing.X > 0 && !slices.ContainsFunc(pages, func(p Page) bool { return p.Spacing.X != spacing.X })
 	if !calibrated {
 		spacing = Spacing{X: 1}
 	}
-	var all []tiff.FloatPlane
+	var all []tiff.Plane
 	for _, p := range pages {
 		for range planes {
-			all = append(all, tiff.FloatPlane{Width: p.Width, Height: p.Height, PixelWidth: spacing.X, PixelHeight: spacing.X * cmp.Or(p.PixelAspect, 1)})
+			all = append(all, tiff.Plane{Width: p.Width, Height: p.Height, PixelWidth: spacing.X, PixelHeight: spacing.X * cmp.Or(p.PixelAspect, 1), RGB: rgb})
 		}
 	}
 	var axes tiff.Hyperstack
@@ -140,7 +141,7 @@ func tiffStackHeader(pages []Page, planes int) []byte {
 		}
 		axes.Channels = max(axes.Channels, planes)
 	}
-	return tiff.FloatHeader(all, axes.Description(calibrated, float64(sliceStep)*spacing.Z))
+	return tiff.Header(all, axes.Description(calibrated, float64(sliceStep)*spacing.Z))
 }
 
 // hyperstackOf returns the grid that the pages fill in ImageJ's order, or else a plain stack.

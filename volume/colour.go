@@ -33,22 +33,39 @@ var paintAxes = kernel.Define("paintAxes", func(k *kernel.Builder, a *colourArgs
 // Painter colours a volume by its axes: red along x, green along y and blue along z. The brightness is the volume's own,
 // and pale colours have a low coherence. The zero value is ready, for one goroutine.
 type Painter struct {
-	rows   [4][]float32
+	rows   [5][]float32
 	pixels []byte
 }
 
 // Row returns a row of voxels as RGBA, in memory that the next call reuses. The field must be from a [Request] with Colours.
 func (p *Painter) Row(f *Field, y, z int) []byte {
-	width := f.Voxels.Len(X)
-	a := colourArgs{
-		dst: buffer.Resize(&p.pixels, 4*kernel.Pad(width)), coherence: f.VoxelRow(&p.rows[3], Coherence, 0, y, z),
-		voxels: f.input.from(f.Voxels.Min[X], y, z), black: f.black, perIntensity: 1 / (f.white - f.black),
-	}
+	a := colourArgs{coherence: f.VoxelRow(&p.rows[3], Coherence, 0, y, z), voxels: f.input.from(f.Voxels.Min[X], y, z)}
 	for axis := range a.axis {
 		a.axis[axis] = f.VoxelRow(&p.rows[axis], Axis, axis, y, z)
 	}
-	paintAxes.Run(&a, width)
-	return p.pixels[:4*width]
+	return p.paint(f, &a, f.Voxels.Len(X))
+}
+
+// Column is Row for a column of voxels.
+func (p *Painter) Column(f *Field, x, z int) []byte {
+	height := f.Voxels.Len(Y)
+	for i := range p.rows {
+		buffer.Resize(&p.rows[i], kernel.Pad(height))
+	}
+	for i := range height {
+		y := f.Voxels.Min[Y] + i
+		axis, coherence := f.from(Axis, x/f.Step[X], y/f.Step[Y], z/f.Step[Z]), f.from(Coherence, x/f.Step[X], y/f.Step[Y], z/f.Step[Z])
+		for j, v := range [...]float32{axis.Data[0], axis.Data[axis.Stride], axis.Data[2*axis.Stride], coherence.Data[0], f.input.from(x, y, z)[0]} {
+			p.rows[j][i] = v
+		}
+	}
+	return p.paint(f, &colourArgs{axis: [3][]float32(p.rows[:3]), coherence: p.rows[3], voxels: p.rows[4]}, height)
+}
+
+func (p *Painter) paint(f *Field, a *colourArgs, n int) []byte {
+	a.dst, a.black, a.perIntensity = buffer.Resize(&p.pixels, 4*kernel.Pad(n)), f.black, 1/(f.white-f.black)
+	paintAxes.Run(a, n)
+	return p.pixels[:4*n]
 }
 
 // Colour returns the RGBA of a unit vector at full brightness and coherence, for a key.

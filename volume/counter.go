@@ -11,6 +11,9 @@ type termArgs struct {
 	// pairs has a row for each two terms, so that one addition of 64 bits serves both.
 	pairs             []float32
 	levels, bins, gap []int32
+	// votes are the gaps of the cells that do not lie in a wall. fibrous is the planarity up to which they count in full.
+	votes   []float32
+	fibrous float32
 }
 
 func quantise(v value) value { return v.Clamp(0, 2<<termBits).Round().ToInt() }
@@ -36,7 +39,8 @@ func (a *termArgs) putPairs(k *kernel.Builder, first int, values ...value) {
 }
 
 var putVoteTerms = kernel.Define("putVoteTerms", func(k *kernel.Builder, a *termArgs) {
-	own, gap, _, level := a.weights(k)
+	own, _, _, level := a.weights(k)
+	gap := k.Load(&a.votes)
 	own = a.inSpace(k, own, false)
 	k.Ints(&a.levels).Store(level)
 	k.Ints(&a.bins).Store(binOf(k, own))
@@ -53,6 +57,9 @@ var putVoteTerms = kernel.Define("putVoteTerms", func(k *kernel.Builder, a *term
 	a.putPairs(k, voteTerms, products...)
 })
 
+// A bright surface would outvote the fibres with its own roughness, so votes fade out between these planarities.
+const fibrePlanarity, wallPlanarity = 0.85, 0.95
+
 var putGradientTerms = kernel.Define("putGradientTerms", func(k *kernel.Builder, a *termArgs) {
 	_, gap, trace, _ := a.weights(k)
 	s := analyse(k, loadTensor(k, &a.tensor))
@@ -61,7 +68,10 @@ var putGradientTerms = kernel.Define("putGradientTerms", func(k *kernel.Builder,
 		products = append(products, s.deviator[i].AddConst(map[bool]float64{true: 1.0 / 3, false: 0.5}[entry[0] == entry[1]]).Mul(trace))
 	}
 	a.putPairs(k, gradientTerms, products...)
-	a.putPairs(k, supportTerm, gap.Mul(k.Load(&a.support).Clamp(0, 1)), trace.Mul(planarity(s.shares())))
+	flat := planarity(s.shares())
+	gap = gap.Mul(k.Param(&a.fibrous).Sub(flat).MulAdd(k.Const(1/(wallPlanarity-fibrePlanarity)), k.Const(1)).Clamp(0, 1))
+	k.Store(&a.votes, gap)
+	a.putPairs(k, supportTerm, gap.Mul(k.Load(&a.support).Clamp(0, 1)), trace.Mul(flat))
 })
 
 // counter is the tally of one tile.
@@ -81,20 +91,23 @@ type running struct {
 	histogram *[Bins]int64
 }
 
-func (t *Tally) counter(memory *arena) *counter {
+func (t *Tally) counter(memory *arena, plain bool) *counter {
 	if t == nil {
 		return nil
 	}
 	c := &counter{Tally: Tally{Along: t.Along, Pitch: t.Pitch, Step: t.Step}}
 	c.args = termArgs{pairs: memory.row(terms * pitch), levels: make([]int32, pitch), bins: make([]int32, pitch), gap: make([]int32, pitch)}
+	if c.args.votes, c.args.fibrous = memory.row(pitch), fibrePlanarity; plain {
+		c.args.fibrous = 1
+	}
 	return c
 }
 
 func (c *counter) add(row *cellRow, first Point, width int) {
 	a := &c.args
 	a.cellRow = *row
-	putVoteTerms.Run(a, width)
 	putGradientTerms.Run(a, width)
+	putVoteTerms.Run(a, width)
 	pairs := (*[terms / 2][pitch]uint64)(unsafe.Pointer(&a.pairs[0]))
 	levels, bins, gaps := (*[pitch]int32)(a.levels), (*[pitch]int32)(a.bins), (*[pitch]int32)(a.gap)
 	var classes *[1 << 8]*running

@@ -2076,6 +2076,10 @@ l1:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F12
 	FMOVQ 16(R6), F13
 	FMOVQ 32(R6), F14
@@ -2084,56 +2088,32 @@ l1:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $48, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34c610 // V16 = max [16 20]
-	WORD $0x4e34c631 // V17 = max [17 20]
-	WORD $0x4e34c652 // V18 = max [18 20]
-	WORD $0x4e34c674 // V20 = max [19 20]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30c58c // V12 = max [12 16]
+	WORD $0x4e30c5ad // V13 = max [13 16]
+	WORD $0x4e30c5ce // V14 = max [14 16]
+	WORD $0x4e30c5f0 // V16 = max [15 16]
+	VUSHR $23, V12.S4, V12.S4
+	VUSHR $23, V13.S4, V13.S4
+	VUSHR $23, V14.S4, V14.S4
 	VUSHR $23, V16.S4, V16.S4
-	VUSHR $23, V17.S4, V17.S4
-	VUSHR $23, V18.S4, V18.S4
-	VUSHR $23, V20.S4, V20.S4
-	ADD $52, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e21da15 // V21 = tofloat [16]
-	WORD $0x4e21da36 // V22 = tofloat [17]
-	WORD $0x4e21da57 // V23 = tofloat [18]
-	WORD $0x4e21da98 // V24 = tofloat [20]
-	WORD $0x4eb5d675 // V21 = sub [19 21]
-	WORD $0x4eb6d676 // V22 = sub [19 22]
-	WORD $0x4eb7d677 // V23 = sub [19 23]
-	WORD $0x4eb8d678 // V24 = sub [19 24]
-	WORD $0x4ea1bab5 // V21 = toint [21]
-	WORD $0x4ea1bad6 // V22 = toint [22]
-	WORD $0x4ea1baf7 // V23 = toint [23]
-	WORD $0x4ea1bb18 // V24 = toint [24]
-	VSHL $23, V21.S4, V21.S4
-	VSHL $23, V22.S4, V22.S4
-	VSHL $23, V23.S4, V23.S4
-	VSHL $23, V24.S4, V24.S4
-	WORD $0x6e35dd9e // V30 = mul [12 21]
+	MOVD 328(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F30
 	FMOVQ F30, 80(RSP)
-	WORD $0x6e36ddbe // V30 = mul [13 22]
+	FMOVQ 16(R6), F30
 	FMOVQ F30, 96(RSP)
-	WORD $0x6e37ddde // V30 = mul [14 23]
+	FMOVQ 32(R6), F30
 	FMOVQ F30, 112(RSP)
-	WORD $0x6e38ddfe // V30 = mul [15 24]
+	FMOVQ 48(R6), F30
 	FMOVQ F30, 128(RSP)
 	ADD $216, R0, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc00 // V0 = mul [0 12]
-	WORD $0x6e2cdc21 // V1 = mul [1 12]
-	WORD $0x6e2cdc42 // V2 = mul [2 12]
-	WORD $0x6e2cdc6c // V12 = mul [3 12]
+	VLD1R (R4), [V15.S4]
+	WORD $0x6e2fdc00 // V0 = mul [0 15]
+	WORD $0x6e2fdc21 // V1 = mul [1 15]
+	WORD $0x6e2fdc42 // V2 = mul [2 15]
+	WORD $0x6e2fdc6f // V15 = mul [3 15]
 	ADD $220, R0, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
@@ -2148,61 +2128,61 @@ l1:
 	WORD $0x6e27dd67 // V7 = mul [11 7]
 	ADD $4, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e28dd0d // V13 = mul [8 8]
-	WORD $0x6e29dd2e // V14 = mul [9 9]
-	WORD $0x6e2add4f // V15 = mul [10 10]
-	WORD $0x6e27dcf3 // V19 = mul [7 7]
-	WORD $0x4e24cc8d // V13 = muladd [4 4]
-	WORD $0x4e25ccae // V14 = muladd [5 5]
-	WORD $0x4e26cccf // V15 = muladd [6 6]
-	WORD $0x4e23cc73 // V19 = muladd [3 3]
-	WORD $0x4e20cc0d // V13 = muladd [0 0]
-	WORD $0x4e21cc2e // V14 = muladd [1 1]
-	WORD $0x4e22cc4f // V15 = muladd [2 2]
-	WORD $0x4e2ccd93 // V19 = muladd [12 12]
-	ADD $56, R3, R4
+	WORD $0x6e28dd11 // V17 = mul [8 8]
+	WORD $0x6e29dd32 // V18 = mul [9 9]
+	WORD $0x6e2add53 // V19 = mul [10 10]
+	WORD $0x6e27dcf4 // V20 = mul [7 7]
+	WORD $0x4e24cc91 // V17 = muladd [4 4]
+	WORD $0x4e25ccb2 // V18 = muladd [5 5]
+	WORD $0x4e26ccd3 // V19 = muladd [6 6]
+	WORD $0x4e23cc74 // V20 = muladd [3 3]
+	WORD $0x4e20cc11 // V17 = muladd [0 0]
+	WORD $0x4e21cc32 // V18 = muladd [1 1]
+	WORD $0x4e22cc53 // V19 = muladd [2 2]
+	WORD $0x4e2fcdf4 // V20 = muladd [15 15]
+	ADD $52, R3, R4
 	VLD1R (R4), [V21.S4]
-	WORD $0x4e35c5ad // V13 = max [13 21]
-	WORD $0x4e35c5ce // V14 = max [14 21]
-	WORD $0x4e35c5ef // V15 = max [15 21]
-	WORD $0x4e35c675 // V21 = max [19 21]
-	WORD $0x6ea1f9ad // V13 = sqrt [13]
-	WORD $0x6ea1f9ce // V14 = sqrt [14]
-	WORD $0x6ea1f9ef // V15 = sqrt [15]
+	WORD $0x4e35c631 // V17 = max [17 21]
+	WORD $0x4e35c652 // V18 = max [18 21]
+	WORD $0x4e35c673 // V19 = max [19 21]
+	WORD $0x4e35c695 // V21 = max [20 21]
+	WORD $0x6ea1fa31 // V17 = sqrt [17]
+	WORD $0x6ea1fa52 // V18 = sqrt [18]
+	WORD $0x6ea1fa73 // V19 = sqrt [19]
 	WORD $0x6ea1fab5 // V21 = sqrt [21]
-	WORD $0x6e2dfd6d // V13 = div [11 13]
-	WORD $0x6e2efd6e // V14 = div [11 14]
-	WORD $0x6e2ffd6f // V15 = div [11 15]
+	WORD $0x6e31fd71 // V17 = div [11 17]
+	WORD $0x6e32fd72 // V18 = div [11 18]
+	WORD $0x6e33fd73 // V19 = div [11 19]
 	WORD $0x6e35fd75 // V21 = div [11 21]
-	WORD $0x6e2ddc00 // V0 = mul [0 13]
-	WORD $0x6e2edc21 // V1 = mul [1 14]
-	WORD $0x6e2fdc42 // V2 = mul [2 15]
-	WORD $0x6e35dd8c // V12 = mul [12 21]
-	WORD $0x6e2ddc84 // V4 = mul [4 13]
-	WORD $0x6e2edca5 // V5 = mul [5 14]
-	WORD $0x6e2fdcc6 // V6 = mul [6 15]
+	WORD $0x6e31dc00 // V0 = mul [0 17]
+	WORD $0x6e32dc21 // V1 = mul [1 18]
+	WORD $0x6e33dc42 // V2 = mul [2 19]
+	WORD $0x6e35ddef // V15 = mul [15 21]
+	WORD $0x6e31dc84 // V4 = mul [4 17]
+	WORD $0x6e32dca5 // V5 = mul [5 18]
+	WORD $0x6e33dcc6 // V6 = mul [6 19]
 	WORD $0x6e35dc63 // V3 = mul [3 21]
-	WORD $0x6e2ddd0d // V13 = mul [8 13]
-	WORD $0x6e2edd2e // V14 = mul [9 14]
-	WORD $0x6e2fdd4f // V15 = mul [10 15]
+	WORD $0x6e31dd11 // V17 = mul [8 17]
+	WORD $0x6e32dd32 // V18 = mul [9 18]
+	WORD $0x6e33dd53 // V19 = mul [10 19]
 	WORD $0x6e35dcf5 // V21 = mul [7 21]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271da8 // V8 = and [13 7]
-	WORD $0x4e271dc9 // V9 = and [14 7]
-	WORD $0x4e271dea // V10 = and [15 7]
+	WORD $0x4e271e28 // V8 = and [17 7]
+	WORD $0x4e271e49 // V9 = and [18 7]
+	WORD $0x4e271e6a // V10 = and [19 7]
 	WORD $0x4e271ea7 // V7 = and [21 7]
 	WORD $0x6e281c1e // V30 = xor [0 8]
 	FMOVQ F30, 272(RSP)
 	WORD $0x6e291c3e // V30 = xor [1 9]
 	FMOVQ F30, 288(RSP)
 	WORD $0x6e2a1c4a // V10 = xor [2 10]
-	WORD $0x6e271d87 // V7 = xor [12 7]
-	ADD $60, R3, R4
+	WORD $0x6e271de7 // V7 = xor [15 7]
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e201da1 // V1 = and [13 0]
-	WORD $0x4e201dc2 // V2 = and [14 0]
-	WORD $0x4e201de8 // V8 = and [15 0]
+	WORD $0x4e201e21 // V1 = and [17 0]
+	WORD $0x4e201e42 // V2 = and [18 0]
+	WORD $0x4e201e68 // V8 = and [19 0]
 	WORD $0x4e201ea0 // V0 = and [21 0]
 	WORD $0x6e211c81 // V1 = xor [4 1]
 	WORD $0x6e221ca2 // V2 = xor [5 2]
@@ -2210,20 +2190,20 @@ l1:
 	WORD $0x6e201c60 // V0 = xor [3 0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e231dbe // V30 = and [13 3]
+	WORD $0x4e231e3e // V30 = and [17 3]
 	FMOVQ F30, 16(RSP)
-	WORD $0x4e231dde // V30 = and [14 3]
+	WORD $0x4e231e5e // V30 = and [18 3]
 	FMOVQ F30, 32(RSP)
-	WORD $0x4e231dfe // V30 = and [15 3]
+	WORD $0x4e231e7e // V30 = and [19 3]
 	FMOVQ F30, 48(RSP)
 	WORD $0x4e231ebe // V30 = and [21 3]
 	FMOVQ F30, 64(RSP)
 	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F16, 0(R6)
-	FMOVQ F17, 16(R6)
-	FMOVQ F18, 32(R6)
-	FMOVQ F20, 48(R6)
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F16, 48(R6)
 	MOVD 280(R0), R6
 	ADD R2<<2, R6
 	ADD $4, R3, R4
@@ -2246,7 +2226,7 @@ l1:
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	WORD $0x6ea1f929 // V9 = sqrt [9]
-	ADD $64, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
 	WORD $0x6e23dca5 // V5 = mul [5 3]
@@ -2256,7 +2236,7 @@ l1:
 	WORD $0x4e2198a5 // V5 = floor [5]
 	WORD $0x4e2198c6 // V6 = floor [6]
 	WORD $0x4e219863 // V3 = floor [3]
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea9c49e // V30 = min [4 9]
 	FMOVQ F30, 208(RSP)
@@ -2266,9 +2246,9 @@ l1:
 	FMOVQ F30, 240(RSP)
 	WORD $0x4ea9c47e // V30 = min [3 9]
 	FMOVQ F30, 256(RSP)
-	ADD $72, R3, R4
+	ADD $68, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $76, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 208(RSP), F28
 	VMOV V4.B16, V30.B16
@@ -2314,7 +2294,7 @@ l1:
 	WORD $0x4e2cd48c // V12 = add [4 12]
 	WORD $0x4e2dd4ad // V13 = add [5 13]
 	WORD $0x4e29d4c9 // V9 = add [6 9]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c56b // V11 = max [11 3]
 	WORD $0x4e23c58c // V12 = max [12 3]
@@ -2332,11 +2312,11 @@ l1:
 	WORD $0x6e25dcaf // V15 = mul [5 5]
 	WORD $0x6e26dcd0 // V16 = mul [6 6]
 	WORD $0x6e29dd31 // V17 = mul [9 9]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $84, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $88, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V21.B16
 	WORD $0x4e2ece55 // V21 = muladd [18 14]
@@ -2345,7 +2325,7 @@ l1:
 	VMOV V20.B16, V23.B16
 	WORD $0x4e30ce57 // V23 = muladd [18 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $92, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V24.B16
 	WORD $0x4e2ece78 // V24 = muladd [19 14]
@@ -2354,7 +2334,7 @@ l1:
 	VMOV V18.B16, V26.B16
 	WORD $0x4e30ce7a // V26 = muladd [19 16]
 	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $96, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V27.B16
 	WORD $0x4e2ecebb // V27 = muladd [21 14]
@@ -2363,7 +2343,7 @@ l1:
 	VMOV V19.B16, V22.B16
 	WORD $0x4e30cef6 // V22 = muladd [23 16]
 	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	ADD $100, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
@@ -2372,7 +2352,7 @@ l1:
 	VMOV V20.B16, V25.B16
 	WORD $0x4e30cf59 // V25 = muladd [26 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $104, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V26.B16
 	WORD $0x4e2ecf7a // V26 = muladd [27 14]
@@ -2381,7 +2361,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e30ced5 // V21 = muladd [22 16]
 	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $108, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V22.B16
 	WORD $0x4e2ecef6 // V22 = muladd [23 14]
@@ -2408,7 +2388,7 @@ l1:
 	WORD $0x6ea7e484 // V4 = less [4 7]
 	ADD $16, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2f1c30 // V16 = and [1 15]
 	WORD $0x4e2f1c51 // V17 = and [2 15]
@@ -2450,7 +2430,7 @@ l1:
 	WORD $0x4e23c58c // V12 = max [12 3]
 	WORD $0x4e23c5ad // V13 = max [13 3]
 	WORD $0x4e23c483 // V3 = max [4 3]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 144(RSP), F28
 	WORD $0x4e24d785 // V5 = add [28 4]
@@ -2476,7 +2456,7 @@ l1:
 	FMOVQ 256(RSP), F28
 	FMOVQ 256(RSP), F29
 	WORD $0x6e3ddf8d // V13 = mul [28 29]
-	ADD $76, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecc65 // V5 = muladd [3 14]
 	WORD $0x4e2ecd66 // V6 = muladd [11 14]
@@ -2502,7 +2482,7 @@ l1:
 	WORD $0x4e23c786 // V6 = max [28 3]
 	FMOVQ 128(RSP), F28
 	WORD $0x4e23c783 // V3 = max [28 3]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea9c484 // V4 = min [4 9]
 	WORD $0x4ea9c4a5 // V5 = min [5 9]
@@ -2626,7 +2606,7 @@ l1:
 	WORD $0x4e29c673 // V19 = max [19 9]
 	WORD $0x4e29c54a // V10 = max [10 9]
 	WORD $0x4e29c4e9 // V9 = max [7 9]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4ea7c652 // V18 = min [18 7]
 	WORD $0x4ea7c673 // V19 = min [19 7]
@@ -2646,7 +2626,7 @@ l1:
 	WORD $0x4e29c6b5 // V21 = max [21 9]
 	WORD $0x4e29c6d6 // V22 = max [22 9]
 	WORD $0x4e29c6e9 // V9 = max [23 9]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4eabc694 // V20 = min [20 11]
 	WORD $0x4eabc6b5 // V21 = min [21 11]
@@ -2682,7 +2662,7 @@ l1:
 	WORD $0x4e27c5ef // V15 = max [15 7]
 	WORD $0x4e27c610 // V16 = max [16 7]
 	WORD $0x4e27c627 // V7 = max [17 7]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea9c5ce // V14 = min [14 9]
 	WORD $0x4ea9c5ef // V15 = min [15 9]
@@ -2702,7 +2682,7 @@ l1:
 	WORD $0x4e27c75a // V26 = max [26 7]
 	WORD $0x4e27c77b // V27 = max [27 7]
 	WORD $0x4e27c707 // V7 = max [24 7]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4eaac739 // V25 = min [25 10]
 	WORD $0x4eaac75a // V26 = min [26 10]
@@ -2738,7 +2718,7 @@ l1:
 	WORD $0x4e27c442 // V2 = max [2 7]
 	WORD $0x4e27c508 // V8 = max [8 7]
 	WORD $0x4e27c407 // V7 = max [0 7]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea0c421 // V1 = min [1 0]
 	WORD $0x4ea0c442 // V2 = min [2 0]
@@ -2758,7 +2738,7 @@ l1:
 	WORD $0x4e27c4a5 // V5 = max [5 7]
 	WORD $0x4e27c4c6 // V6 = max [6 7]
 	WORD $0x4e27c467 // V7 = max [3 7]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3c484 // V4 = min [4 3]
 	WORD $0x4ea3c4a5 // V5 = min [5 3]
@@ -2812,30 +2792,25 @@ l3:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $48, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c485 // V5 = max [4 5]
-	VUSHR $23, V5.S4, V5.S4
-	ADD $52, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e21d8a6 // V6 = tofloat [5]
-	WORD $0x4ea6d486 // V6 = sub [4 6]
-	WORD $0x4ea1b8c6 // V6 = toint [6]
-	VSHL $23, V6.S4, V6.S4
-	WORD $0x6e26dc66 // V6 = mul [3 6]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	VUSHR $23, V4.S4, V4.S4
+	MOVD 328(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
 	ADD $216, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc03 // V3 = mul [0 3]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc05 // V5 = mul [0 5]
 	ADD $220, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc20 // V0 = mul [1 0]
@@ -2844,22 +2819,22 @@ l3:
 	WORD $0x6e21dc41 // V1 = mul [2 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e21dc24 // V4 = mul [1 1]
-	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	WORD $0x4e23cc64 // V4 = muladd [3 3]
-	ADD $56, R3, R4
+	WORD $0x6e21dc26 // V6 = mul [1 1]
+	WORD $0x4e20cc06 // V6 = muladd [0 0]
+	WORD $0x4e25cca6 // V6 = muladd [5 5]
+	ADD $52, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c487 // V7 = max [4 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
 	WORD $0x6ea1f8e7 // V7 = sqrt [7]
 	WORD $0x6e27fc47 // V7 = div [2 7]
-	WORD $0x6e27dc63 // V3 = mul [3 7]
+	WORD $0x6e27dca5 // V5 = mul [5 7]
 	WORD $0x6e27dc00 // V0 = mul [0 7]
 	WORD $0x6e27dc27 // V7 = mul [1 7]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211ce1 // V1 = and [7 1]
-	WORD $0x6e211c61 // V1 = xor [3 1]
-	ADD $60, R3, R4
+	WORD $0x6e211ca1 // V1 = xor [5 1]
+	ADD $56, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221ce2 // V2 = and [7 2]
 	WORD $0x6e221c02 // V2 = xor [0 2]
@@ -2868,129 +2843,129 @@ l3:
 	WORD $0x4e201ce0 // V0 = and [7 0]
 	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F5, 0(R6)
+	FMOVQ F4, 0(R6)
 	MOVD 280(R0), R6
 	ADD R2<<2, R6
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea0d463 // V3 = sub [3 0]
-	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x4ea0d484 // V4 = sub [4 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c485 // V5 = max [4 5]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	ADD $60, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dca4 // V4 = mul [5 4]
+	WORD $0x4e219884 // V4 = floor [4]
 	ADD $64, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc83 // V3 = mul [4 3]
-	WORD $0x4e219863 // V3 = floor [3]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5c485 // V5 = min [4 5]
 	ADD $68, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
 	ADD $72, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $76, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e23cc85 // V5 = muladd [4 3]
-	WORD $0x6e22dc43 // V3 = mul [2 2]
-	WORD $0x4e21cc23 // V3 = muladd [1 1]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e24cca6 // V6 = muladd [5 4]
+	WORD $0x6e22dc44 // V4 = mul [2 2]
+	WORD $0x4e21cc24 // V4 = muladd [1 1]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
 	ADD $12, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271c27 // V7 = and [1 7]
-	WORD $0x4e27d467 // V7 = add [3 7]
-	ADD $56, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c4e3 // V3 = max [7 3]
-	WORD $0x6e23fc43 // V3 = div [2 3]
-	WORD $0x6e23dc67 // V7 = mul [3 3]
+	WORD $0x4e27d487 // V7 = add [4 7]
+	ADD $52, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c4e4 // V4 = max [7 4]
+	WORD $0x6e24fc44 // V4 = div [2 4]
+	WORD $0x6e24dc87 // V7 = mul [4 4]
 	WORD $0x6e27dce8 // V8 = mul [7 7]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $84, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $88, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e28cd2b // V11 = muladd [9 8]
-	ADD $92, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e28cd49 // V9 = muladd [10 8]
-	ADD $96, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e28cd6a // V10 = muladd [11 8]
-	ADD $100, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e28cd2b // V11 = muladd [9 8]
-	ADD $104, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e28cd49 // V9 = muladd [10 8]
-	ADD $108, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e28cd6a // V10 = muladd [11 8]
 	WORD $0x4e27cd2a // V10 = muladd [9 7]
-	WORD $0x6e23dd43 // V3 = mul [10 3]
+	WORD $0x6e24dd44 // V4 = mul [10 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6ea1e4e7 // V7 = less [7 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291c49 // V9 = and [2 9]
 	WORD $0x6e291d09 // V9 = xor [8 9]
-	WORD $0x4ea3d529 // V9 = sub [9 3]
-	VBIT V7.B16, V9.B16, V3.B16
+	WORD $0x4ea4d529 // V9 = sub [9 4]
+	VBIT V7.B16, V9.B16, V4.B16
 	ADD $16, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27d467 // V7 = add [3 7]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
+	WORD $0x4e27d487 // V7 = add [4 7]
+	WORD $0x6e26dce7 // V7 = mul [7 6]
 	WORD $0x4e2198e7 // V7 = floor [7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c4e3 // V3 = max [7 3]
-	ADD $112, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c4e4 // V4 = max [7 4]
+	ADD $108, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27d4a7 // V7 = add [5 7]
-	WORD $0x4ea7c467 // V7 = min [3 7]
-	WORD $0x6e24dc84 // V4 = mul [4 4]
-	ADD $76, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cc87 // V7 = muladd [4 3]
+	WORD $0x4e27d4c7 // V7 = add [6 7]
+	WORD $0x4ea7c487 // V7 = min [4 7]
+	WORD $0x6e25dca5 // V5 = mul [5 5]
+	ADD $72, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca7 // V7 = muladd [5 4]
 	WORD $0x4ea1b8e7 // V7 = toint [7]
 	FMOVQ F7, 0(R6)
 	MOVD 304(R0), R6
 	ADD R2<<2, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c4c3 // V3 = max [6 3]
-	ADD $116, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e218884 // V4 = round [4]
-	WORD $0x4ea1b884 // V4 = toint [4]
-	FMOVQ F4, 0(R6)
-	WORD $0x6e26dc23 // V3 = mul [1 6]
-	WORD $0x6e26dc44 // V4 = mul [2 6]
-	WORD $0x6e26dc05 // V5 = mul [0 6]
-	WORD $0x6e21dc61 // V1 = mul [3 1]
-	WORD $0x6e22dc87 // V7 = mul [4 2]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	ADD $112, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5c485 // V5 = min [4 5]
+	WORD $0x4e2188a5 // V5 = round [5]
+	WORD $0x4ea1b8a5 // V5 = toint [5]
+	FMOVQ F5, 0(R6)
+	WORD $0x6e23dc24 // V4 = mul [1 3]
+	WORD $0x6e23dc45 // V5 = mul [2 3]
+	WORD $0x6e23dc06 // V6 = mul [0 3]
+	WORD $0x6e21dc81 // V1 = mul [4 1]
+	WORD $0x6e22dca7 // V7 = mul [5 2]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dcc8 // V8 = mul [6 8]
-	WORD $0x4e22cc68 // V8 = muladd [3 2]
+	WORD $0x6e28dc68 // V8 = mul [3 8]
+	WORD $0x4e22cc88 // V8 = muladd [4 2]
 	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dcc2 // V2 = mul [6 2]
-	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	WORD $0x6e22dc62 // V2 = mul [3 2]
+	WORD $0x4e20cc82 // V2 = muladd [4 0]
 	ADD $16, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dcc3 // V3 = mul [6 3]
-	WORD $0x4e20cc83 // V3 = muladd [4 0]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	WORD $0x4e20cca4 // V4 = muladd [5 0]
 	MOVD 232(R0), R6
 	ADD R2<<3, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c420 // V0 = max [1 0]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c401 // V1 = min [0 1]
 	WORD $0x4e218821 // V1 = round [1]
@@ -2998,19 +2973,19 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c4e0 // V0 = max [7 0]
-	ADD $116, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c404 // V4 = min [0 4]
-	WORD $0x4e218884 // V4 = round [4]
-	WORD $0x4ea1b884 // V4 = toint [4]
-	WORD $0x4e843820 // V0 = ziplow [1 4]
+	ADD $112, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3c403 // V3 = min [0 3]
+	WORD $0x4e218863 // V3 = round [3]
+	WORD $0x4ea1b863 // V3 = toint [3]
+	WORD $0x4e833820 // V0 = ziplow [1 3]
 	FMOVQ F0, 0(R6)
-	WORD $0x4e847824 // V4 = ziptop [1 4]
-	FMOVQ F4, 16(R6)
+	WORD $0x4e837823 // V3 = ziptop [1 3]
+	FMOVQ F3, 16(R6)
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c4a0 // V0 = max [5 0]
-	ADD $116, R3, R4
+	WORD $0x4e20c4c0 // V0 = max [6 0]
+	ADD $112, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c401 // V1 = min [0 1]
 	WORD $0x4e218821 // V1 = round [1]
@@ -3018,27 +2993,27 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c500 // V0 = max [8 0]
-	ADD $116, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c404 // V4 = min [0 4]
-	WORD $0x4e218884 // V4 = round [4]
-	WORD $0x4ea1b884 // V4 = toint [4]
-	WORD $0x4e843820 // V0 = ziplow [1 4]
+	ADD $112, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3c403 // V3 = min [0 3]
+	WORD $0x4e218863 // V3 = round [3]
+	WORD $0x4ea1b863 // V3 = toint [3]
+	WORD $0x4e833820 // V0 = ziplow [1 3]
 	FMOVQ F0, 1152(R6)
-	WORD $0x4e847824 // V4 = ziptop [1 4]
-	FMOVQ F4, 1168(R6)
+	WORD $0x4e837823 // V3 = ziptop [1 3]
+	FMOVQ F3, 1168(R6)
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c440 // V0 = max [2 0]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c401 // V1 = min [0 1]
 	WORD $0x4e218821 // V1 = round [1]
 	WORD $0x4ea1b821 // V1 = toint [1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $116, R3, R4
+	WORD $0x4e20c480 // V0 = max [4 0]
+	ADD $112, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4ea2c402 // V2 = min [0 2]
 	WORD $0x4e218842 // V2 = round [2]
@@ -3094,7 +3069,7 @@ l1:
 	WORD $0x4e24c464 // V4 = max [3 4]
 	VUSHR $23, V5.S4, V5.S4
 	VUSHR $23, V4.S4, V4.S4
-	ADD $52, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d884 // V4 = tofloat [4]
@@ -3152,7 +3127,7 @@ l1:
 	WORD $0x4e29d631 // V17 = add [17 9]
 	ADD $4, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V19.S4]
 	WORD $0x4e33c610 // V16 = max [16 19]
 	WORD $0x4e33c633 // V19 = max [17 19]
@@ -3225,13 +3200,13 @@ l1:
 	WORD $0x4e39ce37 // V23 = muladd [17 25]
 	WORD $0x6e2fdd0f // V15 = mul [8 15]
 	WORD $0x6e35ddd5 // V21 = mul [14 21]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29c5ef // V15 = max [15 9]
 	WORD $0x4e29c6a9 // V9 = max [21 9]
 	WORD $0x6e2ffecf // V15 = div [22 15]
 	WORD $0x6e29fee9 // V9 = div [23 9]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34c5ef // V15 = max [15 20]
 	WORD $0x4e34c534 // V20 = max [9 20]
@@ -3285,7 +3260,7 @@ l1:
 	WORD $0x4e34cf19 // V25 = muladd [24 20]
 	WORD $0x6e3ddd1d // V29 = mul [8 29]
 	WORD $0x6e39ddd9 // V25 = mul [14 25]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x6e341def // V15 = xor [15 20]
 	WORD $0x6e341d34 // V20 = xor [9 20]
@@ -3335,7 +3310,7 @@ l1:
 	WORD $0x4e29ced7 // V23 = muladd [22 9]
 	WORD $0x6e3cdd1c // V28 = mul [8 28]
 	WORD $0x6e37ddd7 // V23 = mul [14 23]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e281f9c // V28 = xor [28 8]
 	WORD $0x6e281ee8 // V8 = xor [23 8]
@@ -3381,7 +3356,7 @@ l1:
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2fc652 // V18 = max [18 15]
 	WORD $0x4e2fc52f // V15 = max [9 15]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea9c652 // V18 = min [18 9]
 	WORD $0x4ea9c5e9 // V9 = min [15 9]
@@ -3393,7 +3368,7 @@ l1:
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2fc463 // V3 = max [3 15]
 	WORD $0x4e2fc5cf // V15 = max [14 15]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4eaec463 // V3 = min [3 14]
 	WORD $0x4eaec5ee // V14 = min [15 14]
@@ -3413,7 +3388,7 @@ l1:
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c4e7 // V7 = max [7 3]
 	WORD $0x4e23c443 // V3 = max [2 3]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4ea2c4e7 // V7 = min [7 2]
 	WORD $0x4ea2c462 // V2 = min [3 2]
@@ -3425,7 +3400,7 @@ l1:
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c54a // V10 = max [10 3]
 	WORD $0x4e23c4c3 // V3 = max [6 3]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4ea6c54a // V10 = min [10 6]
 	WORD $0x4ea6c466 // V6 = min [3 6]
@@ -3445,7 +3420,7 @@ l1:
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c58c // V12 = max [12 2]
 	WORD $0x4e22c562 // V2 = max [11 2]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3c58c // V12 = min [12 3]
 	WORD $0x4ea3c443 // V3 = min [2 3]
@@ -3457,7 +3432,7 @@ l1:
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c610 // V16 = max [16 2]
 	WORD $0x4e22c5a2 // V2 = max [13 2]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4ea6c610 // V16 = min [16 6]
 	WORD $0x4ea6c446 // V6 = min [2 6]
@@ -3473,92 +3448,117 @@ l1:
 	WORD $0x4e867866 // V6 = ziptop [3 6]
 	FMOVQ F16, 5776(R6)
 	FMOVQ F6, 5808(R6)
-	MOVD 168(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
-	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26c442 // V2 = max [2 6]
-	WORD $0x4e26c466 // V6 = max [3 6]
-	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c442 // V2 = min [2 3]
-	WORD $0x4ea3c4c3 // V3 = min [6 3]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
-	WORD $0x6e23dc23 // V3 = mul [1 3]
 	ADD $128, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d7a1 // V1 = add [29 0]
-	WORD $0x4e20d720 // V0 = add [25 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d7a3 // V3 = add [29 2]
+	WORD $0x4e22d722 // V2 = add [25 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e26c421 // V1 = max [1 6]
-	WORD $0x4e26c406 // V6 = max [0 6]
+	WORD $0x4e26c463 // V3 = max [3 6]
+	WORD $0x4e26c446 // V6 = max [2 6]
 	WORD $0x4e3cd7bc // V28 = add [29 28]
 	WORD $0x4e28d728 // V8 = add [25 8]
-	ADD $60, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e201f9c // V28 = xor [28 0]
-	WORD $0x6e201d00 // V0 = xor [8 0]
+	ADD $56, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e221f9c // V28 = xor [28 2]
+	WORD $0x6e221d02 // V2 = xor [8 2]
 	ADD $128, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27d79c // V28 = add [28 7]
-	WORD $0x4e27d407 // V7 = add [0 7]
+	WORD $0x4e27d447 // V7 = add [2 7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c79c // V28 = max [28 0]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	WORD $0x4ebcd427 // V7 = sub [1 28]
-	WORD $0x4ea0d4c8 // V8 = sub [6 0]
-	WORD $0x4e3cd43c // V28 = add [1 28]
-	WORD $0x4e20d4c0 // V0 = add [6 0]
-	ADD $56, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c79c // V28 = max [28 1]
-	WORD $0x4e21c401 // V1 = max [0 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c79c // V28 = max [28 2]
+	WORD $0x4e22c4e2 // V2 = max [7 2]
+	WORD $0x4ebcd467 // V7 = sub [3 28]
+	WORD $0x4ea2d4c8 // V8 = sub [6 2]
+	WORD $0x4e3cd47c // V28 = add [3 28]
+	WORD $0x4e22d4c2 // V2 = add [6 2]
+	ADD $52, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c79c // V28 = max [28 3]
+	WORD $0x4e23c443 // V3 = max [2 3]
 	WORD $0x6e3cfcfc // V28 = div [7 28]
-	WORD $0x6e21fd01 // V1 = div [8 1]
+	WORD $0x6e23fd03 // V3 = div [8 3]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c79c // V28 = max [28 0]
-	WORD $0x4e20c420 // V0 = max [1 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c79c // V28 = max [28 2]
+	WORD $0x4e22c462 // V2 = max [3 2]
+	ADD $352, R0, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ebcd466 // V6 = sub [3 28]
+	WORD $0x4ea2d463 // V3 = sub [3 2]
+	ADD $164, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V9.B16
+	WORD $0x4e27ccc9 // V9 = muladd [6 7]
+	WORD $0x4e27cc68 // V8 = muladd [3 7]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c529 // V9 = max [9 3]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c529 // V9 = min [9 6]
+	WORD $0x4ea6c466 // V6 = min [3 6]
+	WORD $0x6e29dc09 // V9 = mul [0 9]
+	WORD $0x6e26dc26 // V6 = mul [1 6]
+	MOVD 328(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F9, 0(R6)
+	FMOVQ F6, 16(R6)
+	MOVD 168(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c400 // V0 = max [0 3]
+	WORD $0x4e23c423 // V3 = max [1 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c400 // V0 = min [0 1]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	WORD $0x6e20dd20 // V0 = mul [9 0]
+	WORD $0x6e21dcc1 // V1 = mul [6 1]
 	WORD $0x6e3cdcbc // V28 = mul [5 28]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x6e22dc82 // V2 = mul [4 2]
 	MOVD 232(R0), R6
 	ADD R2<<3, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c442 // V2 = max [2 1]
-	WORD $0x4e21c461 // V1 = max [3 1]
-	ADD $116, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c442 // V2 = min [2 3]
-	WORD $0x4ea3c423 // V3 = min [1 3]
-	WORD $0x4e218842 // V2 = round [2]
-	WORD $0x4e218863 // V3 = round [3]
-	WORD $0x4ea1b842 // V2 = toint [2]
-	WORD $0x4ea1b863 // V3 = toint [3]
-	ADD $0, R3, R4
+	WORD $0x4e23c400 // V0 = max [0 3]
+	WORD $0x4e23c423 // V3 = max [1 3]
+	ADD $112, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c79c // V28 = max [28 1]
-	WORD $0x4e21c401 // V1 = max [0 1]
-	ADD $116, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c79c // V28 = min [28 0]
-	WORD $0x4ea0c420 // V0 = min [1 0]
-	WORD $0x4e218b9c // V28 = round [28]
+	WORD $0x4ea1c400 // V0 = min [0 1]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	WORD $0x4e218800 // V0 = round [0]
-	WORD $0x4ea1bb9c // V28 = toint [28]
+	WORD $0x4e218821 // V1 = round [1]
 	WORD $0x4ea1b800 // V0 = toint [0]
-	WORD $0x4e9c3841 // V1 = ziplow [2 28]
-	WORD $0x4e803864 // V4 = ziplow [3 0]
-	FMOVQ F1, 6912(R6)
+	WORD $0x4ea1b821 // V1 = toint [1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c79c // V28 = max [28 3]
+	WORD $0x4e23c443 // V3 = max [2 3]
+	ADD $112, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c79c // V28 = min [28 2]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	WORD $0x4e218b9c // V28 = round [28]
+	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4ea1bb9c // V28 = toint [28]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	WORD $0x4e9c3803 // V3 = ziplow [0 28]
+	WORD $0x4e823824 // V4 = ziplow [1 2]
+	FMOVQ F3, 6912(R6)
 	FMOVQ F4, 6944(R6)
-	WORD $0x4e9c785c // V28 = ziptop [2 28]
-	WORD $0x4e807860 // V0 = ziptop [3 0]
+	WORD $0x4e9c781c // V28 = ziptop [0 28]
+	WORD $0x4e827822 // V2 = ziptop [1 2]
 	FMOVQ F28, 6928(R6)
-	FMOVQ F0, 6960(R6)
+	FMOVQ F2, 6960(R6)
 	ADD $8, R2
 	B l1
 l2:
@@ -3594,7 +3594,7 @@ l3:
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	VUSHR $23, V2.S4, V2.S4
-	ADD $52, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e21d842 // V2 = tofloat [2]
 	WORD $0x4ea2d462 // V2 = sub [3 2]
@@ -3638,7 +3638,7 @@ l3:
 	WORD $0x4e24d508 // V8 = add [8 4]
 	ADD $4, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ac50a // V10 = max [8 10]
 	WORD $0x6e2afd2a // V10 = div [9 10]
@@ -3680,11 +3680,11 @@ l3:
 	WORD $0x4e24cca9 // V9 = muladd [5 4]
 	WORD $0x4e2ccd09 // V9 = muladd [8 12]
 	WORD $0x6e2bdceb // V11 = mul [7 11]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c564 // V4 = max [11 4]
 	WORD $0x6e24fd24 // V4 = div [9 4]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29c489 // V9 = max [4 9]
 	ADD $4, R3, R4
@@ -3719,7 +3719,7 @@ l3:
 	WORD $0x4e2bcdcd // V13 = muladd [14 11]
 	WORD $0x4e29cd8d // V13 = muladd [12 9]
 	WORD $0x6e2ddced // V13 = mul [7 13]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x6e291c89 // V9 = xor [4 9]
 	ADD $4, R3, R4
@@ -3751,7 +3751,7 @@ l3:
 	WORD $0x4e29cdcc // V12 = muladd [14 9]
 	WORD $0x4e24cd6c // V12 = muladd [11 4]
 	WORD $0x6e2cdcec // V12 = mul [7 12]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e241d84 // V4 = xor [12 4]
 	ADD $128, R3, R4
@@ -3783,7 +3783,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29c4e9 // V9 = max [7 9]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4ea7c527 // V7 = min [9 7]
 	WORD $0x4e2188e7 // V7 = round [7]
@@ -3791,7 +3791,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29c509 // V9 = max [8 9]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4ea8c528 // V8 = min [9 8]
 	WORD $0x4e218908 // V8 = round [8]
@@ -3803,7 +3803,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27c427 // V7 = max [1 7]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c4e1 // V1 = min [7 1]
 	WORD $0x4e218821 // V1 = round [1]
@@ -3811,7 +3811,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27c467 // V7 = max [3 7]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e218863 // V3 = round [3]
@@ -3823,7 +3823,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c4a1 // V1 = max [5 1]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3c423 // V3 = min [1 3]
 	WORD $0x4e218863 // V3 = round [3]
@@ -3831,7 +3831,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c4c1 // V1 = max [6 1]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea5c425 // V5 = min [1 5]
 	WORD $0x4e2188a5 // V5 = round [5]
@@ -3840,64 +3840,82 @@ l3:
 	FMOVQ F1, 5760(R6)
 	WORD $0x4e857865 // V5 = ziptop [3 5]
 	FMOVQ F5, 5776(R6)
-	MOVD 168(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
+	ADD $128, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d5a1 // V1 = add [13 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c423 // V3 = max [1 3]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c461 // V1 = min [3 1]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $128, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d5a0 // V0 = add [13 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c403 // V3 = max [0 3]
 	WORD $0x4e24d5a4 // V4 = add [13 4]
-	ADD $60, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e201c80 // V0 = xor [4 0]
+	ADD $56, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e211c81 // V1 = xor [4 1]
 	ADD $128, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24d404 // V4 = add [0 4]
+	WORD $0x4e24d424 // V4 = add [1 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	WORD $0x4ea0d464 // V4 = sub [3 0]
-	WORD $0x4e20d460 // V0 = add [3 0]
-	ADD $56, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c481 // V1 = max [4 1]
+	WORD $0x4ea1d464 // V4 = sub [3 1]
+	WORD $0x4e21d461 // V1 = add [3 1]
+	ADD $52, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c403 // V3 = max [0 3]
+	WORD $0x4e23c423 // V3 = max [1 3]
 	WORD $0x6e23fc83 // V3 = div [4 3]
 	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c461 // V1 = max [3 1]
+	ADD $352, R0, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea1d463 // V3 = sub [3 1]
+	ADD $164, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e24cc65 // V5 = muladd [3 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
+	MOVD 328(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F4, 0(R6)
+	MOVD 168(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c403 // V3 = max [0 3]
+	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c460 // V0 = max [3 0]
-	WORD $0x6e20dc40 // V0 = mul [2 0]
+	WORD $0x4ea0c460 // V0 = min [3 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	MOVD 232(R0), R6
 	ADD R2<<3, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $116, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c441 // V1 = min [2 1]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c402 // V2 = max [0 2]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea0c440 // V0 = min [2 0]
 	WORD $0x4e218800 // V0 = round [0]
 	WORD $0x4ea1b800 // V0 = toint [0]
-	WORD $0x4e803822 // V2 = ziplow [1 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $112, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c441 // V1 = min [2 1]
+	WORD $0x4e218821 // V1 = round [1]
+	WORD $0x4ea1b821 // V1 = toint [1]
+	WORD $0x4e813802 // V2 = ziplow [0 1]
 	FMOVQ F2, 6912(R6)
-	WORD $0x4e807820 // V0 = ziptop [1 0]
-	FMOVQ F0, 6928(R6)
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	FMOVQ F1, 6928(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -4220,9 +4238,9 @@ l1:
 	ADD R2<<2, R6
 	MOVD 40(R0), R7
 	ADD R2<<3, R7
-	ADD $164, R3, R4
-	VLD1R (R4), [V0.S4]
 	ADD $168, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $172, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVD 24(R0), R8
 	CMP $0, R8
@@ -4335,9 +4353,9 @@ l5:
 	ADD R2<<2, R6
 	MOVD 40(R0), R7
 	ADD R2<<3, R7
-	ADD $164, R3, R4
-	VLD1R (R4), [V0.S4]
 	ADD $168, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $172, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVD 24(R0), R8
 	CMP $0, R8
@@ -4423,7 +4441,7 @@ l1:
 	WORD $0x4e21cc2e // V14 = muladd [1 1]
 	WORD $0x4e22cc4f // V15 = muladd [2 2]
 	WORD $0x4e2ccd90 // V16 = muladd [12 12]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e31c5ad // V13 = max [13 17]
 	WORD $0x4e31c5ce // V14 = max [14 17]
@@ -4449,7 +4467,7 @@ l1:
 	WORD $0x6e2edd2e // V14 = mul [9 14]
 	WORD $0x6e2fdd4f // V15 = mul [10 15]
 	WORD $0x6e31dcf1 // V17 = mul [7 17]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271da8 // V8 = and [13 7]
 	WORD $0x4e271dc9 // V9 = and [14 7]
@@ -4459,7 +4477,7 @@ l1:
 	WORD $0x6e291c29 // V9 = xor [1 9]
 	WORD $0x6e2a1c4a // V10 = xor [2 10]
 	WORD $0x6e271d87 // V7 = xor [12 7]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201da1 // V1 = and [13 0]
 	WORD $0x4e201dc2 // V2 = and [14 0]
@@ -4481,7 +4499,7 @@ l1:
 	WORD $0x4e241d26 // V6 = and [9 4]
 	WORD $0x4e241d4c // V12 = and [10 4]
 	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $172, R3, R4
+	ADD $176, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e25e605 // V5 = lessequal [16 5]
 	WORD $0x6e26e606 // V6 = lessequal [16 6]
@@ -4529,7 +4547,7 @@ l1:
 	VBIT V6.B16, V18.B16, V31.B16
 	VMOV V31.B16, V18.B16
 	VBIT V12.B16, V20.B16, V19.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e605 // V5 = less [16 4]
 	WORD $0x6ea4e626 // V6 = less [17 4]
@@ -4623,7 +4641,7 @@ l3:
 	WORD $0x6e21dc24 // V4 = mul [1 1]
 	WORD $0x4e20cc04 // V4 = muladd [0 0]
 	WORD $0x4e23cc64 // V4 = muladd [3 3]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c485 // V5 = max [4 5]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
@@ -4631,11 +4649,11 @@ l3:
 	WORD $0x6e25dc63 // V3 = mul [3 5]
 	WORD $0x6e25dc00 // V0 = mul [0 5]
 	WORD $0x6e25dc25 // V5 = mul [1 5]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211ca1 // V1 = and [5 1]
 	WORD $0x6e211c61 // V1 = xor [3 1]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221ca2 // V2 = and [5 2]
 	WORD $0x6e221c02 // V2 = xor [0 2]
@@ -4645,7 +4663,7 @@ l3:
 	ADD $12, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e231c23 // V3 = and [1 3]
-	ADD $172, R3, R4
+	ADD $176, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e23e483 // V3 = lessequal [4 3]
 	MOVD 144(R0), R6
@@ -4663,7 +4681,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	VBIT V3.B16, V5.B16, V4.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e483 // V3 = less [4 3]
 	MOVD 80(R0), R6
@@ -4753,7 +4771,7 @@ l1:
 	WORD $0x4e21cc2e // V14 = muladd [1 1]
 	WORD $0x4e22cc4f // V15 = muladd [2 2]
 	WORD $0x4e2ccd90 // V16 = muladd [12 12]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e31c5ad // V13 = max [13 17]
 	WORD $0x4e31c5ce // V14 = max [14 17]
@@ -4779,7 +4797,7 @@ l1:
 	WORD $0x6e2edd2e // V14 = mul [9 14]
 	WORD $0x6e2fdd4f // V15 = mul [10 15]
 	WORD $0x6e31dcf1 // V17 = mul [7 17]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271da8 // V8 = and [13 7]
 	WORD $0x4e271dc9 // V9 = and [14 7]
@@ -4789,7 +4807,7 @@ l1:
 	WORD $0x6e291c29 // V9 = xor [1 9]
 	WORD $0x6e2a1c4a // V10 = xor [2 10]
 	WORD $0x6e271d87 // V7 = xor [12 7]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201da1 // V1 = and [13 0]
 	WORD $0x4e201dc2 // V2 = and [14 0]
@@ -4835,7 +4853,7 @@ l1:
 	FMOVQ F30, 176(RSP)
 	WORD $0x4e231cfe // V30 = and [7 3]
 	FMOVQ F30, 192(RSP)
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e231d04 // V4 = and [8 3]
 	WORD $0x4e231d25 // V5 = and [9 3]
@@ -4845,7 +4863,7 @@ l1:
 	WORD $0x6e251c45 // V5 = xor [2 5]
 	WORD $0x6e261d66 // V6 = xor [11 6]
 	WORD $0x6e231c03 // V3 = xor [0 3]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e201c9e // V30 = xor [4 0]
 	FMOVQ F30, 208(RSP)
@@ -4871,7 +4889,7 @@ l1:
 	WORD $0x4e24d784 // V4 = add [28 4]
 	FMOVQ 128(RSP), F28
 	WORD $0x4e21d781 // V1 = add [28 1]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c442 // V2 = max [2 5]
 	WORD $0x4e25c463 // V3 = max [3 5]
@@ -4891,11 +4909,11 @@ l1:
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2cdd90 // V16 = mul [12 12]
 	WORD $0x6e2dddb1 // V17 = mul [13 13]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $84, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $88, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V21.B16
 	WORD $0x4e2ece55 // V21 = muladd [18 14]
@@ -4904,7 +4922,7 @@ l1:
 	VMOV V20.B16, V23.B16
 	WORD $0x4e30ce57 // V23 = muladd [18 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $92, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V24.B16
 	WORD $0x4e2ece78 // V24 = muladd [19 14]
@@ -4913,7 +4931,7 @@ l1:
 	VMOV V18.B16, V26.B16
 	WORD $0x4e30ce7a // V26 = muladd [19 16]
 	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $96, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V27.B16
 	WORD $0x4e2ecebb // V27 = muladd [21 14]
@@ -4922,7 +4940,7 @@ l1:
 	VMOV V19.B16, V22.B16
 	WORD $0x4e30cef6 // V22 = muladd [23 16]
 	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	ADD $100, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
@@ -4931,7 +4949,7 @@ l1:
 	VMOV V20.B16, V25.B16
 	WORD $0x4e30cf59 // V25 = muladd [26 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $104, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V26.B16
 	WORD $0x4e2ecf7a // V26 = muladd [27 14]
@@ -4940,7 +4958,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e30ced5 // V21 = muladd [22 16]
 	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $108, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V22.B16
 	WORD $0x4e2ecef6 // V22 = muladd [23 14]
@@ -4969,7 +4987,7 @@ l1:
 	WORD $0x6ebce421 // V1 = less [1 28]
 	ADD $16, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V15.S4]
 	FMOVQ 208(RSP), F28
 	WORD $0x4e2f1f90 // V16 = and [28 15]
@@ -4989,7 +5007,7 @@ l1:
 	VBIT V12.B16, V17.B16, V3.B16
 	VBIT V13.B16, V6.B16, V4.B16
 	VBIT V1.B16, V15.B16, V5.B16
-	ADD $180, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc5e // V30 = mul [2 0]
 	FMOVQ F30, 240(RSP)
@@ -4997,7 +5015,7 @@ l1:
 	FMOVQ F30, 256(RSP)
 	WORD $0x6e20dc84 // V4 = mul [4 0]
 	WORD $0x6e20dca0 // V0 = mul [5 0]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211d08 // V8 = and [8 1]
 	WORD $0x4e211d29 // V9 = and [9 1]
@@ -5027,7 +5045,7 @@ l1:
 	WORD $0x4e26d446 // V6 = add [2 6]
 	WORD $0x4e27d447 // V7 = add [2 7]
 	WORD $0x4e23d443 // V3 = add [2 3]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c4a5 // V5 = max [5 2]
 	WORD $0x4e22c4c6 // V6 = max [6 2]
@@ -5045,11 +5063,11 @@ l1:
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2cdd90 // V16 = mul [12 12]
 	WORD $0x6e2dddb1 // V17 = mul [13 13]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $84, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $88, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V21.B16
 	WORD $0x4e2ece55 // V21 = muladd [18 14]
@@ -5058,7 +5076,7 @@ l1:
 	VMOV V20.B16, V23.B16
 	WORD $0x4e30ce57 // V23 = muladd [18 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $92, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V24.B16
 	WORD $0x4e2ece78 // V24 = muladd [19 14]
@@ -5067,7 +5085,7 @@ l1:
 	VMOV V18.B16, V26.B16
 	WORD $0x4e30ce7a // V26 = muladd [19 16]
 	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $96, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V27.B16
 	WORD $0x4e2ecebb // V27 = muladd [21 14]
@@ -5076,7 +5094,7 @@ l1:
 	VMOV V19.B16, V22.B16
 	WORD $0x4e30cef6 // V22 = muladd [23 16]
 	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	ADD $100, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
@@ -5085,7 +5103,7 @@ l1:
 	VMOV V20.B16, V25.B16
 	WORD $0x4e30cf59 // V25 = muladd [26 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $104, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V26.B16
 	WORD $0x4e2ecf7a // V26 = muladd [27 14]
@@ -5094,7 +5112,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e30ced5 // V21 = muladd [22 16]
 	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $108, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V22.B16
 	WORD $0x4e2ecef6 // V22 = muladd [23 14]
@@ -5123,7 +5141,7 @@ l1:
 	WORD $0x6ebce463 // V3 = less [3 28]
 	ADD $16, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2f1d08 // V8 = and [8 15]
 	WORD $0x4e2f1d29 // V9 = and [9 15]
@@ -5141,25 +5159,25 @@ l1:
 	VBIT V12.B16, V9.B16, V6.B16
 	VBIT V13.B16, V10.B16, V7.B16
 	VBIT V3.B16, V15.B16, V2.B16
-	ADD $180, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dca5 // V5 = mul [5 1]
 	WORD $0x6e21dcc6 // V6 = mul [6 1]
 	WORD $0x6e21dce7 // V7 = mul [7 1]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
-	ADD $184, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c4a5 // V5 = max [5 2]
 	WORD $0x4e22c4c6 // V6 = max [6 2]
 	WORD $0x4e22c4e7 // V7 = max [7 2]
 	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $188, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c4a5 // V5 = min [5 1]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
 	WORD $0x4ea1c4e7 // V7 = min [7 1]
 	WORD $0x4ea1c441 // V1 = min [2 1]
-	ADD $188, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V2.S4]
 	FMOVQ 240(RSP), F28
 	WORD $0x6ebce443 // V3 = less [2 28]
@@ -5173,7 +5191,7 @@ l1:
 	FMOVQ 16(R6), F11
 	FMOVQ 32(R6), F12
 	FMOVQ 48(R6), F13
-	ADD $184, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V14.S4]
 	FMOVQ 240(RSP), F28
 	WORD $0x4e2ec78f // V15 = max [28 14]
@@ -5181,7 +5199,7 @@ l1:
 	WORD $0x4e2ec790 // V16 = max [28 14]
 	WORD $0x4e2ec484 // V4 = max [4 14]
 	WORD $0x4e2ec40e // V14 = max [0 14]
-	ADD $184, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
 	VBIT V3.B16, V15.B16, V31.B16
@@ -5193,7 +5211,7 @@ l1:
 	VBIT V9.B16, V4.B16, V31.B16
 	VMOV V31.B16, V4.B16
 	VBIT V2.B16, V14.B16, V0.B16
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2e1cb1 // V17 = xor [5 14]
 	WORD $0x6e2e1cd2 // V18 = xor [6 14]
@@ -5227,7 +5245,7 @@ l1:
 	VBIT V3.B16, V12.B16, V31.B16
 	VMOV V31.B16, V12.B16
 	VBIT V5.B16, V13.B16, V6.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e542 // V2 = less [10 1]
 	WORD $0x6ea1e563 // V3 = less [11 1]
@@ -5301,7 +5319,7 @@ l3:
 	WORD $0x6e21dc24 // V4 = mul [1 1]
 	WORD $0x4e20cc04 // V4 = muladd [0 0]
 	WORD $0x4e23cc64 // V4 = muladd [3 3]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c485 // V5 = max [4 5]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
@@ -5309,11 +5327,11 @@ l3:
 	WORD $0x6e25dc63 // V3 = mul [3 5]
 	WORD $0x6e25dc00 // V0 = mul [0 5]
 	WORD $0x6e25dc25 // V5 = mul [1 5]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211ca1 // V1 = and [5 1]
 	WORD $0x6e211c61 // V1 = xor [3 1]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221ca2 // V2 = and [5 2]
 	WORD $0x6e221c02 // V2 = xor [0 2]
@@ -5326,43 +5344,43 @@ l3:
 	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c24 // V4 = and [1 4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c25 // V5 = and [1 5]
 	WORD $0x6e251c45 // V5 = xor [2 5]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	ADD $12, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c85 // V5 = and [4 5]
 	WORD $0x4e25d465 // V5 = add [3 5]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26c4a6 // V6 = max [5 6]
 	WORD $0x6e26fc46 // V6 = div [2 6]
 	WORD $0x6e26dcc5 // V5 = mul [6 6]
 	WORD $0x6e25dca7 // V7 = mul [5 5]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $84, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $88, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e27cd0a // V10 = muladd [8 7]
-	ADD $92, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e27cd28 // V8 = muladd [9 7]
-	ADD $96, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e27cd49 // V9 = muladd [10 7]
-	ADD $100, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e27cd0a // V10 = muladd [8 7]
-	ADD $104, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e27cd28 // V8 = muladd [9 7]
-	ADD $108, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e27cd49 // V9 = muladd [10 7]
 	WORD $0x4e25cd09 // V9 = muladd [8 5]
@@ -5372,16 +5390,16 @@ l3:
 	WORD $0x6ea4e4a4 // V4 = less [5 4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271c47 // V7 = and [2 7]
 	WORD $0x6e271ca7 // V7 = xor [5 7]
 	WORD $0x4ea6d4e7 // V7 = sub [7 6]
 	VBIT V4.B16, V7.B16, V6.B16
-	ADD $180, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e22dcc2 // V2 = mul [6 2]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c24 // V4 = and [1 4]
 	WORD $0x6e241c04 // V4 = xor [0 4]
@@ -5391,32 +5409,32 @@ l3:
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e21d401 // V1 = add [0 1]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c420 // V0 = max [1 0]
 	WORD $0x6e20fc80 // V0 = div [4 0]
 	WORD $0x6e20dc01 // V1 = mul [0 0]
 	WORD $0x6e21dc25 // V5 = mul [1 1]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $84, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $88, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e25ccc8 // V8 = muladd [6 5]
-	ADD $92, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e25cce6 // V6 = muladd [7 5]
-	ADD $96, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e25cd07 // V7 = muladd [8 5]
-	ADD $100, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e25ccc8 // V8 = muladd [6 5]
-	ADD $104, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e25cce6 // V6 = muladd [7 5]
-	ADD $108, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e25cd07 // V7 = muladd [8 5]
 	WORD $0x4e21ccc7 // V7 = muladd [6 1]
@@ -5426,34 +5444,34 @@ l3:
 	WORD $0x6ea3e421 // V1 = less [1 3]
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c85 // V5 = and [4 5]
 	WORD $0x6e251c65 // V5 = xor [3 5]
 	WORD $0x4ea0d4a5 // V5 = sub [5 0]
 	VBIT V1.B16, V5.B16, V0.B16
-	ADD $180, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $184, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c420 // V0 = max [1 0]
-	ADD $188, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c401 // V1 = min [0 1]
-	ADD $188, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea2e400 // V0 = less [0 2]
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F3
-	ADD $184, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c444 // V4 = max [2 4]
-	ADD $184, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V4.B16, V2.B16
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e241c24 // V4 = xor [1 4]
 	VBIT V0.B16, V1.B16, V4.B16
@@ -5466,7 +5484,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	VBIT V0.B16, V3.B16, V1.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea0e420 // V0 = less [1 0]
 	MOVD 80(R0), R6
@@ -5550,7 +5568,7 @@ l1:
 	VBIT V10.B16, V2.B16, V31.B16
 	VMOV V31.B16, V2.B16
 	VBIT V11.B16, V3.B16, V12.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e400 // V0 = less [0 3]
 	WORD $0x6ea3e421 // V1 = less [1 3]
@@ -5606,7 +5624,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
 	VBIT V2.B16, V0.B16, V3.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea0e460 // V0 = less [3 0]
 	MOVD 80(R0), R6
@@ -5699,7 +5717,7 @@ l1:
 	FMOVQ F30, 64(RSP)
 	ADD $4, R3, R4
 	VLD1R (R4), [V23.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V24.S4]
 	FMOVQ 16(RSP), F28
 	WORD $0x4e38c799 // V25 = max [28 24]
@@ -5882,7 +5900,7 @@ l1:
 	WORD $0x6e35df95 // V21 = mul [28 21]
 	FMOVQ 240(RSP), F28
 	WORD $0x6e37df97 // V23 = mul [28 23]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c400 // V0 = max [0 2]
 	WORD $0x4e22c421 // V1 = max [1 2]
@@ -5892,7 +5910,7 @@ l1:
 	WORD $0x6e21fe61 // V1 = div [19 1]
 	WORD $0x6e35fe95 // V21 = div [20 21]
 	WORD $0x6e22fec2 // V2 = div [22 2]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c400 // V0 = max [0 3]
 	WORD $0x4e23c421 // V1 = max [1 3]
@@ -5988,7 +6006,7 @@ l1:
 	WORD $0x6e28df88 // V8 = mul [28 8]
 	FMOVQ 240(RSP), F28
 	WORD $0x6e2cdf8c // V12 = mul [28 12]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e231c00 // V0 = xor [0 3]
 	WORD $0x6e231c21 // V1 = xor [1 3]
@@ -6078,7 +6096,7 @@ l1:
 	WORD $0x6e24df84 // V4 = mul [28 4]
 	FMOVQ 240(RSP), F28
 	WORD $0x6e2adf8a // V10 = mul [28 10]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e201dce // V14 = xor [14 0]
 	WORD $0x6e201c63 // V3 = xor [3 0]
@@ -6100,7 +6118,7 @@ l1:
 	WORD $0x4e23d4e3 // V3 = add [7 3]
 	WORD $0x4e24d504 // V4 = add [8 4]
 	WORD $0x4e20d580 // V0 = add [12 0]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211dce // V14 = xor [14 1]
 	WORD $0x6e211c63 // V3 = xor [3 1]
@@ -6126,7 +6144,7 @@ l1:
 	WORD $0x4e23d4a3 // V3 = add [5 3]
 	WORD $0x4e24d4c4 // V4 = add [6 4]
 	WORD $0x4e21d521 // V1 = add [9 1]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c5ce // V14 = max [14 2]
 	WORD $0x4e22c463 // V3 = max [3 2]
@@ -6170,7 +6188,7 @@ l1:
 	VMOV V31.B16, V5.B16
 	FMOVQ 64(RSP), F29
 	VBIT V6.B16, V29.B16, V7.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6ea6e421 // V1 = less [1 6]
 	WORD $0x6ea6e442 // V2 = less [2 6]
@@ -6241,7 +6259,7 @@ l3:
 	WORD $0x4e22d4c6 // V6 = add [6 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28c4c8 // V8 = max [6 8]
 	WORD $0x6e28fce8 // V8 = div [7 8]
@@ -6283,11 +6301,11 @@ l3:
 	WORD $0x4e22cc69 // V9 = muladd [3 2]
 	WORD $0x4e21cce9 // V9 = muladd [7 1]
 	WORD $0x6e2adcaa // V10 = mul [5 10]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c540 // V0 = max [10 0]
 	WORD $0x6e20fd20 // V0 = div [9 0]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c401 // V1 = max [0 1]
 	ADD $4, R3, R4
@@ -6322,7 +6340,7 @@ l3:
 	WORD $0x4e22cce4 // V4 = muladd [7 2]
 	WORD $0x4e21cc64 // V4 = muladd [3 1]
 	WORD $0x6e24dca4 // V4 = mul [5 4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	ADD $4, R3, R4
@@ -6354,7 +6372,7 @@ l3:
 	WORD $0x4e21cce3 // V3 = muladd [7 1]
 	WORD $0x4e20cc43 // V3 = muladd [2 0]
 	WORD $0x6e23dca3 // V3 = mul [5 3]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e201c60 // V0 = xor [3 0]
 	ADD $128, R3, R4
@@ -6364,7 +6382,7 @@ l3:
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x4e20d480 // V0 = add [4 0]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	ADD $128, R3, R4
@@ -6375,7 +6393,7 @@ l3:
 	WORD $0x4e21c401 // V1 = max [0 1]
 	WORD $0x4ea1d440 // V0 = sub [2 1]
 	WORD $0x4e21d441 // V1 = add [2 1]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x6e22fc02 // V2 = div [0 2]
@@ -6391,7 +6409,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V6.B16, V2.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e441 // V1 = less [2 1]
 	MOVD 80(R0), R6
@@ -6463,7 +6481,7 @@ l1:
 	WORD $0x4e25d5ad // V13 = add [13 5]
 	ADD $4, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2fc590 // V16 = max [12 15]
 	WORD $0x4e2fc5af // V15 = max [13 15]
@@ -6536,13 +6554,13 @@ l1:
 	WORD $0x4e37cdd5 // V21 = muladd [14 23]
 	WORD $0x6e2bdc8b // V11 = mul [4 11]
 	WORD $0x6e33dd53 // V19 = mul [10 19]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c56b // V11 = max [11 5]
 	WORD $0x4e25c665 // V5 = max [19 5]
 	WORD $0x6e2bfe8b // V11 = div [20 11]
 	WORD $0x6e25fea5 // V5 = div [21 5]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e32c56b // V11 = max [11 18]
 	WORD $0x4e32c4b2 // V18 = max [5 18]
@@ -6662,7 +6680,7 @@ l1:
 	WORD $0x4e23cc64 // V4 = muladd [3 3]
 	WORD $0x4e28cd01 // V1 = muladd [8 8]
 	WORD $0x4e29cd24 // V4 = muladd [9 9]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c421 // V1 = max [1 5]
 	WORD $0x4e25c485 // V5 = max [4 5]
@@ -6696,7 +6714,7 @@ l1:
 	WORD $0x4e24cc87 // V7 = muladd [4 4]
 	WORD $0x4e28cd06 // V6 = muladd [8 8]
 	WORD $0x4e20cc07 // V7 = muladd [0 0]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29c4c6 // V6 = max [6 9]
 	WORD $0x4e29c4e9 // V9 = max [7 9]
@@ -6710,13 +6728,13 @@ l1:
 	WORD $0x6e29dc84 // V4 = mul [4 9]
 	WORD $0x6e26dc26 // V6 = mul [1 6]
 	WORD $0x6e29dc69 // V9 = mul [3 9]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211cc3 // V3 = and [6 1]
 	WORD $0x4e211d21 // V1 = and [9 1]
 	WORD $0x6e231d03 // V3 = xor [8 3]
 	WORD $0x6e211c01 // V1 = xor [0 1]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201cc5 // V5 = and [6 0]
 	WORD $0x4e201d20 // V0 = and [9 0]
@@ -6740,7 +6758,7 @@ l1:
 	VBIT V4.B16, V12.B16, V31.B16
 	VMOV V31.B16, V12.B16
 	VBIT V7.B16, V13.B16, V8.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e587 // V7 = less [12 4]
 	WORD $0x6ea4e504 // V4 = less [8 4]
@@ -6825,7 +6843,7 @@ l3:
 	WORD $0x4e22d4c6 // V6 = add [6 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28c4c8 // V8 = max [6 8]
 	WORD $0x6e28fce8 // V8 = div [7 8]
@@ -6867,11 +6885,11 @@ l3:
 	WORD $0x4e22cc69 // V9 = muladd [3 2]
 	WORD $0x4e2bcce9 // V9 = muladd [7 11]
 	WORD $0x6e2adcaa // V10 = mul [5 10]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c542 // V2 = max [10 2]
 	WORD $0x6e22fd22 // V2 = div [9 2]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29c449 // V9 = max [2 9]
 	ADD $4, R3, R4
@@ -6940,7 +6958,7 @@ l3:
 	WORD $0x6e23dc62 // V2 = mul [3 3]
 	WORD $0x4e21cc22 // V2 = muladd [1 1]
 	WORD $0x4e24cc82 // V2 = muladd [4 4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c445 // V5 = max [2 5]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
@@ -6962,7 +6980,7 @@ l3:
 	WORD $0x6e21dc24 // V4 = mul [1 1]
 	WORD $0x4e22cc44 // V4 = muladd [2 2]
 	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c485 // V5 = max [4 5]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
@@ -6970,11 +6988,11 @@ l3:
 	WORD $0x6e25dc00 // V0 = mul [0 5]
 	WORD $0x6e25dc42 // V2 = mul [2 5]
 	WORD $0x6e25dc25 // V5 = mul [1 5]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211ca1 // V1 = and [5 1]
 	WORD $0x6e211c01 // V1 = xor [0 1]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201ca0 // V0 = and [5 0]
 	WORD $0x6e201c40 // V0 = xor [2 0]
@@ -6990,7 +7008,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	VBIT V3.B16, V6.B16, V4.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e483 // V3 = less [4 3]
 	MOVD 80(R0), R6
@@ -7099,7 +7117,7 @@ l1:
 	FMOVQ F30, 64(RSP)
 	ADD $4, R3, R4
 	VLD1R (R4), [V23.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V24.S4]
 	FMOVQ 16(RSP), F28
 	WORD $0x4e38c799 // V25 = max [28 24]
@@ -7282,7 +7300,7 @@ l1:
 	WORD $0x6e35df95 // V21 = mul [28 21]
 	FMOVQ 240(RSP), F28
 	WORD $0x6e37df97 // V23 = mul [28 23]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c400 // V0 = max [0 2]
 	WORD $0x4e22c421 // V1 = max [1 2]
@@ -7292,7 +7310,7 @@ l1:
 	WORD $0x6e21fe61 // V1 = div [19 1]
 	WORD $0x6e35fe95 // V21 = div [20 21]
 	WORD $0x6e22fec2 // V2 = div [22 2]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c400 // V0 = max [0 3]
 	WORD $0x4e23c421 // V1 = max [1 3]
@@ -7388,7 +7406,7 @@ l1:
 	WORD $0x6e28df88 // V8 = mul [28 8]
 	FMOVQ 240(RSP), F28
 	WORD $0x6e2cdf8c // V12 = mul [28 12]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e231c00 // V0 = xor [0 3]
 	WORD $0x6e231c21 // V1 = xor [1 3]
@@ -7478,7 +7496,7 @@ l1:
 	WORD $0x6e24df84 // V4 = mul [28 4]
 	FMOVQ 240(RSP), F28
 	WORD $0x6e2adf8a // V10 = mul [28 10]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e201dce // V14 = xor [14 0]
 	WORD $0x6e201c63 // V3 = xor [3 0]
@@ -7500,7 +7518,7 @@ l1:
 	WORD $0x4e23d4e7 // V7 = add [7 3]
 	WORD $0x4e24d508 // V8 = add [8 4]
 	WORD $0x4e20d58c // V12 = add [12 0]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211def // V15 = xor [15 1]
 	WORD $0x6e211ce7 // V7 = xor [7 1]
@@ -7578,7 +7596,7 @@ l1:
 	VBIT V14.B16, V0.B16, V31.B16
 	VMOV V31.B16, V14.B16
 	VBIT V16.B16, V0.B16, V17.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea0e463 // V3 = less [3 0]
 	WORD $0x6ea0e484 // V4 = less [4 0]
@@ -7689,7 +7707,7 @@ l3:
 	WORD $0x4e22d4c6 // V6 = add [6 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28c4c8 // V8 = max [6 8]
 	WORD $0x6e28fce8 // V8 = div [7 8]
@@ -7731,11 +7749,11 @@ l3:
 	WORD $0x4e22cc69 // V9 = muladd [3 2]
 	WORD $0x4e21cce9 // V9 = muladd [7 1]
 	WORD $0x6e2adcaa // V10 = mul [5 10]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c540 // V0 = max [10 0]
 	WORD $0x6e20fd20 // V0 = div [9 0]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c401 // V1 = max [0 1]
 	ADD $4, R3, R4
@@ -7770,7 +7788,7 @@ l3:
 	WORD $0x4e22cce4 // V4 = muladd [7 2]
 	WORD $0x4e21cc64 // V4 = muladd [3 1]
 	WORD $0x6e24dca4 // V4 = mul [5 4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	ADD $4, R3, R4
@@ -7802,7 +7820,7 @@ l3:
 	WORD $0x4e21cce3 // V3 = muladd [7 1]
 	WORD $0x4e20cc43 // V3 = muladd [2 0]
 	WORD $0x6e23dca3 // V3 = mul [5 3]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e201c60 // V0 = xor [3 0]
 	ADD $128, R3, R4
@@ -7812,7 +7830,7 @@ l3:
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x4e20d484 // V4 = add [4 0]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c81 // V1 = xor [4 1]
 	ADD $128, R3, R4
@@ -7844,7 +7862,7 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
 	VBIT V4.B16, V0.B16, V5.B16
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea0e4a0 // V0 = less [5 0]
 	MOVD 80(R0), R6
@@ -7932,7 +7950,7 @@ l1:
 	WORD $0x4e25d5ad // V13 = add [13 5]
 	ADD $4, R3, R4
 	VLD1R (R4), [V14.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2fc590 // V16 = max [12 15]
 	WORD $0x4e2fc5af // V15 = max [13 15]
@@ -8005,13 +8023,13 @@ l1:
 	WORD $0x4e37cdd5 // V21 = muladd [14 23]
 	WORD $0x6e2bdc8b // V11 = mul [4 11]
 	WORD $0x6e33dd53 // V19 = mul [10 19]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c56b // V11 = max [11 5]
 	WORD $0x4e25c665 // V5 = max [19 5]
 	WORD $0x6e2bfe8b // V11 = div [20 11]
 	WORD $0x6e25fea5 // V5 = div [21 5]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e32c56b // V11 = max [11 18]
 	WORD $0x4e32c4b2 // V18 = max [5 18]
@@ -8065,7 +8083,7 @@ l1:
 	WORD $0x4e32ced7 // V23 = muladd [22 18]
 	WORD $0x6e3bdc9b // V27 = mul [4 27]
 	WORD $0x6e37dd57 // V23 = mul [10 23]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e321d6b // V11 = xor [11 18]
 	WORD $0x6e321cb2 // V18 = xor [5 18]
@@ -8115,7 +8133,7 @@ l1:
 	WORD $0x4e25ce95 // V21 = muladd [20 5]
 	WORD $0x6e3adc9a // V26 = mul [4 26]
 	WORD $0x6e35dd55 // V21 = mul [10 21]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e241f5a // V26 = xor [26 4]
 	WORD $0x6e241ea4 // V4 = xor [21 4]
@@ -8125,7 +8143,7 @@ l1:
 	ADD R2<<2, R7
 	WORD $0x4e3ad77b // V27 = add [27 26]
 	WORD $0x4e24d6f7 // V23 = add [23 4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e251f7b // V27 = xor [27 5]
 	WORD $0x6e251ee5 // V5 = xor [23 5]
@@ -8211,7 +8229,7 @@ l1:
 	WORD $0x4e23cc64 // V4 = muladd [3 3]
 	WORD $0x4e28cd01 // V1 = muladd [8 8]
 	WORD $0x4e29cd24 // V4 = muladd [9 9]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ac421 // V1 = max [1 10]
 	WORD $0x4e2ac48a // V10 = max [4 10]
@@ -8263,7 +8281,7 @@ l1:
 	WORD $0x4eb2d4a6 // V6 = sub [5 18]
 	WORD $0x4e2bd76b // V11 = add [27 11]
 	WORD $0x4e32d4b2 // V18 = add [5 18]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c56b // V11 = max [11 5]
 	WORD $0x4e25c645 // V5 = max [18 5]
@@ -8364,7 +8382,7 @@ l3:
 	WORD $0x4e22d4c6 // V6 = add [6 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28c4c8 // V8 = max [6 8]
 	WORD $0x6e28fce8 // V8 = div [7 8]
@@ -8406,11 +8424,11 @@ l3:
 	WORD $0x4e22cc69 // V9 = muladd [3 2]
 	WORD $0x4e2bcce9 // V9 = muladd [7 11]
 	WORD $0x6e2adcaa // V10 = mul [5 10]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c542 // V2 = max [10 2]
 	WORD $0x6e22fd22 // V2 = div [9 2]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29c449 // V9 = max [2 9]
 	ADD $4, R3, R4
@@ -8445,7 +8463,7 @@ l3:
 	WORD $0x4e2acdac // V12 = muladd [13 10]
 	WORD $0x4e29cd6c // V12 = muladd [11 9]
 	WORD $0x6e2cdcac // V12 = mul [5 12]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x6e291c49 // V9 = xor [2 9]
 	ADD $4, R3, R4
@@ -8477,7 +8495,7 @@ l3:
 	WORD $0x4e29cdab // V11 = muladd [13 9]
 	WORD $0x4e22cd4b // V11 = muladd [10 2]
 	WORD $0x6e2bdcab // V11 = mul [5 11]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e221d62 // V2 = xor [11 2]
 	MOVD 120(R0), R6
@@ -8485,7 +8503,7 @@ l3:
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
 	WORD $0x4e22d58c // V12 = add [12 2]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e251d85 // V5 = xor [12 5]
 	ADD $128, R3, R4
@@ -8534,7 +8552,7 @@ l3:
 	WORD $0x6e23dc62 // V2 = mul [3 3]
 	WORD $0x4e21cc22 // V2 = muladd [1 1]
 	WORD $0x4e24cc82 // V2 = muladd [4 4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27c447 // V7 = max [2 7]
 	WORD $0x6ea1f8e7 // V7 = sqrt [7]
@@ -8564,7 +8582,7 @@ l3:
 	FMOVQ F7, 1152(R6)
 	WORD $0x4eaad4a0 // V0 = sub [5 10]
 	WORD $0x4e2ad4aa // V10 = add [5 10]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c542 // V2 = max [10 2]
 	WORD $0x6e22fc02 // V2 = div [0 2]
@@ -8757,7 +8775,7 @@ l1:
 	WORD $0x6e20dd29 // V9 = mul [9 0]
 	WORD $0x4e21ccc8 // V8 = muladd [6 1]
 	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc87 // V7 = mul [4 6]
 	WORD $0x6e26dca6 // V6 = mul [5 6]
@@ -8771,7 +8789,7 @@ l1:
 	WORD $0x4e21cd6d // V13 = muladd [11 1]
 	WORD $0x6e2cdcec // V12 = mul [7 12]
 	WORD $0x6e2ddccd // V13 = mul [6 13]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc47 // V7 = mul [2 6]
 	WORD $0x6e26dc66 // V6 = mul [3 6]
@@ -8795,7 +8813,7 @@ l1:
 	WORD $0x6e25dca9 // V9 = mul [5 5]
 	WORD $0x6e24dc4a // V10 = mul [2 4]
 	WORD $0x6e25dc6b // V11 = mul [3 5]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd0f // V15 = mul [8 14]
 	WORD $0x6e2edd2e // V14 = mul [9 14]
@@ -8809,7 +8827,7 @@ l1:
 	WORD $0x4e21ce33 // V19 = muladd [17 1]
 	WORD $0x6e32ddf2 // V18 = mul [15 18]
 	WORD $0x6e33ddd3 // V19 = mul [14 19]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd4f // V15 = mul [10 14]
 	WORD $0x6e2edd6e // V14 = mul [11 14]
@@ -8823,7 +8841,7 @@ l1:
 	WORD $0x4e21ce35 // V21 = muladd [17 1]
 	WORD $0x4e34cdf2 // V18 = muladd [15 20]
 	WORD $0x4e35cdd3 // V19 = muladd [14 21]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edccf // V15 = mul [6 14]
 	WORD $0x6e2edcee // V14 = mul [7 14]
@@ -8849,7 +8867,7 @@ l1:
 	WORD $0x6e25dd6b // V11 = mul [11 5]
 	WORD $0x6e24dcc6 // V6 = mul [6 4]
 	WORD $0x6e25dce7 // V7 = mul [7 5]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd0f // V15 = mul [8 14]
 	WORD $0x6e2edd2e // V14 = mul [9 14]
@@ -8863,7 +8881,7 @@ l1:
 	WORD $0x4e21ce35 // V21 = muladd [17 1]
 	WORD $0x6e34ddf4 // V20 = mul [15 20]
 	WORD $0x6e35ddd5 // V21 = mul [14 21]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd4f // V15 = mul [10 14]
 	WORD $0x6e2edd6e // V14 = mul [11 14]
@@ -8877,7 +8895,7 @@ l1:
 	WORD $0x4e21ce37 // V23 = muladd [17 1]
 	WORD $0x4e36cdf4 // V20 = muladd [15 22]
 	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edccf // V15 = mul [6 14]
 	WORD $0x6e2edcee // V14 = mul [7 14]
@@ -8891,7 +8909,7 @@ l1:
 	WORD $0x4e21ce37 // V23 = muladd [17 1]
 	WORD $0x4e36cdf4 // V20 = muladd [15 22]
 	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd8f // V15 = mul [12 14]
 	WORD $0x6e2eddae // V14 = mul [13 14]
@@ -8919,7 +8937,7 @@ l1:
 	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e24dd8c // V12 = mul [12 4]
 	WORD $0x6e25ddad // V13 = mul [13 5]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30dd11 // V17 = mul [8 16]
 	WORD $0x6e30dd30 // V16 = mul [9 16]
@@ -8933,7 +8951,7 @@ l1:
 	WORD $0x4e21ce77 // V23 = muladd [19 1]
 	WORD $0x6e36de36 // V22 = mul [17 22]
 	WORD $0x6e37de17 // V23 = mul [16 23]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30dd51 // V17 = mul [10 16]
 	WORD $0x6e30dd70 // V16 = mul [11 16]
@@ -8947,7 +8965,7 @@ l1:
 	WORD $0x4e21ce79 // V25 = muladd [19 1]
 	WORD $0x4e38ce36 // V22 = muladd [17 24]
 	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $188, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30dcd1 // V17 = mul [6 16]
 	WORD $0x6e30dcf0 // V16 = mul [7 16]
@@ -8961,7 +8979,7 @@ l1:
 	WORD $0x4e21ce79 // V25 = muladd [19 1]
 	WORD $0x4e38ce36 // V22 = muladd [17 24]
 	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30dd91 // V17 = mul [12 16]
 	WORD $0x6e30ddb0 // V16 = mul [13 16]
@@ -8975,7 +8993,7 @@ l1:
 	WORD $0x4e21ce79 // V25 = muladd [19 1]
 	WORD $0x4e38ce36 // V22 = muladd [17 24]
 	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30ddd1 // V17 = mul [14 16]
 	WORD $0x6e30ddf0 // V16 = mul [15 16]
@@ -9005,7 +9023,7 @@ l1:
 	WORD $0x6e25ddad // V13 = mul [13 5]
 	WORD $0x6e24ddce // V14 = mul [14 4]
 	WORD $0x6e25ddef // V15 = mul [15 5]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32dd13 // V19 = mul [8 18]
 	WORD $0x6e32dd32 // V18 = mul [9 18]
@@ -9019,7 +9037,7 @@ l1:
 	WORD $0x4e21ceb9 // V25 = muladd [21 1]
 	WORD $0x6e38de78 // V24 = mul [19 24]
 	WORD $0x6e39de59 // V25 = mul [18 25]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32dd53 // V19 = mul [10 18]
 	WORD $0x6e32dd72 // V18 = mul [11 18]
@@ -9033,7 +9051,7 @@ l1:
 	WORD $0x4e21cebb // V27 = muladd [21 1]
 	WORD $0x4e3ace78 // V24 = muladd [19 26]
 	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32dcd3 // V19 = mul [6 18]
 	WORD $0x6e32dcf2 // V18 = mul [7 18]
@@ -9047,7 +9065,7 @@ l1:
 	WORD $0x4e21cebb // V27 = muladd [21 1]
 	WORD $0x4e3ace78 // V24 = muladd [19 26]
 	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32dd93 // V19 = mul [12 18]
 	WORD $0x6e32ddb2 // V18 = mul [13 18]
@@ -9061,7 +9079,7 @@ l1:
 	WORD $0x4e21cebb // V27 = muladd [21 1]
 	WORD $0x4e3ace78 // V24 = muladd [19 26]
 	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32ddd3 // V19 = mul [14 18]
 	WORD $0x6e32ddf2 // V18 = mul [15 18]
@@ -9075,7 +9093,7 @@ l1:
 	WORD $0x4e21cebb // V27 = muladd [21 1]
 	WORD $0x4e3ace78 // V24 = muladd [19 26]
 	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32de13 // V19 = mul [16 18]
 	WORD $0x6e32de32 // V18 = mul [17 18]
@@ -9117,7 +9135,7 @@ l1:
 	WORD $0x4e21ce33 // V19 = muladd [17 1]
 	WORD $0x6e32dd12 // V18 = mul [8 18]
 	WORD $0x6e33dd33 // V19 = mul [9 19]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dd4a // V10 = mul [10 8]
 	WORD $0x6e28dd68 // V8 = mul [11 8]
@@ -9131,7 +9149,7 @@ l1:
 	WORD $0x4e21cd71 // V17 = muladd [11 1]
 	WORD $0x4e30cd52 // V18 = muladd [10 16]
 	WORD $0x4e31cd13 // V19 = muladd [8 17]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dcc6 // V6 = mul [6 8]
 	WORD $0x6e28dce8 // V8 = mul [7 8]
@@ -9145,7 +9163,7 @@ l1:
 	WORD $0x4e21cd2b // V11 = muladd [9 1]
 	WORD $0x4e2accd2 // V18 = muladd [6 10]
 	WORD $0x4e2bcd13 // V19 = muladd [8 11]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dd8c // V12 = mul [12 6]
 	WORD $0x6e26dda6 // V6 = mul [13 6]
@@ -9159,7 +9177,7 @@ l1:
 	WORD $0x4e21cd0a // V10 = muladd [8 1]
 	WORD $0x4e29cd92 // V18 = muladd [12 9]
 	WORD $0x4e2accd3 // V19 = muladd [6 10]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26ddce // V14 = mul [14 6]
 	WORD $0x6e26dde6 // V6 = mul [15 6]
@@ -9173,7 +9191,7 @@ l1:
 	WORD $0x4e21cd0a // V10 = muladd [8 1]
 	WORD $0x4e29cdd2 // V18 = muladd [14 9]
 	WORD $0x4e2accd3 // V19 = muladd [6 10]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc84 // V4 = mul [4 6]
 	WORD $0x6e26dca6 // V6 = mul [5 6]
@@ -9201,7 +9219,7 @@ l1:
 	WORD $0x4e3dcf12 // V18 = muladd [24 29]
 	FMOVQ 96(RSP), F29
 	WORD $0x4e3dcf33 // V19 = muladd [25 29]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 48(RSP), F28
 	WORD $0x4e20c781 // V1 = max [28 0]
@@ -9303,7 +9321,7 @@ l3:
 	FMOVQ 5184(R6), F8
 	WORD $0x6e20dd08 // V8 = mul [8 0]
 	WORD $0x4e21cce8 // V8 = muladd [7 1]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dca7 // V7 = mul [5 7]
 	FMOVQ 12096(R7), F9
@@ -9311,7 +9329,7 @@ l3:
 	WORD $0x6e20dd4a // V10 = mul [10 0]
 	WORD $0x4e21cd2a // V10 = muladd [9 1]
 	WORD $0x6e2adcea // V10 = mul [7 10]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 8640(R7), F9
@@ -9323,7 +9341,7 @@ l3:
 	WORD $0x6e24dc87 // V7 = mul [4 4]
 	WORD $0x6e25dca8 // V8 = mul [5 5]
 	WORD $0x6e25dc89 // V9 = mul [4 5]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd0b // V11 = mul [8 11]
 	FMOVQ 4032(R7), F12
@@ -9331,7 +9349,7 @@ l3:
 	WORD $0x6e20ddad // V13 = mul [13 0]
 	WORD $0x4e21cd8d // V13 = muladd [12 1]
 	WORD $0x6e2ddd6d // V13 = mul [11 13]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd2b // V11 = mul [9 11]
 	FMOVQ 15552(R7), F12
@@ -9339,7 +9357,7 @@ l3:
 	WORD $0x6e20ddce // V14 = mul [14 0]
 	WORD $0x4e21cd8e // V14 = muladd [12 1]
 	WORD $0x4e2ecd6d // V13 = muladd [11 14]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdceb // V11 = mul [7 11]
 	FMOVQ 4608(R7), F12
@@ -9352,7 +9370,7 @@ l3:
 	WORD $0x6e25dd08 // V8 = mul [8 5]
 	WORD $0x6e25dd29 // V9 = mul [9 5]
 	WORD $0x6e25dce7 // V7 = mul [7 5]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd0b // V11 = mul [8 11]
 	FMOVQ 10944(R7), F12
@@ -9360,7 +9378,7 @@ l3:
 	WORD $0x6e20ddce // V14 = mul [14 0]
 	WORD $0x4e21cd8e // V14 = muladd [12 1]
 	WORD $0x6e2edd6e // V14 = mul [11 14]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd2b // V11 = mul [9 11]
 	FMOVQ 7488(R7), F12
@@ -9368,7 +9386,7 @@ l3:
 	WORD $0x6e20ddef // V15 = mul [15 0]
 	WORD $0x4e21cd8f // V15 = muladd [12 1]
 	WORD $0x4e2fcd6e // V14 = muladd [11 15]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdceb // V11 = mul [7 11]
 	FMOVQ 11520(R7), F12
@@ -9376,7 +9394,7 @@ l3:
 	WORD $0x6e20ddef // V15 = mul [15 0]
 	WORD $0x4e21cd8f // V15 = muladd [12 1]
 	WORD $0x4e2fcd6e // V14 = muladd [11 15]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd4b // V11 = mul [10 11]
 	FMOVQ 8064(R7), F12
@@ -9390,7 +9408,7 @@ l3:
 	WORD $0x6e25dd29 // V9 = mul [9 5]
 	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e25dd4a // V10 = mul [10 5]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd0c // V12 = mul [8 12]
 	FMOVQ 2304(R7), F13
@@ -9398,7 +9416,7 @@ l3:
 	WORD $0x6e20ddef // V15 = mul [15 0]
 	WORD $0x4e21cdaf // V15 = muladd [13 1]
 	WORD $0x6e2fdd8f // V15 = mul [12 15]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd2c // V12 = mul [9 12]
 	FMOVQ 14400(R7), F13
@@ -9406,7 +9424,7 @@ l3:
 	WORD $0x6e20de10 // V16 = mul [16 0]
 	WORD $0x4e21cdb0 // V16 = muladd [13 1]
 	WORD $0x4e30cd8f // V15 = muladd [12 16]
-	ADD $188, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdcec // V12 = mul [7 12]
 	FMOVQ 2880(R7), F13
@@ -9414,7 +9432,7 @@ l3:
 	WORD $0x6e20de10 // V16 = mul [16 0]
 	WORD $0x4e21cdb0 // V16 = muladd [13 1]
 	WORD $0x4e30cd8f // V15 = muladd [12 16]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd4c // V12 = mul [10 12]
 	FMOVQ 14976(R7), F13
@@ -9422,7 +9440,7 @@ l3:
 	WORD $0x6e20de10 // V16 = mul [16 0]
 	WORD $0x4e21cdb0 // V16 = muladd [13 1]
 	WORD $0x4e30cd8f // V15 = muladd [12 16]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd6c // V12 = mul [11 12]
 	FMOVQ 3456(R7), F13
@@ -9437,7 +9455,7 @@ l3:
 	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e25dd4a // V10 = mul [10 5]
 	WORD $0x6e25dd6b // V11 = mul [11 5]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd0d // V13 = mul [8 13]
 	FMOVQ 9216(R7), F14
@@ -9445,7 +9463,7 @@ l3:
 	WORD $0x6e20de10 // V16 = mul [16 0]
 	WORD $0x4e21cdd0 // V16 = muladd [14 1]
 	WORD $0x6e30ddb0 // V16 = mul [13 16]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd2d // V13 = mul [9 13]
 	FMOVQ 5760(R7), F14
@@ -9453,7 +9471,7 @@ l3:
 	WORD $0x6e20de31 // V17 = mul [17 0]
 	WORD $0x4e21cdd1 // V17 = muladd [14 1]
 	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddced // V13 = mul [7 13]
 	FMOVQ 9792(R7), F14
@@ -9461,7 +9479,7 @@ l3:
 	WORD $0x6e20de31 // V17 = mul [17 0]
 	WORD $0x4e21cdd1 // V17 = muladd [14 1]
 	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd4d // V13 = mul [10 13]
 	FMOVQ 6336(R7), F14
@@ -9469,7 +9487,7 @@ l3:
 	WORD $0x6e20de31 // V17 = mul [17 0]
 	WORD $0x4e21cdd1 // V17 = muladd [14 1]
 	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd6d // V13 = mul [11 13]
 	FMOVQ 10368(R7), F14
@@ -9477,7 +9495,7 @@ l3:
 	WORD $0x6e20de31 // V17 = mul [17 0]
 	WORD $0x4e21cdd1 // V17 = muladd [14 1]
 	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd8d // V13 = mul [12 13]
 	FMOVQ 6912(R7), F14
@@ -9498,7 +9516,7 @@ l3:
 	WORD $0x6e20ddad // V13 = mul [13 0]
 	WORD $0x4e21cd8d // V13 = muladd [12 1]
 	WORD $0x6e2ddd0d // V13 = mul [8 13]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dd28 // V8 = mul [9 8]
 	FMOVQ 12672(R7), F9
@@ -9506,7 +9524,7 @@ l3:
 	WORD $0x6e20dd8c // V12 = mul [12 0]
 	WORD $0x4e21cd2c // V12 = muladd [9 1]
 	WORD $0x4e2ccd0d // V13 = muladd [8 12]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dce8 // V8 = mul [7 8]
 	FMOVQ 576(R7), F7
@@ -9514,7 +9532,7 @@ l3:
 	WORD $0x6e20dd29 // V9 = mul [9 0]
 	WORD $0x4e21cce9 // V9 = muladd [7 1]
 	WORD $0x4e29cd0d // V13 = muladd [8 9]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dd47 // V7 = mul [10 7]
 	FMOVQ 13248(R7), F8
@@ -9522,7 +9540,7 @@ l3:
 	WORD $0x6e20dd29 // V9 = mul [9 0]
 	WORD $0x4e21cd09 // V9 = muladd [8 1]
 	WORD $0x4e29cced // V13 = muladd [7 9]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dd67 // V7 = mul [11 7]
 	FMOVQ 1152(R7), F8
@@ -9530,7 +9548,7 @@ l3:
 	WORD $0x6e20dd29 // V9 = mul [9 0]
 	WORD $0x4e21cd09 // V9 = muladd [8 1]
 	WORD $0x4e29cced // V13 = muladd [7 9]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dca7 // V7 = mul [5 7]
 	FMOVQ 13824(R7), F5
@@ -9544,7 +9562,7 @@ l3:
 	WORD $0x4e21cca0 // V0 = muladd [5 1]
 	WORD $0x4e20cc8d // V13 = muladd [4 0]
 	WORD $0x4e22ce0d // V13 = muladd [16 2]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c460 // V0 = max [3 0]
 	WORD $0x6e20fda0 // V0 = div [13 0]
@@ -9715,7 +9733,7 @@ l1:
 	WORD $0x4e21cce9 // V9 = muladd [7 1]
 	FMOVQ F8, 5184(R8)
 	FMOVQ F9, 5200(R8)
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc87 // V7 = mul [4 6]
 	WORD $0x6e26dca6 // V6 = mul [5 6]
@@ -9731,7 +9749,7 @@ l1:
 	FMOVQ F13, 12112(R8)
 	WORD $0x6e2cdcec // V12 = mul [7 12]
 	WORD $0x6e2ddccd // V13 = mul [6 13]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc47 // V7 = mul [2 6]
 	WORD $0x6e26dc66 // V6 = mul [3 6]
@@ -9757,7 +9775,7 @@ l1:
 	WORD $0x6e25dca9 // V9 = mul [5 5]
 	WORD $0x6e24dc4a // V10 = mul [2 4]
 	WORD $0x6e25dc6b // V11 = mul [3 5]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd0f // V15 = mul [8 14]
 	WORD $0x6e2edd2e // V14 = mul [9 14]
@@ -9773,7 +9791,7 @@ l1:
 	FMOVQ F19, 4048(R8)
 	WORD $0x6e32ddf2 // V18 = mul [15 18]
 	WORD $0x6e33ddd3 // V19 = mul [14 19]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd4f // V15 = mul [10 14]
 	WORD $0x6e2edd6e // V14 = mul [11 14]
@@ -9789,7 +9807,7 @@ l1:
 	FMOVQ F21, 15568(R8)
 	WORD $0x4e34cdf2 // V18 = muladd [15 20]
 	WORD $0x4e35cdd3 // V19 = muladd [14 21]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edccf // V15 = mul [6 14]
 	WORD $0x6e2edcee // V14 = mul [7 14]
@@ -9817,7 +9835,7 @@ l1:
 	WORD $0x6e25dd6b // V11 = mul [11 5]
 	WORD $0x6e24dcc6 // V6 = mul [6 4]
 	WORD $0x6e25dce7 // V7 = mul [7 5]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd0f // V15 = mul [8 14]
 	WORD $0x6e2edd2e // V14 = mul [9 14]
@@ -9833,7 +9851,7 @@ l1:
 	FMOVQ F21, 10960(R8)
 	WORD $0x6e34ddf4 // V20 = mul [15 20]
 	WORD $0x6e35ddd5 // V21 = mul [14 21]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd4f // V15 = mul [10 14]
 	WORD $0x6e2edd6e // V14 = mul [11 14]
@@ -9849,7 +9867,7 @@ l1:
 	FMOVQ F23, 7504(R8)
 	WORD $0x4e36cdf4 // V20 = muladd [15 22]
 	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edccf // V15 = mul [6 14]
 	WORD $0x6e2edcee // V14 = mul [7 14]
@@ -9865,7 +9883,7 @@ l1:
 	FMOVQ F23, 11536(R8)
 	WORD $0x4e36cdf4 // V20 = muladd [15 22]
 	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd8f // V15 = mul [12 14]
 	WORD $0x6e2eddae // V14 = mul [13 14]
@@ -9895,7 +9913,7 @@ l1:
 	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e24dd8c // V12 = mul [12 4]
 	WORD $0x6e25ddad // V13 = mul [13 5]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30dd11 // V17 = mul [8 16]
 	WORD $0x6e30dd30 // V16 = mul [9 16]
@@ -9911,7 +9929,7 @@ l1:
 	FMOVQ F23, 2320(R8)
 	WORD $0x6e36de36 // V22 = mul [17 22]
 	WORD $0x6e37de17 // V23 = mul [16 23]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30dd51 // V17 = mul [10 16]
 	WORD $0x6e30dd70 // V16 = mul [11 16]
@@ -9927,7 +9945,7 @@ l1:
 	FMOVQ F25, 14416(R8)
 	WORD $0x4e38ce36 // V22 = muladd [17 24]
 	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $188, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30dcd1 // V17 = mul [6 16]
 	WORD $0x6e30dcf0 // V16 = mul [7 16]
@@ -9943,7 +9961,7 @@ l1:
 	FMOVQ F25, 2896(R8)
 	WORD $0x4e38ce36 // V22 = muladd [17 24]
 	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30dd91 // V17 = mul [12 16]
 	WORD $0x6e30ddb0 // V16 = mul [13 16]
@@ -9959,7 +9977,7 @@ l1:
 	FMOVQ F25, 14992(R8)
 	WORD $0x4e38ce36 // V22 = muladd [17 24]
 	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30ddd1 // V17 = mul [14 16]
 	WORD $0x6e30ddf0 // V16 = mul [15 16]
@@ -9991,7 +10009,7 @@ l1:
 	WORD $0x6e25ddad // V13 = mul [13 5]
 	WORD $0x6e24ddce // V14 = mul [14 4]
 	WORD $0x6e25ddef // V15 = mul [15 5]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32dd13 // V19 = mul [8 18]
 	WORD $0x6e32dd32 // V18 = mul [9 18]
@@ -10007,7 +10025,7 @@ l1:
 	FMOVQ F25, 9232(R8)
 	WORD $0x6e38de78 // V24 = mul [19 24]
 	WORD $0x6e39de59 // V25 = mul [18 25]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32dd53 // V19 = mul [10 18]
 	WORD $0x6e32dd72 // V18 = mul [11 18]
@@ -10023,7 +10041,7 @@ l1:
 	FMOVQ F27, 5776(R8)
 	WORD $0x4e3ace78 // V24 = muladd [19 26]
 	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32dcd3 // V19 = mul [6 18]
 	WORD $0x6e32dcf2 // V18 = mul [7 18]
@@ -10039,7 +10057,7 @@ l1:
 	FMOVQ F27, 9808(R8)
 	WORD $0x4e3ace78 // V24 = muladd [19 26]
 	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32dd93 // V19 = mul [12 18]
 	WORD $0x6e32ddb2 // V18 = mul [13 18]
@@ -10055,7 +10073,7 @@ l1:
 	FMOVQ F27, 6352(R8)
 	WORD $0x4e3ace78 // V24 = muladd [19 26]
 	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32ddd3 // V19 = mul [14 18]
 	WORD $0x6e32ddf2 // V18 = mul [15 18]
@@ -10071,7 +10089,7 @@ l1:
 	FMOVQ F27, 10384(R8)
 	WORD $0x4e3ace78 // V24 = muladd [19 26]
 	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32de13 // V19 = mul [16 18]
 	WORD $0x6e32de32 // V18 = mul [17 18]
@@ -10117,7 +10135,7 @@ l1:
 	FMOVQ F19, 16(R8)
 	WORD $0x6e32dd12 // V18 = mul [8 18]
 	WORD $0x6e33dd33 // V19 = mul [9 19]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dd4a // V10 = mul [10 8]
 	WORD $0x6e28dd68 // V8 = mul [11 8]
@@ -10133,7 +10151,7 @@ l1:
 	FMOVQ F17, 12688(R8)
 	WORD $0x4e30cd52 // V18 = muladd [10 16]
 	WORD $0x4e31cd13 // V19 = muladd [8 17]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dcc6 // V6 = mul [6 8]
 	WORD $0x6e28dce8 // V8 = mul [7 8]
@@ -10149,7 +10167,7 @@ l1:
 	FMOVQ F11, 592(R8)
 	WORD $0x4e2accd2 // V18 = muladd [6 10]
 	WORD $0x4e2bcd13 // V19 = muladd [8 11]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dd8c // V12 = mul [12 6]
 	WORD $0x6e26dda6 // V6 = mul [13 6]
@@ -10165,7 +10183,7 @@ l1:
 	FMOVQ F10, 13264(R8)
 	WORD $0x4e29cd92 // V18 = muladd [12 9]
 	WORD $0x4e2accd3 // V19 = muladd [6 10]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26ddce // V14 = mul [14 6]
 	WORD $0x6e26dde6 // V6 = mul [15 6]
@@ -10181,7 +10199,7 @@ l1:
 	FMOVQ F10, 1168(R8)
 	WORD $0x4e29cdd2 // V18 = muladd [14 9]
 	WORD $0x4e2accd3 // V19 = muladd [6 10]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc84 // V4 = mul [4 6]
 	WORD $0x6e26dca6 // V6 = mul [5 6]
@@ -10213,7 +10231,7 @@ l1:
 	WORD $0x4e3dcf12 // V18 = muladd [24 29]
 	FMOVQ 96(RSP), F29
 	WORD $0x4e3dcf33 // V19 = muladd [25 29]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 48(RSP), F28
 	WORD $0x4e20c781 // V1 = max [28 0]
@@ -10321,7 +10339,7 @@ l3:
 	WORD $0x6e20dd08 // V8 = mul [8 0]
 	WORD $0x4e21cce8 // V8 = muladd [7 1]
 	FMOVQ F8, 5184(R8)
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dca7 // V7 = mul [5 7]
 	FMOVQ 12096(R7), F9
@@ -10330,7 +10348,7 @@ l3:
 	WORD $0x4e21cd2a // V10 = muladd [9 1]
 	FMOVQ F10, 12096(R8)
 	WORD $0x6e2adcea // V10 = mul [7 10]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 8640(R7), F9
@@ -10343,7 +10361,7 @@ l3:
 	WORD $0x6e24dc87 // V7 = mul [4 4]
 	WORD $0x6e25dca8 // V8 = mul [5 5]
 	WORD $0x6e25dc89 // V9 = mul [4 5]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd0b // V11 = mul [8 11]
 	FMOVQ 4032(R7), F12
@@ -10352,7 +10370,7 @@ l3:
 	WORD $0x4e21cd8d // V13 = muladd [12 1]
 	FMOVQ F13, 4032(R8)
 	WORD $0x6e2ddd6d // V13 = mul [11 13]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd2b // V11 = mul [9 11]
 	FMOVQ 15552(R7), F12
@@ -10361,7 +10379,7 @@ l3:
 	WORD $0x4e21cd8e // V14 = muladd [12 1]
 	FMOVQ F14, 15552(R8)
 	WORD $0x4e2ecd6d // V13 = muladd [11 14]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdceb // V11 = mul [7 11]
 	FMOVQ 4608(R7), F12
@@ -10375,7 +10393,7 @@ l3:
 	WORD $0x6e25dd08 // V8 = mul [8 5]
 	WORD $0x6e25dd29 // V9 = mul [9 5]
 	WORD $0x6e25dce7 // V7 = mul [7 5]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd0b // V11 = mul [8 11]
 	FMOVQ 10944(R7), F12
@@ -10384,7 +10402,7 @@ l3:
 	WORD $0x4e21cd8e // V14 = muladd [12 1]
 	FMOVQ F14, 10944(R8)
 	WORD $0x6e2edd6e // V14 = mul [11 14]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd2b // V11 = mul [9 11]
 	FMOVQ 7488(R7), F12
@@ -10393,7 +10411,7 @@ l3:
 	WORD $0x4e21cd8f // V15 = muladd [12 1]
 	FMOVQ F15, 7488(R8)
 	WORD $0x4e2fcd6e // V14 = muladd [11 15]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdceb // V11 = mul [7 11]
 	FMOVQ 11520(R7), F12
@@ -10402,7 +10420,7 @@ l3:
 	WORD $0x4e21cd8f // V15 = muladd [12 1]
 	FMOVQ F15, 11520(R8)
 	WORD $0x4e2fcd6e // V14 = muladd [11 15]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd4b // V11 = mul [10 11]
 	FMOVQ 8064(R7), F12
@@ -10417,7 +10435,7 @@ l3:
 	WORD $0x6e25dd29 // V9 = mul [9 5]
 	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e25dd4a // V10 = mul [10 5]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd0c // V12 = mul [8 12]
 	FMOVQ 2304(R7), F13
@@ -10426,7 +10444,7 @@ l3:
 	WORD $0x4e21cdaf // V15 = muladd [13 1]
 	FMOVQ F15, 2304(R8)
 	WORD $0x6e2fdd8f // V15 = mul [12 15]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd2c // V12 = mul [9 12]
 	FMOVQ 14400(R7), F13
@@ -10435,7 +10453,7 @@ l3:
 	WORD $0x4e21cdb0 // V16 = muladd [13 1]
 	FMOVQ F16, 14400(R8)
 	WORD $0x4e30cd8f // V15 = muladd [12 16]
-	ADD $188, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdcec // V12 = mul [7 12]
 	FMOVQ 2880(R7), F13
@@ -10444,7 +10462,7 @@ l3:
 	WORD $0x4e21cdb0 // V16 = muladd [13 1]
 	FMOVQ F16, 2880(R8)
 	WORD $0x4e30cd8f // V15 = muladd [12 16]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd4c // V12 = mul [10 12]
 	FMOVQ 14976(R7), F13
@@ -10453,7 +10471,7 @@ l3:
 	WORD $0x4e21cdb0 // V16 = muladd [13 1]
 	FMOVQ F16, 14976(R8)
 	WORD $0x4e30cd8f // V15 = muladd [12 16]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd6c // V12 = mul [11 12]
 	FMOVQ 3456(R7), F13
@@ -10469,7 +10487,7 @@ l3:
 	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e25dd4a // V10 = mul [10 5]
 	WORD $0x6e25dd6b // V11 = mul [11 5]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd0d // V13 = mul [8 13]
 	FMOVQ 9216(R7), F14
@@ -10478,7 +10496,7 @@ l3:
 	WORD $0x4e21cdd0 // V16 = muladd [14 1]
 	FMOVQ F16, 9216(R8)
 	WORD $0x6e30ddb0 // V16 = mul [13 16]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd2d // V13 = mul [9 13]
 	FMOVQ 5760(R7), F14
@@ -10487,7 +10505,7 @@ l3:
 	WORD $0x4e21cdd1 // V17 = muladd [14 1]
 	FMOVQ F17, 5760(R8)
 	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddced // V13 = mul [7 13]
 	FMOVQ 9792(R7), F14
@@ -10496,7 +10514,7 @@ l3:
 	WORD $0x4e21cdd1 // V17 = muladd [14 1]
 	FMOVQ F17, 9792(R8)
 	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $208, R3, R4
+	ADD $212, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd4d // V13 = mul [10 13]
 	FMOVQ 6336(R7), F14
@@ -10505,7 +10523,7 @@ l3:
 	WORD $0x4e21cdd1 // V17 = muladd [14 1]
 	FMOVQ F17, 6336(R8)
 	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd6d // V13 = mul [11 13]
 	FMOVQ 10368(R7), F14
@@ -10514,7 +10532,7 @@ l3:
 	WORD $0x4e21cdd1 // V17 = muladd [14 1]
 	FMOVQ F17, 10368(R8)
 	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd8d // V13 = mul [12 13]
 	FMOVQ 6912(R7), F14
@@ -10537,7 +10555,7 @@ l3:
 	WORD $0x4e21cd8d // V13 = muladd [12 1]
 	FMOVQ F13, 0(R8)
 	WORD $0x6e2ddd0d // V13 = mul [8 13]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dd28 // V8 = mul [9 8]
 	FMOVQ 12672(R7), F9
@@ -10546,7 +10564,7 @@ l3:
 	WORD $0x4e21cd2c // V12 = muladd [9 1]
 	FMOVQ F12, 12672(R8)
 	WORD $0x4e2ccd0d // V13 = muladd [8 12]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dce8 // V8 = mul [7 8]
 	FMOVQ 576(R7), F7
@@ -10555,7 +10573,7 @@ l3:
 	WORD $0x4e21cce9 // V9 = muladd [7 1]
 	FMOVQ F9, 576(R8)
 	WORD $0x4e29cd0d // V13 = muladd [8 9]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dd47 // V7 = mul [10 7]
 	FMOVQ 13248(R7), F8
@@ -10564,7 +10582,7 @@ l3:
 	WORD $0x4e21cd09 // V9 = muladd [8 1]
 	FMOVQ F9, 13248(R8)
 	WORD $0x4e29cced // V13 = muladd [7 9]
-	ADD $196, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dd67 // V7 = mul [11 7]
 	FMOVQ 1152(R7), F8
@@ -10573,7 +10591,7 @@ l3:
 	WORD $0x4e21cd09 // V9 = muladd [8 1]
 	FMOVQ F9, 1152(R8)
 	WORD $0x4e29cced // V13 = muladd [7 9]
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dca7 // V7 = mul [5 7]
 	FMOVQ 13824(R7), F5
@@ -10589,7 +10607,7 @@ l3:
 	FMOVQ F0, 1728(R8)
 	WORD $0x4e20cc8d // V13 = muladd [4 0]
 	WORD $0x4e22ce0d // V13 = muladd [16 2]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c460 // V0 = max [3 0]
 	WORD $0x6e20fda0 // V0 = div [13 0]
@@ -10628,7 +10646,7 @@ l1:
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
 	VBIT V2.B16, V1.B16, V3.B16
-	ADD $164, R3, R4
+	ADD $168, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e23e442 // V2 = lessequal [2 3]
 	VMOV V2.D[0], R4
@@ -10636,38 +10654,38 @@ l1:
 	ORR R5, R4
 	CBZ R4, l3
 l4:
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R6), F4
-	ADD $216, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $220, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
 	ADD $224, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	FMOVQ 1152(R6), F4
 	ADD $228, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 12672(R6), F4
+	FMOVQ 1728(R6), F4
 	ADD $232, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 12672(R6), F4
+	ADD $236, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 13248(R6), F4
-	ADD $236, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 13824(R6), F4
 	ADD $240, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	FMOVQ 13824(R6), F4
 	ADD $244, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	WORD $0x4e26d4a4 // V4 = add [5 6]
+	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271c87 // V7 = and [4 7]
 	ADD $0, R3, R4
@@ -10675,227 +10693,217 @@ l4:
 	WORD $0x4ea41ce4 // V4 = or [7 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $248, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 1728(R6), F4
-	ADD $216, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 3456(R6), F4
-	ADD $220, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4608(R6), F4
-	ADD $224, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5184(R6), F4
-	ADD $228, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 6912(R6), F4
-	ADD $232, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 8064(R6), F4
-	ADD $236, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8640(R6), F4
-	ADD $240, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271c87 // V7 = and [4 7]
-	ADD $252, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea41ce4 // V4 = or [7 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $256, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $228, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 2304(R6), F4
-	ADD $224, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4032(R6), F4
-	ADD $220, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5184(R6), F4
-	ADD $216, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 9216(R6), F4
-	ADD $240, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 10944(R6), F4
-	ADD $236, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 12096(R6), F4
-	ADD $232, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271c87 // V7 = and [4 7]
-	ADD $260, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea41ce4 // V4 = or [7 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $264, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $268, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
-	ADD $268, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
 	ADD $276, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
+	FMOVQ 1152(R6), F4
+	ADD $276, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 1728(R6), F4
 	ADD $272, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2304(R6), F4
+	ADD $276, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2880(R6), F4
+	ADD $280, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 3456(R6), F4
+	ADD $276, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4032(R6), F4
-	ADD $272, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4608(R6), F4
-	ADD $272, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5184(R6), F4
-	ADD $268, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5760(R6), F4
-	ADD $280, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 6336(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 6912(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 7488(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8064(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8640(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 9216(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 9792(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 10368(R6), F4
-	ADD $280, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 10944(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 11520(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 12096(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 12672(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
 	FMOVQ 13248(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 13824(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14400(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14976(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 15552(R6), F4
-	ADD $280, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
 	WORD $0x4e27d484 // V4 = add [4 7]
 	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $244, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
-	ADD $296, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291c89 // V9 = and [4 9]
 	ADD $300, R3, R4
@@ -10903,316 +10911,316 @@ l4:
 	WORD $0x4ea41d24 // V4 = or [9 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
-	ADD $244, R3, R4
+	WORD $0x4ea7d484 // V4 = sub [4 7]
+	WORD $0x4e28d484 // V4 = add [4 8]
+	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291c89 // V9 = and [4 9]
 	ADD $304, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea41d24 // V4 = or [9 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea6d4a4 // V4 = sub [5 6]
+	WORD $0x4e27d484 // V4 = add [4 7]
+	WORD $0x4ea8d484 // V4 = sub [4 8]
+	ADD $248, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291c89 // V9 = and [4 9]
+	ADD $308, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41d24 // V4 = or [9 4]
+	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4e26d4a6 // V6 = add [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $308, R3, R4
+	ADD $312, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $312, R3, R4
+	ADD $316, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $316, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
 	ADD $320, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	FMOVQ 1152(R6), F4
 	ADD $324, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 12672(R6), F4
+	FMOVQ 1728(R6), F4
 	ADD $328, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 12672(R6), F4
+	ADD $332, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 13248(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 13824(R6), F4
-	ADD $332, R3, R4
+	ADD $336, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271c87 // V7 = and [4 7]
-	ADD $336, R3, R4
+	ADD $340, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea41ce4 // V4 = or [7 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $340, R3, R4
+	ADD $344, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 1728(R6), F4
-	ADD $312, R3, R4
+	ADD $316, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 3456(R6), F4
-	ADD $316, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
 	ADD $320, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	FMOVQ 4608(R6), F4
 	ADD $324, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 6912(R6), F4
+	FMOVQ 5184(R6), F4
 	ADD $328, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 6912(R6), F4
+	ADD $332, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 8064(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8640(R6), F4
-	ADD $332, R3, R4
+	ADD $336, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271c87 // V7 = and [4 7]
-	ADD $344, R3, R4
+	ADD $348, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea41ce4 // V4 = or [7 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $348, R3, R4
+	ADD $352, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $324, R3, R4
+	ADD $328, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 2304(R6), F4
-	ADD $320, R3, R4
+	ADD $324, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4032(R6), F4
-	ADD $316, R3, R4
+	ADD $320, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5184(R6), F4
-	ADD $312, R3, R4
+	ADD $316, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 9216(R6), F4
-	ADD $332, R3, R4
+	ADD $336, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 10944(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 12096(R6), F4
-	ADD $328, R3, R4
+	ADD $332, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271c87 // V7 = and [4 7]
-	ADD $352, R3, R4
+	ADD $356, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea41ce4 // V4 = or [7 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $356, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 5184(R6), F4
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	ADD $244, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $360, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
+	FMOVQ 5184(R6), F4
 	ADD $4, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $364, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 1728(R6), F4
+	FMOVQ 0(R6), F4
 	ADD $4, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $368, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
+	FMOVQ 1728(R6), F4
+	ADD $4, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc85 // V5 = mul [4 5]
+	ADD $248, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $372, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea51c85 // V5 = or [4 5]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	FMOVQ 0(R6), F4
+	ADD $376, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
 	ADD $380, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	FMOVQ 1152(R6), F4
 	ADD $384, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
+	FMOVQ 1728(R6), F4
 	ADD $388, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
+	FMOVQ 2304(R6), F4
 	ADD $392, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	FMOVQ 2880(R6), F4
 	ADD $396, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
-	ADD $388, R3, R4
+	FMOVQ 3456(R6), F4
+	ADD $380, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	FMOVQ 4032(R6), F4
 	ADD $400, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5760(R6), F4
+	FMOVQ 4608(R6), F4
+	ADD $392, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 5184(R6), F4
 	ADD $404, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 5760(R6), F4
+	ADD $408, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 6336(R6), F4
-	ADD $408, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
 	ADD $412, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 7488(R6), F4
+	FMOVQ 6912(R6), F4
 	ADD $416, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
+	FMOVQ 7488(R6), F4
 	ADD $420, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	FMOVQ 8064(R6), F4
 	ADD $424, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 9216(R6), F4
+	FMOVQ 8640(R6), F4
 	ADD $428, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	FMOVQ 9216(R6), F4
+	ADD $432, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 9792(R6), F4
-	ADD $432, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
 	ADD $436, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10944(R6), F4
+	FMOVQ 10368(R6), F4
 	ADD $440, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
+	FMOVQ 10944(R6), F4
 	ADD $444, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12096(R6), F4
+	FMOVQ 11520(R6), F4
 	ADD $448, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12672(R6), F4
+	FMOVQ 12096(R6), F4
 	ADD $452, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cc87 // V7 = muladd [4 8]
+	FMOVQ 12672(R6), F4
+	ADD $456, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
 	FMOVQ 13248(R6), F4
-	ADD $456, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
 	ADD $460, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
+	FMOVQ 13824(R6), F4
+	ADD $464, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14400(R6), F4
-	ADD $444, R3, R4
+	ADD $448, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14976(R6), F4
-	ADD $432, R3, R4
+	ADD $436, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 15552(R6), F4
-	ADD $464, R3, R4
+	ADD $468, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
 	WORD $0x4e27d484 // V4 = add [4 7]
 	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $244, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
-	ADD $468, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291c89 // V9 = and [4 9]
 	ADD $472, R3, R4
@@ -11220,151 +11228,151 @@ l4:
 	WORD $0x4ea41d24 // V4 = or [9 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
-	ADD $244, R3, R4
+	WORD $0x4ea7d484 // V4 = sub [4 7]
+	WORD $0x4e28d484 // V4 = add [4 8]
+	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291c89 // V9 = and [4 9]
 	ADD $476, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea41d24 // V4 = or [9 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea6d4a4 // V4 = sub [5 6]
+	WORD $0x4e27d484 // V4 = add [4 7]
+	WORD $0x4ea8d484 // V4 = sub [4 8]
+	ADD $248, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291c89 // V9 = and [4 9]
+	ADD $480, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41d24 // V4 = or [9 4]
+	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4e26d4a6 // V6 = add [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $480, R3, R4
+	ADD $484, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $400, R3, R4
+	ADD $404, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $396, R3, R4
+	ADD $400, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 1152(R6), F4
-	ADD $388, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
-	ADD $372, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
-	ADD $388, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
 	ADD $392, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 1728(R6), F4
+	ADD $376, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2304(R6), F4
+	ADD $392, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2880(R6), F4
+	ADD $396, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 3456(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
 	ADD $380, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	FMOVQ 4032(R6), F4
+	ADD $380, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 4608(R6), F4
 	ADD $384, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 5184(R6), F4
+	ADD $388, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5760(R6), F4
-	ADD $464, R3, R4
+	ADD $468, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 6336(R6), F4
-	ADD $444, R3, R4
+	ADD $448, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 6912(R6), F4
-	ADD $452, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 7488(R6), F4
-	ADD $432, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
 	ADD $456, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	FMOVQ 7488(R6), F4
+	ADD $436, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	FMOVQ 8064(R6), F4
 	ADD $460, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	FMOVQ 8640(R6), F4
+	ADD $464, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 9216(R6), F4
-	ADD $424, R3, R4
+	ADD $428, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 9792(R6), F4
-	ADD $416, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
-	ADD $404, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10944(R6), F4
 	ADD $420, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
+	FMOVQ 10368(R6), F4
 	ADD $408, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12096(R6), F4
+	FMOVQ 10944(R6), F4
+	ADD $424, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cc87 // V7 = muladd [4 8]
+	FMOVQ 11520(R6), F4
 	ADD $412, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
+	FMOVQ 12096(R6), F4
+	ADD $416, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 12672(R6), F4
-	ADD $448, R3, R4
+	ADD $452, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
 	FMOVQ 13248(R6), F4
-	ADD $440, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
-	ADD $428, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14400(R6), F4
 	ADD $444, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14976(R6), F4
+	FMOVQ 13824(R6), F4
 	ADD $432, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 15552(R6), F4
+	FMOVQ 14400(R6), F4
+	ADD $448, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cc88 // V8 = muladd [4 9]
+	FMOVQ 14976(R6), F4
 	ADD $436, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cc88 // V8 = muladd [4 9]
+	FMOVQ 15552(R6), F4
+	ADD $440, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
 	WORD $0x4e27d484 // V4 = add [4 7]
 	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $244, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
-	ADD $484, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291c89 // V9 = and [4 9]
 	ADD $488, R3, R4
@@ -11372,151 +11380,151 @@ l4:
 	WORD $0x4ea41d24 // V4 = or [9 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
-	ADD $244, R3, R4
+	WORD $0x4ea7d484 // V4 = sub [4 7]
+	WORD $0x4e28d484 // V4 = add [4 8]
+	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291c89 // V9 = and [4 9]
 	ADD $492, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea41d24 // V4 = or [9 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea6d4a4 // V4 = sub [5 6]
+	WORD $0x4e27d484 // V4 = add [4 7]
+	WORD $0x4ea8d484 // V4 = sub [4 8]
+	ADD $248, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291c89 // V9 = and [4 9]
+	ADD $496, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41d24 // V4 = or [9 4]
+	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4e26d4a6 // V6 = add [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $496, R3, R4
+	ADD $500, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $384, R3, R4
+	ADD $388, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
-	ADD $388, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
-	ADD $400, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
 	ADD $380, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
+	FMOVQ 1152(R6), F4
 	ADD $392, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
+	FMOVQ 1728(R6), F4
+	ADD $404, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2304(R6), F4
+	ADD $384, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2880(R6), F4
 	ADD $396, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 3456(R6), F4
+	ADD $400, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4032(R6), F4
-	ADD $376, R3, R4
+	ADD $380, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4608(R6), F4
-	ADD $388, R3, R4
+	ADD $392, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5184(R6), F4
-	ADD $372, R3, R4
+	ADD $376, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5760(R6), F4
-	ADD $436, R3, R4
+	ADD $440, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 6336(R6), F4
-	ADD $444, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
 	ADD $448, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	FMOVQ 6912(R6), F4
+	ADD $452, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 7488(R6), F4
-	ADD $432, R3, R4
+	ADD $436, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8064(R6), F4
-	ADD $440, R3, R4
+	ADD $444, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8640(R6), F4
-	ADD $428, R3, R4
+	ADD $432, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 9216(R6), F4
-	ADD $460, R3, R4
+	ADD $464, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 9792(R6), F4
-	ADD $432, R3, R4
+	ADD $436, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 10368(R6), F4
-	ADD $464, R3, R4
+	ADD $468, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 10944(R6), F4
-	ADD $456, R3, R4
+	ADD $460, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 11520(R6), F4
-	ADD $444, R3, R4
+	ADD $448, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 12096(R6), F4
-	ADD $452, R3, R4
+	ADD $456, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 12672(R6), F4
-	ADD $412, R3, R4
+	ADD $416, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
 	FMOVQ 13248(R6), F4
-	ADD $420, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
 	ADD $424, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
+	FMOVQ 13824(R6), F4
+	ADD $428, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14400(R6), F4
-	ADD $408, R3, R4
+	ADD $412, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14976(R6), F4
-	ADD $416, R3, R4
+	ADD $420, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 15552(R6), F4
-	ADD $404, R3, R4
+	ADD $408, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
 	WORD $0x4e27d484 // V4 = add [4 7]
 	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $244, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
-	ADD $500, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291c89 // V9 = and [4 9]
 	ADD $504, R3, R4
@@ -11524,27 +11532,37 @@ l4:
 	WORD $0x4ea41d24 // V4 = or [9 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
-	ADD $244, R3, R4
+	WORD $0x4ea7d484 // V4 = sub [4 7]
+	WORD $0x4e28d484 // V4 = add [4 8]
+	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291c89 // V9 = and [4 9]
 	ADD $508, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea41d24 // V4 = or [9 4]
 	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea6d4a4 // V4 = sub [5 6]
+	WORD $0x4e27d484 // V4 = add [4 7]
+	WORD $0x4ea8d484 // V4 = sub [4 8]
+	ADD $248, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291c89 // V9 = and [4 9]
+	ADD $512, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41d24 // V4 = or [9 4]
+	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4e26d4a6 // V6 = add [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $512, R3, R4
+	ADD $516, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	MOVD 96(R0), R6
-	ADD $516, R3, R4
+	ADD $520, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c64 // V4 = and [3 4]
 	VSHL $2, V4.S4, V4.S4
@@ -11570,7 +11588,7 @@ l4:
 	WORD $0x4ec738a7 // V7 = catlow [5 7]
 	WORD $0x6e20dc21 // V1 = mul [1 0]
 	WORD $0x4ea0c460 // V0 = min [3 0]
-	ADD $164, R3, R4
+	ADD $168, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
 	WORD $0x6e21e460 // V0 = lessequal [3 1]
@@ -11612,42 +11630,42 @@ l1:
 	FMOVQ 0(R7), F0
 	FMOVQ 576(R7), F1
 	FMOVQ 1152(R7), F2
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R6), F4
-	ADD $216, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $220, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 1152(R6), F4
-	ADD $224, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 1728(R6), F4
-	ADD $228, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 12672(R6), F4
-	ADD $232, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 13248(R6), F4
-	ADD $236, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 13824(R6), F4
-	ADD $240, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $520, R3, R4
-	VLD1R (R4), [V8.S4]
 	ADD $524, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $528, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x6e29dc49 // V9 = mul [2 9]
 	WORD $0x4e28cc29 // V9 = muladd [1 8]
@@ -11658,10 +11676,10 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V8.S4]
 	VBIT V7.B16, V4.B16, V8.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d04 // V4 = and [8 4]
 	ADD $0, R3, R4
@@ -11671,9 +11689,9 @@ l1:
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $528, R3, R4
+	ADD $532, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $524, R3, R4
+	ADD $528, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc47 // V7 = mul [2 7]
 	WORD $0x4e25cc27 // V7 = muladd [1 5]
@@ -11684,130 +11702,50 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V5.S4]
 	VBIT V4.B16, V6.B16, V5.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
-	ADD $248, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 1728(R6), F4
-	ADD $216, R3, R4
+	ADD $220, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 3456(R6), F4
-	ADD $220, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4608(R6), F4
-	ADD $224, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5184(R6), F4
-	ADD $228, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 6912(R6), F4
-	ADD $232, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 8064(R6), F4
-	ADD $236, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8640(R6), F4
-	ADD $240, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $520, R3, R4
-	VLD1R (R4), [V7.S4]
 	ADD $524, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e29dc49 // V9 = mul [2 9]
-	WORD $0x4e28cc29 // V9 = muladd [1 8]
-	WORD $0x4e27cc09 // V9 = muladd [0 7]
-	ADD $12, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271d27 // V7 = and [9 7]
-	ADD $32, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $212, R3, R4
-	VLD1R (R4), [V8.S4]
-	VBIT V7.B16, V4.B16, V8.B16
-	ADD $244, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $252, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea71c87 // V7 = or [4 7]
-	WORD $0x4e23c4e3 // V3 = max [7 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	ADD $528, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $524, R3, R4
-	VLD1R (R4), [V5.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e25cc27 // V7 = muladd [1 5]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $212, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V6.B16, V5.B16
-	ADD $244, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
-	ADD $256, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
-	ADD $228, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 2304(R6), F4
-	ADD $224, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
-	ADD $220, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
-	ADD $216, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 9216(R6), F4
-	ADD $240, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 10944(R6), F4
-	ADD $236, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 12096(R6), F4
-	ADD $232, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $524, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $520, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x6e29dc49 // V9 = mul [2 9]
 	WORD $0x4e28cc29 // V9 = muladd [1 8]
@@ -11818,22 +11756,22 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V8.S4]
 	VBIT V7.B16, V4.B16, V8.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $260, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4ea71c87 // V7 = or [4 7]
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	ADD $532, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
+	ADD $528, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $520, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc47 // V7 = mul [2 7]
 	WORD $0x4e25cc27 // V7 = muladd [1 5]
@@ -11844,164 +11782,216 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V5.S4]
 	VBIT V4.B16, V6.B16, V5.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
-	ADD $264, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $268, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
-	ADD $268, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 2304(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
-	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
-	ADD $272, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4032(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
-	ADD $272, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5184(R6), F4
+	ADD $220, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 9216(R6), F4
+	ADD $244, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc86 // V6 = mul [4 6]
+	FMOVQ 10944(R6), F4
+	ADD $240, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	FMOVQ 12096(R6), F4
+	ADD $236, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	WORD $0x4e26d4a4 // V4 = add [5 6]
+	ADD $528, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $524, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dc49 // V9 = mul [2 9]
+	WORD $0x4e28cc29 // V9 = muladd [1 8]
+	WORD $0x4e27cc09 // V9 = muladd [0 7]
+	ADD $12, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271d27 // V7 = and [9 7]
+	ADD $32, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6ea7e507 // V7 = less [8 7]
+	ADD $216, R3, R4
+	VLD1R (R4), [V8.S4]
+	VBIT V7.B16, V4.B16, V8.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241d04 // V4 = and [8 4]
+	ADD $264, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea71c87 // V7 = or [4 7]
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	ADD $536, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $524, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
+	WORD $0x4e25cc27 // V7 = muladd [1 5]
+	WORD $0x4e24cc07 // V7 = muladd [0 4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241ce4 // V4 = and [7 4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	ADD $216, R3, R4
+	VLD1R (R4), [V5.S4]
+	VBIT V4.B16, V6.B16, V5.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $268, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea51c85 // V5 = or [4 5]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	FMOVQ 0(R6), F4
+	ADD $272, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc85 // V5 = mul [4 5]
+	FMOVQ 576(R6), F4
+	ADD $276, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 1152(R6), F4
+	ADD $276, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 1728(R6), F4
+	ADD $272, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2304(R6), F4
+	ADD $276, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2880(R6), F4
+	ADD $280, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 3456(R6), F4
+	ADD $276, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 4032(R6), F4
+	ADD $276, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 4608(R6), F4
+	ADD $276, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 5184(R6), F4
+	ADD $272, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5760(R6), F4
-	ADD $280, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 6336(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 6912(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 7488(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8064(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8640(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 9216(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 9792(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 10368(R6), F4
-	ADD $280, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 10944(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 11520(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 12096(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 12672(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
 	FMOVQ 13248(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 13824(R6), F4
-	ADD $288, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14400(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14976(R6), F4
-	ADD $284, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 15552(R6), F4
-	ADD $280, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
 	WORD $0x4e27d484 // V4 = add [4 7]
 	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $536, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $536, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $536, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
-	ADD $12, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291d69 // V9 = and [11 9]
-	ADD $32, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
-	ADD $296, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
 	ADD $540, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $536, R3, R4
+	ADD $540, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $536, R3, R4
+	ADD $540, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdc4b // V11 = mul [2 11]
 	WORD $0x4e2acc2b // V11 = muladd [1 10]
@@ -12012,10 +12002,10 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V10.S4]
 	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d44 // V4 = and [10 4]
 	ADD $300, R3, R4
@@ -12023,13 +12013,13 @@ l1:
 	WORD $0x4ea91c89 // V9 = or [4 9]
 	WORD $0x4e23c523 // V3 = max [9 3]
 	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
-	ADD $536, R3, R4
+	WORD $0x4ea7d484 // V4 = sub [4 7]
+	WORD $0x4e28d484 // V4 = add [4 8]
+	ADD $544, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $540, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $536, R3, R4
+	ADD $540, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdc4b // V11 = mul [2 11]
 	WORD $0x4e2acc2b // V11 = muladd [1 10]
@@ -12040,24 +12030,52 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V10.S4]
 	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d44 // V4 = and [10 4]
 	ADD $304, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea91c89 // V9 = or [4 9]
 	WORD $0x4e23c523 // V3 = max [9 3]
+	WORD $0x4ea6d4a4 // V4 = sub [5 6]
+	WORD $0x4e27d484 // V4 = add [4 7]
+	WORD $0x4ea8d484 // V4 = sub [4 8]
+	ADD $540, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $544, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $540, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bdc4b // V11 = mul [2 11]
+	WORD $0x4e2acc2b // V11 = muladd [1 10]
+	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	ADD $12, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291d69 // V9 = and [11 9]
+	ADD $32, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x6ea9e549 // V9 = less [10 9]
+	ADD $216, R3, R4
+	VLD1R (R4), [V10.S4]
+	VBIT V9.B16, V4.B16, V10.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241d44 // V4 = and [10 4]
+	ADD $308, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea91c89 // V9 = or [4 9]
+	WORD $0x4e23c523 // V3 = max [9 3]
 	WORD $0x4e26d4a6 // V6 = add [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
-	ADD $536, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $536, R3, R4
-	VLD1R (R4), [V5.S4]
 	ADD $540, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $540, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $544, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc46 // V6 = mul [2 6]
 	WORD $0x4e25cc26 // V6 = muladd [1 5]
@@ -12068,50 +12086,50 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V5.S4]
 	VBIT V4.B16, V8.B16, V5.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
-	ADD $308, R3, R4
+	ADD $312, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $312, R3, R4
+	ADD $316, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $316, R3, R4
+	ADD $320, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 1152(R6), F4
-	ADD $320, R3, R4
+	ADD $324, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 1728(R6), F4
-	ADD $324, R3, R4
+	ADD $328, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 12672(R6), F4
-	ADD $328, R3, R4
+	ADD $332, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 13248(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 13824(R6), F4
-	ADD $332, R3, R4
+	ADD $336, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $544, R3, R4
-	VLD1R (R4), [V8.S4]
 	ADD $548, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $552, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x6e29dc49 // V9 = mul [2 9]
 	WORD $0x4e28cc29 // V9 = muladd [1 8]
@@ -12122,22 +12140,22 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V8.S4]
 	VBIT V7.B16, V4.B16, V8.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $336, R3, R4
+	ADD $340, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4ea71c87 // V7 = or [4 7]
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $552, R3, R4
+	ADD $556, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $548, R3, R4
+	ADD $552, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc47 // V7 = mul [2 7]
 	WORD $0x4e25cc27 // V7 = muladd [1 5]
@@ -12148,130 +12166,50 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V5.S4]
 	VBIT V4.B16, V6.B16, V5.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
-	ADD $340, R3, R4
+	ADD $344, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 1728(R6), F4
-	ADD $312, R3, R4
+	ADD $316, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 3456(R6), F4
-	ADD $316, R3, R4
+	ADD $320, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4608(R6), F4
-	ADD $320, R3, R4
+	ADD $324, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5184(R6), F4
-	ADD $324, R3, R4
+	ADD $328, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 6912(R6), F4
-	ADD $328, R3, R4
+	ADD $332, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 8064(R6), F4
-	ADD $292, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8640(R6), F4
-	ADD $332, R3, R4
+	ADD $336, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $544, R3, R4
-	VLD1R (R4), [V7.S4]
 	ADD $548, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e29dc49 // V9 = mul [2 9]
-	WORD $0x4e28cc29 // V9 = muladd [1 8]
-	WORD $0x4e27cc09 // V9 = muladd [0 7]
-	ADD $12, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271d27 // V7 = and [9 7]
-	ADD $32, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $212, R3, R4
-	VLD1R (R4), [V8.S4]
-	VBIT V7.B16, V4.B16, V8.B16
-	ADD $244, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $344, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea71c87 // V7 = or [4 7]
-	WORD $0x4e23c4e3 // V3 = max [7 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	ADD $552, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $548, R3, R4
-	VLD1R (R4), [V5.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e25cc27 // V7 = muladd [1 5]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $212, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V6.B16, V5.B16
-	ADD $244, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
-	ADD $348, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
-	ADD $324, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 2304(R6), F4
-	ADD $320, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
-	ADD $316, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
-	ADD $312, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 9216(R6), F4
-	ADD $332, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 10944(R6), F4
-	ADD $292, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 12096(R6), F4
-	ADD $328, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $548, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $544, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x6e29dc49 // V9 = mul [2 9]
 	WORD $0x4e28cc29 // V9 = muladd [1 8]
@@ -12282,22 +12220,22 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V8.S4]
 	VBIT V7.B16, V4.B16, V8.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $352, R3, R4
+	ADD $348, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4ea71c87 // V7 = or [4 7]
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	ADD $556, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
+	ADD $552, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $544, R3, R4
+	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc47 // V7 = mul [2 7]
 	WORD $0x4e25cc27 // V7 = muladd [1 5]
@@ -12308,13 +12246,93 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V5.S4]
 	VBIT V4.B16, V6.B16, V5.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
+	ADD $352, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea51c85 // V5 = or [4 5]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	FMOVQ 0(R6), F4
+	ADD $328, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc85 // V5 = mul [4 5]
+	FMOVQ 2304(R6), F4
+	ADD $324, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 4032(R6), F4
+	ADD $320, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 5184(R6), F4
+	ADD $316, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 9216(R6), F4
+	ADD $336, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc86 // V6 = mul [4 6]
+	FMOVQ 10944(R6), F4
+	ADD $296, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	FMOVQ 12096(R6), F4
+	ADD $332, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	WORD $0x4e26d4a4 // V4 = add [5 6]
+	ADD $552, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $548, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dc49 // V9 = mul [2 9]
+	WORD $0x4e28cc29 // V9 = muladd [1 8]
+	WORD $0x4e27cc09 // V9 = muladd [0 7]
+	ADD $12, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271d27 // V7 = and [9 7]
+	ADD $32, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6ea7e507 // V7 = less [8 7]
+	ADD $216, R3, R4
+	VLD1R (R4), [V8.S4]
+	VBIT V7.B16, V4.B16, V8.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241d04 // V4 = and [8 4]
 	ADD $356, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea71c87 // V7 = or [4 7]
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	ADD $560, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $548, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
+	WORD $0x4e25cc27 // V7 = muladd [1 5]
+	WORD $0x4e24cc07 // V7 = muladd [0 4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241ce4 // V4 = and [7 4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	ADD $216, R3, R4
+	VLD1R (R4), [V5.S4]
+	VBIT V4.B16, V6.B16, V5.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241ca4 // V4 = and [5 4]
+	ADD $360, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
@@ -12337,45 +12355,45 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6ea4e4c4 // V4 = less [6 4]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V6.S4]
 	VBIT V4.B16, V5.B16, V6.B16
-	ADD $244, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $360, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e26cc27 // V7 = muladd [1 6]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6ea4e4c4 // V4 = less [6 4]
-	ADD $212, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V4.B16, V5.B16, V6.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241cc4 // V4 = and [6 4]
 	ADD $364, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
+	FMOVQ 0(R6), F4
+	ADD $4, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc85 // V5 = mul [4 5]
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
+	WORD $0x4e26cc27 // V7 = muladd [1 6]
+	WORD $0x4e24cc07 // V7 = muladd [0 4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241ce4 // V4 = and [7 4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea4e4c4 // V4 = less [6 4]
+	ADD $216, R3, R4
+	VLD1R (R4), [V6.S4]
+	VBIT V4.B16, V5.B16, V6.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241cc4 // V4 = and [6 4]
+	ADD $368, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea51c85 // V5 = or [4 5]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 1728(R6), F4
 	ADD $4, R3, R4
 	VLD1R (R4), [V5.S4]
@@ -12395,162 +12413,134 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6ea4e4c4 // V4 = less [6 4]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V6.S4]
 	VBIT V4.B16, V5.B16, V6.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $368, R3, R4
+	ADD $372, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $372, R3, R4
+	ADD $376, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
 	ADD $380, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	FMOVQ 1152(R6), F4
 	ADD $384, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
+	FMOVQ 1728(R6), F4
 	ADD $388, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
+	FMOVQ 2304(R6), F4
 	ADD $392, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	FMOVQ 2880(R6), F4
 	ADD $396, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
-	ADD $388, R3, R4
+	FMOVQ 3456(R6), F4
+	ADD $380, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	FMOVQ 4032(R6), F4
 	ADD $400, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5760(R6), F4
+	FMOVQ 4608(R6), F4
+	ADD $392, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 5184(R6), F4
 	ADD $404, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 5760(R6), F4
+	ADD $408, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 6336(R6), F4
-	ADD $408, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
 	ADD $412, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 7488(R6), F4
+	FMOVQ 6912(R6), F4
 	ADD $416, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
+	FMOVQ 7488(R6), F4
 	ADD $420, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	FMOVQ 8064(R6), F4
 	ADD $424, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 9216(R6), F4
+	FMOVQ 8640(R6), F4
 	ADD $428, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	FMOVQ 9216(R6), F4
+	ADD $432, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 9792(R6), F4
-	ADD $432, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
 	ADD $436, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10944(R6), F4
+	FMOVQ 10368(R6), F4
 	ADD $440, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
+	FMOVQ 10944(R6), F4
 	ADD $444, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12096(R6), F4
+	FMOVQ 11520(R6), F4
 	ADD $448, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12672(R6), F4
+	FMOVQ 12096(R6), F4
 	ADD $452, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cc87 // V7 = muladd [4 8]
+	FMOVQ 12672(R6), F4
+	ADD $456, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
 	FMOVQ 13248(R6), F4
-	ADD $456, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
 	ADD $460, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
+	FMOVQ 13824(R6), F4
+	ADD $464, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14400(R6), F4
-	ADD $444, R3, R4
+	ADD $448, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14976(R6), F4
-	ADD $432, R3, R4
+	ADD $436, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 15552(R6), F4
-	ADD $464, R3, R4
+	ADD $468, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
 	WORD $0x4e27d484 // V4 = add [4 7]
 	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $560, R3, R4
-	VLD1R (R4), [V9.S4]
 	ADD $564, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
-	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291d69 // V9 = and [11 9]
-	ADD $32, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
-	ADD $468, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
 	ADD $568, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $564, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
@@ -12563,10 +12553,10 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V10.S4]
 	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d44 // V4 = and [10 4]
 	ADD $472, R3, R4
@@ -12574,11 +12564,11 @@ l1:
 	WORD $0x4ea91c89 // V9 = or [4 9]
 	WORD $0x4e23c523 // V3 = max [9 3]
 	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
-	ADD $560, R3, R4
-	VLD1R (R4), [V9.S4]
+	WORD $0x4ea7d484 // V4 = sub [4 7]
+	WORD $0x4e28d484 // V4 = add [4 8]
 	ADD $572, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $568, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
@@ -12591,24 +12581,52 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V10.S4]
 	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d44 // V4 = and [10 4]
 	ADD $476, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea91c89 // V9 = or [4 9]
 	WORD $0x4e23c523 // V3 = max [9 3]
+	WORD $0x4ea6d4a4 // V4 = sub [5 6]
+	WORD $0x4e27d484 // V4 = add [4 7]
+	WORD $0x4ea8d484 // V4 = sub [4 8]
+	ADD $564, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $576, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bdc4b // V11 = mul [2 11]
+	WORD $0x4e2acc2b // V11 = muladd [1 10]
+	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	ADD $12, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291d69 // V9 = and [11 9]
+	ADD $32, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x6ea9e549 // V9 = less [10 9]
+	ADD $216, R3, R4
+	VLD1R (R4), [V10.S4]
+	VBIT V9.B16, V4.B16, V10.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241d44 // V4 = and [10 4]
+	ADD $480, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea91c89 // V9 = or [4 9]
+	WORD $0x4e23c523 // V3 = max [9 3]
 	WORD $0x4e26d4a6 // V6 = add [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
-	ADD $560, R3, R4
-	VLD1R (R4), [V4.S4]
 	ADD $564, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $568, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $576, R3, R4
+	ADD $580, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc46 // V6 = mul [2 6]
 	WORD $0x4e25cc26 // V6 = muladd [1 5]
@@ -12619,136 +12637,136 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V5.S4]
 	VBIT V4.B16, V8.B16, V5.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
-	ADD $480, R3, R4
+	ADD $484, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $400, R3, R4
+	ADD $404, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $396, R3, R4
+	ADD $400, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 1152(R6), F4
-	ADD $388, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
-	ADD $372, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
-	ADD $388, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
 	ADD $392, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 1728(R6), F4
+	ADD $376, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2304(R6), F4
+	ADD $392, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2880(R6), F4
+	ADD $396, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 3456(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
 	ADD $380, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	FMOVQ 4032(R6), F4
+	ADD $380, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 4608(R6), F4
 	ADD $384, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 5184(R6), F4
+	ADD $388, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5760(R6), F4
-	ADD $464, R3, R4
+	ADD $468, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 6336(R6), F4
-	ADD $444, R3, R4
+	ADD $448, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 6912(R6), F4
-	ADD $452, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 7488(R6), F4
-	ADD $432, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
 	ADD $456, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	FMOVQ 7488(R6), F4
+	ADD $436, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	FMOVQ 8064(R6), F4
 	ADD $460, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	FMOVQ 8640(R6), F4
+	ADD $464, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 9216(R6), F4
-	ADD $424, R3, R4
+	ADD $428, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 9792(R6), F4
-	ADD $416, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
-	ADD $404, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10944(R6), F4
 	ADD $420, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
+	FMOVQ 10368(R6), F4
 	ADD $408, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12096(R6), F4
+	FMOVQ 10944(R6), F4
+	ADD $424, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cc87 // V7 = muladd [4 8]
+	FMOVQ 11520(R6), F4
 	ADD $412, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
+	FMOVQ 12096(R6), F4
+	ADD $416, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 12672(R6), F4
-	ADD $448, R3, R4
+	ADD $452, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
 	FMOVQ 13248(R6), F4
-	ADD $440, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
-	ADD $428, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14400(R6), F4
 	ADD $444, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14976(R6), F4
+	FMOVQ 13824(R6), F4
 	ADD $432, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 15552(R6), F4
+	FMOVQ 14400(R6), F4
+	ADD $448, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cc88 // V8 = muladd [4 9]
+	FMOVQ 14976(R6), F4
 	ADD $436, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cc88 // V8 = muladd [4 9]
+	FMOVQ 15552(R6), F4
+	ADD $440, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
 	WORD $0x4e27d484 // V4 = add [4 7]
 	WORD $0x4e28d484 // V4 = add [4 8]
+	ADD $568, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V10.S4]
 	ADD $564, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $560, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdc4b // V11 = mul [2 11]
 	WORD $0x4e2acc2b // V11 = muladd [1 10]
@@ -12759,38 +12777,10 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V10.S4]
 	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
-	ADD $484, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $572, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $560, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
-	ADD $12, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291d69 // V9 = and [11 9]
-	ADD $32, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d44 // V4 = and [10 4]
 	ADD $488, R3, R4
@@ -12798,13 +12788,13 @@ l1:
 	WORD $0x4ea91c89 // V9 = or [4 9]
 	WORD $0x4e23c523 // V3 = max [9 3]
 	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
-	ADD $564, R3, R4
-	VLD1R (R4), [V9.S4]
+	WORD $0x4ea7d484 // V4 = sub [4 7]
+	WORD $0x4e28d484 // V4 = add [4 8]
 	ADD $576, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $16, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $560, R3, R4
+	ADD $564, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdc4b // V11 = mul [2 11]
 	WORD $0x4e2acc2b // V11 = muladd [1 10]
@@ -12815,24 +12805,52 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V10.S4]
 	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d44 // V4 = and [10 4]
 	ADD $492, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea91c89 // V9 = or [4 9]
 	WORD $0x4e23c523 // V3 = max [9 3]
+	WORD $0x4ea6d4a4 // V4 = sub [5 6]
+	WORD $0x4e27d484 // V4 = add [4 7]
+	WORD $0x4ea8d484 // V4 = sub [4 8]
+	ADD $568, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $580, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $564, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bdc4b // V11 = mul [2 11]
+	WORD $0x4e2acc2b // V11 = muladd [1 10]
+	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	ADD $12, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291d69 // V9 = and [11 9]
+	ADD $32, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x6ea9e549 // V9 = less [10 9]
+	ADD $216, R3, R4
+	VLD1R (R4), [V10.S4]
+	VBIT V9.B16, V4.B16, V10.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241d44 // V4 = and [10 4]
+	ADD $496, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea91c89 // V9 = or [4 9]
+	WORD $0x4e23c523 // V3 = max [9 3]
 	WORD $0x4e26d4a6 // V6 = add [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
-	ADD $564, R3, R4
+	ADD $568, R3, R4
 	VLD1R (R4), [V4.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $568, R3, R4
+	ADD $572, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc46 // V6 = mul [2 6]
 	WORD $0x4e25cc26 // V6 = muladd [1 5]
@@ -12843,126 +12861,126 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V5.S4]
 	VBIT V4.B16, V8.B16, V5.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
-	ADD $496, R3, R4
+	ADD $500, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	FMOVQ 0(R6), F4
-	ADD $384, R3, R4
+	ADD $388, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 576(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
-	ADD $388, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
-	ADD $400, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
 	ADD $380, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
+	FMOVQ 1152(R6), F4
 	ADD $392, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
+	FMOVQ 1728(R6), F4
+	ADD $404, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2304(R6), F4
+	ADD $384, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 2880(R6), F4
 	ADD $396, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
+	FMOVQ 3456(R6), F4
+	ADD $400, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4032(R6), F4
-	ADD $376, R3, R4
+	ADD $380, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 4608(R6), F4
-	ADD $388, R3, R4
+	ADD $392, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5184(R6), F4
-	ADD $372, R3, R4
+	ADD $376, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26cc85 // V5 = muladd [4 6]
 	FMOVQ 5760(R6), F4
-	ADD $436, R3, R4
+	ADD $440, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 6336(R6), F4
-	ADD $444, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
 	ADD $448, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	FMOVQ 6912(R6), F4
+	ADD $452, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 7488(R6), F4
-	ADD $432, R3, R4
+	ADD $436, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8064(R6), F4
-	ADD $440, R3, R4
+	ADD $444, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 8640(R6), F4
-	ADD $428, R3, R4
+	ADD $432, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	FMOVQ 9216(R6), F4
-	ADD $460, R3, R4
+	ADD $464, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 9792(R6), F4
-	ADD $432, R3, R4
+	ADD $436, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 10368(R6), F4
-	ADD $464, R3, R4
+	ADD $468, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 10944(R6), F4
-	ADD $456, R3, R4
+	ADD $460, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 11520(R6), F4
-	ADD $444, R3, R4
+	ADD $448, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 12096(R6), F4
-	ADD $452, R3, R4
+	ADD $456, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28cc87 // V7 = muladd [4 8]
 	FMOVQ 12672(R6), F4
-	ADD $412, R3, R4
+	ADD $416, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
 	FMOVQ 13248(R6), F4
-	ADD $420, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
 	ADD $424, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
+	FMOVQ 13824(R6), F4
+	ADD $428, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14400(R6), F4
-	ADD $408, R3, R4
+	ADD $412, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 14976(R6), F4
-	ADD $416, R3, R4
+	ADD $420, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	FMOVQ 15552(R6), F4
-	ADD $404, R3, R4
+	ADD $408, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cc88 // V8 = muladd [4 9]
 	WORD $0x4e26d4a4 // V4 = add [5 6]
@@ -12970,9 +12988,9 @@ l1:
 	WORD $0x4e28d484 // V4 = add [4 8]
 	ADD $16, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $560, R3, R4
-	VLD1R (R4), [V10.S4]
 	ADD $564, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $568, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdc4b // V11 = mul [2 11]
 	WORD $0x4e2acc2b // V11 = muladd [1 10]
@@ -12983,24 +13001,24 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V10.S4]
 	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d44 // V4 = and [10 4]
-	ADD $500, R3, R4
+	ADD $504, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea91c89 // V9 = or [4 9]
 	WORD $0x4e23c523 // V3 = max [9 3]
 	WORD $0x4ea6d4a4 // V4 = sub [5 6]
 	WORD $0x4ea7d484 // V4 = sub [4 7]
 	WORD $0x4e28d484 // V4 = add [4 8]
-	ADD $576, R3, R4
+	ADD $580, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $560, R3, R4
-	VLD1R (R4), [V10.S4]
 	ADD $564, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $568, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdc4b // V11 = mul [2 11]
 	WORD $0x4e2acc2b // V11 = muladd [1 10]
@@ -13011,13 +13029,13 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V10.S4]
 	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d44 // V4 = and [10 4]
-	ADD $504, R3, R4
+	ADD $508, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea91c89 // V9 = or [4 9]
 	WORD $0x4e23c523 // V3 = max [9 3]
@@ -13026,9 +13044,9 @@ l1:
 	WORD $0x4ea8d484 // V4 = sub [4 8]
 	ADD $16, R3, R4
 	VLD1R (R4), [V9.S4]
-	ADD $568, R3, R4
+	ADD $572, R3, R4
 	VLD1R (R4), [V10.S4]
-	ADD $564, R3, R4
+	ADD $568, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdc4b // V11 = mul [2 11]
 	WORD $0x4e2acc2b // V11 = muladd [1 10]
@@ -13039,13 +13057,13 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6ea9e549 // V9 = less [10 9]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V10.S4]
 	VBIT V9.B16, V4.B16, V10.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241d44 // V4 = and [10 4]
-	ADD $508, R3, R4
+	ADD $512, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea91c89 // V9 = or [4 9]
 	WORD $0x4e23c523 // V3 = max [9 3]
@@ -13054,9 +13072,9 @@ l1:
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
 	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $560, R3, R4
+	ADD $564, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $572, R3, R4
+	ADD $576, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc46 // V6 = mul [2 6]
 	WORD $0x4e25cc26 // V6 = muladd [1 5]
@@ -13067,18 +13085,18 @@ l1:
 	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea0e420 // V0 = less [1 0]
-	ADD $212, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V1.S4]
 	VBIT V0.B16, V8.B16, V1.B16
-	ADD $244, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c20 // V0 = and [1 0]
-	ADD $512, R3, R4
+	ADD $516, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea11c01 // V1 = or [0 1]
 	WORD $0x4e23c423 // V3 = max [1 3]
 	MOVD 96(R0), R6
-	ADD $516, R3, R4
+	ADD $520, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c60 // V0 = and [3 0]
 	VSHL $2, V0.S4, V0.S4
@@ -13144,7 +13162,7 @@ l1:
 	FMOVQ 8656(R6), F7
 	FMOVQ 12096(R6), F8
 	FMOVQ 12112(R6), F9
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e2adc4b // V11 = mul [2 10]
 	WORD $0x6e2adc6a // V10 = mul [3 10]
@@ -13160,7 +13178,7 @@ l1:
 	FMOVQ 4048(R6), F17
 	WORD $0x6e30dd70 // V16 = mul [11 16]
 	WORD $0x6e31dd51 // V17 = mul [10 17]
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V10.S4]
 	FMOVQ 48(RSP), F28
 	WORD $0x6e2adf8b // V11 = mul [28 10]
@@ -13196,7 +13214,7 @@ l1:
 	WORD $0x6e22df88 // V8 = mul [28 2]
 	FMOVQ 64(RSP), F28
 	WORD $0x6e23df89 // V9 = mul [28 3]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e2adccb // V11 = mul [6 10]
 	WORD $0x6e2adcea // V10 = mul [7 10]
@@ -13212,7 +13230,7 @@ l1:
 	FMOVQ 10960(R6), F23
 	WORD $0x6e36dd76 // V22 = mul [11 22]
 	WORD $0x6e37dd57 // V23 = mul [10 23]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e2add0b // V11 = mul [8 10]
 	WORD $0x6e2add2a // V10 = mul [9 10]
@@ -13228,7 +13246,7 @@ l1:
 	FMOVQ 7504(R6), F25
 	WORD $0x4e38cd76 // V22 = muladd [11 24]
 	WORD $0x4e39cd57 // V23 = muladd [10 25]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e2adc8b // V11 = mul [4 10]
 	WORD $0x6e2adcaa // V10 = mul [5 10]
@@ -13260,7 +13278,7 @@ l1:
 	WORD $0x6e23dd29 // V9 = mul [9 3]
 	WORD $0x6e22dc84 // V4 = mul [4 2]
 	WORD $0x6e23dca5 // V5 = mul [5 3]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdccd // V13 = mul [6 12]
 	WORD $0x6e2cdcec // V12 = mul [7 12]
@@ -13276,7 +13294,7 @@ l1:
 	FMOVQ 2320(R6), F25
 	WORD $0x6e38ddb8 // V24 = mul [13 24]
 	WORD $0x6e39dd99 // V25 = mul [12 25]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd0d // V13 = mul [8 12]
 	WORD $0x6e2cdd2c // V12 = mul [9 12]
@@ -13292,7 +13310,7 @@ l1:
 	FMOVQ 14416(R6), F27
 	WORD $0x4e3acdb8 // V24 = muladd [13 26]
 	WORD $0x4e3bcd99 // V25 = muladd [12 27]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdc8d // V13 = mul [4 12]
 	WORD $0x6e2cdcac // V12 = mul [5 12]
@@ -13308,7 +13326,7 @@ l1:
 	FMOVQ 2896(R6), F27
 	WORD $0x4e3acdb8 // V24 = muladd [13 26]
 	WORD $0x4e3bcd99 // V25 = muladd [12 27]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd4d // V13 = mul [10 12]
 	WORD $0x6e2cdd6c // V12 = mul [11 12]
@@ -13346,7 +13364,7 @@ l1:
 	WORD $0x6e23dca5 // V5 = mul [5 3]
 	WORD $0x6e22dd4a // V10 = mul [10 2]
 	WORD $0x6e23dd6b // V11 = mul [11 3]
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edccf // V15 = mul [6 14]
 	WORD $0x6e2edcee // V14 = mul [7 14]
@@ -13362,7 +13380,7 @@ l1:
 	FMOVQ 9232(R6), F23
 	WORD $0x6e36ddf6 // V22 = mul [15 22]
 	WORD $0x6e37ddd7 // V23 = mul [14 23]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd0f // V15 = mul [8 14]
 	WORD $0x6e2edd2e // V14 = mul [9 14]
@@ -13378,7 +13396,7 @@ l1:
 	FMOVQ 5776(R6), F27
 	WORD $0x4e3acdf6 // V22 = muladd [15 26]
 	WORD $0x4e3bcdd7 // V23 = muladd [14 27]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edc8f // V15 = mul [4 14]
 	WORD $0x6e2edcae // V14 = mul [5 14]
@@ -13394,7 +13412,7 @@ l1:
 	FMOVQ 9808(R6), F27
 	WORD $0x4e3acdf6 // V22 = muladd [15 26]
 	WORD $0x4e3bcdd7 // V23 = muladd [14 27]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd4f // V15 = mul [10 14]
 	WORD $0x6e2edd6e // V14 = mul [11 14]
@@ -13410,7 +13428,7 @@ l1:
 	FMOVQ 6352(R6), F27
 	WORD $0x4e3acdf6 // V22 = muladd [15 26]
 	WORD $0x4e3bcdd7 // V23 = muladd [14 27]
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edd8f // V15 = mul [12 14]
 	WORD $0x6e2eddae // V14 = mul [13 14]
@@ -13460,7 +13478,7 @@ l1:
 	FMOVQ 16(R6), F27
 	WORD $0x6e3adcda // V26 = mul [6 26]
 	WORD $0x6e3bdcfb // V27 = mul [7 27]
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dd08 // V8 = mul [8 6]
 	WORD $0x6e26dd26 // V6 = mul [9 6]
@@ -13476,7 +13494,7 @@ l1:
 	FMOVQ 12688(R6), F9
 	WORD $0x4e27cd1a // V26 = muladd [8 7]
 	WORD $0x4e29ccdb // V27 = muladd [6 9]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc84 // V4 = mul [4 6]
 	WORD $0x6e26dca6 // V6 = mul [5 6]
@@ -13492,7 +13510,7 @@ l1:
 	FMOVQ 592(R6), F7
 	WORD $0x4e25cc9a // V26 = muladd [4 5]
 	WORD $0x4e27ccdb // V27 = muladd [6 7]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dd4a // V10 = mul [10 4]
 	WORD $0x6e24dd64 // V4 = mul [11 4]
@@ -13508,7 +13526,7 @@ l1:
 	FMOVQ 13264(R6), F6
 	WORD $0x4e25cd5a // V26 = muladd [10 5]
 	WORD $0x4e26cc9b // V27 = muladd [4 6]
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dd8c // V12 = mul [12 4]
 	WORD $0x6e24dda4 // V4 = mul [13 4]
@@ -13544,7 +13562,7 @@ l1:
 	WORD $0x4e21cefb // V27 = muladd [23 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	FMOVQ 16(RSP), F28
 	WORD $0x4e25c786 // V6 = max [28 5]
@@ -13592,7 +13610,7 @@ l1:
 	WORD $0x4e39cf22 // V2 = muladd [25 25]
 	WORD $0x4e30ce01 // V1 = muladd [16 16]
 	WORD $0x4e31ce22 // V2 = muladd [17 17]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c421 // V1 = max [1 3]
 	WORD $0x4e23c443 // V3 = max [2 3]
@@ -13632,7 +13650,7 @@ l3:
 	FMOVQ 5184(R6), F4
 	FMOVQ 8640(R6), F5
 	FMOVQ 12096(R6), F6
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc67 // V7 = mul [3 7]
 	FMOVQ 12096(R6), F8
@@ -13641,7 +13659,7 @@ l3:
 	WORD $0x6e29dce9 // V9 = mul [7 9]
 	FMOVQ 4032(R6), F10
 	WORD $0x6e2adcea // V10 = mul [7 10]
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc47 // V7 = mul [2 7]
 	FMOVQ 8640(R6), F11
@@ -13656,7 +13674,7 @@ l3:
 	WORD $0x6e22dc44 // V4 = mul [2 2]
 	WORD $0x6e23dc65 // V5 = mul [3 3]
 	WORD $0x6e23dc46 // V6 = mul [2 3]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dca7 // V7 = mul [5 7]
 	FMOVQ 4032(R6), F11
@@ -13665,7 +13683,7 @@ l3:
 	WORD $0x6e2cdcec // V12 = mul [7 12]
 	FMOVQ 10944(R6), F13
 	WORD $0x6e2ddced // V13 = mul [7 13]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dcc7 // V7 = mul [6 7]
 	FMOVQ 15552(R6), F14
@@ -13674,7 +13692,7 @@ l3:
 	WORD $0x4e2eccec // V12 = muladd [7 14]
 	FMOVQ 7488(R6), F14
 	WORD $0x4e2ecced // V13 = muladd [7 14]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dc87 // V7 = mul [4 7]
 	FMOVQ 4608(R6), F14
@@ -13690,7 +13708,7 @@ l3:
 	WORD $0x6e23dca5 // V5 = mul [5 3]
 	WORD $0x6e23dcc6 // V6 = mul [6 3]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dca8 // V8 = mul [5 8]
 	FMOVQ 10944(R6), F9
@@ -13699,7 +13717,7 @@ l3:
 	WORD $0x6e2add0a // V10 = mul [8 10]
 	FMOVQ 2304(R6), F14
 	WORD $0x6e2edd0e // V14 = mul [8 14]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dcc8 // V8 = mul [6 8]
 	FMOVQ 7488(R6), F15
@@ -13708,7 +13726,7 @@ l3:
 	WORD $0x4e2fcd0a // V10 = muladd [8 15]
 	FMOVQ 14400(R6), F15
 	WORD $0x4e2fcd0e // V14 = muladd [8 15]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
 	FMOVQ 11520(R6), F15
@@ -13717,7 +13735,7 @@ l3:
 	WORD $0x4e2fcd0a // V10 = muladd [8 15]
 	FMOVQ 2880(R6), F15
 	WORD $0x4e2fcd0e // V14 = muladd [8 15]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dce8 // V8 = mul [7 8]
 	FMOVQ 8064(R6), F15
@@ -13734,7 +13752,7 @@ l3:
 	WORD $0x6e23dcc6 // V6 = mul [6 3]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
 	WORD $0x6e23dce7 // V7 = mul [7 3]
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdcab // V11 = mul [5 11]
 	FMOVQ 2304(R6), F12
@@ -13743,7 +13761,7 @@ l3:
 	WORD $0x6e2ddd6d // V13 = mul [11 13]
 	FMOVQ 9216(R6), F15
 	WORD $0x6e2fdd6f // V15 = mul [11 15]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdccb // V11 = mul [6 11]
 	FMOVQ 14400(R6), F16
@@ -13752,7 +13770,7 @@ l3:
 	WORD $0x4e30cd6d // V13 = muladd [11 16]
 	FMOVQ 5760(R6), F16
 	WORD $0x4e30cd6f // V15 = muladd [11 16]
-	ADD $200, R3, R4
+	ADD $204, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdc8b // V11 = mul [4 11]
 	FMOVQ 2880(R6), F16
@@ -13761,7 +13779,7 @@ l3:
 	WORD $0x4e30cd6d // V13 = muladd [11 16]
 	FMOVQ 9792(R6), F16
 	WORD $0x4e30cd6f // V15 = muladd [11 16]
-	ADD $204, R3, R4
+	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdceb // V11 = mul [7 11]
 	FMOVQ 14976(R6), F16
@@ -13770,7 +13788,7 @@ l3:
 	WORD $0x4e30cd6d // V13 = muladd [11 16]
 	FMOVQ 6336(R6), F16
 	WORD $0x4e30cd6f // V15 = muladd [11 16]
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd0b // V11 = mul [8 11]
 	FMOVQ 3456(R6), F16
@@ -13794,7 +13812,7 @@ l3:
 	WORD $0x6e2bdcab // V11 = mul [5 11]
 	FMOVQ 0(R6), F14
 	WORD $0x6e2edcae // V14 = mul [5 14]
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dcc5 // V5 = mul [6 5]
 	FMOVQ 5760(R6), F6
@@ -13803,7 +13821,7 @@ l3:
 	WORD $0x4e26ccab // V11 = muladd [5 6]
 	FMOVQ 12672(R6), F6
 	WORD $0x4e26ccae // V14 = muladd [5 6]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc85 // V5 = mul [4 5]
 	FMOVQ 9792(R6), F4
@@ -13812,7 +13830,7 @@ l3:
 	WORD $0x4e24ccab // V11 = muladd [5 4]
 	FMOVQ 576(R6), F4
 	WORD $0x4e24ccae // V14 = muladd [5 4]
-	ADD $584, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dce4 // V4 = mul [7 4]
 	FMOVQ 6336(R6), F5
@@ -13821,7 +13839,7 @@ l3:
 	WORD $0x4e25cc8b // V11 = muladd [4 5]
 	FMOVQ 13248(R6), F5
 	WORD $0x4e25cc8e // V14 = muladd [4 5]
-	ADD $580, R3, R4
+	ADD $584, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dd04 // V4 = mul [8 4]
 	FMOVQ 10368(R6), F5
@@ -13841,7 +13859,7 @@ l3:
 	WORD $0x4e21cdee // V14 = muladd [15 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c405 // V5 = max [0 5]
 	WORD $0x6e25fc85 // V5 = div [4 5]
@@ -13866,7 +13884,7 @@ l3:
 	WORD $0x6e25dca2 // V2 = mul [5 5]
 	WORD $0x4e2bcd62 // V2 = muladd [11 11]
 	WORD $0x4e2acd42 // V2 = muladd [10 10]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c443 // V3 = max [2 3]
 	WORD $0x6ea1f863 // V3 = sqrt [3]
@@ -13953,7 +13971,7 @@ l1:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecd83 // V3 = muladd [12 14]
 	WORD $0x4e2ecda2 // V2 = muladd [13 14]
@@ -14569,7 +14587,7 @@ l1:
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecc8d // V13 = muladd [4 14]
 	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecccd // V13 = muladd [6 14]
 	WORD $0x4e2eccec // V12 = muladd [7 14]
@@ -14651,7 +14669,7 @@ l1:
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdc00 // V0 = mul [0 12]
 	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	WORD $0x4e21cc6c // V12 = muladd [3 1]
@@ -14729,7 +14747,7 @@ l1:
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecccd // V13 = muladd [6 14]
 	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecd0d // V13 = muladd [8 14]
 	WORD $0x4e2ecd2c // V12 = muladd [9 14]
@@ -14867,7 +14885,7 @@ l1:
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdc00 // V0 = mul [0 12]
 	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	WORD $0x4e21cc6c // V12 = muladd [3 1]
@@ -14945,7 +14963,7 @@ l1:
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecccd // V13 = muladd [6 14]
 	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecd0d // V13 = muladd [8 14]
 	WORD $0x4e2ecd2c // V12 = muladd [9 14]
@@ -15001,7 +15019,7 @@ l1:
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecc8d // V13 = muladd [4 14]
 	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecccd // V13 = muladd [6 14]
 	WORD $0x4e2eccec // V12 = muladd [7 14]
@@ -15165,7 +15183,7 @@ l3:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $192, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27ccc1 // V1 = muladd [6 7]
 	FMOVQ 0(R6), F7
@@ -15638,7 +15656,7 @@ l3:
 	ADD $588, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc46 // V6 = muladd [2 7]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc66 // V6 = muladd [3 7]
 	ADD $596, R3, R4
@@ -15701,7 +15719,7 @@ l3:
 	ADD $684, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc06 // V6 = mul [0 6]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20cc26 // V6 = muladd [1 0]
 	ADD $684, R3, R4
@@ -15763,7 +15781,7 @@ l3:
 	ADD $596, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc66 // V6 = muladd [3 7]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	ADD $684, R3, R4
@@ -15869,7 +15887,7 @@ l3:
 	ADD $684, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc06 // V6 = mul [0 6]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20cc26 // V6 = muladd [1 0]
 	ADD $684, R3, R4
@@ -15931,7 +15949,7 @@ l3:
 	ADD $596, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc66 // V6 = muladd [3 7]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc86 // V6 = muladd [4 7]
 	ADD $684, R3, R4
@@ -15974,7 +15992,7 @@ l3:
 	ADD $588, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc46 // V6 = muladd [2 7]
-	ADD $392, R3, R4
+	ADD $396, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cc66 // V6 = muladd [3 7]
 	ADD $596, R3, R4
@@ -16200,7 +16218,7 @@ l1:
 	WORD $0x4e23d58c // V12 = add [12 3]
 	ADD $4, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2fc570 // V16 = max [11 15]
 	WORD $0x4e2fc58f // V15 = max [12 15]
@@ -16273,13 +16291,13 @@ l1:
 	WORD $0x4e37cdb5 // V21 = muladd [13 23]
 	WORD $0x6e2adc6a // V10 = mul [3 10]
 	WORD $0x6e33dd33 // V19 = mul [9 19]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c54a // V10 = max [10 4]
 	WORD $0x4e24c664 // V4 = max [19 4]
 	WORD $0x6e2afe8a // V10 = div [20 10]
 	WORD $0x6e24fea4 // V4 = div [21 4]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e32c54a // V10 = max [10 18]
 	WORD $0x4e32c492 // V18 = max [4 18]
@@ -16333,7 +16351,7 @@ l1:
 	WORD $0x4e32ced7 // V23 = muladd [22 18]
 	WORD $0x6e3bdc7b // V27 = mul [3 27]
 	WORD $0x6e37dd37 // V23 = mul [9 23]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e321d4a // V10 = xor [10 18]
 	WORD $0x6e321c92 // V18 = xor [4 18]
@@ -16383,13 +16401,13 @@ l1:
 	WORD $0x4e24ce95 // V21 = muladd [20 4]
 	WORD $0x6e3adc7a // V26 = mul [3 26]
 	WORD $0x6e35dd35 // V21 = mul [9 21]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e231f5a // V26 = xor [26 3]
 	WORD $0x6e231ea3 // V3 = xor [21 3]
 	WORD $0x4e3ad77b // V27 = add [27 26]
 	WORD $0x4e23d6f7 // V23 = add [23 3]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e241f7b // V27 = xor [27 4]
 	WORD $0x6e241ee4 // V4 = xor [23 4]
@@ -16487,7 +16505,7 @@ l1:
 	WORD $0x4e22cc4d // V13 = muladd [2 2]
 	WORD $0x4e27cce3 // V3 = muladd [7 7]
 	WORD $0x4e28cd0d // V13 = muladd [8 8]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ec463 // V3 = max [3 14]
 	WORD $0x4e2ec5ae // V14 = max [13 14]
@@ -16545,10 +16563,10 @@ l1:
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e445 // V5 = less [2 3]
 	WORD $0x6ea3e442 // V2 = less [2 3]
-	ADD $704, R3, R4
+	ADD $708, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c77b // V27 = max [27 3]
-	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4e23d77b // V27 = add [27 3]
+	WORD $0x4e23d483 // V3 = add [4 3]
 	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	VMOV V4.B16, V31.B16
@@ -16573,7 +16591,7 @@ l1:
 	WORD $0x6ea1f98c // V12 = sqrt [12]
 	WORD $0x6e29dd69 // V9 = mul [11 9]
 	WORD $0x6e36dd96 // V22 = mul [12 22]
-	ADD $708, R3, R4
+	ADD $712, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d54a // V10 = add [10 0]
 	WORD $0x4e20d640 // V0 = add [18 0]
@@ -16686,7 +16704,7 @@ l3:
 	WORD $0x4e21d4a5 // V5 = add [5 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28c4a8 // V8 = max [5 8]
 	WORD $0x6e28fcc8 // V8 = div [6 8]
@@ -16728,11 +16746,11 @@ l3:
 	WORD $0x4e21cc49 // V9 = muladd [2 1]
 	WORD $0x4e2bccc9 // V9 = muladd [6 11]
 	WORD $0x6e2adc8a // V10 = mul [4 10]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c541 // V1 = max [10 1]
 	WORD $0x6e21fd21 // V1 = div [9 1]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29c429 // V9 = max [1 9]
 	ADD $4, R3, R4
@@ -16767,7 +16785,7 @@ l3:
 	WORD $0x4e2acdac // V12 = muladd [13 10]
 	WORD $0x4e29cd6c // V12 = muladd [11 9]
 	WORD $0x6e2cdc8c // V12 = mul [4 12]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x6e291c29 // V9 = xor [1 9]
 	ADD $4, R3, R4
@@ -16799,11 +16817,11 @@ l3:
 	WORD $0x4e29cdab // V11 = muladd [13 9]
 	WORD $0x4e21cd4b // V11 = muladd [10 1]
 	WORD $0x6e2bdc8b // V11 = mul [4 11]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211d61 // V1 = xor [11 1]
 	WORD $0x4e21d58c // V12 = add [12 1]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e241d84 // V4 = xor [12 4]
 	ADD $128, R3, R4
@@ -16859,7 +16877,7 @@ l3:
 	WORD $0x6e22dc46 // V6 = mul [2 2]
 	WORD $0x4e20cc06 // V6 = muladd [0 0]
 	WORD $0x4e23cc66 // V6 = muladd [3 3]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27c4c7 // V7 = max [6 7]
 	WORD $0x6ea1f8e7 // V7 = sqrt [7]
@@ -16903,9 +16921,9 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e421 // V1 = less [1 2]
-	ADD $704, R3, R4
+	ADD $708, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c482 // V2 = max [4 2]
+	WORD $0x4e22d482 // V2 = add [4 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
 	VBIT V1.B16, V2.B16, V3.B16
@@ -16922,7 +16940,7 @@ l3:
 	ADD R4, R6
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	WORD $0x6e2cdcac // V12 = mul [5 12]
-	ADD $708, R3, R4
+	ADD $712, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d540 // V0 = add [10 0]
 	WORD $0x6e20fd80 // V0 = div [12 0]
@@ -18175,23 +18193,23 @@ DATA constants<>+36(SB)/4, $0x3e4ccccd
 DATA constants<>+40(SB)/4, $0x7fc00000
 DATA constants<>+44(SB)/4, $0x5d800000
 DATA constants<>+48(SB)/4, $0x21800000
-DATA constants<>+52(SB)/4, $0x43870000
-DATA constants<>+56(SB)/4, $0x00800000
-DATA constants<>+60(SB)/4, $0x80000000
-DATA constants<>+64(SB)/4, $0x41400000
-DATA constants<>+68(SB)/4, $0x41300000
-DATA constants<>+72(SB)/4, $0x41000000
-DATA constants<>+76(SB)/4, $0x40800000
-DATA constants<>+80(SB)/4, $0xbabe3dce
-DATA constants<>+84(SB)/4, $0x3bf80a31
-DATA constants<>+88(SB)/4, $0xbc996776
-DATA constants<>+92(SB)/4, $0x3d00ab85
-DATA constants<>+96(SB)/4, $0xbd369314
-DATA constants<>+100(SB)/4, $0x3d822a13
-DATA constants<>+104(SB)/4, $0xbdd94a26
-DATA constants<>+108(SB)/4, $0x3ea2f982
-DATA constants<>+112(SB)/4, $0xbf800000
-DATA constants<>+116(SB)/4, $0x48000000
+DATA constants<>+52(SB)/4, $0x00800000
+DATA constants<>+56(SB)/4, $0x80000000
+DATA constants<>+60(SB)/4, $0x41400000
+DATA constants<>+64(SB)/4, $0x41300000
+DATA constants<>+68(SB)/4, $0x41000000
+DATA constants<>+72(SB)/4, $0x40800000
+DATA constants<>+76(SB)/4, $0xbabe3dce
+DATA constants<>+80(SB)/4, $0x3bf80a31
+DATA constants<>+84(SB)/4, $0xbc996776
+DATA constants<>+88(SB)/4, $0x3d00ab85
+DATA constants<>+92(SB)/4, $0xbd369314
+DATA constants<>+96(SB)/4, $0x3d822a13
+DATA constants<>+100(SB)/4, $0xbdd94a26
+DATA constants<>+104(SB)/4, $0x3ea2f982
+DATA constants<>+108(SB)/4, $0xbf800000
+DATA constants<>+112(SB)/4, $0x48000000
+DATA constants<>+116(SB)/4, $0x43870000
 DATA constants<>+120(SB)/4, $0xbeaaaaab
 DATA constants<>+124(SB)/4, $0x3e2aaaab
 DATA constants<>+128(SB)/4, $0x3eaaaaab
@@ -18203,112 +18221,112 @@ DATA constants<>+148(SB)/4, $0xbbf7b039
 DATA constants<>+152(SB)/4, $0x3c990b8a
 DATA constants<>+156(SB)/4, $0xbd636829
 DATA constants<>+160(SB)/4, $0x3ed1059c
-DATA constants<>+164(SB)/4, $0x3e800000
-DATA constants<>+168(SB)/4, $0x3f400000
-DATA constants<>+172(SB)/4, $0x7f7fffff
-DATA constants<>+176(SB)/4, $0x0d800000
-DATA constants<>+180(SB)/4, $0x43b40000
-DATA constants<>+184(SB)/4, $0xc2b40000
-DATA constants<>+188(SB)/4, $0x42b40000
-DATA constants<>+192(SB)/4, $0x40c00000
-DATA constants<>+196(SB)/4, $0x41700000
-DATA constants<>+200(SB)/4, $0x41f00000
-DATA constants<>+204(SB)/4, $0x41a00000
-DATA constants<>+208(SB)/4, $0x42700000
-DATA constants<>+212(SB)/4, $0xf1800000
-DATA constants<>+216(SB)/4, $0x3ec1fd46
-DATA constants<>+220(SB)/4, $0x400aeeb9
-DATA constants<>+224(SB)/4, $0x3f54451d
-DATA constants<>+228(SB)/4, $0x3cacf872
-DATA constants<>+232(SB)/4, $0x3fb3d688
-DATA constants<>+236(SB)/4, $0x3fe4f92e
-DATA constants<>+240(SB)/4, $0x3e51e773
-DATA constants<>+244(SB)/4, $0xffffffe0
-DATA constants<>+248(SB)/4, $0x00000001
-DATA constants<>+252(SB)/4, $0x00000002
-DATA constants<>+256(SB)/4, $0x00000003
-DATA constants<>+260(SB)/4, $0x00000004
-DATA constants<>+264(SB)/4, $0x00000005
-DATA constants<>+268(SB)/4, $0x3d17b426
-DATA constants<>+272(SB)/4, $0x3f0e38e4
-DATA constants<>+276(SB)/4, $0x40555555
-DATA constants<>+280(SB)/4, $0x3f8e38e4
-DATA constants<>+284(SB)/4, $0x400e38e4
-DATA constants<>+288(SB)/4, $0x3e638e39
-DATA constants<>+292(SB)/4, $0x3f3da12f
-DATA constants<>+296(SB)/4, $0x00000006
-DATA constants<>+300(SB)/4, $0x00000007
-DATA constants<>+304(SB)/4, $0x00000008
-DATA constants<>+308(SB)/4, $0x00000009
-DATA constants<>+312(SB)/4, $0x3b07443b
-DATA constants<>+316(SB)/4, $0x3e594bd5
-DATA constants<>+320(SB)/4, $0x3fba2bdb
-DATA constants<>+324(SB)/4, $0x3f2a2366
-DATA constants<>+328(SB)/4, $0x3d04ccb5
-DATA constants<>+332(SB)/4, $0x3fc2f60c
-DATA constants<>+336(SB)/4, $0x0000000a
-DATA constants<>+340(SB)/4, $0x0000000b
-DATA constants<>+344(SB)/4, $0x0000000c
-DATA constants<>+348(SB)/4, $0x0000000d
-DATA constants<>+352(SB)/4, $0x0000000e
-DATA constants<>+356(SB)/4, $0x0000000f
-DATA constants<>+360(SB)/4, $0x00000010
-DATA constants<>+364(SB)/4, $0x00000011
-DATA constants<>+368(SB)/4, $0x00000012
-DATA constants<>+372(SB)/4, $0x3c800000
-DATA constants<>+376(SB)/4, $0x3f1d1501
-DATA constants<>+380(SB)/4, $0x3fcd9f81
-DATA constants<>+384(SB)/4, $0x3e8f8dde
-DATA constants<>+388(SB)/4, $0x3db757fc
-DATA constants<>+392(SB)/4, $0x3fb40000
-DATA constants<>+396(SB)/4, $0x3d0c0fe7
-DATA constants<>+400(SB)/4, $0x3a644323
-DATA constants<>+404(SB)/4, $0x3ef00000
-DATA constants<>+408(SB)/4, $0x401d1501
-DATA constants<>+412(SB)/4, $0x3f247f9a
-DATA constants<>+416(SB)/4, $0x3eb757fc
-DATA constants<>+420(SB)/4, $0x3ea00000
-DATA constants<>+424(SB)/4, $0x3c601971
-DATA constants<>+428(SB)/4, $0x3d6d5337
-DATA constants<>+432(SB)/4, $0x3fc22a01
-DATA constants<>+436(SB)/4, $0x3ffe2a01
-DATA constants<>+440(SB)/4, $0x3d971561
-DATA constants<>+444(SB)/4, $0x3f145402
-DATA constants<>+448(SB)/4, $0x3c0a8044
-DATA constants<>+452(SB)/4, $0x3e1b54ce
-DATA constants<>+456(SB)/4, $0x3fa97156
-DATA constants<>+460(SB)/4, $0x3f851501
-DATA constants<>+464(SB)/4, $0x3de2a011
-DATA constants<>+468(SB)/4, $0x00000013
-DATA constants<>+472(SB)/4, $0x00000014
-DATA constants<>+476(SB)/4, $0x00000015
-DATA constants<>+480(SB)/4, $0x00000016
-DATA constants<>+484(SB)/4, $0x00000017
-DATA constants<>+488(SB)/4, $0x00000018
-DATA constants<>+492(SB)/4, $0x00000019
-DATA constants<>+496(SB)/4, $0x0000001a
-DATA constants<>+500(SB)/4, $0x0000001b
-DATA constants<>+504(SB)/4, $0x0000001c
-DATA constants<>+508(SB)/4, $0x0000001d
-DATA constants<>+512(SB)/4, $0x0000001e
-DATA constants<>+516(SB)/4, $0x0000001f
-DATA constants<>+520(SB)/4, $0x3f069650
-DATA constants<>+524(SB)/4, $0x3f59c440
-DATA constants<>+528(SB)/4, $0xbf069650
-DATA constants<>+532(SB)/4, $0xbf59c440
-DATA constants<>+536(SB)/4, $0x3f13cd3a
-DATA constants<>+540(SB)/4, $0xbf13cd3a
-DATA constants<>+544(SB)/4, $0x3f6f25eb
-DATA constants<>+548(SB)/4, $0x3eb6b163
-DATA constants<>+552(SB)/4, $0xbf6f25eb
-DATA constants<>+556(SB)/4, $0xbeb6b163
-DATA constants<>+560(SB)/4, $0x3e9e377a
-DATA constants<>+564(SB)/4, $0x3f4f1bbd
-DATA constants<>+568(SB)/4, $0xbe9e377a
-DATA constants<>+572(SB)/4, $0xbf4f1bbd
-DATA constants<>+576(SB)/4, $0xbf000000
-DATA constants<>+580(SB)/4, $0x40a00000
-DATA constants<>+584(SB)/4, $0x41200000
+DATA constants<>+164(SB)/4, $0x41200000
+DATA constants<>+168(SB)/4, $0x3e800000
+DATA constants<>+172(SB)/4, $0x3f400000
+DATA constants<>+176(SB)/4, $0x7f7fffff
+DATA constants<>+180(SB)/4, $0x0d800000
+DATA constants<>+184(SB)/4, $0x43b40000
+DATA constants<>+188(SB)/4, $0xc2b40000
+DATA constants<>+192(SB)/4, $0x42b40000
+DATA constants<>+196(SB)/4, $0x40c00000
+DATA constants<>+200(SB)/4, $0x41700000
+DATA constants<>+204(SB)/4, $0x41f00000
+DATA constants<>+208(SB)/4, $0x41a00000
+DATA constants<>+212(SB)/4, $0x42700000
+DATA constants<>+216(SB)/4, $0xf1800000
+DATA constants<>+220(SB)/4, $0x3ec1fd46
+DATA constants<>+224(SB)/4, $0x400aeeb9
+DATA constants<>+228(SB)/4, $0x3f54451d
+DATA constants<>+232(SB)/4, $0x3cacf872
+DATA constants<>+236(SB)/4, $0x3fb3d688
+DATA constants<>+240(SB)/4, $0x3fe4f92e
+DATA constants<>+244(SB)/4, $0x3e51e773
+DATA constants<>+248(SB)/4, $0xffffffe0
+DATA constants<>+252(SB)/4, $0x00000001
+DATA constants<>+256(SB)/4, $0x00000002
+DATA constants<>+260(SB)/4, $0x00000003
+DATA constants<>+264(SB)/4, $0x00000004
+DATA constants<>+268(SB)/4, $0x00000005
+DATA constants<>+272(SB)/4, $0x3d17b426
+DATA constants<>+276(SB)/4, $0x3f0e38e4
+DATA constants<>+280(SB)/4, $0x40555555
+DATA constants<>+284(SB)/4, $0x3f8e38e4
+DATA constants<>+288(SB)/4, $0x400e38e4
+DATA constants<>+292(SB)/4, $0x3e638e39
+DATA constants<>+296(SB)/4, $0x3f3da12f
+DATA constants<>+300(SB)/4, $0x00000006
+DATA constants<>+304(SB)/4, $0x00000007
+DATA constants<>+308(SB)/4, $0x00000008
+DATA constants<>+312(SB)/4, $0x00000009
+DATA constants<>+316(SB)/4, $0x3b07443b
+DATA constants<>+320(SB)/4, $0x3e594bd5
+DATA constants<>+324(SB)/4, $0x3fba2bdb
+DATA constants<>+328(SB)/4, $0x3f2a2366
+DATA constants<>+332(SB)/4, $0x3d04ccb5
+DATA constants<>+336(SB)/4, $0x3fc2f60c
+DATA constants<>+340(SB)/4, $0x0000000a
+DATA constants<>+344(SB)/4, $0x0000000b
+DATA constants<>+348(SB)/4, $0x0000000c
+DATA constants<>+352(SB)/4, $0x0000000d
+DATA constants<>+356(SB)/4, $0x0000000e
+DATA constants<>+360(SB)/4, $0x0000000f
+DATA constants<>+364(SB)/4, $0x00000010
+DATA constants<>+368(SB)/4, $0x00000011
+DATA constants<>+372(SB)/4, $0x00000012
+DATA constants<>+376(SB)/4, $0x3c800000
+DATA constants<>+380(SB)/4, $0x3f1d1501
+DATA constants<>+384(SB)/4, $0x3fcd9f81
+DATA constants<>+388(SB)/4, $0x3e8f8dde
+DATA constants<>+392(SB)/4, $0x3db757fc
+DATA constants<>+396(SB)/4, $0x3fb40000
+DATA constants<>+400(SB)/4, $0x3d0c0fe7
+DATA constants<>+404(SB)/4, $0x3a644323
+DATA constants<>+408(SB)/4, $0x3ef00000
+DATA constants<>+412(SB)/4, $0x401d1501
+DATA constants<>+416(SB)/4, $0x3f247f9a
+DATA constants<>+420(SB)/4, $0x3eb757fc
+DATA constants<>+424(SB)/4, $0x3ea00000
+DATA constants<>+428(SB)/4, $0x3c601971
+DATA constants<>+432(SB)/4, $0x3d6d5337
+DATA constants<>+436(SB)/4, $0x3fc22a01
+DATA constants<>+440(SB)/4, $0x3ffe2a01
+DATA constants<>+444(SB)/4, $0x3d971561
+DATA constants<>+448(SB)/4, $0x3f145402
+DATA constants<>+452(SB)/4, $0x3c0a8044
+DATA constants<>+456(SB)/4, $0x3e1b54ce
+DATA constants<>+460(SB)/4, $0x3fa97156
+DATA constants<>+464(SB)/4, $0x3f851501
+DATA constants<>+468(SB)/4, $0x3de2a011
+DATA constants<>+472(SB)/4, $0x00000013
+DATA constants<>+476(SB)/4, $0x00000014
+DATA constants<>+480(SB)/4, $0x00000015
+DATA constants<>+484(SB)/4, $0x00000016
+DATA constants<>+488(SB)/4, $0x00000017
+DATA constants<>+492(SB)/4, $0x00000018
+DATA constants<>+496(SB)/4, $0x00000019
+DATA constants<>+500(SB)/4, $0x0000001a
+DATA constants<>+504(SB)/4, $0x0000001b
+DATA constants<>+508(SB)/4, $0x0000001c
+DATA constants<>+512(SB)/4, $0x0000001d
+DATA constants<>+516(SB)/4, $0x0000001e
+DATA constants<>+520(SB)/4, $0x0000001f
+DATA constants<>+524(SB)/4, $0x3f069650
+DATA constants<>+528(SB)/4, $0x3f59c440
+DATA constants<>+532(SB)/4, $0xbf069650
+DATA constants<>+536(SB)/4, $0xbf59c440
+DATA constants<>+540(SB)/4, $0x3f13cd3a
+DATA constants<>+544(SB)/4, $0xbf13cd3a
+DATA constants<>+548(SB)/4, $0x3f6f25eb
+DATA constants<>+552(SB)/4, $0x3eb6b163
+DATA constants<>+556(SB)/4, $0xbf6f25eb
+DATA constants<>+560(SB)/4, $0xbeb6b163
+DATA constants<>+564(SB)/4, $0x3e9e377a
+DATA constants<>+568(SB)/4, $0x3f4f1bbd
+DATA constants<>+572(SB)/4, $0xbe9e377a
+DATA constants<>+576(SB)/4, $0xbf4f1bbd
+DATA constants<>+580(SB)/4, $0xbf000000
+DATA constants<>+584(SB)/4, $0x40a00000
 DATA constants<>+588(SB)/4, $0x40100000
 DATA constants<>+592(SB)/4, $0x40400000
 DATA constants<>+596(SB)/4, $0xc0700000
@@ -18339,5 +18357,6 @@ DATA constants<>+692(SB)/4, $0xbf340000
 DATA constants<>+696(SB)/4, $0xbf900000
 DATA constants<>+700(SB)/4, $0x408e8000
 DATA constants<>+704(SB)/4, $0x3a83126f
-DATA constants<>+708(SB)/4, $0x3d4ccccd
-GLOBL constants<>(SB), RODATA|NOPTR, $712
+DATA constants<>+708(SB)/4, $0x3cf5c28f
+DATA constants<>+712(SB)/4, $0x3d4ccccd
+GLOBL constants<>(SB), RODATA|NOPTR, $716

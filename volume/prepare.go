@@ -6,6 +6,8 @@ import (
 	"image"
 	"math"
 	"slices"
+
+	"github.com/orientpipe/orientpipe/raster"
 )
 
 // Prepared is a stack that is ready to be measured. It comes from [Prepare], and is safe for concurrent use.
@@ -56,8 +58,11 @@ func (p *Prepared) survey() error {
 	for _, try := range []struct{ slices, rows int }{{3, max(1, 1<<13/size[X])}, {min(size[Z], 16), max(1, 1<<18/size[X])}} {
 		var samples []float32
 		for i := range try.slices {
-			var err error
-			if samples, err = p.sample(samples, (2*i+1)*size[Z]/(2*try.slices), min(try.rows, size[Y])); err != nil {
+			err := p.stack.use((2*i+1)*size[Z]/(2*try.slices), func(src raster.Source, info raster.Info) (err error) {
+				samples, err = p.sample(samples, src, info, min(try.rows, size[Y]))
+				return err
+			})
+			if err != nil {
 				return err
 			}
 		}
@@ -79,11 +84,7 @@ func (p *Prepared) survey() error {
 	return nil
 }
 
-func (p *Prepared) sample(samples []float32, z, rows int) ([]float32, error) {
-	src, info, err := p.stack.open(z)
-	if err != nil {
-		return nil, err
-	}
+func (p *Prepared) sample(samples []float32, src raster.Source, info raster.Info, rows int) ([]float32, error) {
 	if p.scale.unit == 0 {
 		p.scale = scale{info.Offset, info.Unit}
 	}
@@ -91,7 +92,7 @@ func (p *Prepared) sample(samples []float32, z, rows int) ([]float32, error) {
 	for i := range rows {
 		y := (2*i + 1) * info.Height / (2 * rows)
 		if err := src.Read(image.Rect(0, y, info.Width, y+1), row, len(row)); err != nil {
-			return nil, inSlice(z, err)
+			return nil, err
 		}
 		p.scale.adopt(row, info)
 		samples = append(samples, row...)

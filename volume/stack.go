@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/orientpipe/orientpipe/raster"
@@ -15,6 +16,7 @@ type Stack struct {
 	// Spacing is a voxel's size, in any one unit. All zeros mean cubes.
 	Spacing [3]float64
 	// Slice opens one, counted from 0. It is called from several goroutines at once, unless the stack is Sequential.
+	// A source that is an io.Closer is closed after use.
 	Slice      func(z int) (raster.Source, error)
 	Sequential bool
 }
@@ -49,9 +51,12 @@ func (s Stack) pitch() (pitch [3]float64, err error) {
 	return pitch, nil
 }
 
-// open returns a slice that has been checked, with its description.
-func (s Stack) open(z int) (raster.Source, raster.Info, error) {
+// use lends a slice that has been checked, with its description.
+func (s Stack) use(z int, read func(raster.Source, raster.Info) error) error {
 	src, err := s.Slice(z)
+	if file, ok := src.(io.Closer); ok && err == nil {
+		defer func() { _ = file.Close() }() // it was only read
+	}
 	var info raster.Info
 	if err == nil {
 		info, err = raster.Describe(src)
@@ -59,14 +64,13 @@ func (s Stack) open(z int) (raster.Source, raster.Info, error) {
 	if err == nil && (info.Width != s.Size[X] || info.Height != s.Size[Y]) {
 		err = fmt.Errorf("it is %d x %d, but the volume is %d x %d", info.Width, info.Height, s.Size[X], s.Size[Y])
 	}
-	return src, info, inSlice(z, err)
-}
-
-func inSlice(z int, err error) error {
 	if err == nil {
-		return nil
+		err = read(src, info)
 	}
-	return fmt.Errorf("slice %d: %w", z+1, err)
+	if err != nil {
+		return fmt.Errorf("slice %d: %w", z+1, err)
+	}
+	return nil
 }
 
 // scale says that a sample s stands for the stored value offset + unit*s. Files may give each slice its own.

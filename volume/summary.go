@@ -129,6 +129,8 @@ func (t *Tally) summarize(layers []Layer) Summary {
 	const (
 		// Sheets are near 1, a flat mat of fibres is under a half, and thick-walled tubes reach 0.7.
 		leastPlanarity = 0.8
+		// Fibres with this support are fibres, however much of the energy is in a surface round them.
+		clearSupport = 0.3
 		// The densest isotropic networks have a mean support of 0.14 to 0.2, and few levels that are trusted.
 		leastSupport, leastTrusted = 0.125, 0.05
 	)
@@ -153,12 +155,33 @@ func (t *Tally) summarize(layers []Layer) Summary {
 		s.Histogram, s.Profile = t.histogram(s.Label, trust), t.profile(layers, trust, votes)
 	}
 	s.Order, s.Axis = s.Tensor.Order()
+	s.Support = trusted[supportTerm] / votes
+	if _, energy := all.tensor(gradientTerms); all[planarityTerm] >= leastPlanarity*energy && energy > 0 && !(s.Support >= clearSupport) {
+		s.Structure = Sheets
+	} else if s.Structure == Fibres {
+		all = t.amongFibres(layers, trust)
+	}
 	gradients, energy := all.tensor(gradientTerms)
 	s.Anisotropy, s.Normal = t.shapeOf(gradients)
-	if s.Support, s.Planarity = trusted[supportTerm]/votes, all[planarityTerm]/energy; s.Planarity >= leastPlanarity {
-		s.Structure = Sheets
-	}
+	s.Planarity = all[planarityTerm] / energy
 	return s
+}
+
+// amongFibres weighs each level by its trusted votes rather than its energy, which a bright surface would have most of.
+func (t *Tally) amongFibres(layers []Layer, trust map[int]float64) (weighed sums) {
+	var levels [1 << 8]sums
+	for _, layer := range layers {
+		levels[layer.Level].add(t.Layers[layer], layer.Level, 1)
+	}
+	for level := range levels {
+		_, votes := levels[level].tensor(voteTerms)
+		if _, energy := levels[level].tensor(gradientTerms); energy > 0 {
+			for i, v := range levels[level] {
+				weighed[i] += float64(trust[level] * votes / energy * v)
+			}
+		}
+	}
+	return weighed
 }
 
 func (t *Tally) profile(layers []Layer, trust map[int]float64, votes float64) (profile []Depth) {

@@ -95,3 +95,16 @@ func TestAnglesFollowTheConventions(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSurfaceOfASampleDoesNotOutvoteItsFibres(t *testing.T) {
+	skipIfShort(t)
+	s := solids.Network(firstSeed(), 128, 0.15, [3]float64{3, 1, 0.3})
+	for i := range s.Samples {
+		if s.Samples[i] += 10; math.Hypot(float64(i%128)-63.5, float64(i/128%128)-63.5) > 60 {
+			s.Samples[i] = 0
+		}
+	}
+	if _, got := estimate(t, s.AddNoise(1, 0.1), volume.Recipe{}); !(floats.Distance(got.Tensor[:], s.Tensor[:], math.Inf(1)) < 0.05 && got.Planarity < 0.5) || got.Structure != volume.Fibres {
+		t.Errorf("a bright cylinder has %s of planarity %.2f and the tensor %.2f, want %.2f", got.Structure, got.Planarity, got.Tensor, s.Tensor)
+	}
+}

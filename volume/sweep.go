@@ -95,7 +95,7 @@ func (s *sweep) run(ctx context.Context, band Box) error {
 	}
 	err := each(func(t *tile, i int) {
 		t.start(s.Prepared, parts[i], &s.input, s.labels)
-		t.counter = s.Tally.counter(&t.memory)
+		t.counter = s.Tally.counter(&t.memory, s.tensor)
 	})
 	part.Max[Z] = min(band.Max[Z], band.Min[Z]+slicesAtOnce)
 	s.memory.reset(0)

@@ -32,6 +32,7 @@ const leastGap = 1e-3
 
 var castVote = kernel.Define("castVote", func(k *kernel.Builder, a *voteArgs) {
 	const floor = 0.05 // of the trace, so that a perfect line does not outweigh all else
+	const wall = 0.03  // of the trace, so that a flat section does not count as much as a round one
 	tensor, vote, recent, inside := loadTensor(k, &a.tensor), k.Rows(&a.vote), k.Rows(&a.recent), k.Load(&a.inside).Above(0)
 	for i := range tensor {
 		tensor[i] = inside.OrZero(tensor[i])
@@ -45,7 +46,7 @@ var castVote = kernel.Define("castVote", func(k *kernel.Builder, a *voteArgs) {
 		vote.Put(component)
 		recent.Put(component)
 	}
-	vote.Put(gap.Mul(trace).Div(k.Param(&a.elongated).Above(0).Select(shares[1].AtLeast(leastGap), k.Const(1))))
+	vote.Put(gap.Mul(trace).Div(k.Param(&a.elongated).Above(0).Select(shares[1].AddConst(wall), k.Const(1))))
 	vote.Put(trace)
 	recent.Put(trace.Sqrt().Mul(gap).Div(shares[2].AddConst(floor)))
 })

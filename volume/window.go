@@ -35,11 +35,7 @@ func (w *window) load(ctx context.Context, pool *schedule.Pool, end int) error {
 	first := w.next
 	w.next = max(first, min(end, w.area.Max[Z]))
 	read := func(_ context.Context, i int) error {
-		src, info, err := w.stack.open(first + i)
-		if err != nil {
-			return err
-		}
-		return inSlice(first+i, w.read(src, info, first+i))
+		return w.stack.use(first+i, func(src raster.Source, info raster.Info) error { return w.read(src, info, first+i) })
 	}
 	if !w.stack.Sequential {
 		return schedule.Each(ctx, pool, schedule.Parts{Count: w.next - first}, read)

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -31,7 +30,7 @@ Angles run along the structure, in degrees from -90 to 90: 0 is horizontal, and 
 In a map, hue is the angle (see legend.png), saturation the coherence, and brightness
 the structure. The defaults below are those of the default preset.
 
-` + outputHelp() + "\n\n" + decoderHelp(),
+` + outputHelp(maps.Saveable()) + "\n\n" + decoderHelp(),
 		Example: `  orientpipe map images -o out
   orientpipe map control treated -o out --save hue,overlay,orientation
   orientpipe map mesh.tif -o out --preset crossings --save vectors,second
@@ -53,9 +52,7 @@ the structure. The defaults below are those of the default preset.
 
 // addMapFlags returns the function that gives the settings, once the flags are parsed.
 func addMapFlags(cmd *cobra.Command) func() (maps.Settings, error) {
-	return addMapFlagsTo(cmd.Flags(), func(name string, choices []string) {
-		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-	})
+	return addMapFlagsTo(cmd.Flags(), completer(cmd))
 }
 
 func addMapFlagsTo(flags *pflag.FlagSet, complete func(name string, choices []string)) func() (maps.Settings, error) {
@@ -64,22 +61,19 @@ func addMapFlagsTo(flags *pflag.FlagSet, complete func(name string, choices []st
 	estimator := addEstimatorFlags(flags)
 	flags.IntVar(&estimator.given.Channels, "channels", estimator.given.Channels, "`N` orientation channels, from 3 to 31")
 	flags.StringVar(&estimator.given.Decoder, "decoder", estimator.given.Decoder, "one of the decoders above, by `NAME`")
-	choice := func(setting *string, name, usage string, names ...string) {
-		flags.StringVar(setting, name, names[0], usage+": "+strings.Join(names, ", "))
-		complete(name, names)
-	}
+	choice := choiceFlags(flags, complete)
 	choice(&s.Vote, "vote", "the `RULE` for how much a pixel counts in the statistics", measure.VoteNames()...)
 	flags.StringVar(&s.Mask, "mask", "", "measure the regions at `PATH`: a label image, an ImageJ .roi or RoiSet.zip, a QuPath .geojson, or a folder of namesakes")
 	flags.StringVar(&s.RelativeTo, "relative-to", "", "also measure angles to the radius from `X,Y|PATH`: a centre, a CSV table of file,x,y, or the nearest outline of a mask")
-	flags.StringVar(&s.Groups, "groups", "", "compare the groups in this CSV `FILE` of file,group and perhaps replicate, in place of the folders")
+	flags.StringVar(&s.Groups, "groups", "", groupsUsage)
 	choice(&s.Histogram, "histogram", "`WHAT` histogram.csv has one histogram for", maps.HistogramChoices...)
 	flags.StringVar(&s.Pages, "pages", "all", "`LIST` of pages to read, such as 1,4-6,10-")
-	flags.StringVar(&s.Select, "select", "", "which planes to read, by `AXES` such as series=2,c=actin,z=3-9,t=1; see 'orientpipe info'")
+	flags.StringVar(&s.Select, "select", "", selectUsage)
 	flags.StringVar(&s.Project, "project", "", "first take the `max|mean` of the slices")
 	flags.StringVar(&s.Crop, "crop", "", "measure only the rectangle `X,Y,W,H`")
 	channel := flags.String("channel", "", "")
 	flags.Lookup("channel").Hidden = true
-	choice(&s.Component, "plane", "the `PLANE` to read from colour images", "luma", "red", "green", "blue")
+	choice(&s.Component, "plane", planeUsage, planeNames...)
 	flags.Var(&s.PixelSize, "pixel-size", "a pixel's width, as a `LENGTH` such as 0.14um (default: what the file says)")
 	flags.Float64Var(&s.PixelAspect, "pixel-aspect", 0, "a pixel's height over its width, as a `RATIO` (default: what the file says, or 1)")
 	flags.BoolVar(&s.AsIs, "as-is", false, "measure padding, data bars, scale bars, scan lines and scars too")
@@ -94,13 +88,4 @@ func addMapFlagsTo(flags *pflag.FlagSet, complete func(name string, choices []st
 		s.Estimator, err = estimator.settings()
 		return s, err
 	}
-}
-
-func outputHelp() string {
-	help := "Outputs:"
-	names, summaries := maps.Saveable()
-	for i, name := range names {
-		help += fmt.Sprintf("\n  %-11s %s", name, summaries[i])
-	}
-	return help
 }

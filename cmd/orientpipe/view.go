@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -72,8 +71,7 @@ func serve(cmd *cobra.Command, config view.Config, port uint16, open bool) error
 	if config.Workers > 0 && config.Workers < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(config.Workers)
 	}
-	const garbage = 40 // percent: the heap is a few large buffers, and quick to collect
-	debug.SetGCPercent(garbage)
+	collectGarbageEarly()
 	viewer, err := view.New(cmd.Context(), config)
 	if err != nil {
 		return err

@@ -1,36 +1,50 @@
 package tiff
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 )
 
-// FloatPlane is one picture of a file to be written.
-type FloatPlane struct {
+// Plane is one picture of a file to be written.
+type Plane struct {
 	Width, Height int
 	// PixelWidth and PixelHeight are in the description's unit.
 	PixelWidth, PixelHeight float64
+	// RGB gives a pixel three bytes in place of a float32.
+	RGB bool
 }
 
-func (p FloatPlane) bytes() uint64 { return 4 * uint64(p.Width) * uint64(p.Height) }
+// samples returns how many a pixel has, their bits and format, and what they stand for.
+func (p Plane) samples() (count, bits, format, photometric uint64) {
+	if p.RGB {
+		return 3, 8, formatUnsigned, rgb
+	}
+	return 1, 32, formatFloat, minIsBlack
+}
 
-// FloatHeader returns all of a TIFF file but its samples. They follow it as little-endian
-// float32, plane after plane with no gaps, which is how ImageJ expects a stack.
-func FloatHeader(planes []FloatPlane, description string) []byte {
+func (p Plane) bytes() uint64 {
+	count, bits, _, _ := p.samples()
+	return count * bits / 8 * uint64(p.Width) * uint64(p.Height)
+}
+
+// Header returns all of a TIFF file but its samples. They follow it as little-endian
+// float32 or as RGB, plane after plane with no gaps, which is how ImageJ expects a stack.
+func Header(planes []Plane, description string) []byte {
 	// The header's length does not depend on where the samples start, so a trial run finds it.
-	start := uint64(len(floatHeader(planes, description, false, 0)))
+	start := uint64(len(header(planes, description, false, 0)))
 	end := start
 	for _, p := range planes {
 		end += p.bytes()
 	}
 	big := end > math.MaxUint32
 	if big {
-		start = uint64(len(floatHeader(planes, description, true, 0)))
+		start = uint64(len(header(planes, description, true, 0)))
 	}
-	return floatHeader(planes, description, big, start)
+	return header(planes, description, big, start)
 }
 
-func floatHeader(planes []FloatPlane, description string, big bool, start uint64) []byte {
+func header(planes []Plane, description string, big bool, start uint64) []byte {
 	b := builder{data: []byte("II*\x00"), wordSize: 4}
 	offsetType := typeLong
 	if big {
@@ -39,12 +53,16 @@ func floatHeader(planes []FloatPlane, description string, big bool, start uint64
 	}
 	b.link()
 	for i, p := range planes {
+		count, bits, format, photometric := p.samples()
+		perSample := func(t tag, v uint64) newField {
+			return newField{t, typeShort, bytes.Repeat(number(t, typeShort, v).value, int(count))}
+		}
 		fields := []newField{
 			number(tagWidth, typeLong, uint64(p.Width)),
 			number(tagHeight, typeLong, uint64(p.Height)),
-			number(tagBitsPerSample, typeShort, 32),
+			perSample(tagBitsPerSample, bits),
 			number(tagCompression, typeShort, compressionNone),
-			number(tagPhotometric, typeShort, minIsBlack),
+			number(tagPhotometric, typeShort, photometric),
 		}
 		if i == 0 && description != "" {
 			fields = append(fields, newField{tagDescription, typeASCII, []byte(description + "\x00")})
@@ -52,13 +70,13 @@ func floatHeader(planes []FloatPlane, description string, big bool, start uint64
 		const noUnit = 1
 		b.directory(append(fields,
 			number(tagStripOffsets, offsetType, start),
-			number(tagSamplesPerPixel, typeShort, 1),
+			number(tagSamplesPerPixel, typeShort, count),
 			number(tagRowsPerStrip, typeLong, uint64(p.Height)),
 			number(tagStripByteCounts, offsetType, p.bytes()),
 			resolution(tagXResolution, p.PixelWidth),
 			resolution(tagYResolution, p.PixelHeight),
 			number(tagResolutionUnit, typeShort, noUnit),
-			number(tagSampleFormat, typeShort, formatFloat),
+			perSample(tagSampleFormat, format),
 		))
 		start += p.bytes()
 	}

@@ -49,6 +49,8 @@ type Job struct {
 	Computed func(name string) string
 	// ReadsPart says that most of a large input may go unread.
 	ReadsPart bool
+	// Divides says that Process can share one input with other shards, through [Task.Checkpoint].
+	Divides bool
 	// Noun is what the inputs are called in messages, such as "images".
 	Noun string
 	// Accepts reports whether a file found in a folder is an input. Files named as arguments always are.

@@ -66,26 +66,27 @@ func (p *Plan) Unfinished(ctx context.Context) ([]int, error) {
 		return nil, err
 	}
 	// An input that was only copied is left to its shard to recognise, since that takes reading it.
-	finished := func(share []int, r receipt) bool {
+	finished := func(shard int, r receipt) bool {
 		var summaries []string
-		for _, i := range share {
+		work, _ := p.workOf(shard)
+		for _, i := range work {
 			in := p.list.input(i)
 			old := p.record(in.Name)
 			s, err := p.sources(in)
 			if err != nil || ctx.Err() != nil || old.Error != "" || !s.untouched(old) || !p.satisfies(old) {
 				return false
 			}
-			summaries = append(summaries, old.summary())
+			summaries = append(summaries, old.summaryFor(p.divided()))
 		}
-		return r.Records == digestAll(summaries)
+		return r.Records == digestAll(summaries[:len(p.shares[shard-1])])
 	}
 	var shards []int
 	earlier, _ := p.earlierRows(ctx)
-	for i, share := range p.shares {
+	for i := range p.shares {
 		var r receipt
 		err := readJSON(p.out.receiptPath(Shard{i + 1, len(p.shares)}), &r)
 		if err != nil || !p.matches(r.identity) || r.Split != p.split || r.State != p.states[i] ||
-			r.NoReport && !p.opts.NoReport || !finished(share, r) || i == 0 && !slices.Equal(r.Earlier, earlier) {
+			r.NoReport && !p.opts.NoReport || !finished(i+1, r) || i == 0 && !slices.Equal(r.Earlier, earlier) {
 			shards = append(shards, i+1)
 		}
 	}

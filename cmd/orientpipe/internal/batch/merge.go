@@ -66,7 +66,7 @@ func (f folder) gather(ctx context.Context, m *manifest, l *ledger) (receipt, er
 			fault = "its inputs are other files than those of the latest shard, or have changed since"
 		}
 		if fault == "" {
-			fault = f.checkRecords(r, m, l)
+			fault = f.checkRecords(&r, m, l)
 		}
 		if fault != "" {
 			if shards[fault] == nil {
@@ -113,8 +113,12 @@ func (all receipt) misfit(r receipt) string {
 }
 
 // checkRecords says why a shard's records or outputs are not as it left them, or is empty.
-func (f folder) checkRecords(r receipt, m *manifest, l *ledger) string {
+// If other shards had a part in them, it counts their failures anew.
+func (f folder) checkRecords(r *receipt, m *manifest, l *ledger) string {
 	var summaries []string
+	if r.Divided {
+		r.Failed = 0
+	}
 	for _, name := range r.Inputs {
 		rec := f.record(string(name), l)
 		if rec.latestKey() != m.ResultKey {
@@ -123,7 +127,10 @@ func (f folder) checkRecords(r receipt, m *manifest, l *ledger) string {
 		if lacking := f.firstUnsound(rec, missing, spoilt); rec.Error == "" && lacking != "" {
 			return fmt.Sprintf("%s is missing or damaged", printable(lacking))
 		}
-		summaries = append(summaries, rec.summary())
+		if summaries = append(summaries, rec.summaryFor(r.Divided)); r.Divided && (rec.Error != "" || rec.Partial) {
+			r.Failed = 1
+			return ""
+		}
 	}
 	if m.Format > 1 && r.Records != digestAll(summaries) {
 		return "another run has replaced its results"

@@ -79,6 +79,14 @@ func (r *record) summary() string {
 	return digest([]byte(text))
 }
 
+// summaryFor returns what a receipt keeps of it.
+func (r *record) summaryFor(divided bool) string {
+	if divided {
+		return signature(r.Sources)
+	}
+	return r.summary()
+}
+
 // earlierNote names the outputs that the latest attempt did not make, or is empty.
 func (f folder) earlierNote(r *record) string {
 	const mostNamed = 3

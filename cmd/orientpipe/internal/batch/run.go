@@ -39,8 +39,8 @@ func (p *Plan) Run(ctx context.Context) error {
 
 func (p *Plan) runShard(ctx context.Context) error {
 	shard := p.opts.Shard
-	share := p.shares[shard.Index-1]
-	if err := p.checkDataset(ctx, share); err != nil {
+	work, piece := p.workOf(shard.Index)
+	if err := p.checkDataset(ctx, work); err != nil {
 		return err
 	}
 	space, err := p.claim(shard)
@@ -52,10 +52,10 @@ func (p *Plan) runShard(ctx context.Context) error {
 		return err
 	}
 	r := &run{Plan: p, space: space, withdraw: sync.OnceValue(p.removeTables), summaries: make([]string, len(p.list.Inputs))}
-	if err := r.processAll(ctx, share); err != nil {
+	if err := r.processAll(ctx, work); err != nil {
 		return err
 	}
-	done := r.receipt(ctx, share)
+	done := r.receipt(ctx, p.shares[shard.Index-1])
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -63,6 +63,14 @@ func (p *Plan) runShard(ctx context.Context) error {
 		return err
 	}
 	where := fmt.Sprintf("after all %d shards, run: orientpipe merge %s", shard.Count, p.opts.Out)
+	if piece != whole {
+		name := printable(p.list.input(work[0]).Name)
+		if done.Failed > 0 {
+			return fmt.Errorf("part %v of %s failed; %s", piece, name, where)
+		}
+		p.log.printf("part %v of %s done; %s", piece, name, where)
+		return nil
+	}
 	if shard == whole {
 		where = "results in " + p.opts.Out
 		last := finishing{cmd: p.cmd, space: space, history: p.earlier, force: p.opts.Force, log: p.log}
@@ -76,7 +84,7 @@ func (p *Plan) runShard(ctx context.Context) error {
 func (r *run) receipt(ctx context.Context, share []int) receipt {
 	done := receipt{
 		Format: FormatVersion, identity: r.manifest.identity, Split: r.split, State: r.states[r.opts.Shard.Index-1],
-		NoReport: r.opts.NoReport, Failed: int(r.failed.Load()), Places: share,
+		NoReport: r.opts.NoReport, Failed: int(r.failed.Load()), Places: share, Divided: r.divided(),
 	}
 	var summaries []string
 	for _, i := range share {

@@ -102,6 +102,8 @@ type receipt struct {
 	// State is a digest of what those inputs were like, and Records one of what became of them.
 	State   string `json:"state,omitempty"`
 	Records string `json:"records,omitempty"`
+	// Divided says that any shard may have written those records. Records is then a digest of their sources alone.
+	Divided bool `json:"divided,omitempty"`
 	// Earlier, from the first shard, are the inputs of earlier runs that stay in the tables.
 	Earlier []rawName `json:"earlier,omitempty"`
 }

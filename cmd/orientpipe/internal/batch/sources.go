@@ -40,7 +40,7 @@ const mostReadInVain = 64 << 20
 func (p *Plan) readContents(ctx context.Context, s sources) {
 	for i, path := range s.paths {
 		f := &s.fingerprints[i]
-		if f.Content != 0 || p.job.ReadsPart && f.Size > mostReadInVain {
+		if f.Content != 0 || (p.job.ReadsPart || p.divided()) && f.Size > mostReadInVain {
 			continue
 		}
 		seen := *f

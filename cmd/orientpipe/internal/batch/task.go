@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/gofrs/flock"
+
 	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/pipeline"
@@ -32,6 +34,9 @@ type Task struct {
 	counted  atomic.Int64
 	partial  atomic.Bool
 	noReport atomic.Bool
+	// signature is that of the sources, and joining the lock on its checkpoints, if it has taken that.
+	signature string
+	joining   *flock.Flock
 }
 
 // Pipeline returns the Pool as the library takes it.

@@ -20,11 +20,13 @@ func (r *run) handle(ctx context.Context, i int) error {
 	t.record = r.record(t.Name)
 	defer func() {
 		t.staged.discard()
-		r.summaries[i] = t.record.summary()
+		if r.summaries[i] = t.record.summary(); r.divided() { // another shard may write the record later
+			r.summaries[i] = t.signature
+		}
 	}()
 	// The sources are seen before they are read, so a change during the work shows next time.
 	s, failure := r.sources(t.Input)
-	if e.Problem != "" {
+	if t.signature = signature(s.fingerprints); e.Problem != "" {
 		failure = errors.New(e.Problem)
 	}
 	if failure == nil && r.satisfies(t.record) && (s.untouched(t.record) || r.sameContents(ctx, s, t.record)) {
@@ -35,6 +37,7 @@ func (r *run) handle(ctx context.Context, i int) error {
 	defer t.Progress(1)
 	if failure == nil {
 		failure = r.remake(ctx, t, s)
+		t.finishJoining(failure == nil)
 	}
 	switch {
 	case failure == nil:
@@ -42,6 +45,8 @@ func (r *run) handle(ctx context.Context, i int) error {
 			r.failed.Add(1)
 		}
 		return nil
+	case errors.Is(failure, ErrPending):
+		return r.withdraw()
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case diskFull(failure):

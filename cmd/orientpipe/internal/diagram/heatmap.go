@@ -51,7 +51,7 @@ func (h HeatMap) draw(c draw.Canvas) error {
 	}
 	h.Z.setRange(&bar.Y, 0)
 
-	scale := h.scale()
+	scale := colourScale(h.Diverging)
 	shades := scale.Rect.Dy()
 	cells := lettering.White(columns, rows)
 	for y, row := range h.Values {
@@ -80,11 +80,11 @@ func (h HeatMap) draw(c draw.Canvas) error {
 	return nil
 }
 
-// scale returns the colours as a column, with the highest value's at the top.
+// colourScale returns the colours as a column, with the highest value's at the top.
 // Both scales suit colour-blind readers; the sequential one follows viridis.
-func (h HeatMap) scale() *image.RGBA {
+func colourScale(diverging bool) *image.RGBA {
 	stops := []color.RGBA{{0xfd, 0xe7, 0x25, 255}, {0x5e, 0xc9, 0x62, 255}, {0x21, 0x91, 0x8c, 255}, {0x3b, 0x52, 0x8b, 255}, {0x44, 0x01, 0x54, 255}}
-	if h.Diverging {
+	if diverging {
 		stops = []color.RGBA{{0xb2, 0x18, 0x2b, 255}, {0xf2, 0xf2, 0xf2, 255}, {0x21, 0x66, 0xac, 255}}
 	}
 	const shades = 255

@@ -35,7 +35,7 @@ func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
 	if err != nil {
 		return err
 	}
-	design, err := settings.design(results.Names(), results.Folders)
+	design, err := settings.Design(results.Names(), results.Folders)
 	if err != nil {
 		return err
 	}

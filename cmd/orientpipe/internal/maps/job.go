@@ -13,10 +13,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/masks"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
 	"github.com/orientpipe/orientpipe/imageio"
 	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/measure"
@@ -54,7 +54,7 @@ type pageResult struct {
 
 type job struct {
 	plan
-	masks      masks
+	masks      masks.Finder
 	references references
 }
 
@@ -68,17 +68,15 @@ func NewJob(s Settings) (batch.Job, error) {
 }
 
 func newJob(s Settings) (_ *job, err error) {
-	if s.Groups != "" {
-		if s.GroupRows, err = study.ReadTable(s.Groups); err != nil {
-			return nil, fmt.Errorf("--groups %s: %w", s.Groups, err)
-		}
+	if err := s.ReadGroups(); err != nil {
+		return nil, err
 	}
 	p, err := s.parse()
 	if err != nil {
 		return nil, err
 	}
 	j := &job{plan: p}
-	if j.masks, err = newMasks(s.Mask); err != nil {
+	if j.masks, err = masks.New(s.Mask, imageio.Members); err != nil {
 		return nil, fault.InSetting("mask", err)
 	}
 	if j.references, err = newReferences(s.RelativeTo); err != nil {
@@ -92,13 +90,13 @@ func (j *job) batch() batch.Job {
 	work := batch.Job{Settings: p.Settings, ReadsPart: p.pages != nil || s.Select != "" || s.Crop != "", Process: j.process}
 	results := p.Settings
 	results.Save, results.Format, results.Groups, results.GroupRows, results.Histogram = nil, "", "", nil, ""
-	work.Auxiliary = []string{s.Mask, s.Groups, j.references.table, j.references.outlines.root}
+	work.Auxiliary = []string{s.Mask, s.Groups, j.references.table, j.references.outlines.Root}
 	work.Check = func(names []string) error {
-		_, err := s.design(names, nil)
+		_, err := s.Design(names, nil)
 		return cmp.Or(err, j.references.check(names))
 	}
 	work.ResultSettings, work.Wants = results, p.choose(func(string) bool { return false }).endings
-	work.Depends = func(in batch.Input) []string { return append(j.masks.files(in), j.references.files(in)...) }
+	work.Depends = func(in batch.Input) []string { return append(j.masks.Files(in), j.references.files(in)...) }
 	return pages.OnImages(work)
 }
 
@@ -128,10 +126,10 @@ func (j *job) process(ctx context.Context, task *batch.Task) (any, error) {
 		return nil, err
 	}
 	defer in.closeMasks()
-	if in.mask, err = j.masks.open(task.Input, file, in.chosen); err != nil {
+	if in.mask, err = findMask(j.masks, task.Input, file, in.chosen, true); err != nil {
 		return nil, err
 	}
-	if in.outlines, err = j.references.outlines.open(task.Input, file, in.chosen); err != nil {
+	if in.outlines, err = findMask(j.references.outlines, task.Input, file, in.chosen, true); err != nil {
 		return nil, fmt.Errorf("--relative-to: %w", err)
 	}
 	if err := in.createStacks(); err != nil {

@@ -47,7 +47,7 @@ func (l Live) Wheel() visualize.Colormap { return l.colormap }
 
 // DrawnFile returns the path of an input's --mask, if that is of drawn regions.
 func (l Live) DrawnFile(in batch.Input) string {
-	if path, _ := l.masks.find(in); regions.IsFile(path) {
+	if path, _ := l.masks.Find(in); regions.IsFile(path) {
 		return path
 	}
 	return ""
@@ -122,15 +122,15 @@ func (v LiveView) Place(drawn Drawn, relative bool) (_ *Placed, err error) {
 	}
 	own := in.chosen[v.nth]
 	p := &Placed{work: &pageWork{input: in, nth: v.nth}, result: own.result(in.file)}
-	if path, _ := in.masks.find(in.task.Input); drawn.Regions != nil {
+	if drawn.Regions != nil {
 		in.mask = &drawing{"drawn here", drawn.Regions, in.file}
-	} else if path != "" && !regions.IsFile(path) {
-		in.mask, err = openMask(path, len(in.file.Pages), in.chosen)
+	} else {
+		in.mask, err = findMask(in.masks, in.task.Input, in.file, in.chosen, false)
 	}
 	if relative && drawn.Outlines != nil {
 		in.outlines = &drawing{"drawn here", drawn.Outlines, in.file}
 	} else if err == nil {
-		in.outlines, err = in.references.outlines.open(in.task.Input, in.file, in.chosen)
+		in.outlines, err = findMask(in.references.outlines, in.task.Input, in.file, in.chosen, true)
 	}
 	if err == nil {
 		p.Mask, err = p.work.placeMasks(&own, &p.result)

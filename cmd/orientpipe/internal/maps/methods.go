@@ -11,22 +11,10 @@ import (
 	"github.com/orientpipe/orientpipe/measure"
 )
 
-// The works that a methods paragraph may cite.
-const (
-	felsberg = "Felsberg M, Öfjäll K, Lenz R (2015). Unbiased decoding of biologically motivated visual feature descriptors. Frontiers in Robotics and AI 2:20."
-	welch    = "Welch BL (1947). The generalization of “Student's” problem when several different population variances are involved. Biometrika 34:28–35."
-	holm     = "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics 6:65–70."
-)
-
 // methods returns a paragraph that says how the results were made, and then its references.
 func methods(s Settings, results *batch.Results, a *study.Analysis) string {
-	var sentences []string
-	references := []string{felsberg}
-	say := func(applies bool, format string, args ...any) {
-		if applies {
-			sentences = append(sentences, fmt.Sprintf(format, args...))
-		}
-	}
+	var paragraph study.Methods
+	say := paragraph.Say
 	scale := "at a scale of " + spelt(s.Sigma) + " (σ)"
 	if s.Sigma == estimator.Auto {
 		scale = "at a scale chosen for each place (σ from 3 to 24 pixels)"
@@ -53,21 +41,7 @@ func methods(s Settings, results *batch.Results, a *study.Analysis) string {
 	say(s.RelativeTo != "", "Relative angles are those orientations less the direction of a reference: the radius from a centre, or the tangent of the nearest smoothed outline.")
 	say(slices.Contains(s.Save, measure.Correlation.Name), "The correlation length is the distance at which the mean of cos 2(θ₁ − θ₂) over pairs of places has decayed to 1/e, after allowing for any overall alignment.")
 	say(slices.Contains(s.Save, measure.Defects.Name), "Defects are the windings of the smoothed director field that persisted at two scales and matched an ideal ±1/2 pattern.")
-	if len(a.Comparisons) > 0 {
-		references = append(references, welch)
-		say(true, "The regions and slices of an image were averaged.")
-		replicated := slices.ContainsFunc(a.Samples, func(s study.Sample) bool { return s.Replicated })
-		say(replicated, "The unit of analysis was the replicate, taken as the mean of its images.")
-		say(replicated && slices.ContainsFunc(a.Samples, func(s study.Sample) bool { return !s.Replicated && s.Units != nil }), "In groups without replicates it was the image.")
-		say(!replicated, "The unit of analysis was the image.")
-		say(len(a.Strata) > 1, "Each channel and time was compared separately.")
-		say(true, "Groups were compared by two-sided Welch's t-tests (Welch, 1947), and their directions by a permutation test.")
-		if say(len(a.Comparisons) > 1, "The p-values of each measure were adjusted for its %d comparisons (Holm, 1979).", len(a.Comparisons)); len(a.Comparisons) > 1 {
-			references = append(references, holm)
-		}
-		say(true, "Intervals are 95%% confidence intervals.")
-	}
-	return strings.Join(sentences, " ") + "\n\n" + strings.Join(references, "\n")
+	return paragraph.Finish(a, "The regions and slices of an image were averaged.")
 }
 
 func spelt(l estimator.Length) string {

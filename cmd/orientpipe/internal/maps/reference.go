@@ -12,8 +12,10 @@ import (
 	"strings"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/masks"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/sheet"
 	"github.com/orientpipe/orientpipe/filters"
+	"github.com/orientpipe/orientpipe/imageio"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/raster"
 	"github.com/orientpipe/orientpipe/regions"
@@ -25,7 +27,7 @@ type references struct {
 	// table is the path of the one that index is of, if any.
 	table    string
 	index    sheet.Index
-	outlines masks
+	outlines masks.Finder
 }
 
 var pointPattern = regexp.MustCompile(`^\s*(-?[0-9.]+)\s*,\s*(-?[0-9.]+)\s*$`)
@@ -38,7 +40,7 @@ func newReferences(text string) (r references, err error) {
 		return r, r.addCentre(cells[1], cells[2])
 	}
 	if !slices.Contains([]string{".csv", ".tsv", ".txt"}, strings.ToLower(filepath.Ext(text))) {
-		if r.outlines, err = newMasks(text); err != nil {
+		if r.outlines, err = masks.New(text, imageio.Members); err != nil {
 			err = fmt.Errorf("give a centre in pixels as X,Y, a table of centres, or a mask: %w", err)
 		}
 		return r, err
@@ -74,7 +76,7 @@ func (r references) files(in batch.Input) []string {
 	if r.table != "" {
 		return []string{r.table}
 	}
-	return r.outlines.files(in)
+	return r.outlines.Files(in)
 }
 
 func (r references) check(names []string) (err error) {

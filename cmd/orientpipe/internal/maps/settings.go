@@ -32,9 +32,7 @@ type Settings struct {
 	Mask string `json:"mask"`
 	// RelativeTo is X,Y or a path.
 	RelativeTo string `json:"relative_to,omitempty"`
-	// Groups is the path of a table, and GroupRows what it held, since merging reads no input.
-	Groups    string      `json:"groups,omitempty"`
-	GroupRows []study.Row `json:"group_rows,omitempty"`
+	study.Grouping
 	// Histogram is empty for one of each region.
 	Histogram string `json:"histogram,omitempty"`
 	Pages     string `json:"pages"`
@@ -71,18 +69,6 @@ func Saveable() (names, summaries []string) {
 
 // HistogramChoices are what histogram.csv can have one histogram for, the default first.
 var HistogramChoices = []string{"regions", "pages", "none"}
-
-// design places the inputs by the table of groups, or else by their folders.
-func (s Settings) design(names, folders []string) (study.Design, error) {
-	if s.GroupRows == nil {
-		return study.ByFolders(names, folders), nil
-	}
-	d, err := study.ByTable(names, s.GroupRows)
-	if err != nil {
-		err = fmt.Errorf("--groups %s: %w", s.Groups, err)
-	}
-	return d, err
-}
 
 // plan is Settings, checked and parsed.
 type plan struct {

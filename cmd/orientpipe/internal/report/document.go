@@ -99,8 +99,8 @@ type Table struct {
 	Rows    []Row
 }
 
-// dropEmpty removes the columns that have these names and nothing in them.
-func (t *Table) dropEmpty(names ...string) {
+// DropEmpty removes the columns that have these names and nothing in them.
+func (t *Table) DropEmpty(names ...string) {
 	for column, c := range slices.Backward(t.Columns) {
 		if slices.Contains(names, c.Name) && !slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Cells[column] != "" }) {
 			t.dropColumn(column)

@@ -53,11 +53,23 @@ func (g groups) hasVotes() bool {
 func (g groups) comparison() Section {
 	s := Section{Title: "Do the groups differ?", Short: "Groups", Findings: g.Sentences(maxFindings), Table: g.table()}
 	s.Links = []Link{{study.GroupsFile, study.GroupsFile}, {study.ComparisonsFile, study.ComparisonsFile}}
-	if g.hasVotes() {
+	if slices.ContainsFunc(g.Samples, func(s study.Sample) bool { return s.Means[study.Order].N > 0 }) {
 		s.Figures = []Figure{g.save(orderPlot, g.dotPlots(), "Each image and each replicate, with the group's mean and its 95% confidence interval. "+
 			"Intervals may overlap although the groups differ: go by the sentence above."+g.limits())}
 	}
 	return s
+}
+
+// ComparisonFiles lists the files that Comparison may create.
+func ComparisonFiles() []string { return []string{orderPlot + ".png", orderPlot + ".svg"} }
+
+// Comparison returns the section on whether the groups differ, and saves its plot.
+func Comparison(files Files, a *study.Analysis) (s Section, err error) {
+	s = newGroups(a, visualize.OrientationJ, func(name string, plot diagram.Figure, caption string) (f Figure) {
+		f, err = SaveFigure(files, name, plot, caption)
+		return f
+	}).comparison()
+	return s, err
 }
 
 // limits says what the plots leave out.
@@ -92,7 +104,9 @@ func (g groups) table() *Table {
 			number.Fixed(order.Value, 3), interval(order.Low, order.High), number.Fixed(s.Means[study.Anisotropy].Value, 3), number.Fixed(direction.Value, 1),
 		}})
 	}
-	table.dropEmpty("In plots", "Channel", "Time", "Failed files")
+	if table.DropEmpty("In plots", "Channel", "Time", "Failed files"); !slices.Contains(g.Measured, study.Direction) {
+		table.DropEmpty("Direction (°)")
+	}
 	return table
 }
 

@@ -169,7 +169,7 @@ func (p MapPage) figures(name string) (figures []Figure) {
 	if lead := &figures[0]; links != nil {
 		lead.Caption, lead.Links = lead.Caption+"; in full:", links
 	}
-	figures[0].Scale = newScaleBar(p.PixelSize * max(float64(p.Width), float64(p.Height)*cmp.Or(p.PixelAspect, 1)))
+	figures[0].Scale = NewScaleBar(p.PixelSize * max(float64(p.Width), float64(p.Height)*cmp.Or(p.PixelAspect, 1)))
 	add("input", pictures.Input, pictures.InputCopy)
 	add("orientations", pictures.Rose, "")
 	for _, output := range pictures.Others {
@@ -244,7 +244,7 @@ func (m *Map) facts(groups int) []Fact {
 
 func (m *Map) images() Section {
 	table := &Table{Columns: mapColumns(), Rows: m.rows}
-	table.dropEmpty("Group", "Page", "Plane", "Region", "Name", "Class", "Peak 2 (°)", "Peak 2 share",
+	table.DropEmpty("Group", "Page", "Plane", "Region", "Name", "Class", "Peak 2 (°)", "Peak 2 share",
 		"Elongation", "To shape (°)", "Relative (°)", "Relative order", "Correlation length", "Defects")
 	s := Section{
 		Title: "Images", Terms: mapTerms, Table: table, Cards: m.cards, Key: &Figure{Path: "legend.png", Caption: "the key"},

@@ -13,8 +13,8 @@ type ScaleBar struct {
 	Percent string
 }
 
-// newScaleBar returns a bar of at most a third of a box that is so many micrometres wide, or nil if that is 0.
-func newScaleBar(box float64) *ScaleBar {
+// NewScaleBar returns a bar of at most a third of a box that is so many micrometres wide, or nil if that is 0.
+func NewScaleBar(box float64) *ScaleBar {
 	if !(box > 0) || math.IsInf(box, 0) {
 		return nil
 	}

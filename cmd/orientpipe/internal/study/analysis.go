@@ -35,6 +35,8 @@ type Sample struct {
 	// Units are what the tests count: the group's replicates if it has any, and otherwise its images.
 	Units      []Unit
 	Replicated bool
+	// Noun is "image" or "volume".
+	Noun string
 	// Failed counts the group's files that have no result.
 	Failed int
 	// Means has one for each of the Measures.
@@ -119,11 +121,11 @@ func (s *Study) Analyse() *Analysis {
 	}
 	for _, at := range a.Strata {
 		for _, group := range a.Groups {
-			a.Samples = append(a.Samples, s.sample(Sample{Group: group, Stratum: at, Replicated: replicated[group], Failed: s.failed[group]}, members[key{at, group}]))
+			a.Samples = append(a.Samples, s.sample(Sample{Group: group, Stratum: at, Replicated: replicated[group], Noun: s.noun(), Failed: s.failed[group]}, members[key{at, group}]))
 		}
 	}
 	for i := range Measures {
-		if i <= Direction || slices.ContainsFunc(a.Samples, func(s Sample) bool { return s.Means[i].N > 0 }) {
+		if i < Direction || i == Direction && !s.OfVolumes || slices.ContainsFunc(a.Samples, func(s Sample) bool { return s.Means[i].N > 0 }) {
 			a.Measured = append(a.Measured, i)
 		}
 	}

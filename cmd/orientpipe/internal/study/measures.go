@@ -37,7 +37,7 @@ const (
 	DefectsPerSquareMillimetre = "defects_per_mm2"
 )
 
-// Measures lists all that are compared. Those after Direction are left out of a study that lacks them.
+// Measures lists all that are compared. Those after Direction are left out of a study that lacks them, and Direction of one of volumes.
 var Measures = []Measure{
 	Order:      {"order", "Order (0 isotropic, 1 parallel)", false, true, func(_ *Page, r *measure.Summary) complex128 { return complex(r.Order, 0) }},
 	Anisotropy: {"anisotropy", "Anisotropy", false, true, func(_ *Page, r *measure.Summary) complex128 { return complex(r.Anisotropy, 0) }},
@@ -48,7 +48,15 @@ var Measures = []Measure{
 	{"fibre_to_shape_deg", "Angle of fibres to shape (degrees)", true, false, ofCell(func(r *measure.Summary) complex128 { return axis(r.Order, r.ToShape()) })},
 	ofPage(LengthMicrons, "Correlation length (µm)", true), ofPage(LengthPixels, "Correlation length (pixels)", false),
 	ofPage(DefectsPerSquareMillimetre, "Defect density (per mm²)", true), ofPage(DefectsPerMegapixel, "Defect density (per megapixel)", false),
+	{Name: Azimuth, Label: "Azimuth (degrees)", Axial: true, Of: onlyOfVolumes},
+	{Name: AlongZ, Label: "Share along z (azz)", Share: true, Of: onlyOfVolumes},
+	{Name: Planarity, Label: "Planarity", Share: true, Of: onlyOfVolumes},
 }
+
+// The columns that only volumes have.
+const Azimuth, AlongZ, Planarity = "azimuth_deg", "azz", "planarity"
+
+func onlyOfVolumes(*Page, *measure.Summary) complex128 { return cmplx.NaN() }
 
 func ofRelative(value func(*measure.Relative) complex128) func(*Page, *measure.Summary) complex128 {
 	return func(_ *Page, r *measure.Summary) complex128 {
@@ -117,6 +125,14 @@ func (a *average) add(value func(measure int) complex128) {
 func (a *average) addRegions(p *Page) {
 	for j := range p.Regions {
 		a.add(func(i int) complex128 { return Measures[i].Of(p, &p.Regions[j]) })
+	}
+	for _, values := range p.Volume {
+		a.add(func(i int) complex128 {
+			if v, found := values[Measures[i].Name]; found {
+				return v
+			}
+			return cmplx.NaN()
+		})
 	}
 }
 

@@ -66,7 +66,7 @@ func (s *Sample) UnitName() string {
 	if s.Replicated {
 		return "replicate"
 	}
-	return "image"
+	return s.Noun
 }
 
 func (c Comparison) sentence() string {

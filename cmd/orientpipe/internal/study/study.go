@@ -19,15 +19,19 @@ type Page struct {
 	PixelSize float64
 	Lags      []measure.Lag
 	Whole     map[string]float64
+	// Volume has the regions of a volume, in place of Regions. Each gives its values by the names of the Measures.
+	Volume []map[string]complex128
 }
 
 // Study gathers the results of the inputs, and keeps little of each.
 type Study struct {
 	Design
-	images []image
-	failed map[string]int
-	roses  map[roseKey]*roses
-	curves map[curveKey]curveSums
+	// OfVolumes says that its images are volumes.
+	OfVolumes bool
+	images    []image
+	failed    map[string]int
+	roses     map[roseKey]*roses
+	curves    map[curveKey]curveSums
 	// numbered says that some channel cannot go by its name, and layered that some file has several.
 	numbered, layered bool
 	timed, deep       bool
@@ -146,4 +150,11 @@ func (at Stratum) Label() string {
 		parts = append(parts, "time "+strconv.Itoa(at.Time))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func (s *Study) noun() string {
+	if s.OfVolumes {
+		return "volume"
+	}
+	return "image"
 }

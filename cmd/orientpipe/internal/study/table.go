@@ -35,3 +35,32 @@ func ReadTable(path string) (rows []Row, err error) {
 	}
 	return rows, err
 }
+
+// Grouping is the --groups setting. Groups is the path of a table, and GroupRows what it held, since merging reads no input.
+type Grouping struct {
+	Groups    string `json:"groups,omitempty"`
+	GroupRows []Row  `json:"group_rows,omitempty"`
+}
+
+// ReadGroups fills in the rows.
+func (s *Grouping) ReadGroups() (err error) {
+	if s.Groups == "" {
+		return nil
+	}
+	if s.GroupRows, err = ReadTable(s.Groups); err != nil {
+		return fmt.Errorf("--groups %s: %w", s.Groups, err)
+	}
+	return nil
+}
+
+// Design places the inputs by the table of groups, or else by their folders.
+func (s Grouping) Design(names, folders []string) (Design, error) {
+	if s.GroupRows == nil {
+		return ByFolders(names, folders), nil
+	}
+	d, err := ByTable(names, s.GroupRows)
+	if err != nil {
+		err = fmt.Errorf("--groups %s: %w", s.Groups, err)
+	}
+	return d, err
+}
