@@ -5,6 +5,8 @@ CACHE := $(CURDIR)/.cache
 LINTER_VERSION := v2.15.0
 LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 PEERS ?= $(CACHE)/peers
+# The 3-D peer is not part of this repository. Without it, the benchmark times volumes alone.
+export VOLUME_PEER ?= ../shared/bench/volume_peer.py
 # The HEIC and AVIF decoders would otherwise link to the system's libraries.
 export GOFLAGS += -tags=nodynamic
 
@@ -70,7 +72,7 @@ bench: build $(PEERS)/bin/python
 	$(PEERS)/bin/python bench/run.py bin $(CACHE)/bench
 
 $(PEERS)/bin/python:
-	micromamba create -q -y -p $(PEERS) -c conda-forge python=3.12 numpy scipy py-opencv=4.13 scikit-image numba cvxpy clarabel ecos
+	micromamba create -q -y -p $(PEERS) -c conda-forge python=3.12 numpy scipy py-opencv=4.13 scikit-image numba tifffile cvxpy clarabel ecos
 
 dist:
 	scripts/dist.sh

@@ -1,10 +1,14 @@
 """Times orientpipe beside its peers and against itself, and prints the tables of docs/performance.md.
 
-    python bench/run.py BINARIES SCRATCH [SECTION...]    sections: opencv, itself, spikes
+    python bench/run.py BINARIES SCRATCH [SECTION...]    sections: opencv, itself, volumes, spikes
+
+VOLUME_PEER names a script that takes VOLUME SIGMA RHO THREADS, computes a 3-D structure tensor, and prints its seconds.
 
 Each time is the least of several runs. Leave the machine otherwise idle.
 """
 
+import itertools
+import math
 import os
 import shutil
 import subprocess
@@ -17,6 +21,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import opencv
+import scipy.ndimage
 import skimage.data
 
 BINARIES, SCRATCH = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
@@ -58,8 +63,8 @@ def library(flags: str = "", instructions: str = "") -> float:
     return float(subprocess.check_output([BINARIES / "inmemory", *flags.split(), TIFF], env=environment))
 
 
-def command(source: str, flags: str = "--workers 2 --no-report", runs: int = 6) -> float:
-    arguments = [str(BINARIES / "orientpipe"), "map", source, "-o", OUT, *flags.split()]
+def command(source: str, flags: str = "--workers 2 --no-report", runs: int = 6, verb: str = "map") -> float:
+    arguments = [str(BINARIES / "orientpipe"), verb, source, "-o", OUT, *flags.split()]
     return least(lambda: subprocess.run(arguments, check=True, capture_output=True), runs)
 
 
@@ -127,6 +132,36 @@ def against_itself() -> None:
     print(f"| 64 × 64 as a whole process | {1000 * command(TINY, runs=30):.1f} ms | | | < 15 ms |")
 
 
+def make_volume(path: Path, side: int) -> None:
+    """Noise that is drawn out into fibres, along another axis in each ply."""
+    random = np.random.default_rng(1)
+    volume = np.empty((side, side, side), np.uint8)
+    for ply, widths in zip(np.array_split(volume, side // 32), itertools.cycle([(1.5, 1.5, 12), (1.5, 12, 1.5), (6, 1.5, 1.5)])):
+        fibres = scipy.ndimage.gaussian_filter(random.standard_normal(ply.shape, np.float32), widths)
+        ply[:] = np.clip(60 + 120 * (fibres > fibres.std() / 2) + 15 * random.standard_normal(ply.shape, np.float32), 0, 255)
+    cv2.imwritemulti(str(path), list(volume), UNCOMPRESSED)
+
+
+def against_volume_peer() -> None:
+    peer = os.environ.get("VOLUME_PEER", "")
+    print("| work | orientpipe | peer | times as fast | target |\n|---|--:|--:|--:|--:|")
+    for side, runs in (256, 6), (512, 3):
+        path = SCRATCH / f"volume{side}.tif"
+        if not path.exists():
+            make_volume(path, side)
+        peer_time = math.nan
+        if os.path.exists(peer):
+            peer_time = min(float(subprocess.check_output([sys.executable, "-B", peer, path, "1", "4", "2"])) for _ in range(runs))
+        for work, flags, target in (
+            ("to statistics", "--save none --no-report", "≥ 2"),
+            ("to statistics and the saved axes", "--save axis --no-report", ""),
+            ("to the colour volume and the report", "", ""),
+            ("to statistics, `tensor` preset", "--save none --no-report --preset tensor", ""),
+        ):
+            ours = command(str(path), f"--workers 2 {flags}", runs, "volume")
+            row(f"{side}³ {work}", ours, peer_time, peer_time / ours, target)
+
+
 def against_conic_solvers() -> None:
     print("| work | orientpipe | faster of ECOS and Clarabel | times as fast | target |\n|---|--:|--:|--:|--:|", flush=True)
     photo = SCRATCH / "camera.png"
@@ -135,7 +170,7 @@ def against_conic_solvers() -> None:
 
 
 if __name__ == "__main__":
-    sections = {"opencv": against_opencv, "itself": against_itself, "spikes": against_conic_solvers}
+    sections = {"opencv": against_opencv, "itself": against_itself, "volumes": against_volume_peer, "spikes": against_conic_solvers}
     make_inputs()
     for section in sys.argv[3:] or sections:
         sections[section]()

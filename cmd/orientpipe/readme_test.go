@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/maps"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/volumes"
 	"github.com/orientpipe/orientpipe/decoders"
 	"github.com/orientpipe/orientpipe/imageio"
 	"github.com/orientpipe/orientpipe/measure"
@@ -63,6 +64,8 @@ func TestTheManualAndTheHelpCoverTheLists(t *testing.T) {
 	saveable, _ := maps.Saveable()
 	wantAll("maps.md", "`", saveable)
 	wantText(t, orientpipe(t, t.TempDir(), 0, "map", "--help").stdout, saveable...)
+	saveable, _ = volumes.Saveable()
+	wantAll("volumes.md", "`", slices.Concat(saveable, volumes.Columns()))
 	for _, kind := range measure.Kinds() {
 		for _, column := range kind.Columns {
 			wantAll("statistics.md", "`", []string{column.Name})

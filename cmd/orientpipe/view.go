@@ -39,6 +39,7 @@ It takes the flags of map as its first settings.`,
 	port := own.Uint16("port", 0, "listen on this `PORT` (default: any that is free)")
 	noOpen := own.Bool("no-open", false, "do not open the browser")
 	own.StringVarP(&config.Out, "output", "o", "orientpipe-results", "save regions and results to the folder `DIR`, when asked to")
+	own.StringVar(&config.VoxelSize, "voxel-size", "", "for the 3-D view, "+voxelSizeUsage)
 	addWorkersFlag(own, &config.Workers)
 	cmd.Flags().SortFlags = false
 	cmd.Flags().AddFlagSet(own)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/browsertest"
 	"github.com/orientpipe/orientpipe/samples"
+	"github.com/orientpipe/orientpipe/samples/solids"
 )
 
 // page is the viewer in a browser.
@@ -226,4 +227,19 @@ func BenchmarkViewer(b *testing.B) {
 		must(b, err)
 		b.ReportMetric(peak/1024, "MiB-peak")
 	}
+}
+
+func TestAStackHasDirectionsInThreeDimensions(t *testing.T) {
+	dir := t.TempDir()
+	savePlanes(t, filepath.Join(dir, "in/a.tif"), slicesOf(solids.Parallel(1, 40, 2, [3]float64{1, 0, 1}))...)
+	savePlanes(t, filepath.Join(dir, "in/b.tif"), stripes(20))
+	p := openViewer(t, startViewer(t, dir, "in").address)
+	p.drawn()
+	p.press("7")
+	p.wantText("#note", "taken as cubes")
+	x, y := p.at(20, 20)
+	p.Do(chromedp.MouseEvent(chromedp.MouseMoved, x, y))
+	p.wantText("#readout", "elevation 45.0°")
+	p.press("]")
+	p.WantSoon(`document.querySelector("#layers [value='3d']").hidden && document.querySelector("#layers [value=overlay]").ariaPressed === "true"`)
 }

@@ -7,13 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/volumes"
 	"github.com/orientpipe/orientpipe/internal/fault"
-	"github.com/orientpipe/orientpipe/volume"
 )
 
 func init() { registerBatch(volumes.NewCommand(os.Stderr), newVolume) }
+
+const voxelSizeUsage = "a voxel's sides `X,Y,Z`, as in 0.2,0.2,0.5um (default: what the file says, or cubes)"
 
 func newVolume() (*cobra.Command, jobFunc) {
 	cmd := &cobra.Command{
@@ -32,11 +32,11 @@ cell of up to 2 x 2 x 2 voxels. Lengths are in the finest voxel spacing, or such
   orientpipe volume control treated -o out --select c=collagen --mask masks
   orientpipe volume scan.tif -o out --preset tensor --save axis,eigenvalues --format npy`,
 	}
-	s := volumes.Settings{Sigma: estimator.Length{Value: volume.DefaultSigma}, Cell: estimator.Length{Value: 2 * volume.DefaultSigma}}
+	s := volumes.Defaults()
 	flags, choice := cmd.Flags(), choiceFlags(cmd.Flags(), completer(cmd))
-	flags.StringSliceVar(&s.Save, "save", []string{"colour"}, "`LIST` of the outputs above, or none")
+	flags.StringSliceVar(&s.Save, "save", s.Save, "`LIST` of the outputs above, or none")
 	flags.Var(&s.Sigma, "sigma", "size of the neighbourhood that is measured: a `LENGTH` of about a fibre's diameter")
-	flags.StringVar(&s.VoxelSize, "voxel-size", "", "a voxel's sides `X,Y,Z`, as in 0.2,0.2,0.5um (default: what the file says, or cubes)")
+	flags.StringVar(&s.VoxelSize, "voxel-size", "", voxelSizeUsage)
 	choice(&s.Preset, "preset", "the `NAME` of the method: ours, or the plain structure tensor", volumes.Presets...)
 	flags.Var(&s.Presmooth, "presmooth", "the gradient's scale, as a `LENGTH` (default: a quarter of --sigma but at least 1, and for the tensor 1)")
 	flags.Var(&s.Inner, "inner", "the `LENGTH` over which each cell finds its own axis (default: 0.3 times --sigma)")

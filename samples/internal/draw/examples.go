@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"image"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/disintegration/imaging"
 
 	"github.com/orientpipe/orientpipe/samples"
+	"github.com/orientpipe/orientpipe/samples/solids"
 )
 
 const exampleWidth, exampleHeight = 480, 320
@@ -49,7 +51,7 @@ func drawExamples(folder string) error {
 	return cmp.Or(
 		save("collagen.png", collagen, func(x, y float64) float64 { return 1 - 0.95*tumour.covers(x, y) }), writeEllipses(filepath.Join(folder, "tumour.geojson"), tumour),
 		save("cells.png", fibres, func(x, y float64) float64 { return 0.05 + cellAt(x, y).covers(x, y) }), writeEllipses(filepath.Join(folder, "cells.geojson"), cells...),
-		save("layer.png", layer, func(_, _ float64) float64 { return 1 }))
+		save("layer.png", layer, func(_, _ float64) float64 { return 1 }), drawLaminate(filepath.Join(folder, "laminate")))
 }
 
 type ellipse struct {
@@ -83,4 +85,19 @@ func writeEllipses(path string, all ...ellipse) error {
 		return err
 	}
 	return os.WriteFile(path, append(text, '\n'), 0o644)
+}
+
+// drawLaminate draws the slices of docs/volumes.md: three plies with a little noise.
+func drawLaminate(folder string) error {
+	const side, first, slices = 96, 16, 48
+	solid := solids.Laminate{Angles: []float64{60, -45, 0}, Thickness: 16, Fraction: 0.35, Flat: true}.Draw(1, side).AddNoise(1, 0.03)
+	err := os.MkdirAll(folder, 0o755)
+	for z := 0; z < slices && err == nil; z++ {
+		picture := image.NewGray(image.Rect(0, 0, side, side))
+		for i, v := range solid.Samples[(first+z)*side*side:][:side*side] {
+			picture.Pix[i] = uint8(max(0, min(255, 30+200*v)))
+		}
+		err = imaging.Save(picture, filepath.Join(folder, fmt.Sprintf("slice%02d.png", z+1)))
+	}
+	return err
 }

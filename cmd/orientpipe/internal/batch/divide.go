@@ -114,7 +114,9 @@ func (t *Task) Join(names []string) error {
 // ReadCheckpoint gives one to read. If that finds it damaged, it is dropped, so that the next run makes it again.
 func (t *Task) ReadCheckpoint(name string, read func(io.Reader) (damage error)) error {
 	f, err := os.Open(t.checkpointPath(name))
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && t.Piece() != whole { // where locks do not work, another shard has joined them meanwhile
+		return ErrPending
+	} else if err != nil {
 		return err
 	}
 	damage := read(bufio.NewReaderSize(f, 1<<20))

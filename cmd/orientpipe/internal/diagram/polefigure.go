@@ -21,7 +21,7 @@ type PoleFigure struct {
 	Shares []float64
 }
 
-func (PoleFigure) size() vg.Point { return vg.Point{X: 290, Y: 240} }
+func (PoleFigure) size() vg.Point { return vg.Point{X: 300, Y: 240} }
 
 func (p PoleFigure) draw(c draw.Canvas) error {
 	if len(p.Shares) != 0 && (len(p.Shares) != volume.Bins || !(slices.Min(p.Shares) >= 0 && slices.Max(p.Shares) > 0)) {
@@ -45,7 +45,7 @@ func (p PoleFigure) draw(c draw.Canvas) error {
 		bar.Y.Min, bar.Y.Max = 0, most
 		bar.Add(backdrop{scale})
 		bar.Draw(draw.Crop(c, c.Size().X-barWidth, 0, labelRoom, -labelRoom))
-		disc = draw.Crop(c, 0, -barWidth, 0, 0)
+		disc = draw.Crop(c, 0, -barWidth-labelRoom, 0, 0)
 	}
 	centre, radius := disc.Center(), min(disc.Size().X, disc.Size().Y)/2-labelRoom
 	place := func(u [3]float64) vg.Point {

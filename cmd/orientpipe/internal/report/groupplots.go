@@ -42,7 +42,7 @@ func (g groups) dotPlots() diagram.Figure {
 func (g groups) dotPlot(samples []study.Sample, measure int) diagram.Chart {
 	chart := diagram.Chart{Title: samples[0].Label(), Y: diagram.Axis{Label: study.Measures[measure].Label}}
 	means := diagram.Series{Name: "mean, 95%", Style: diagram.Means, Color: diagram.Black}
-	keys := []diagram.Series{{Name: "image", Style: diagram.Dots, Color: diagram.Gray}}
+	keys := []diagram.Series{{Name: samples[0].Noun, Style: diagram.Dots, Color: diagram.Gray}}
 	for i, s := range samples {
 		dots, rings := diagram.Series{Style: diagram.Dots, Color: i + 1}, diagram.Series{Style: diagram.Rings, Color: i + 1}
 		step, nth := 1+(s.Images()-1)/maxDots, 0

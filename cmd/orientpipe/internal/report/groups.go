@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
@@ -54,7 +55,7 @@ func (g groups) comparison() Section {
 	s := Section{Title: "Do the groups differ?", Short: "Groups", Findings: g.Sentences(maxFindings), Table: g.table()}
 	s.Links = []Link{{study.GroupsFile, study.GroupsFile}, {study.ComparisonsFile, study.ComparisonsFile}}
 	if slices.ContainsFunc(g.Samples, func(s study.Sample) bool { return s.Means[study.Order].N > 0 }) {
-		s.Figures = []Figure{g.save(orderPlot, g.dotPlots(), "Each image and each replicate, with the group's mean and its 95% confidence interval. "+
+		s.Figures = []Figure{g.save(orderPlot, g.dotPlots(), "Each "+g.Samples[0].Noun+" and each replicate, with the group's mean and its 95% confidence interval. "+
 			"Intervals may overlap although the groups differ: go by the sentence above."+g.limits())}
 	}
 	return s
@@ -84,10 +85,11 @@ func (g groups) limits() (text string) {
 }
 
 func (g groups) table() *Table {
+	noun := g.Samples[0].Noun
 	table := &Table{Columns: []Column{
 		{Name: "Group"}, {Name: "In plots"}, {Name: "Channel"}, {Name: "Time", Numeric: true},
-		{Name: "n", Numeric: true, Help: "What the test counts: the replicates, each the mean of its images, or else the images."},
-		{Name: "Images", Numeric: true}, {Name: "Failed files", Numeric: true},
+		{Name: "n", Numeric: true, Help: fmt.Sprintf("What the test counts: the replicates, each the mean of its %ss, or else the %[1]ss.", noun)},
+		{Name: strings.ToUpper(noun[:1]) + noun[1:] + "s", Numeric: true}, {Name: "Failed files", Numeric: true},
 		{Name: "Order", Numeric: true}, {Name: "95% interval", Numeric: true}, {Name: "Anisotropy", Numeric: true},
 		{Name: "Direction (°)", Numeric: true, Help: "Which way the group's images run on average. It is left out if they do not agree."},
 	}}

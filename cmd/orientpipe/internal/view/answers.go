@@ -53,7 +53,7 @@ func (s *Server) image(r *request) error {
 	return r.reply(object{
 		"width": v.Width, "height": v.Height, "left": v.Area.Min.X, "top": v.Area.Min.Y, "aspect": cmp.Or(v.PixelAspect, 1), "pixelSize": v.Spacing.X,
 		"levels": levels(v.Width, v.Height), "tileSide": tileSide, "planes": planes, "series": series, "notes": append([]string{}, v.Notes...),
-		"settings": r.live.Settings, "wheel": wheel,
+		"settings": r.live.Settings, "wheel": wheel, "stack": dataset.Series[v.Series].Slices > 1 && r.live.Project == "",
 	})
 }
 
@@ -65,8 +65,14 @@ func (s *Server) point(r *request) error {
 	}
 	x, errX := r.index("x", v.Width)
 	y, errY := r.index("y", v.Height)
+	if err = cmp.Or(errX, errY); err != nil {
+		return err
+	}
+	if r.query.Get("layer") == volumeLayer {
+		return s.pointInVolume(r, v, image.Pt(x, y))
+	}
 	c, err := s.scene(r, v, 0, false)
-	if err = cmp.Or(errX, errY, err); err != nil {
+	if err != nil {
 		return err
 	}
 	answer := object{}

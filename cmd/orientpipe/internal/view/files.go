@@ -8,6 +8,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/maps"
+	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/volumes"
 	"github.com/orientpipe/orientpipe/imageio"
 	"github.com/orientpipe/orientpipe/internal/fault"
 	"github.com/orientpipe/orientpipe/internal/schedule"
@@ -28,6 +29,7 @@ type openFile struct {
 	key     fileKey
 	dataset func() (*imageio.Dataset, error)
 	pages   recent[*openPage]
+	volumes recent[volumes.Live]
 }
 
 func (f *openFile) close() {
@@ -55,7 +57,7 @@ func (s *Server) open(r *request) (batch.Input, *openFile, error) {
 	if !found {
 		const mostPages = 2
 		f = &openFile{key: key, dataset: sync.OnceValues(func() (*imageio.Dataset, error) { return imageio.Open(in.Path) })}
-		f.pages = newRecent[*openPage](mostPages)
+		f.pages, f.volumes = newRecent[*openPage](mostPages), newRecent[volumes.Live](mostPages)
 		s.files.Add(key, f)
 	}
 	f.RLock()
@@ -122,7 +124,7 @@ func levels(width, height int) (count int) {
 
 // source returns a level. Small ones are kept, and the rest of those are made from the largest.
 func (p *openPage) source(ctx context.Context, level int) (raster.Source, error) {
-	return p.sources[level].get(ctx, func() (src raster.Source, err error) {
+	return p.sources[level].get(func() (src raster.Source, err error) {
 		if level == 0 {
 			return p.view.Source(ctx)
 		}
@@ -146,7 +148,7 @@ func (p *openPage) source(ctx context.Context, level int) (raster.Source, error)
 
 // survey returns a level that is ready for any mask, rotation and noise.
 func (p *openPage) survey(ctx context.Context, level int, asIs bool) (*pipeline.Prepared, error) {
-	return p.surveyed[level][map[bool]int{true: 1}[asIs]].get(ctx, func() (*pipeline.Prepared, error) {
+	return p.surveyed[level][map[bool]int{true: 1}[asIs]].get(func() (*pipeline.Prepared, error) {
 		src, err := p.source(ctx, level)
 		if err != nil {
 			return nil, err

@@ -1,13 +1,12 @@
 package view
 
 import (
-	"context"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// lazy is a value that one request makes while the others wait. If that one is cancelled, the next starts again.
+// lazy is a value that one request makes while the others wait. It outlasts that request, so it must not take its context.
 type lazy[T any] struct {
 	mu    sync.Mutex
 	made  bool
@@ -15,12 +14,12 @@ type lazy[T any] struct {
 	err   error
 }
 
-func (l *lazy[T]) get(ctx context.Context, create func() (T, error)) (T, error) {
+func (l *lazy[T]) get(create func() (T, error)) (T, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !l.made {
 		l.value, l.err = create()
-		l.made = ctx.Err() == nil
+		l.made = true
 	}
 	return l.value, l.err
 }
@@ -41,5 +40,5 @@ func (r recent[T]) get(key string, create func() (T, error)) (T, error) {
 			value = other
 		}
 	}
-	return value.get(context.Background(), create)
+	return value.get(create)
 }

@@ -2,6 +2,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -35,6 +36,8 @@ type Config struct {
 	Parse func(flags []string) (maps.Settings, error)
 	// Run runs map with those words after its name.
 	Run func(ctx context.Context, words []string, log io.Writer, watch func(fraction func() float64)) error
+	// VoxelSize is the flag of volume, for the 3-D layer.
+	VoxelSize string
 	// Drafts is the folder in which regions are kept as they are drawn.
 	Drafts  string
 	Workers int
@@ -70,7 +73,7 @@ func New(ctx context.Context, c Config) (*Server, error) {
 	if err == nil {
 		s.live, err = maps.NewLive(settings, s.pool)
 	}
-	if err != nil {
+	if err = cmp.Or(err, s.volumeSettings().Validate()); err != nil {
 		return nil, batch.Usagef("%w", fault.WithFlag(err))
 	}
 	if s.inputs, err = batch.List(ctx, s.live.Job(), c.Args, c.Out, c.Log); err != nil {

@@ -52,6 +52,12 @@ func (s *Server) renderTile(r *request, v shown, layer string) (t []byte, err er
 		return t, err
 	}
 	defer s.queue.leave()
+	var encoded bytes.Buffer
+	area := image.Rect(0, 0, tileSide, tileSide).Add(image.Pt(x, y).Mul(tileSide))
+	if within := area.Intersect(image.Rect(0, 0, v.Width>>level, v.Height>>level)); layer == volumeLayer && !within.Empty() {
+		err = s.renderVolume(r, v, within, level, &encoded)
+		return encoded.Bytes(), err
+	}
 	c, err := s.scene(r, v, level, layer == "relative")
 	if err == nil {
 		err = c.expose(r, v, level)
@@ -59,10 +65,8 @@ func (s *Server) renderTile(r *request, v shown, layer string) (t []byte, err er
 	if err != nil {
 		return t, err
 	}
-	var encoded bytes.Buffer
-	area := image.Rect(0, 0, tileSide, tileSide).Add(image.Pt(x, y).Mul(tileSide)).Intersect(c.Setup.Bounds)
-	switch {
-	case area.Empty():
+	switch area = area.Intersect(c.Setup.Bounds); {
+	case area.Empty() || layer == volumeLayer:
 		err = png.Encode(&encoded, image.NewAlpha(image.Rect(0, 0, 1, 1)))
 	case layer == "left-out":
 		err = png.Encode(&encoded, c.leftOut(area))
@@ -127,12 +131,15 @@ func (c scene) leftOut(area image.Rectangle) image.Image {
 	return picture
 }
 
-// describeLeftOut says in words what the left-out layer shows at a level.
+// describeLeftOut says in words what the left-out layer shows at a level, or what to know about the 3-D layer.
 func (s *Server) describeLeftOut(r *request) error {
 	v, err := s.show(r)
 	level, errLevel := r.index("level", levels(v.Width, v.Height))
 	if err = cmp.Or(err, errLevel); err != nil {
 		return err
+	}
+	if r.query.Get("layer") == volumeLayer {
+		return s.describeVolume(r, v)
 	}
 	c, err := s.scene(r, v, level, false)
 	if err != nil {

@@ -33,7 +33,7 @@ func (v *volumeResult) extent(axis int) float64 {
 }
 
 func (m *measured) savePictures(task *batch.Task) (err error) {
-	const longest = 360 // pixels
+	const longest = 320 // pixels
 	perUnit := longest / max(m.extent(volume.X), m.extent(volume.Y), m.extent(volume.Z))
 	for i, axes := range sectionAxes {
 		pixels := func(axis int) int { return max(1, int(math.Round(perUnit*m.extent(axis)))) }
@@ -86,7 +86,7 @@ func (m *measured) profilePlot(profile []volume.Depth) diagram.Figure {
 	}
 	const vermilion, green, blue = 2, 3, 1
 	shares := []diagram.Series{{Name: "along x", Color: vermilion}, {Name: "along y", Color: green}, {Name: "along z", Color: blue}}
-	angles := []diagram.Series{{Name: "azimuth", Style: diagram.Points, Color: diagram.Black}, {Name: "elevation", Style: diagram.Points, Color: 5}}
+	angles := []diagram.Series{{Name: "azimuth", Style: diagram.Points, Color: diagram.Black}, {Name: "elevation", Style: diagram.Points, Color: vermilion}}
 	for _, d := range profile {
 		if d.Share*float64(len(profile)) < leastShare*float64(max(1, len(m.Regions))) {
 			d.Tensor = volume.Tensor{math.NaN(), math.NaN(), math.NaN()}

@@ -47,6 +47,20 @@ var (
 	AxisNames = []string{"z", "y", "x"}
 )
 
+// Defaults returns the settings that no flag has changed.
+func Defaults() Settings {
+	return Settings{
+		Preset: Presets[0], Sigma: estimator.Length{Value: volume.DefaultSigma}, Component: "luma",
+		Along: AxisNames[0], Save: []string{"colour"}, Format: Formats[0], Cell: estimator.Length{Value: 2 * volume.DefaultSigma},
+	}
+}
+
+// Validate returns an error for the first setting that cannot be used.
+func (s Settings) Validate() error {
+	_, err := s.parse()
+	return err
+}
+
 // plan is Settings, checked and parsed.
 type plan struct {
 	Settings

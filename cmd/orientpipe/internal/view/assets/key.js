@@ -32,6 +32,19 @@ function drawRamp(pen) {
   pen.fillRect(12, 28, 14, 68);
 }
 
+/** @param {CanvasRenderingContext2D} pen */
+function drawAxes(pen) {
+  pen.fillText("Fibres along", 8, 16);
+  ["x, across", "y, down", "z, through"].forEach((label, axis) => pen.fillText(label, 28, 41 + 26 * axis));
+  ["#ff2626", "#26ff26", "#2626ff"].forEach((colour, axis) => {
+    pen.fillStyle = colour;
+    pen.fillRect(8, 30 + 26 * axis, 14, 14);
+  });
+}
+
+/** @type {Record<string, (pen: CanvasRenderingContext2D) => void>} */
+const keys = { coherence: drawRamp, "3d": drawAxes };
+
 /**
  * Draws within 300 by 110 pixels from the pen's origin.
  * @param {CanvasRenderingContext2D} pen
@@ -48,7 +61,7 @@ export function drawKey(pen) {
   pen.font = "11px system-ui, sans-serif";
   if (hasKey) {
     panel(0, 0, 92, 110);
-    (state.layer === "coherence" ? drawRamp : drawWheel)(pen);
+    (keys[state.layer] ?? drawWheel)(pen);
   }
   // The longest bar of 1, 2 or 5 times a power of ten that fits.
   const unit = state.shown?.pixelSize || 1;

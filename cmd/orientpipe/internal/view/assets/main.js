@@ -22,6 +22,12 @@ on(["settings", "kept"], () => {
   if (relative.disabled && state.layer === "relative") chooseLayer("overlay");
 });
 
+on(["plane"], () => {
+  const solid = find("#layers [value='3d']", HTMLButtonElement);
+  solid.hidden = solid.disabled = !state.shown?.stack;
+  if (solid.hidden && state.shown && state.layer === "3d") chooseLayer("overlay");
+});
+
 /** @type {Record<string, () => unknown>} */
 const keys = {
   "[": () => planes.stepImage(-1), "]": () => planes.stepImage(1), ",": () => planes.stepPlane(-1), ".": () => planes.stepPlane(1),

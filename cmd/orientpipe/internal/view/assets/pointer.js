@@ -28,6 +28,10 @@ function plot(channels, modes) {
   });
 }
 
+/** @param {(number | null)[]} direction */
+const spellDirection = ([azimuth, elevation, coherence]) =>
+  typeof azimuth === "number" ? `azimuth ${azimuth.toFixed(1)}°, elevation ${elevation?.toFixed(1)}°, coherence ${coherence?.toFixed(2)}` : "";
+
 /** The latest place that has yet to be asked about. One question is under way at a time. @type {import("./server.js").Query | null} */
 let waiting = null;
 let asking = false;
@@ -37,11 +41,11 @@ async function answer() {
     const query = waiting;
     waiting = null;
     try {
-      /** @type {{modes: number[][], channels: number[]}} */
-      const { modes, channels } = await askFor("point", query);
+      /** @type {{modes?: number[][], channels: number[], direction?: number[]}} */
+      const { modes = [], channels, direction } = await askFor("point", query);
       const found = modes.filter(([angle]) => angle !== null);
       const words = found.map(([angle, coherence]) => `${angle.toFixed(1)}°, coherence ${coherence.toFixed(2)}`).join("; and ");
-      element("#readout").textContent = `x ${query.x}, y ${query.y}\n${words || "no orientation"}`;
+      element("#readout").textContent = `x ${query.x}, y ${query.y}\n${words || spellDirection(direction ?? []) || "no orientation"}`;
       plot(found.length ? channels : [], found);
     } catch (error) {
       element("#readout").textContent = reason(error);
@@ -57,7 +61,7 @@ async function answer() {
 function point(coordinate, pixel) {
   const [x, y] = toPixel(coordinate).map(Math.round);
   if (!state.shown || x < 0 || y < 0 || x >= state.shown.width || y >= state.shown.height) return;
-  waiting = { ...parameters(sideAt(pixel)), x, y };
+  waiting = { ...parameters(sideAt(pixel)), x, y, layer: state.layer };
   if (!asking) void answer();
 }
 

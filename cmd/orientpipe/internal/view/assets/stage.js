@@ -49,7 +49,7 @@ class Tiles {
 const sides = [new Tiles(), new Tiles()];
 const leftOut = new Tiles();
 for (const { layer } of [...sides, leftOut]) map.addLayer(layer);
-let [leftOutWords, tileFailure] = ["", ""];
+let [leftOutWords, volumeWords, tileFailure] = ["", "", ""];
 
 /**
  * @param {ol.ImageTile} tile
@@ -69,7 +69,7 @@ async function load(tile, query, side, signal) {
       picture.decode().then(resolve, reject);
     });
     tile.setImage(padded(picture, side));
-    if (query.layer !== "left-out" && !signal.aborted) void findLeftOut({ ...parameters(), level: query.level });
+    if (query.layer !== "left-out" && !signal.aborted) void findLeftOut({ ...parameters(), level: query.level, layer: query.layer === "3d" ? "3d" : "" });
   } catch {
     tile.setState(failedState);
     // A picture does not say why it failed.
@@ -96,25 +96,26 @@ let examined = "";
 
 /** @param {import("./server.js").Query} query */
 async function findLeftOut(query) {
-  const key = String(["image", "plane", "level", "--as-is", "--plane"].map((name) => query[name]));
+  const key = String(["image", "plane", "level", "layer", "--as-is", "--plane"].map((name) => query[name]));
   if (examined === key) return;
   examined = key;
   const words = await askFor("left-out", query).catch(() => "");
-  if (examined !== key || words === leftOutWords) return;
-  leftOutWords = words;
+  if (examined !== key) return;
+  [leftOutWords, volumeWords] = query.layer ? ["", words] : [words, ""];
   refresh();
 }
 
 function showNotes() {
-  const notes = [tileFailure, leftOutWords && `${leftOutWords} (pink)`, ...(state.shown?.notes ?? [])];
+  const notes = [tileFailure, state.layer === "3d" && volumeWords, leftOutWords && `${leftOutWords} (pink)`, ...(state.shown?.notes ?? [])];
   say("#note", notes.filter(Boolean).join("; "));
 }
 
-let drawings = 0;
+let [drawings, shownLayer] = [0, ""];
 
 /** Asks for the tiles that have changed. */
 export function refresh() {
   const contrast = Object.fromEntries([...new FormData(find("#contrast", HTMLFormElement))].map(([name, value]) => [name, String(value)]));
+  if (shownLayer !== (shownLayer = state.layer)) tileFailure = "";
   const drawing = state.layer === "relative" ? drawings : 0;
   sides.forEach((tiles, i) => tiles.show(state.sides[i] ? { ...parameters(i), ...contrast, layer: state.layer, drawing } : null));
   leftOut.show(leftOutWords ? { ...parameters(), layer: "left-out" } : null);

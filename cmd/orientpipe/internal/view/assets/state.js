@@ -23,6 +23,7 @@
  * @property {{name: string, channels: string[]}[]} series
  * @property {string[]} notes
  * @property {string[]} wheel
+ * @property {boolean} stack Whether it is a slice of one.
  * @property {Record<string, unknown>} settings
  */
 
