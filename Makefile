@@ -63,6 +63,8 @@ pictures: build
 	bin/orientpipe map docs/examples/collagen.png -o $(CACHE)/pictures/collagen --force --relative-to docs/examples/tumour.geojson --save relative
 	bin/orientpipe map docs/examples/layer.png -o $(CACHE)/pictures/layer --force --save defects,correlation
 	cd $(CACHE)/pictures && cp cells/*.regions.png collagen/*.relative.png collagen/relative-angles.svg layer/*.defects.png layer/correlation-by-distance.svg $(CURDIR)/docs/images/
+	bin/orientpipe volume docs/examples/laminate -o $(CACHE)/pictures/laminate --force --voxel-size 2um
+	for name in xy.png xz.png poles.svg profile.svg; do cp $(CACHE)/pictures/laminate/report-files/*.$$name docs/images/laminate-$$name; done
 	bin/orientpipe spikes samples/trace.csv -o $(CACHE)/pictures/trace --force --template learn
 	cp $(CACHE)/pictures/trace/trace.csv.fit.png docs/images/trace.png
 

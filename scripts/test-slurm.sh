@@ -148,5 +148,11 @@ cp good "$good"
 "$orientpipe" submit --shards 3 --wait -- "${command[@]}" -o "$out" | tee submitted
 grep -q 'shards [123] of 3' submitted || die "not just the failed shard was resubmitted"
 diff -r -x .orientpipe -x run.json single "$out" || die "the mended run differs from the single run"
+
+echo "== one volume in three shards"
+command=(volume "$samples/../docs/examples/laminate" --save colour,axis)
+"$orientpipe" "${command[@]}" -o whole
+"$orientpipe" submit --shards 3 --wait -- "${command[@]}" -o shared
+diff -r -x .orientpipe -x run.json whole shared || die "the shared volume differs from the single run"
 await "the queue to drain" queue_empty
 echo "test-slurm: ok"

@@ -11,7 +11,7 @@ type stencil []float32
 
 func newStencil(width float64) (s stencil) {
 	radius := int(4*width + 0.5) // a shorter one would bias the direction
-	bell := func(d int) float64 { return math.Exp(-0.5 * math.Pow(float64(d)/width, 2)) }
+	bell := func(d int) float64 { return math.Exp(-0.5 * float64(d*d) / (width * width)) }
 	var total, ramp float64
 	for d := -radius; d <= radius; d++ {
 		total, ramp = total+bell(d), ramp+float64(d*d)*bell(d)

@@ -8,7 +8,10 @@ import (
 
 // The histogram on the hemisphere z ≥ 0 has bins of equal area, about 6 degrees across. In Lambert's projection
 // its Rings are equally wide, and ring r from the pole has 4(2r+1) bins, clockwise on the screen from the left.
-const Rings, Bins = 12, 4 * Rings * Rings
+const (
+	Rings = 12
+	Bins  = 4 * Rings * Rings
+)
 
 func binOf(k *kernel.Builder, u vector) value {
 	ring := k.Const(1).Sub(u[Z]).AtLeast(0).Sqrt().MulConst(Rings).Floor().AtMost(Rings - 1)

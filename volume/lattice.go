@@ -16,7 +16,9 @@ func gaussian(width, cut float64, step int) reduction {
 		r.first = 1 - reach
 	}
 	centre := float64(step-1) / 2
-	bell := func(i int) float64 { return math.Exp(-0.5 * math.Pow((float64(i)-centre)/width, 2)) }
+	bell := func(i int) float64 {
+		return math.Exp(-0.5 * (float64(i) - centre) * (float64(i) - centre) / (width * width))
+	}
 	total := 0.0
 	for i := r.first; i <= reach; i++ {
 		total += bell(i)

@@ -42,7 +42,10 @@ func describe(outputs int, accumulate bool) func(*kernel.Builder, *Args) {
 var one = kernel.Define("one", describe(1, false))
 
 // SetGroup makes a Group of rows, and AddGroup adds to them.
-var SetGroup, AddGroup = kernel.Define("setGroup", describe(Group, false)), kernel.Define("addGroup", describe(Group, true))
+var (
+	SetGroup = kernel.Define("setGroup", describe(Group, false))
+	AddGroup = kernel.Define("addGroup", describe(Group, true))
+)
 
 // Rows sets n samples of dst to the weighted sum of some rows, each with one weight.
 // Inlined into another package, its arguments would escape to the heap.

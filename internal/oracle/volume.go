@@ -51,7 +51,7 @@ func bellAt(centre, width, cut float64) (first int, weights []float64) {
 	reach, total := math.Floor(cut*width+0.5), 0.0
 	first = int(math.Ceil(centre - reach))
 	for i := float64(first); i <= centre+reach; i++ {
-		weights = append(weights, math.Exp(-0.5*math.Pow((i-centre)/width, 2)))
+		weights = append(weights, math.Exp(-0.5*(i-centre)*(i-centre)/(width*width)))
 		total += weights[len(weights)-1]
 	}
 	for i := range weights {
@@ -79,7 +79,7 @@ func (r VolumeRecipe) gradient(v Volume, along int) Volume {
 			first, weights := bellAt(float64(i), max(r.Presmooth/r.Pitch[axis], min(r.Presmooth, 0.75)), 4)
 			ramp := 0.0
 			for t, w := range weights {
-				ramp += w * math.Pow(float64(first+t-i), 2)
+				ramp += w * float64((first+t-i)*(first+t-i))
 			}
 			for t := 0; t < len(weights) && axis == along; t++ {
 				weights[t] *= float64(first+t-i) / ramp

@@ -54,7 +54,11 @@ var Measures = []Measure{
 }
 
 // The columns that only volumes have.
-const Azimuth, AlongZ, Planarity = "azimuth_deg", "azz", "planarity"
+const (
+	Azimuth   = "azimuth_deg"
+	AlongZ    = "azz"
+	Planarity = "planarity"
+)
 
 func onlyOfVolumes(*Page, *measure.Summary) complex128 { return cmplx.NaN() }
 
