@@ -91,13 +91,13 @@ type running struct {
 	histogram *[Bins]int64
 }
 
-func (t *Tally) counter(memory *arena, plain bool) *counter {
+func (t *Tally) counter(memory *arena, l *lattices) *counter {
 	if t == nil {
 		return nil
 	}
-	c := &counter{Tally: Tally{Along: t.Along, Pitch: t.Pitch, Step: t.Step}}
+	c := &counter{Tally: Tally{Along: t.Along, Pitch: l.pitch, Step: l.step(), Noise: t.Noise}}
 	c.args = termArgs{pairs: memory.row(terms * pitch), levels: make([]int32, pitch), bins: make([]int32, pitch), gap: make([]int32, pitch)}
-	if c.args.votes, c.args.fibrous = memory.row(pitch), fibrePlanarity; plain {
+	if c.args.votes, c.args.fibrous = memory.row(pitch), fibrePlanarity; l.tensor {
 		c.args.fibrous = 1
 	}
 	return c

@@ -13,9 +13,10 @@ import (
 // Prepared is a stack that is ready to be measured. It comes from [Prepare], and is safe for concurrent use.
 type Prepared struct {
 	lattices
-	stack Stack
-	mask  *Stack
-	scale scale
+	recipe Recipe
+	stack  Stack
+	mask   *Stack
+	scale  scale
 	// gain, a power of two, brings the samples' range near 1.
 	gain float32
 	// black and white are the range that pictures show.
@@ -29,7 +30,7 @@ func Prepare(stack Stack, mask *Stack, r Recipe) (*Prepared, error) {
 	if err = cmp.Or(err, r.Validate()); err != nil {
 		return nil, err
 	}
-	p := &Prepared{lattices: newLattices(r.Complete(), stack.Size, pitch), stack: stack, mask: mask}
+	p := &Prepared{lattices: newLattices(r.Complete(), stack.Size, pitch), recipe: r.Complete(), stack: stack, mask: mask}
 	if size, radius := stack.Size, p.radius(); p.valid.Empty() {
 		return nil, fmt.Errorf("the volume is %d x %d x %d, but its gradient needs at least %d x %d x %d voxels",
 			size[X], size[Y], size[Z], 2*radius[X]+1, 2*radius[Y]+1, 2*radius[Z]+1)

@@ -52,6 +52,8 @@ type Summary struct {
 	Order float64
 	// Support is the mean share of a cell's neighbourhood that runs along the cell's own axis, and Planarity the mean of that quantity.
 	Support, Planarity float64
+	// Faint says that the fibres have less than twice the support of white noise, which other noise can have too.
+	Faint bool
 	// Anisotropy is (λ2−λ3)/(λ2+λ3) of the whole region's structure tensor, and Normal is its first eigenvector, which crosses any sheets.
 	Anisotropy float64
 	Normal     [3]float64
@@ -77,9 +79,7 @@ func (t Tensor) Order() (order float64, axis [3]float64) {
 
 // Summaries returns those of the regions, by rising label.
 func (t *Tally) Summaries() (all []Summary) {
-	layers := slices.SortedFunc(maps.Keys(t.Layers), func(a, b Layer) int {
-		return cmp.Or(cmp.Compare(a.Label, b.Label), a.At-b.At, a.Level-b.Level)
-	})
+	layers := t.sortedLayers()
 	for first, end := 0, 0; first < len(layers); first = end {
 		for end < len(layers) && layers[end].Label == layers[first].Label {
 			end++
@@ -87,6 +87,12 @@ func (t *Tally) Summaries() (all []Summary) {
 		all = append(all, t.summarize(layers[first:end]))
 	}
 	return all
+}
+
+func (t *Tally) sortedLayers() []Layer {
+	return slices.SortedFunc(maps.Keys(t.Layers), func(a, b Layer) int {
+		return cmp.Or(cmp.Compare(a.Label, b.Label), a.At-b.At, a.Level-b.Level)
+	})
 }
 
 // sums are terms in real units.
@@ -112,7 +118,7 @@ func (s *sums) tensor(first int) (t Tensor, trace float64) {
 // trust returns how much each level counts, by how well the neighbourhoods of its cells support their own axes.
 // Judging whole levels favours no direction, whereas judging each cell would suppress a minority of fibres.
 func (t *Tally) trust(layers []Layer) map[int]float64 {
-	const noise, fibres = 0.17, 0.4 // white noise has a mean support of 0.1
+	noise, fibres := t.Noise+0.08, t.Noise+0.31
 	support, gap := map[int]int64{}, map[int]int64{}
 	for _, layer := range layers {
 		s := t.Layers[layer]
@@ -129,10 +135,10 @@ func (t *Tally) summarize(layers []Layer) Summary {
 	const (
 		// Sheets are near 1, a flat mat of fibres is under a half, and thick-walled tubes reach 0.7.
 		leastPlanarity = 0.8
-		// Fibres with this support are fibres, however much of the energy is in a surface round them.
-		clearSupport = 0.3
-		// The densest isotropic networks have a mean support of 0.14 to 0.2, and few levels that are trusted.
-		leastSupport, leastTrusted = 0.125, 0.05
+		// Fibres with this much more support than noise are fibres, however much of the energy is in a surface round them.
+		clearSupport = 0.2
+		// The densest isotropic networks have few levels that are trusted, and only half as much support again as noise.
+		leastOverNoise, leastTrusted = 1.35, 0.05
 	)
 	s, trust := Summary{Label: layers[0].Label, Structure: Fibres}, t.trust(layers)
 	var all, trusted sums
@@ -143,7 +149,7 @@ func (t *Tally) summarize(layers []Layer) Summary {
 	}
 	_, cast := all.tensor(voteTerms)
 	if _, votes := trusted.tensor(voteTerms); !(votes > leastTrusted*cast) {
-		if trusted = all; !(all[supportTerm] > leastSupport*cast) {
+		if trusted = all; !(all[supportTerm] > leastOverNoise*t.Noise*cast) {
 			s.Structure, trusted = Nothing, sums{}
 		}
 		for level := range trust {
@@ -156,7 +162,8 @@ func (t *Tally) summarize(layers []Layer) Summary {
 	}
 	s.Order, s.Axis = s.Tensor.Order()
 	s.Support = trusted[supportTerm] / votes
-	if _, energy := all.tensor(gradientTerms); all[planarityTerm] >= leastPlanarity*energy && energy > 0 && !(s.Support >= clearSupport) {
+	s.Faint = s.Support < min(2*t.Noise, t.Noise+clearSupport)
+	if _, energy := all.tensor(gradientTerms); all[planarityTerm] >= leastPlanarity*energy && energy > 0 && !(s.Support >= t.Noise+clearSupport) {
 		s.Structure = Sheets
 	} else if s.Structure == Fibres {
 		all = t.amongFibres(layers, trust)

@@ -108,3 +108,17 @@ func TestTheSurfaceOfASampleDoesNotOutvoteItsFibres(t *testing.T) {
 		t.Errorf("a bright cylinder has %s of planarity %.2f and the tensor %.2f, want %.2f", got.Structure, got.Planarity, got.Tensor, s.Tensor)
 	}
 }
+
+func TestNoiseIsNothingAtAnyScaleAndSpacing(t *testing.T) {
+	skipIfShort(t)
+	for i, recipe := range []volume.Recipe{{}, {Sigma: 2}, {Sigma: 8}, {Inner: 2.5}, {Presmooth: 2}} {
+		for _, depth := range []float64{1, 2, 5, 20} {
+			for _, count := range []int{19, 60} {
+				s := (&solids.Solid{Size: [3]int{120, 120, count}, Spacing: [3]float64{1, 1, depth}, Samples: make([]float32, 120*120*count)}).AddNoise(firstSeed()+uint64(i), 1)
+				if _, got := estimate(t, s, recipe); got.Structure != volume.Nothing {
+					t.Errorf("with %+v, %d slices of noise that are %g apart are %s of support %.2f", recipe, count, depth, got.Structure, got.Support)
+				}
+			}
+		}
+	}
+}

@@ -31,7 +31,6 @@ const slicesAtOnce = 8
 
 // Sweep streams the estimates of some cells. They have the same bits for any box, pool and memory budget.
 func (p *Prepared) Sweep(ctx context.Context, pool *pipeline.Pool, r Request) error {
-	workers := (*schedule.Pool)(pool)
 	if p == nil || p.stack.Slice == nil {
 		return errors.New("a volume must come from Prepare")
 	}
@@ -41,9 +40,23 @@ func (p *Prepared) Sweep(ctx context.Context, pool *pipeline.Pool, r Request) er
 	if slices.ContainsFunc(r.Quantities, func(q Quantity) bool { return q < 0 || q >= quantities }) {
 		return errors.New("there is no such quantity")
 	}
-	if err := cmp.Or(workers.Check(), r.Tally.adopt(p)); err != nil {
+	if err := (*schedule.Pool)(pool).Check(); err != nil {
 		return err
 	}
+	if r.Tally != nil {
+		if r.Tally.Along < X || r.Tally.Along > Z {
+			return errors.New("a profile runs along X, Y or Z")
+		}
+		var err error
+		if r.Tally.Noise, err = p.noiseSupport(ctx, pool); err != nil {
+			return err
+		}
+	}
+	return p.sweep(ctx, pool, r)
+}
+
+func (p *Prepared) sweep(ctx context.Context, pool *pipeline.Pool, r Request) error {
+	workers := (*schedule.Pool)(pool)
 	if r.Colours {
 		r.Quantities = append(slices.Clip(r.Quantities), Axis, Coherence)
 	}
@@ -95,7 +108,7 @@ func (s *sweep) run(ctx context.Context, band Box) error {
 	}
 	err := each(func(t *tile, i int) {
 		t.start(s.Prepared, parts[i], &s.input, s.labels)
-		t.counter = s.Tally.counter(&t.memory, s.tensor)
+		t.counter = s.Tally.counter(&t.memory, &s.lattices)
 	})
 	part.Max[Z] = min(band.Max[Z], band.Min[Z]+slicesAtOnce)
 	s.memory.reset(0)

@@ -1,7 +1,6 @@
 package volume
 
 import (
-	"errors"
 	"fmt"
 )
 
@@ -31,6 +30,8 @@ type Tally struct {
 
 	Pitch [3]float64
 	Step  Point
+	// Noise is the mean support that white noise would have.
+	Noise float64
 	// Layers has the terms of each layer of cells across that axis, and Histograms their gaps by bin.
 	Layers     map[Layer]*[terms + 1]int64
 	Histograms map[Class]*[Bins]int64
@@ -46,17 +47,6 @@ type Class struct {
 type Layer struct {
 	Class
 	At int
-}
-
-func (t *Tally) adopt(p *Prepared) error {
-	if t == nil {
-		return nil
-	}
-	if t.Along < X || t.Along > Z {
-		return errors.New("a profile runs along X, Y or Z")
-	}
-	t.Pitch, t.Step = p.pitch, p.step()
-	return nil
 }
 
 func entryOf[K comparable, V any](m *map[K]*V, key K) *V {
@@ -77,7 +67,7 @@ func addTo(sums, more []int64) {
 
 // Merge adds the tally of another part of the same volume.
 func (t *Tally) Merge(part *Tally) error {
-	t.Pitch, t.Step = part.Pitch, part.Step
+	t.Pitch, t.Step, t.Noise = part.Pitch, part.Step, part.Noise
 	for layer, sums := range part.Layers {
 		addTo(entryOf(&t.Layers, layer)[:], sums[:])
 	}

@@ -90,6 +90,8 @@ func remark(s volume.Summary) string {
 		return "no fibres stand out from noise at this --sigma"
 	case s.Structure == volume.Sheets:
 		return "it holds sheets, or fibres that are too thick for this --sigma: go by the normal"
+	case s.Faint:
+		return "it is a dense tangle or only noise, so look at the slices before using the numbers"
 	case values[0]-values[2] < 1.5*distinct:
 		return "no direction is preferred, so the main axis means little"
 	case values[0]-values[1] < distinct:
