@@ -108,20 +108,19 @@ var encode = kernel.Define("encode", func(k *kernel.Builder, a *encodeArgs) {
 	// which starts out holding whatever wraps around from the last channels.
 	n := k.Param(&a.n)
 	first := nearest.AddConst(-1)
-	wait := k.Var(first.Below(0).Select(first.Add(n), first))
+	wait := k.Var(first.Add(first.Below(0).OrZero(n)))
 	toEnd := n.Sub(wait.Value)
 	wrapsTwo, wrapsOne := toEnd.Equal(k.Const(1)), toEnd.Equal(k.Const(2))
 	soon, later := k.Var(wrapsTwo.Select(middle, wrapsOne.OrZero(upper))), k.Var(wrapsTwo.OrZero(upper))
 	dst := k.Rows(&a.dst)
 	k.Repeat(&a.dst.Count, func() {
-		zero := k.Const(0)
-		now := wait.Equal(zero)
-		dst.Put(now.Select(lower, soon.Value))
-		soon.Set(now.Select(middle, later.Value))
-		later.Set(now.Select(upper, zero))
+		now := wait.Equal(k.Const(0))
+		dst.Put(now.OrZero(lower).Or(soon.Value)) // only one of the two is not 0
+		soon.Set(now.OrZero(middle).Or(later.Value))
+		later.Set(now.OrZero(upper))
 		wait.Set(wait.AddConst(-1))
 	})
-})
+}).Unrolled(func(a *encodeArgs) { a.dst.Count, a.roots = DefaultCount, 2 })
 
 // Three channels are linear in z, so they need no arctangent.
 var encodeThree = kernel.Define("encodeThree", func(k *kernel.Builder, a *encodeArgs) {

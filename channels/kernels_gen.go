@@ -112,30 +112,271 @@ func encodePortable(a *encodeArgs, n int) {
 		v86 := v52 + v85
 		v87 := math.Float32frombits(0x00000000)
 		v88 := v86 < v87
-		v89 := v86 + v84
-		v91 := kernel.Pick(v88, v89, v86)
-		v92 := v84 - v91
-		v93 := math.Float32frombits(0x3f800000)
-		v94 := v92 == v93
-		v95 := math.Float32frombits(0x40000000)
-		v96 := v92 == v95
-		v97 := math.Float32frombits(0x00000000)
-		v98 := kernel.Pick(v96, v83, v97)
-		v100 := kernel.Pick(v94, v63, v98)
-		v101 := math.Float32frombits(0x00000000)
-		v103 := kernel.Pick(v94, v83, v101)
-		s104, p104 := a.dst.Data[:cap(a.dst.Data)], i
+		v89 := math.Float32frombits(0x00000000)
+		v90 := kernel.Pick(v88, v84, v89)
+		v92 := v86 + v90
+		v93 := v84 - v92
+		v94 := math.Float32frombits(0x3f800000)
+		v95 := v93 == v94
+		v96 := math.Float32frombits(0x40000000)
+		v97 := v93 == v96
+		v98 := math.Float32frombits(0x00000000)
+		v99 := kernel.Pick(v97, v83, v98)
+		v101 := kernel.Pick(v95, v63, v99)
+		v102 := math.Float32frombits(0x00000000)
+		v104 := kernel.Pick(v95, v83, v102)
+		s105, p105 := a.dst.Data[:cap(a.dst.Data)], i
 		for range a.dst.Count {
-			v106 := math.Float32frombits(0x00000000)
-			v107 := v91 == v106
-			v108 := kernel.Pick(v107, v80, v100)
-			s104[p104] = v108
-			p104 += 1 * a.dst.Stride
-			v100 = kernel.Pick(v107, v63, v103)
-			v103 = kernel.Pick(v107, v83, v106)
-			v111 := math.Float32frombits(0xbf800000)
-			v91 = v91 + v111
+			v107 := math.Float32frombits(0x00000000)
+			v108 := v92 == v107
+			v109 := math.Float32frombits(0x00000000)
+			v110 := kernel.Pick(v108, v80, v109)
+			v111 := math.Float32frombits(math.Float32bits(v110) | math.Float32bits(v101))
+			s105[p105] = v111
+			p105 += 1 * a.dst.Stride
+			v112 := math.Float32frombits(0x00000000)
+			v113 := kernel.Pick(v108, v63, v112)
+			v101 = math.Float32frombits(math.Float32bits(v113) | math.Float32bits(v104))
+			v115 := math.Float32frombits(0x00000000)
+			v104 = kernel.Pick(v108, v83, v115)
+			v117 := math.Float32frombits(0xbf800000)
+			v92 = v92 + v117
 		}
+	}
+}
+
+func encodeUnrolledCheck(a *encodeArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.squared.Data[:(a.squared.Count-1)*a.squared.Stride+n]
+	_ = a.squared.Data[:1*(n+0)]
+	return a.dst.Count == 9 && a.roots == 2
+}
+
+func encodeUnrolledPortable(a *encodeArgs, n int) {
+	for i := range n {
+		s0, p0 := a.squared.Data[:cap(a.squared.Data)], i
+		v1 := s0[p0]
+		p0 += 1 * a.squared.Stride
+		v2 := s0[p0]
+		p0 += 1 * a.squared.Stride
+		v3 := s0[p0]
+		p0 += 1 * a.squared.Stride
+		v4 := math.Float32frombits(0x3f800000)
+		v5 := math.Float32frombits(0x00800000)
+		v6 := kernel.Pick(v3 > v5, v3, v5)
+		v7 := v4 / v6
+		v8 := float32(v1 * v7)
+		v9 := float32(v2 * v7)
+		v10 := float32(v9 * v9)
+		v11 := float32(float64(v8)*float64(v8) + float64(v10))
+		v12 := float32(math.Sqrt(float64(v11)))
+		v13 := float32(v12 * v3)
+		v15 := float32(math.Sqrt(float64(v13)))
+		v16 := float32(math.Sqrt(float64(v15)))
+		v17 := float32(v16 * v12)
+		v18 := math.Float32frombits(0x7fffffff)
+		v19 := math.Float32frombits(math.Float32bits(v8) & math.Float32bits(v18))
+		v20 := v12 + v19
+		v21 := math.Float32frombits(0x00800000)
+		v22 := kernel.Pick(v20 > v21, v20, v21)
+		v23 := v9 / v22
+		v24 := float32(v23 * v23)
+		v25 := float32(v24 * v24)
+		v26 := math.Float32frombits(0xbabe3dce)
+		v27 := math.Float32frombits(0x3bf80a31)
+		v28 := math.Float32frombits(0xbc996776)
+		v29 := float32(float64(v26)*float64(v25) + float64(v28))
+		v30 := math.Float32frombits(0x3d00ab85)
+		v31 := float32(float64(v27)*float64(v25) + float64(v30))
+		v32 := math.Float32frombits(0xbd369314)
+		v33 := float32(float64(v29)*float64(v25) + float64(v32))
+		v34 := math.Float32frombits(0x3d822a13)
+		v35 := float32(float64(v31)*float64(v25) + float64(v34))
+		v36 := math.Float32frombits(0xbdd94a26)
+		v37 := float32(float64(v33)*float64(v25) + float64(v36))
+		v38 := math.Float32frombits(0x3ea2f982)
+		v39 := float32(float64(v35)*float64(v25) + float64(v38))
+		v40 := float32(float64(v37)*float64(v24) + float64(v39))
+		v41 := float32(v40 * v23)
+		v42 := math.Float32frombits(0x00000000)
+		v43 := v8 < v42
+		v44 := math.Float32frombits(0x3f000000)
+		v45 := math.Float32frombits(0x80000000)
+		v46 := math.Float32frombits(math.Float32bits(v9) & math.Float32bits(v45))
+		v47 := math.Float32frombits(math.Float32bits(v44) ^ math.Float32bits(v46))
+		v48 := v47 - v41
+		v49 := kernel.Pick(v43, v48, v41)
+		v50 := a.n
+		v51 := float32(v49 * v50)
+		v52 := float32(math.RoundToEven(float64(v51)))
+		v53 := v51 - v52
+		v54 := float32(v53 * v53)
+		v55 := float32(v54 * v54)
+		v56 := math.Float32frombits(0xbd19e2eb)
+		v57 := math.Float32frombits(0x3e88b50f)
+		v58 := math.Float32frombits(0xbf3b276a)
+		v59 := float32(float64(v56)*float64(v55) + float64(v58))
+		v60 := math.Float32frombits(0x3f2aaaa9)
+		v61 := float32(float64(v57)*float64(v55) + float64(v60))
+		v62 := float32(float64(v59)*float64(v54) + float64(v61))
+		v63 := float32(v62 * v17)
+		v64 := float32(v53 * v53)
+		v65 := float32(v64 * v64)
+		v66 := math.Float32frombits(0xbc20e6ba)
+		v67 := math.Float32frombits(0x3dc671ca)
+		v68 := math.Float32frombits(0xbee24f13)
+		v69 := float32(float64(v66)*float64(v65) + float64(v68))
+		v70 := math.Float32frombits(0x3f1ac70d)
+		v71 := float32(float64(v67)*float64(v65) + float64(v70))
+		v72 := float32(float64(v69)*float64(v64) + float64(v71))
+		v73 := float32(v72 * v53)
+		v74 := float32(v73 * v17)
+		v75 := v17 - v63
+		v76 := math.Float32frombits(0x3f000000)
+		v77 := float32(v75 * v76)
+		v78 := v77 - v74
+		v79 := math.Float32frombits(0x00000000)
+		v80 := kernel.Pick(v78 > v79, v78, v79)
+		v81 := v77 + v74
+		v82 := math.Float32frombits(0x00000000)
+		v83 := kernel.Pick(v81 > v82, v81, v82)
+		v84 := a.n
+		v85 := math.Float32frombits(0xbf800000)
+		v86 := v52 + v85
+		v87 := math.Float32frombits(0x00000000)
+		v88 := v86 < v87
+		v89 := math.Float32frombits(0x00000000)
+		v90 := kernel.Pick(v88, v84, v89)
+		v91 := v86 + v90
+		v93 := v84 - v91
+		v94 := math.Float32frombits(0x3f800000)
+		v95 := v93 == v94
+		v96 := math.Float32frombits(0x40000000)
+		v97 := v93 == v96
+		v98 := math.Float32frombits(0x00000000)
+		v99 := kernel.Pick(v97, v83, v98)
+		v100 := kernel.Pick(v95, v63, v99)
+		v102 := math.Float32frombits(0x00000000)
+		v103 := kernel.Pick(v95, v83, v102)
+		s105, p105 := a.dst.Data[:cap(a.dst.Data)], i
+		v106 := math.Float32frombits(0x00000000)
+		v107 := v91 == v106
+		v108 := math.Float32frombits(0x00000000)
+		v109 := kernel.Pick(v107, v80, v108)
+		v110 := math.Float32frombits(math.Float32bits(v109) | math.Float32bits(v100))
+		s105[p105] = v110
+		p105 += 1 * a.dst.Stride
+		v111 := math.Float32frombits(0x00000000)
+		v112 := kernel.Pick(v107, v63, v111)
+		v113 := math.Float32frombits(math.Float32bits(v112) | math.Float32bits(v103))
+		v114 := math.Float32frombits(0x00000000)
+		v115 := kernel.Pick(v107, v83, v114)
+		v116 := math.Float32frombits(0xbf800000)
+		v117 := v91 + v116
+		v118 := math.Float32frombits(0x00000000)
+		v119 := v117 == v118
+		v120 := math.Float32frombits(0x00000000)
+		v121 := kernel.Pick(v119, v80, v120)
+		v122 := math.Float32frombits(math.Float32bits(v121) | math.Float32bits(v113))
+		s105[p105] = v122
+		p105 += 1 * a.dst.Stride
+		v123 := math.Float32frombits(0x00000000)
+		v124 := kernel.Pick(v119, v63, v123)
+		v125 := math.Float32frombits(math.Float32bits(v124) | math.Float32bits(v115))
+		v126 := math.Float32frombits(0x00000000)
+		v127 := kernel.Pick(v119, v83, v126)
+		v128 := math.Float32frombits(0xbf800000)
+		v129 := v117 + v128
+		v130 := math.Float32frombits(0x00000000)
+		v131 := v129 == v130
+		v132 := math.Float32frombits(0x00000000)
+		v133 := kernel.Pick(v131, v80, v132)
+		v134 := math.Float32frombits(math.Float32bits(v133) | math.Float32bits(v125))
+		s105[p105] = v134
+		p105 += 1 * a.dst.Stride
+		v135 := math.Float32frombits(0x00000000)
+		v136 := kernel.Pick(v131, v63, v135)
+		v137 := math.Float32frombits(math.Float32bits(v136) | math.Float32bits(v127))
+		v138 := math.Float32frombits(0x00000000)
+		v139 := kernel.Pick(v131, v83, v138)
+		v140 := math.Float32frombits(0xbf800000)
+		v141 := v129 + v140
+		v142 := math.Float32frombits(0x00000000)
+		v143 := v141 == v142
+		v144 := math.Float32frombits(0x00000000)
+		v145 := kernel.Pick(v143, v80, v144)
+		v146 := math.Float32frombits(math.Float32bits(v145) | math.Float32bits(v137))
+		s105[p105] = v146
+		p105 += 1 * a.dst.Stride
+		v147 := math.Float32frombits(0x00000000)
+		v148 := kernel.Pick(v143, v63, v147)
+		v149 := math.Float32frombits(math.Float32bits(v148) | math.Float32bits(v139))
+		v150 := math.Float32frombits(0x00000000)
+		v151 := kernel.Pick(v143, v83, v150)
+		v152 := math.Float32frombits(0xbf800000)
+		v153 := v141 + v152
+		v154 := math.Float32frombits(0x00000000)
+		v155 := v153 == v154
+		v156 := math.Float32frombits(0x00000000)
+		v157 := kernel.Pick(v155, v80, v156)
+		v158 := math.Float32frombits(math.Float32bits(v157) | math.Float32bits(v149))
+		s105[p105] = v158
+		p105 += 1 * a.dst.Stride
+		v159 := math.Float32frombits(0x00000000)
+		v160 := kernel.Pick(v155, v63, v159)
+		v161 := math.Float32frombits(math.Float32bits(v160) | math.Float32bits(v151))
+		v162 := math.Float32frombits(0x00000000)
+		v163 := kernel.Pick(v155, v83, v162)
+		v164 := math.Float32frombits(0xbf800000)
+		v165 := v153 + v164
+		v166 := math.Float32frombits(0x00000000)
+		v167 := v165 == v166
+		v168 := math.Float32frombits(0x00000000)
+		v169 := kernel.Pick(v167, v80, v168)
+		v170 := math.Float32frombits(math.Float32bits(v169) | math.Float32bits(v161))
+		s105[p105] = v170
+		p105 += 1 * a.dst.Stride
+		v171 := math.Float32frombits(0x00000000)
+		v172 := kernel.Pick(v167, v63, v171)
+		v173 := math.Float32frombits(math.Float32bits(v172) | math.Float32bits(v163))
+		v174 := math.Float32frombits(0x00000000)
+		v175 := kernel.Pick(v167, v83, v174)
+		v176 := math.Float32frombits(0xbf800000)
+		v177 := v165 + v176
+		v178 := math.Float32frombits(0x00000000)
+		v179 := v177 == v178
+		v180 := math.Float32frombits(0x00000000)
+		v181 := kernel.Pick(v179, v80, v180)
+		v182 := math.Float32frombits(math.Float32bits(v181) | math.Float32bits(v173))
+		s105[p105] = v182
+		p105 += 1 * a.dst.Stride
+		v183 := math.Float32frombits(0x00000000)
+		v184 := kernel.Pick(v179, v63, v183)
+		v185 := math.Float32frombits(math.Float32bits(v184) | math.Float32bits(v175))
+		v186 := math.Float32frombits(0x00000000)
+		v187 := kernel.Pick(v179, v83, v186)
+		v188 := math.Float32frombits(0xbf800000)
+		v189 := v177 + v188
+		v190 := math.Float32frombits(0x00000000)
+		v191 := v189 == v190
+		v192 := math.Float32frombits(0x00000000)
+		v193 := kernel.Pick(v191, v80, v192)
+		v194 := math.Float32frombits(math.Float32bits(v193) | math.Float32bits(v185))
+		s105[p105] = v194
+		p105 += 1 * a.dst.Stride
+		v195 := math.Float32frombits(0x00000000)
+		v196 := kernel.Pick(v191, v63, v195)
+		v197 := math.Float32frombits(math.Float32bits(v196) | math.Float32bits(v187))
+		v200 := math.Float32frombits(0xbf800000)
+		v201 := v189 + v200
+		v202 := math.Float32frombits(0x00000000)
+		v203 := v201 == v202
+		v204 := math.Float32frombits(0x00000000)
+		v205 := kernel.Pick(v203, v80, v204)
+		v206 := math.Float32frombits(math.Float32bits(v205) | math.Float32bits(v197))
+		s105[p105] = v206
+		p105 += 1 * a.dst.Stride
 	}
 }
 
@@ -199,5 +440,6 @@ func encodeThreePortable(a *encodeArgs, n int) {
 
 func init() {
 	kernel.Bind("encode", kernel.Portable, encodeCheck, encodePortable)
+	kernel.Bind("encodeUnrolled", kernel.Portable, encodeUnrolledCheck, encodeUnrolledPortable)
 	kernel.Bind("encodeThree", kernel.Portable, encodeThreeCheck, encodeThreePortable)
 }

@@ -10,10 +10,14 @@ import "github.com/orientpipe/orientpipe/internal/kernel"
 func encodeAVX512(a *encodeArgs, n int)
 
 //go:noescape
+func encodeUnrolledAVX512(a *encodeArgs, n int)
+
+//go:noescape
 func encodeThreeAVX512(a *encodeArgs, n int)
 
 func init() {
 	kernel.Bind("encode", kernel.AVX512, encodeCheck, encodeAVX512)
+	kernel.Bind("encodeUnrolled", kernel.AVX512, encodeUnrolledCheck, encodeUnrolledAVX512)
 	kernel.Bind("encodeThree", kernel.AVX512, encodeThreeCheck, encodeThreeAVX512)
 }
 
@@ -21,9 +25,13 @@ func init() {
 func encodeAVX2(a *encodeArgs, n int)
 
 //go:noescape
+func encodeUnrolledAVX2(a *encodeArgs, n int)
+
+//go:noescape
 func encodeThreeAVX2(a *encodeArgs, n int)
 
 func init() {
 	kernel.Bind("encode", kernel.AVX2, encodeCheck, encodeAVX2)
+	kernel.Bind("encodeUnrolled", kernel.AVX2, encodeUnrolledCheck, encodeUnrolledAVX2)
 	kernel.Bind("encodeThree", kernel.AVX2, encodeThreeCheck, encodeThreeAVX2)
 }

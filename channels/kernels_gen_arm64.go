@@ -10,9 +10,13 @@ import "github.com/orientpipe/orientpipe/internal/kernel"
 func encodeNEON(a *encodeArgs, n int)
 
 //go:noescape
+func encodeUnrolledNEON(a *encodeArgs, n int)
+
+//go:noescape
 func encodeThreeNEON(a *encodeArgs, n int)
 
 func init() {
 	kernel.Bind("encode", kernel.NEON, encodeCheck, encodeNEON)
+	kernel.Bind("encodeUnrolled", kernel.NEON, encodeUnrolledCheck, encodeUnrolledNEON)
 	kernel.Bind("encodeThree", kernel.NEON, encodeThreeCheck, encodeThreeNEON)
 }

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // 4 copies are interleaved.
-TEXT ·encodeNEON(SB), 0, $192-16
+TEXT ·encodeNEON(SB), 0, $176-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -355,8 +355,7 @@ l4:
 	WORD $0x4ea0d58f // V15 = sub [12 0]
 	ADD $44, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e30c51e // V30 = max [8 16]
-	FMOVQ F30, 176(RSP)
+	WORD $0x4e30c508 // V8 = max [8 16]
 	WORD $0x4e30c5ad // V13 = max [13 16]
 	WORD $0x4e30c5ce // V14 = max [14 16]
 	WORD $0x4e30c5f0 // V16 = max [15 16]
@@ -381,65 +380,49 @@ l4:
 	ADD $44, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea1e487 // V7 = less [4 1]
-	WORD $0x6ea2e488 // V8 = less [4 2]
-	WORD $0x6ea3e48c // V12 = less [4 3]
+	WORD $0x6ea2e48c // V12 = less [4 2]
+	WORD $0x6ea3e48f // V15 = less [4 3]
 	WORD $0x6ea6e484 // V4 = less [4 6]
-	WORD $0x4e20d42f // V15 = add [1 0]
-	WORD $0x4e20d451 // V17 = add [2 0]
-	WORD $0x4e20d472 // V18 = add [3 0]
-	WORD $0x4e20d4d3 // V19 = add [6 0]
-	VBIT V7.B16, V15.B16, V1.B16
-	VBIT V8.B16, V17.B16, V2.B16
-	VBIT V12.B16, V18.B16, V3.B16
-	VBIT V4.B16, V19.B16, V6.B16
-	WORD $0x4ea1d404 // V4 = sub [0 1]
-	WORD $0x4ea2d407 // V7 = sub [0 2]
-	WORD $0x4ea3d408 // V8 = sub [0 3]
-	WORD $0x4ea6d400 // V0 = sub [0 6]
+	WORD $0x4e201ce7 // V7 = and [7 0]
+	WORD $0x4e201d8c // V12 = and [12 0]
+	WORD $0x4e201def // V15 = and [15 0]
+	WORD $0x4e201c84 // V4 = and [4 0]
+	WORD $0x4e27d427 // V7 = add [1 7]
+	WORD $0x4e2cd44c // V12 = add [2 12]
+	WORD $0x4e2fd46f // V15 = add [3 15]
+	WORD $0x4e24d4c4 // V4 = add [6 4]
+	WORD $0x4ea7d401 // V1 = sub [0 7]
+	WORD $0x4eacd402 // V2 = sub [0 12]
+	WORD $0x4eafd403 // V3 = sub [0 15]
+	WORD $0x4ea4d400 // V0 = sub [0 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2ce48f // V15 = equal [4 12]
-	WORD $0x4e2ce4f1 // V17 = equal [7 12]
-	WORD $0x4e2ce512 // V18 = equal [8 12]
-	WORD $0x4e2ce40c // V12 = equal [0 12]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e431 // V17 = equal [1 6]
+	WORD $0x4e26e452 // V18 = equal [2 6]
+	WORD $0x4e26e473 // V19 = equal [3 6]
+	WORD $0x4e26e406 // V6 = equal [0 6]
 	ADD $92, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33e484 // V4 = equal [4 19]
-	WORD $0x4e33e4e7 // V7 = equal [7 19]
-	WORD $0x4e33e508 // V8 = equal [8 19]
-	WORD $0x4e33e400 // V0 = equal [0 19]
-	ADD $44, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V31.B16
-	VBIT V4.B16, V9.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V19.B16, V31.B16
-	VBIT V7.B16, V10.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	VMOV V19.B16, V31.B16
-	VBIT V8.B16, V11.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VBIT V0.B16, V5.B16, V19.B16
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34e421 // V1 = equal [1 20]
+	WORD $0x4e34e442 // V2 = equal [2 20]
+	WORD $0x4e34e463 // V3 = equal [3 20]
+	WORD $0x4e34e400 // V0 = equal [0 20]
+	WORD $0x4e291c21 // V1 = and [1 9]
+	WORD $0x4e2a1c42 // V2 = and [2 10]
+	WORD $0x4e2b1c63 // V3 = and [3 11]
+	WORD $0x4e251c00 // V0 = and [0 5]
 	FMOVQ 112(RSP), F29
-	VBIT V15.B16, V29.B16, V4.B16
+	VBIT V17.B16, V29.B16, V1.B16
 	FMOVQ 128(RSP), F29
-	VBIT V17.B16, V29.B16, V7.B16
+	VBIT V18.B16, V29.B16, V2.B16
 	FMOVQ 144(RSP), F29
-	VBIT V18.B16, V29.B16, V8.B16
+	VBIT V19.B16, V29.B16, V3.B16
 	FMOVQ 160(RSP), F29
-	VBIT V12.B16, V29.B16, V19.B16
-	ADD $44, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V31.B16
-	VBIT V15.B16, V9.B16, V31.B16
-	VMOV V31.B16, V15.B16
-	VMOV V0.B16, V31.B16
-	VBIT V17.B16, V10.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V0.B16, V31.B16
-	VBIT V18.B16, V11.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V12.B16, V5.B16, V0.B16
+	VBIT V6.B16, V29.B16, V0.B16
+	WORD $0x4e291e31 // V17 = and [17 9]
+	WORD $0x4e2a1e52 // V18 = and [18 10]
+	WORD $0x4e2b1e73 // V19 = and [19 11]
+	WORD $0x4e251cc6 // V6 = and [6 5]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -447,20 +430,19 @@ l4:
 	BLE l6
 l5:
 	ADD $44, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2ce434 // V20 = equal [1 12]
-	WORD $0x4e2ce455 // V21 = equal [2 12]
-	WORD $0x4e2ce476 // V22 = equal [3 12]
-	WORD $0x4e2ce4d7 // V23 = equal [6 12]
-	FMOVQ 176(RSP), F29
-	VMOV V4.B16, V24.B16
-	VBIT V20.B16, V29.B16, V24.B16
-	VMOV V7.B16, V25.B16
-	VBIT V21.B16, V13.B16, V25.B16
-	VMOV V8.B16, V26.B16
-	VBIT V22.B16, V14.B16, V26.B16
-	VMOV V19.B16, V27.B16
-	VBIT V23.B16, V16.B16, V27.B16
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34e4f5 // V21 = equal [7 20]
+	WORD $0x4e34e596 // V22 = equal [12 20]
+	WORD $0x4e34e5f7 // V23 = equal [15 20]
+	WORD $0x4e34e494 // V20 = equal [4 20]
+	WORD $0x4e281eb8 // V24 = and [21 8]
+	WORD $0x4e2d1ed9 // V25 = and [22 13]
+	WORD $0x4e2e1efa // V26 = and [23 14]
+	WORD $0x4e301e9b // V27 = and [20 16]
+	WORD $0x4ea11f18 // V24 = or [24 1]
+	WORD $0x4ea21f39 // V25 = or [25 2]
+	WORD $0x4ea31f5a // V26 = or [26 3]
+	WORD $0x4ea01f7b // V27 = or [27 0]
 	FMOVQ F24, 0(R6)
 	FMOVQ F25, 16(R6)
 	FMOVQ F26, 32(R6)
@@ -470,31 +452,27 @@ l5:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 112(RSP), F29
-	VMOV V15.B16, V4.B16
-	VBIT V20.B16, V29.B16, V4.B16
+	WORD $0x4e3d1eb8 // V24 = and [21 29]
 	FMOVQ 128(RSP), F29
-	VMOV V17.B16, V7.B16
-	VBIT V21.B16, V29.B16, V7.B16
+	WORD $0x4e3d1ed9 // V25 = and [22 29]
 	FMOVQ 144(RSP), F29
-	VMOV V18.B16, V8.B16
-	VBIT V22.B16, V29.B16, V8.B16
+	WORD $0x4e3d1efa // V26 = and [23 29]
 	FMOVQ 160(RSP), F29
-	VMOV V0.B16, V19.B16
-	VBIT V23.B16, V29.B16, V19.B16
-	VMOV V12.B16, V15.B16
-	VBIT V20.B16, V9.B16, V15.B16
-	VMOV V12.B16, V17.B16
-	VBIT V21.B16, V10.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VBIT V22.B16, V11.B16, V18.B16
-	VMOV V12.B16, V0.B16
-	VBIT V23.B16, V5.B16, V0.B16
+	WORD $0x4e3d1e9b // V27 = and [20 29]
+	WORD $0x4eb11f01 // V1 = or [24 17]
+	WORD $0x4eb21f22 // V2 = or [25 18]
+	WORD $0x4eb31f43 // V3 = or [26 19]
+	WORD $0x4ea61f60 // V0 = or [27 6]
+	WORD $0x4e291eb1 // V17 = and [21 9]
+	WORD $0x4e2a1ed2 // V18 = and [22 10]
+	WORD $0x4e2b1ef3 // V19 = and [23 11]
+	WORD $0x4e251e86 // V6 = and [20 5]
 	ADD $88, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2cd421 // V1 = add [1 12]
-	WORD $0x4e2cd442 // V2 = add [2 12]
-	WORD $0x4e2cd463 // V3 = add [3 12]
-	WORD $0x4e2cd4c6 // V6 = add [6 12]
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34d4e7 // V7 = add [7 20]
+	WORD $0x4e34d58c // V12 = add [12 20]
+	WORD $0x4e34d5ef // V15 = add [15 20]
+	WORD $0x4e34d484 // V4 = add [4 20]
 	SUBS $1, R7
 	BNE l5
 l6:
@@ -642,22 +620,18 @@ l10:
 	ADD $44, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea3e421 // V1 = less [1 3]
-	WORD $0x4e20d466 // V6 = add [3 0]
-	VBIT V1.B16, V6.B16, V3.B16
-	WORD $0x4ea3d400 // V0 = sub [0 3]
+	WORD $0x4e201c21 // V1 = and [1 0]
+	WORD $0x4e21d461 // V1 = add [3 1]
+	WORD $0x4ea1d400 // V0 = sub [0 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21e401 // V1 = equal [0 1]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23e403 // V3 = equal [0 3]
 	ADD $92, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26e400 // V0 = equal [0 6]
-	ADD $44, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V0.B16, V2.B16, V6.B16
-	VBIT V1.B16, V5.B16, V6.B16
-	ADD $44, R3, R4
-	VLD1R (R4), [V0.S4]
-	VBIT V1.B16, V2.B16, V0.B16
+	WORD $0x4e221c00 // V0 = and [0 2]
+	VBIT V3.B16, V5.B16, V0.B16
+	WORD $0x4e221c63 // V3 = and [3 2]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -665,28 +639,1105 @@ l10:
 	BLE l12
 l11:
 	ADD $44, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21e467 // V7 = equal [3 1]
-	VMOV V6.B16, V8.B16
-	VBIT V7.B16, V4.B16, V8.B16
-	FMOVQ F8, 0(R6)
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e426 // V6 = equal [1 6]
+	WORD $0x4e241cc7 // V7 = and [6 4]
+	WORD $0x4ea01ce7 // V7 = or [7 0]
+	FMOVQ F7, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	VMOV V0.B16, V6.B16
-	VBIT V7.B16, V5.B16, V6.B16
-	VMOV V1.B16, V0.B16
-	VBIT V7.B16, V2.B16, V0.B16
+	WORD $0x4e251cc7 // V7 = and [6 5]
+	WORD $0x4ea31ce0 // V0 = or [7 3]
+	WORD $0x4e221cc3 // V3 = and [6 2]
 	ADD $88, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d463 // V3 = add [3 1]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d421 // V1 = add [1 6]
 	SUBS $1, R7
 	BNE l11
 l12:
 	ADD $4, R2
 	B l7
 l8:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·encodeUnrolledNEON(SB), 0, $176-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dc50e // V14 = max [8 13]
+	WORD $0x4e2dc52f // V15 = max [9 13]
+	WORD $0x4e2dc550 // V16 = max [10 13]
+	WORD $0x4e2dc56d // V13 = max [11 13]
+	WORD $0x6e2efd8e // V14 = div [12 14]
+	WORD $0x6e2ffd8f // V15 = div [12 15]
+	WORD $0x6e30fd90 // V16 = div [12 16]
+	WORD $0x6e2dfd8d // V13 = div [12 13]
+	WORD $0x6e2edc00 // V0 = mul [0 14]
+	WORD $0x6e2fdc21 // V1 = mul [1 15]
+	WORD $0x6e30dc42 // V2 = mul [2 16]
+	WORD $0x6e2ddc63 // V3 = mul [3 13]
+	WORD $0x6e2edc9e // V30 = mul [4 14]
+	FMOVQ F30, 80(RSP)
+	WORD $0x6e2fdcbe // V30 = mul [5 15]
+	FMOVQ F30, 96(RSP)
+	WORD $0x6e30dcd0 // V16 = mul [6 16]
+	WORD $0x6e2ddced // V13 = mul [7 13]
+	FMOVQ 80(RSP), F28
+	FMOVQ 80(RSP), F29
+	WORD $0x6e3ddf84 // V4 = mul [28 29]
+	FMOVQ 96(RSP), F28
+	FMOVQ 96(RSP), F29
+	WORD $0x6e3ddf85 // V5 = mul [28 29]
+	WORD $0x6e30de06 // V6 = mul [16 16]
+	WORD $0x6e2ddda7 // V7 = mul [13 13]
+	WORD $0x4e20cc04 // V4 = muladd [0 0]
+	WORD $0x4e21cc25 // V5 = muladd [1 1]
+	WORD $0x4e22cc46 // V6 = muladd [2 2]
+	WORD $0x4e23cc67 // V7 = muladd [3 3]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6e28dc88 // V8 = mul [4 8]
+	WORD $0x6e29dca9 // V9 = mul [5 9]
+	WORD $0x6e2adcca // V10 = mul [6 10]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6e24dd1e // V30 = mul [8 4]
+	FMOVQ F30, 16(RSP)
+	WORD $0x6e25dd3e // V30 = mul [9 5]
+	FMOVQ F30, 32(RSP)
+	WORD $0x6e26dd5e // V30 = mul [10 6]
+	FMOVQ F30, 48(RSP)
+	WORD $0x6e27dd7e // V30 = mul [11 7]
+	FMOVQ F30, 64(RSP)
+	ADD $8, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281c09 // V9 = and [0 8]
+	WORD $0x4e281c2a // V10 = and [1 8]
+	WORD $0x4e281c4b // V11 = and [2 8]
+	WORD $0x4e281c68 // V8 = and [3 8]
+	WORD $0x4e29d489 // V9 = add [4 9]
+	WORD $0x4e2ad4aa // V10 = add [5 10]
+	WORD $0x4e2bd4cb // V11 = add [6 11]
+	WORD $0x4e28d4e8 // V8 = add [7 8]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c529 // V9 = max [9 4]
+	WORD $0x4e24c54a // V10 = max [10 4]
+	WORD $0x4e24c56b // V11 = max [11 4]
+	WORD $0x4e24c504 // V4 = max [8 4]
+	FMOVQ 80(RSP), F28
+	WORD $0x6e29ff89 // V9 = div [28 9]
+	FMOVQ 96(RSP), F28
+	WORD $0x6e2aff8a // V10 = div [28 10]
+	WORD $0x6e2bfe0b // V11 = div [16 11]
+	WORD $0x6e24fda4 // V4 = div [13 4]
+	WORD $0x6e29dd25 // V5 = mul [9 9]
+	WORD $0x6e2add46 // V6 = mul [10 10]
+	WORD $0x6e2bdd67 // V7 = mul [11 11]
+	WORD $0x6e24dc88 // V8 = mul [4 4]
+	WORD $0x6e25dcac // V12 = mul [5 5]
+	WORD $0x6e26dcce // V14 = mul [6 6]
+	WORD $0x6e27dcef // V15 = mul [7 7]
+	WORD $0x6e28dd11 // V17 = mul [8 8]
+	ADD $12, R3, R4
+	VLD1R (R4), [V18.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V19.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V20.S4]
+	VMOV V20.B16, V21.B16
+	WORD $0x4e2cce55 // V21 = muladd [18 12]
+	VMOV V20.B16, V22.B16
+	WORD $0x4e2ece56 // V22 = muladd [18 14]
+	VMOV V20.B16, V23.B16
+	WORD $0x4e2fce57 // V23 = muladd [18 15]
+	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	ADD $24, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V24.B16
+	WORD $0x4e2cce78 // V24 = muladd [19 12]
+	VMOV V18.B16, V25.B16
+	WORD $0x4e2ece79 // V25 = muladd [19 14]
+	VMOV V18.B16, V26.B16
+	WORD $0x4e2fce7a // V26 = muladd [19 15]
+	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	ADD $28, R3, R4
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V27.B16
+	WORD $0x4e2ccebb // V27 = muladd [21 12]
+	VMOV V19.B16, V21.B16
+	WORD $0x4e2eced5 // V21 = muladd [22 14]
+	VMOV V19.B16, V22.B16
+	WORD $0x4e2fcef6 // V22 = muladd [23 15]
+	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	ADD $32, R3, R4
+	VLD1R (R4), [V20.S4]
+	VMOV V20.B16, V23.B16
+	WORD $0x4e2ccf17 // V23 = muladd [24 12]
+	VMOV V20.B16, V24.B16
+	WORD $0x4e2ecf38 // V24 = muladd [25 14]
+	VMOV V20.B16, V25.B16
+	WORD $0x4e2fcf59 // V25 = muladd [26 15]
+	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	ADD $36, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V26.B16
+	WORD $0x4e2ccf7a // V26 = muladd [27 12]
+	VMOV V18.B16, V27.B16
+	WORD $0x4e2ecebb // V27 = muladd [21 14]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e2fced5 // V21 = muladd [22 15]
+	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	ADD $40, R3, R4
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V22.B16
+	WORD $0x4e2ccef6 // V22 = muladd [23 12]
+	VMOV V19.B16, V12.B16
+	WORD $0x4e2ecf0c // V12 = muladd [24 14]
+	VMOV V19.B16, V14.B16
+	WORD $0x4e2fcf2e // V14 = muladd [25 15]
+	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	WORD $0x4e25cf56 // V22 = muladd [26 5]
+	WORD $0x4e26cf6c // V12 = muladd [27 6]
+	WORD $0x4e27ceae // V14 = muladd [21 7]
+	WORD $0x4e28ce53 // V19 = muladd [18 8]
+	WORD $0x6e29dec9 // V9 = mul [22 9]
+	WORD $0x6e2add8a // V10 = mul [12 10]
+	WORD $0x6e2bddcb // V11 = mul [14 11]
+	WORD $0x6e24de64 // V4 = mul [19 4]
+	ADD $44, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea0e4a0 // V0 = less [5 0]
+	WORD $0x6ea1e4a1 // V1 = less [5 1]
+	WORD $0x6ea2e4a2 // V2 = less [5 2]
+	WORD $0x6ea3e4a3 // V3 = less [5 3]
+	ADD $48, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $52, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 80(RSP), F28
+	WORD $0x4e261f87 // V7 = and [28 6]
+	FMOVQ 96(RSP), F28
+	WORD $0x4e261f88 // V8 = and [28 6]
+	WORD $0x4e261e10 // V16 = and [16 6]
+	WORD $0x4e261da6 // V6 = and [13 6]
+	WORD $0x6e271ca7 // V7 = xor [5 7]
+	WORD $0x6e281ca8 // V8 = xor [5 8]
+	WORD $0x6e301cb0 // V16 = xor [5 16]
+	WORD $0x6e261ca6 // V6 = xor [5 6]
+	WORD $0x4ea9d4e7 // V7 = sub [7 9]
+	WORD $0x4eaad508 // V8 = sub [8 10]
+	WORD $0x4eabd610 // V16 = sub [16 11]
+	WORD $0x4ea4d4c6 // V6 = sub [6 4]
+	VBIT V0.B16, V7.B16, V9.B16
+	VBIT V1.B16, V8.B16, V10.B16
+	VBIT V2.B16, V16.B16, V11.B16
+	VBIT V3.B16, V6.B16, V4.B16
+	ADD $88, R0, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dd29 // V9 = mul [9 0]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x4e218921 // V1 = round [9]
+	WORD $0x4e218942 // V2 = round [10]
+	WORD $0x4e218963 // V3 = round [11]
+	WORD $0x4e218804 // V4 = round [0]
+	WORD $0x4ea1d529 // V9 = sub [9 1]
+	WORD $0x4ea2d54a // V10 = sub [10 2]
+	WORD $0x4ea3d56b // V11 = sub [11 3]
+	WORD $0x4ea4d400 // V0 = sub [0 4]
+	WORD $0x6e29dd25 // V5 = mul [9 9]
+	WORD $0x6e2add46 // V6 = mul [10 10]
+	WORD $0x6e2bdd67 // V7 = mul [11 11]
+	WORD $0x6e20dc08 // V8 = mul [0 0]
+	WORD $0x6e25dcac // V12 = mul [5 5]
+	WORD $0x6e26dccd // V13 = mul [6 6]
+	WORD $0x6e27dcee // V14 = mul [7 7]
+	WORD $0x6e28dd0f // V15 = mul [8 8]
+	ADD $56, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $60, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $64, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V19.B16
+	WORD $0x4e2cce13 // V19 = muladd [16 12]
+	VMOV V18.B16, V20.B16
+	WORD $0x4e2dce14 // V20 = muladd [16 13]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e2ece15 // V21 = muladd [16 14]
+	WORD $0x4e2fce12 // V18 = muladd [16 15]
+	ADD $68, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V22.B16
+	WORD $0x4e2cce36 // V22 = muladd [17 12]
+	VMOV V16.B16, V12.B16
+	WORD $0x4e2dce2c // V12 = muladd [17 13]
+	VMOV V16.B16, V13.B16
+	WORD $0x4e2ece2d // V13 = muladd [17 14]
+	WORD $0x4e2fce30 // V16 = muladd [17 15]
+	WORD $0x4e25ce76 // V22 = muladd [19 5]
+	WORD $0x4e26ce8c // V12 = muladd [20 6]
+	WORD $0x4e27cead // V13 = muladd [21 7]
+	WORD $0x4e28ce50 // V16 = muladd [18 8]
+	FMOVQ 16(RSP), F29
+	WORD $0x6e3dded6 // V22 = mul [22 29]
+	FMOVQ 32(RSP), F29
+	WORD $0x6e3ddd8c // V12 = mul [12 29]
+	FMOVQ 48(RSP), F29
+	WORD $0x6e3dddad // V13 = mul [13 29]
+	FMOVQ 64(RSP), F29
+	WORD $0x6e3dde10 // V16 = mul [16 29]
+	WORD $0x6e29dd25 // V5 = mul [9 9]
+	WORD $0x6e2add46 // V6 = mul [10 10]
+	WORD $0x6e2bdd67 // V7 = mul [11 11]
+	WORD $0x6e20dc08 // V8 = mul [0 0]
+	WORD $0x6e25dcae // V14 = mul [5 5]
+	WORD $0x6e26dccf // V15 = mul [6 6]
+	WORD $0x6e27dcf1 // V17 = mul [7 7]
+	WORD $0x6e28dd12 // V18 = mul [8 8]
+	ADD $72, R3, R4
+	VLD1R (R4), [V19.S4]
+	ADD $76, R3, R4
+	VLD1R (R4), [V20.S4]
+	ADD $80, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V23.B16
+	WORD $0x4e2ece77 // V23 = muladd [19 14]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e2fce78 // V24 = muladd [19 15]
+	VMOV V21.B16, V25.B16
+	WORD $0x4e31ce79 // V25 = muladd [19 17]
+	WORD $0x4e32ce75 // V21 = muladd [19 18]
+	ADD $84, R3, R4
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V26.B16
+	WORD $0x4e2ece9a // V26 = muladd [20 14]
+	VMOV V19.B16, V14.B16
+	WORD $0x4e2fce8e // V14 = muladd [20 15]
+	VMOV V19.B16, V15.B16
+	WORD $0x4e31ce8f // V15 = muladd [20 17]
+	WORD $0x4e32ce93 // V19 = muladd [20 18]
+	WORD $0x4e25cefa // V26 = muladd [23 5]
+	WORD $0x4e26cf0e // V14 = muladd [24 6]
+	WORD $0x4e27cf2f // V15 = muladd [25 7]
+	WORD $0x4e28ceb3 // V19 = muladd [21 8]
+	WORD $0x6e29df49 // V9 = mul [26 9]
+	WORD $0x6e2addca // V10 = mul [14 10]
+	WORD $0x6e2bddeb // V11 = mul [15 11]
+	WORD $0x6e20de60 // V0 = mul [19 0]
+	FMOVQ 16(RSP), F29
+	WORD $0x6e3ddd29 // V9 = mul [9 29]
+	FMOVQ 32(RSP), F29
+	WORD $0x6e3ddd4a // V10 = mul [10 29]
+	FMOVQ 48(RSP), F29
+	WORD $0x6e3ddd6b // V11 = mul [11 29]
+	FMOVQ 64(RSP), F29
+	WORD $0x6e3ddc00 // V0 = mul [0 29]
+	FMOVQ 16(RSP), F28
+	WORD $0x4eb6d785 // V5 = sub [28 22]
+	FMOVQ 32(RSP), F28
+	WORD $0x4eacd786 // V6 = sub [28 12]
+	FMOVQ 48(RSP), F28
+	WORD $0x4eadd787 // V7 = sub [28 13]
+	FMOVQ 64(RSP), F28
+	WORD $0x4eb0d788 // V8 = sub [28 16]
+	ADD $48, R3, R4
+	VLD1R (R4), [V14.S4]
+	WORD $0x6e2edca5 // V5 = mul [5 14]
+	WORD $0x6e2edcc6 // V6 = mul [6 14]
+	WORD $0x6e2edce7 // V7 = mul [7 14]
+	WORD $0x6e2edd0e // V14 = mul [8 14]
+	WORD $0x4ea9d4a8 // V8 = sub [5 9]
+	WORD $0x4eaad4cf // V15 = sub [6 10]
+	WORD $0x4eabd4f1 // V17 = sub [7 11]
+	WORD $0x4ea0d5d2 // V18 = sub [14 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33c51e // V30 = max [8 19]
+	FMOVQ F30, 112(RSP)
+	WORD $0x4e33c5fe // V30 = max [15 19]
+	FMOVQ F30, 128(RSP)
+	WORD $0x4e33c63e // V30 = max [17 19]
+	FMOVQ F30, 144(RSP)
+	WORD $0x4e33c65e // V30 = max [18 19]
+	FMOVQ F30, 160(RSP)
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	WORD $0x4e20d5c0 // V0 = add [14 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c529 // V9 = max [9 5]
+	WORD $0x4e25c54a // V10 = max [10 5]
+	WORD $0x4e25c56b // V11 = max [11 5]
+	WORD $0x4e25c405 // V5 = max [0 5]
+	ADD $88, R0, R4
+	VLD1R (R4), [V0.S4]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d421 // V1 = add [1 6]
+	WORD $0x4e26d442 // V2 = add [2 6]
+	WORD $0x4e26d463 // V3 = add [3 6]
+	WORD $0x4e26d486 // V6 = add [4 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea1e487 // V7 = less [4 1]
+	WORD $0x6ea2e488 // V8 = less [4 2]
+	WORD $0x6ea3e48e // V14 = less [4 3]
+	WORD $0x6ea6e484 // V4 = less [4 6]
+	WORD $0x4e201ce7 // V7 = and [7 0]
+	WORD $0x4e201d08 // V8 = and [8 0]
+	WORD $0x4e201dce // V14 = and [14 0]
+	WORD $0x4e201c84 // V4 = and [4 0]
+	WORD $0x4e27d427 // V7 = add [1 7]
+	WORD $0x4e28d448 // V8 = add [2 8]
+	WORD $0x4e2ed46e // V14 = add [3 14]
+	WORD $0x4e24d4c4 // V4 = add [6 4]
+	WORD $0x4ea7d401 // V1 = sub [0 7]
+	WORD $0x4ea8d402 // V2 = sub [0 8]
+	WORD $0x4eaed403 // V3 = sub [0 14]
+	WORD $0x4ea4d400 // V0 = sub [0 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e42f // V15 = equal [1 6]
+	WORD $0x4e26e451 // V17 = equal [2 6]
+	WORD $0x4e26e472 // V18 = equal [3 6]
+	WORD $0x4e26e406 // V6 = equal [0 6]
+	ADD $92, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33e421 // V1 = equal [1 19]
+	WORD $0x4e33e442 // V2 = equal [2 19]
+	WORD $0x4e33e463 // V3 = equal [3 19]
+	WORD $0x4e33e400 // V0 = equal [0 19]
+	WORD $0x4e291c21 // V1 = and [1 9]
+	WORD $0x4e2a1c42 // V2 = and [2 10]
+	WORD $0x4e2b1c63 // V3 = and [3 11]
+	WORD $0x4e251c00 // V0 = and [0 5]
+	VBIT V15.B16, V22.B16, V1.B16
+	VBIT V17.B16, V12.B16, V2.B16
+	VBIT V18.B16, V13.B16, V3.B16
+	VBIT V6.B16, V16.B16, V0.B16
+	WORD $0x4e291def // V15 = and [15 9]
+	WORD $0x4e2a1e31 // V17 = and [17 10]
+	WORD $0x4e2b1e52 // V18 = and [18 11]
+	WORD $0x4e251cc6 // V6 = and [6 5]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	ADD $44, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33e4f4 // V20 = equal [7 19]
+	WORD $0x4e33e515 // V21 = equal [8 19]
+	WORD $0x4e33e5d7 // V23 = equal [14 19]
+	WORD $0x4e33e493 // V19 = equal [4 19]
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3d1e98 // V24 = and [20 29]
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3d1eb9 // V25 = and [21 29]
+	FMOVQ 144(RSP), F29
+	WORD $0x4e3d1efa // V26 = and [23 29]
+	FMOVQ 160(RSP), F29
+	WORD $0x4e3d1e7b // V27 = and [19 29]
+	WORD $0x4ea11f01 // V1 = or [24 1]
+	WORD $0x4ea21f22 // V2 = or [25 2]
+	WORD $0x4ea31f43 // V3 = or [26 3]
+	WORD $0x4ea01f60 // V0 = or [27 0]
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F0, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e361e80 // V0 = and [20 22]
+	WORD $0x4e2c1ea1 // V1 = and [21 12]
+	WORD $0x4e2d1ee2 // V2 = and [23 13]
+	WORD $0x4e301e63 // V3 = and [19 16]
+	WORD $0x4eaf1c0f // V15 = or [0 15]
+	WORD $0x4eb11c31 // V17 = or [1 17]
+	WORD $0x4eb21c52 // V18 = or [2 18]
+	WORD $0x4ea61c66 // V6 = or [3 6]
+	WORD $0x4e291e80 // V0 = and [20 9]
+	WORD $0x4e2a1ea1 // V1 = and [21 10]
+	WORD $0x4e2b1ee2 // V2 = and [23 11]
+	WORD $0x4e251e63 // V3 = and [19 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33d4e7 // V7 = add [7 19]
+	WORD $0x4e33d508 // V8 = add [8 19]
+	WORD $0x4e33d5ce // V14 = add [14 19]
+	WORD $0x4e33d493 // V19 = add [4 19]
+	ADD $44, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24e4f4 // V20 = equal [7 4]
+	WORD $0x4e24e515 // V21 = equal [8 4]
+	WORD $0x4e24e5d7 // V23 = equal [14 4]
+	WORD $0x4e24e664 // V4 = equal [19 4]
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3d1e98 // V24 = and [20 29]
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3d1eb9 // V25 = and [21 29]
+	FMOVQ 144(RSP), F29
+	WORD $0x4e3d1efa // V26 = and [23 29]
+	FMOVQ 160(RSP), F29
+	WORD $0x4e3d1c9b // V27 = and [4 29]
+	WORD $0x4eaf1f0f // V15 = or [24 15]
+	WORD $0x4eb11f31 // V17 = or [25 17]
+	WORD $0x4eb21f52 // V18 = or [26 18]
+	WORD $0x4ea61f66 // V6 = or [27 6]
+	FMOVQ F15, 0(R6)
+	FMOVQ F17, 16(R6)
+	FMOVQ F18, 32(R6)
+	FMOVQ F6, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e361e86 // V6 = and [20 22]
+	WORD $0x4e2c1eaf // V15 = and [21 12]
+	WORD $0x4e2d1ef1 // V17 = and [23 13]
+	WORD $0x4e301c92 // V18 = and [4 16]
+	WORD $0x4ea01cc0 // V0 = or [6 0]
+	WORD $0x4ea11de1 // V1 = or [15 1]
+	WORD $0x4ea21e22 // V2 = or [17 2]
+	WORD $0x4ea31e43 // V3 = or [18 3]
+	WORD $0x4e291e86 // V6 = and [20 9]
+	WORD $0x4e2a1eaf // V15 = and [21 10]
+	WORD $0x4e2b1ef1 // V17 = and [23 11]
+	WORD $0x4e251c84 // V4 = and [4 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32d4e7 // V7 = add [7 18]
+	WORD $0x4e32d508 // V8 = add [8 18]
+	WORD $0x4e32d5ce // V14 = add [14 18]
+	WORD $0x4e32d672 // V18 = add [19 18]
+	ADD $44, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33e4f4 // V20 = equal [7 19]
+	WORD $0x4e33e515 // V21 = equal [8 19]
+	WORD $0x4e33e5d7 // V23 = equal [14 19]
+	WORD $0x4e33e653 // V19 = equal [18 19]
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3d1e98 // V24 = and [20 29]
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3d1eb9 // V25 = and [21 29]
+	FMOVQ 144(RSP), F29
+	WORD $0x4e3d1efa // V26 = and [23 29]
+	FMOVQ 160(RSP), F29
+	WORD $0x4e3d1e7b // V27 = and [19 29]
+	WORD $0x4ea01f00 // V0 = or [24 0]
+	WORD $0x4ea11f21 // V1 = or [25 1]
+	WORD $0x4ea21f42 // V2 = or [26 2]
+	WORD $0x4ea31f63 // V3 = or [27 3]
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e361e80 // V0 = and [20 22]
+	WORD $0x4e2c1ea1 // V1 = and [21 12]
+	WORD $0x4e2d1ee2 // V2 = and [23 13]
+	WORD $0x4e301e63 // V3 = and [19 16]
+	WORD $0x4ea61c06 // V6 = or [0 6]
+	WORD $0x4eaf1c2f // V15 = or [1 15]
+	WORD $0x4eb11c51 // V17 = or [2 17]
+	WORD $0x4ea41c64 // V4 = or [3 4]
+	WORD $0x4e291e80 // V0 = and [20 9]
+	WORD $0x4e2a1ea1 // V1 = and [21 10]
+	WORD $0x4e2b1ee2 // V2 = and [23 11]
+	WORD $0x4e251e63 // V3 = and [19 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33d4e7 // V7 = add [7 19]
+	WORD $0x4e33d508 // V8 = add [8 19]
+	WORD $0x4e33d5ce // V14 = add [14 19]
+	WORD $0x4e33d653 // V19 = add [18 19]
+	ADD $44, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32e4f4 // V20 = equal [7 18]
+	WORD $0x4e32e515 // V21 = equal [8 18]
+	WORD $0x4e32e5d7 // V23 = equal [14 18]
+	WORD $0x4e32e672 // V18 = equal [19 18]
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3d1e98 // V24 = and [20 29]
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3d1eb9 // V25 = and [21 29]
+	FMOVQ 144(RSP), F29
+	WORD $0x4e3d1efa // V26 = and [23 29]
+	FMOVQ 160(RSP), F29
+	WORD $0x4e3d1e5b // V27 = and [18 29]
+	WORD $0x4ea61f06 // V6 = or [24 6]
+	WORD $0x4eaf1f2f // V15 = or [25 15]
+	WORD $0x4eb11f51 // V17 = or [26 17]
+	WORD $0x4ea41f64 // V4 = or [27 4]
+	FMOVQ F6, 0(R6)
+	FMOVQ F15, 16(R6)
+	FMOVQ F17, 32(R6)
+	FMOVQ F4, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e361e84 // V4 = and [20 22]
+	WORD $0x4e2c1ea6 // V6 = and [21 12]
+	WORD $0x4e2d1eef // V15 = and [23 13]
+	WORD $0x4e301e51 // V17 = and [18 16]
+	WORD $0x4ea01c80 // V0 = or [4 0]
+	WORD $0x4ea11cc1 // V1 = or [6 1]
+	WORD $0x4ea21de2 // V2 = or [15 2]
+	WORD $0x4ea31e23 // V3 = or [17 3]
+	WORD $0x4e291e84 // V4 = and [20 9]
+	WORD $0x4e2a1ea6 // V6 = and [21 10]
+	WORD $0x4e2b1eef // V15 = and [23 11]
+	WORD $0x4e251e51 // V17 = and [18 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32d4e7 // V7 = add [7 18]
+	WORD $0x4e32d508 // V8 = add [8 18]
+	WORD $0x4e32d5ce // V14 = add [14 18]
+	WORD $0x4e32d672 // V18 = add [19 18]
+	ADD $44, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33e4f4 // V20 = equal [7 19]
+	WORD $0x4e33e515 // V21 = equal [8 19]
+	WORD $0x4e33e5d7 // V23 = equal [14 19]
+	WORD $0x4e33e653 // V19 = equal [18 19]
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3d1e98 // V24 = and [20 29]
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3d1eb9 // V25 = and [21 29]
+	FMOVQ 144(RSP), F29
+	WORD $0x4e3d1efa // V26 = and [23 29]
+	FMOVQ 160(RSP), F29
+	WORD $0x4e3d1e7b // V27 = and [19 29]
+	WORD $0x4ea01f00 // V0 = or [24 0]
+	WORD $0x4ea11f21 // V1 = or [25 1]
+	WORD $0x4ea21f42 // V2 = or [26 2]
+	WORD $0x4ea31f63 // V3 = or [27 3]
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e361e80 // V0 = and [20 22]
+	WORD $0x4e2c1ea1 // V1 = and [21 12]
+	WORD $0x4e2d1ee2 // V2 = and [23 13]
+	WORD $0x4e301e63 // V3 = and [19 16]
+	WORD $0x4ea41c04 // V4 = or [0 4]
+	WORD $0x4ea61c26 // V6 = or [1 6]
+	WORD $0x4eaf1c4f // V15 = or [2 15]
+	WORD $0x4eb11c71 // V17 = or [3 17]
+	WORD $0x4e291e80 // V0 = and [20 9]
+	WORD $0x4e2a1ea1 // V1 = and [21 10]
+	WORD $0x4e2b1ee2 // V2 = and [23 11]
+	WORD $0x4e251e63 // V3 = and [19 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33d4e7 // V7 = add [7 19]
+	WORD $0x4e33d508 // V8 = add [8 19]
+	WORD $0x4e33d5ce // V14 = add [14 19]
+	WORD $0x4e33d653 // V19 = add [18 19]
+	ADD $44, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32e4f4 // V20 = equal [7 18]
+	WORD $0x4e32e515 // V21 = equal [8 18]
+	WORD $0x4e32e5d7 // V23 = equal [14 18]
+	WORD $0x4e32e672 // V18 = equal [19 18]
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3d1e98 // V24 = and [20 29]
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3d1eb9 // V25 = and [21 29]
+	FMOVQ 144(RSP), F29
+	WORD $0x4e3d1efa // V26 = and [23 29]
+	FMOVQ 160(RSP), F29
+	WORD $0x4e3d1e5b // V27 = and [18 29]
+	WORD $0x4ea41f04 // V4 = or [24 4]
+	WORD $0x4ea61f26 // V6 = or [25 6]
+	WORD $0x4eaf1f4f // V15 = or [26 15]
+	WORD $0x4eb11f71 // V17 = or [27 17]
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F17, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e361e84 // V4 = and [20 22]
+	WORD $0x4e2c1ea6 // V6 = and [21 12]
+	WORD $0x4e2d1eef // V15 = and [23 13]
+	WORD $0x4e301e51 // V17 = and [18 16]
+	WORD $0x4ea01c80 // V0 = or [4 0]
+	WORD $0x4ea11cc1 // V1 = or [6 1]
+	WORD $0x4ea21de2 // V2 = or [15 2]
+	WORD $0x4ea31e23 // V3 = or [17 3]
+	WORD $0x4e291e84 // V4 = and [20 9]
+	WORD $0x4e2a1ea6 // V6 = and [21 10]
+	WORD $0x4e2b1eef // V15 = and [23 11]
+	WORD $0x4e251e51 // V17 = and [18 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32d4e7 // V7 = add [7 18]
+	WORD $0x4e32d508 // V8 = add [8 18]
+	WORD $0x4e32d5ce // V14 = add [14 18]
+	WORD $0x4e32d672 // V18 = add [19 18]
+	ADD $44, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33e4f4 // V20 = equal [7 19]
+	WORD $0x4e33e515 // V21 = equal [8 19]
+	WORD $0x4e33e5d7 // V23 = equal [14 19]
+	WORD $0x4e33e653 // V19 = equal [18 19]
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3d1e98 // V24 = and [20 29]
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3d1eb9 // V25 = and [21 29]
+	FMOVQ 144(RSP), F29
+	WORD $0x4e3d1efa // V26 = and [23 29]
+	FMOVQ 160(RSP), F29
+	WORD $0x4e3d1e7b // V27 = and [19 29]
+	WORD $0x4ea01f00 // V0 = or [24 0]
+	WORD $0x4ea11f21 // V1 = or [25 1]
+	WORD $0x4ea21f42 // V2 = or [26 2]
+	WORD $0x4ea31f63 // V3 = or [27 3]
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e361e80 // V0 = and [20 22]
+	WORD $0x4e2c1ea1 // V1 = and [21 12]
+	WORD $0x4e2d1ee2 // V2 = and [23 13]
+	WORD $0x4e301e63 // V3 = and [19 16]
+	WORD $0x4ea41c04 // V4 = or [0 4]
+	WORD $0x4ea61c26 // V6 = or [1 6]
+	WORD $0x4eaf1c4f // V15 = or [2 15]
+	WORD $0x4eb11c71 // V17 = or [3 17]
+	WORD $0x4e291e89 // V9 = and [20 9]
+	WORD $0x4e2a1eaa // V10 = and [21 10]
+	WORD $0x4e2b1eeb // V11 = and [23 11]
+	WORD $0x4e251e65 // V5 = and [19 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e20d508 // V8 = add [8 0]
+	WORD $0x4e20d5ce // V14 = add [14 0]
+	WORD $0x4e20d640 // V0 = add [18 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e4e2 // V2 = equal [7 1]
+	WORD $0x4e21e503 // V3 = equal [8 1]
+	WORD $0x4e21e5d2 // V18 = equal [14 1]
+	WORD $0x4e21e401 // V1 = equal [0 1]
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3d1c53 // V19 = and [2 29]
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3d1c74 // V20 = and [3 29]
+	FMOVQ 144(RSP), F29
+	WORD $0x4e3d1e55 // V21 = and [18 29]
+	FMOVQ 160(RSP), F29
+	WORD $0x4e3d1c37 // V23 = and [1 29]
+	WORD $0x4ea41e64 // V4 = or [19 4]
+	WORD $0x4ea61e86 // V6 = or [20 6]
+	WORD $0x4eaf1eaf // V15 = or [21 15]
+	WORD $0x4eb11ef1 // V17 = or [23 17]
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F17, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e361c56 // V22 = and [2 22]
+	WORD $0x4e2c1c6c // V12 = and [3 12]
+	WORD $0x4e2d1e4d // V13 = and [18 13]
+	WORD $0x4e301c30 // V16 = and [1 16]
+	WORD $0x4ea91ec9 // V9 = or [22 9]
+	WORD $0x4eaa1d8a // V10 = or [12 10]
+	WORD $0x4eab1dab // V11 = or [13 11]
+	WORD $0x4ea51e05 // V5 = or [16 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d4e7 // V7 = add [7 1]
+	WORD $0x4e21d508 // V8 = add [8 1]
+	WORD $0x4e21d5ce // V14 = add [14 1]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20e4e2 // V2 = equal [7 0]
+	WORD $0x4e20e503 // V3 = equal [8 0]
+	WORD $0x4e20e5c4 // V4 = equal [14 0]
+	WORD $0x4e20e420 // V0 = equal [1 0]
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3d1c41 // V1 = and [2 29]
+	FMOVQ 128(RSP), F29
+	WORD $0x4e3d1c62 // V2 = and [3 29]
+	FMOVQ 144(RSP), F29
+	WORD $0x4e3d1c83 // V3 = and [4 29]
+	FMOVQ 160(RSP), F29
+	WORD $0x4e3d1c00 // V0 = and [0 29]
+	WORD $0x4ea91c29 // V9 = or [1 9]
+	WORD $0x4eaa1c4a // V10 = or [2 10]
+	WORD $0x4eab1c6b // V11 = or [3 11]
+	WORD $0x4ea51c05 // V5 = or [0 5]
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F5, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F1
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F2
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c444 // V4 = max [2 4]
+	WORD $0x6e24fc64 // V4 = div [3 4]
+	WORD $0x6e24dc00 // V0 = mul [0 4]
+	WORD $0x6e24dc24 // V4 = mul [1 4]
+	WORD $0x6e24dc81 // V1 = mul [4 4]
+	WORD $0x4e20cc01 // V1 = muladd [0 0]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c03 // V3 = and [0 3]
+	WORD $0x4e23d423 // V3 = add [1 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c461 // V1 = max [3 1]
+	WORD $0x6e21fc81 // V1 = div [4 1]
+	WORD $0x6e21dc23 // V3 = mul [1 1]
+	WORD $0x6e23dc65 // V5 = mul [3 3]
+	ADD $12, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e25ccc8 // V8 = muladd [6 5]
+	ADD $24, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e25cce6 // V6 = muladd [7 5]
+	ADD $28, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e25cd07 // V7 = muladd [8 5]
+	ADD $32, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e25ccc8 // V8 = muladd [6 5]
+	ADD $36, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e25cce6 // V6 = muladd [7 5]
+	ADD $40, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e25cd07 // V7 = muladd [8 5]
+	WORD $0x4e23ccc7 // V7 = muladd [6 3]
+	WORD $0x6e21dce1 // V1 = mul [7 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea0e460 // V0 = less [3 0]
+	ADD $48, R3, R4
+	VLD1R (R4), [V3.S4]
+	ADD $52, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251c85 // V5 = and [4 5]
+	WORD $0x6e251c65 // V5 = xor [3 5]
+	WORD $0x4ea1d4a5 // V5 = sub [5 1]
+	VBIT V0.B16, V5.B16, V1.B16
+	ADD $88, R0, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	WORD $0x4e218801 // V1 = round [0]
+	WORD $0x4ea1d400 // V0 = sub [0 1]
+	WORD $0x6e20dc03 // V3 = mul [0 0]
+	WORD $0x6e23dc64 // V4 = mul [3 3]
+	ADD $56, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $60, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $64, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e24cca7 // V7 = muladd [5 4]
+	ADD $68, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e24ccc5 // V5 = muladd [6 4]
+	WORD $0x4e23cce5 // V5 = muladd [7 3]
+	WORD $0x6e22dca5 // V5 = mul [5 2]
+	WORD $0x6e20dc03 // V3 = mul [0 0]
+	WORD $0x6e23dc64 // V4 = mul [3 3]
+	ADD $72, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $76, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $80, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e24ccc8 // V8 = muladd [6 4]
+	ADD $84, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e24cce6 // V6 = muladd [7 4]
+	WORD $0x4e23cd06 // V6 = muladd [8 3]
+	WORD $0x6e20dcc0 // V0 = mul [6 0]
+	WORD $0x6e22dc00 // V0 = mul [0 2]
+	WORD $0x4ea5d442 // V2 = sub [2 5]
+	ADD $48, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc43 // V3 = mul [2 3]
+	WORD $0x4ea0d462 // V2 = sub [3 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c444 // V4 = max [2 4]
+	WORD $0x4e20d460 // V0 = add [3 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c402 // V2 = max [0 2]
+	ADD $88, R0, R4
+	VLD1R (R4), [V0.S4]
+	ADD $88, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23d423 // V3 = add [1 3]
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea3e421 // V1 = less [1 3]
+	WORD $0x4e201c21 // V1 = and [1 0]
+	WORD $0x4e21d461 // V1 = add [3 1]
+	WORD $0x4ea1d400 // V0 = sub [0 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23e403 // V3 = equal [0 3]
+	ADD $92, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e400 // V0 = equal [0 6]
+	WORD $0x4e221c00 // V0 = and [0 2]
+	VBIT V3.B16, V5.B16, V0.B16
+	WORD $0x4e221c63 // V3 = and [3 2]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e426 // V6 = equal [1 6]
+	WORD $0x4e241cc7 // V7 = and [6 4]
+	WORD $0x4ea01ce0 // V0 = or [7 0]
+	FMOVQ F0, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e251cc0 // V0 = and [6 5]
+	WORD $0x4ea31c03 // V3 = or [0 3]
+	WORD $0x4e221cc0 // V0 = and [6 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d426 // V6 = add [1 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e4c1 // V1 = equal [6 1]
+	WORD $0x4e241c27 // V7 = and [1 4]
+	WORD $0x4ea31ce3 // V3 = or [7 3]
+	FMOVQ F3, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e251c23 // V3 = and [1 5]
+	WORD $0x4ea01c60 // V0 = or [3 0]
+	WORD $0x4e221c21 // V1 = and [1 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23d4c3 // V3 = add [6 3]
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e466 // V6 = equal [3 6]
+	WORD $0x4e241cc7 // V7 = and [6 4]
+	WORD $0x4ea01ce0 // V0 = or [7 0]
+	FMOVQ F0, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e251cc0 // V0 = and [6 5]
+	WORD $0x4ea11c01 // V1 = or [0 1]
+	WORD $0x4e221cc0 // V0 = and [6 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d466 // V6 = add [3 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23e4c3 // V3 = equal [6 3]
+	WORD $0x4e241c67 // V7 = and [3 4]
+	WORD $0x4ea11ce1 // V1 = or [7 1]
+	FMOVQ F1, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e251c61 // V1 = and [3 5]
+	WORD $0x4ea01c20 // V0 = or [1 0]
+	WORD $0x4e221c61 // V1 = and [3 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23d4c3 // V3 = add [6 3]
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e466 // V6 = equal [3 6]
+	WORD $0x4e241cc7 // V7 = and [6 4]
+	WORD $0x4ea01ce0 // V0 = or [7 0]
+	FMOVQ F0, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e251cc0 // V0 = and [6 5]
+	WORD $0x4ea11c01 // V1 = or [0 1]
+	WORD $0x4e221cc0 // V0 = and [6 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d466 // V6 = add [3 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23e4c3 // V3 = equal [6 3]
+	WORD $0x4e241c67 // V7 = and [3 4]
+	WORD $0x4ea11ce1 // V1 = or [7 1]
+	FMOVQ F1, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e251c61 // V1 = and [3 5]
+	WORD $0x4ea01c20 // V0 = or [1 0]
+	WORD $0x4e221c61 // V1 = and [3 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23d4c3 // V3 = add [6 3]
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e466 // V6 = equal [3 6]
+	WORD $0x4e241cc7 // V7 = and [6 4]
+	WORD $0x4ea01ce0 // V0 = or [7 0]
+	FMOVQ F0, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e251cc0 // V0 = and [6 5]
+	WORD $0x4ea11c01 // V1 = or [0 1]
+	WORD $0x4e221cc2 // V2 = and [6 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d460 // V0 = add [3 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23e403 // V3 = equal [0 3]
+	WORD $0x4e241c66 // V6 = and [3 4]
+	WORD $0x4ea11cc1 // V1 = or [6 1]
+	FMOVQ F1, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e251c65 // V5 = and [3 5]
+	WORD $0x4ea21ca2 // V2 = or [5 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20e420 // V0 = equal [1 0]
+	WORD $0x4e241c04 // V4 = and [0 4]
+	WORD $0x4ea21c82 // V2 = or [4 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $4, R2
+	B l3
+l4:
 	RET
 
 // 4 copies are interleaved.

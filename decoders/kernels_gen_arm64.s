@@ -402,45 +402,29 @@ l18:
 	WORD $0x6eabe421 // V1 = less [1 11]
 	WORD $0x6eabe442 // V2 = less [2 11]
 	WORD $0x6eabe463 // V3 = less [3 11]
-	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V31.B16
-	VBIT V0.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V11.B16, V31.B16
-	VBIT V1.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V11.B16, V31.B16
-	VBIT V2.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V3.B16, V7.B16, V11.B16
+	WORD $0x4e241c04 // V4 = and [0 4]
+	WORD $0x4e251c25 // V5 = and [1 5]
+	WORD $0x4e261c46 // V6 = and [2 6]
+	WORD $0x4e271c67 // V7 = and [3 7]
 	ADD $184, R0, R4
 	VLD1R (R4), [V0.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e502 // V2 = less [8 1]
 	WORD $0x6ea1e523 // V3 = less [9 1]
-	WORD $0x6ea1e547 // V7 = less [10 1]
+	WORD $0x6ea1e548 // V8 = less [10 1]
 	WORD $0x6ea1e581 // V1 = less [12 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $0, R3, R4
 	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V31.B16
-	VBIT V2.B16, V8.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VMOV V9.B16, V31.B16
-	VBIT V3.B16, V8.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VMOV V9.B16, V31.B16
-	VBIT V7.B16, V8.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	VBIT V1.B16, V8.B16, V9.B16
+	WORD $0x4e291c42 // V2 = and [2 9]
+	WORD $0x4e291c63 // V3 = and [3 9]
+	WORD $0x4e291d08 // V8 = and [8 9]
+	WORD $0x4e291c29 // V9 = and [1 9]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
 	FMOVQ F3, 16(R6)
-	FMOVQ F7, 32(R6)
+	FMOVQ F8, 32(R6)
 	FMOVQ F9, 48(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
@@ -463,7 +447,7 @@ l19:
 	WORD $0x6e24dc00 // V0 = mul [0 4]
 	WORD $0x6e25dc21 // V1 = mul [1 5]
 	WORD $0x6e26dc42 // V2 = mul [2 6]
-	WORD $0x6e2bdc63 // V3 = mul [3 11]
+	WORD $0x6e27dc63 // V3 = mul [3 7]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -673,22 +657,18 @@ l38:
 	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e400 // V0 = less [0 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
+	WORD $0x4e211c01 // V1 = and [0 1]
 	ADD $184, R0, R4
 	VLD1R (R4), [V0.S4]
 	ADD $20, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e461 // V1 = less [3 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e462 // V2 = less [3 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V1.B16, V3.B16, V4.B16
+	WORD $0x4e231c43 // V3 = and [2 3]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
+	FMOVQ F3, 0(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -701,7 +681,7 @@ l38:
 	BLE l40
 l39:
 	FMOVQ 0(R7), F0
-	WORD $0x6e22dc00 // V0 = mul [0 2]
+	WORD $0x6e21dc00 // V0 = mul [0 1]
 	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -965,24 +945,16 @@ l6:
 	WORD $0x6eb4e442 // V2 = less [2 20]
 	ADD $4, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V7.B16, V31.B16
-	VBIT V3.B16, V6.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VMOV V7.B16, V31.B16
-	VBIT V4.B16, V6.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V7.B16, V31.B16
-	VBIT V5.B16, V6.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VBIT V2.B16, V6.B16, V7.B16
+	WORD $0x4e261c63 // V3 = and [3 6]
+	WORD $0x4e261c84 // V4 = and [4 6]
+	WORD $0x4e261ca5 // V5 = and [5 6]
+	WORD $0x4e261c46 // V6 = and [2 6]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F3, 0(R6)
 	FMOVQ F4, 16(R6)
 	FMOVQ F5, 32(R6)
-	FMOVQ F7, 48(R6)
+	FMOVQ F6, 48(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
@@ -1131,12 +1103,10 @@ l14:
 	WORD $0x6ea5e442 // V2 = less [2 5]
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e231c43 // V3 = and [2 3]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
+	FMOVQ F3, 0(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
@@ -1448,18 +1418,10 @@ l12:
 	VLD1R (R4), [V6.S4]
 	WORD $0x6ea6e587 // V7 = less [12 6]
 	WORD $0x6ea6e546 // V6 = less [10 6]
-	ADD $0, R3, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V10.B16, V31.B16
-	VBIT V7.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VBIT V6.B16, V3.B16, V10.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V4.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VBIT V2.B16, V10.B16, V3.B16
+	WORD $0x4e251ce5 // V5 = and [7 5]
+	WORD $0x4e231cc3 // V3 = and [6 3]
+	WORD $0x4e251c85 // V5 = and [4 5]
+	WORD $0x4e231c43 // V3 = and [2 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e4a4 // V4 = less [5 2]
@@ -1475,33 +1437,26 @@ l12:
 l13:
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V6.B16
-	VBIT V4.B16, V3.B16, V6.B16
-	VBIT V2.B16, V3.B16, V5.B16
-	WORD $0x4e26d400 // V0 = add [0 6]
-	WORD $0x4e25d421 // V1 = add [1 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V4.B16, V18.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VBIT V2.B16, V14.B16, V3.B16
+	WORD $0x4e231c85 // V5 = and [4 3]
+	WORD $0x4e231c43 // V3 = and [2 3]
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e23d421 // V1 = add [1 3]
+	WORD $0x4e321c83 // V3 = and [4 18]
+	WORD $0x4e2e1c42 // V2 = and [2 14]
 	ADD $84, R3, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c652 // V18 = max [18 5]
 	WORD $0x4e25c5c5 // V5 = max [14 5]
-	WORD $0x6e32fc52 // V18 = div [2 18]
-	WORD $0x6e25fc45 // V5 = div [2 5]
+	WORD $0x6e32fc92 // V18 = div [4 18]
+	WORD $0x6e25fc85 // V5 = div [4 5]
 	MOVD 128(R0), R7
-	FMOVQ 512(R7), F2
+	FMOVQ 512(R7), F4
 	FMOVQ 528(R7), F6
-	WORD $0x4ea8d442 // V2 = sub [2 8]
+	WORD $0x4ea8d484 // V4 = sub [4 8]
 	WORD $0x4ea9d4c6 // V6 = sub [6 9]
-	WORD $0x6ea1f847 // V7 = sqrt [2]
+	WORD $0x6ea1f887 // V7 = sqrt [4]
 	WORD $0x6ea1f8ca // V10 = sqrt [6]
 	MOVD 208(R0), R7
 	ADD $512, R7
@@ -1519,7 +1474,7 @@ l14:
 	WORD $0x4ea9d58c // V12 = sub [12 9]
 	WORD $0x6ea1f96d // V13 = sqrt [11]
 	WORD $0x6ea1f98e // V14 = sqrt [12]
-	WORD $0x4e2bd44f // V15 = add [2 11]
+	WORD $0x4e2bd48f // V15 = add [4 11]
 	WORD $0x4e2cd4d0 // V16 = add [6 12]
 	WORD $0x4eadccef // V15 = negmuladd [7 13]
 	WORD $0x4eaecd50 // V16 = negmuladd [10 14]
@@ -1541,7 +1496,7 @@ l14:
 	FMOVQ F17, 0(R8)
 	FMOVQ F19, 16(R8)
 	ADD $512, R8
-	VMOV V11.B16, V2.B16
+	VMOV V11.B16, V4.B16
 	VMOV V12.B16, V6.B16
 	VMOV V13.B16, V7.B16
 	VMOV V14.B16, V10.B16
@@ -1557,7 +1512,7 @@ l15:
 	CMP $0, R9
 	BLE l17
 l16:
-	FMOVQ 0(R7), F2
+	FMOVQ 0(R7), F4
 	FMOVQ 16(R7), F5
 	ADD $512, R7
 	FMOVQ 0(R8), F6
@@ -1574,7 +1529,7 @@ l16:
 	VLD1R (R4), [V10.S4]
 	WORD $0x4eaac4c6 // V6 = min [6 10]
 	WORD $0x4eaac4ea // V10 = min [7 10]
-	WORD $0x4e219847 // V7 = floor [2]
+	WORD $0x4e219887 // V7 = floor [4]
 	WORD $0x4e2198ab // V11 = floor [5]
 	WORD $0x4e2198cc // V12 = floor [6]
 	WORD $0x4e21994d // V13 = floor [10]
@@ -1631,7 +1586,7 @@ l16:
 	WORD $0x4ed53a33 // V19 = catlow [17 21]
 	WORD $0x4ed47a14 // V20 = cattop [16 20]
 	WORD $0x4ed57a35 // V21 = cattop [17 21]
-	WORD $0x4ea7d447 // V7 = sub [2 7]
+	WORD $0x4ea7d487 // V7 = sub [4 7]
 	WORD $0x4eabd4ab // V11 = sub [5 11]
 	WORD $0x4eacd4cc // V12 = sub [6 12]
 	WORD $0x4eadd54d // V13 = sub [10 13]
@@ -1641,17 +1596,17 @@ l16:
 	WORD $0x4e2dceef // V15 = muladd [23 13]
 	WORD $0x4e27ce4e // V14 = muladd [18 7]
 	WORD $0x4e2bce6f // V15 = muladd [19 11]
-	WORD $0x6e24ddce // V14 = mul [14 4]
-	WORD $0x6e23ddef // V15 = mul [15 3]
-	FMOVQ 0(R8), F2
+	WORD $0x6e23ddce // V14 = mul [14 3]
+	WORD $0x6e22ddef // V15 = mul [15 2]
+	FMOVQ 0(R8), F4
 	FMOVQ 16(R8), F5
 	ADD $96, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e261c42 // V2 = and [2 6]
+	WORD $0x4e261c84 // V4 = and [4 6]
 	WORD $0x4e261ca6 // V6 = and [5 6]
-	WORD $0x6e221dc2 // V2 = xor [14 2]
+	WORD $0x6e241dc4 // V4 = xor [14 4]
 	WORD $0x6e261de6 // V6 = xor [15 6]
-	FMOVQ F2, 0(R8)
+	FMOVQ F4, 0(R8)
 	FMOVQ F6, 16(R8)
 	ADD $512, R8
 	SUBS $1, R9
@@ -1782,16 +1737,12 @@ l8:
 	WORD $0x6ea3e423 // V3 = less [1 3]
 	ADD $4, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	VMOV V6.B16, V31.B16
-	VBIT V4.B16, V5.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VBIT V3.B16, V5.B16, V6.B16
+	WORD $0x4e251c84 // V4 = and [4 5]
+	WORD $0x4e251c65 // V5 = and [3 5]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F4, 0(R6)
-	FMOVQ F6, 16(R6)
+	FMOVQ F5, 16(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -2011,12 +1962,8 @@ l33:
 	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e4a3 // V3 = less [5 3]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V3.B16, V1.B16, V5.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V2.B16, V5.B16, V1.B16
+	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x4e211c41 // V1 = and [2 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e421 // V1 = less [1 2]
@@ -2027,23 +1974,19 @@ l33:
 l34:
 	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V1.B16, V2.B16, V3.B16
-	WORD $0x4e23d400 // V0 = add [0 3]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V7.B16, V2.B16
+	WORD $0x4e221c22 // V2 = and [1 2]
+	WORD $0x4e22d400 // V0 = add [0 2]
+	WORD $0x4e271c21 // V1 = and [1 7]
 	ADD $84, R3, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c4e3 // V3 = max [7 3]
-	WORD $0x6e23fc23 // V3 = div [1 3]
+	WORD $0x6e23fc43 // V3 = div [2 3]
 	MOVD 128(R0), R7
-	FMOVQ 512(R7), F1
-	WORD $0x4ea4d421 // V1 = sub [1 4]
-	WORD $0x6ea1f825 // V5 = sqrt [1]
+	FMOVQ 512(R7), F2
+	WORD $0x4ea4d442 // V2 = sub [2 4]
+	WORD $0x6ea1f845 // V5 = sqrt [2]
 	MOVD 208(R0), R7
 	ADD $512, R7
 	MOVD 168(R0), R8
@@ -2057,7 +2000,7 @@ l35:
 	FMOVQ 512(R9), F6
 	WORD $0x4ea4d4c6 // V6 = sub [6 4]
 	WORD $0x6ea1f8c7 // V7 = sqrt [6]
-	WORD $0x4e26d428 // V8 = add [1 6]
+	WORD $0x4e26d448 // V8 = add [2 6]
 	WORD $0x4ea7cca8 // V8 = negmuladd [5 7]
 	WORD $0x6e23dd08 // V8 = mul [8 3]
 	ADD $88, R3, R4
@@ -2070,7 +2013,7 @@ l35:
 	WORD $0x6e29fd09 // V9 = div [8 9]
 	FMOVQ F9, 0(R8)
 	ADD $512, R8
-	VMOV V6.B16, V1.B16
+	VMOV V6.B16, V2.B16
 	VMOV V7.B16, V5.B16
 	ADD $512, R9
 	SUBS $1, R10
@@ -2084,7 +2027,7 @@ l36:
 	CMP $0, R9
 	BLE l38
 l37:
-	FMOVQ 0(R7), F1
+	FMOVQ 0(R7), F2
 	ADD $512, R7
 	FMOVQ 0(R8), F3
 	ADD $16, R3, R4
@@ -2096,7 +2039,7 @@ l37:
 	ADD $88, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea5c465 // V5 = min [3 5]
-	WORD $0x4e219823 // V3 = floor [1]
+	WORD $0x4e219843 // V3 = floor [2]
 	WORD $0x4e2198a6 // V6 = floor [5]
 	MOVD 248(R0), R10
 	ADD $92, R3, R4
@@ -2126,16 +2069,16 @@ l37:
 	WORD $0x4ecb792b // V11 = cattop [9 11]
 	WORD $0x4eca3909 // V9 = catlow [8 10]
 	WORD $0x4eca790a // V10 = cattop [8 10]
-	WORD $0x4ea3d423 // V3 = sub [1 3]
+	WORD $0x4ea3d443 // V3 = sub [2 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	WORD $0x4e26cd49 // V9 = muladd [10 6]
 	WORD $0x4e26cd67 // V7 = muladd [11 6]
 	WORD $0x4e23cd27 // V7 = muladd [9 3]
-	WORD $0x6e22dce7 // V7 = mul [7 2]
-	FMOVQ 0(R8), F1
+	WORD $0x6e21dce7 // V7 = mul [7 1]
+	FMOVQ 0(R8), F2
 	ADD $96, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c23 // V3 = and [1 3]
+	WORD $0x4e231c43 // V3 = and [2 3]
 	WORD $0x6e231ce3 // V3 = xor [7 3]
 	FMOVQ F3, 0(R8)
 	ADD $512, R8
@@ -2230,12 +2173,10 @@ l29:
 	WORD $0x6ea2e402 // V2 = less [0 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e231c43 // V3 = and [2 3]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
+	FMOVQ F3, 0(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -2482,18 +2423,10 @@ l10:
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea5e566 // V6 = less [11 5]
 	WORD $0x6ea5e525 // V5 = less [9 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V7.B16, V31.B16
-	VBIT V6.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VBIT V5.B16, V3.B16, V7.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V4.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VBIT V2.B16, V7.B16, V3.B16
+	WORD $0x4e2a1cca // V10 = and [6 10]
+	WORD $0x4e231ca3 // V3 = and [5 3]
+	WORD $0x4e2a1c8a // V10 = and [4 10]
+	WORD $0x4e231c43 // V3 = and [2 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e544 // V4 = less [10 2]
@@ -2509,33 +2442,26 @@ l10:
 l11:
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V6.B16
-	VBIT V4.B16, V3.B16, V6.B16
-	VBIT V2.B16, V3.B16, V5.B16
-	WORD $0x4e26d400 // V0 = add [0 6]
-	WORD $0x4e25d421 // V1 = add [1 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V4.B16, V11.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VBIT V2.B16, V9.B16, V3.B16
+	WORD $0x4e231c85 // V5 = and [4 3]
+	WORD $0x4e231c43 // V3 = and [2 3]
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e23d421 // V1 = add [1 3]
+	WORD $0x4e2b1c83 // V3 = and [4 11]
+	WORD $0x4e291c42 // V2 = and [2 9]
 	ADD $84, R3, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c56b // V11 = max [11 5]
 	WORD $0x4e25c525 // V5 = max [9 5]
-	WORD $0x6e2bfc4b // V11 = div [2 11]
-	WORD $0x6e25fc45 // V5 = div [2 5]
+	WORD $0x6e2bfc8b // V11 = div [4 11]
+	WORD $0x6e25fc85 // V5 = div [4 5]
 	MOVD 128(R0), R7
-	FMOVQ 512(R7), F2
+	FMOVQ 512(R7), F4
 	FMOVQ 528(R7), F6
-	WORD $0x4ea8d442 // V2 = sub [2 8]
+	WORD $0x4ea8d484 // V4 = sub [4 8]
 	WORD $0x4ea8d4c6 // V6 = sub [6 8]
-	WORD $0x6ea1f847 // V7 = sqrt [2]
+	WORD $0x6ea1f887 // V7 = sqrt [4]
 	WORD $0x6ea1f8c9 // V9 = sqrt [6]
 	MOVD 208(R0), R7
 	ADD $512, R7
@@ -2553,7 +2479,7 @@ l12:
 	WORD $0x4ea8d58c // V12 = sub [12 8]
 	WORD $0x6ea1f94d // V13 = sqrt [10]
 	WORD $0x6ea1f98e // V14 = sqrt [12]
-	WORD $0x4e2ad44f // V15 = add [2 10]
+	WORD $0x4e2ad48f // V15 = add [4 10]
 	WORD $0x4e2cd4d0 // V16 = add [6 12]
 	WORD $0x4eadccef // V15 = negmuladd [7 13]
 	WORD $0x4eaecd30 // V16 = negmuladd [9 14]
@@ -2575,7 +2501,7 @@ l12:
 	FMOVQ F17, 0(R8)
 	FMOVQ F18, 16(R8)
 	ADD $512, R8
-	VMOV V10.B16, V2.B16
+	VMOV V10.B16, V4.B16
 	VMOV V12.B16, V6.B16
 	VMOV V13.B16, V7.B16
 	VMOV V14.B16, V9.B16
@@ -2591,7 +2517,7 @@ l13:
 	CMP $0, R9
 	BLE l15
 l14:
-	FMOVQ 0(R7), F2
+	FMOVQ 0(R7), F4
 	FMOVQ 16(R7), F5
 	ADD $512, R7
 	FMOVQ 0(R8), F6
@@ -2608,7 +2534,7 @@ l14:
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea9c4c6 // V6 = min [6 9]
 	WORD $0x4ea9c4e9 // V9 = min [7 9]
-	WORD $0x4e219847 // V7 = floor [2]
+	WORD $0x4e219887 // V7 = floor [4]
 	WORD $0x4e2198aa // V10 = floor [5]
 	WORD $0x4e2198cb // V11 = floor [6]
 	WORD $0x4e21992c // V12 = floor [9]
@@ -2665,7 +2591,7 @@ l14:
 	WORD $0x4ed43a12 // V18 = catlow [16 20]
 	WORD $0x4ed379f3 // V19 = cattop [15 19]
 	WORD $0x4ed47a14 // V20 = cattop [16 20]
-	WORD $0x4ea7d447 // V7 = sub [2 7]
+	WORD $0x4ea7d487 // V7 = sub [4 7]
 	WORD $0x4eaad4aa // V10 = sub [5 10]
 	WORD $0x4eabd4cb // V11 = sub [6 11]
 	WORD $0x4eacd52c // V12 = sub [9 12]
@@ -2675,17 +2601,17 @@ l14:
 	WORD $0x4e2ccece // V14 = muladd [22 12]
 	WORD $0x4e27ce2d // V13 = muladd [17 7]
 	WORD $0x4e2ace4e // V14 = muladd [18 10]
-	WORD $0x6e24ddad // V13 = mul [13 4]
-	WORD $0x6e23ddce // V14 = mul [14 3]
-	FMOVQ 0(R8), F2
+	WORD $0x6e23ddad // V13 = mul [13 3]
+	WORD $0x6e22ddce // V14 = mul [14 2]
+	FMOVQ 0(R8), F4
 	FMOVQ 16(R8), F5
 	ADD $96, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e261c42 // V2 = and [2 6]
+	WORD $0x4e261c84 // V4 = and [4 6]
 	WORD $0x4e261ca6 // V6 = and [5 6]
-	WORD $0x6e221da2 // V2 = xor [13 2]
+	WORD $0x6e241da4 // V4 = xor [13 4]
 	WORD $0x6e261dc6 // V6 = xor [14 6]
-	FMOVQ F2, 0(R8)
+	FMOVQ F4, 0(R8)
 	FMOVQ F6, 16(R8)
 	ADD $512, R8
 	SUBS $1, R9
@@ -2816,16 +2742,12 @@ l8:
 	WORD $0x6ea3e423 // V3 = less [1 3]
 	ADD $4, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	VMOV V6.B16, V31.B16
-	VBIT V4.B16, V5.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VBIT V3.B16, V5.B16, V6.B16
+	WORD $0x4e251c84 // V4 = and [4 5]
+	WORD $0x4e251c65 // V5 = and [3 5]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F4, 0(R6)
-	FMOVQ F6, 16(R6)
+	FMOVQ F5, 16(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -3003,12 +2925,8 @@ l29:
 	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e4a3 // V3 = less [5 3]
-	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V3.B16, V1.B16, V6.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V2.B16, V6.B16, V1.B16
+	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x4e211c41 // V1 = and [2 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e421 // V1 = less [1 2]
@@ -3019,23 +2937,19 @@ l29:
 l30:
 	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V1.B16, V2.B16, V3.B16
-	WORD $0x4e23d400 // V0 = add [0 3]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V5.B16, V2.B16
+	WORD $0x4e221c22 // V2 = and [1 2]
+	WORD $0x4e22d400 // V0 = add [0 2]
+	WORD $0x4e251c21 // V1 = and [1 5]
 	ADD $84, R3, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	WORD $0x6e23fc23 // V3 = div [1 3]
+	WORD $0x6e23fc43 // V3 = div [2 3]
 	MOVD 128(R0), R7
-	FMOVQ 512(R7), F1
-	WORD $0x4ea4d421 // V1 = sub [1 4]
-	WORD $0x6ea1f825 // V5 = sqrt [1]
+	FMOVQ 512(R7), F2
+	WORD $0x4ea4d442 // V2 = sub [2 4]
+	WORD $0x6ea1f845 // V5 = sqrt [2]
 	MOVD 208(R0), R7
 	ADD $512, R7
 	MOVD 168(R0), R8
@@ -3049,7 +2963,7 @@ l31:
 	FMOVQ 512(R9), F6
 	WORD $0x4ea4d4c6 // V6 = sub [6 4]
 	WORD $0x6ea1f8c7 // V7 = sqrt [6]
-	WORD $0x4e26d428 // V8 = add [1 6]
+	WORD $0x4e26d448 // V8 = add [2 6]
 	WORD $0x4ea7cca8 // V8 = negmuladd [5 7]
 	WORD $0x6e23dd08 // V8 = mul [8 3]
 	ADD $88, R3, R4
@@ -3062,7 +2976,7 @@ l31:
 	WORD $0x6e29fd09 // V9 = div [8 9]
 	FMOVQ F9, 0(R8)
 	ADD $512, R8
-	VMOV V6.B16, V1.B16
+	VMOV V6.B16, V2.B16
 	VMOV V7.B16, V5.B16
 	ADD $512, R9
 	SUBS $1, R10
@@ -3076,7 +2990,7 @@ l32:
 	CMP $0, R9
 	BLE l34
 l33:
-	FMOVQ 0(R7), F1
+	FMOVQ 0(R7), F2
 	ADD $512, R7
 	FMOVQ 0(R8), F3
 	ADD $16, R3, R4
@@ -3088,7 +3002,7 @@ l33:
 	ADD $88, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea5c465 // V5 = min [3 5]
-	WORD $0x4e219823 // V3 = floor [1]
+	WORD $0x4e219843 // V3 = floor [2]
 	WORD $0x4e2198a6 // V6 = floor [5]
 	MOVD 248(R0), R10
 	ADD $92, R3, R4
@@ -3118,16 +3032,16 @@ l33:
 	WORD $0x4ecb792b // V11 = cattop [9 11]
 	WORD $0x4eca3909 // V9 = catlow [8 10]
 	WORD $0x4eca790a // V10 = cattop [8 10]
-	WORD $0x4ea3d423 // V3 = sub [1 3]
+	WORD $0x4ea3d443 // V3 = sub [2 3]
 	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	WORD $0x4e26cd49 // V9 = muladd [10 6]
 	WORD $0x4e26cd67 // V7 = muladd [11 6]
 	WORD $0x4e23cd27 // V7 = muladd [9 3]
-	WORD $0x6e22dce7 // V7 = mul [7 2]
-	FMOVQ 0(R8), F1
+	WORD $0x6e21dce7 // V7 = mul [7 1]
+	FMOVQ 0(R8), F2
 	ADD $96, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c23 // V3 = and [1 3]
+	WORD $0x4e231c43 // V3 = and [2 3]
 	WORD $0x6e231ce3 // V3 = xor [7 3]
 	FMOVQ F3, 0(R8)
 	ADD $512, R8
@@ -3222,12 +3136,10 @@ l27:
 	WORD $0x6ea2e402 // V2 = less [0 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V2.B16, V3.B16, V4.B16
+	WORD $0x4e231c43 // V3 = and [2 3]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
+	FMOVQ F3, 0(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -6466,16 +6378,12 @@ l4:
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e407 // V7 = less [0 2]
 	WORD $0x6ea2e422 // V2 = less [1 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V0.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	VBIT V2.B16, V1.B16, V8.B16
+	WORD $0x4e201ce7 // V7 = and [7 0]
+	WORD $0x4e211c42 // V2 = and [2 1]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F7, 0(R6)
-	FMOVQ F8, 16(R6)
+	FMOVQ F2, 16(R6)
 	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e400 // V0 = less [0 2]
@@ -6704,12 +6612,10 @@ l8:
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V1.B16, V0.B16, V4.B16
+	WORD $0x4e201c21 // V1 = and [1 0]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e400 // V0 = less [0 1]
@@ -7417,24 +7323,16 @@ l1:
 	WORD $0x6ea0e445 // V5 = less [2 0]
 	WORD $0x6ea0e466 // V6 = less [3 0]
 	WORD $0x6ea0e4e0 // V0 = less [7 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V4.B16, V1.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V8.B16, V31.B16
-	VBIT V5.B16, V2.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V8.B16, V31.B16
-	VBIT V6.B16, V3.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V0.B16, V7.B16, V8.B16
+	WORD $0x4e211c84 // V4 = and [4 1]
+	WORD $0x4e221ca5 // V5 = and [5 2]
+	WORD $0x4e231cc6 // V6 = and [6 3]
+	WORD $0x4e271c00 // V0 = and [0 7]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F4, 0(R6)
 	FMOVQ F5, 16(R6)
 	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F0, 48(R6)
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea0e421 // V1 = less [1 0]
@@ -7774,12 +7672,10 @@ l3:
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea0e420 // V0 = less [1 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V0.B16, V1.B16, V3.B16
+	WORD $0x4e211c00 // V0 = and [0 1]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea0e420 // V0 = less [1 0]
@@ -8468,22 +8364,14 @@ l6:
 	WORD $0x6eace62e // V14 = less [17 12]
 	WORD $0x6eace64f // V15 = less [18 12]
 	WORD $0x6eace66c // V12 = less [19 12]
-	ADD $0, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V31.B16
-	VBIT V13.B16, V0.B16, V31.B16
-	VMOV V31.B16, V13.B16
-	VMOV V16.B16, V31.B16
-	VBIT V14.B16, V6.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VMOV V16.B16, V31.B16
-	VBIT V15.B16, V7.B16, V31.B16
-	VMOV V31.B16, V15.B16
-	VBIT V12.B16, V8.B16, V16.B16
+	WORD $0x4e201dad // V13 = and [13 0]
+	WORD $0x4e261dce // V14 = and [14 6]
+	WORD $0x4e271def // V15 = and [15 7]
+	WORD $0x4e281d8c // V12 = and [12 8]
 	WORD $0x6ea5e5a5 // V5 = less [13 5]
 	WORD $0x6ea9e5c9 // V9 = less [14 9]
 	WORD $0x6eaae5ea // V10 = less [15 10]
-	WORD $0x6eabe60b // V11 = less [16 11]
+	WORD $0x6eabe58b // V11 = less [12 11]
 	ADD $208, R0, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdc21 // V1 = mul [1 12]
@@ -8818,10 +8706,8 @@ l12:
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e421 // V1 = less [1 3]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V1.B16, V5.B16, V3.B16
-	WORD $0x6ea0e460 // V0 = less [3 0]
+	WORD $0x4e251c21 // V1 = and [1 5]
+	WORD $0x6ea0e420 // V0 = less [1 0]
 	ADD $208, R0, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
@@ -9299,14 +9185,10 @@ l4:
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea5e4c6 // V6 = less [6 5]
 	WORD $0x6ea5e505 // V5 = less [8 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V7.B16, V31.B16
-	VBIT V6.B16, V9.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V5.B16, V0.B16, V7.B16
+	WORD $0x4e291cc6 // V6 = and [6 9]
+	WORD $0x4e201ca5 // V5 = and [5 0]
 	WORD $0x6ea1e4c1 // V1 = less [6 1]
-	WORD $0x6ea2e4e2 // V2 = less [7 2]
+	WORD $0x6ea2e4a2 // V2 = less [5 2]
 	ADD $208, R0, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc84 // V4 = mul [4 5]
@@ -9664,10 +9546,8 @@ l8:
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e463 // V3 = less [3 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V3.B16, V0.B16, V4.B16
-	WORD $0x6ea1e481 // V1 = less [4 1]
+	WORD $0x4e201c63 // V3 = and [3 0]
+	WORD $0x6ea1e461 // V1 = less [3 1]
 	ADD $208, R0, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc43 // V3 = mul [2 3]
@@ -10882,362 +10762,342 @@ l1:
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
 	FMOVQ F2, 16(R6)
-	ADD $0, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V1.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $36, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
 	FMOVQ 80(RSP), F28
 	FMOVQ 48(RSP), F29
-	WORD $0x6ebce7ac // V12 = less [29 28]
+	WORD $0x6ebce7a3 // V3 = less [29 28]
 	FMOVQ 96(RSP), F28
 	FMOVQ 64(RSP), F29
-	WORD $0x6ebce7ad // V13 = less [29 28]
+	WORD $0x6ebce7a4 // V4 = less [29 28]
 	FMOVQ 80(RSP), F29
 	FMOVQ 112(RSP), F30
-	VMOV V30.B16, V14.B16
-	VBIT V12.B16, V29.B16, V14.B16
+	VMOV V30.B16, V10.B16
+	VBIT V3.B16, V29.B16, V10.B16
 	FMOVQ 96(RSP), F29
 	FMOVQ 128(RSP), F30
-	VMOV V30.B16, V15.B16
-	VBIT V13.B16, V29.B16, V15.B16
+	VMOV V30.B16, V11.B16
+	VBIT V4.B16, V29.B16, V11.B16
 	FMOVQ 48(RSP), F28
 	FMOVQ 80(RSP), F29
-	WORD $0x4e3dc790 // V16 = max [28 29]
+	WORD $0x4e3dc78c // V12 = max [28 29]
 	FMOVQ 64(RSP), F28
 	FMOVQ 96(RSP), F29
-	WORD $0x4e3dc791 // V17 = max [28 29]
-	FMOVQ 48(RSP), F30
-	VMOV V30.B16, V18.B16
-	VBIT V12.B16, V0.B16, V18.B16
-	FMOVQ 64(RSP), F30
-	VMOV V30.B16, V19.B16
-	VBIT V13.B16, V5.B16, V19.B16
-	ADD $4, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34d575 // V21 = add [11 20]
-	WORD $0x4e34d574 // V20 = add [11 20]
-	VMOV V11.B16, V31.B16
-	VBIT V12.B16, V21.B16, V31.B16
-	VMOV V31.B16, V21.B16
-	VMOV V11.B16, V31.B16
-	VBIT V13.B16, V20.B16, V31.B16
-	VMOV V31.B16, V20.B16
-	WORD $0x4e30d60c // V12 = add [16 16]
-	WORD $0x4e31d62d // V13 = add [17 17]
-	WORD $0x4e32d5d6 // V22 = add [14 18]
-	WORD $0x4e33d5f7 // V23 = add [15 19]
-	WORD $0x4eb6d596 // V22 = sub [12 22]
-	WORD $0x4eb7d5b7 // V23 = sub [13 23]
-	WORD $0x4eaed64c // V12 = sub [18 14]
-	WORD $0x4eafd66d // V13 = sub [19 15]
-	ADD $24, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6e38dd8c // V12 = mul [12 24]
-	WORD $0x6e38ddb8 // V24 = mul [13 24]
-	WORD $0x6e2cdd8c // V12 = mul [12 12]
-	WORD $0x6e38df18 // V24 = mul [24 24]
-	WORD $0x4e36cecc // V12 = muladd [22 22]
-	WORD $0x4e37cef8 // V24 = muladd [23 23]
-	WORD $0x6ea1f98c // V12 = sqrt [12]
-	WORD $0x6ea1fb18 // V24 = sqrt [24]
-	WORD $0x4e32c5cd // V13 = max [14 18]
-	WORD $0x4e33c5f6 // V22 = max [15 19]
-	WORD $0x6eb0e5ad // V13 = less [13 16]
-	WORD $0x6eb1e6d6 // V22 = less [22 17]
-	ADD $36, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4e32d5d9 // V25 = add [14 18]
-	WORD $0x4e33d5fa // V26 = add [15 19]
-	WORD $0x4e30d739 // V25 = add [25 16]
-	WORD $0x4e31d75a // V26 = add [26 17]
-	ADD $40, R3, R4
-	VLD1R (R4), [V27.S4]
-	WORD $0x4e3bcf2c // V12 = muladd [25 27]
-	WORD $0x4e3bcf58 // V24 = muladd [26 27]
-	VBIT V13.B16, V23.B16, V12.B16
-	VBIT V22.B16, V23.B16, V24.B16
-	WORD $0x6eaae58d // V13 = less [12 10]
-	WORD $0x6eaae716 // V22 = less [24 10]
-	WORD $0x4e2ac58c // V12 = max [12 10]
-	WORD $0x4e2ac70a // V10 = max [24 10]
-	VMOV V1.B16, V30.B16
-	VBIT V13.B16, V14.B16, V30.B16
-	FMOVQ F30, 144(RSP)
-	VMOV V1.B16, V30.B16
-	VBIT V22.B16, V15.B16, V30.B16
-	FMOVQ F30, 160(RSP)
-	VMOV V2.B16, V30.B16
-	VBIT V13.B16, V16.B16, V30.B16
-	FMOVQ F30, 176(RSP)
-	VMOV V2.B16, V30.B16
-	VBIT V22.B16, V17.B16, V30.B16
-	FMOVQ F30, 192(RSP)
-	VMOV V3.B16, V31.B16
-	VBIT V13.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V22.B16, V19.B16, V3.B16
-	VMOV V4.B16, V31.B16
-	VBIT V13.B16, V21.B16, V31.B16
-	VMOV V31.B16, V21.B16
-	VBIT V22.B16, V20.B16, V4.B16
-	ADD $40, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d562 // V2 = add [11 1]
-	WORD $0x4e21d561 // V1 = add [11 1]
-	WORD $0x6ea0e4cb // V11 = less [6 0]
-	WORD $0x6ea5e4ed // V13 = less [7 5]
+	WORD $0x4e3dc78d // V13 = max [28 29]
 	FMOVQ 48(RSP), F30
 	VMOV V30.B16, V14.B16
-	VBIT V11.B16, V0.B16, V14.B16
+	VBIT V3.B16, V0.B16, V14.B16
 	FMOVQ 64(RSP), F30
 	VMOV V30.B16, V15.B16
-	VBIT V13.B16, V5.B16, V15.B16
+	VBIT V4.B16, V5.B16, V15.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30d451 // V17 = add [2 16]
+	WORD $0x4e30d450 // V16 = add [2 16]
+	WORD $0x4e311c71 // V17 = and [3 17]
+	WORD $0x4e301c90 // V16 = and [4 16]
+	WORD $0x4e2cd583 // V3 = add [12 12]
+	WORD $0x4e2dd5a4 // V4 = add [13 13]
+	WORD $0x4e2ed552 // V18 = add [10 14]
+	WORD $0x4e2fd573 // V19 = add [11 15]
+	WORD $0x4eb2d472 // V18 = sub [3 18]
+	WORD $0x4eb3d493 // V19 = sub [4 19]
+	WORD $0x4eaad5c3 // V3 = sub [14 10]
+	WORD $0x4eabd5e4 // V4 = sub [15 11]
+	ADD $24, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34dc63 // V3 = mul [3 20]
+	WORD $0x6e34dc94 // V20 = mul [4 20]
+	WORD $0x6e23dc63 // V3 = mul [3 3]
+	WORD $0x6e34de94 // V20 = mul [20 20]
+	WORD $0x4e32ce43 // V3 = muladd [18 18]
+	WORD $0x4e33ce74 // V20 = muladd [19 19]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1fa94 // V20 = sqrt [20]
+	WORD $0x4e2ec544 // V4 = max [10 14]
+	WORD $0x4e2fc572 // V18 = max [11 15]
+	WORD $0x6eace484 // V4 = less [4 12]
+	WORD $0x6eade652 // V18 = less [18 13]
+	ADD $36, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e2ed555 // V21 = add [10 14]
+	WORD $0x4e2fd576 // V22 = add [11 15]
+	WORD $0x4e2cd6b5 // V21 = add [21 12]
+	WORD $0x4e2dd6d6 // V22 = add [22 13]
+	ADD $40, R3, R4
+	VLD1R (R4), [V23.S4]
+	WORD $0x4e37cea3 // V3 = muladd [21 23]
+	WORD $0x4e37ced4 // V20 = muladd [22 23]
+	VBIT V4.B16, V19.B16, V3.B16
+	VBIT V18.B16, V19.B16, V20.B16
+	WORD $0x6ea1e464 // V4 = less [3 1]
+	WORD $0x6ea1e692 // V18 = less [20 1]
+	WORD $0x4e21c463 // V3 = max [3 1]
+	WORD $0x4e21c681 // V1 = max [20 1]
+	WORD $0x4e2a1c9e // V30 = and [4 10]
+	FMOVQ F30, 144(RSP)
+	WORD $0x4e2b1e5e // V30 = and [18 11]
+	FMOVQ F30, 160(RSP)
+	WORD $0x4e2c1c9e // V30 = and [4 12]
+	FMOVQ F30, 176(RSP)
+	WORD $0x4e2d1e5e // V30 = and [18 13]
+	FMOVQ F30, 192(RSP)
+	WORD $0x4e2e1c8e // V14 = and [4 14]
+	WORD $0x4e2f1e4f // V15 = and [18 15]
+	WORD $0x4e311c91 // V17 = and [4 17]
+	WORD $0x4e301e50 // V16 = and [18 16]
+	ADD $40, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24d44a // V10 = add [2 4]
+	WORD $0x4e24d444 // V4 = add [2 4]
+	WORD $0x6ea0e4c2 // V2 = less [6 0]
+	WORD $0x6ea5e4eb // V11 = less [7 5]
+	FMOVQ 48(RSP), F30
+	VMOV V30.B16, V12.B16
+	VBIT V2.B16, V0.B16, V12.B16
+	FMOVQ 64(RSP), F30
+	VMOV V30.B16, V13.B16
+	VBIT V11.B16, V5.B16, V13.B16
 	WORD $0x4e20c4c0 // V0 = max [6 0]
 	WORD $0x4e25c4e5 // V5 = max [7 5]
-	VMOV V6.B16, V16.B16
-	VBIT V11.B16, V8.B16, V16.B16
-	VMOV V7.B16, V17.B16
-	VBIT V13.B16, V9.B16, V17.B16
+	VMOV V6.B16, V18.B16
+	VBIT V2.B16, V8.B16, V18.B16
+	VMOV V7.B16, V19.B16
+	VBIT V11.B16, V9.B16, V19.B16
 	ADD $4, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33d454 // V20 = add [2 19]
-	WORD $0x4e33d433 // V19 = add [1 19]
-	VMOV V2.B16, V31.B16
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34d555 // V21 = add [10 20]
+	WORD $0x4e34d494 // V20 = add [4 20]
+	VMOV V10.B16, V31.B16
+	VBIT V2.B16, V21.B16, V31.B16
+	VMOV V31.B16, V21.B16
+	VMOV V4.B16, V31.B16
 	VBIT V11.B16, V20.B16, V31.B16
 	VMOV V31.B16, V20.B16
-	VMOV V1.B16, V31.B16
-	VBIT V13.B16, V19.B16, V31.B16
-	VMOV V31.B16, V19.B16
-	WORD $0x4e20d40b // V11 = add [0 0]
-	WORD $0x4e25d4ad // V13 = add [5 5]
-	WORD $0x4e30d5d6 // V22 = add [14 16]
-	WORD $0x4e31d5f7 // V23 = add [15 17]
-	WORD $0x4eb6d576 // V22 = sub [11 22]
-	WORD $0x4eb7d5b7 // V23 = sub [13 23]
-	WORD $0x4eaed60b // V11 = sub [16 14]
-	WORD $0x4eafd62d // V13 = sub [17 15]
+	WORD $0x4e20d402 // V2 = add [0 0]
+	WORD $0x4e25d4ab // V11 = add [5 5]
+	WORD $0x4e32d596 // V22 = add [12 18]
+	WORD $0x4e33d5b7 // V23 = add [13 19]
+	WORD $0x4eb6d456 // V22 = sub [2 22]
+	WORD $0x4eb7d577 // V23 = sub [11 23]
+	WORD $0x4eacd642 // V2 = sub [18 12]
+	WORD $0x4eadd66b // V11 = sub [19 13]
 	ADD $24, R3, R4
 	VLD1R (R4), [V24.S4]
-	WORD $0x6e38dd6b // V11 = mul [11 24]
-	WORD $0x6e38ddb8 // V24 = mul [13 24]
-	WORD $0x6e2bdd6b // V11 = mul [11 11]
+	WORD $0x6e38dc42 // V2 = mul [2 24]
+	WORD $0x6e38dd78 // V24 = mul [11 24]
+	WORD $0x6e22dc42 // V2 = mul [2 2]
 	WORD $0x6e38df18 // V24 = mul [24 24]
-	WORD $0x4e36cecb // V11 = muladd [22 22]
+	WORD $0x4e36cec2 // V2 = muladd [22 22]
 	WORD $0x4e37cef8 // V24 = muladd [23 23]
-	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
 	WORD $0x6ea1fb18 // V24 = sqrt [24]
-	WORD $0x4e30c5cd // V13 = max [14 16]
-	WORD $0x4e31c5f6 // V22 = max [15 17]
-	WORD $0x6ea0e5ad // V13 = less [13 0]
+	WORD $0x4e32c58b // V11 = max [12 18]
+	WORD $0x4e33c5b6 // V22 = max [13 19]
+	WORD $0x6ea0e56b // V11 = less [11 0]
 	WORD $0x6ea5e6d6 // V22 = less [22 5]
 	ADD $36, R3, R4
 	VLD1R (R4), [V23.S4]
-	WORD $0x4e30d5d9 // V25 = add [14 16]
-	WORD $0x4e31d5fa // V26 = add [15 17]
+	WORD $0x4e32d599 // V25 = add [12 18]
+	WORD $0x4e33d5ba // V26 = add [13 19]
 	WORD $0x4e20d739 // V25 = add [25 0]
 	WORD $0x4e25d75a // V26 = add [26 5]
 	ADD $40, R3, R4
 	VLD1R (R4), [V27.S4]
-	WORD $0x4e3bcf2b // V11 = muladd [25 27]
+	WORD $0x4e3bcf22 // V2 = muladd [25 27]
 	WORD $0x4e3bcf58 // V24 = muladd [26 27]
-	VBIT V13.B16, V23.B16, V11.B16
+	VBIT V11.B16, V23.B16, V2.B16
 	VBIT V22.B16, V23.B16, V24.B16
-	WORD $0x6eace56d // V13 = less [11 12]
-	WORD $0x6eaae716 // V22 = less [24 10]
-	WORD $0x4e2cc56c // V12 = max [11 12]
-	WORD $0x4e2ac70a // V10 = max [24 10]
+	WORD $0x6ea3e44b // V11 = less [2 3]
+	WORD $0x6ea1e716 // V22 = less [24 1]
+	WORD $0x4e23c443 // V3 = max [2 3]
+	WORD $0x4e21c701 // V1 = max [24 1]
 	FMOVQ 144(RSP), F30
 	VMOV V30.B16, V31.B16
-	VBIT V13.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
+	VBIT V11.B16, V12.B16, V31.B16
+	VMOV V31.B16, V12.B16
 	FMOVQ 160(RSP), F30
 	VMOV V30.B16, V31.B16
-	VBIT V22.B16, V15.B16, V31.B16
-	VMOV V31.B16, V15.B16
+	VBIT V22.B16, V13.B16, V31.B16
+	VMOV V31.B16, V13.B16
 	FMOVQ 176(RSP), F30
 	VMOV V30.B16, V31.B16
-	VBIT V13.B16, V0.B16, V31.B16
+	VBIT V11.B16, V0.B16, V31.B16
 	VMOV V31.B16, V0.B16
 	FMOVQ 192(RSP), F30
 	VMOV V30.B16, V31.B16
 	VBIT V22.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	VBIT V13.B16, V16.B16, V18.B16
-	VBIT V22.B16, V17.B16, V3.B16
-	VBIT V13.B16, V20.B16, V21.B16
-	VBIT V22.B16, V19.B16, V4.B16
+	VBIT V11.B16, V18.B16, V14.B16
+	VBIT V22.B16, V19.B16, V15.B16
+	VBIT V11.B16, V21.B16, V17.B16
+	VBIT V22.B16, V20.B16, V16.B16
 	ADD $40, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bd442 // V2 = add [2 11]
-	WORD $0x4e2bd42b // V11 = add [1 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d54a // V10 = add [10 2]
+	WORD $0x4e22d482 // V2 = add [4 2]
 	FMOVQ 16(RSP), F29
-	WORD $0x6ea8e7a1 // V1 = less [29 8]
+	WORD $0x6ea8e7a4 // V4 = less [29 8]
 	FMOVQ 32(RSP), F29
-	WORD $0x6ea9e7ad // V13 = less [29 9]
-	VBIT V1.B16, V8.B16, V6.B16
-	VBIT V13.B16, V9.B16, V7.B16
+	WORD $0x6ea9e7ab // V11 = less [29 9]
+	VBIT V4.B16, V8.B16, V6.B16
+	VBIT V11.B16, V9.B16, V7.B16
 	FMOVQ 16(RSP), F28
 	WORD $0x4e28c788 // V8 = max [28 8]
 	FMOVQ 32(RSP), F28
 	WORD $0x4e29c789 // V9 = max [28 9]
 	FMOVQ 112(RSP), F29
 	FMOVQ 16(RSP), F30
-	VMOV V30.B16, V16.B16
-	VBIT V1.B16, V29.B16, V16.B16
+	VMOV V30.B16, V18.B16
+	VBIT V4.B16, V29.B16, V18.B16
 	FMOVQ 128(RSP), F29
 	FMOVQ 32(RSP), F30
-	VMOV V30.B16, V17.B16
-	VBIT V13.B16, V29.B16, V17.B16
+	VMOV V30.B16, V19.B16
+	VBIT V11.B16, V29.B16, V19.B16
 	ADD $4, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33d454 // V20 = add [2 19]
-	WORD $0x4e33d573 // V19 = add [11 19]
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34d555 // V21 = add [10 20]
+	WORD $0x4e34d454 // V20 = add [2 20]
+	VMOV V10.B16, V31.B16
+	VBIT V4.B16, V21.B16, V31.B16
+	VMOV V31.B16, V21.B16
 	VMOV V2.B16, V31.B16
-	VBIT V1.B16, V20.B16, V31.B16
+	VBIT V11.B16, V20.B16, V31.B16
 	VMOV V31.B16, V20.B16
-	VMOV V11.B16, V31.B16
-	VBIT V13.B16, V19.B16, V31.B16
-	VMOV V31.B16, V19.B16
-	WORD $0x4e28d501 // V1 = add [8 8]
-	WORD $0x4e29d52d // V13 = add [9 9]
-	WORD $0x4e30d4d6 // V22 = add [6 16]
-	WORD $0x4e31d4f7 // V23 = add [7 17]
-	WORD $0x4eb6d436 // V22 = sub [1 22]
-	WORD $0x4eb7d5b7 // V23 = sub [13 23]
-	WORD $0x4ea6d601 // V1 = sub [16 6]
-	WORD $0x4ea7d62d // V13 = sub [17 7]
+	WORD $0x4e28d504 // V4 = add [8 8]
+	WORD $0x4e29d52b // V11 = add [9 9]
+	WORD $0x4e32d4d6 // V22 = add [6 18]
+	WORD $0x4e33d4f7 // V23 = add [7 19]
+	WORD $0x4eb6d496 // V22 = sub [4 22]
+	WORD $0x4eb7d577 // V23 = sub [11 23]
+	WORD $0x4ea6d644 // V4 = sub [18 6]
+	WORD $0x4ea7d66b // V11 = sub [19 7]
 	ADD $24, R3, R4
 	VLD1R (R4), [V24.S4]
-	WORD $0x6e38dc21 // V1 = mul [1 24]
-	WORD $0x6e38ddb8 // V24 = mul [13 24]
-	WORD $0x6e21dc21 // V1 = mul [1 1]
+	WORD $0x6e38dc84 // V4 = mul [4 24]
+	WORD $0x6e38dd78 // V24 = mul [11 24]
+	WORD $0x6e24dc84 // V4 = mul [4 4]
 	WORD $0x6e38df18 // V24 = mul [24 24]
-	WORD $0x4e36cec1 // V1 = muladd [22 22]
+	WORD $0x4e36cec4 // V4 = muladd [22 22]
 	WORD $0x4e37cef8 // V24 = muladd [23 23]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
 	WORD $0x6ea1fb18 // V24 = sqrt [24]
-	WORD $0x4e30c4cd // V13 = max [6 16]
-	WORD $0x4e31c4f6 // V22 = max [7 17]
-	WORD $0x6ea8e5ad // V13 = less [13 8]
+	WORD $0x4e32c4cb // V11 = max [6 18]
+	WORD $0x4e33c4f6 // V22 = max [7 19]
+	WORD $0x6ea8e56b // V11 = less [11 8]
 	WORD $0x6ea9e6d6 // V22 = less [22 9]
 	ADD $36, R3, R4
 	VLD1R (R4), [V23.S4]
-	WORD $0x4e30d4d9 // V25 = add [6 16]
-	WORD $0x4e31d4fa // V26 = add [7 17]
+	WORD $0x4e32d4d9 // V25 = add [6 18]
+	WORD $0x4e33d4fa // V26 = add [7 19]
 	WORD $0x4e28d739 // V25 = add [25 8]
 	WORD $0x4e29d75a // V26 = add [26 9]
 	ADD $40, R3, R4
 	VLD1R (R4), [V27.S4]
-	WORD $0x4e3bcf21 // V1 = muladd [25 27]
+	WORD $0x4e3bcf24 // V4 = muladd [25 27]
 	WORD $0x4e3bcf58 // V24 = muladd [26 27]
-	VBIT V13.B16, V23.B16, V1.B16
+	VBIT V11.B16, V23.B16, V4.B16
 	VBIT V22.B16, V23.B16, V24.B16
-	WORD $0x6eace42d // V13 = less [1 12]
-	WORD $0x6eaae716 // V22 = less [24 10]
-	WORD $0x4e2cc42c // V12 = max [1 12]
-	WORD $0x4e2ac70a // V10 = max [24 10]
-	VBIT V13.B16, V6.B16, V14.B16
-	VBIT V22.B16, V7.B16, V15.B16
-	VBIT V13.B16, V8.B16, V0.B16
+	WORD $0x6ea3e48b // V11 = less [4 3]
+	WORD $0x6ea1e716 // V22 = less [24 1]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4e21c701 // V1 = max [24 1]
+	VBIT V11.B16, V6.B16, V12.B16
+	VBIT V22.B16, V7.B16, V13.B16
+	VBIT V11.B16, V8.B16, V0.B16
 	VBIT V22.B16, V9.B16, V5.B16
-	VBIT V13.B16, V16.B16, V18.B16
-	VBIT V22.B16, V17.B16, V3.B16
-	VBIT V13.B16, V20.B16, V21.B16
-	VBIT V22.B16, V19.B16, V4.B16
+	VBIT V11.B16, V18.B16, V14.B16
+	VBIT V22.B16, V19.B16, V15.B16
+	VBIT V11.B16, V21.B16, V17.B16
+	VBIT V22.B16, V20.B16, V16.B16
 	ADD $40, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d442 // V2 = add [2 1]
-	WORD $0x4e21d561 // V1 = add [11 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24d54a // V10 = add [10 4]
+	WORD $0x4e24d444 // V4 = add [2 4]
 	FMOVQ 112(RSP), F28
 	FMOVQ 80(RSP), F29
-	WORD $0x6ebce7a6 // V6 = less [29 28]
+	WORD $0x6ebce7a2 // V2 = less [29 28]
 	FMOVQ 128(RSP), F28
 	FMOVQ 96(RSP), F29
-	WORD $0x6ebce7a7 // V7 = less [29 28]
+	WORD $0x6ebce7a6 // V6 = less [29 28]
 	FMOVQ 112(RSP), F29
 	FMOVQ 16(RSP), F30
-	VMOV V30.B16, V8.B16
-	VBIT V6.B16, V29.B16, V8.B16
+	VMOV V30.B16, V7.B16
+	VBIT V2.B16, V29.B16, V7.B16
 	FMOVQ 128(RSP), F29
 	FMOVQ 32(RSP), F30
-	VMOV V30.B16, V9.B16
-	VBIT V7.B16, V29.B16, V9.B16
+	VMOV V30.B16, V8.B16
+	VBIT V6.B16, V29.B16, V8.B16
 	FMOVQ 80(RSP), F28
 	FMOVQ 112(RSP), F29
-	WORD $0x4e3dc78b // V11 = max [28 29]
+	WORD $0x4e3dc789 // V9 = max [28 29]
 	FMOVQ 96(RSP), F28
 	FMOVQ 128(RSP), F29
-	WORD $0x4e3dc78d // V13 = max [28 29]
+	WORD $0x4e3dc78b // V11 = max [28 29]
 	FMOVQ 48(RSP), F29
 	FMOVQ 80(RSP), F30
-	VMOV V30.B16, V16.B16
-	VBIT V6.B16, V29.B16, V16.B16
+	VMOV V30.B16, V18.B16
+	VBIT V2.B16, V29.B16, V18.B16
 	FMOVQ 64(RSP), F29
 	FMOVQ 96(RSP), F30
-	VMOV V30.B16, V17.B16
-	VBIT V7.B16, V29.B16, V17.B16
+	VMOV V30.B16, V19.B16
+	VBIT V6.B16, V29.B16, V19.B16
 	ADD $4, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33d454 // V20 = add [2 19]
-	WORD $0x4e33d433 // V19 = add [1 19]
-	VBIT V6.B16, V20.B16, V2.B16
-	VBIT V7.B16, V19.B16, V1.B16
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34d555 // V21 = add [10 20]
+	WORD $0x4e34d494 // V20 = add [4 20]
+	VBIT V2.B16, V21.B16, V10.B16
+	VBIT V6.B16, V20.B16, V4.B16
+	WORD $0x4e29d522 // V2 = add [9 9]
 	WORD $0x4e2bd566 // V6 = add [11 11]
-	WORD $0x4e2dd5a7 // V7 = add [13 13]
-	WORD $0x4e30d513 // V19 = add [8 16]
-	WORD $0x4e31d534 // V20 = add [9 17]
-	WORD $0x4eb3d4d3 // V19 = sub [6 19]
-	WORD $0x4eb4d4f4 // V20 = sub [7 20]
-	WORD $0x4ea8d606 // V6 = sub [16 8]
-	WORD $0x4ea9d627 // V7 = sub [17 9]
+	WORD $0x4e32d4f4 // V20 = add [7 18]
+	WORD $0x4e33d515 // V21 = add [8 19]
+	WORD $0x4eb4d454 // V20 = sub [2 20]
+	WORD $0x4eb5d4d5 // V21 = sub [6 21]
+	WORD $0x4ea7d642 // V2 = sub [18 7]
+	WORD $0x4ea8d666 // V6 = sub [19 8]
 	ADD $24, R3, R4
 	VLD1R (R4), [V22.S4]
-	WORD $0x6e36dcc6 // V6 = mul [6 22]
-	WORD $0x6e36dcf6 // V22 = mul [7 22]
-	WORD $0x6e26dcc6 // V6 = mul [6 6]
+	WORD $0x6e36dc42 // V2 = mul [2 22]
+	WORD $0x6e36dcd6 // V22 = mul [6 22]
+	WORD $0x6e22dc42 // V2 = mul [2 2]
 	WORD $0x6e36ded6 // V22 = mul [22 22]
-	WORD $0x4e33ce66 // V6 = muladd [19 19]
-	WORD $0x4e34ce96 // V22 = muladd [20 20]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x4e34ce82 // V2 = muladd [20 20]
+	WORD $0x4e35ceb6 // V22 = muladd [21 21]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
 	WORD $0x6ea1fad6 // V22 = sqrt [22]
-	WORD $0x4e30c507 // V7 = max [8 16]
-	WORD $0x4e31c533 // V19 = max [9 17]
-	WORD $0x6eabe4e7 // V7 = less [7 11]
-	WORD $0x6eade673 // V19 = less [19 13]
+	WORD $0x4e32c4e6 // V6 = max [7 18]
+	WORD $0x4e33c514 // V20 = max [8 19]
+	WORD $0x6ea9e4c6 // V6 = less [6 9]
+	WORD $0x6eabe694 // V20 = less [20 11]
 	ADD $36, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e30d517 // V23 = add [8 16]
-	WORD $0x4e31d538 // V24 = add [9 17]
-	WORD $0x4e2bd6f7 // V23 = add [23 11]
-	WORD $0x4e2dd718 // V24 = add [24 13]
+	VLD1R (R4), [V21.S4]
+	WORD $0x4e32d4f7 // V23 = add [7 18]
+	WORD $0x4e33d518 // V24 = add [8 19]
+	WORD $0x4e29d6f7 // V23 = add [23 9]
+	WORD $0x4e2bd718 // V24 = add [24 11]
 	ADD $40, R3, R4
 	VLD1R (R4), [V25.S4]
-	WORD $0x4e39cee6 // V6 = muladd [23 25]
+	WORD $0x4e39cee2 // V2 = muladd [23 25]
 	WORD $0x4e39cf16 // V22 = muladd [24 25]
-	VBIT V7.B16, V20.B16, V6.B16
-	VBIT V19.B16, V20.B16, V22.B16
-	WORD $0x6eace4c6 // V6 = less [6 12]
-	WORD $0x6eaae6c7 // V7 = less [22 10]
-	VBIT V6.B16, V8.B16, V14.B16
-	VBIT V7.B16, V9.B16, V15.B16
-	VBIT V6.B16, V11.B16, V0.B16
-	VBIT V7.B16, V13.B16, V5.B16
-	VBIT V6.B16, V16.B16, V18.B16
-	VBIT V7.B16, V17.B16, V3.B16
-	VBIT V6.B16, V2.B16, V21.B16
-	VBIT V7.B16, V1.B16, V4.B16
+	VBIT V6.B16, V21.B16, V2.B16
+	VBIT V20.B16, V21.B16, V22.B16
+	WORD $0x6ea3e442 // V2 = less [2 3]
+	WORD $0x6ea1e6c1 // V1 = less [22 1]
+	VBIT V2.B16, V7.B16, V12.B16
+	VBIT V1.B16, V8.B16, V13.B16
+	VBIT V2.B16, V9.B16, V0.B16
+	VBIT V1.B16, V11.B16, V5.B16
+	VBIT V2.B16, V18.B16, V14.B16
+	VBIT V1.B16, V19.B16, V15.B16
+	VBIT V2.B16, V10.B16, V17.B16
+	VBIT V1.B16, V4.B16, V16.B16
 	MOVD 304(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F14, 0(R6)
-	FMOVQ F15, 16(R6)
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
 	MOVD $4, R4
 	MOVD 336(R0), R5
 	MUL R5, R4
@@ -11248,14 +11108,14 @@ l1:
 	MOVD 336(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F18, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F14, 0(R6)
+	FMOVQ F15, 16(R6)
 	MOVD $4, R4
 	MOVD 336(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F21, 0(R6)
-	FMOVQ F4, 16(R6)
+	FMOVQ F17, 0(R6)
+	FMOVQ F16, 16(R6)
 	MOVD $4, R4
 	MOVD 336(R0), R5
 	MUL R5, R4
@@ -11366,83 +11226,73 @@ l3:
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
-	ADD $0, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V1.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $36, R3, R4
-	VLD1R (R4), [V11.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6ea0e46d // V13 = less [3 0]
-	VMOV V2.B16, V14.B16
-	VBIT V13.B16, V0.B16, V14.B16
-	WORD $0x4e20c46f // V15 = max [3 0]
-	VMOV V3.B16, V16.B16
-	VBIT V13.B16, V4.B16, V16.B16
+	WORD $0x6ea0e469 // V9 = less [3 0]
+	VMOV V2.B16, V10.B16
+	VBIT V9.B16, V0.B16, V10.B16
+	WORD $0x4e20c46b // V11 = max [3 0]
+	VMOV V3.B16, V12.B16
+	VBIT V9.B16, V4.B16, V12.B16
 	ADD $4, R3, R4
-	VLD1R (R4), [V17.S4]
-	WORD $0x4e31d591 // V17 = add [12 17]
-	VMOV V12.B16, V31.B16
-	VBIT V13.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	WORD $0x4e2fd5ed // V13 = add [15 15]
-	WORD $0x4e30d5d2 // V18 = add [14 16]
-	WORD $0x4eb2d5b2 // V18 = sub [13 18]
-	WORD $0x4eaed60d // V13 = sub [16 14]
-	ADD $24, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x6e33ddb3 // V19 = mul [13 19]
-	WORD $0x6e33de73 // V19 = mul [19 19]
-	WORD $0x4e32ce53 // V19 = muladd [18 18]
-	WORD $0x6ea1fa73 // V19 = sqrt [19]
-	WORD $0x4e30c5cd // V13 = max [14 16]
-	WORD $0x6eafe5ad // V13 = less [13 15]
-	ADD $36, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e30d5d4 // V20 = add [14 16]
-	WORD $0x4e2fd694 // V20 = add [20 15]
-	ADD $40, R3, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x4e35ce93 // V19 = muladd [20 21]
-	VBIT V13.B16, V18.B16, V19.B16
-	WORD $0x6eabe66d // V13 = less [19 11]
-	WORD $0x4e2bc66b // V11 = max [19 11]
-	VBIT V13.B16, V14.B16, V1.B16
-	VBIT V13.B16, V15.B16, V8.B16
-	VBIT V13.B16, V16.B16, V9.B16
-	VBIT V13.B16, V17.B16, V10.B16
-	ADD $40, R3, R4
 	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dd58d // V13 = add [12 13]
-	WORD $0x6ea4e4ac // V12 = less [5 4]
+	WORD $0x4e2dd50d // V13 = add [8 13]
+	WORD $0x4e2d1d2d // V13 = and [9 13]
+	WORD $0x4e2bd569 // V9 = add [11 11]
+	WORD $0x4e2cd54e // V14 = add [10 12]
+	WORD $0x4eaed52e // V14 = sub [9 14]
+	WORD $0x4eaad589 // V9 = sub [12 10]
+	ADD $24, R3, R4
+	VLD1R (R4), [V15.S4]
+	WORD $0x6e2fdd2f // V15 = mul [9 15]
+	WORD $0x6e2fddef // V15 = mul [15 15]
+	WORD $0x4e2ecdcf // V15 = muladd [14 14]
+	WORD $0x6ea1f9ef // V15 = sqrt [15]
+	WORD $0x4e2cc549 // V9 = max [10 12]
+	WORD $0x6eabe529 // V9 = less [9 11]
+	ADD $36, R3, R4
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2cd550 // V16 = add [10 12]
+	WORD $0x4e2bd610 // V16 = add [16 11]
+	ADD $40, R3, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce0f // V15 = muladd [16 17]
+	VBIT V9.B16, V14.B16, V15.B16
+	WORD $0x6ea1e5e9 // V9 = less [15 1]
+	WORD $0x4e21c5e1 // V1 = max [15 1]
+	WORD $0x4e2a1d2a // V10 = and [9 10]
+	WORD $0x4e2b1d2b // V11 = and [9 11]
+	WORD $0x4e2c1d2c // V12 = and [9 12]
+	WORD $0x4e2d1d2d // V13 = and [9 13]
+	ADD $40, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29d509 // V9 = add [8 9]
+	WORD $0x6ea4e4a8 // V8 = less [5 4]
 	VMOV V3.B16, V14.B16
-	VBIT V12.B16, V4.B16, V14.B16
+	VBIT V8.B16, V4.B16, V14.B16
 	WORD $0x4e24c4a4 // V4 = max [5 4]
 	VMOV V5.B16, V15.B16
-	VBIT V12.B16, V6.B16, V15.B16
+	VBIT V8.B16, V6.B16, V15.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e30d5b0 // V16 = add [13 16]
-	VMOV V13.B16, V31.B16
-	VBIT V12.B16, V16.B16, V31.B16
+	WORD $0x4e30d530 // V16 = add [9 16]
+	VMOV V9.B16, V31.B16
+	VBIT V8.B16, V16.B16, V31.B16
 	VMOV V31.B16, V16.B16
-	WORD $0x4e24d48c // V12 = add [4 4]
+	WORD $0x4e24d488 // V8 = add [4 4]
 	WORD $0x4e2fd5d1 // V17 = add [14 15]
-	WORD $0x4eb1d591 // V17 = sub [12 17]
-	WORD $0x4eaed5ec // V12 = sub [15 14]
+	WORD $0x4eb1d511 // V17 = sub [8 17]
+	WORD $0x4eaed5e8 // V8 = sub [15 14]
 	ADD $24, R3, R4
 	VLD1R (R4), [V18.S4]
-	WORD $0x6e32dd92 // V18 = mul [12 18]
+	WORD $0x6e32dd12 // V18 = mul [8 18]
 	WORD $0x6e32de52 // V18 = mul [18 18]
 	WORD $0x4e31ce32 // V18 = muladd [17 17]
 	WORD $0x6ea1fa52 // V18 = sqrt [18]
-	WORD $0x4e2fc5cc // V12 = max [14 15]
-	WORD $0x6ea4e58c // V12 = less [12 4]
+	WORD $0x4e2fc5c8 // V8 = max [14 15]
+	WORD $0x6ea4e508 // V8 = less [8 4]
 	ADD $36, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e2fd5d3 // V19 = add [14 15]
@@ -11450,53 +11300,53 @@ l3:
 	ADD $40, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34ce72 // V18 = muladd [19 20]
-	VBIT V12.B16, V17.B16, V18.B16
-	WORD $0x6eabe64c // V12 = less [18 11]
-	WORD $0x4e2bc64b // V11 = max [18 11]
-	VBIT V12.B16, V14.B16, V1.B16
-	VBIT V12.B16, V4.B16, V8.B16
-	VBIT V12.B16, V15.B16, V9.B16
-	VBIT V12.B16, V16.B16, V10.B16
+	VBIT V8.B16, V17.B16, V18.B16
+	WORD $0x6ea1e648 // V8 = less [18 1]
+	WORD $0x4e21c641 // V1 = max [18 1]
+	VBIT V8.B16, V14.B16, V10.B16
+	VBIT V8.B16, V4.B16, V11.B16
+	VBIT V8.B16, V15.B16, V12.B16
+	VBIT V8.B16, V16.B16, V13.B16
 	ADD $40, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24d5a4 // V4 = add [13 4]
-	WORD $0x6ea6e4ec // V12 = less [7 6]
-	VBIT V12.B16, V6.B16, V5.B16
+	WORD $0x4e24d524 // V4 = add [9 4]
+	WORD $0x6ea6e4e8 // V8 = less [7 6]
+	VBIT V8.B16, V6.B16, V5.B16
 	WORD $0x4e26c4e6 // V6 = max [7 6]
-	VMOV V7.B16, V13.B16
-	VBIT V12.B16, V2.B16, V13.B16
+	VMOV V7.B16, V9.B16
+	VBIT V8.B16, V2.B16, V9.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ed48e // V14 = add [4 14]
 	VMOV V4.B16, V31.B16
-	VBIT V12.B16, V14.B16, V31.B16
+	VBIT V8.B16, V14.B16, V31.B16
 	VMOV V31.B16, V14.B16
-	WORD $0x4e26d4cc // V12 = add [6 6]
-	WORD $0x4e2dd4af // V15 = add [5 13]
-	WORD $0x4eafd58f // V15 = sub [12 15]
-	WORD $0x4ea5d5ac // V12 = sub [13 5]
+	WORD $0x4e26d4c8 // V8 = add [6 6]
+	WORD $0x4e29d4af // V15 = add [5 9]
+	WORD $0x4eafd50f // V15 = sub [8 15]
+	WORD $0x4ea5d528 // V8 = sub [9 5]
 	ADD $24, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd90 // V16 = mul [12 16]
+	WORD $0x6e30dd10 // V16 = mul [8 16]
 	WORD $0x6e30de10 // V16 = mul [16 16]
 	WORD $0x4e2fcdf0 // V16 = muladd [15 15]
 	WORD $0x6ea1fa10 // V16 = sqrt [16]
-	WORD $0x4e2dc4ac // V12 = max [5 13]
-	WORD $0x6ea6e58c // V12 = less [12 6]
+	WORD $0x4e29c4a8 // V8 = max [5 9]
+	WORD $0x6ea6e508 // V8 = less [8 6]
 	ADD $36, R3, R4
 	VLD1R (R4), [V15.S4]
-	WORD $0x4e2dd4b1 // V17 = add [5 13]
+	WORD $0x4e29d4b1 // V17 = add [5 9]
 	WORD $0x4e26d631 // V17 = add [17 6]
 	ADD $40, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e32ce30 // V16 = muladd [17 18]
-	VBIT V12.B16, V15.B16, V16.B16
-	WORD $0x6eabe60c // V12 = less [16 11]
-	WORD $0x4e2bc60b // V11 = max [16 11]
-	VBIT V12.B16, V5.B16, V1.B16
-	VBIT V12.B16, V6.B16, V8.B16
-	VBIT V12.B16, V13.B16, V9.B16
-	VBIT V12.B16, V14.B16, V10.B16
+	VBIT V8.B16, V15.B16, V16.B16
+	WORD $0x6ea1e608 // V8 = less [16 1]
+	WORD $0x4e21c601 // V1 = max [16 1]
+	VBIT V8.B16, V5.B16, V10.B16
+	VBIT V8.B16, V6.B16, V11.B16
+	VBIT V8.B16, V9.B16, V12.B16
+	VBIT V8.B16, V14.B16, V13.B16
 	ADD $40, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d485 // V5 = add [4 5]
@@ -11522,35 +11372,35 @@ l3:
 	WORD $0x6ea2e463 // V3 = less [3 2]
 	ADD $36, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e20d4ec // V12 = add [7 0]
-	WORD $0x4e22d58c // V12 = add [12 2]
+	WORD $0x4e20d4e8 // V8 = add [7 0]
+	WORD $0x4e22d508 // V8 = add [8 2]
 	ADD $40, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dcd86 // V6 = muladd [12 13]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
 	VBIT V3.B16, V4.B16, V6.B16
-	WORD $0x6eabe4c3 // V3 = less [6 11]
-	VBIT V3.B16, V7.B16, V1.B16
-	VBIT V3.B16, V2.B16, V8.B16
-	VBIT V3.B16, V0.B16, V9.B16
-	VBIT V3.B16, V5.B16, V10.B16
+	WORD $0x6ea1e4c1 // V1 = less [6 1]
+	VBIT V1.B16, V7.B16, V10.B16
+	VBIT V1.B16, V2.B16, V11.B16
+	VBIT V1.B16, V0.B16, V12.B16
+	VBIT V1.B16, V5.B16, V13.B16
 	MOVD 304(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
-	MOVD $4, R4
-	MOVD 336(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ F8, 0(R6)
-	MOVD $4, R4
-	MOVD 336(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ F9, 0(R6)
-	MOVD $4, R4
-	MOVD 336(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ F10, 0(R6)
+	MOVD $4, R4
+	MOVD 336(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F11, 0(R6)
+	MOVD $4, R4
+	MOVD 336(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F12, 0(R6)
+	MOVD $4, R4
+	MOVD 336(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F13, 0(R6)
 	MOVD $4, R4
 	MOVD 336(R0), R5
 	MUL R5, R4
@@ -11668,24 +11518,16 @@ l4:
 	WORD $0x6eace532 // V18 = less [9 12]
 	WORD $0x6eace553 // V19 = less [10 12]
 	WORD $0x6eace56c // V12 = less [11 12]
-	ADD $0, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V31.B16
-	VBIT V17.B16, V8.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V20.B16, V31.B16
-	VBIT V18.B16, V9.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VMOV V20.B16, V31.B16
-	VBIT V19.B16, V10.B16, V31.B16
-	VMOV V31.B16, V19.B16
-	VBIT V12.B16, V11.B16, V20.B16
+	WORD $0x4e281e31 // V17 = and [17 8]
+	WORD $0x4e291e52 // V18 = and [18 9]
+	WORD $0x4e2a1e73 // V19 = and [19 10]
+	WORD $0x4e2b1d8c // V12 = and [12 11]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F17, 0(R6)
 	FMOVQ F18, 16(R6)
 	FMOVQ F19, 32(R6)
-	FMOVQ F20, 48(R6)
+	FMOVQ F12, 48(R6)
 	ADD $8, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6eace508 // V8 = less [8 12]
@@ -11975,12 +11817,10 @@ l8:
 	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e443 // V3 = less [2 3]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V3.B16, V2.B16, V5.B16
+	WORD $0x4e221c63 // V3 = and [3 2]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F5, 0(R6)
+	FMOVQ F3, 0(R6)
 	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e442 // V2 = less [2 3]
@@ -12180,24 +12020,16 @@ l1:
 	WORD $0x6ea1e723 // V3 = less [25 1]
 	WORD $0x6ea1e747 // V7 = less [26 1]
 	WORD $0x6ea1e761 // V1 = less [27 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V2.B16, V24.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VMOV V8.B16, V31.B16
-	VBIT V3.B16, V25.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V26.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	VBIT V1.B16, V27.B16, V8.B16
+	WORD $0x4e381c42 // V2 = and [2 24]
+	WORD $0x4e391c63 // V3 = and [3 25]
+	WORD $0x4e3a1ce7 // V7 = and [7 26]
+	WORD $0x4e3b1c21 // V1 = and [1 27]
 	MOVD 184(R0), R7
 	ADD R2<<2, R7
 	FMOVQ F2, 0(R7)
 	FMOVQ F3, 16(R7)
 	FMOVQ F7, 32(R7)
-	FMOVQ F8, 48(R7)
+	FMOVQ F1, 48(R7)
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e702 // V2 = less [24 1]
@@ -12490,12 +12322,10 @@ l3:
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e4c1 // V1 = less [6 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V6.B16, V2.B16
+	WORD $0x4e261c21 // V1 = and [1 6]
 	MOVD 184(R0), R7
 	ADD R2<<2, R7
-	FMOVQ F2, 0(R7)
+	FMOVQ F1, 0(R7)
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e4c1 // V1 = less [6 1]

@@ -39,7 +39,7 @@ func NewGaussianSquared(picture raster.Stage, sigma float64, halved bool) *Gauss
 	if err := fault.CheckRange("sigma", sigma, 0.8, 1.3); err != nil || picture == nil {
 		picture = raster.Refuse(err)
 	}
-	s := &GaussianSquared{stencil: stencil{src: picture, radius: image.Pt(derivativeRadius, derivativeRadius)}}
+	s := &GaussianSquared{stencil: stencil{src: picture, radius: image.Pt(derivativeRadius, derivativeRadius), ahead: 2}}
 	var smooth, slope []float64
 	moment := 0.0
 	for i, weight := range gaussian(sigma, derivativeRadius) {
@@ -92,7 +92,9 @@ func (s *GaussianSquared) Next(dst raster.Rows) raster.Rows {
 	if dst.Data == nil {
 		dst = s.result
 	}
-	copy(s.args.rows[:], s.next())
+	rows := s.next()
+	copy(s.args.rows[:], rows)
+	s.args.ahead = rows[len(rows)-1]
 	deriveDown.Run(&s.args, s.width+2*derivativeRadius)
 	s.args.dst = kernel.Rows(dst)
 	deriveAcross.Run(&s.args, s.width)
@@ -101,6 +103,8 @@ func (s *GaussianSquared) Next(dst raster.Rows) raster.Rows {
 
 type derivativeArgs struct {
 	rows [2*derivativeRadius + 1][]float32
+	// ahead is a row to prefetch.
+	ahead []float32
 	// weights are pairs of the Gaussian and its derivative, from the centre out.
 	weights []float32
 	// The three filters down the columns.
@@ -147,6 +151,7 @@ func once(load func(offset int) kernel.Value) func(int) kernel.Value {
 
 var deriveDown = kernel.Define("deriveDown", func(k *kernel.Builder, a *derivativeArgs) {
 	at := once(func(d int) kernel.Value { return k.Load(&a.rows[derivativeRadius+d]) })
+	k.Row(&a.ahead).Prefetch(0)
 	k.Store(&a.rough, roughened(k, at))
 	k.Store(&a.smooth, a.smoothed(k, at))
 	k.Store(&a.slope, a.derived(k, at))

@@ -24,6 +24,12 @@ func sumDown2AVX512(a *squareArgs, n int)
 //go:noescape
 func sumAcross2AVX512(a *squareArgs, n int)
 
+//go:noescape
+func findOutlinesAVX512(a *surroundingArgs, n int)
+
+//go:noescape
+func averageAroundAVX512(a *surroundingArgs, n int)
+
 func init() {
 	kernel.Bind("packCoherence", kernel.AVX512, packCoherenceCheck, packCoherenceAVX512)
 	kernel.Bind("castVotes", kernel.AVX512, castVotesCheck, castVotesAVX512)
@@ -31,6 +37,8 @@ func init() {
 	kernel.Bind("sumAcross4", kernel.AVX512, sumAcross4Check, sumAcross4AVX512)
 	kernel.Bind("sumDown2", kernel.AVX512, sumDown2Check, sumDown2AVX512)
 	kernel.Bind("sumAcross2", kernel.AVX512, sumAcross2Check, sumAcross2AVX512)
+	kernel.Bind("findOutlines", kernel.AVX512, findOutlinesCheck, findOutlinesAVX512)
+	kernel.Bind("averageAround", kernel.AVX512, averageAroundCheck, averageAroundAVX512)
 }
 
 //go:noescape
@@ -51,6 +59,12 @@ func sumDown2AVX2(a *squareArgs, n int)
 //go:noescape
 func sumAcross2AVX2(a *squareArgs, n int)
 
+//go:noescape
+func findOutlinesAVX2(a *surroundingArgs, n int)
+
+//go:noescape
+func averageAroundAVX2(a *surroundingArgs, n int)
+
 func init() {
 	kernel.Bind("packCoherence", kernel.AVX2, packCoherenceCheck, packCoherenceAVX2)
 	kernel.Bind("castVotes", kernel.AVX2, castVotesCheck, castVotesAVX2)
@@ -58,4 +72,6 @@ func init() {
 	kernel.Bind("sumAcross4", kernel.AVX2, sumAcross4Check, sumAcross4AVX2)
 	kernel.Bind("sumDown2", kernel.AVX2, sumDown2Check, sumDown2AVX2)
 	kernel.Bind("sumAcross2", kernel.AVX2, sumAcross2Check, sumAcross2AVX2)
+	kernel.Bind("findOutlines", kernel.AVX2, findOutlinesCheck, findOutlinesAVX2)
+	kernel.Bind("averageAround", kernel.AVX2, averageAroundCheck, averageAroundAVX2)
 }

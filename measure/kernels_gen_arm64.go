@@ -24,6 +24,12 @@ func sumDown2NEON(a *squareArgs, n int)
 //go:noescape
 func sumAcross2NEON(a *squareArgs, n int)
 
+//go:noescape
+func findOutlinesNEON(a *surroundingArgs, n int)
+
+//go:noescape
+func averageAroundNEON(a *surroundingArgs, n int)
+
 func init() {
 	kernel.Bind("packCoherence", kernel.NEON, packCoherenceCheck, packCoherenceNEON)
 	kernel.Bind("castVotes", kernel.NEON, castVotesCheck, castVotesNEON)
@@ -31,4 +37,6 @@ func init() {
 	kernel.Bind("sumAcross4", kernel.NEON, sumAcross4Check, sumAcross4NEON)
 	kernel.Bind("sumDown2", kernel.NEON, sumDown2Check, sumDown2NEON)
 	kernel.Bind("sumAcross2", kernel.NEON, sumAcross2Check, sumAcross2NEON)
+	kernel.Bind("findOutlines", kernel.NEON, findOutlinesCheck, findOutlinesNEON)
+	kernel.Bind("averageAround", kernel.NEON, averageAroundCheck, averageAroundNEON)
 }

@@ -76,22 +76,14 @@ l1:
 	WORD $0x6e21e461 // V1 = lessequal [3 1]
 	WORD $0x6e22e462 // V2 = lessequal [3 2]
 	WORD $0x6e24e463 // V3 = lessequal [3 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V31.B16
-	VBIT V0.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V4.B16, V31.B16
-	VBIT V1.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VMOV V4.B16, V31.B16
-	VBIT V2.B16, V7.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	VBIT V3.B16, V8.B16, V4.B16
+	WORD $0x4e251c05 // V5 = and [0 5]
+	WORD $0x4e261c26 // V6 = and [1 6]
+	WORD $0x4e271c47 // V7 = and [2 7]
+	WORD $0x4e281c68 // V8 = and [3 8]
 	FMOVQ F5, 0(R6)
 	FMOVQ F6, 16(R6)
 	FMOVQ F7, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F8, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -128,10 +120,8 @@ l3:
 	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e21e400 // V0 = lessequal [0 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V2.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	WORD $0x4e221c02 // V2 = and [0 2]
+	FMOVQ F2, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -203,22 +193,14 @@ l1:
 	FMOVQ 16(R7), F17
 	FMOVQ 32(R7), F18
 	FMOVQ 48(R7), F19
-	ADD $0, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V31.B16
-	VBIT V12.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VMOV V20.B16, V31.B16
-	VBIT V13.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V20.B16, V31.B16
-	VBIT V14.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V15.B16, V19.B16, V20.B16
+	WORD $0x4e301d90 // V16 = and [12 16]
+	WORD $0x4e311db1 // V17 = and [13 17]
+	WORD $0x4e321dd2 // V18 = and [14 18]
+	WORD $0x4e331df3 // V19 = and [15 19]
 	FMOVQ F16, 0(R7)
 	FMOVQ F17, 16(R7)
 	FMOVQ F18, 32(R7)
-	FMOVQ F20, 48(R7)
+	FMOVQ F19, 48(R7)
 	ADD $4, R3, R4
 	VLD1R (R4), [V16.S4]
 	ADD $24, R3, R4
@@ -235,116 +217,94 @@ l1:
 	WORD $0x6e33dc21 // V1 = mul [1 19]
 	WORD $0x6e34dc42 // V2 = mul [2 20]
 	WORD $0x6e31dc63 // V3 = mul [3 17]
-	ADD $0, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V30.B16
-	VBIT V12.B16, V0.B16, V30.B16
+	WORD $0x4e201d9e // V30 = and [12 0]
 	FMOVQ F30, 80(RSP)
-	VMOV V16.B16, V30.B16
-	VBIT V13.B16, V1.B16, V30.B16
+	WORD $0x4e211dbe // V30 = and [13 1]
 	FMOVQ F30, 96(RSP)
-	VMOV V16.B16, V31.B16
-	VBIT V14.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V15.B16, V3.B16, V16.B16
+	WORD $0x4e221dc2 // V2 = and [14 2]
+	WORD $0x4e231de3 // V3 = and [15 3]
 	WORD $0x6e32dc92 // V18 = mul [4 18]
 	WORD $0x6e33dcb3 // V19 = mul [5 19]
 	WORD $0x6e34dcd4 // V20 = mul [6 20]
 	WORD $0x6e31dcf1 // V17 = mul [7 17]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V31.B16
-	VBIT V12.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VMOV V0.B16, V31.B16
-	VBIT V13.B16, V19.B16, V31.B16
-	VMOV V31.B16, V19.B16
-	VMOV V0.B16, V31.B16
-	VBIT V14.B16, V20.B16, V31.B16
-	VMOV V31.B16, V20.B16
-	VBIT V15.B16, V17.B16, V0.B16
-	WORD $0x6e32de41 // V1 = mul [18 18]
-	WORD $0x6e33de63 // V3 = mul [19 19]
+	WORD $0x4e321d92 // V18 = and [12 18]
+	WORD $0x4e331db3 // V19 = and [13 19]
+	WORD $0x4e341dd4 // V20 = and [14 20]
+	WORD $0x4e311df1 // V17 = and [15 17]
+	WORD $0x6e32de40 // V0 = mul [18 18]
+	WORD $0x6e33de61 // V1 = mul [19 19]
 	WORD $0x6e34de84 // V4 = mul [20 20]
-	WORD $0x6e20dc05 // V5 = mul [0 0]
+	WORD $0x6e31de25 // V5 = mul [17 17]
 	FMOVQ 80(RSP), F28
 	FMOVQ 80(RSP), F29
-	WORD $0x4e3dcf81 // V1 = muladd [28 29]
+	WORD $0x4e3dcf80 // V0 = muladd [28 29]
 	FMOVQ 96(RSP), F28
 	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcf83 // V3 = muladd [28 29]
+	WORD $0x4e3dcf81 // V1 = muladd [28 29]
 	WORD $0x4e22cc44 // V4 = muladd [2 2]
-	WORD $0x4e30ce05 // V5 = muladd [16 16]
+	WORD $0x4e23cc65 // V5 = muladd [3 3]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
 	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
 	WORD $0x6ea1f884 // V4 = sqrt [4]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	VMOV V6.B16, V31.B16
-	VBIT V12.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VMOV V6.B16, V31.B16
-	VBIT V13.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	VMOV V6.B16, V31.B16
-	VBIT V14.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VBIT V15.B16, V11.B16, V6.B16
+	WORD $0x4e281d88 // V8 = and [12 8]
+	WORD $0x4e291da9 // V9 = and [13 9]
+	WORD $0x4e2a1dca // V10 = and [14 10]
+	WORD $0x4e2b1deb // V11 = and [15 11]
 	WORD $0x6ea1f908 // V8 = sqrt [8]
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
 	MOVD 136(R0), R7
 	CMP $0, R7
 	BLE l4
 l3:
 	ADD $28, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c42b // V11 = max [1 7]
-	WORD $0x4e27c46c // V12 = max [3 7]
-	WORD $0x4e27c48d // V13 = max [4 7]
-	WORD $0x4e27c4a7 // V7 = max [5 7]
-	WORD $0x6e2bdd08 // V8 = mul [8 11]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c407 // V7 = max [0 6]
+	WORD $0x4e26c42c // V12 = max [1 6]
+	WORD $0x4e26c48d // V13 = max [4 6]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x6e27dd08 // V8 = mul [8 7]
 	WORD $0x6e2cdd29 // V9 = mul [9 12]
 	WORD $0x6e2ddd4a // V10 = mul [10 13]
-	WORD $0x6e27dcc6 // V6 = mul [6 7]
+	WORD $0x6e26dd6b // V11 = mul [11 6]
 	SUBS $1, R7
 	BNE l3
 l4:
 	FMOVQ 80(RSP), F29
-	WORD $0x6e3ddd07 // V7 = mul [8 29]
+	WORD $0x6e3ddd06 // V6 = mul [8 29]
 	FMOVQ 96(RSP), F29
-	WORD $0x6e3ddd2b // V11 = mul [9 29]
+	WORD $0x6e3ddd27 // V7 = mul [9 29]
 	WORD $0x6e22dd4c // V12 = mul [10 2]
-	WORD $0x6e30dccd // V13 = mul [6 16]
-	FMOVQ F7, 0(R6)
-	FMOVQ F11, 16(R6)
+	WORD $0x6e23dd6d // V13 = mul [11 3]
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
 	FMOVQ F12, 32(R6)
 	FMOVQ F13, 48(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e32dd07 // V7 = mul [8 18]
-	WORD $0x6e33dd2b // V11 = mul [9 19]
+	WORD $0x6e32dd06 // V6 = mul [8 18]
+	WORD $0x6e33dd27 // V7 = mul [9 19]
 	WORD $0x6e34dd4c // V12 = mul [10 20]
-	WORD $0x6e20dccd // V13 = mul [6 0]
-	FMOVQ F7, 0(R6)
-	FMOVQ F11, 16(R6)
+	WORD $0x6e31dd6d // V13 = mul [11 17]
+	FMOVQ F6, 0(R6)
+	FMOVQ F7, 16(R6)
 	FMOVQ F12, 32(R6)
 	FMOVQ F13, 48(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e21dd1e // V30 = mul [8 1]
+	WORD $0x6e20dd1e // V30 = mul [8 0]
 	FMOVQ F30, 16(RSP)
-	WORD $0x6e23dd3e // V30 = mul [9 3]
+	WORD $0x6e21dd3e // V30 = mul [9 1]
 	FMOVQ F30, 32(RSP)
 	WORD $0x6e24dd5e // V30 = mul [10 4]
 	FMOVQ F30, 48(RSP)
-	WORD $0x6e25dcde // V30 = mul [6 5]
+	WORD $0x6e25dd7e // V30 = mul [11 5]
 	FMOVQ F30, 64(RSP)
 	FMOVQ 16(RSP), F29
 	FMOVQ F29, 0(R6)
@@ -375,26 +335,26 @@ l4:
 	FMOVQ 96(RSP), F28
 	WORD $0x4e261f88 // V8 = and [28 6]
 	WORD $0x4e261c49 // V9 = and [2 6]
-	WORD $0x4e261e06 // V6 = and [16 6]
-	WORD $0x4e27d427 // V7 = add [1 7]
-	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e261c66 // V6 = and [3 6]
+	WORD $0x4e27d407 // V7 = add [0 7]
+	WORD $0x4e28d428 // V8 = add [1 8]
 	WORD $0x4e29d489 // V9 = add [4 9]
 	WORD $0x4e26d4a6 // V6 = add [5 6]
 	ADD $24, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c4e7 // V7 = max [7 1]
-	WORD $0x4e21c508 // V8 = max [8 1]
-	WORD $0x4e21c529 // V9 = max [9 1]
-	WORD $0x4e21c4c1 // V1 = max [6 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c4e7 // V7 = max [7 0]
+	WORD $0x4e20c508 // V8 = max [8 0]
+	WORD $0x4e20c529 // V9 = max [9 0]
+	WORD $0x4e20c4c0 // V0 = max [6 0]
 	WORD $0x6e27fe47 // V7 = div [18 7]
 	WORD $0x6e28fe68 // V8 = div [19 8]
 	WORD $0x6e29fe89 // V9 = div [20 9]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	WORD $0x6e27dce3 // V3 = mul [7 7]
+	WORD $0x6e20fe20 // V0 = div [17 0]
+	WORD $0x6e27dce1 // V1 = mul [7 7]
 	WORD $0x6e28dd04 // V4 = mul [8 8]
 	WORD $0x6e29dd25 // V5 = mul [9 9]
-	WORD $0x6e21dc26 // V6 = mul [1 1]
-	WORD $0x6e23dc6a // V10 = mul [3 3]
+	WORD $0x6e20dc06 // V6 = mul [0 0]
+	WORD $0x6e21dc2a // V10 = mul [1 1]
 	WORD $0x6e24dc8b // V11 = mul [4 4]
 	WORD $0x6e25dcac // V12 = mul [5 5]
 	WORD $0x6e26dccd // V13 = mul [6 6]
@@ -403,14 +363,14 @@ l4:
 	ADD $36, R3, R4
 	VLD1R (R4), [V15.S4]
 	ADD $40, R3, R4
-	VLD1R (R4), [V17.S4]
-	VMOV V17.B16, V21.B16
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V21.B16
 	WORD $0x4e2acdd5 // V21 = muladd [14 10]
-	VMOV V17.B16, V22.B16
+	VMOV V16.B16, V22.B16
 	WORD $0x4e2bcdd6 // V22 = muladd [14 11]
-	VMOV V17.B16, V23.B16
+	VMOV V16.B16, V23.B16
 	WORD $0x4e2ccdd7 // V23 = muladd [14 12]
-	WORD $0x4e2dcdd1 // V17 = muladd [14 13]
+	WORD $0x4e2dcdd0 // V16 = muladd [14 13]
 	ADD $44, R3, R4
 	VLD1R (R4), [V14.S4]
 	VMOV V14.B16, V24.B16
@@ -428,16 +388,16 @@ l4:
 	WORD $0x4e2bced5 // V21 = muladd [22 11]
 	VMOV V15.B16, V22.B16
 	WORD $0x4e2ccef6 // V22 = muladd [23 12]
-	WORD $0x4e2dce2f // V15 = muladd [17 13]
+	WORD $0x4e2dce0f // V15 = muladd [16 13]
 	ADD $52, R3, R4
-	VLD1R (R4), [V17.S4]
-	VMOV V17.B16, V23.B16
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V23.B16
 	WORD $0x4e2acf17 // V23 = muladd [24 10]
-	VMOV V17.B16, V24.B16
+	VMOV V16.B16, V24.B16
 	WORD $0x4e2bcf38 // V24 = muladd [25 11]
-	VMOV V17.B16, V25.B16
+	VMOV V16.B16, V25.B16
 	WORD $0x4e2ccf59 // V25 = muladd [26 12]
-	WORD $0x4e2dcdd1 // V17 = muladd [14 13]
+	WORD $0x4e2dcdd0 // V16 = muladd [14 13]
 	ADD $56, R3, R4
 	VLD1R (R4), [V14.S4]
 	VMOV V14.B16, V26.B16
@@ -455,113 +415,105 @@ l4:
 	WORD $0x4e2bcf0a // V10 = muladd [24 11]
 	VMOV V15.B16, V11.B16
 	WORD $0x4e2ccf2b // V11 = muladd [25 12]
-	WORD $0x4e2dce2f // V15 = muladd [17 13]
-	WORD $0x4e23cf56 // V22 = muladd [26 3]
+	WORD $0x4e2dce0f // V15 = muladd [16 13]
+	WORD $0x4e21cf56 // V22 = muladd [26 1]
 	WORD $0x4e24cf6a // V10 = muladd [27 4]
 	WORD $0x4e25ceab // V11 = muladd [21 5]
 	WORD $0x4e26cdcf // V15 = muladd [14 6]
 	WORD $0x6e27dec7 // V7 = mul [22 7]
 	WORD $0x6e28dd48 // V8 = mul [10 8]
 	WORD $0x6e29dd69 // V9 = mul [11 9]
-	WORD $0x6e21dde1 // V1 = mul [15 1]
+	WORD $0x6e20dde0 // V0 = mul [15 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V1.S4]
 	FMOVQ 80(RSP), F28
-	WORD $0x6ebce464 // V4 = less [3 28]
+	WORD $0x6ebce424 // V4 = less [1 28]
 	FMOVQ 96(RSP), F28
-	WORD $0x6ebce465 // V5 = less [3 28]
-	WORD $0x6ea2e462 // V2 = less [3 2]
-	WORD $0x6eb0e463 // V3 = less [3 16]
+	WORD $0x6ebce425 // V5 = less [1 28]
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	WORD $0x6ea3e421 // V1 = less [1 3]
 	ADD $64, R3, R4
-	VLD1R (R4), [V6.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $68, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2a1e52 // V18 = and [18 10]
-	WORD $0x4e2a1e73 // V19 = and [19 10]
-	WORD $0x4e2a1e94 // V20 = and [20 10]
-	WORD $0x4e2a1c0a // V10 = and [0 10]
-	WORD $0x6e321cd2 // V18 = xor [6 18]
-	WORD $0x6e331cd3 // V19 = xor [6 19]
-	WORD $0x6e341cd4 // V20 = xor [6 20]
-	WORD $0x6e2a1cca // V10 = xor [6 10]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261e52 // V18 = and [18 6]
+	WORD $0x4e261e73 // V19 = and [19 6]
+	WORD $0x4e261e94 // V20 = and [20 6]
+	WORD $0x4e261e26 // V6 = and [17 6]
+	WORD $0x6e321c72 // V18 = xor [3 18]
+	WORD $0x6e331c73 // V19 = xor [3 19]
+	WORD $0x6e341c74 // V20 = xor [3 20]
+	WORD $0x6e261c66 // V6 = xor [3 6]
 	WORD $0x4ea7d652 // V18 = sub [18 7]
 	WORD $0x4ea8d673 // V19 = sub [19 8]
 	WORD $0x4ea9d694 // V20 = sub [20 9]
-	WORD $0x4ea1d54a // V10 = sub [10 1]
+	WORD $0x4ea0d4c6 // V6 = sub [6 0]
 	VBIT V4.B16, V18.B16, V7.B16
 	VBIT V5.B16, V19.B16, V8.B16
 	VBIT V2.B16, V20.B16, V9.B16
-	VBIT V3.B16, V10.B16, V1.B16
+	VBIT V1.B16, V6.B16, V0.B16
 	ADD $72, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dce7 // V7 = mul [7 0]
-	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dce7 // V7 = mul [7 1]
+	WORD $0x6e21dd08 // V8 = mul [8 1]
+	WORD $0x6e21dd29 // V9 = mul [9 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
 	ADD $76, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d4e7 // V7 = add [7 1]
-	WORD $0x4e21d508 // V8 = add [8 1]
-	WORD $0x4e21d529 // V9 = add [9 1]
-	WORD $0x4e21d401 // V1 = add [0 1]
-	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c4e7 // V7 = max [7 0]
-	WORD $0x4e20c508 // V8 = max [8 0]
-	WORD $0x4e20c529 // V9 = max [9 0]
-	WORD $0x4e20c420 // V0 = max [1 0]
-	ADD $72, R3, R4
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e20d508 // V8 = add [8 0]
+	WORD $0x4e20d529 // V9 = add [9 0]
+	WORD $0x4e20d420 // V0 = add [1 0]
+	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c4e7 // V7 = min [7 1]
-	WORD $0x4ea1c508 // V8 = min [8 1]
-	WORD $0x4ea1c529 // V9 = min [9 1]
-	WORD $0x4ea1c401 // V1 = min [0 1]
+	WORD $0x4e21c4e7 // V7 = max [7 1]
+	WORD $0x4e21c508 // V8 = max [8 1]
+	WORD $0x4e21c529 // V9 = max [9 1]
+	WORD $0x4e21c401 // V1 = max [0 1]
 	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea7e402 // V2 = less [0 7]
-	WORD $0x6ea8e403 // V3 = less [0 8]
-	WORD $0x6ea9e404 // V4 = less [0 9]
-	WORD $0x6ea1e400 // V0 = less [0 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V31.B16
-	VBIT V2.B16, V7.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	VMOV V5.B16, V31.B16
-	VBIT V3.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VMOV V5.B16, V31.B16
-	VBIT V4.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	VBIT V0.B16, V1.B16, V5.B16
-	WORD $0x4e2198e0 // V0 = floor [7]
-	WORD $0x4e219901 // V1 = floor [8]
-	WORD $0x4e219922 // V2 = floor [9]
-	WORD $0x4e2198a3 // V3 = floor [5]
-	WORD $0x4ea1b800 // V0 = toint [0]
+	WORD $0x4ea0c4e7 // V7 = min [7 0]
+	WORD $0x4ea0c508 // V8 = min [8 0]
+	WORD $0x4ea0c529 // V9 = min [9 0]
+	WORD $0x4ea0c420 // V0 = min [1 0]
+	ADD $72, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea7e422 // V2 = less [1 7]
+	WORD $0x6ea8e423 // V3 = less [1 8]
+	WORD $0x6ea9e424 // V4 = less [1 9]
+	WORD $0x6ea0e421 // V1 = less [1 0]
+	WORD $0x4e271c47 // V7 = and [2 7]
+	WORD $0x4e281c68 // V8 = and [3 8]
+	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e201c20 // V0 = and [1 0]
+	WORD $0x4e2198e1 // V1 = floor [7]
+	WORD $0x4e219902 // V2 = floor [8]
+	WORD $0x4e219923 // V3 = floor [9]
+	WORD $0x4e219804 // V4 = floor [0]
 	WORD $0x4ea1b821 // V1 = toint [1]
 	WORD $0x4ea1b842 // V2 = toint [2]
 	WORD $0x4ea1b863 // V3 = toint [3]
+	WORD $0x4ea1b884 // V4 = toint [4]
 	ADD $24, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V5.S4]
 	FMOVQ 16(RSP), F28
-	WORD $0x4e24c786 // V6 = max [28 4]
+	WORD $0x4e25c786 // V6 = max [28 5]
 	FMOVQ 32(RSP), F28
-	WORD $0x4e24c78a // V10 = max [28 4]
+	WORD $0x4e25c78a // V10 = max [28 5]
 	FMOVQ 48(RSP), F28
-	WORD $0x4e24c78b // V11 = max [28 4]
+	WORD $0x4e25c78b // V11 = max [28 5]
 	FMOVQ 64(RSP), F28
-	WORD $0x4e24c784 // V4 = max [28 4]
+	WORD $0x4e25c785 // V5 = max [28 5]
 	ADD $80, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2c1cc6 // V6 = and [6 12]
 	WORD $0x4e2c1d4a // V10 = and [10 12]
 	WORD $0x4e2c1d6b // V11 = and [11 12]
-	WORD $0x4e2c1c8c // V12 = and [4 12]
-	WORD $0x4ea01cc6 // V6 = or [6 0]
-	WORD $0x4ea11d4a // V10 = or [10 1]
-	WORD $0x4ea21d6b // V11 = or [11 2]
-	WORD $0x4ea31d8c // V12 = or [12 3]
+	WORD $0x4e2c1cac // V12 = and [5 12]
+	WORD $0x4ea11cc6 // V6 = or [6 1]
+	WORD $0x4ea21d4a // V10 = or [10 2]
+	WORD $0x4ea31d6b // V11 = or [11 3]
+	WORD $0x4ea41d8c // V12 = or [12 4]
 	FMOVQ F6, 0(R6)
 	FMOVQ F10, 16(R6)
 	FMOVQ F11, 32(R6)
@@ -572,32 +524,32 @@ l4:
 	ADD R4, R6
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	WORD $0x4e2198e0 // V0 = floor [7]
-	WORD $0x4e219901 // V1 = floor [8]
-	WORD $0x4e219922 // V2 = floor [9]
-	WORD $0x4e2198a3 // V3 = floor [5]
-	WORD $0x4ea0d4e0 // V0 = sub [7 0]
-	WORD $0x4ea1d501 // V1 = sub [8 1]
-	WORD $0x4ea2d522 // V2 = sub [9 2]
-	WORD $0x4ea3d4a3 // V3 = sub [5 3]
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F4, 48(R6)
+	WORD $0x4e2198e1 // V1 = floor [7]
+	WORD $0x4e219902 // V2 = floor [8]
+	WORD $0x4e219923 // V3 = floor [9]
+	WORD $0x4e219804 // V4 = floor [0]
+	WORD $0x4ea1d4e1 // V1 = sub [7 1]
+	WORD $0x4ea2d502 // V2 = sub [8 2]
+	WORD $0x4ea3d523 // V3 = sub [9 3]
+	WORD $0x4ea4d404 // V4 = sub [0 4]
 	FMOVQ 16(RSP), F28
-	WORD $0x6e20df80 // V0 = mul [28 0]
-	FMOVQ 32(RSP), F28
 	WORD $0x6e21df81 // V1 = mul [28 1]
-	FMOVQ 48(RSP), F28
+	FMOVQ 32(RSP), F28
 	WORD $0x6e22df82 // V2 = mul [28 2]
-	FMOVQ 64(RSP), F28
+	FMOVQ 48(RSP), F28
 	WORD $0x6e23df83 // V3 = mul [28 3]
+	FMOVQ 64(RSP), F28
+	WORD $0x6e24df84 // V4 = mul [28 4]
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F4, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -637,10 +589,8 @@ l5:
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e24e463 // V3 = lessequal [3 4]
 	FMOVQ 0(R7), F4
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V3.B16, V4.B16, V5.B16
-	FMOVQ F5, 0(R7)
+	WORD $0x4e241c64 // V4 = and [3 4]
+	FMOVQ F4, 0(R7)
 	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	ADD $24, R3, R4
@@ -648,97 +598,91 @@ l5:
 	WORD $0x4e25c445 // V5 = max [2 5]
 	WORD $0x6e25fc85 // V5 = div [4 5]
 	WORD $0x6e25dc00 // V0 = mul [0 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V3.B16, V0.B16, V4.B16
+	WORD $0x4e201c60 // V0 = and [3 0]
 	WORD $0x6e25dc25 // V5 = mul [1 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VBIT V3.B16, V5.B16, V0.B16
-	WORD $0x6e20dc01 // V1 = mul [0 0]
-	WORD $0x4e24cc81 // V1 = muladd [4 4]
+	WORD $0x4e251c65 // V5 = and [3 5]
+	WORD $0x6e25dca1 // V1 = mul [5 5]
+	WORD $0x4e20cc01 // V1 = muladd [0 0]
 	WORD $0x6ea1f821 // V1 = sqrt [1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V3.B16, V2.B16, V5.B16
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
 	MOVD 136(R0), R7
 	CMP $0, R7
 	BLE l8
 l7:
 	ADD $28, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	WORD $0x6e22dca5 // V5 = mul [5 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c423 // V3 = max [1 3]
+	WORD $0x6e23dc42 // V2 = mul [2 3]
 	SUBS $1, R7
 	BNE l7
 l8:
-	WORD $0x6e24dca2 // V2 = mul [5 4]
-	FMOVQ F2, 0(R6)
+	WORD $0x6e20dc43 // V3 = mul [2 0]
+	FMOVQ F3, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e20dca2 // V2 = mul [5 0]
-	FMOVQ F2, 0(R6)
+	WORD $0x6e25dc43 // V3 = mul [2 5]
+	FMOVQ F3, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e21dca5 // V5 = mul [5 1]
-	FMOVQ F5, 0(R6)
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	FMOVQ F2, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 88(R0), R7
 	ADD R2<<2, R7
-	FMOVQ F5, 0(R7)
+	FMOVQ F2, 0(R7)
 	ADD $16, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c82 // V2 = and [4 2]
-	WORD $0x4e22d422 // V2 = add [1 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c03 // V3 = and [0 3]
+	WORD $0x4e23d423 // V3 = add [1 3]
 	ADD $24, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	WORD $0x6e21dc22 // V2 = mul [1 1]
-	WORD $0x6e22dc43 // V3 = mul [2 2]
+	WORD $0x4e21c461 // V1 = max [3 1]
+	WORD $0x6e21fca1 // V1 = div [5 1]
+	WORD $0x6e21dc23 // V3 = mul [1 1]
+	WORD $0x6e23dc64 // V4 = mul [3 3]
 	ADD $32, R3, R4
 	VLD1R (R4), [V6.S4]
 	ADD $36, R3, R4
 	VLD1R (R4), [V7.S4]
 	ADD $40, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e23ccc8 // V8 = muladd [6 3]
+	WORD $0x4e24ccc8 // V8 = muladd [6 4]
 	ADD $44, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cce6 // V6 = muladd [7 3]
+	WORD $0x4e24cce6 // V6 = muladd [7 4]
 	ADD $48, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e23cd07 // V7 = muladd [8 3]
+	WORD $0x4e24cd07 // V7 = muladd [8 4]
 	ADD $52, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e23ccc8 // V8 = muladd [6 3]
+	WORD $0x4e24ccc8 // V8 = muladd [6 4]
 	ADD $56, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cce6 // V6 = muladd [7 3]
+	WORD $0x4e24cce6 // V6 = muladd [7 4]
 	ADD $60, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e23cd07 // V7 = muladd [8 3]
-	WORD $0x4e22ccc7 // V7 = muladd [6 2]
+	WORD $0x4e24cd07 // V7 = muladd [8 4]
+	WORD $0x4e23ccc7 // V7 = muladd [6 3]
 	WORD $0x6e21dce1 // V1 = mul [7 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea4e442 // V2 = less [2 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea0e460 // V0 = less [3 0]
 	ADD $64, R3, R4
 	VLD1R (R4), [V3.S4]
 	ADD $68, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c04 // V4 = and [0 4]
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	WORD $0x6e241c64 // V4 = xor [3 4]
 	WORD $0x4ea1d484 // V4 = sub [4 1]
-	VBIT V2.B16, V4.B16, V1.B16
+	VBIT V0.B16, V4.B16, V1.B16
 	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc20 // V0 = mul [1 0]
@@ -754,19 +698,17 @@ l8:
 	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea1e400 // V0 = less [0 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
-	WORD $0x4e219840 // V0 = floor [2]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x4e219820 // V0 = floor [1]
 	WORD $0x4ea1b800 // V0 = toint [0]
 	ADD $24, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c4a1 // V1 = max [5 1]
-	ADD $80, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c23 // V3 = and [1 3]
-	WORD $0x4ea01c63 // V3 = or [3 0]
-	FMOVQ F3, 0(R6)
+	WORD $0x4e23c443 // V3 = max [2 3]
+	ADD $80, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c64 // V4 = and [3 4]
+	WORD $0x4ea01c84 // V4 = or [4 0]
+	FMOVQ F4, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -774,9 +716,9 @@ l8:
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
-	WORD $0x4e219840 // V0 = floor [2]
-	WORD $0x4ea0d440 // V0 = sub [2 0]
-	WORD $0x6e20dca0 // V0 = mul [5 0]
+	WORD $0x4e219820 // V0 = floor [1]
+	WORD $0x4ea0d420 // V0 = sub [1 0]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -4153,6 +4095,1692 @@ l3:
 l4:
 	RET
 
+// 2 copies are interleaved.
+TEXT ·findOutlinesNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $8, R2, R4
+	CMP R1, R4
+	BGT l2
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	ADD $20, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5c463 // V3 = min [3 5]
+	WORD $0x4ea5c485 // V5 = min [4 5]
+	WORD $0x4e21c463 // V3 = max [3 1]
+	WORD $0x4e21c4a1 // V1 = max [5 1]
+	MOVD 24(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 16(R7), F4
+	FMOVQ 32(R7), F5
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c484 // V4 = min [4 6]
+	WORD $0x4ea6c4a6 // V6 = min [5 6]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4e21c4c1 // V1 = max [6 1]
+	MOVD 72(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 16(R8), F4
+	FMOVQ 32(R8), F5
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c484 // V4 = min [4 6]
+	WORD $0x4ea6c4a6 // V6 = min [5 6]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4e21c4c1 // V1 = max [6 1]
+	FMOVQ 4(R6), F4
+	FMOVQ 20(R6), F5
+	ADD $0, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c484 // V4 = max [4 6]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x4ea2c484 // V4 = min [4 2]
+	WORD $0x4ea2c4c2 // V2 = min [6 2]
+	FMOVQ 4(R8), F5
+	FMOVQ 20(R8), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c4a5 // V5 = max [5 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea4c4a4 // V4 = min [5 4]
+	WORD $0x4ea2c4e2 // V2 = min [7 2]
+	FMOVQ 4(R7), F5
+	FMOVQ 20(R7), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c4a5 // V5 = max [5 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea4c4a4 // V4 = min [5 4]
+	WORD $0x4ea2c4e2 // V2 = min [7 2]
+	FMOVQ 0(R6), F5
+	FMOVQ 16(R6), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c4a5 // V5 = max [5 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea4c4a4 // V4 = min [5 4]
+	WORD $0x4ea2c4e2 // V2 = min [7 2]
+	FMOVQ 0(R8), F5
+	FMOVQ 16(R8), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c4a5 // V5 = max [5 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea4c4a4 // V4 = min [5 4]
+	WORD $0x4ea2c4e2 // V2 = min [7 2]
+	FMOVQ 0(R7), F5
+	FMOVQ 16(R7), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c4a5 // V5 = max [5 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea4c4a4 // V4 = min [5 4]
+	WORD $0x4ea2c4e2 // V2 = min [7 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc63 // V3 = mul [3 5]
+	WORD $0x6e25dc25 // V5 = mul [1 5]
+	WORD $0x6ea3e481 // V1 = less [4 3]
+	WORD $0x6ea5e443 // V3 = less [2 5]
+	WORD $0x4e241c24 // V4 = and [1 4]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x4e24c404 // V4 = max [0 4]
+	WORD $0x4e22c402 // V2 = max [0 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	MOVD 96(R0), R9
+	ADD R2<<2, R9
+	FMOVQ 16(R9), F3
+	FMOVQ 32(R9), F5
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c463 // V3 = min [3 6]
+	WORD $0x4ea6c4a6 // V6 = min [5 6]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c4c0 // V0 = max [6 0]
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c4a5 // V5 = min [5 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 12(R9), F5
+	FMOVQ 28(R9), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c4a5 // V5 = min [5 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 4(R7), F5
+	FMOVQ 20(R7), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c4a5 // V5 = max [5 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea1c4a5 // V5 = min [5 1]
+	WORD $0x4ea1c4e1 // V1 = min [7 1]
+	FMOVQ 4(R6), F6
+	FMOVQ 20(R6), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 8(R7), F6
+	FMOVQ 24(R7), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	MOVD 0(R0), R10
+	ADD R2<<2, R10
+	FMOVQ 0(R10), F6
+	FMOVQ 16(R10), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 0(R7), F6
+	FMOVQ 16(R7), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 4(R10), F6
+	FMOVQ 20(R10), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6ea3e4a0 // V0 = less [5 3]
+	WORD $0x6ea6e423 // V3 = less [1 6]
+	WORD $0x4e251c05 // V5 = and [0 5]
+	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x4e25c485 // V5 = max [4 5]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 8(R9), F3
+	FMOVQ 24(R9), F4
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c463 // V3 = min [3 6]
+	WORD $0x4ea6c486 // V6 = min [4 6]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c4c0 // V0 = max [6 0]
+	FMOVQ 12(R9), F4
+	FMOVQ 28(R9), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c484 // V4 = min [4 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 4(R9), F4
+	FMOVQ 20(R9), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c484 // V4 = min [4 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 8(R7), F4
+	FMOVQ 24(R7), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c484 // V4 = max [4 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea2c484 // V4 = min [4 2]
+	WORD $0x4ea2c4e2 // V2 = min [7 2]
+	FMOVQ 4(R7), F6
+	FMOVQ 20(R7), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 12(R7), F6
+	FMOVQ 28(R7), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 8(R10), F6
+	FMOVQ 24(R10), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 4(R10), F6
+	FMOVQ 20(R10), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 12(R10), F6
+	FMOVQ 28(R10), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6ea3e480 // V0 = less [4 3]
+	WORD $0x6ea6e443 // V3 = less [2 6]
+	WORD $0x4e241c04 // V4 = and [0 4]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R9), F3
+	FMOVQ 16(R9), F5
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c463 // V3 = min [3 6]
+	WORD $0x4ea6c4a6 // V6 = min [5 6]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c4c0 // V0 = max [6 0]
+	FMOVQ 4(R9), F5
+	FMOVQ 20(R9), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c4a5 // V5 = min [5 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 0(R8), F5
+	FMOVQ 16(R8), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c4a5 // V5 = min [5 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 12(R7), F5
+	FMOVQ 28(R7), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c4a5 // V5 = max [5 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea1c4a5 // V5 = min [5 1]
+	WORD $0x4ea1c4e1 // V1 = min [7 1]
+	FMOVQ 8(R7), F6
+	FMOVQ 24(R7), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 12(R6), F6
+	FMOVQ 28(R6), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 16(R10), F6
+	FMOVQ 32(R10), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 12(R10), F6
+	FMOVQ 28(R10), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 16(R7), F6
+	FMOVQ 32(R7), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6ea3e4a0 // V0 = less [5 3]
+	WORD $0x6ea6e423 // V3 = less [1 6]
+	WORD $0x4e251c05 // V5 = and [0 5]
+	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x4e25c485 // V5 = max [4 5]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F4
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c463 // V3 = min [3 6]
+	WORD $0x4ea6c486 // V6 = min [4 6]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c4c0 // V0 = max [6 0]
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c484 // V4 = min [4 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 0(R7), F4
+	FMOVQ 16(R7), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c484 // V4 = min [4 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 12(R6), F4
+	FMOVQ 28(R6), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c484 // V4 = max [4 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea2c484 // V4 = min [4 2]
+	WORD $0x4ea2c4e2 // V2 = min [7 2]
+	FMOVQ 12(R7), F6
+	FMOVQ 28(R7), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 12(R8), F6
+	FMOVQ 28(R8), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 16(R6), F6
+	FMOVQ 32(R6), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 16(R7), F6
+	FMOVQ 32(R7), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 16(R8), F6
+	FMOVQ 32(R8), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6ea3e480 // V0 = less [4 3]
+	WORD $0x6ea6e443 // V3 = less [2 6]
+	WORD $0x4e241c04 // V4 = and [0 4]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R10), F3
+	FMOVQ 16(R10), F5
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c463 // V3 = min [3 6]
+	WORD $0x4ea6c4a6 // V6 = min [5 6]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c4c0 // V0 = max [6 0]
+	FMOVQ 0(R7), F5
+	FMOVQ 16(R7), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c4a5 // V5 = min [5 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 4(R10), F5
+	FMOVQ 20(R10), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c4a5 // V5 = min [5 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 12(R8), F5
+	FMOVQ 28(R8), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c4a5 // V5 = max [5 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea1c4a5 // V5 = min [5 1]
+	WORD $0x4ea1c4e1 // V1 = min [7 1]
+	FMOVQ 12(R6), F6
+	FMOVQ 28(R6), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 8(R8), F6
+	FMOVQ 24(R8), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 16(R9), F6
+	FMOVQ 32(R9), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 16(R8), F6
+	FMOVQ 32(R8), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 12(R9), F6
+	FMOVQ 28(R9), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6ea3e4a0 // V0 = less [5 3]
+	WORD $0x6ea6e423 // V3 = less [1 6]
+	WORD $0x4e251c05 // V5 = and [0 5]
+	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x4e25c485 // V5 = max [4 5]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 8(R10), F3
+	FMOVQ 24(R10), F4
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c463 // V3 = min [3 6]
+	WORD $0x4ea6c486 // V6 = min [4 6]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c4c0 // V0 = max [6 0]
+	FMOVQ 4(R10), F4
+	FMOVQ 20(R10), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c484 // V4 = min [4 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 12(R10), F4
+	FMOVQ 28(R10), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c484 // V4 = min [4 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 8(R8), F4
+	FMOVQ 24(R8), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c484 // V4 = max [4 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea2c484 // V4 = min [4 2]
+	WORD $0x4ea2c4e2 // V2 = min [7 2]
+	FMOVQ 12(R8), F6
+	FMOVQ 28(R8), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 4(R8), F6
+	FMOVQ 20(R8), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 8(R9), F6
+	FMOVQ 24(R9), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 12(R9), F6
+	FMOVQ 28(R9), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	FMOVQ 4(R9), F6
+	FMOVQ 20(R9), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	WORD $0x4ea2c502 // V2 = min [8 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6ea3e480 // V0 = less [4 3]
+	WORD $0x6ea6e443 // V3 = less [2 6]
+	WORD $0x4e241c04 // V4 = and [0 4]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 16(R10), F3
+	FMOVQ 32(R10), F5
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c463 // V3 = min [3 6]
+	WORD $0x4ea6c4a6 // V6 = min [5 6]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c4c0 // V0 = max [6 0]
+	FMOVQ 12(R10), F5
+	FMOVQ 28(R10), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c4a5 // V5 = min [5 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 16(R7), F5
+	FMOVQ 32(R7), F6
+	ADD $20, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c4a5 // V5 = min [5 7]
+	WORD $0x4ea7c4c7 // V7 = min [6 7]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	FMOVQ 4(R8), F5
+	FMOVQ 20(R8), F6
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c4a5 // V5 = max [5 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4ea1c4a5 // V5 = min [5 1]
+	WORD $0x4ea1c4e1 // V1 = min [7 1]
+	FMOVQ 8(R8), F6
+	FMOVQ 24(R8), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 4(R6), F6
+	FMOVQ 20(R6), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 0(R9), F6
+	FMOVQ 16(R9), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 4(R9), F6
+	FMOVQ 20(R9), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	FMOVQ 0(R8), F6
+	FMOVQ 16(R8), F7
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea1c501 // V1 = min [8 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6ea3e4a0 // V0 = less [5 3]
+	WORD $0x6ea6e423 // V3 = less [1 6]
+	WORD $0x4e251c05 // V5 = and [0 5]
+	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x4e25c485 // V5 = max [4 5]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	FMOVQ 8(R6), F0
+	FMOVQ 24(R6), F2
+	ADD $88, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23fc00 // V0 = div [0 3]
+	WORD $0x6e23fc43 // V3 = div [2 3]
+	WORD $0x6ea0e4a0 // V0 = less [5 0]
+	WORD $0x6ea3e422 // V2 = less [1 3]
+	WORD $0x4e251c05 // V5 = and [0 5]
+	WORD $0x4e211c41 // V1 = and [2 1]
+	MOVD 360(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F5, 0(R6)
+	FMOVQ F1, 16(R6)
+	ADD $8, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 16(R6), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e21c481 // V1 = max [4 1]
+	MOVD 24(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 16(R7), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e21c481 // V1 = max [4 1]
+	MOVD 72(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 16(R8), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e21c481 // V1 = max [4 1]
+	FMOVQ 4(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 4(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 4(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 0(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 0(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 0(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc23 // V3 = mul [1 3]
+	WORD $0x6ea3e441 // V1 = less [2 3]
+	WORD $0x4e221c22 // V2 = and [1 2]
+	WORD $0x4e22c402 // V2 = max [0 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	MOVD 96(R0), R9
+	ADD R2<<2, R9
+	FMOVQ 16(R9), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 16(R8), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 12(R9), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 4(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 4(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 8(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	MOVD 0(R0), R10
+	ADD R2<<2, R10
+	FMOVQ 0(R10), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 0(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 4(R10), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea3e420 // V0 = less [1 3]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 8(R9), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 12(R9), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 4(R9), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 8(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 4(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 12(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 8(R10), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 4(R10), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 12(R10), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea3e440 // V0 = less [2 3]
+	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R9), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 4(R9), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 0(R8), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 12(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 8(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 12(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 16(R10), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 12(R10), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 16(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea3e420 // V0 = less [1 3]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 0(R8), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 0(R7), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 12(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 12(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 12(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 16(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 16(R7), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 16(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea3e440 // V0 = less [2 3]
+	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R10), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 0(R7), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 4(R10), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 12(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 12(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 8(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 16(R9), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 16(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 12(R9), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea3e420 // V0 = less [1 3]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 8(R10), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 4(R10), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 12(R10), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 8(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 12(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 4(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 8(R9), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 12(R9), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	FMOVQ 4(R9), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea3e440 // V0 = less [2 3]
+	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 16(R10), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 12(R10), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 16(R7), F3
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c464 // V4 = min [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	FMOVQ 4(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 8(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 4(R6), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 0(R9), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 4(R9), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	FMOVQ 0(R8), F3
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea3e420 // V0 = less [1 3]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	FMOVQ 8(R6), F0
+	ADD $88, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22fc02 // V2 = div [0 2]
+	WORD $0x6ea2e420 // V0 = less [1 2]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	MOVD 360(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·averageAroundNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 8(R6), F0
+	FMOVQ 24(R6), F1
+	FMOVQ 40(R6), F2
+	FMOVQ 56(R6), F3
+	MOVD 168(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 8(R7), F4
+	FMOVQ 24(R7), F5
+	FMOVQ 40(R7), F6
+	FMOVQ 56(R7), F7
+	MOVD 288(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 8(R8), F8
+	FMOVQ 24(R8), F9
+	FMOVQ 40(R8), F10
+	FMOVQ 56(R8), F11
+	ADD $0, R3, R4
+	VLD1R (R4), [V12.S4]
+	FMOVQ 12(R6), F13
+	FMOVQ 28(R6), F14
+	FMOVQ 44(R6), F15
+	FMOVQ 60(R6), F16
+	WORD $0x4e2dd40d // V13 = add [0 13]
+	WORD $0x4e2ed42e // V14 = add [1 14]
+	WORD $0x4e2fd44f // V15 = add [2 15]
+	WORD $0x4e30d470 // V16 = add [3 16]
+	FMOVQ 12(R7), F0
+	FMOVQ 28(R7), F1
+	FMOVQ 44(R7), F2
+	FMOVQ 60(R7), F3
+	WORD $0x4e20d480 // V0 = add [4 0]
+	WORD $0x4e21d4a1 // V1 = add [5 1]
+	WORD $0x4e22d4c2 // V2 = add [6 2]
+	WORD $0x4e23d4e3 // V3 = add [7 3]
+	FMOVQ 12(R8), F4
+	FMOVQ 28(R8), F5
+	FMOVQ 44(R8), F6
+	FMOVQ 60(R8), F7
+	WORD $0x4ea8d484 // V4 = sub [4 8]
+	WORD $0x4ea9d4a5 // V5 = sub [5 9]
+	WORD $0x4eaad4c6 // V6 = sub [6 10]
+	WORD $0x4eabd4e7 // V7 = sub [7 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e311c84 // V4 = and [4 17]
+	WORD $0x4e311ca5 // V5 = and [5 17]
+	WORD $0x4e311cc6 // V6 = and [6 17]
+	WORD $0x4e311cf1 // V17 = and [7 17]
+	WORD $0x4e24d584 // V4 = add [12 4]
+	WORD $0x4e25d585 // V5 = add [12 5]
+	WORD $0x4e26d586 // V6 = add [12 6]
+	WORD $0x4e31d591 // V17 = add [12 17]
+	MOVD 72(R0), R9
+	ADD R2<<2, R9
+	FMOVQ 12(R9), F7
+	FMOVQ 28(R9), F12
+	FMOVQ 44(R9), F18
+	FMOVQ 60(R9), F19
+	WORD $0x4e27d5a7 // V7 = add [13 7]
+	WORD $0x4e2cd5cc // V12 = add [14 12]
+	WORD $0x4e32d5f2 // V18 = add [15 18]
+	WORD $0x4e33d613 // V19 = add [16 19]
+	MOVD 192(R0), R10
+	ADD R2<<2, R10
+	FMOVQ 12(R10), F13
+	FMOVQ 28(R10), F14
+	FMOVQ 44(R10), F15
+	FMOVQ 60(R10), F16
+	WORD $0x4e2dd40d // V13 = add [0 13]
+	WORD $0x4e2ed42e // V14 = add [1 14]
+	WORD $0x4e2fd44f // V15 = add [2 15]
+	WORD $0x4e30d470 // V16 = add [3 16]
+	MOVD 312(R0), R11
+	ADD R2<<2, R11
+	FMOVQ 12(R11), F0
+	FMOVQ 28(R11), F1
+	FMOVQ 44(R11), F2
+	FMOVQ 60(R11), F3
+	WORD $0x4ea8d400 // V0 = sub [0 8]
+	WORD $0x4ea9d421 // V1 = sub [1 9]
+	WORD $0x4eaad442 // V2 = sub [2 10]
+	WORD $0x4eabd463 // V3 = sub [3 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e341c00 // V0 = and [0 20]
+	WORD $0x4e341c21 // V1 = and [1 20]
+	WORD $0x4e341c42 // V2 = and [2 20]
+	WORD $0x4e341c74 // V20 = and [3 20]
+	WORD $0x4e20d480 // V0 = add [4 0]
+	WORD $0x4e21d4a1 // V1 = add [5 1]
+	WORD $0x4e22d4c2 // V2 = add [6 2]
+	WORD $0x4e34d634 // V20 = add [17 20]
+	FMOVQ 8(R9), F3
+	FMOVQ 24(R9), F4
+	FMOVQ 40(R9), F5
+	FMOVQ 56(R9), F6
+	WORD $0x4e23d4e3 // V3 = add [7 3]
+	WORD $0x4e24d584 // V4 = add [12 4]
+	WORD $0x4e25d645 // V5 = add [18 5]
+	WORD $0x4e26d666 // V6 = add [19 6]
+	FMOVQ 8(R10), F7
+	FMOVQ 24(R10), F12
+	FMOVQ 40(R10), F17
+	FMOVQ 56(R10), F18
+	WORD $0x4e27d5a7 // V7 = add [13 7]
+	WORD $0x4e2cd5cc // V12 = add [14 12]
+	WORD $0x4e31d5f1 // V17 = add [15 17]
+	WORD $0x4e32d612 // V18 = add [16 18]
+	FMOVQ 8(R11), F13
+	FMOVQ 24(R11), F14
+	FMOVQ 40(R11), F15
+	FMOVQ 56(R11), F16
+	WORD $0x4ea8d5ad // V13 = sub [13 8]
+	WORD $0x4ea9d5ce // V14 = sub [14 9]
+	WORD $0x4eaad5ef // V15 = sub [15 10]
+	WORD $0x4eabd610 // V16 = sub [16 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e331dad // V13 = and [13 19]
+	WORD $0x4e331dce // V14 = and [14 19]
+	WORD $0x4e331def // V15 = and [15 19]
+	WORD $0x4e331e13 // V19 = and [16 19]
+	WORD $0x4e2dd40d // V13 = add [0 13]
+	WORD $0x4e2ed42e // V14 = add [1 14]
+	WORD $0x4e2fd44f // V15 = add [2 15]
+	WORD $0x4e33d693 // V19 = add [20 19]
+	FMOVQ 4(R9), F0
+	FMOVQ 20(R9), F1
+	FMOVQ 36(R9), F2
+	FMOVQ 52(R9), F16
+	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4e21d481 // V1 = add [4 1]
+	WORD $0x4e22d4a2 // V2 = add [5 2]
+	WORD $0x4e30d4d0 // V16 = add [6 16]
+	FMOVQ 4(R10), F3
+	FMOVQ 20(R10), F4
+	FMOVQ 36(R10), F5
+	FMOVQ 52(R10), F6
+	WORD $0x4e23d4e3 // V3 = add [7 3]
+	WORD $0x4e24d584 // V4 = add [12 4]
+	WORD $0x4e25d625 // V5 = add [17 5]
+	WORD $0x4e26d646 // V6 = add [18 6]
+	FMOVQ 4(R11), F7
+	FMOVQ 20(R11), F12
+	FMOVQ 36(R11), F17
+	FMOVQ 52(R11), F18
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	WORD $0x4ea9d58c // V12 = sub [12 9]
+	WORD $0x4eaad631 // V17 = sub [17 10]
+	WORD $0x4eabd652 // V18 = sub [18 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e341ce7 // V7 = and [7 20]
+	WORD $0x4e341d8c // V12 = and [12 20]
+	WORD $0x4e341e31 // V17 = and [17 20]
+	WORD $0x4e341e54 // V20 = and [18 20]
+	WORD $0x4e27d5a7 // V7 = add [13 7]
+	WORD $0x4e2cd5cc // V12 = add [14 12]
+	WORD $0x4e31d5f1 // V17 = add [15 17]
+	WORD $0x4e34d674 // V20 = add [19 20]
+	FMOVQ 4(R6), F13
+	FMOVQ 20(R6), F14
+	FMOVQ 36(R6), F15
+	FMOVQ 52(R6), F18
+	WORD $0x4e2dd40d // V13 = add [0 13]
+	WORD $0x4e2ed42e // V14 = add [1 14]
+	WORD $0x4e2fd44f // V15 = add [2 15]
+	WORD $0x4e32d612 // V18 = add [16 18]
+	FMOVQ 4(R7), F0
+	FMOVQ 20(R7), F1
+	FMOVQ 36(R7), F2
+	FMOVQ 52(R7), F16
+	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4e21d481 // V1 = add [4 1]
+	WORD $0x4e22d4a2 // V2 = add [5 2]
+	WORD $0x4e30d4d0 // V16 = add [6 16]
+	FMOVQ 4(R8), F3
+	FMOVQ 20(R8), F4
+	FMOVQ 36(R8), F5
+	FMOVQ 52(R8), F6
+	WORD $0x4ea8d463 // V3 = sub [3 8]
+	WORD $0x4ea9d484 // V4 = sub [4 9]
+	WORD $0x4eaad4a5 // V5 = sub [5 10]
+	WORD $0x4eabd4c6 // V6 = sub [6 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e331c63 // V3 = and [3 19]
+	WORD $0x4e331c84 // V4 = and [4 19]
+	WORD $0x4e331ca5 // V5 = and [5 19]
+	WORD $0x4e331cd3 // V19 = and [6 19]
+	WORD $0x4e23d4e3 // V3 = add [7 3]
+	WORD $0x4e24d584 // V4 = add [12 4]
+	WORD $0x4e25d625 // V5 = add [17 5]
+	WORD $0x4e33d693 // V19 = add [20 19]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 4(R6), F6
+	FMOVQ 20(R6), F7
+	FMOVQ 36(R6), F12
+	FMOVQ 52(R6), F17
+	WORD $0x4e26d5a6 // V6 = add [13 6]
+	WORD $0x4e27d5c7 // V7 = add [14 7]
+	WORD $0x4e2cd5ec // V12 = add [15 12]
+	WORD $0x4e31d651 // V17 = add [18 17]
+	MOVD 144(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 4(R7), F13
+	FMOVQ 20(R7), F14
+	FMOVQ 36(R7), F15
+	FMOVQ 52(R7), F18
+	WORD $0x4e2dd40d // V13 = add [0 13]
+	WORD $0x4e2ed42e // V14 = add [1 14]
+	WORD $0x4e2fd44f // V15 = add [2 15]
+	WORD $0x4e32d612 // V18 = add [16 18]
+	MOVD 264(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 4(R8), F0
+	FMOVQ 20(R8), F1
+	FMOVQ 36(R8), F2
+	FMOVQ 52(R8), F16
+	WORD $0x4ea8d400 // V0 = sub [0 8]
+	WORD $0x4ea9d421 // V1 = sub [1 9]
+	WORD $0x4eaad442 // V2 = sub [2 10]
+	WORD $0x4eabd610 // V16 = sub [16 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e341c00 // V0 = and [0 20]
+	WORD $0x4e341c21 // V1 = and [1 20]
+	WORD $0x4e341c42 // V2 = and [2 20]
+	WORD $0x4e341e14 // V20 = and [16 20]
+	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4e21d481 // V1 = add [4 1]
+	WORD $0x4e22d4a2 // V2 = add [5 2]
+	WORD $0x4e34d674 // V20 = add [19 20]
+	FMOVQ 8(R6), F3
+	FMOVQ 24(R6), F4
+	FMOVQ 40(R6), F5
+	FMOVQ 56(R6), F16
+	WORD $0x4e23d4c3 // V3 = add [6 3]
+	WORD $0x4e24d4e4 // V4 = add [7 4]
+	WORD $0x4e25d585 // V5 = add [12 5]
+	WORD $0x4e30d630 // V16 = add [17 16]
+	FMOVQ 8(R7), F6
+	FMOVQ 24(R7), F7
+	FMOVQ 40(R7), F12
+	FMOVQ 56(R7), F17
+	WORD $0x4e26d5a6 // V6 = add [13 6]
+	WORD $0x4e27d5c7 // V7 = add [14 7]
+	WORD $0x4e2cd5ec // V12 = add [15 12]
+	WORD $0x4e31d651 // V17 = add [18 17]
+	FMOVQ 8(R8), F13
+	FMOVQ 24(R8), F14
+	FMOVQ 40(R8), F15
+	FMOVQ 56(R8), F18
+	WORD $0x4ea8d5ad // V13 = sub [13 8]
+	WORD $0x4ea9d5ce // V14 = sub [14 9]
+	WORD $0x4eaad5ef // V15 = sub [15 10]
+	WORD $0x4eabd652 // V18 = sub [18 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e331dad // V13 = and [13 19]
+	WORD $0x4e331dce // V14 = and [14 19]
+	WORD $0x4e331def // V15 = and [15 19]
+	WORD $0x4e331e53 // V19 = and [18 19]
+	WORD $0x4e2dd40d // V13 = add [0 13]
+	WORD $0x4e2ed42e // V14 = add [1 14]
+	WORD $0x4e2fd44f // V15 = add [2 15]
+	WORD $0x4e33d693 // V19 = add [20 19]
+	FMOVQ 12(R6), F0
+	FMOVQ 28(R6), F1
+	FMOVQ 44(R6), F2
+	FMOVQ 60(R6), F18
+	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4e21d481 // V1 = add [4 1]
+	WORD $0x4e22d4a2 // V2 = add [5 2]
+	WORD $0x4e32d612 // V18 = add [16 18]
+	FMOVQ 12(R7), F3
+	FMOVQ 28(R7), F4
+	FMOVQ 44(R7), F5
+	FMOVQ 60(R7), F16
+	WORD $0x4e23d4c3 // V3 = add [6 3]
+	WORD $0x4e24d4e4 // V4 = add [7 4]
+	WORD $0x4e25d585 // V5 = add [12 5]
+	WORD $0x4e30d630 // V16 = add [17 16]
+	FMOVQ 12(R8), F6
+	FMOVQ 28(R8), F7
+	FMOVQ 44(R8), F12
+	FMOVQ 60(R8), F17
+	WORD $0x4ea8d4c8 // V8 = sub [6 8]
+	WORD $0x4ea9d4e9 // V9 = sub [7 9]
+	WORD $0x4eaad58a // V10 = sub [12 10]
+	WORD $0x4eabd62b // V11 = sub [17 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d08 // V8 = and [8 6]
+	WORD $0x4e261d29 // V9 = and [9 6]
+	WORD $0x4e261d4a // V10 = and [10 6]
+	WORD $0x4e261d66 // V6 = and [11 6]
+	WORD $0x4e28d5a8 // V8 = add [13 8]
+	WORD $0x4e29d5c9 // V9 = add [14 9]
+	WORD $0x4e2ad5ea // V10 = add [15 10]
+	WORD $0x4e26d666 // V6 = add [19 6]
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27e508 // V8 = equal [8 7]
+	WORD $0x4e27e529 // V9 = equal [9 7]
+	WORD $0x4e27e54a // V10 = equal [10 7]
+	WORD $0x4e27e4c6 // V6 = equal [6 7]
+	ADD $92, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dc00 // V0 = mul [0 7]
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	WORD $0x6e27dc42 // V2 = mul [2 7]
+	WORD $0x6e27de47 // V7 = mul [18 7]
+	ADD $96, R3, R4
+	VLD1R (R4), [V11.S4]
+	VMOV V11.B16, V31.B16
+	VBIT V8.B16, V0.B16, V31.B16
+	VMOV V31.B16, V0.B16
+	VMOV V11.B16, V31.B16
+	VBIT V9.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	VMOV V11.B16, V31.B16
+	VBIT V10.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VBIT V6.B16, V7.B16, V11.B16
+	MOVD 384(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F11, 48(R6)
+	ADD $92, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dca5 // V5 = mul [5 0]
+	WORD $0x6e20de00 // V0 = mul [16 0]
+	MOVD 408(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F0, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 8(R6), F0
+	MOVD 168(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 8(R7), F1
+	MOVD 288(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 8(R8), F2
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 12(R7), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 12(R8), F1
+	WORD $0x4ea2d421 // V1 = sub [1 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251c25 // V5 = and [1 5]
+	WORD $0x4e25d465 // V5 = add [3 5]
+	MOVD 72(R0), R9
+	ADD R2<<2, R9
+	FMOVQ 12(R9), F1
+	WORD $0x4e21d481 // V1 = add [4 1]
+	MOVD 192(R0), R10
+	ADD R2<<2, R10
+	FMOVQ 12(R10), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	MOVD 312(R0), R11
+	ADD R2<<2, R11
+	FMOVQ 12(R11), F0
+	WORD $0x4ea2d400 // V0 = sub [0 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c04 // V4 = and [0 4]
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 8(R9), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 8(R10), F1
+	WORD $0x4e21d461 // V1 = add [3 1]
+	FMOVQ 8(R11), F3
+	WORD $0x4ea2d463 // V3 = sub [3 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251c65 // V5 = and [3 5]
+	WORD $0x4e25d485 // V5 = add [4 5]
+	FMOVQ 4(R9), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 4(R10), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 4(R11), F1
+	WORD $0x4ea2d421 // V1 = sub [1 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c24 // V4 = and [1 4]
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 4(R6), F1
+	WORD $0x4e21d461 // V1 = add [3 1]
+	FMOVQ 4(R7), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 4(R8), F0
+	WORD $0x4ea2d400 // V0 = sub [0 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251c05 // V5 = and [0 5]
+	WORD $0x4e25d485 // V5 = add [4 5]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 4(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	MOVD 144(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 4(R7), F1
+	WORD $0x4e21d461 // V1 = add [3 1]
+	MOVD 264(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 4(R8), F3
+	WORD $0x4ea2d463 // V3 = sub [3 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c64 // V4 = and [3 4]
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 8(R6), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 8(R7), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 8(R8), F1
+	WORD $0x4ea2d421 // V1 = sub [1 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251c25 // V5 = and [1 5]
+	WORD $0x4e25d485 // V5 = add [4 5]
+	FMOVQ 12(R6), F1
+	WORD $0x4e21d461 // V1 = add [3 1]
+	FMOVQ 12(R7), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 12(R8), F0
+	WORD $0x4ea2d402 // V2 = sub [0 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	WORD $0x4e20d4a0 // V0 = add [5 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22e400 // V0 = equal [0 2]
+	ADD $92, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
+	ADD $96, R3, R4
+	VLD1R (R4), [V1.S4]
+	VBIT V0.B16, V2.B16, V1.B16
+	MOVD 384(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $92, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	MOVD 408(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
 DATA constants<>+0(SB)/4, $0x00000000
 DATA constants<>+4(SB)/4, $0x3f800000
 DATA constants<>+8(SB)/4, $0x49800000
@@ -4174,4 +5802,8 @@ DATA constants<>+68(SB)/4, $0x80000000
 DATA constants<>+72(SB)/4, $0x43340000
 DATA constants<>+76(SB)/4, $0x42b40000
 DATA constants<>+80(SB)/4, $0xffffff00
-GLOBL constants<>(SB), RODATA|NOPTR, $84
+DATA constants<>+84(SB)/4, $0x42c80000
+DATA constants<>+88(SB)/4, $0x40c00000
+DATA constants<>+92(SB)/4, $0x3de38e39
+DATA constants<>+96(SB)/4, $0x7fc00000
+GLOBL constants<>(SB), RODATA|NOPTR, $100

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
@@ -17,6 +18,12 @@ type patch struct {
 	planes      [nodePlanes]float32
 }
 
+// ownPatch is one that is counted, with the mean energy and noise round it.
+type ownPatch struct {
+	index         int32
+	energy, noise float32
+}
+
 // tile holds the nodes and patches of a rectangle of squares, at one scale.
 type tile struct {
 	squares image.Rectangle
@@ -25,19 +32,20 @@ type tile struct {
 	class, bin   []int32
 	vote, moment []float32
 	// The patches of the i-th square are patches[starts[i]:starts[i+1]].
-	patches  []patch
-	starts   []int32
-	outlines outlines
-	row      squareSums
+	patches      []patch
+	starts       []int32
+	surroundings surroundings
+	row          squareSums
 
-	owned  []int32
+	owned  []ownPatch
 	levels [levels]levelSums
 }
 
 func (t *tile) start(squares image.Rectangle, side int) {
-	t.squares, t.side, t.patches, t.starts = squares, side, t.patches[:0], append(t.starts[:0], 0)
+	t.squares, t.side, t.starts = squares, side, append(t.starts[:0], 0)
+	t.patches = buffer.Resize(&t.patches, squares.Dx()*squares.Dy())[:0]
 	t.row.start(squares.Dx(), side)
-	t.outlines.start(squares.Dx())
+	t.surroundings.start(squares.Size())
 }
 
 // sumPatches makes the patches of the next row of squares.
@@ -58,7 +66,7 @@ func (t *tile) sumPatches(row int, nodes raster.Rows) {
 				p.planes[plane] = sums[plane*stride+column]
 			}
 		}
-		t.outlines.add(t.patches[first:])
+		t.surroundings.set(column, row, t.patches[first:], t.side*t.side)
 		t.starts = append(t.starts, int32(len(t.patches)))
 	}
 }
@@ -105,28 +113,35 @@ func (t *tile) around(c *patch) (energy, noise float32) {
 
 // count adds the patches of some squares, which have the tile's others all round them, to the ballots of their classes.
 func (t *tile) count(squares image.Rectangle, stepEnergy float64, ballotOf func(class int32) *ballot) {
-	t.owned = t.owned[:0]
-	own := squares.Sub(t.squares.Min)
+	own, near, mixed := squares.Sub(t.squares.Min), &t.surroundings, false
+	t.owned = buffer.Resize(&t.owned, own.Dx()*own.Dy())[:0]
 	for row := own.Min.Y; row < own.Max.Y; row++ {
-		for square := row*t.squares.Dx() + own.Min.X; square < row*t.squares.Dx()+own.Max.X; square++ {
-			if t.outlines.has(square) {
-				continue
-			}
-			for i := t.starts[square]; i < t.starts[square+1]; i++ {
-				t.owned = append(t.owned, i)
+		near.judge(own.Min.X, row, own.Dx())
+		starts := t.starts[row*t.squares.Dx()+own.Min.X:][:own.Dx()+1]
+		for column, outline := range near.outline[:own.Dx()] {
+			for i := starts[column]; i < starts[column+1] && outline == 0; i++ {
+				energy, noise := near.meanEnergy[column], near.meanNoise[column]
+				if math.IsNaN(float64(energy)) {
+					energy, noise = t.around(&t.patches[i])
+				}
+				t.owned = append(t.owned, ownPatch{i, energy, noise})
+				mixed = mixed || t.patches[i].class != t.patches[t.owned[0].index].class
 			}
 		}
 	}
-	if slices.ContainsFunc(t.owned, func(i int32) bool { return t.patches[i].class != t.patches[t.owned[0]].class }) {
+	if mixed {
 		t.sortByClass()
 	}
 	votes := tables.Get().(*table)
 	defer tables.Put(votes)
 	for rest := t.owned; len(rest) > 0; {
-		class := t.patches[rest[0]].class
+		class := t.patches[rest[0].index].class
 		b := ballotOf(class)
-		for ; len(rest) > 0 && t.patches[rest[0]].class == class; rest = rest[1:] {
-			t.countPatch(&t.patches[rest[0]], stepEnergy, votes, &b.probes)
+		if !mixed {
+			b.probes.reserve(len(rest) >> (2 * b.probes.thinning))
+		}
+		for ; len(rest) > 0 && t.patches[rest[0].index].class == class; rest = rest[1:] {
+			t.countPatch(rest[0], stepEnergy, votes, &b.probes)
 		}
 		b.probes.bound()
 		for _, level := range votes.used {
@@ -140,25 +155,25 @@ func (t *tile) count(squares image.Rectangle, stepEnergy float64, ballotOf func(
 // sortByClass is a counting sort, which keeps the order within a class.
 func (t *tile) sortByClass() {
 	var greatest int32
-	for _, i := range t.owned {
-		greatest = max(greatest, t.patches[i].class)
+	for _, own := range t.owned {
+		greatest = max(greatest, t.patches[own.index].class)
 	}
 	places := make([]int32, greatest+2)
-	for _, i := range t.owned {
-		places[t.patches[i].class+1]++
+	for _, own := range t.owned {
+		places[t.patches[own.index].class+1]++
 	}
 	for class := range greatest {
 		places[class+1] += places[class]
 	}
-	for _, i := range slices.Clone(t.owned) {
-		place := &places[t.patches[i].class]
-		t.owned[*place] = i
+	for _, own := range slices.Clone(t.owned) {
+		place := &places[t.patches[own.index].class]
+		t.owned[*place] = own
 		*place++
 	}
 }
 
-func (t *tile) countPatch(c *patch, stepEnergy float64, votes *table, probes *probes) {
-	energy, noise := t.around(c)
+func (t *tile) countPatch(own ownPatch, stepEnergy float64, votes *table, probes *probes) {
+	c, energy, noise := &t.patches[own.index], own.energy, own.noise
 	strength := energy - noise
 	if strength < energy/10 {
 		strength = energy / 10
@@ -187,11 +202,10 @@ func (t *tile) countPatch(c *patch, stepEnergy float64, votes *table, probes *pr
 			}
 		}
 	}
-	if total := c.planes[votePlane]; total > 0 {
-		probes.reserve(1)
-		probes.add(probe{
-			column: c.column + int32(t.squares.Min.X), row: c.row + int32(t.squares.Min.Y), bin: uint8(math.Float32bits(c.planes[bestPlane])), level: uint16(level),
-			votes: total, coherence: 1, resultant: complex(c.planes[votedRealPlane], c.planes[votedImaginaryPlane]),
-		})
+	column, row := c.column+int32(t.squares.Min.X), c.row+int32(t.squares.Min.Y)
+	if total := c.planes[votePlane]; total > 0 && probes.keepsPlace(column, row) {
+		q := probes.extend() // in place, since copying a struct that was just written stalls
+		q.column, q.row, q.bin, q.level = column, row, uint8(math.Float32bits(c.planes[bestPlane])), uint16(level)
+		q.votes, q.coherence, q.resultant = total, 1, complex(c.planes[votedRealPlane], c.planes[votedImaginaryPlane])
 	}
 }

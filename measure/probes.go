@@ -51,7 +51,18 @@ func (p *probes) reserve(n int) {
 	}
 }
 
-func (p *probes) keeps(q *probe) bool { return (q.column|q.row)&(1<<(p.thinning&31)-1) == 0 }
+// extend returns one more, of which the caller sets every field.
+func (p *probes) extend() *probe {
+	if len(p.list) == cap(p.list) {
+		p.reserve(1)
+	}
+	p.list = p.list[:len(p.list)+1]
+	return &p.list[len(p.list)-1]
+}
+
+func (p *probes) keeps(q *probe) bool { return p.keepsPlace(q.column, q.row) }
+
+func (p *probes) keepsPlace(column, row int32) bool { return (column|row)&(1<<(p.thinning&31)-1) == 0 }
 
 func (p *probes) merge(from probes) {
 	for p.thinning < from.thinning {

@@ -32,42 +32,26 @@ l1:
 	FMOVQ 16(R6), F9
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
-	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V31.B16
-	VBIT V5.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VMOV V12.B16, V31.B16
-	VBIT V6.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	VMOV V12.B16, V31.B16
-	VBIT V7.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VBIT V4.B16, V11.B16, V12.B16
+	WORD $0x4e281ca8 // V8 = and [5 8]
+	WORD $0x4e291cc9 // V9 = and [6 9]
+	WORD $0x4e2a1cea // V10 = and [7 10]
+	WORD $0x4e2b1c8b // V11 = and [4 11]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F11
+	FMOVQ 0(R6), F12
 	FMOVQ 16(R6), F13
 	FMOVQ 32(R6), F14
 	FMOVQ 48(R6), F15
-	ADD $0, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V31.B16
-	VBIT V5.B16, V11.B16, V31.B16
-	VMOV V31.B16, V11.B16
-	VMOV V16.B16, V31.B16
-	VBIT V6.B16, V13.B16, V31.B16
-	VMOV V31.B16, V13.B16
-	VMOV V16.B16, V31.B16
-	VBIT V7.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VBIT V4.B16, V15.B16, V16.B16
+	WORD $0x4e2c1cac // V12 = and [5 12]
+	WORD $0x4e2d1ccd // V13 = and [6 13]
+	WORD $0x4e2e1cee // V14 = and [7 14]
+	WORD $0x4e2f1c8f // V15 = and [4 15]
 	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c505 // V5 = max [8 4]
 	WORD $0x4e24c526 // V6 = max [9 4]
 	WORD $0x4e24c547 // V7 = max [10 4]
-	WORD $0x4e24c584 // V4 = max [12 4]
+	WORD $0x4e24c564 // V4 = max [11 4]
 	WORD $0x6e25dc1e // V30 = mul [0 5]
 	FMOVQ F30, 16(RSP)
 	WORD $0x6e26dc3e // V30 = mul [1 6]
@@ -90,40 +74,27 @@ l1:
 	WORD $0x6ea4e464 // V4 = less [3 4]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 4(R6), F15
+	FMOVQ 4(R6), F16
 	FMOVQ 20(R6), F17
 	FMOVQ 36(R6), F18
 	FMOVQ 52(R6), F19
-	ADD $0, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V30.B16
-	VBIT V5.B16, V15.B16, V30.B16
+	WORD $0x4e301cbe // V30 = and [5 16]
 	FMOVQ F30, 80(RSP)
-	VMOV V20.B16, V30.B16
-	VBIT V6.B16, V17.B16, V30.B16
+	WORD $0x4e311cde // V30 = and [6 17]
 	FMOVQ F30, 96(RSP)
-	VMOV V20.B16, V30.B16
-	VBIT V7.B16, V18.B16, V30.B16
+	WORD $0x4e321cfe // V30 = and [7 18]
 	FMOVQ F30, 112(RSP)
-	VBIT V4.B16, V19.B16, V20.B16
+	WORD $0x4e331c93 // V19 = and [4 19]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 4(R6), F15
+	FMOVQ 4(R6), F16
 	FMOVQ 20(R6), F17
 	FMOVQ 36(R6), F18
-	FMOVQ 52(R6), F19
-	ADD $0, R3, R4
-	VLD1R (R4), [V21.S4]
-	VMOV V21.B16, V31.B16
-	VBIT V5.B16, V15.B16, V31.B16
-	VMOV V31.B16, V15.B16
-	VMOV V21.B16, V31.B16
-	VBIT V6.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V21.B16, V31.B16
-	VBIT V7.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V4.B16, V19.B16, V21.B16
+	FMOVQ 52(R6), F20
+	WORD $0x4e301cb0 // V16 = and [5 16]
+	WORD $0x4e311cd1 // V17 = and [6 17]
+	WORD $0x4e321cf2 // V18 = and [7 18]
+	WORD $0x4e341c94 // V20 = and [4 20]
 	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 80(RSP), F28
@@ -132,31 +103,31 @@ l1:
 	WORD $0x4e24c786 // V6 = max [28 4]
 	FMOVQ 112(RSP), F28
 	WORD $0x4e24c787 // V7 = max [28 4]
-	WORD $0x4e24c684 // V4 = max [20 4]
+	WORD $0x4e24c664 // V4 = max [19 4]
 	WORD $0x6e25dc05 // V5 = mul [0 5]
 	WORD $0x6e26dc26 // V6 = mul [1 6]
 	WORD $0x6e27dc47 // V7 = mul [2 7]
 	WORD $0x6e24dc64 // V4 = mul [3 4]
-	WORD $0x4eabd5ef // V15 = sub [15 11]
+	WORD $0x4eacd610 // V16 = sub [16 12]
 	WORD $0x4eadd631 // V17 = sub [17 13]
 	WORD $0x4eaed652 // V18 = sub [18 14]
-	WORD $0x4eb0d6b5 // V21 = sub [21 16]
+	WORD $0x4eafd694 // V20 = sub [20 15]
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dde1 // V1 = mul [15 0]
+	WORD $0x6e20de01 // V1 = mul [16 0]
 	WORD $0x6e20de22 // V2 = mul [17 0]
 	WORD $0x6e20de43 // V3 = mul [18 0]
-	WORD $0x6e20dea0 // V0 = mul [21 0]
+	WORD $0x6e20de80 // V0 = mul [20 0]
 	WORD $0x4e218821 // V1 = round [1]
 	WORD $0x4e218842 // V2 = round [2]
 	WORD $0x4e218863 // V3 = round [3]
 	WORD $0x4e218800 // V0 = round [0]
 	ADD $12, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4eb3cc2f // V15 = negmuladd [1 19]
-	WORD $0x4eb3cc51 // V17 = negmuladd [2 19]
-	WORD $0x4eb3cc72 // V18 = negmuladd [3 19]
-	WORD $0x4eb3cc15 // V21 = negmuladd [0 19]
+	VLD1R (R4), [V21.S4]
+	WORD $0x4eb5cc30 // V16 = negmuladd [1 21]
+	WORD $0x4eb5cc51 // V17 = negmuladd [2 21]
+	WORD $0x4eb5cc72 // V18 = negmuladd [3 21]
+	WORD $0x4eb5cc14 // V20 = negmuladd [0 21]
 	FMOVQ 16(RSP), F28
 	WORD $0x4e25d780 // V0 = add [28 5]
 	FMOVQ 32(RSP), F28
@@ -174,19 +145,19 @@ l1:
 	FMOVQ 64(RSP), F29
 	WORD $0x4ebdd484 // V4 = sub [4 29]
 	ADD $16, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33c416 // V22 = max [0 19]
-	WORD $0x4e33c437 // V23 = max [1 19]
-	WORD $0x4e33c458 // V24 = max [2 19]
-	WORD $0x4e33c473 // V19 = max [3 19]
+	VLD1R (R4), [V21.S4]
+	WORD $0x4e35c416 // V22 = max [0 21]
+	WORD $0x4e35c437 // V23 = max [1 21]
+	WORD $0x4e35c458 // V24 = max [2 21]
+	WORD $0x4e35c475 // V21 = max [3 21]
 	WORD $0x6e36fcb6 // V22 = div [5 22]
 	WORD $0x6e37fcd7 // V23 = div [6 23]
 	WORD $0x6e38fcf8 // V24 = div [7 24]
-	WORD $0x6e33fc93 // V19 = div [4 19]
-	WORD $0x6e2fdde4 // V4 = mul [15 15]
+	WORD $0x6e35fc95 // V21 = div [4 21]
+	WORD $0x6e30de04 // V4 = mul [16 16]
 	WORD $0x6e31de25 // V5 = mul [17 17]
 	WORD $0x6e32de46 // V6 = mul [18 18]
-	WORD $0x6e35dea7 // V7 = mul [21 21]
+	WORD $0x6e34de87 // V7 = mul [20 20]
 	ADD $20, R3, R4
 	VLD1R (R4), [V25.S4]
 	ADD $24, R3, R4
@@ -206,7 +177,7 @@ l1:
 	WORD $0x4e24cef6 // V22 = muladd [23 4]
 	VMOV V6.B16, V4.B16
 	WORD $0x4e25cf04 // V4 = muladd [24 5]
-	WORD $0x4e3ace66 // V6 = muladd [19 26]
+	WORD $0x4e3acea6 // V6 = muladd [21 26]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c4e7 // V7 = max [7 5]
@@ -219,40 +190,40 @@ l1:
 	WORD $0x4ea6c6d6 // V22 = min [22 6]
 	WORD $0x4ea6c484 // V4 = min [4 6]
 	WORD $0x4ea6c4a6 // V6 = min [5 6]
-	VMOV V11.B16, V5.B16
-	WORD $0x4e27cde5 // V5 = muladd [15 7]
-	VMOV V13.B16, V15.B16
-	WORD $0x4e36ce2f // V15 = muladd [17 22]
+	VMOV V12.B16, V5.B16
+	WORD $0x4e27ce05 // V5 = muladd [16 7]
+	VMOV V13.B16, V16.B16
+	WORD $0x4e36ce30 // V16 = muladd [17 22]
 	VMOV V14.B16, V17.B16
 	WORD $0x4e24ce51 // V17 = muladd [18 4]
-	VMOV V16.B16, V18.B16
-	WORD $0x4e26ceb2 // V18 = muladd [21 6]
+	VMOV V15.B16, V18.B16
+	WORD $0x4e26ce92 // V18 = muladd [20 6]
 	ADD $8, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x6e33dcb5 // V21 = mul [5 19]
-	WORD $0x6e33ddf7 // V23 = mul [15 19]
-	WORD $0x6e33de38 // V24 = mul [17 19]
-	WORD $0x6e33de53 // V19 = mul [18 19]
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34dcb5 // V21 = mul [5 20]
+	WORD $0x6e34de17 // V23 = mul [16 20]
+	WORD $0x6e34de38 // V24 = mul [17 20]
+	WORD $0x6e34de54 // V20 = mul [18 20]
 	WORD $0x4e218ab5 // V21 = round [21]
 	WORD $0x4e218af7 // V23 = round [23]
 	WORD $0x4e218b18 // V24 = round [24]
-	WORD $0x4e218a73 // V19 = round [19]
+	WORD $0x4e218a94 // V20 = round [20]
 	ADD $12, R3, R4
 	VLD1R (R4), [V25.S4]
 	WORD $0x4eb9cea5 // V5 = negmuladd [21 25]
-	WORD $0x4eb9ceef // V15 = negmuladd [23 25]
+	WORD $0x4eb9cef0 // V16 = negmuladd [23 25]
 	WORD $0x4eb9cf11 // V17 = negmuladd [24 25]
-	WORD $0x4eb9ce72 // V18 = negmuladd [19 25]
+	WORD $0x4eb9ce92 // V18 = negmuladd [20 25]
 	ADD $32, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x6ea5e675 // V21 = less [19 5]
-	WORD $0x6eafe677 // V23 = less [19 15]
-	WORD $0x6eb1e678 // V24 = less [19 17]
-	WORD $0x6eb2e673 // V19 = less [19 18]
+	VLD1R (R4), [V20.S4]
+	WORD $0x6ea5e695 // V21 = less [20 5]
+	WORD $0x6eb0e697 // V23 = less [20 16]
+	WORD $0x6eb1e698 // V24 = less [20 17]
+	WORD $0x6eb2e694 // V20 = less [20 18]
 	ADD $36, R3, R4
 	VLD1R (R4), [V25.S4]
 	WORD $0x4e39c4a5 // V5 = max [5 25]
-	WORD $0x4e39c5ef // V15 = max [15 25]
+	WORD $0x4e39c610 // V16 = max [16 25]
 	WORD $0x4e39c631 // V17 = max [17 25]
 	WORD $0x4e39c659 // V25 = max [18 25]
 	ADD $36, R3, R4
@@ -261,38 +232,38 @@ l1:
 	VBIT V21.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
 	VMOV V18.B16, V31.B16
-	VBIT V23.B16, V15.B16, V31.B16
-	VMOV V31.B16, V15.B16
+	VBIT V23.B16, V16.B16, V31.B16
+	VMOV V31.B16, V16.B16
 	VMOV V18.B16, V31.B16
 	VBIT V24.B16, V17.B16, V31.B16
 	VMOV V31.B16, V17.B16
-	VBIT V19.B16, V25.B16, V18.B16
+	VBIT V20.B16, V25.B16, V18.B16
 	FMOVQ 80(RSP), F28
-	WORD $0x4ea8d793 // V19 = sub [28 8]
+	WORD $0x4ea8d794 // V20 = sub [28 8]
 	FMOVQ 96(RSP), F28
 	WORD $0x4ea9d795 // V21 = sub [28 9]
 	FMOVQ 112(RSP), F28
 	WORD $0x4eaad797 // V23 = sub [28 10]
-	WORD $0x4eacd694 // V20 = sub [20 12]
+	WORD $0x4eabd673 // V19 = sub [19 11]
 	VMOV V8.B16, V24.B16
-	WORD $0x4e27ce78 // V24 = muladd [19 7]
+	WORD $0x4e27ce98 // V24 = muladd [20 7]
 	VMOV V9.B16, V7.B16
 	WORD $0x4e36cea7 // V7 = muladd [21 22]
-	VMOV V10.B16, V19.B16
-	WORD $0x4e24cef3 // V19 = muladd [23 4]
-	VMOV V12.B16, V4.B16
-	WORD $0x4e26ce84 // V4 = muladd [20 6]
+	VMOV V10.B16, V20.B16
+	WORD $0x4e24cef4 // V20 = muladd [23 4]
+	VMOV V11.B16, V4.B16
+	WORD $0x4e26ce64 // V4 = muladd [19 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26c718 // V24 = max [24 6]
 	WORD $0x4e26c4e7 // V7 = max [7 6]
-	WORD $0x4e26c673 // V19 = max [19 6]
+	WORD $0x4e26c694 // V20 = max [20 6]
 	WORD $0x4e26c486 // V6 = max [4 6]
 	ADD $28, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea4c718 // V24 = min [24 4]
 	WORD $0x4ea4c4e7 // V7 = min [7 4]
-	WORD $0x4ea4c673 // V19 = min [19 4]
+	WORD $0x4ea4c694 // V20 = min [20 4]
 	WORD $0x4ea4c4c4 // V4 = min [6 4]
 	ADD $24, R3, R4
 	VLD1R (R4), [V6.S4]
@@ -302,39 +273,39 @@ l1:
 	WORD $0x6e26dc66 // V6 = mul [3 6]
 	MOVD 72(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e853963 // V3 = ziplow [11 5]
-	WORD $0x4e8f39b4 // V20 = ziplow [13 15]
+	WORD $0x4e853983 // V3 = ziplow [12 5]
+	WORD $0x4e9039b3 // V19 = ziplow [13 16]
 	WORD $0x4e9139d5 // V21 = ziplow [14 17]
-	WORD $0x4e923a16 // V22 = ziplow [16 18]
+	WORD $0x4e9239f6 // V22 = ziplow [15 18]
 	FMOVQ F3, 0(R6)
-	FMOVQ F20, 32(R6)
+	FMOVQ F19, 32(R6)
 	FMOVQ F21, 64(R6)
 	FMOVQ F22, 96(R6)
-	WORD $0x4e857965 // V5 = ziptop [11 5]
-	WORD $0x4e8f79af // V15 = ziptop [13 15]
+	WORD $0x4e857985 // V5 = ziptop [12 5]
+	WORD $0x4e9079b0 // V16 = ziptop [13 16]
 	WORD $0x4e9179d1 // V17 = ziptop [14 17]
-	WORD $0x4e927a12 // V18 = ziptop [16 18]
+	WORD $0x4e9279f2 // V18 = ziptop [15 18]
 	FMOVQ F5, 16(R6)
-	FMOVQ F15, 48(R6)
+	FMOVQ F16, 48(R6)
 	FMOVQ F17, 80(R6)
 	FMOVQ F18, 112(R6)
 	MOVD 96(R0), R6
 	ADD R2<<3, R6
 	WORD $0x4e983903 // V3 = ziplow [8 24]
 	WORD $0x4e873925 // V5 = ziplow [9 7]
-	WORD $0x4e93394b // V11 = ziplow [10 19]
-	WORD $0x4e84398d // V13 = ziplow [12 4]
+	WORD $0x4e94394c // V12 = ziplow [10 20]
+	WORD $0x4e84396d // V13 = ziplow [11 4]
 	FMOVQ F3, 0(R6)
 	FMOVQ F5, 32(R6)
-	FMOVQ F11, 64(R6)
+	FMOVQ F12, 64(R6)
 	FMOVQ F13, 96(R6)
 	WORD $0x4e987918 // V24 = ziptop [8 24]
 	WORD $0x4e877927 // V7 = ziptop [9 7]
-	WORD $0x4e937953 // V19 = ziptop [10 19]
-	WORD $0x4e847984 // V4 = ziptop [12 4]
+	WORD $0x4e947954 // V20 = ziptop [10 20]
+	WORD $0x4e847964 // V4 = ziptop [11 4]
 	FMOVQ F24, 16(R6)
 	FMOVQ F7, 48(R6)
-	FMOVQ F19, 80(R6)
+	FMOVQ F20, 80(R6)
 	FMOVQ F4, 112(R6)
 	MOVD 120(R0), R6
 	ADD R2<<3, R6
@@ -378,118 +349,110 @@ l3:
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V1.B16, V2.B16, V3.B16
+	WORD $0x4e221c22 // V2 = and [1 2]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V1.B16, V2.B16, V4.B16
+	FMOVQ 0(R6), F3
+	WORD $0x4e231c23 // V3 = and [1 3]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c461 // V1 = max [3 1]
+	WORD $0x4e21c441 // V1 = max [2 1]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 4(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e402 // V2 = less [0 2]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e404 // V4 = less [0 4]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 4(R6), F5
-	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V2.B16, V5.B16, V6.B16
+	WORD $0x4e251c85 // V5 = and [4 5]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 4(R6), F5
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	VBIT V2.B16, V5.B16, V7.B16
+	FMOVQ 4(R6), F6
+	WORD $0x4e261c86 // V6 = and [4 6]
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c4c2 // V2 = max [6 2]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
-	WORD $0x4ea4d4e7 // V7 = sub [7 4]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
+	WORD $0x4ea3d4c6 // V6 = sub [6 3]
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dce0 // V0 = mul [7 0]
+	WORD $0x6e20dcc0 // V0 = mul [6 0]
 	WORD $0x4e218800 // V0 = round [0]
 	ADD $12, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5cc07 // V7 = negmuladd [0 5]
-	WORD $0x4e22d420 // V0 = add [1 2]
-	WORD $0x4ea1d442 // V2 = sub [2 1]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7cc06 // V6 = negmuladd [0 7]
+	WORD $0x4e24d420 // V0 = add [1 4]
+	WORD $0x4ea1d484 // V4 = sub [4 1]
 	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c405 // V5 = max [0 5]
-	WORD $0x6e25fc45 // V5 = div [2 5]
-	WORD $0x6e27dce2 // V2 = mul [7 7]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c407 // V7 = max [0 7]
+	WORD $0x6e27fc87 // V7 = div [4 7]
+	WORD $0x6e26dcc4 // V4 = mul [6 6]
 	ADD $20, R3, R4
 	VLD1R (R4), [V8.S4]
 	ADD $24, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e28cc49 // V9 = muladd [2 8]
+	WORD $0x4e28cc89 // V9 = muladd [4 8]
 	ADD $24, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e29cca2 // V2 = muladd [5 9]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e29cce4 // V4 = muladd [7 9]
 	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c445 // V5 = max [2 5]
-	ADD $28, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c4a2 // V2 = min [5 2]
-	VMOV V4.B16, V5.B16
-	WORD $0x4e22cce5 // V5 = muladd [7 2]
-	ADD $8, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dca7 // V7 = mul [5 7]
-	WORD $0x4e2188e7 // V7 = round [7]
+	WORD $0x4e27c487 // V7 = max [4 7]
+	ADD $28, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c4e4 // V4 = min [7 4]
+	VMOV V3.B16, V7.B16
+	WORD $0x4e24ccc7 // V7 = muladd [6 4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dce6 // V6 = mul [7 6]
+	WORD $0x4e2188c6 // V6 = round [6]
 	ADD $12, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8cce5 // V5 = negmuladd [7 8]
+	WORD $0x4ea8ccc7 // V7 = negmuladd [6 8]
 	ADD $32, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6ea5e4e7 // V7 = less [7 5]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea7e4c6 // V6 = less [6 7]
 	ADD $36, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4a8 // V8 = max [5 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
 	ADD $36, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V7.B16, V8.B16, V5.B16
-	WORD $0x4ea3d4c6 // V6 = sub [6 3]
-	VMOV V3.B16, V7.B16
-	WORD $0x4e22ccc7 // V7 = muladd [6 2]
+	VLD1R (R4), [V7.S4]
+	VBIT V6.B16, V8.B16, V7.B16
+	WORD $0x4ea2d4a5 // V5 = sub [5 2]
+	VMOV V2.B16, V6.B16
+	WORD $0x4e24cca6 // V6 = muladd [5 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c4e2 // V2 = max [7 2]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c4c4 // V4 = max [6 4]
 	ADD $28, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c446 // V6 = min [2 6]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5c485 // V5 = min [4 5]
 	ADD $24, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
 	MOVD 72(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e853880 // V0 = ziplow [4 5]
+	WORD $0x4e873860 // V0 = ziplow [3 7]
 	FMOVQ F0, 0(R6)
-	WORD $0x4e857885 // V5 = ziptop [4 5]
-	FMOVQ F5, 16(R6)
+	WORD $0x4e877867 // V7 = ziptop [3 7]
+	FMOVQ F7, 16(R6)
 	MOVD 96(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e863860 // V0 = ziplow [3 6]
+	WORD $0x4e853840 // V0 = ziplow [2 5]
 	FMOVQ F0, 0(R6)
-	WORD $0x4e867866 // V6 = ziptop [3 6]
-	FMOVQ F6, 16(R6)
+	WORD $0x4e857845 // V5 = ziptop [2 5]
+	FMOVQ F5, 16(R6)
 	MOVD 120(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e823820 // V0 = ziplow [1 2]
+	WORD $0x4e843820 // V0 = ziplow [1 4]
 	FMOVQ F0, 0(R6)
-	WORD $0x4e827822 // V2 = ziptop [1 2]
-	FMOVQ F2, 16(R6)
+	WORD $0x4e847824 // V4 = ziptop [1 4]
+	FMOVQ F4, 16(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -1745,30 +1708,14 @@ l1:
 	WORD $0x6eabe529 // V9 = less [9 11]
 	WORD $0x6eabe54a // V10 = less [10 11]
 	WORD $0x6eabe58b // V11 = less [12 11]
-	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V31.B16
-	VBIT V8.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V12.B16, V31.B16
-	VBIT V9.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V12.B16, V31.B16
-	VBIT V10.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V11.B16, V3.B16, V12.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V4.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V3.B16, V31.B16
-	VBIT V5.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V3.B16, V31.B16
-	VBIT V6.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V7.B16, V12.B16, V3.B16
+	WORD $0x4e201d00 // V0 = and [8 0]
+	WORD $0x4e211d21 // V1 = and [9 1]
+	WORD $0x4e221d42 // V2 = and [10 2]
+	WORD $0x4e231d63 // V3 = and [11 3]
+	WORD $0x4e201c80 // V0 = and [4 0]
+	WORD $0x4e211ca1 // V1 = and [5 1]
+	WORD $0x4e221cc2 // V2 = and [6 2]
+	WORD $0x4e231ce3 // V3 = and [7 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e400 // V0 = less [0 4]
@@ -1925,12 +1872,8 @@ l7:
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e462 // V2 = less [3 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V2.B16, V0.B16, V3.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VBIT V1.B16, V3.B16, V0.B16
+	WORD $0x4e201c40 // V0 = and [2 0]
+	WORD $0x4e201c20 // V0 = and [1 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e400 // V0 = less [0 1]
@@ -2047,30 +1990,14 @@ l1:
 	WORD $0x6eabe529 // V9 = less [9 11]
 	WORD $0x6eabe54a // V10 = less [10 11]
 	WORD $0x6eabe58b // V11 = less [12 11]
-	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V31.B16
-	VBIT V8.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V12.B16, V31.B16
-	VBIT V9.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V12.B16, V31.B16
-	VBIT V10.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V11.B16, V3.B16, V12.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V4.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V3.B16, V31.B16
-	VBIT V5.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V3.B16, V31.B16
-	VBIT V6.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V7.B16, V12.B16, V3.B16
+	WORD $0x4e201d00 // V0 = and [8 0]
+	WORD $0x4e211d21 // V1 = and [9 1]
+	WORD $0x4e221d42 // V2 = and [10 2]
+	WORD $0x4e231d63 // V3 = and [11 3]
+	WORD $0x4e201c80 // V0 = and [4 0]
+	WORD $0x4e211ca1 // V1 = and [5 1]
+	WORD $0x4e221cc2 // V2 = and [6 2]
+	WORD $0x4e231ce3 // V3 = and [7 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e400 // V0 = less [0 4]
@@ -2275,12 +2202,8 @@ l7:
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e462 // V2 = less [3 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V2.B16, V0.B16, V3.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VBIT V1.B16, V3.B16, V0.B16
+	WORD $0x4e201c40 // V0 = and [2 0]
+	WORD $0x4e201c20 // V0 = and [1 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e400 // V0 = less [0 1]

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"image"
 	"math"
 
 	"github.com/orientpipe/orientpipe/decoders"
@@ -157,6 +158,17 @@ func (p *Prepared) Provenance(r Recipe) (raster.Provenance, error) {
 		Smoothing: math.Sqrt(r.Sigma*r.Sigma + r.Inner*r.Inner + r.Presmooth*r.Presmooth),
 		Reach:     reach, Overlap: overlap, Channels: r.Channels, Weight: r.Weight, Bimodal: kind.Bimodal, Multiscale: multiscale,
 	}, nil
+}
+
+// Holding returns the same page with an area in a window's memory, so that several passes over that read, rotate and add noise only once.
+func (p *Prepared) Holding(window *raster.Window, area image.Rectangle) (_ *Prepared, err error) {
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	page := new(*p)
+	area.Min.Y, area.Max.Y = max(area.Min.Y, 0), min(area.Max.Y, p.info.Height)
+	page.picture, err = window.Hold(p.picture, area)
+	return page, err
 }
 
 // Picture returns the page as it will be measured: rotated, and with any added noise.

@@ -79,6 +79,10 @@ func (r *Reader) Load(area image.Rectangle) error {
 		r.window = r.lender.window
 		return nil
 	}
+	if h, ok := r.src.(held); ok && area.In(h.window.Rect) {
+		r.window = h.window
+		return nil
+	}
 	_, err := Describe(r.src)
 	if r.window = nil; err == nil {
 		err = r.own.Load(r.src, area)

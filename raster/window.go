@@ -43,3 +43,24 @@ func (w *Window) From(x, y int) []float32 {
 }
 
 func fillNaN(row []float32) { buffer.Fill(row, float32(math.NaN())) }
+
+// Hold loads the window with r, and returns src with that part in memory, until the window is loaded again.
+// A [Reader] of it takes those samples where they lie.
+func (w *Window) Hold(src Source, r image.Rectangle) (Source, error) {
+	return held{src, w}, w.Load(src, r)
+}
+
+type held struct {
+	Source
+	window *Window
+}
+
+func (h held) Read(r image.Rectangle, dst []float32, stride int) error {
+	if !r.In(h.window.Rect) {
+		return h.Source.Read(r, dst, stride)
+	}
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		copy(dst[(y-r.Min.Y)*stride:][:r.Dx()], h.window.From(r.Min.X, y))
+	}
+	return nil
+}

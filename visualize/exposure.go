@@ -36,6 +36,11 @@ func Meter(of raster.Provenance) (Exposure, error) {
 		return Exposure{}, err
 	}
 	bounds := info.Bounds()
+	if small := patchesEach * patchSide; info.Width <= small && info.Height <= small { // the patches will cover it
+		if page, err = raster.Load(page); err != nil {
+			return Exposure{}, err
+		}
+	}
 	var strengths []float64
 	var seen []float32
 	var patch, labels raster.Window

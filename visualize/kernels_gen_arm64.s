@@ -450,33 +450,25 @@ l1:
 	WORD $0x6e2ffc2f // V15 = div [1 15]
 	WORD $0x6e30fc50 // V16 = div [2 16]
 	WORD $0x6e2dfc6d // V13 = div [3 13]
+	WORD $0x4e2e1d4e // V14 = and [10 14]
+	WORD $0x4e2f1d6f // V15 = and [11 15]
+	WORD $0x4e301d90 // V16 = and [12 16]
+	WORD $0x4e2d1d2d // V13 = and [9 13]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V31.B16
-	VBIT V10.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VMOV V0.B16, V31.B16
-	VBIT V11.B16, V15.B16, V31.B16
-	VMOV V31.B16, V15.B16
-	VMOV V0.B16, V31.B16
-	VBIT V12.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VBIT V9.B16, V13.B16, V0.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c5ce // V14 = max [14 1]
-	WORD $0x4e21c5ef // V15 = max [15 1]
-	WORD $0x4e21c610 // V16 = max [16 1]
-	WORD $0x4e21c401 // V1 = max [0 1]
+	WORD $0x4e20c5ce // V14 = max [14 0]
+	WORD $0x4e20c5ef // V15 = max [15 0]
+	WORD $0x4e20c610 // V16 = max [16 0]
+	WORD $0x4e20c5a0 // V0 = max [13 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c5ce // V14 = min [14 0]
-	WORD $0x4ea0c5ef // V15 = min [15 0]
-	WORD $0x4ea0c610 // V16 = min [16 0]
-	WORD $0x4ea0c420 // V0 = min [1 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c5ce // V14 = min [14 1]
+	WORD $0x4ea1c5ef // V15 = min [15 1]
+	WORD $0x4ea1c610 // V16 = min [16 1]
+	WORD $0x4ea1c401 // V1 = min [0 1]
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
+	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F2
 	FMOVQ 32(R6), F3
 	FMOVQ 48(R6), F7
@@ -485,40 +477,40 @@ l1:
 	ADD $12, R3, R4
 	VLD1R (R4), [V10.S4]
 	VMOV V10.B16, V11.B16
-	WORD $0x4e29cc2b // V11 = muladd [1 9]
-	VMOV V10.B16, V1.B16
-	WORD $0x4e29cc41 // V1 = muladd [2 9]
+	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	VMOV V10.B16, V0.B16
+	WORD $0x4e29cc40 // V0 = muladd [2 9]
 	VMOV V10.B16, V2.B16
 	WORD $0x4e29cc62 // V2 = muladd [3 9]
 	WORD $0x4e29ccea // V10 = muladd [7 9]
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c56b // V11 = max [11 3]
-	WORD $0x4e23c421 // V1 = max [1 3]
+	WORD $0x4e23c400 // V0 = max [0 3]
 	WORD $0x4e23c442 // V2 = max [2 3]
 	WORD $0x4e23c543 // V3 = max [10 3]
 	ADD $16, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4ea7c56b // V11 = min [11 7]
-	WORD $0x4ea7c421 // V1 = min [1 7]
+	WORD $0x4ea7c400 // V0 = min [0 7]
 	WORD $0x4ea7c442 // V2 = min [2 7]
 	WORD $0x4ea7c467 // V7 = min [3 7]
 	MOVD 232(R0), R6
 	WORD $0x4ea1b96b // V11 = toint [11]
-	WORD $0x4ea1b821 // V1 = toint [1]
+	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b842 // V2 = toint [2]
 	WORD $0x4ea1b8e7 // V7 = toint [7]
 	VSHL $2, V11.S4, V11.S4
-	VSHL $2, V1.S4, V1.S4
+	VSHL $2, V0.S4, V0.S4
 	VSHL $2, V2.S4, V2.S4
 	VSHL $2, V7.S4, V7.S4
 	FMOVQ F11, 16(RSP)
-	FMOVQ F1, 32(RSP)
+	FMOVQ F0, 32(RSP)
 	FMOVQ F2, 48(RSP)
 	FMOVQ F7, 64(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
+	FMOVQ 0(R4), F0
 	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F2
@@ -540,17 +532,17 @@ l1:
 	MOVW 68(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F12
-	WORD $0x4e89382d // V13 = ziplow [1 9]
+	WORD $0x4e89380d // V13 = ziplow [0 9]
 	WORD $0x4e8a3851 // V17 = ziplow [2 10]
 	WORD $0x4e8b3872 // V18 = ziplow [3 11]
 	WORD $0x4e8c38f3 // V19 = ziplow [7 12]
-	WORD $0x4e897829 // V9 = ziptop [1 9]
+	WORD $0x4e897809 // V9 = ziptop [0 9]
 	WORD $0x4e8a784a // V10 = ziptop [2 10]
 	WORD $0x4e8b786b // V11 = ziptop [3 11]
 	WORD $0x4e8c78ec // V12 = ziptop [7 12]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
+	FMOVQ 0(R4), F0
 	MOVW 40(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F2
@@ -572,15 +564,15 @@ l1:
 	MOVW 76(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F23
-	WORD $0x4e943838 // V24 = ziplow [1 20]
+	WORD $0x4e943818 // V24 = ziplow [0 20]
 	WORD $0x4e953859 // V25 = ziplow [2 21]
 	WORD $0x4e96387a // V26 = ziplow [3 22]
 	WORD $0x4e9738fb // V27 = ziplow [7 23]
-	WORD $0x4e947834 // V20 = ziptop [1 20]
+	WORD $0x4e947814 // V20 = ziptop [0 20]
 	WORD $0x4e957855 // V21 = ziptop [2 21]
 	WORD $0x4e967876 // V22 = ziptop [3 22]
 	WORD $0x4e9778f7 // V23 = ziptop [7 23]
-	WORD $0x4ed839a1 // V1 = catlow [13 24]
+	WORD $0x4ed839a0 // V0 = catlow [13 24]
 	WORD $0x4ed93a22 // V2 = catlow [17 25]
 	WORD $0x4eda3a43 // V3 = catlow [18 26]
 	WORD $0x4edb3a67 // V7 = catlow [19 27]
@@ -597,36 +589,36 @@ l1:
 	WORD $0x6e29ddce // V14 = mul [14 9]
 	WORD $0x6e29ddef // V15 = mul [15 9]
 	WORD $0x6e29de10 // V16 = mul [16 9]
-	WORD $0x6e29dc09 // V9 = mul [0 9]
+	WORD $0x6e29dc29 // V9 = mul [1 9]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c484 // V4 = max [4 0]
-	WORD $0x4e20c4a5 // V5 = max [5 0]
-	WORD $0x4e20c4c6 // V6 = max [6 0]
-	WORD $0x4e20c500 // V0 = max [8 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c484 // V4 = max [4 1]
+	WORD $0x4e21c4a5 // V5 = max [5 1]
+	WORD $0x4e21c4c6 // V6 = max [6 1]
+	WORD $0x4e21c501 // V1 = max [8 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4ea8c484 // V4 = min [4 8]
 	WORD $0x4ea8c4a5 // V5 = min [5 8]
 	WORD $0x4ea8c4c6 // V6 = min [6 8]
-	WORD $0x4ea8c408 // V8 = min [0 8]
+	WORD $0x4ea8c428 // V8 = min [1 8]
 	WORD $0x6e24ddc4 // V4 = mul [14 4]
 	WORD $0x6e25dde5 // V5 = mul [15 5]
 	WORD $0x6e26de06 // V6 = mul [16 6]
 	WORD $0x6e28dd28 // V8 = mul [9 8]
 	ADD $24, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d5ce // V14 = add [14 0]
-	WORD $0x4e20d5ef // V15 = add [15 0]
-	WORD $0x4e20d610 // V16 = add [16 0]
-	WORD $0x4e20d520 // V0 = add [9 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d5ce // V14 = add [14 1]
+	WORD $0x4e21d5ef // V15 = add [15 1]
+	WORD $0x4e21d610 // V16 = add [16 1]
+	WORD $0x4e21d521 // V1 = add [9 1]
 	VMOV V14.B16, V9.B16
-	WORD $0x4ea1cc89 // V9 = negmuladd [4 1]
-	VMOV V15.B16, V1.B16
-	WORD $0x4ea2cca1 // V1 = negmuladd [5 2]
+	WORD $0x4ea0cc89 // V9 = negmuladd [4 0]
+	VMOV V15.B16, V0.B16
+	WORD $0x4ea2cca0 // V0 = negmuladd [5 2]
 	VMOV V16.B16, V2.B16
 	WORD $0x4ea3ccc2 // V2 = negmuladd [6 3]
-	VMOV V0.B16, V3.B16
+	VMOV V1.B16, V3.B16
 	WORD $0x4ea7cd03 // V3 = negmuladd [8 7]
 	VMOV V14.B16, V7.B16
 	WORD $0x4eb8cc87 // V7 = negmuladd [4 24]
@@ -634,14 +626,14 @@ l1:
 	WORD $0x4eb9ccaa // V10 = negmuladd [5 25]
 	VMOV V16.B16, V11.B16
 	WORD $0x4ebacccb // V11 = negmuladd [6 26]
-	VMOV V0.B16, V12.B16
+	VMOV V1.B16, V12.B16
 	WORD $0x4ebbcd0c // V12 = negmuladd [8 27]
 	WORD $0x4eb4cc8e // V14 = negmuladd [4 20]
 	WORD $0x4eb5ccaf // V15 = negmuladd [5 21]
 	WORD $0x4eb6ccd0 // V16 = negmuladd [6 22]
-	WORD $0x4eb7cd00 // V0 = negmuladd [8 23]
+	WORD $0x4eb7cd01 // V1 = negmuladd [8 23]
 	WORD $0x4ea1b929 // V9 = toint [9]
-	WORD $0x4ea1b821 // V1 = toint [1]
+	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b842 // V2 = toint [2]
 	WORD $0x4ea1b863 // V3 = toint [3]
 	WORD $0x4ea1b8e7 // V7 = toint [7]
@@ -653,33 +645,33 @@ l1:
 	VSHL $8, V11.S4, V11.S4
 	VSHL $8, V12.S4, V12.S4
 	WORD $0x4ea71d27 // V7 = or [9 7]
-	WORD $0x4eaa1c2a // V10 = or [1 10]
+	WORD $0x4eaa1c0a // V10 = or [0 10]
 	WORD $0x4eab1c4b // V11 = or [2 11]
 	WORD $0x4eac1c6c // V12 = or [3 12]
 	WORD $0x4ea1b9ce // V14 = toint [14]
 	WORD $0x4ea1b9ef // V15 = toint [15]
 	WORD $0x4ea1ba10 // V16 = toint [16]
-	WORD $0x4ea1b800 // V0 = toint [0]
+	WORD $0x4ea1b821 // V1 = toint [1]
 	VSHL $16, V14.S4, V14.S4
 	VSHL $16, V15.S4, V15.S4
 	VSHL $16, V16.S4, V16.S4
-	VSHL $16, V0.S4, V0.S4
+	VSHL $16, V1.S4, V1.S4
 	WORD $0x4eae1cee // V14 = or [7 14]
 	WORD $0x4eaf1d4f // V15 = or [10 15]
 	WORD $0x4eb01d70 // V16 = or [11 16]
-	WORD $0x4ea01d80 // V0 = or [12 0]
+	WORD $0x4ea11d81 // V1 = or [12 1]
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea11dce // V14 = or [14 1]
-	WORD $0x4ea11def // V15 = or [15 1]
-	WORD $0x4ea11e10 // V16 = or [16 1]
-	WORD $0x4ea11c01 // V1 = or [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea01dce // V14 = or [14 0]
+	WORD $0x4ea01def // V15 = or [15 0]
+	WORD $0x4ea01e10 // V16 = or [16 0]
+	WORD $0x4ea01c20 // V0 = or [1 0]
 	FMOVQ F14, 0(R6)
 	FMOVQ F15, 16(R6)
 	FMOVQ F16, 32(R6)
-	FMOVQ F1, 48(R6)
+	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -729,83 +721,81 @@ l3:
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c424 // V4 = max [1 4]
 	WORD $0x6e24fc04 // V4 = div [0 4]
+	WORD $0x4e241c64 // V4 = and [3 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	VBIT V3.B16, V4.B16, V0.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c401 // V1 = max [0 1]
+	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c420 // V0 = min [1 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c401 // V1 = min [0 1]
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
+	FMOVQ 0(R6), F0
 	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e23cc24 // V4 = muladd [1 3]
+	WORD $0x4e23cc04 // V4 = muladd [0 3]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c481 // V1 = max [4 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c423 // V3 = min [1 3]
+	WORD $0x4ea3c403 // V3 = min [0 3]
 	MOVD 232(R0), R6
 	WORD $0x4ea1b863 // V3 = toint [3]
 	VSHL $2, V3.S4, V3.S4
 	FMOVQ F3, 16(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
+	FMOVQ 0(R4), F0
 	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F3
-	WORD $0x4e833824 // V4 = ziplow [1 3]
-	WORD $0x4e837823 // V3 = ziptop [1 3]
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
+	FMOVQ 0(R4), F0
 	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	WORD $0x4e853826 // V6 = ziplow [1 5]
-	WORD $0x4e857825 // V5 = ziptop [1 5]
-	WORD $0x4ec63881 // V1 = catlow [4 6]
+	WORD $0x4e853806 // V6 = ziplow [0 5]
+	WORD $0x4e857805 // V5 = ziptop [0 5]
+	WORD $0x4ec63880 // V0 = catlow [4 6]
 	WORD $0x4ec67886 // V6 = cattop [4 6]
 	WORD $0x4ec53865 // V5 = catlow [3 5]
 	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6e23dc23 // V3 = mul [1 3]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c440 // V0 = max [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c441 // V1 = max [2 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c402 // V2 = min [0 2]
+	WORD $0x4ea2c422 // V2 = min [1 2]
 	WORD $0x6e22dc62 // V2 = mul [3 2]
 	ADD $24, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d460 // V0 = add [3 0]
-	VMOV V0.B16, V3.B16
-	WORD $0x4ea1cc43 // V3 = negmuladd [2 1]
-	VMOV V0.B16, V1.B16
-	WORD $0x4ea6cc41 // V1 = negmuladd [2 6]
-	WORD $0x4ea5cc40 // V0 = negmuladd [2 5]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d461 // V1 = add [3 1]
+	VMOV V1.B16, V3.B16
+	WORD $0x4ea0cc43 // V3 = negmuladd [2 0]
+	VMOV V1.B16, V0.B16
+	WORD $0x4ea6cc40 // V0 = negmuladd [2 6]
+	WORD $0x4ea5cc41 // V1 = negmuladd [2 5]
 	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	VSHL $8, V1.S4, V1.S4
-	WORD $0x4ea11c61 // V1 = or [3 1]
 	WORD $0x4ea1b800 // V0 = toint [0]
-	VSHL $16, V0.S4, V0.S4
-	WORD $0x4ea01c20 // V0 = or [1 0]
+	VSHL $8, V0.S4, V0.S4
+	WORD $0x4ea01c60 // V0 = or [3 0]
+	WORD $0x4ea1b821 // V1 = toint [1]
+	VSHL $16, V1.S4, V1.S4
+	WORD $0x4ea11c01 // V1 = or [0 1]
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea11c01 // V1 = or [0 1]
-	FMOVQ F1, 0(R6)
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea01c20 // V0 = or [1 0]
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -1517,33 +1507,25 @@ l1:
 	WORD $0x6e2ffc4f // V15 = div [2 15]
 	WORD $0x6e30fc70 // V16 = div [3 16]
 	WORD $0x6e2dfced // V13 = div [7 13]
+	WORD $0x4e2e1d4e // V14 = and [10 14]
+	WORD $0x4e2f1d6f // V15 = and [11 15]
+	WORD $0x4e301d90 // V16 = and [12 16]
+	WORD $0x4e2d1d2d // V13 = and [9 13]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V31.B16
-	VBIT V10.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VMOV V0.B16, V31.B16
-	VBIT V11.B16, V15.B16, V31.B16
-	VMOV V31.B16, V15.B16
-	VMOV V0.B16, V31.B16
-	VBIT V12.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VBIT V9.B16, V13.B16, V0.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c5ce // V14 = max [14 2]
-	WORD $0x4e22c5ef // V15 = max [15 2]
-	WORD $0x4e22c610 // V16 = max [16 2]
-	WORD $0x4e22c402 // V2 = max [0 2]
+	WORD $0x4e20c5ce // V14 = max [14 0]
+	WORD $0x4e20c5ef // V15 = max [15 0]
+	WORD $0x4e20c610 // V16 = max [16 0]
+	WORD $0x4e20c5a0 // V0 = max [13 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c5ce // V14 = min [14 0]
-	WORD $0x4ea0c5ef // V15 = min [15 0]
-	WORD $0x4ea0c610 // V16 = min [16 0]
-	WORD $0x4ea0c440 // V0 = min [2 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c5ce // V14 = min [14 2]
+	WORD $0x4ea2c5ef // V15 = min [15 2]
+	WORD $0x4ea2c610 // V16 = min [16 2]
+	WORD $0x4ea2c402 // V2 = min [0 2]
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
+	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F3
 	FMOVQ 32(R6), F7
 	FMOVQ 48(R6), F8
@@ -1552,40 +1534,40 @@ l1:
 	ADD $12, R3, R4
 	VLD1R (R4), [V10.S4]
 	VMOV V10.B16, V11.B16
-	WORD $0x4e29cc4b // V11 = muladd [2 9]
-	VMOV V10.B16, V2.B16
-	WORD $0x4e29cc62 // V2 = muladd [3 9]
+	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	VMOV V10.B16, V0.B16
+	WORD $0x4e29cc60 // V0 = muladd [3 9]
 	VMOV V10.B16, V3.B16
 	WORD $0x4e29cce3 // V3 = muladd [7 9]
 	WORD $0x4e29cd0a // V10 = muladd [8 9]
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27c56b // V11 = max [11 7]
-	WORD $0x4e27c442 // V2 = max [2 7]
+	WORD $0x4e27c400 // V0 = max [0 7]
 	WORD $0x4e27c463 // V3 = max [3 7]
 	WORD $0x4e27c547 // V7 = max [10 7]
 	ADD $16, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4ea8c56b // V11 = min [11 8]
-	WORD $0x4ea8c442 // V2 = min [2 8]
+	WORD $0x4ea8c400 // V0 = min [0 8]
 	WORD $0x4ea8c463 // V3 = min [3 8]
 	WORD $0x4ea8c4e8 // V8 = min [7 8]
 	MOVD 232(R0), R6
 	WORD $0x4ea1b96b // V11 = toint [11]
-	WORD $0x4ea1b842 // V2 = toint [2]
+	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b863 // V3 = toint [3]
 	WORD $0x4ea1b908 // V8 = toint [8]
 	VSHL $2, V11.S4, V11.S4
-	VSHL $2, V2.S4, V2.S4
+	VSHL $2, V0.S4, V0.S4
 	VSHL $2, V3.S4, V3.S4
 	VSHL $2, V8.S4, V8.S4
 	FMOVQ F11, 16(RSP)
-	FMOVQ F2, 32(RSP)
+	FMOVQ F0, 32(RSP)
 	FMOVQ F3, 48(RSP)
 	FMOVQ F8, 64(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F3
@@ -1607,17 +1589,17 @@ l1:
 	MOVW 68(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F12
-	WORD $0x4e89384d // V13 = ziplow [2 9]
+	WORD $0x4e89380d // V13 = ziplow [0 9]
 	WORD $0x4e8a3871 // V17 = ziplow [3 10]
 	WORD $0x4e8b38f2 // V18 = ziplow [7 11]
 	WORD $0x4e8c3913 // V19 = ziplow [8 12]
-	WORD $0x4e897849 // V9 = ziptop [2 9]
+	WORD $0x4e897809 // V9 = ziptop [0 9]
 	WORD $0x4e8a786a // V10 = ziptop [3 10]
 	WORD $0x4e8b78eb // V11 = ziptop [7 11]
 	WORD $0x4e8c790c // V12 = ziptop [8 12]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	MOVW 40(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F3
@@ -1639,15 +1621,15 @@ l1:
 	MOVW 76(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F23
-	WORD $0x4e943858 // V24 = ziplow [2 20]
+	WORD $0x4e943818 // V24 = ziplow [0 20]
 	WORD $0x4e953879 // V25 = ziplow [3 21]
 	WORD $0x4e9638fa // V26 = ziplow [7 22]
 	WORD $0x4e97391b // V27 = ziplow [8 23]
-	WORD $0x4e947854 // V20 = ziptop [2 20]
+	WORD $0x4e947814 // V20 = ziptop [0 20]
 	WORD $0x4e957875 // V21 = ziptop [3 21]
 	WORD $0x4e9678f6 // V22 = ziptop [7 22]
 	WORD $0x4e977917 // V23 = ziptop [8 23]
-	WORD $0x4ed839a2 // V2 = catlow [13 24]
+	WORD $0x4ed839a0 // V0 = catlow [13 24]
 	WORD $0x4ed93a23 // V3 = catlow [17 25]
 	WORD $0x4eda3a47 // V7 = catlow [18 26]
 	WORD $0x4edb3a68 // V8 = catlow [19 27]
@@ -1664,36 +1646,36 @@ l1:
 	WORD $0x6e29ddce // V14 = mul [14 9]
 	WORD $0x6e29ddef // V15 = mul [15 9]
 	WORD $0x6e29de10 // V16 = mul [16 9]
-	WORD $0x6e29dc09 // V9 = mul [0 9]
+	WORD $0x6e29dc49 // V9 = mul [2 9]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c484 // V4 = max [4 0]
-	WORD $0x4e20c4a5 // V5 = max [5 0]
-	WORD $0x4e20c4c6 // V6 = max [6 0]
-	WORD $0x4e20c420 // V0 = max [1 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c484 // V4 = max [4 2]
+	WORD $0x4e22c4a5 // V5 = max [5 2]
+	WORD $0x4e22c4c6 // V6 = max [6 2]
+	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c484 // V4 = min [4 1]
 	WORD $0x4ea1c4a5 // V5 = min [5 1]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
-	WORD $0x4ea1c401 // V1 = min [0 1]
+	WORD $0x4ea1c441 // V1 = min [2 1]
 	WORD $0x6e24ddc4 // V4 = mul [14 4]
 	WORD $0x6e25dde5 // V5 = mul [15 5]
 	WORD $0x6e26de06 // V6 = mul [16 6]
 	WORD $0x6e21dd21 // V1 = mul [9 1]
 	ADD $24, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d5ce // V14 = add [14 0]
-	WORD $0x4e20d5ef // V15 = add [15 0]
-	WORD $0x4e20d610 // V16 = add [16 0]
-	WORD $0x4e20d520 // V0 = add [9 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d5ce // V14 = add [14 2]
+	WORD $0x4e22d5ef // V15 = add [15 2]
+	WORD $0x4e22d610 // V16 = add [16 2]
+	WORD $0x4e22d522 // V2 = add [9 2]
 	VMOV V14.B16, V9.B16
-	WORD $0x4ea2cc89 // V9 = negmuladd [4 2]
-	VMOV V15.B16, V2.B16
-	WORD $0x4ea3cca2 // V2 = negmuladd [5 3]
+	WORD $0x4ea0cc89 // V9 = negmuladd [4 0]
+	VMOV V15.B16, V0.B16
+	WORD $0x4ea3cca0 // V0 = negmuladd [5 3]
 	VMOV V16.B16, V3.B16
 	WORD $0x4ea7ccc3 // V3 = negmuladd [6 7]
-	VMOV V0.B16, V7.B16
+	VMOV V2.B16, V7.B16
 	WORD $0x4ea8cc27 // V7 = negmuladd [1 8]
 	VMOV V14.B16, V8.B16
 	WORD $0x4eb8cc88 // V8 = negmuladd [4 24]
@@ -1701,14 +1683,14 @@ l1:
 	WORD $0x4eb9ccaa // V10 = negmuladd [5 25]
 	VMOV V16.B16, V11.B16
 	WORD $0x4ebacccb // V11 = negmuladd [6 26]
-	VMOV V0.B16, V12.B16
+	VMOV V2.B16, V12.B16
 	WORD $0x4ebbcc2c // V12 = negmuladd [1 27]
 	WORD $0x4eb4cc8e // V14 = negmuladd [4 20]
 	WORD $0x4eb5ccaf // V15 = negmuladd [5 21]
 	WORD $0x4eb6ccd0 // V16 = negmuladd [6 22]
-	WORD $0x4eb7cc20 // V0 = negmuladd [1 23]
+	WORD $0x4eb7cc22 // V2 = negmuladd [1 23]
 	WORD $0x4ea1b929 // V9 = toint [9]
-	WORD $0x4ea1b842 // V2 = toint [2]
+	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b863 // V3 = toint [3]
 	WORD $0x4ea1b8e7 // V7 = toint [7]
 	WORD $0x4ea1b908 // V8 = toint [8]
@@ -1720,33 +1702,33 @@ l1:
 	VSHL $8, V11.S4, V11.S4
 	VSHL $8, V12.S4, V12.S4
 	WORD $0x4ea81d28 // V8 = or [9 8]
-	WORD $0x4eaa1c4a // V10 = or [2 10]
+	WORD $0x4eaa1c0a // V10 = or [0 10]
 	WORD $0x4eab1c6b // V11 = or [3 11]
 	WORD $0x4eac1cec // V12 = or [7 12]
 	WORD $0x4ea1b9ce // V14 = toint [14]
 	WORD $0x4ea1b9ef // V15 = toint [15]
 	WORD $0x4ea1ba10 // V16 = toint [16]
-	WORD $0x4ea1b800 // V0 = toint [0]
+	WORD $0x4ea1b842 // V2 = toint [2]
 	VSHL $16, V14.S4, V14.S4
 	VSHL $16, V15.S4, V15.S4
 	VSHL $16, V16.S4, V16.S4
-	VSHL $16, V0.S4, V0.S4
+	VSHL $16, V2.S4, V2.S4
 	WORD $0x4eae1d0e // V14 = or [8 14]
 	WORD $0x4eaf1d4f // V15 = or [10 15]
 	WORD $0x4eb01d70 // V16 = or [11 16]
-	WORD $0x4ea01d80 // V0 = or [12 0]
+	WORD $0x4ea21d82 // V2 = or [12 2]
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea11dce // V14 = or [14 1]
-	WORD $0x4ea11def // V15 = or [15 1]
-	WORD $0x4ea11e10 // V16 = or [16 1]
-	WORD $0x4ea11c01 // V1 = or [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea01dce // V14 = or [14 0]
+	WORD $0x4ea01def // V15 = or [15 0]
+	WORD $0x4ea01e10 // V16 = or [16 0]
+	WORD $0x4ea01c40 // V0 = or [2 0]
 	FMOVQ F14, 0(R6)
 	FMOVQ F15, 16(R6)
 	FMOVQ F16, 32(R6)
-	FMOVQ F1, 48(R6)
+	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -1837,83 +1819,81 @@ l3:
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c444 // V4 = max [2 4]
 	WORD $0x6e24fc04 // V4 = div [0 4]
+	WORD $0x4e241c64 // V4 = and [3 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	VBIT V3.B16, V4.B16, V0.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c402 // V2 = max [0 2]
+	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c440 // V0 = min [2 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c402 // V2 = min [0 2]
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
+	FMOVQ 0(R6), F0
 	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e23cc44 // V4 = muladd [2 3]
+	WORD $0x4e23cc04 // V4 = muladd [0 3]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c482 // V2 = max [4 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c443 // V3 = min [2 3]
+	WORD $0x4ea3c403 // V3 = min [0 3]
 	MOVD 232(R0), R6
 	WORD $0x4ea1b863 // V3 = toint [3]
 	VSHL $2, V3.S4, V3.S4
 	FMOVQ F3, 16(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F3
-	WORD $0x4e833844 // V4 = ziplow [2 3]
-	WORD $0x4e837843 // V3 = ziptop [2 3]
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
+	FMOVQ 0(R4), F0
 	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	WORD $0x4e853846 // V6 = ziplow [2 5]
-	WORD $0x4e857845 // V5 = ziptop [2 5]
-	WORD $0x4ec63882 // V2 = catlow [4 6]
+	WORD $0x4e853806 // V6 = ziplow [0 5]
+	WORD $0x4e857805 // V5 = ziptop [0 5]
+	WORD $0x4ec63880 // V0 = catlow [4 6]
 	WORD $0x4ec67886 // V6 = cattop [4 6]
 	WORD $0x4ec53865 // V5 = catlow [3 5]
 	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6e23dc43 // V3 = mul [2 3]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c420 // V0 = max [1 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c401 // V1 = min [0 1]
+	WORD $0x4ea1c441 // V1 = min [2 1]
 	WORD $0x6e21dc61 // V1 = mul [3 1]
 	ADD $24, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d460 // V0 = add [3 0]
-	VMOV V0.B16, V3.B16
-	WORD $0x4ea2cc23 // V3 = negmuladd [1 2]
-	VMOV V0.B16, V2.B16
-	WORD $0x4ea6cc22 // V2 = negmuladd [1 6]
-	WORD $0x4ea5cc20 // V0 = negmuladd [1 5]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d462 // V2 = add [3 2]
+	VMOV V2.B16, V3.B16
+	WORD $0x4ea0cc23 // V3 = negmuladd [1 0]
+	VMOV V2.B16, V0.B16
+	WORD $0x4ea6cc20 // V0 = negmuladd [1 6]
+	WORD $0x4ea5cc22 // V2 = negmuladd [1 5]
 	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4ea1b842 // V2 = toint [2]
-	VSHL $8, V2.S4, V2.S4
-	WORD $0x4ea21c62 // V2 = or [3 2]
 	WORD $0x4ea1b800 // V0 = toint [0]
-	VSHL $16, V0.S4, V0.S4
-	WORD $0x4ea01c40 // V0 = or [2 0]
+	VSHL $8, V0.S4, V0.S4
+	WORD $0x4ea01c60 // V0 = or [3 0]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	VSHL $16, V2.S4, V2.S4
+	WORD $0x4ea21c02 // V2 = or [0 2]
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea11c01 // V1 = or [0 1]
-	FMOVQ F1, 0(R6)
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea01c40 // V0 = or [2 0]
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -1969,41 +1949,33 @@ l1:
 	WORD $0x6e2bfc2b // V11 = div [1 11]
 	WORD $0x6e2cfc4c // V12 = div [2 12]
 	WORD $0x6e29fc69 // V9 = div [3 9]
+	WORD $0x4e2a1cca // V10 = and [6 10]
+	WORD $0x4e2b1ceb // V11 = and [7 11]
+	WORD $0x4e2c1d0c // V12 = and [8 12]
+	WORD $0x4e291ca9 // V9 = and [5 9]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V31.B16
-	VBIT V6.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VMOV V0.B16, V31.B16
-	VBIT V7.B16, V11.B16, V31.B16
-	VMOV V31.B16, V11.B16
-	VMOV V0.B16, V31.B16
-	VBIT V8.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VBIT V5.B16, V9.B16, V0.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c54a // V10 = max [10 1]
-	WORD $0x4e21c56b // V11 = max [11 1]
-	WORD $0x4e21c58c // V12 = max [12 1]
-	WORD $0x4e21c401 // V1 = max [0 1]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c56b // V11 = max [11 0]
+	WORD $0x4e20c58c // V12 = max [12 0]
+	WORD $0x4e20c520 // V0 = max [9 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c54a // V10 = min [10 0]
-	WORD $0x4ea0c56b // V11 = min [11 0]
-	WORD $0x4ea0c58c // V12 = min [12 0]
-	WORD $0x4ea0c420 // V0 = min [1 0]
-	ADD $60, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c54a // V10 = min [10 1]
+	WORD $0x4ea1c56b // V11 = min [11 1]
+	WORD $0x4ea1c58c // V12 = min [12 1]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	ADD $60, R3, R4
+	VLD1R (R4), [V0.S4]
 	ADD $24, R3, R4
 	VLD1R (R4), [V2.S4]
 	VMOV V2.B16, V3.B16
-	WORD $0x4e21cd43 // V3 = muladd [10 1]
+	WORD $0x4e20cd43 // V3 = muladd [10 0]
 	VMOV V2.B16, V4.B16
-	WORD $0x4e21cd64 // V4 = muladd [11 1]
+	WORD $0x4e20cd64 // V4 = muladd [11 0]
 	VMOV V2.B16, V5.B16
-	WORD $0x4e21cd85 // V5 = muladd [12 1]
-	WORD $0x4e21cc02 // V2 = muladd [0 1]
+	WORD $0x4e20cd85 // V5 = muladd [12 0]
+	WORD $0x4e20cc22 // V2 = muladd [1 0]
 	WORD $0x4ea1b860 // V0 = toint [3]
 	WORD $0x4ea1b881 // V1 = toint [4]
 	WORD $0x4ea1b8a6 // V6 = toint [5]
@@ -2070,20 +2042,18 @@ l3:
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c423 // V3 = max [1 3]
 	WORD $0x6e23fc03 // V3 = div [0 3]
+	WORD $0x4e231c43 // V3 = and [2 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	VBIT V2.B16, V3.B16, V0.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c401 // V1 = max [0 1]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c420 // V0 = min [1 0]
-	ADD $60, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	ADD $60, R3, R4
+	VLD1R (R4), [V0.S4]
 	ADD $24, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e21cc02 // V2 = muladd [0 1]
+	WORD $0x4e20cc22 // V2 = muladd [1 0]
 	WORD $0x4ea1b840 // V0 = toint [2]
 	WORD $0x4ea1b841 // V1 = toint [2]
 	VSHL $8, V1.S4, V1.S4

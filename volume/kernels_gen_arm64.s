@@ -590,24 +590,16 @@ l1:
 	FMOVQ 1744(R6), F9
 	FMOVQ 1760(R6), F10
 	FMOVQ 1776(R6), F11
-	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V31.B16
-	VBIT V6.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V12.B16, V31.B16
-	VBIT V7.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	VMOV V12.B16, V31.B16
-	VBIT V8.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VBIT V4.B16, V11.B16, V12.B16
+	WORD $0x4e251cc5 // V5 = and [6 5]
+	WORD $0x4e291ce9 // V9 = and [7 9]
+	WORD $0x4e2a1d0a // V10 = and [8 10]
+	WORD $0x4e2b1c8b // V11 = and [4 11]
 	ADD $36, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e4a5 // V5 = less [5 4]
 	WORD $0x6ea4e526 // V6 = less [9 4]
 	WORD $0x6ea4e547 // V7 = less [10 4]
-	WORD $0x6ea4e584 // V4 = less [12 4]
+	WORD $0x6ea4e564 // V4 = less [11 4]
 	ADD $40, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V31.B16
@@ -651,12 +643,10 @@ l3:
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea1e441 // V1 = less [2 1]
 	FMOVQ 1728(R6), F2
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V1.B16, V2.B16, V3.B16
+	WORD $0x4e221c22 // V2 = and [1 2]
 	ADD $36, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e461 // V1 = less [3 1]
+	WORD $0x6ea1e441 // V1 = less [2 1]
 	ADD $40, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
@@ -1246,36 +1236,20 @@ l4:
 	WORD $0x4e21cc31 // V17 = muladd [1 1]
 	WORD $0x4e22cc52 // V18 = muladd [2 2]
 	WORD $0x4e23cc73 // V19 = muladd [3 3]
-	ADD $0, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V31.B16
-	VBIT V13.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VMOV V20.B16, V31.B16
-	VBIT V14.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V20.B16, V31.B16
-	VBIT V15.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V11.B16, V19.B16, V20.B16
+	WORD $0x4e301db0 // V16 = and [13 16]
+	WORD $0x4e311dd1 // V17 = and [14 17]
+	WORD $0x4e321df2 // V18 = and [15 18]
+	WORD $0x4e331d73 // V19 = and [11 19]
 	ADD $44, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6eb0e56d // V13 = less [11 16]
 	WORD $0x6eb1e56e // V14 = less [11 17]
 	WORD $0x6eb2e56f // V15 = less [11 18]
-	WORD $0x6eb4e56b // V11 = less [11 20]
-	ADD $0, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V31.B16
-	VBIT V13.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VMOV V19.B16, V31.B16
-	VBIT V14.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V19.B16, V31.B16
-	VBIT V15.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V11.B16, V20.B16, V19.B16
+	WORD $0x6eb3e56b // V11 = less [11 19]
+	WORD $0x4e301db0 // V16 = and [13 16]
+	WORD $0x4e311dd1 // V17 = and [14 17]
+	WORD $0x4e321df2 // V18 = and [15 18]
+	WORD $0x4e331d73 // V19 = and [11 19]
 	ADD $48, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6eabe60d // V13 = less [16 11]
@@ -1284,62 +1258,38 @@ l4:
 	WORD $0x6eabe66b // V11 = less [19 11]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V31.B16
-	VBIT V13.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V16.B16, V31.B16
-	VBIT V14.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V16.B16, V31.B16
-	VBIT V15.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V11.B16, V3.B16, V16.B16
+	WORD $0x4e201da0 // V0 = and [13 0]
+	WORD $0x4e211dc1 // V1 = and [14 1]
+	WORD $0x4e221de2 // V2 = and [15 2]
+	WORD $0x4e231d63 // V3 = and [11 3]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F16, 48(R6)
+	FMOVQ F3, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V31.B16
-	VBIT V13.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V0.B16, V31.B16
-	VBIT V14.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V0.B16, V31.B16
-	VBIT V15.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V11.B16, V8.B16, V0.B16
+	WORD $0x4e241da4 // V4 = and [13 4]
+	WORD $0x4e251dc5 // V5 = and [14 5]
+	WORD $0x4e261de6 // V6 = and [15 6]
+	WORD $0x4e281d68 // V8 = and [11 8]
 	FMOVQ F4, 0(R6)
 	FMOVQ F5, 16(R6)
 	FMOVQ F6, 32(R6)
-	FMOVQ F0, 48(R6)
+	FMOVQ F8, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V31.B16
-	VBIT V13.B16, V7.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	VMOV V0.B16, V31.B16
-	VBIT V14.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	VMOV V0.B16, V31.B16
-	VBIT V15.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VBIT V11.B16, V12.B16, V0.B16
+	WORD $0x4e271da7 // V7 = and [13 7]
+	WORD $0x4e291dc9 // V9 = and [14 9]
+	WORD $0x4e2a1dea // V10 = and [15 10]
+	WORD $0x4e2c1d6c // V12 = and [11 12]
 	FMOVQ F7, 0(R6)
 	FMOVQ F9, 16(R6)
 	FMOVQ F10, 32(R6)
-	FMOVQ F0, 48(R6)
+	FMOVQ F12, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -1443,40 +1393,30 @@ l8:
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x4e22cc44 // V4 = muladd [2 2]
 	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V1.B16, V4.B16, V5.B16
+	WORD $0x4e241c24 // V4 = and [1 4]
 	ADD $44, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea5e421 // V1 = less [1 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V1.B16, V5.B16, V4.B16
+	WORD $0x6ea4e421 // V1 = less [1 4]
+	WORD $0x4e241c24 // V4 = and [1 4]
 	ADD $48, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e481 // V1 = less [4 1]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V1.B16, V0.B16, V4.B16
-	FMOVQ F4, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VBIT V1.B16, V2.B16, V0.B16
+	WORD $0x4e201c20 // V0 = and [1 0]
 	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VBIT V1.B16, V3.B16, V0.B16
-	FMOVQ F0, 0(R6)
+	WORD $0x4e221c22 // V2 = and [1 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e231c23 // V3 = and [1 3]
+	FMOVQ F3, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -1784,36 +1724,20 @@ l1:
 	WORD $0x4e28cd11 // V17 = muladd [8 8]
 	WORD $0x4e2acd52 // V18 = muladd [10 10]
 	WORD $0x4e20cc13 // V19 = muladd [0 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V31.B16
-	VBIT V12.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VMOV V20.B16, V31.B16
-	VBIT V13.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V20.B16, V31.B16
-	VBIT V15.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V11.B16, V19.B16, V20.B16
+	WORD $0x4e301d90 // V16 = and [12 16]
+	WORD $0x4e311db1 // V17 = and [13 17]
+	WORD $0x4e321df2 // V18 = and [15 18]
+	WORD $0x4e331d73 // V19 = and [11 19]
 	ADD $44, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6eb0e56c // V12 = less [11 16]
 	WORD $0x6eb1e56d // V13 = less [11 17]
 	WORD $0x6eb2e56f // V15 = less [11 18]
-	WORD $0x6eb4e56b // V11 = less [11 20]
-	ADD $0, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V31.B16
-	VBIT V12.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VMOV V19.B16, V31.B16
-	VBIT V13.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V19.B16, V31.B16
-	VBIT V15.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V11.B16, V20.B16, V19.B16
+	WORD $0x6eb3e56b // V11 = less [11 19]
+	WORD $0x4e301d90 // V16 = and [12 16]
+	WORD $0x4e311db1 // V17 = and [13 17]
+	WORD $0x4e321df2 // V18 = and [15 18]
+	WORD $0x4e331d73 // V19 = and [11 19]
 	ADD $48, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6eabe60c // V12 = less [16 11]
@@ -1822,62 +1746,38 @@ l1:
 	WORD $0x6eabe66b // V11 = less [19 11]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V31.B16
-	VBIT V12.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VMOV V16.B16, V31.B16
-	VBIT V13.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VMOV V16.B16, V31.B16
-	VBIT V15.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VBIT V11.B16, V0.B16, V16.B16
+	WORD $0x4e2e1d8e // V14 = and [12 14]
+	WORD $0x4e281da8 // V8 = and [13 8]
+	WORD $0x4e2a1dea // V10 = and [15 10]
+	WORD $0x4e201d60 // V0 = and [11 0]
 	FMOVQ F14, 0(R6)
 	FMOVQ F8, 16(R6)
 	FMOVQ F10, 32(R6)
-	FMOVQ F16, 48(R6)
+	FMOVQ F0, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V31.B16
-	VBIT V12.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V0.B16, V31.B16
-	VBIT V13.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VMOV V0.B16, V31.B16
-	VBIT V15.B16, V3.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VBIT V11.B16, V5.B16, V0.B16
+	WORD $0x4e211d81 // V1 = and [12 1]
+	WORD $0x4e221da2 // V2 = and [13 2]
+	WORD $0x4e231de3 // V3 = and [15 3]
+	WORD $0x4e251d65 // V5 = and [11 5]
 	FMOVQ F1, 0(R6)
 	FMOVQ F2, 16(R6)
 	FMOVQ F3, 32(R6)
-	FMOVQ F0, 48(R6)
+	FMOVQ F5, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V31.B16
-	VBIT V12.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V0.B16, V31.B16
-	VBIT V13.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VMOV V0.B16, V31.B16
-	VBIT V15.B16, V7.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	VBIT V11.B16, V9.B16, V0.B16
+	WORD $0x4e241d84 // V4 = and [12 4]
+	WORD $0x4e261da6 // V6 = and [13 6]
+	WORD $0x4e271de7 // V7 = and [15 7]
+	WORD $0x4e291d69 // V9 = and [11 9]
 	FMOVQ F4, 0(R6)
 	FMOVQ F6, 16(R6)
 	FMOVQ F7, 32(R6)
-	FMOVQ F0, 48(R6)
+	FMOVQ F9, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -1997,40 +1897,30 @@ l3:
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x4e22cc44 // V4 = muladd [2 2]
 	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V1.B16, V4.B16, V5.B16
+	WORD $0x4e241c24 // V4 = and [1 4]
 	ADD $44, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea5e421 // V1 = less [1 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V1.B16, V5.B16, V4.B16
+	WORD $0x6ea4e421 // V1 = less [1 4]
+	WORD $0x4e241c24 // V4 = and [1 4]
 	ADD $48, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e481 // V1 = less [4 1]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V1.B16, V0.B16, V4.B16
-	FMOVQ F4, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VBIT V1.B16, V2.B16, V0.B16
+	WORD $0x4e201c20 // V0 = and [1 0]
 	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VBIT V1.B16, V3.B16, V0.B16
-	FMOVQ F0, 0(R6)
+	WORD $0x4e221c22 // V2 = and [1 2]
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	WORD $0x4e231c23 // V3 = and [1 3]
+	FMOVQ F3, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -4511,18 +4401,10 @@ l1:
 	FMOVQ 16(R6), F17
 	FMOVQ 32(R6), F18
 	FMOVQ 48(R6), F19
-	ADD $0, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V31.B16
-	VBIT V5.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VMOV V20.B16, V31.B16
-	VBIT V6.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V20.B16, V31.B16
-	VBIT V12.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V4.B16, V19.B16, V20.B16
+	WORD $0x4e301cb0 // V16 = and [5 16]
+	WORD $0x4e311cd1 // V17 = and [6 17]
+	WORD $0x4e321d92 // V18 = and [12 18]
+	WORD $0x4e331c93 // V19 = and [4 19]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F4
@@ -4530,23 +4412,15 @@ l1:
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F12
 	ADD $0, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x6eb3e484 // V4 = less [4 19]
-	WORD $0x6eb3e4a5 // V5 = less [5 19]
-	WORD $0x6eb3e4c6 // V6 = less [6 19]
-	WORD $0x6eb3e58c // V12 = less [12 19]
-	ADD $0, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V31.B16
-	VBIT V4.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VMOV V19.B16, V31.B16
-	VBIT V5.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V19.B16, V31.B16
-	VBIT V6.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V12.B16, V20.B16, V19.B16
+	VLD1R (R4), [V20.S4]
+	WORD $0x6eb4e484 // V4 = less [4 20]
+	WORD $0x6eb4e4a5 // V5 = less [5 20]
+	WORD $0x6eb4e4c6 // V6 = less [6 20]
+	WORD $0x6eb4e58c // V12 = less [12 20]
+	WORD $0x4e301c90 // V16 = and [4 16]
+	WORD $0x4e311cb1 // V17 = and [5 17]
+	WORD $0x4e321cd2 // V18 = and [6 18]
+	WORD $0x4e331d93 // V19 = and [12 19]
 	ADD $180, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e605 // V5 = less [16 4]
@@ -4669,18 +4543,14 @@ l3:
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F4
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V3.B16, V4.B16, V5.B16
+	WORD $0x4e241c64 // V4 = and [3 4]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F3
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e463 // V3 = less [3 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V3.B16, V5.B16, V4.B16
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea5e463 // V3 = less [3 5]
+	WORD $0x4e241c64 // V4 = and [3 4]
 	ADD $180, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e483 // V3 = less [4 3]
@@ -5233,24 +5103,16 @@ l1:
 	WORD $0x6ea6e442 // V2 = less [2 6]
 	WORD $0x6ea6e463 // V3 = less [3 6]
 	WORD $0x6ea6e4a5 // V5 = less [5 6]
-	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	VMOV V6.B16, V31.B16
-	VBIT V1.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VMOV V6.B16, V31.B16
-	VBIT V2.B16, V11.B16, V31.B16
-	VMOV V31.B16, V11.B16
-	VMOV V6.B16, V31.B16
-	VBIT V3.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VBIT V5.B16, V13.B16, V6.B16
+	WORD $0x4e2a1c2a // V10 = and [1 10]
+	WORD $0x4e2b1c4b // V11 = and [2 11]
+	WORD $0x4e2c1c6c // V12 = and [3 12]
+	WORD $0x4e2d1cad // V13 = and [5 13]
 	ADD $180, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e542 // V2 = less [10 1]
 	WORD $0x6ea1e563 // V3 = less [11 1]
 	WORD $0x6ea1e585 // V5 = less [12 1]
-	WORD $0x6ea1e4c1 // V1 = less [6 1]
+	WORD $0x6ea1e5a1 // V1 = less [13 1]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
@@ -5481,12 +5343,10 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e400 // V0 = less [0 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V3.B16, V1.B16
+	WORD $0x4e231c03 // V3 = and [0 3]
 	ADD $180, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e420 // V0 = less [1 0]
+	WORD $0x6ea0e460 // V0 = less [3 0]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
@@ -5510,14 +5370,14 @@ l3:
 l4:
 	RET
 
-// 4 copies are interleaved.
+// 8 copies are interleaved.
 TEXT ·putCoherenceNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
 	MOVD $constants<>(SB), R3
 l1:
-	ADD $16, R2, R4
+	ADD $32, R2, R4
 	CMP R1, R4
 	BGT l2
 	MOVD 144(R0), R6
@@ -5526,77 +5386,117 @@ l1:
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 1728(R6), F4
-	FMOVQ 1744(R6), F5
-	FMOVQ 1760(R6), F6
-	FMOVQ 1776(R6), F7
+	FMOVQ 1728(R6), F8
+	FMOVQ 1744(R6), F9
+	FMOVQ 1760(R6), F10
+	FMOVQ 1776(R6), F11
+	FMOVQ 1792(R6), F12
+	FMOVQ 1808(R6), F13
+	FMOVQ 1824(R6), F14
+	FMOVQ 1840(R6), F15
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c484 // V4 = max [4 8]
-	WORD $0x4e28c4a5 // V5 = max [5 8]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30c508 // V8 = max [8 16]
+	WORD $0x4e30c529 // V9 = max [9 16]
+	WORD $0x4e30c54a // V10 = max [10 16]
+	WORD $0x4e30c56b // V11 = max [11 16]
+	WORD $0x4e30c58c // V12 = max [12 16]
+	WORD $0x4e30c5ad // V13 = max [13 16]
+	WORD $0x4e30c5ce // V14 = max [14 16]
+	WORD $0x4e30c5f0 // V16 = max [15 16]
 	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c484 // V4 = min [4 7]
-	WORD $0x4ea7c4a5 // V5 = min [5 7]
-	WORD $0x4ea7c4c6 // V6 = min [6 7]
-	WORD $0x4ea7c507 // V7 = min [8 7]
+	VLD1R (R4), [V15.S4]
+	WORD $0x4eafc508 // V8 = min [8 15]
+	WORD $0x4eafc529 // V9 = min [9 15]
+	WORD $0x4eafc54a // V10 = min [10 15]
+	WORD $0x4eafc56b // V11 = min [11 15]
+	WORD $0x4eafc58c // V12 = min [12 15]
+	WORD $0x4eafc5ad // V13 = min [13 15]
+	WORD $0x4eafc5ce // V14 = min [14 15]
+	WORD $0x4eafc60f // V15 = min [16 15]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	FMOVQ 32(R6), F18
+	FMOVQ 48(R6), F19
+	FMOVQ 64(R6), F20
+	FMOVQ 80(R6), F21
+	FMOVQ 96(R6), F22
+	FMOVQ 112(R6), F23
 	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6eace508 // V8 = less [8 12]
-	WORD $0x6eace529 // V9 = less [9 12]
-	WORD $0x6eace54a // V10 = less [10 12]
-	WORD $0x6eace56b // V11 = less [11 12]
-	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V31.B16
-	VBIT V8.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V12.B16, V31.B16
-	VBIT V9.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V12.B16, V31.B16
-	VBIT V10.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V11.B16, V3.B16, V12.B16
+	VLD1R (R4), [V24.S4]
+	WORD $0x6eb8e610 // V16 = less [16 24]
+	WORD $0x6eb8e631 // V17 = less [17 24]
+	WORD $0x6eb8e652 // V18 = less [18 24]
+	WORD $0x6eb8e673 // V19 = less [19 24]
+	WORD $0x6eb8e694 // V20 = less [20 24]
+	WORD $0x6eb8e6b5 // V21 = less [21 24]
+	WORD $0x6eb8e6d6 // V22 = less [22 24]
+	WORD $0x6eb8e6f7 // V23 = less [23 24]
+	WORD $0x4e201e00 // V0 = and [16 0]
+	WORD $0x4e211e21 // V1 = and [17 1]
+	WORD $0x4e221e42 // V2 = and [18 2]
+	WORD $0x4e231e63 // V3 = and [19 3]
+	WORD $0x4e241e84 // V4 = and [20 4]
+	WORD $0x4e251ea5 // V5 = and [21 5]
+	WORD $0x4e261ec6 // V6 = and [22 6]
+	WORD $0x4e271ee7 // V7 = and [23 7]
 	ADD $180, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6ea3e400 // V0 = less [0 3]
-	WORD $0x6ea3e421 // V1 = less [1 3]
-	WORD $0x6ea3e442 // V2 = less [2 3]
-	WORD $0x6ea3e583 // V3 = less [12 3]
+	VLD1R (R4), [V16.S4]
+	WORD $0x6eb0e400 // V0 = less [0 16]
+	WORD $0x6eb0e421 // V1 = less [1 16]
+	WORD $0x6eb0e442 // V2 = less [2 16]
+	WORD $0x6eb0e463 // V3 = less [3 16]
+	WORD $0x6eb0e484 // V4 = less [4 16]
+	WORD $0x6eb0e4a5 // V5 = less [5 16]
+	WORD $0x6eb0e4c6 // V6 = less [6 16]
+	WORD $0x6eb0e4e7 // V7 = less [7 16]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V0.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V8.B16, V31.B16
-	VBIT V1.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V8.B16, V31.B16
-	VBIT V2.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V3.B16, V7.B16, V8.B16
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V31.B16
+	VBIT V0.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VMOV V16.B16, V31.B16
+	VBIT V1.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VMOV V16.B16, V31.B16
+	VBIT V2.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VMOV V16.B16, V31.B16
+	VBIT V3.B16, V11.B16, V31.B16
+	VMOV V31.B16, V11.B16
+	VMOV V16.B16, V31.B16
+	VBIT V4.B16, V12.B16, V31.B16
+	VMOV V31.B16, V12.B16
+	VMOV V16.B16, V31.B16
+	VBIT V5.B16, V13.B16, V31.B16
+	VMOV V31.B16, V13.B16
+	VMOV V16.B16, V31.B16
+	VBIT V6.B16, V14.B16, V31.B16
+	VMOV V31.B16, V14.B16
+	VBIT V7.B16, V15.B16, V16.B16
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	FMOVQ F12, 64(R6)
+	FMOVQ F13, 80(R6)
+	FMOVQ F14, 96(R6)
+	FMOVQ F16, 112(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R2
+	ADD $32, R2
 	B l1
 l2:
 l3:
@@ -5621,12 +5521,10 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e442 // V2 = less [2 3]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V2.B16, V0.B16, V3.B16
+	WORD $0x4e201c40 // V0 = and [2 0]
 	ADD $180, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e460 // V0 = less [3 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e400 // V0 = less [0 2]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
@@ -6172,28 +6070,20 @@ l1:
 	WORD $0x6ea7e442 // V2 = less [2 7]
 	WORD $0x6ea7e4a5 // V5 = less [5 7]
 	WORD $0x6ea7e4c6 // V6 = less [6 7]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
 	FMOVQ 16(RSP), F29
-	VMOV V7.B16, V31.B16
-	VBIT V1.B16, V29.B16, V31.B16
-	VMOV V31.B16, V1.B16
+	WORD $0x4e3d1c21 // V1 = and [1 29]
 	FMOVQ 32(RSP), F29
-	VMOV V7.B16, V31.B16
-	VBIT V2.B16, V29.B16, V31.B16
-	VMOV V31.B16, V2.B16
+	WORD $0x4e3d1c42 // V2 = and [2 29]
 	FMOVQ 48(RSP), F29
-	VMOV V7.B16, V31.B16
-	VBIT V5.B16, V29.B16, V31.B16
-	VMOV V31.B16, V5.B16
+	WORD $0x4e3d1ca5 // V5 = and [5 29]
 	FMOVQ 64(RSP), F29
-	VBIT V6.B16, V29.B16, V7.B16
+	WORD $0x4e3d1cc6 // V6 = and [6 29]
 	ADD $180, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6ea6e421 // V1 = less [1 6]
-	WORD $0x6ea6e442 // V2 = less [2 6]
-	WORD $0x6ea6e4a5 // V5 = less [5 6]
-	WORD $0x6ea6e4e6 // V6 = less [7 6]
+	VLD1R (R4), [V7.S4]
+	WORD $0x6ea7e421 // V1 = less [1 7]
+	WORD $0x6ea7e442 // V2 = less [2 7]
+	WORD $0x6ea7e4a5 // V5 = less [5 7]
+	WORD $0x6ea7e4c6 // V6 = less [6 7]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
@@ -6406,12 +6296,10 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e421 // V1 = less [1 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V6.B16, V2.B16
+	WORD $0x4e261c26 // V6 = and [1 6]
 	ADD $180, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e441 // V1 = less [2 1]
+	WORD $0x6ea1e4c1 // V1 = less [6 1]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
@@ -6752,16 +6640,12 @@ l1:
 	VLD1R (R4), [V8.S4]
 	WORD $0x6ea8e484 // V4 = less [4 8]
 	WORD $0x6ea8e4e7 // V7 = less [7 8]
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V4.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VBIT V7.B16, V13.B16, V8.B16
+	WORD $0x4e2c1c8c // V12 = and [4 12]
+	WORD $0x4e2d1ced // V13 = and [7 13]
 	ADD $180, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e587 // V7 = less [12 4]
-	WORD $0x6ea4e504 // V4 = less [8 4]
+	WORD $0x6ea4e5a4 // V4 = less [13 4]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
@@ -7005,12 +6889,10 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e463 // V3 = less [3 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V3.B16, V6.B16, V4.B16
+	WORD $0x4e261c66 // V6 = and [3 6]
 	ADD $180, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6ea3e483 // V3 = less [4 3]
+	WORD $0x6ea3e4c3 // V3 = less [6 3]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
@@ -7584,24 +7466,16 @@ l1:
 	WORD $0x6eb1e484 // V4 = less [4 17]
 	WORD $0x6eb1e5ce // V14 = less [14 17]
 	WORD $0x6eb1e610 // V16 = less [16 17]
-	ADD $0, R3, R4
-	VLD1R (R4), [V17.S4]
-	VMOV V17.B16, V31.B16
-	VBIT V3.B16, V0.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VMOV V17.B16, V31.B16
-	VBIT V4.B16, V0.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V17.B16, V31.B16
-	VBIT V14.B16, V0.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VBIT V16.B16, V0.B16, V17.B16
+	WORD $0x4e201c63 // V3 = and [3 0]
+	WORD $0x4e201c84 // V4 = and [4 0]
+	WORD $0x4e201dce // V14 = and [14 0]
+	WORD $0x4e201e00 // V0 = and [16 0]
 	ADD $180, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e463 // V3 = less [3 0]
-	WORD $0x6ea0e484 // V4 = less [4 0]
-	WORD $0x6ea0e5ce // V14 = less [14 0]
-	WORD $0x6ea0e620 // V0 = less [17 0]
+	VLD1R (R4), [V16.S4]
+	WORD $0x6eb0e463 // V3 = less [3 16]
+	WORD $0x6eb0e484 // V4 = less [4 16]
+	WORD $0x6eb0e5ce // V14 = less [14 16]
+	WORD $0x6eb0e400 // V0 = less [0 16]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
@@ -7859,12 +7733,10 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea5e484 // V4 = less [4 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V0.B16, V5.B16
+	WORD $0x4e201c80 // V0 = and [4 0]
 	ADD $180, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e4a0 // V0 = less [5 0]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e400 // V0 = less [0 4]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
@@ -8253,24 +8125,16 @@ l1:
 	VLD1R (R4), [V6.S4]
 	WORD $0x6ea6e400 // V0 = less [0 6]
 	WORD $0x6ea6e484 // V4 = less [4 6]
+	WORD $0x4e2c1c00 // V0 = and [0 12]
+	WORD $0x4e2d1c84 // V4 = and [4 13]
 	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
-	VMOV V6.B16, V31.B16
-	VBIT V0.B16, V12.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VBIT V4.B16, V13.B16, V6.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e400 // V0 = less [0 4]
-	WORD $0x6ea4e4c4 // V4 = less [6 4]
+	WORD $0x6ea6e400 // V0 = less [0 6]
+	WORD $0x6ea6e484 // V4 = less [4 6]
 	ADD $4, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V7.B16, V31.B16
-	VBIT V0.B16, V6.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VBIT V4.B16, V6.B16, V7.B16
+	WORD $0x4e261c00 // V0 = and [0 6]
+	WORD $0x4e261c86 // V6 = and [4 6]
 	FMOVQ F8, 0(R6)
 	FMOVQ F9, 16(R6)
 	FMOVQ F2, 576(R6)
@@ -8278,7 +8142,7 @@ l1:
 	FMOVQ F1, 1152(R6)
 	FMOVQ F10, 1168(R6)
 	WORD $0x4eabd764 // V4 = sub [27 11]
-	WORD $0x4eb2d4a6 // V6 = sub [5 18]
+	WORD $0x4eb2d4a7 // V7 = sub [5 18]
 	WORD $0x4e2bd76b // V11 = add [27 11]
 	WORD $0x4e32d4b2 // V18 = add [5 18]
 	ADD $52, R3, R4
@@ -8286,29 +8150,25 @@ l1:
 	WORD $0x4e25c56b // V11 = max [11 5]
 	WORD $0x4e25c645 // V5 = max [18 5]
 	WORD $0x6e2bfc8b // V11 = div [4 11]
-	WORD $0x6e25fcc5 // V5 = div [6 5]
+	WORD $0x6e25fce5 // V5 = div [7 5]
 	FMOVQ F11, 1728(R6)
 	FMOVQ F5, 1744(R6)
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
-	FMOVQ F7, 16(R6)
+	FMOVQ F6, 16(R6)
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
-	FMOVQ F7, 16(R6)
+	FMOVQ F6, 16(R6)
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e585 // V5 = less [12 4]
 	WORD $0x6ea4e5a4 // V4 = less [13 4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V31.B16
-	VBIT V5.B16, V6.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VBIT V4.B16, V6.B16, V11.B16
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271ca5 // V5 = and [5 7]
+	WORD $0x4e271c87 // V7 = and [4 7]
 	FMOVQ F8, 0(R7)
 	FMOVQ F9, 16(R7)
 	MOVD $4, R4
@@ -8328,13 +8188,13 @@ l1:
 	MUL R5, R4
 	ADD R4, R7
 	FMOVQ F0, 0(R7)
-	FMOVQ F7, 16(R7)
+	FMOVQ F6, 16(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R7
 	FMOVQ F5, 0(R7)
-	FMOVQ F11, 16(R7)
+	FMOVQ F7, 16(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -8566,41 +8426,35 @@ l3:
 	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e400 // V0 = less [0 2]
+	WORD $0x4e261c00 // V0 = and [0 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V6.B16, V2.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e440 // V0 = less [2 0]
+	WORD $0x6ea2e400 // V0 = less [0 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V0.B16, V2.B16, V3.B16
+	WORD $0x4e221c02 // V2 = and [0 2]
 	FMOVQ F4, 0(R6)
 	FMOVQ F1, 576(R6)
 	FMOVQ F7, 1152(R6)
 	WORD $0x4eaad4a0 // V0 = sub [5 10]
 	WORD $0x4e2ad4aa // V10 = add [5 10]
 	ADD $52, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c542 // V2 = max [10 2]
-	WORD $0x6e22fc02 // V2 = div [0 2]
-	FMOVQ F2, 1728(R6)
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c543 // V3 = max [10 3]
+	WORD $0x6e23fc03 // V3 = div [0 3]
+	FMOVQ F3, 1728(R6)
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
+	FMOVQ F2, 0(R6)
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
+	FMOVQ F2, 0(R6)
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea0e4c0 // V0 = less [6 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V0.B16, V2.B16, V5.B16
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c03 // V3 = and [0 3]
 	FMOVQ F4, 0(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
@@ -8616,12 +8470,12 @@ l3:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ F3, 0(R7)
+	FMOVQ F2, 0(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ F5, 0(R7)
+	FMOVQ F3, 0(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -9227,18 +9081,14 @@ l1:
 	WORD $0x4e20c780 // V0 = max [28 0]
 	WORD $0x6e21fe41 // V1 = div [18 1]
 	WORD $0x6e20fe60 // V0 = div [19 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
 	FMOVQ 16(RSP), F28
-	VMOV V2.B16, V31.B16
-	VBIT V28.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
+	WORD $0x4e211f81 // V1 = and [28 1]
 	FMOVQ 32(RSP), F28
-	VBIT V28.B16, V0.B16, V2.B16
+	WORD $0x4e201f80 // V0 = and [28 0]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
-	FMOVQ F2, 16(R6)
+	FMOVQ F0, 16(R6)
 	ADD $8, R2
 	B l1
 l2:
@@ -9566,12 +9416,10 @@ l3:
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c460 // V0 = max [3 0]
 	WORD $0x6e20fda0 // V0 = div [13 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V6.B16, V0.B16, V1.B16
+	WORD $0x4e201cc0 // V0 = and [6 0]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -10239,18 +10087,14 @@ l1:
 	WORD $0x4e20c780 // V0 = max [28 0]
 	WORD $0x6e21fe41 // V1 = div [18 1]
 	WORD $0x6e20fe60 // V0 = div [19 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
 	FMOVQ 16(RSP), F28
-	VMOV V2.B16, V31.B16
-	VBIT V28.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
+	WORD $0x4e211f81 // V1 = and [28 1]
 	FMOVQ 32(RSP), F28
-	VBIT V28.B16, V0.B16, V2.B16
+	WORD $0x4e201f80 // V0 = and [28 0]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
-	FMOVQ F2, 16(R6)
+	FMOVQ F0, 16(R6)
 	ADD $8, R2
 	B l1
 l2:
@@ -10611,12 +10455,10 @@ l3:
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c460 // V0 = max [3 0]
 	WORD $0x6e20fda0 // V0 = div [13 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V6.B16, V0.B16, V1.B16
+	WORD $0x4e201cc0 // V0 = and [6 0]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -16140,175 +15982,151 @@ l1:
 	VLD1R (R4), [V14.S4]
 	WORD $0x6eaee58c // V12 = less [12 14]
 	WORD $0x6eaee5ad // V13 = less [13 14]
-	ADD $0, R3, R4
-	VLD1R (R4), [V14.S4]
-	VMOV V14.B16, V31.B16
-	VBIT V12.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VBIT V13.B16, V1.B16, V14.B16
+	WORD $0x4e201d80 // V0 = and [12 0]
+	WORD $0x4e211da1 // V1 = and [13 1]
 	FMOVQ F0, 0(R7)
-	FMOVQ F14, 16(R7)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	VMOV V1.B16, V31.B16
-	VBIT V12.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V13.B16, V3.B16, V1.B16
-	FMOVQ F2, 0(R7)
 	FMOVQ F1, 16(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V12.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VBIT V13.B16, V5.B16, V3.B16
-	FMOVQ F4, 0(R7)
+	WORD $0x4e221d82 // V2 = and [12 2]
+	WORD $0x4e231da3 // V3 = and [13 3]
+	FMOVQ F2, 0(R7)
 	FMOVQ F3, 16(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V31.B16
-	VBIT V12.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V13.B16, V7.B16, V5.B16
-	FMOVQ F6, 0(R7)
+	WORD $0x4e241d84 // V4 = and [12 4]
+	WORD $0x4e251da5 // V5 = and [13 5]
+	FMOVQ F4, 0(R7)
 	FMOVQ F5, 16(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V7.B16, V31.B16
-	VBIT V12.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VBIT V13.B16, V9.B16, V7.B16
-	FMOVQ F8, 0(R7)
+	WORD $0x4e261d86 // V6 = and [12 6]
+	WORD $0x4e271da7 // V7 = and [13 7]
+	FMOVQ F6, 0(R7)
 	FMOVQ F7, 16(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V31.B16
-	VBIT V12.B16, V10.B16, V31.B16
-	VMOV V31.B16, V10.B16
-	VBIT V13.B16, V11.B16, V9.B16
-	FMOVQ F10, 0(R7)
+	WORD $0x4e281d88 // V8 = and [12 8]
+	WORD $0x4e291da9 // V9 = and [13 9]
+	FMOVQ F8, 0(R7)
 	FMOVQ F9, 16(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e22d40b // V11 = add [0 2]
-	WORD $0x4e21d5cc // V12 = add [14 1]
-	WORD $0x4e24d56b // V11 = add [11 4]
-	WORD $0x4e23d58c // V12 = add [12 3]
+	WORD $0x4e2a1d8a // V10 = and [12 10]
+	WORD $0x4e2b1dab // V11 = and [13 11]
+	FMOVQ F10, 0(R7)
+	FMOVQ F11, 16(R7)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	WORD $0x4e22d40c // V12 = add [0 2]
+	WORD $0x4e23d42d // V13 = add [1 3]
+	WORD $0x4e24d58c // V12 = add [12 4]
+	WORD $0x4e25d5ad // V13 = add [13 5]
 	ADD $4, R3, R4
-	VLD1R (R4), [V13.S4]
+	VLD1R (R4), [V14.S4]
 	ADD $52, R3, R4
 	VLD1R (R4), [V15.S4]
-	WORD $0x4e2fc570 // V16 = max [11 15]
-	WORD $0x4e2fc58f // V15 = max [12 15]
-	WORD $0x6e30fdb0 // V16 = div [13 16]
-	WORD $0x6e2ffdaf // V15 = div [13 15]
+	WORD $0x4e2fc590 // V16 = max [12 15]
+	WORD $0x4e2fc5af // V15 = max [13 15]
+	WORD $0x6e30fdd0 // V16 = div [14 16]
+	WORD $0x6e2ffdcf // V15 = div [14 15]
 	ADD $120, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V17.B16
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V17.B16
 	WORD $0x4e30cc11 // V17 = muladd [0 16]
-	WORD $0x4e2fcdcd // V13 = muladd [14 15]
+	WORD $0x4e2fcc2e // V14 = muladd [1 15]
 	ADD $120, R3, R4
 	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V14.B16
-	WORD $0x4e30cc4e // V14 = muladd [2 16]
-	WORD $0x4e2fcc20 // V0 = muladd [1 15]
+	VMOV V0.B16, V1.B16
+	WORD $0x4e30cc41 // V1 = muladd [2 16]
+	WORD $0x4e2fcc60 // V0 = muladd [3 15]
 	ADD $120, R3, R4
-	VLD1R (R4), [V1.S4]
-	VMOV V1.B16, V2.B16
-	WORD $0x4e30cc82 // V2 = muladd [4 16]
-	WORD $0x4e2fcc61 // V1 = muladd [3 15]
+	VLD1R (R4), [V2.S4]
+	VMOV V2.B16, V3.B16
+	WORD $0x4e30cc83 // V3 = muladd [4 16]
+	WORD $0x4e2fcca2 // V2 = muladd [5 15]
 	WORD $0x6e30dcc6 // V6 = mul [6 16]
-	WORD $0x6e2fdca5 // V5 = mul [5 15]
-	WORD $0x6e30dd08 // V8 = mul [8 16]
 	WORD $0x6e2fdce7 // V7 = mul [7 15]
+	WORD $0x6e30dd08 // V8 = mul [8 16]
+	WORD $0x6e2fdd29 // V9 = mul [9 15]
 	WORD $0x6e30dd50 // V16 = mul [10 16]
-	WORD $0x6e2fdd2f // V15 = mul [9 15]
-	WORD $0x6e22dc43 // V3 = mul [2 2]
-	WORD $0x6e21dc24 // V4 = mul [1 1]
-	WORD $0x4e2ecdc3 // V3 = muladd [14 14]
-	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	WORD $0x4e31ce23 // V3 = muladd [17 17]
-	WORD $0x4e2dcda4 // V4 = muladd [13 13]
+	WORD $0x6e2fdd6f // V15 = mul [11 15]
+	WORD $0x6e23dc64 // V4 = mul [3 3]
+	WORD $0x6e22dc45 // V5 = mul [2 2]
+	WORD $0x4e21cc24 // V4 = muladd [1 1]
+	WORD $0x4e20cc05 // V5 = muladd [0 0]
+	WORD $0x4e31ce24 // V4 = muladd [17 17]
+	WORD $0x4e2ecdc5 // V5 = muladd [14 14]
 	ADD $124, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e30de0a // V10 = mul [16 16]
+	VLD1R (R4), [V10.S4]
+	WORD $0x6e30de0b // V11 = mul [16 16]
 	WORD $0x6e2fddf2 // V18 = mul [15 15]
-	WORD $0x4e28cd0a // V10 = muladd [8 8]
+	WORD $0x4e28cd0b // V11 = muladd [8 8]
+	WORD $0x4e29cd32 // V18 = muladd [9 9]
+	WORD $0x4e26cccb // V11 = muladd [6 6]
 	WORD $0x4e27ccf2 // V18 = muladd [7 7]
-	WORD $0x4e26ccca // V10 = muladd [6 6]
-	WORD $0x4e25ccb2 // V18 = muladd [5 5]
 	ADD $128, R3, R4
 	VLD1R (R4), [V19.S4]
-	WORD $0x6e33dd4a // V10 = mul [10 19]
+	WORD $0x6e33dd6b // V11 = mul [11 19]
 	WORD $0x6e33de53 // V19 = mul [18 19]
-	WORD $0x4e29cc6a // V10 = muladd [3 9]
-	WORD $0x4e29cc93 // V19 = muladd [4 9]
-	WORD $0x6ea1f943 // V3 = sqrt [10]
-	WORD $0x6ea1fa64 // V4 = sqrt [19]
+	WORD $0x4e2acc8b // V11 = muladd [4 10]
+	WORD $0x4e2accb3 // V19 = muladd [5 10]
+	WORD $0x6ea1f964 // V4 = sqrt [11]
+	WORD $0x6ea1fa65 // V5 = sqrt [19]
 	ADD $132, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e29dc63 // V3 = mul [3 9]
-	WORD $0x6e29dc89 // V9 = mul [4 9]
-	WORD $0x6e30dd04 // V4 = mul [8 16]
-	WORD $0x6e2fdcf2 // V18 = mul [7 15]
-	WORD $0x4ea2ccc4 // V4 = negmuladd [6 2]
-	WORD $0x4ea1ccb2 // V18 = negmuladd [5 1]
+	VLD1R (R4), [V10.S4]
+	WORD $0x6e2adc84 // V4 = mul [4 10]
+	WORD $0x6e2adcaa // V10 = mul [5 10]
+	WORD $0x6e30dd05 // V5 = mul [8 16]
+	WORD $0x6e2fdd32 // V18 = mul [9 15]
+	WORD $0x4ea3ccc5 // V5 = negmuladd [6 3]
+	WORD $0x4ea2ccf2 // V18 = negmuladd [7 2]
 	WORD $0x6e30dcd4 // V20 = mul [6 16]
-	WORD $0x6e2fdcb5 // V21 = mul [5 15]
-	WORD $0x4ea8cdd4 // V20 = negmuladd [14 8]
-	WORD $0x4ea7cc15 // V21 = negmuladd [0 7]
-	WORD $0x6e22ddd6 // V22 = mul [14 2]
-	WORD $0x6e21dc17 // V23 = mul [0 1]
+	WORD $0x6e2fdcf5 // V21 = mul [7 15]
+	WORD $0x4ea8cc34 // V20 = negmuladd [1 8]
+	WORD $0x4ea9cc15 // V21 = negmuladd [0 9]
+	WORD $0x6e23dc36 // V22 = mul [1 3]
+	WORD $0x6e22dc17 // V23 = mul [0 2]
 	WORD $0x4eb0ce16 // V22 = negmuladd [16 16]
 	WORD $0x4eafcdf7 // V23 = negmuladd [15 15]
 	WORD $0x6e34dd14 // V20 = mul [8 20]
-	WORD $0x6e35dcf5 // V21 = mul [7 21]
-	WORD $0x4e24ccd4 // V20 = muladd [6 4]
-	WORD $0x4e32ccb5 // V21 = muladd [5 18]
+	WORD $0x6e35dd35 // V21 = mul [9 21]
+	WORD $0x4e25ccd4 // V20 = muladd [6 5]
+	WORD $0x4e32ccf5 // V21 = muladd [7 18]
 	WORD $0x4e36ce34 // V20 = muladd [17 22]
-	WORD $0x4e37cdb5 // V21 = muladd [13 23]
-	WORD $0x6e2adc6a // V10 = mul [3 10]
-	WORD $0x6e33dd33 // V19 = mul [9 19]
+	WORD $0x4e37cdd5 // V21 = muladd [14 23]
+	WORD $0x6e2bdc8b // V11 = mul [4 11]
+	WORD $0x6e33dd53 // V19 = mul [10 19]
 	ADD $52, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c54a // V10 = max [10 4]
-	WORD $0x4e24c664 // V4 = max [19 4]
-	WORD $0x6e2afe8a // V10 = div [20 10]
-	WORD $0x6e24fea4 // V4 = div [21 4]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c56b // V11 = max [11 5]
+	WORD $0x4e25c665 // V5 = max [19 5]
+	WORD $0x6e2bfe8b // V11 = div [20 11]
+	WORD $0x6e25fea5 // V5 = div [21 5]
 	ADD $108, R3, R4
 	VLD1R (R4), [V18.S4]
-	WORD $0x4e32c54a // V10 = max [10 18]
-	WORD $0x4e32c492 // V18 = max [4 18]
+	WORD $0x4e32c56b // V11 = max [11 18]
+	WORD $0x4e32c4b2 // V18 = max [5 18]
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c54a // V10 = min [10 4]
-	WORD $0x4ea4c644 // V4 = min [18 4]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5c56b // V11 = min [11 5]
+	WORD $0x4ea5c645 // V5 = min [18 5]
 	ADD $4, R3, R4
 	VLD1R (R4), [V18.S4]
-	WORD $0x4e32d553 // V19 = add [10 18]
-	WORD $0x4e32d492 // V18 = add [4 18]
+	WORD $0x4e32d573 // V19 = add [11 18]
+	WORD $0x4e32d4b2 // V18 = add [5 18]
 	WORD $0x6ea1fa73 // V19 = sqrt [19]
 	WORD $0x6ea1fa52 // V18 = sqrt [18]
 	WORD $0x6e33de74 // V20 = mul [19 19]
@@ -16349,20 +16167,20 @@ l1:
 	WORD $0x4e35cf17 // V23 = muladd [24 21]
 	WORD $0x4e33cf5b // V27 = muladd [26 19]
 	WORD $0x4e32ced7 // V23 = muladd [22 18]
-	WORD $0x6e3bdc7b // V27 = mul [3 27]
-	WORD $0x6e37dd37 // V23 = mul [9 23]
+	WORD $0x6e3bdc9b // V27 = mul [4 27]
+	WORD $0x6e37dd57 // V23 = mul [10 23]
 	ADD $56, R3, R4
 	VLD1R (R4), [V18.S4]
-	WORD $0x6e321d4a // V10 = xor [10 18]
-	WORD $0x6e321c92 // V18 = xor [4 18]
+	WORD $0x6e321d6b // V11 = xor [11 18]
+	WORD $0x6e321cb2 // V18 = xor [5 18]
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24d54a // V10 = add [10 4]
-	WORD $0x4e24d644 // V4 = add [18 4]
-	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6e2add52 // V18 = mul [10 10]
-	WORD $0x6e24dc93 // V19 = mul [4 4]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25d56b // V11 = add [11 5]
+	WORD $0x4e25d645 // V5 = add [18 5]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6e2bdd72 // V18 = mul [11 11]
+	WORD $0x6e25dcb3 // V19 = mul [5 5]
 	ADD $136, R3, R4
 	VLD1R (R4), [V20.S4]
 	ADD $140, R3, R4
@@ -16397,207 +16215,203 @@ l1:
 	VMOV V21.B16, V26.B16
 	WORD $0x4e32cf1a // V26 = muladd [24 18]
 	WORD $0x4e33ced5 // V21 = muladd [22 19]
-	WORD $0x4e2acf3a // V26 = muladd [25 10]
-	WORD $0x4e24ce95 // V21 = muladd [20 4]
-	WORD $0x6e3adc7a // V26 = mul [3 26]
-	WORD $0x6e35dd35 // V21 = mul [9 21]
+	WORD $0x4e2bcf3a // V26 = muladd [25 11]
+	WORD $0x4e25ce95 // V21 = muladd [20 5]
+	WORD $0x6e3adc9a // V26 = mul [4 26]
+	WORD $0x6e35dd55 // V21 = mul [10 21]
 	ADD $56, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e231f5a // V26 = xor [26 3]
-	WORD $0x6e231ea3 // V3 = xor [21 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e241f5a // V26 = xor [26 4]
+	WORD $0x6e241ea4 // V4 = xor [21 4]
 	WORD $0x4e3ad77b // V27 = add [27 26]
-	WORD $0x4e23d6f7 // V23 = add [23 3]
+	WORD $0x4e24d6f7 // V23 = add [23 4]
 	ADD $56, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e241f7b // V27 = xor [27 4]
-	WORD $0x6e241ee4 // V4 = xor [23 4]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e251f7b // V27 = xor [27 5]
+	WORD $0x6e251ee5 // V5 = xor [23 5]
 	ADD $128, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d77b // V27 = add [27 9]
-	WORD $0x4e29d489 // V9 = add [4 9]
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e2ad77b // V27 = add [27 10]
+	WORD $0x4e2ad4aa // V10 = add [5 10]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c77b // V27 = max [27 4]
-	WORD $0x4e24c524 // V4 = max [9 4]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c77b // V27 = max [27 5]
+	WORD $0x4e25c545 // V5 = max [10 5]
 	ADD $128, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d74a // V10 = add [26 9]
-	WORD $0x4e29d469 // V9 = add [3 9]
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e2ad74b // V11 = add [26 10]
+	WORD $0x4e2ad48a // V10 = add [4 10]
 	ADD $0, R3, R4
 	VLD1R (R4), [V18.S4]
-	WORD $0x4e32c54a // V10 = max [10 18]
-	WORD $0x4e32c532 // V18 = max [9 18]
-	WORD $0x4eaad769 // V9 = sub [27 10]
-	WORD $0x4eb2d493 // V19 = sub [4 18]
+	WORD $0x4e32c56b // V11 = max [11 18]
+	WORD $0x4e32c552 // V18 = max [10 18]
+	WORD $0x4eabd76a // V10 = sub [27 11]
+	WORD $0x4eb2d4b3 // V19 = sub [5 18]
 	ADD $704, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x6eb4e535 // V21 = less [9 20]
+	WORD $0x6eb4e555 // V21 = less [10 20]
 	WORD $0x6eb4e674 // V20 = less [19 20]
-	ADD $0, R3, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V31.B16
-	VBIT V21.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	VBIT V20.B16, V19.B16, V22.B16
+	WORD $0x4e2a1eaa // V10 = and [21 10]
+	WORD $0x4e331e93 // V19 = and [20 19]
 	WORD $0x4ebad631 // V17 = sub [17 26]
-	WORD $0x4ea3d5ad // V13 = sub [13 3]
-	WORD $0x4ebad5ce // V14 = sub [14 26]
-	WORD $0x4ea3d400 // V0 = sub [0 3]
-	WORD $0x4ebad45a // V26 = sub [2 26]
-	WORD $0x4ea3d423 // V3 = sub [1 3]
-	WORD $0x6e30dd01 // V1 = mul [8 16]
-	WORD $0x6e2fdce2 // V2 = mul [7 15]
-	WORD $0x4ebaccc1 // V1 = negmuladd [6 26]
-	WORD $0x4ea3cca2 // V2 = negmuladd [5 3]
-	WORD $0x6e30dcd3 // V19 = mul [6 16]
-	WORD $0x6e2fdcb4 // V20 = mul [5 15]
-	WORD $0x4ea8cdd3 // V19 = negmuladd [14 8]
-	WORD $0x4ea7cc14 // V20 = negmuladd [0 7]
-	WORD $0x6e28dcd5 // V21 = mul [6 8]
-	WORD $0x6e27dcb7 // V23 = mul [5 7]
-	WORD $0x4eb0ce35 // V21 = negmuladd [17 16]
-	WORD $0x4eafcdb7 // V23 = negmuladd [13 15]
-	WORD $0x6e3addd8 // V24 = mul [14 26]
-	WORD $0x6e23dc19 // V25 = mul [0 3]
+	WORD $0x4ea4d5ce // V14 = sub [14 4]
+	WORD $0x4ebad421 // V1 = sub [1 26]
+	WORD $0x4ea4d400 // V0 = sub [0 4]
+	WORD $0x4ebad47a // V26 = sub [3 26]
+	WORD $0x4ea4d444 // V4 = sub [2 4]
+	WORD $0x6e30dd02 // V2 = mul [8 16]
+	WORD $0x6e2fdd23 // V3 = mul [9 15]
+	WORD $0x4ebaccc2 // V2 = negmuladd [6 26]
+	WORD $0x4ea4cce3 // V3 = negmuladd [7 4]
+	WORD $0x6e30dcd4 // V20 = mul [6 16]
+	WORD $0x6e2fdcf5 // V21 = mul [7 15]
+	WORD $0x4ea8cc34 // V20 = negmuladd [1 8]
+	WORD $0x4ea9cc15 // V21 = negmuladd [0 9]
+	WORD $0x6e28dcd6 // V22 = mul [6 8]
+	WORD $0x6e29dcf7 // V23 = mul [7 9]
+	WORD $0x4eb0ce36 // V22 = negmuladd [17 16]
+	WORD $0x4eafcdd7 // V23 = negmuladd [14 15]
+	WORD $0x6e3adc38 // V24 = mul [1 26]
+	WORD $0x6e24dc19 // V25 = mul [0 4]
 	WORD $0x4eb0ce18 // V24 = negmuladd [16 16]
 	WORD $0x4eafcdf9 // V25 = negmuladd [15 15]
 	WORD $0x6e3ade3a // V26 = mul [17 26]
-	WORD $0x6e23dda3 // V3 = mul [13 3]
+	WORD $0x6e24ddc4 // V4 = mul [14 4]
 	WORD $0x4ea8cd1a // V26 = negmuladd [8 8]
-	WORD $0x4ea7cce3 // V3 = negmuladd [7 7]
-	WORD $0x6e2ede2e // V14 = mul [17 14]
-	WORD $0x6e20dda0 // V0 = mul [13 0]
-	WORD $0x4ea6ccce // V14 = negmuladd [6 6]
-	WORD $0x4ea5cca0 // V0 = negmuladd [5 5]
-	WORD $0x6ebae705 // V5 = less [24 26]
-	WORD $0x6ea3e726 // V6 = less [25 3]
-	VMOV V1.B16, V7.B16
-	VBIT V5.B16, V24.B16, V7.B16
+	WORD $0x4ea9cd24 // V4 = negmuladd [9 9]
+	WORD $0x6e21de21 // V1 = mul [17 1]
+	WORD $0x6e20ddc0 // V0 = mul [14 0]
+	WORD $0x4ea6ccc1 // V1 = negmuladd [6 6]
+	WORD $0x4ea7cce0 // V0 = negmuladd [7 7]
+	WORD $0x6ebae706 // V6 = less [24 26]
+	WORD $0x6ea4e727 // V7 = less [25 4]
 	VMOV V2.B16, V8.B16
-	VBIT V6.B16, V25.B16, V8.B16
+	VBIT V6.B16, V24.B16, V8.B16
+	VMOV V3.B16, V9.B16
+	VBIT V7.B16, V25.B16, V9.B16
 	VMOV V26.B16, V31.B16
-	VBIT V5.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V3.B16, V31.B16
 	VBIT V6.B16, V2.B16, V31.B16
 	VMOV V31.B16, V2.B16
-	VMOV V21.B16, V31.B16
-	VBIT V5.B16, V19.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V23.B16, V31.B16
+	VMOV V4.B16, V31.B16
+	VBIT V7.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VMOV V22.B16, V31.B16
 	VBIT V6.B16, V20.B16, V31.B16
 	VMOV V31.B16, V6.B16
+	VMOV V23.B16, V31.B16
+	VBIT V7.B16, V21.B16, V31.B16
+	VMOV V31.B16, V7.B16
 	WORD $0x4e3ac71a // V26 = max [24 26]
-	WORD $0x4e23c723 // V3 = max [25 3]
-	WORD $0x6ebae5cd // V13 = less [14 26]
-	WORD $0x6ea3e403 // V3 = less [0 3]
-	VBIT V13.B16, V19.B16, V7.B16
-	VBIT V3.B16, V20.B16, V8.B16
-	VBIT V13.B16, V21.B16, V1.B16
-	VBIT V3.B16, V23.B16, V2.B16
-	VBIT V13.B16, V14.B16, V5.B16
-	VBIT V3.B16, V0.B16, V6.B16
+	WORD $0x4e24c724 // V4 = max [25 4]
+	WORD $0x6ebae42e // V14 = less [1 26]
+	WORD $0x6ea4e404 // V4 = less [0 4]
+	VBIT V14.B16, V20.B16, V8.B16
+	VBIT V4.B16, V21.B16, V9.B16
+	VBIT V14.B16, V22.B16, V2.B16
+	VBIT V4.B16, V23.B16, V3.B16
+	VBIT V14.B16, V1.B16, V6.B16
+	VBIT V4.B16, V0.B16, V7.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e25dca3 // V3 = mul [5 5]
-	WORD $0x6e26dccd // V13 = mul [6 6]
-	WORD $0x4e21cc23 // V3 = muladd [1 1]
-	WORD $0x4e22cc4d // V13 = muladd [2 2]
-	WORD $0x4e27cce3 // V3 = muladd [7 7]
-	WORD $0x4e28cd0d // V13 = muladd [8 8]
+	WORD $0x6e26dcc1 // V1 = mul [6 6]
+	WORD $0x6e27dce4 // V4 = mul [7 7]
+	WORD $0x4e22cc41 // V1 = muladd [2 2]
+	WORD $0x4e23cc64 // V4 = muladd [3 3]
+	WORD $0x4e28cd01 // V1 = muladd [8 8]
+	WORD $0x4e29cd24 // V4 = muladd [9 9]
 	ADD $52, R3, R4
 	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ec463 // V3 = max [3 14]
-	WORD $0x4e2ec5ae // V14 = max [13 14]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x4e2ec421 // V1 = max [1 14]
+	WORD $0x4e2ec48e // V14 = max [4 14]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
 	WORD $0x6ea1f9ce // V14 = sqrt [14]
-	WORD $0x6e23fc03 // V3 = div [0 3]
+	WORD $0x6e21fc01 // V1 = div [0 1]
 	WORD $0x6e2efc0e // V14 = div [0 14]
-	WORD $0x6e23dce7 // V7 = mul [7 3]
-	WORD $0x6e2edd08 // V8 = mul [8 14]
-	WORD $0x6e23dc21 // V1 = mul [1 3]
-	WORD $0x6e2edc42 // V2 = mul [2 14]
-	WORD $0x6e23dca3 // V3 = mul [5 3]
-	WORD $0x6e2edcce // V14 = mul [6 14]
-	FMOVQ F7, 0(R6)
-	FMOVQ F8, 16(R6)
+	WORD $0x6e21dd08 // V8 = mul [8 1]
+	WORD $0x6e2edd29 // V9 = mul [9 14]
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e2edc63 // V3 = mul [3 14]
+	WORD $0x6e21dcc1 // V1 = mul [6 1]
+	WORD $0x6e2edcee // V14 = mul [7 14]
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F7, 0(R7)
-	FMOVQ F8, 16(R7)
+	FMOVQ F8, 0(R7)
+	FMOVQ F9, 16(R7)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F2, 0(R7)
+	FMOVQ F3, 16(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
 	FMOVQ F1, 0(R6)
-	FMOVQ F2, 16(R6)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ F1, 0(R7)
-	FMOVQ F2, 16(R7)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F3, 0(R6)
 	FMOVQ F14, 16(R6)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F3, 0(R7)
+	FMOVQ F1, 0(R7)
 	FMOVQ F14, 16(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x6e2bdd20 // V0 = mul [9 11]
-	WORD $0x6e2cdec1 // V1 = mul [22 12]
+	WORD $0x6e2cdd40 // V0 = mul [10 12]
+	WORD $0x6e2dde61 // V1 = mul [19 13]
 	ADD $144, R0, R4
 	VLD1R (R4), [V2.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6ea3e445 // V5 = less [2 3]
+	WORD $0x6ea3e444 // V4 = less [2 3]
 	WORD $0x6ea3e442 // V2 = less [2 3]
 	ADD $708, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d77b // V27 = add [27 3]
-	WORD $0x4e23d483 // V3 = add [4 3]
+	WORD $0x4e23d4a3 // V3 = add [5 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V31.B16
-	VBIT V5.B16, V27.B16, V31.B16
+	VLD1R (R4), [V5.S4]
+	VMOV V5.B16, V31.B16
+	VBIT V4.B16, V27.B16, V31.B16
 	VMOV V31.B16, V27.B16
-	VBIT V2.B16, V3.B16, V4.B16
+	VBIT V2.B16, V3.B16, V5.B16
 	WORD $0x6e3bfc1b // V27 = div [0 27]
-	WORD $0x6e24fc24 // V4 = div [1 4]
+	WORD $0x6e25fc25 // V5 = div [1 5]
 	FMOVQ F27, 0(R6)
-	FMOVQ F4, 16(R6)
+	FMOVQ F5, 16(R6)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F11, 0(R6)
-	FMOVQ F12, 16(R6)
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6ea1f96b // V11 = sqrt [11]
 	WORD $0x6ea1f98c // V12 = sqrt [12]
-	WORD $0x6e29dd69 // V9 = mul [11 9]
-	WORD $0x6e36dd96 // V22 = mul [12 22]
+	WORD $0x6ea1f9ad // V13 = sqrt [13]
+	WORD $0x6e2add8a // V10 = mul [12 10]
+	WORD $0x6e33ddb3 // V19 = mul [13 19]
 	ADD $712, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d54a // V10 = add [10 0]
+	WORD $0x4e20d56b // V11 = add [11 0]
 	WORD $0x4e20d640 // V0 = add [18 0]
-	WORD $0x6e2afd2a // V10 = div [9 10]
-	WORD $0x6e20fec0 // V0 = div [22 0]
-	FMOVQ F10, 0(R7)
+	WORD $0x6e2bfd4b // V11 = div [10 11]
+	WORD $0x6e20fe60 // V0 = div [19 0]
+	FMOVQ F11, 0(R7)
 	FMOVQ F0, 16(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
@@ -16652,113 +16466,101 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6ea7e4c6 // V6 = less [6 7]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	VBIT V6.B16, V0.B16, V7.B16
-	FMOVQ F7, 0(R7)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	VBIT V6.B16, V1.B16, V0.B16
+	WORD $0x4e201cc0 // V0 = and [6 0]
 	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V6.B16, V2.B16, V1.B16
+	WORD $0x4e211cc1 // V1 = and [6 1]
 	FMOVQ F1, 0(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V6.B16, V3.B16, V2.B16
+	WORD $0x4e221cc2 // V2 = and [6 2]
 	FMOVQ F2, 0(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V6.B16, V4.B16, V3.B16
+	WORD $0x4e231cc3 // V3 = and [6 3]
 	FMOVQ F3, 0(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V6.B16, V5.B16, V4.B16
+	WORD $0x4e241cc4 // V4 = and [6 4]
 	FMOVQ F4, 0(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e20d4e5 // V5 = add [7 0]
-	WORD $0x4e21d4a5 // V5 = add [5 1]
+	WORD $0x4e251cc5 // V5 = and [6 5]
+	FMOVQ F5, 0(R7)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	WORD $0x4e21d406 // V6 = add [0 1]
+	WORD $0x4e22d4c6 // V6 = add [6 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V6.S4]
+	VLD1R (R4), [V7.S4]
 	ADD $52, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4a8 // V8 = max [5 8]
-	WORD $0x6e28fcc8 // V8 = div [6 8]
-	ADD $120, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e28cce6 // V6 = muladd [7 8]
+	WORD $0x4e28c4c8 // V8 = max [6 8]
+	WORD $0x6e28fce8 // V8 = div [7 8]
 	ADD $120, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e28cc07 // V7 = muladd [0 8]
 	ADD $120, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e28cc20 // V0 = muladd [1 8]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
+	ADD $120, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e28cc41 // V1 = muladd [2 8]
 	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	WORD $0x6e20dc01 // V1 = mul [0 0]
-	WORD $0x4e27cce1 // V1 = muladd [7 7]
-	WORD $0x4e26ccc1 // V1 = muladd [6 6]
+	WORD $0x6e28dc84 // V4 = mul [4 8]
+	WORD $0x6e28dca8 // V8 = mul [5 8]
+	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x4e20cc02 // V2 = muladd [0 0]
+	WORD $0x4e27cce2 // V2 = muladd [7 7]
 	ADD $124, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V5.S4]
 	WORD $0x6e28dd09 // V9 = mul [8 8]
+	WORD $0x4e24cc89 // V9 = muladd [4 4]
 	WORD $0x4e23cc69 // V9 = muladd [3 3]
-	WORD $0x4e22cc49 // V9 = muladd [2 2]
 	ADD $128, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e2add2a // V10 = mul [9 10]
-	WORD $0x4e24cc2a // V10 = muladd [1 4]
-	WORD $0x6ea1f941 // V1 = sqrt [10]
+	WORD $0x4e25cc4a // V10 = muladd [2 5]
+	WORD $0x6ea1f942 // V2 = sqrt [10]
 	ADD $132, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
-	WORD $0x6e28dc61 // V1 = mul [3 8]
-	WORD $0x4ea0cc41 // V1 = negmuladd [2 0]
-	WORD $0x6e28dc49 // V9 = mul [2 8]
-	WORD $0x4ea3cce9 // V9 = negmuladd [7 3]
-	WORD $0x6e20dceb // V11 = mul [7 0]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc45 // V5 = mul [2 5]
+	WORD $0x6e28dc82 // V2 = mul [4 8]
+	WORD $0x4ea1cc62 // V2 = negmuladd [3 1]
+	WORD $0x6e28dc69 // V9 = mul [3 8]
+	WORD $0x4ea4cc09 // V9 = negmuladd [0 4]
+	WORD $0x6e21dc0b // V11 = mul [0 1]
 	WORD $0x4ea8cd0b // V11 = negmuladd [8 8]
-	WORD $0x6e29dc69 // V9 = mul [3 9]
-	WORD $0x4e21cc49 // V9 = muladd [2 1]
-	WORD $0x4e2bccc9 // V9 = muladd [6 11]
-	WORD $0x6e2adc8a // V10 = mul [4 10]
+	WORD $0x6e29dc89 // V9 = mul [4 9]
+	WORD $0x4e22cc69 // V9 = muladd [3 2]
+	WORD $0x4e2bcce9 // V9 = muladd [7 11]
+	WORD $0x6e2adcaa // V10 = mul [5 10]
 	ADD $52, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c541 // V1 = max [10 1]
-	WORD $0x6e21fd21 // V1 = div [9 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c542 // V2 = max [10 2]
+	WORD $0x6e22fd22 // V2 = div [9 2]
 	ADD $108, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c429 // V9 = max [1 9]
+	WORD $0x4e29c449 // V9 = max [2 9]
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c521 // V1 = min [9 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c522 // V2 = min [9 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e29d449 // V9 = add [2 9]
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6e29dd2a // V10 = mul [9 9]
 	ADD $136, R3, R4
@@ -16784,15 +16586,15 @@ l3:
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2acdac // V12 = muladd [13 10]
 	WORD $0x4e29cd6c // V12 = muladd [11 9]
-	WORD $0x6e2cdc8c // V12 = mul [4 12]
+	WORD $0x6e2cdcac // V12 = mul [5 12]
 	ADD $56, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x6e291c29 // V9 = xor [1 9]
+	WORD $0x6e291c49 // V9 = xor [2 9]
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d521 // V1 = add [9 1]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6e21dc29 // V9 = mul [1 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d522 // V2 = add [9 2]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6e22dc49 // V9 = mul [2 2]
 	ADD $136, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $140, R3, R4
@@ -16815,92 +16617,90 @@ l3:
 	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cdab // V11 = muladd [13 9]
-	WORD $0x4e21cd4b // V11 = muladd [10 1]
-	WORD $0x6e2bdc8b // V11 = mul [4 11]
+	WORD $0x4e22cd4b // V11 = muladd [10 2]
+	WORD $0x6e2bdcab // V11 = mul [5 11]
 	ADD $56, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e211d61 // V1 = xor [11 1]
-	WORD $0x4e21d58c // V12 = add [12 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e221d62 // V2 = xor [11 2]
+	WORD $0x4e22d58c // V12 = add [12 2]
 	ADD $56, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e241d84 // V4 = xor [12 4]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e251d85 // V5 = xor [12 5]
 	ADD $128, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d489 // V9 = add [4 9]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c524 // V4 = max [9 4]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c525 // V5 = max [9 5]
 	ADD $128, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e29d449 // V9 = add [2 9]
 	ADD $0, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ac52a // V10 = max [9 10]
-	WORD $0x4eaad489 // V9 = sub [4 10]
+	WORD $0x4eaad4a9 // V9 = sub [5 10]
 	ADD $704, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6eabe52b // V11 = less [9 11]
-	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	VBIT V11.B16, V9.B16, V12.B16
-	WORD $0x4ea1d4c6 // V6 = sub [6 1]
-	WORD $0x4ea1d4e7 // V7 = sub [7 1]
-	WORD $0x4ea1d401 // V1 = sub [0 1]
-	WORD $0x6e28dc60 // V0 = mul [3 8]
-	WORD $0x4ea1cc40 // V0 = negmuladd [2 1]
-	WORD $0x6e28dc49 // V9 = mul [2 8]
-	WORD $0x4ea3cce9 // V9 = negmuladd [7 3]
-	WORD $0x6e23dc4b // V11 = mul [2 3]
-	WORD $0x4ea8cccb // V11 = negmuladd [6 8]
-	WORD $0x6e21dced // V13 = mul [7 1]
+	WORD $0x4e291d69 // V9 = and [11 9]
+	WORD $0x4ea2d4e7 // V7 = sub [7 2]
+	WORD $0x4ea2d400 // V0 = sub [0 2]
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	WORD $0x6e28dc81 // V1 = mul [4 8]
+	WORD $0x4ea2cc61 // V1 = negmuladd [3 2]
+	WORD $0x6e28dc6b // V11 = mul [3 8]
+	WORD $0x4ea4cc0b // V11 = negmuladd [0 4]
+	WORD $0x6e24dc6c // V12 = mul [3 4]
+	WORD $0x4ea8ccec // V12 = negmuladd [7 8]
+	WORD $0x6e22dc0d // V13 = mul [0 2]
 	WORD $0x4ea8cd0d // V13 = negmuladd [8 8]
-	WORD $0x6e21dcc1 // V1 = mul [6 1]
-	WORD $0x4ea3cc61 // V1 = negmuladd [3 3]
-	WORD $0x6e27dcc7 // V7 = mul [6 7]
-	WORD $0x4ea2cc47 // V7 = negmuladd [2 2]
-	WORD $0x6ea1e5a2 // V2 = less [13 1]
-	VMOV V0.B16, V3.B16
-	VBIT V2.B16, V13.B16, V3.B16
-	VMOV V1.B16, V31.B16
-	VBIT V2.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V11.B16, V31.B16
-	VBIT V2.B16, V9.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	WORD $0x4e21c5a1 // V1 = max [13 1]
-	WORD $0x6ea1e4e1 // V1 = less [7 1]
-	VBIT V1.B16, V9.B16, V3.B16
-	VBIT V1.B16, V11.B16, V0.B16
-	VBIT V1.B16, V7.B16, V2.B16
+	WORD $0x6e22dce2 // V2 = mul [7 2]
+	WORD $0x4ea4cc82 // V2 = negmuladd [4 4]
+	WORD $0x6e20dce0 // V0 = mul [7 0]
+	WORD $0x4ea3cc60 // V0 = negmuladd [3 3]
+	WORD $0x6ea2e5a3 // V3 = less [13 2]
+	VMOV V1.B16, V4.B16
+	VBIT V3.B16, V13.B16, V4.B16
+	VMOV V2.B16, V31.B16
+	VBIT V3.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	VMOV V12.B16, V31.B16
+	VBIT V3.B16, V11.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	WORD $0x4e22c5a2 // V2 = max [13 2]
+	WORD $0x6ea2e402 // V2 = less [0 2]
+	VBIT V2.B16, V11.B16, V4.B16
+	VBIT V2.B16, V12.B16, V1.B16
+	VBIT V2.B16, V0.B16, V3.B16
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e22dc46 // V6 = mul [2 2]
-	WORD $0x4e20cc06 // V6 = muladd [0 0]
-	WORD $0x4e23cc66 // V6 = muladd [3 3]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e23dc62 // V2 = mul [3 3]
+	WORD $0x4e21cc22 // V2 = muladd [1 1]
+	WORD $0x4e24cc82 // V2 = muladd [4 4]
 	ADD $52, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
+	WORD $0x4e27c447 // V7 = max [2 7]
 	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	WORD $0x6e27fc27 // V7 = div [1 7]
-	WORD $0x6e27dc63 // V3 = mul [3 7]
-	WORD $0x6e27dc00 // V0 = mul [0 7]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	FMOVQ F3, 0(R6)
+	WORD $0x6e27fc07 // V7 = div [0 7]
+	WORD $0x6e27dc84 // V4 = mul [4 7]
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	WORD $0x6e27dc67 // V7 = mul [3 7]
+	FMOVQ F4, 0(R6)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F3, 0(R7)
+	FMOVQ F4, 0(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ F0, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
@@ -16915,7 +16715,7 @@ l3:
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x6e25dd80 // V0 = mul [12 5]
+	WORD $0x6e26dd20 // V0 = mul [9 6]
 	ADD $144, R0, R4
 	VLD1R (R4), [V1.S4]
 	ADD $0, R3, R4
@@ -16923,7 +16723,7 @@ l3:
 	WORD $0x6ea2e421 // V1 = less [1 2]
 	ADD $708, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e22d4a2 // V2 = add [5 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
 	VBIT V1.B16, V2.B16, V3.B16
@@ -16933,17 +16733,17 @@ l3:
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F5, 0(R6)
+	FMOVQ F6, 0(R6)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6e2cdcac // V12 = mul [5 12]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6e29dcc9 // V9 = mul [6 9]
 	ADD $712, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d540 // V0 = add [10 0]
-	WORD $0x6e20fd80 // V0 = div [12 0]
+	WORD $0x6e20fd20 // V0 = div [9 0]
 	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5

@@ -32,6 +32,7 @@ Writes bias.csv (each photo), pooled.csv (the set) and report.html.
 	flags.IntSliceVar(&s.Channels, "channels", nil, "`LIST` of channel counts (default: the preset's)")
 	flags.IntVar(&s.Rotations, "rotations", 0, "`N` rotations, sharing no factor with a channel count (default: the first such from 25)")
 	flags.Uint64Var(&s.Seed, "seed", 0, "the `NUMBER` that fixes the noise and the resampling")
+	flags.BoolVar(&s.AllPixels, "all-pixels", false, "measure large photos whole, and not 25 patches of each")
 	estimator := addEstimatorFlags(flags)
 	return cmd, func() (batch.Job, error) {
 		r, err := estimator.settings()

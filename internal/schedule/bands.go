@@ -10,6 +10,9 @@ func Bands(area image.Rectangle, reach, unit int) []image.Rectangle {
 	const usual, mostPixels = 256, 1 << 21
 	rows := min(max(usual, 8*reach), max(4*reach, 16, mostPixels/max(1, area.Dx())))
 	count := max(1, (area.Dy()+rows/2)/rows)
+	if count > 2 && count < 16 { // an odd one out would leave the other cores idle
+		count += count % 2
+	}
 	rows = (area.Dy() + count - 1) / count
 	if count > 4 && rows%unit < unit/4 { // one more band costs less than the memory of rounding up
 		rows -= rows % unit

@@ -33,7 +33,7 @@ func NewCache(capacity int, decode func(block int, spare []byte) ([]byte, error)
 
 // cacheBytes is what a page's cache may hold, unless two rows of its blocks are more.
 // A page of up to twice that is kept whole, since every pass would otherwise decode it again.
-const cacheBytes = 24 << 20
+const cacheBytes = 32 << 20
 
 // CacheCapacity returns how many of a page's blocks to keep, if so many of them make a row.
 func CacheCapacity(all, row int, blockBytes int64) int {

@@ -55,7 +55,11 @@ func assemblyFiles(pkg string, programs []*ir.Program, machines ...*machine) (de
 	for _, a.machine = range machines {
 		for _, p := range programs {
 			stubs.line("\n//go:noescape\nfunc %s%s(a *%s, n int)", p.Name, a.name, p.Args.Name())
-			a.function(p.Name+a.name, lowerShuffles(p))
+			lowered := lowerShuffles(p, a.lanes)
+			if a.masks == 0 {
+				maskZeros(lowered)
+			}
+			a.function(p.Name+a.name, lowered)
 		}
 		bindings(&stubs, programs, a.name)
 	}

@@ -33,7 +33,7 @@ func TestNoValueIsOverwrittenBeforeItsLastUse(t *testing.T) {
 			straighten(p)
 			simplify(p)
 			for _, copies := range []int{1, 2, 4} {
-				v := (&assembler{machine: m}).variant(lowerShuffles(p), copies)
+				v := (&assembler{machine: m}).variant(lowerShuffles(p, m.lanes), copies)
 				spills = spills || v.spilled > 0
 				if instr, ok := firstClobbered(v, m); ok {
 					t.Errorf("%s, %s, %d copies: %+v reads a value that was overwritten", m.name, p.Name, copies, instr)

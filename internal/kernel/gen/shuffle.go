@@ -19,6 +19,8 @@ const (
 	// The first two of the group's four pairs, and the last two.
 	loadLow, loadTop   ir.Op = "loadlow", "loadtop"
 	storeLow, storeTop ir.Op = "storelow", "storetop"
+	// groups takes two groups of In[0] and two of In[1], by two bits of Imm each.
+	groups ir.Op = "groups"
 )
 
 // groupOffset returns the bytes from a cursor on pairs to a group's part of a load or store.
@@ -36,17 +38,22 @@ type lowering struct {
 }
 
 // lowerShuffles turns gathers and pairs into 128-bit transfers, and shuffles that every machine has.
-func lowerShuffles(p *ir.Program) *ir.Program {
+// A machine with four groups moves pairs as whole vectors instead.
+func lowerShuffles(p *ir.Program, lanes int) *ir.Program {
 	l := lowering{&ir.Program{Regs: slices.Clone(p.Regs)}, map[int]int{}}
 	for _, instr := range p.Instrs {
-		switch instr.Op {
-		case ir.Gather:
+		switch whole := lanes == 16; {
+		case instr.Op == ir.LoadPair && whole:
+			l.loadWholePairs(instr, lanes)
+		case instr.Op == ir.StorePair && whole:
+			l.storeWholePairs(instr, lanes)
+		case instr.Op == ir.Gather:
 			l.gather(instr)
-		case ir.LoadPair:
+		case instr.Op == ir.LoadPair:
 			low, top := l.emit(loadLow, l.fresh(), instr.Imm, instr.In...), l.emit(loadTop, l.fresh(), instr.Imm, instr.In...)
 			l.emit(evens, instr.Out[0], 0, low, top)
 			l.emit(odds, instr.Out[1], 0, low, top)
-		case ir.StorePair:
+		case instr.Op == ir.StorePair:
 			for _, half := range [][2]ir.Op{{zipLow, storeLow}, {zipTop, storeTop}} {
 				zipped := l.emit(half[0], l.fresh(), 0, instr.In[1:]...)
 				l.Instrs = append(l.Instrs, ir.Instr{Op: half[1], In: []int{instr.In[0], zipped}, Imm: instr.Imm})
@@ -65,6 +72,23 @@ func (l lowering) emit(op ir.Op, out, imm int, in ...int) int {
 }
 
 func (l lowering) fresh() int { return l.NewReg(ir.Reg{}) }
+
+func (l lowering) loadWholePairs(instr ir.Instr, lanes int) {
+	const evenGroups, oddGroups = 0b10_00_10_00, 0b11_01_11_01
+	first, second := l.emit(ir.Load, l.fresh(), instr.Imm, instr.In...), l.emit(ir.Load, l.fresh(), instr.Imm+lanes/2, instr.In...)
+	low, top := l.emit(groups, l.fresh(), evenGroups, first, second), l.emit(groups, l.fresh(), oddGroups, first, second)
+	l.emit(evens, instr.Out[0], 0, low, top)
+	l.emit(odds, instr.Out[1], 0, low, top)
+}
+
+func (l lowering) storeWholePairs(instr ir.Instr, lanes int) {
+	const swapMiddle = 0b11_01_10_00
+	low, top := l.emit(zipLow, l.fresh(), 0, instr.In[1:]...), l.emit(zipTop, l.fresh(), 0, instr.In[1:]...)
+	for half, taken := range []int{0b01_00_01_00, 0b11_10_11_10} {
+		both := l.emit(groups, l.fresh(), taken, low, top)
+		l.Instrs = append(l.Instrs, ir.Instr{Op: ir.Store, In: []int{instr.In[0], l.emit(groups, l.fresh(), swapMiddle, both, both)}, Imm: instr.Imm + half*lanes/2})
+	}
+}
 
 // gather is four loads a group and a 4 x 4 transposition.
 func (l lowering) gather(instr ir.Instr) {

@@ -107,3 +107,16 @@ func unroll(p *ir.Program, copies, lanes int) *ir.Program {
 	}
 	return unrolled
 }
+
+// maskZeros turns a choice between a value and zero into a bitwise and, for a machine whose masks are vectors.
+func maskZeros(p *ir.Program) {
+	zeros := map[int]bool{}
+	for i, instr := range p.Instrs {
+		if instr.Op == ir.Const && instr.Imm == 0 && !p.Regs[instr.Out[0]].Variable {
+			zeros[instr.Out[0]] = true
+		} else if instr.Op == ir.Select && zeros[instr.In[2]] {
+			p.Instrs[i] = ir.Instr{Op: ir.And, Out: instr.Out, In: instr.In[:2]}
+		}
+	}
+	simplify(p)
+}

@@ -124,6 +124,8 @@ func (x x86) instr(instr ir.Instr, out int, in []int) {
 		x.op("VCMPPS $%d, %s, %s, %s", x86Compare[op], v(1), v(0), x.mask(out))
 	case evens, odds:
 		x.op("VSHUFPS $%#x, %s, %s, %s", x86Shuffle[op], v(1), v(0), dst)
+	case groups:
+		x.op("VSHUFF32X4 $%#x, %s, %s, %s", instr.Imm, v(1), v(0), dst)
 	case slide:
 		x.op("VALIGND $1, %s, %s, %s", v(0), v(1), dst)
 	case ir.Select:
@@ -173,7 +175,7 @@ func (x x86) memory(instr ir.Instr, out int, in []int) {
 		}
 		x.op("ADDQ DX, %s", x.scalars[in[0]])
 	case ir.Load:
-		load := map[int]string{1: "VPMOVZXBD", 2: "VPMOVZXWD", 4: "VMOVUPS"}[x.layout(instr).Size()]
+		load := map[int]string{1: "VPMOVZXBD", 2: "VPMOVZXWD", 4: "VMOVUPS", 8: "VMOVUPS"}[x.layout(instr).Size()]
 		x.op("%s %s, %s", load, address(), x.vector(out))
 	case ir.Store:
 		x.op("VMOVUPS %s, %s", x.vector(in[1]), address())

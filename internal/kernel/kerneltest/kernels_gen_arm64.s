@@ -404,14 +404,10 @@ l1:
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e400 // V0 = less [0 4]
 	WORD $0x6ea4e421 // V1 = less [1 4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V31.B16
-	VBIT V0.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V1.B16, V3.B16, V4.B16
+	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x4e231c23 // V3 = and [1 3]
 	FMOVQ F2, 0(R6)
-	FMOVQ F4, 16(R6)
+	FMOVQ F3, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -428,7 +424,7 @@ l1:
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea0e480 // V0 = less [4 0]
 	WORD $0x6ea1e481 // V1 = less [4 1]
-	ADD $36, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V4.S4]
 	VMOV V4.B16, V31.B16
 	VBIT V0.B16, V2.B16, V31.B16
@@ -452,18 +448,14 @@ l1:
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c00 // V0 = and [0 4]
 	WORD $0x4e241c24 // V4 = and [1 4]
-	ADD $40, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e420 // V0 = lessequal [1 0]
 	WORD $0x6e24e421 // V1 = lessequal [1 4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V31.B16
-	VBIT V0.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V1.B16, V3.B16, V4.B16
+	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x4e231c23 // V3 = and [1 3]
 	FMOVQ F2, 0(R6)
-	FMOVQ F4, 16(R6)
+	FMOVQ F3, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -896,10 +888,8 @@ l3:
 	ADD $28, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e400 // V0 = less [0 2]
-	ADD $32, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
-	FMOVQ F2, 0(R6)
+	WORD $0x4e211c01 // V1 = and [0 1]
+	FMOVQ F1, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -913,7 +903,7 @@ l3:
 	ADD $28, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea0e440 // V0 = less [2 0]
-	ADD $36, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
 	FMOVQ F2, 0(R6)
@@ -930,13 +920,11 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c02 // V2 = and [0 2]
-	ADD $40, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e22e400 // V0 = lessequal [0 2]
-	ADD $32, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
-	FMOVQ F2, 0(R6)
+	WORD $0x4e211c01 // V1 = and [0 1]
+	FMOVQ F1, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -1084,11 +1072,11 @@ l1:
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2cdd90 // V16 = mul [12 12]
 	WORD $0x6e2dddb1 // V17 = mul [13 13]
-	ADD $44, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $48, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $52, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V21.B16
 	WORD $0x4e2ece55 // V21 = muladd [18 14]
@@ -1097,7 +1085,7 @@ l1:
 	VMOV V20.B16, V23.B16
 	WORD $0x4e30ce57 // V23 = muladd [18 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V24.B16
 	WORD $0x4e2ece78 // V24 = muladd [19 14]
@@ -1106,7 +1094,7 @@ l1:
 	VMOV V18.B16, V26.B16
 	WORD $0x4e30ce7a // V26 = muladd [19 16]
 	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V27.B16
 	WORD $0x4e2ecebb // V27 = muladd [21 14]
@@ -1115,7 +1103,7 @@ l1:
 	VMOV V19.B16, V22.B16
 	WORD $0x4e30cef6 // V22 = muladd [23 16]
 	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	ADD $64, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
@@ -1124,7 +1112,7 @@ l1:
 	VMOV V20.B16, V25.B16
 	WORD $0x4e30cf59 // V25 = muladd [26 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V26.B16
 	WORD $0x4e2ecf7a // V26 = muladd [27 14]
@@ -1153,11 +1141,11 @@ l1:
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2cdd90 // V16 = mul [12 12]
 	WORD $0x6e2dddb1 // V17 = mul [13 13]
-	ADD $72, R3, R4
+	ADD $68, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $76, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V21.B16
 	WORD $0x4e2ece55 // V21 = muladd [18 14]
@@ -1166,7 +1154,7 @@ l1:
 	VMOV V20.B16, V23.B16
 	WORD $0x4e30ce57 // V23 = muladd [18 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $84, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V24.B16
 	WORD $0x4e2ece78 // V24 = muladd [19 14]
@@ -1175,7 +1163,7 @@ l1:
 	VMOV V18.B16, V26.B16
 	WORD $0x4e30ce7a // V26 = muladd [19 16]
 	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $88, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V27.B16
 	WORD $0x4e2ecebb // V27 = muladd [21 14]
@@ -1184,7 +1172,7 @@ l1:
 	VMOV V19.B16, V22.B16
 	WORD $0x4e30cef6 // V22 = muladd [23 16]
 	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	ADD $92, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
@@ -1251,11 +1239,11 @@ l1:
 	WORD $0x6e28dd0f // V15 = mul [8 8]
 	WORD $0x6e29dd30 // V16 = mul [9 9]
 	WORD $0x6e2add51 // V17 = mul [10 10]
-	ADD $96, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V18.S4]
-	ADD $100, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V19.S4]
-	ADD $104, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V21.B16
 	WORD $0x4e2ece55 // V21 = muladd [18 14]
@@ -1264,7 +1252,7 @@ l1:
 	VMOV V20.B16, V23.B16
 	WORD $0x4e30ce57 // V23 = muladd [18 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $108, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V24.B16
 	WORD $0x4e2ece78 // V24 = muladd [19 14]
@@ -1273,7 +1261,7 @@ l1:
 	VMOV V18.B16, V26.B16
 	WORD $0x4e30ce7a // V26 = muladd [19 16]
 	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V27.B16
 	WORD $0x4e2ecebb // V27 = muladd [21 14]
@@ -1282,7 +1270,7 @@ l1:
 	VMOV V19.B16, V22.B16
 	WORD $0x4e30cef6 // V22 = muladd [23 16]
 	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
@@ -1291,7 +1279,7 @@ l1:
 	VMOV V20.B16, V25.B16
 	WORD $0x4e30cf59 // V25 = muladd [26 16]
 	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	ADD $120, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V26.B16
 	WORD $0x4e2ecf7a // V26 = muladd [27 14]
@@ -1300,7 +1288,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e30ced5 // V21 = muladd [22 16]
 	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $124, R3, R4
+	ADD $120, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V22.B16
 	WORD $0x4e2ecef6 // V22 = muladd [23 14]
@@ -1317,7 +1305,7 @@ l1:
 	WORD $0x6e2cddcc // V12 = mul [14 12]
 	WORD $0x6e2ddded // V13 = mul [15 13]
 	WORD $0x6e26de66 // V6 = mul [19 6]
-	ADD $32, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6ea0e4e8 // V8 = less [7 0]
 	WORD $0x6ea1e4e9 // V9 = less [7 1]
@@ -1375,7 +1363,7 @@ l1:
 	WORD $0x4e2c1ca5 // V5 = and [5 12]
 	WORD $0x4e2c1ce7 // V7 = and [7 12]
 	WORD $0x4e2c1d0c // V12 = and [8 12]
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4ea81c84 // V4 = or [4 8]
 	WORD $0x4ea81ca5 // V5 = or [5 8]
@@ -1492,7 +1480,7 @@ l1:
 	VMOV V16.B16, V21.B16
 	WORD $0x4e27ced5 // V21 = muladd [22 7]
 	WORD $0x4e28cd90 // V16 = muladd [12 8]
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V12.S4]
 	VMOV V12.B16, V22.B16
 	WORD $0x4e24cef6 // V22 = muladd [23 4]
@@ -1583,42 +1571,42 @@ l3:
 	WORD $0x4ea2d402 // V2 = sub [0 2]
 	WORD $0x6e22dc43 // V3 = mul [2 2]
 	WORD $0x6e23dc64 // V4 = mul [3 3]
-	ADD $44, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $48, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $52, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e24cca7 // V7 = muladd [5 4]
-	ADD $56, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e24ccc5 // V5 = muladd [6 4]
-	ADD $60, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e24cce6 // V6 = muladd [7 4]
-	ADD $64, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e24cca7 // V7 = muladd [5 4]
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e24ccc5 // V5 = muladd [6 4]
 	WORD $0x4e23cce5 // V5 = muladd [7 3]
 	WORD $0x6e22dc43 // V3 = mul [2 2]
 	WORD $0x6e23dc64 // V4 = mul [3 3]
-	ADD $72, R3, R4
+	ADD $68, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $76, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $80, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e24ccc8 // V8 = muladd [6 4]
-	ADD $84, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e24cce6 // V6 = muladd [7 4]
-	ADD $88, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e24cd07 // V7 = muladd [8 4]
-	ADD $92, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e24ccc8 // V8 = muladd [6 4]
 	WORD $0x4e23cce8 // V8 = muladd [7 3]
@@ -1636,31 +1624,31 @@ l3:
 	WORD $0x6e23fc23 // V3 = div [1 3]
 	WORD $0x6e23dc64 // V4 = mul [3 3]
 	WORD $0x6e24dc86 // V6 = mul [4 4]
-	ADD $96, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V7.S4]
-	ADD $100, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V8.S4]
-	ADD $104, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e26cce9 // V9 = muladd [7 6]
-	ADD $108, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e26cd07 // V7 = muladd [8 6]
-	ADD $112, R3, R4
+	ADD $108, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e26cd28 // V8 = muladd [9 6]
-	ADD $116, R3, R4
+	ADD $112, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e26cce9 // V9 = muladd [7 6]
-	ADD $120, R3, R4
+	ADD $116, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e26cd07 // V7 = muladd [8 6]
-	ADD $124, R3, R4
+	ADD $120, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e26cd28 // V8 = muladd [9 6]
 	WORD $0x4e24cce8 // V8 = muladd [7 4]
 	WORD $0x6e23dd03 // V3 = mul [8 3]
-	ADD $32, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea0e484 // V4 = less [4 0]
 	ADD $28, R3, R4
@@ -1682,7 +1670,7 @@ l3:
 	ADD $132, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c24 // V4 = and [1 4]
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea11c81 // V1 = or [4 1]
 	ADD $136, R3, R4
@@ -1727,7 +1715,7 @@ l3:
 	ADD $188, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e21cc88 // V8 = muladd [4 1]
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cce4 // V4 = muladd [7 1]
 	ADD $192, R3, R4
@@ -1779,19 +1767,19 @@ l1:
 	FMOVQ 0(R6), F0
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	ADD $32, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d41e // V30 = add [0 1]
 	FMOVQ F30, 432(RSP)
-	ADD $32, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e41e // V30 = less [0 1]
 	FMOVQ F30, 16(RSP)
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d41e // V30 = add [0 1]
 	FMOVQ F30, 464(RSP)
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e41e // V30 = less [0 1]
 	FMOVQ F30, 32(RSP)
@@ -3395,13 +3383,13 @@ l1:
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $32, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $32, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V5.S4]
-	ADD $32, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V6.S4]
-	ADD $32, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V7.S4]
 	MOVD 72(R0), R6
 	CMP $0, R6
@@ -3440,7 +3428,7 @@ l5:
 	VBIT V10.B16, V14.B16, V1.B16
 	VBIT V11.B16, V15.B16, V2.B16
 	VBIT V8.B16, V12.B16, V3.B16
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2cd48d // V13 = add [4 12]
 	WORD $0x4e2cd4ae // V14 = add [5 12]
@@ -3513,7 +3501,7 @@ l8:
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $32, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVD 72(R0), R6
 	CMP $0, R6
@@ -3531,7 +3519,7 @@ l12:
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
 	VBIT V2.B16, V3.B16, V0.B16
-	ADD $68, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d423 // V3 = add [1 3]
 	VBIT V2.B16, V3.B16, V1.B16
@@ -3571,30 +3559,30 @@ DATA constants<>+16(SB)/4, $0xc0000000
 DATA constants<>+20(SB)/4, $0x40400000
 DATA constants<>+24(SB)/4, $0x80000000
 DATA constants<>+28(SB)/4, $0x3f000000
-DATA constants<>+32(SB)/4, $0x00000000
-DATA constants<>+36(SB)/4, $0x7fc00000
-DATA constants<>+40(SB)/4, $0x7f7fffff
-DATA constants<>+44(SB)/4, $0x40d0e2f8
-DATA constants<>+48(SB)/4, $0xc1cfbc2e
-DATA constants<>+52(SB)/4, $0x4270ab73
-DATA constants<>+56(SB)/4, $0xc2aae675
-DATA constants<>+60(SB)/4, $0x4281e0d4
-DATA constants<>+64(SB)/4, $0xc19de9e4
-DATA constants<>+68(SB)/4, $0x3f800000
-DATA constants<>+72(SB)/4, $0xc1478048
-DATA constants<>+76(SB)/4, $0x42255d8f
-DATA constants<>+80(SB)/4, $0xc2993a71
-DATA constants<>+84(SB)/4, $0x42a33328
-DATA constants<>+88(SB)/4, $0xc2255dc9
-DATA constants<>+92(SB)/4, $0x40c90fda
-DATA constants<>+96(SB)/4, $0xbabe3dce
-DATA constants<>+100(SB)/4, $0x3bf80a31
-DATA constants<>+104(SB)/4, $0xbc996776
-DATA constants<>+108(SB)/4, $0x3d00ab85
-DATA constants<>+112(SB)/4, $0xbd369314
-DATA constants<>+116(SB)/4, $0x3d822a13
-DATA constants<>+120(SB)/4, $0xbdd94a26
-DATA constants<>+124(SB)/4, $0x3ea2f982
+DATA constants<>+32(SB)/4, $0x7fc00000
+DATA constants<>+36(SB)/4, $0x7f7fffff
+DATA constants<>+40(SB)/4, $0x40d0e2f8
+DATA constants<>+44(SB)/4, $0xc1cfbc2e
+DATA constants<>+48(SB)/4, $0x4270ab73
+DATA constants<>+52(SB)/4, $0xc2aae675
+DATA constants<>+56(SB)/4, $0x4281e0d4
+DATA constants<>+60(SB)/4, $0xc19de9e4
+DATA constants<>+64(SB)/4, $0x3f800000
+DATA constants<>+68(SB)/4, $0xc1478048
+DATA constants<>+72(SB)/4, $0x42255d8f
+DATA constants<>+76(SB)/4, $0xc2993a71
+DATA constants<>+80(SB)/4, $0x42a33328
+DATA constants<>+84(SB)/4, $0xc2255dc9
+DATA constants<>+88(SB)/4, $0x40c90fda
+DATA constants<>+92(SB)/4, $0xbabe3dce
+DATA constants<>+96(SB)/4, $0x3bf80a31
+DATA constants<>+100(SB)/4, $0xbc996776
+DATA constants<>+104(SB)/4, $0x3d00ab85
+DATA constants<>+108(SB)/4, $0xbd369314
+DATA constants<>+112(SB)/4, $0x3d822a13
+DATA constants<>+116(SB)/4, $0xbdd94a26
+DATA constants<>+120(SB)/4, $0x3ea2f982
+DATA constants<>+124(SB)/4, $0x00000000
 DATA constants<>+128(SB)/4, $0xc2fe0000
 DATA constants<>+132(SB)/4, $0x007fffff
 DATA constants<>+136(SB)/4, $0xbf800000

@@ -62,74 +62,42 @@ l1:
 	WORD $0x6e25dca5 // V5 = mul [5 5]
 	WORD $0x6e26dcc6 // V6 = mul [6 6]
 	WORD $0x6e28dd08 // V8 = mul [8 8]
-	ADD $0, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V31.B16
-	VBIT V7.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V16.B16, V31.B16
-	VBIT V9.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V16.B16, V31.B16
-	VBIT V10.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VMOV V16.B16, V31.B16
-	VBIT V11.B16, V3.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VMOV V16.B16, V31.B16
-	VBIT V12.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V16.B16, V31.B16
-	VBIT V13.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V16.B16, V31.B16
-	VBIT V14.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V15.B16, V8.B16, V16.B16
+	WORD $0x4e201ce0 // V0 = and [7 0]
+	WORD $0x4e211d21 // V1 = and [9 1]
+	WORD $0x4e221d42 // V2 = and [10 2]
+	WORD $0x4e231d63 // V3 = and [11 3]
+	WORD $0x4e241d84 // V4 = and [12 4]
+	WORD $0x4e251da5 // V5 = and [13 5]
+	WORD $0x4e261dc6 // V6 = and [14 6]
+	WORD $0x4e281de8 // V8 = and [15 8]
 	ADD $4, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271c08 // V8 = and [0 7]
-	WORD $0x4e271c29 // V9 = and [1 7]
-	WORD $0x4e271c4a // V10 = and [2 7]
-	WORD $0x4e271c6b // V11 = and [3 7]
-	WORD $0x4e271c8c // V12 = and [4 7]
-	WORD $0x4e271cad // V13 = and [5 7]
-	WORD $0x4e271cce // V14 = and [6 7]
-	WORD $0x4e271e07 // V7 = and [16 7]
+	WORD $0x4e271c09 // V9 = and [0 7]
+	WORD $0x4e271c2a // V10 = and [1 7]
+	WORD $0x4e271c4b // V11 = and [2 7]
+	WORD $0x4e271c6c // V12 = and [3 7]
+	WORD $0x4e271c8d // V13 = and [4 7]
+	WORD $0x4e271cae // V14 = and [5 7]
+	WORD $0x4e271ccf // V15 = and [6 7]
+	WORD $0x4e271d07 // V7 = and [8 7]
 	ADD $8, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x6e28e5e8 // V8 = lessequal [15 8]
-	WORD $0x6e29e5e9 // V9 = lessequal [15 9]
-	WORD $0x6e2ae5ea // V10 = lessequal [15 10]
-	WORD $0x6e2be5eb // V11 = lessequal [15 11]
-	WORD $0x6e2ce5ec // V12 = lessequal [15 12]
-	WORD $0x6e2de5ed // V13 = lessequal [15 13]
-	WORD $0x6e2ee5ee // V14 = lessequal [15 14]
-	WORD $0x6e27e5e7 // V7 = lessequal [15 7]
-	ADD $0, R3, R4
-	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V31.B16
-	VBIT V8.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V15.B16, V31.B16
-	VBIT V9.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V15.B16, V31.B16
-	VBIT V10.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VMOV V15.B16, V31.B16
-	VBIT V11.B16, V3.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VMOV V15.B16, V31.B16
-	VBIT V12.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V15.B16, V31.B16
-	VBIT V13.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V15.B16, V31.B16
-	VBIT V14.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V7.B16, V16.B16, V15.B16
+	VLD1R (R4), [V16.S4]
+	WORD $0x6e29e609 // V9 = lessequal [16 9]
+	WORD $0x6e2ae60a // V10 = lessequal [16 10]
+	WORD $0x6e2be60b // V11 = lessequal [16 11]
+	WORD $0x6e2ce60c // V12 = lessequal [16 12]
+	WORD $0x6e2de60d // V13 = lessequal [16 13]
+	WORD $0x6e2ee60e // V14 = lessequal [16 14]
+	WORD $0x6e2fe60f // V15 = lessequal [16 15]
+	WORD $0x6e27e607 // V7 = lessequal [16 7]
+	WORD $0x4e201d20 // V0 = and [9 0]
+	WORD $0x4e211d41 // V1 = and [10 1]
+	WORD $0x4e221d62 // V2 = and [11 2]
+	WORD $0x4e231d83 // V3 = and [12 3]
+	WORD $0x4e241da4 // V4 = and [13 4]
+	WORD $0x4e251dc5 // V5 = and [14 5]
+	WORD $0x4e261de6 // V6 = and [15 6]
+	WORD $0x4e281ce8 // V8 = and [7 8]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -139,7 +107,7 @@ l1:
 	FMOVQ F4, 64(R6)
 	FMOVQ F5, 80(R6)
 	FMOVQ F6, 96(R6)
-	FMOVQ F15, 112(R6)
+	FMOVQ F8, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -160,18 +128,14 @@ l3:
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e400 // V0 = less [0 2]
 	WORD $0x6e21dc21 // V1 = mul [1 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
+	WORD $0x4e211c01 // V1 = and [0 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e201c40 // V0 = and [2 0]
+	WORD $0x4e201c20 // V0 = and [1 0]
 	ADD $8, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e20e420 // V0 = lessequal [1 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V2.B16, V1.B16
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e20e440 // V0 = lessequal [2 0]
+	WORD $0x4e211c01 // V1 = and [0 1]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
@@ -314,24 +278,16 @@ l1:
 	WORD $0x4ea6cdd1 // V17 = negmuladd [14 6]
 	WORD $0x4ea7cd32 // V18 = negmuladd [9 7]
 	WORD $0x4eaccdb3 // V19 = negmuladd [13 12]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V31.B16
-	VBIT V8.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VMOV V5.B16, V31.B16
-	VBIT V10.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V5.B16, V31.B16
-	VBIT V11.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VBIT V4.B16, V19.B16, V5.B16
+	WORD $0x4e301d10 // V16 = and [8 16]
+	WORD $0x4e311d51 // V17 = and [10 17]
+	WORD $0x4e321d72 // V18 = and [11 18]
+	WORD $0x4e331c93 // V19 = and [4 19]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F16, 0(R6)
 	FMOVQ F17, 16(R6)
 	FMOVQ F18, 32(R6)
-	FMOVQ F5, 48(R6)
+	FMOVQ F19, 48(R6)
 	MOVD 120(R0), R6
 	CMP $0, R6
 	BLE l4
@@ -411,12 +367,10 @@ l5:
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	WORD $0x4e23d4a2 // V2 = add [5 3]
 	WORD $0x4ea3cca2 // V2 = negmuladd [5 3]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V1.B16, V2.B16, V3.B16
+	WORD $0x4e221c22 // V2 = and [1 2]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
+	FMOVQ F2, 0(R6)
 	MOVD 120(R0), R6
 	CMP $0, R6
 	BLE l8
@@ -703,22 +657,14 @@ l8:
 	WORD $0x4e24c5ad // V13 = max [13 4]
 	WORD $0x4e24c5ce // V14 = max [14 4]
 	WORD $0x4e24c5e4 // V4 = max [15 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V31.B16
-	VBIT V0.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VMOV V9.B16, V31.B16
-	VBIT V1.B16, V13.B16, V31.B16
-	VMOV V31.B16, V13.B16
-	VMOV V9.B16, V31.B16
-	VBIT V2.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VBIT V3.B16, V4.B16, V9.B16
+	WORD $0x4e2c1c0c // V12 = and [0 12]
+	WORD $0x4e2d1c2d // V13 = and [1 13]
+	WORD $0x4e2e1c4e // V14 = and [2 14]
+	WORD $0x4e241c64 // V4 = and [3 4]
 	WORD $0x6e26dd86 // V6 = mul [12 6]
 	WORD $0x6e27dda7 // V7 = mul [13 7]
 	WORD $0x6e28ddc8 // V8 = mul [14 8]
-	WORD $0x6e25dd25 // V5 = mul [9 5]
+	WORD $0x6e25dc85 // V5 = mul [4 5]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -755,7 +701,7 @@ l10:
 	WORD $0x6e20dd8c // V12 = mul [12 0]
 	WORD $0x6e20ddad // V13 = mul [13 0]
 	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x6e20dd20 // V0 = mul [9 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	FMOVQ F12, 0(R7)
 	FMOVQ F13, 16(R7)
 	FMOVQ F14, 32(R7)
@@ -840,10 +786,8 @@ l18:
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c461 // V1 = max [3 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V0.B16, V1.B16, V3.B16
-	WORD $0x6e22dc62 // V2 = mul [3 2]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -868,7 +812,7 @@ l19:
 l20:
 	ADD $0, R0, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc60 // V0 = mul [3 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -1219,22 +1163,14 @@ l4:
 	WORD $0x4e24c58c // V12 = max [12 4]
 	WORD $0x4e24c5ce // V14 = max [14 4]
 	WORD $0x4e24c5e4 // V4 = max [15 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V31.B16
-	VBIT V1.B16, V11.B16, V31.B16
-	VMOV V31.B16, V11.B16
-	VMOV V9.B16, V31.B16
-	VBIT V2.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VMOV V9.B16, V31.B16
-	VBIT V3.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VBIT V0.B16, V4.B16, V9.B16
+	WORD $0x4e2b1c2b // V11 = and [1 11]
+	WORD $0x4e2c1c4c // V12 = and [2 12]
+	WORD $0x4e2e1c6e // V14 = and [3 14]
+	WORD $0x4e241c04 // V4 = and [0 4]
 	WORD $0x6e26dd66 // V6 = mul [11 6]
 	WORD $0x6e27dd87 // V7 = mul [12 7]
 	WORD $0x6e28ddc8 // V8 = mul [14 8]
-	WORD $0x6e25dd25 // V5 = mul [9 5]
+	WORD $0x6e25dc85 // V5 = mul [4 5]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -1424,7 +1360,7 @@ l4:
 	WORD $0x6e20dd6b // V11 = mul [11 0]
 	WORD $0x6e20dd8c // V12 = mul [12 0]
 	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x6e20dd20 // V0 = mul [9 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	FMOVQ F11, 0(R7)
 	FMOVQ F12, 16(R7)
 	FMOVQ F14, 32(R7)
@@ -1599,10 +1535,8 @@ l8:
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c461 // V1 = max [3 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V0.B16, V1.B16, V3.B16
-	WORD $0x6e22dc62 // V2 = mul [3 2]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -1708,7 +1642,7 @@ l8:
 	ADD R4, R7
 	ADD $0, R0, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc60 // V0 = mul [3 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -1894,22 +1828,14 @@ l8:
 	WORD $0x4e24c5ad // V13 = max [13 4]
 	WORD $0x4e24c5ce // V14 = max [14 4]
 	WORD $0x4e24c5e4 // V4 = max [15 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V31.B16
-	VBIT V0.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VMOV V9.B16, V31.B16
-	VBIT V1.B16, V13.B16, V31.B16
-	VMOV V31.B16, V13.B16
-	VMOV V9.B16, V31.B16
-	VBIT V2.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VBIT V3.B16, V4.B16, V9.B16
+	WORD $0x4e2c1c0c // V12 = and [0 12]
+	WORD $0x4e2d1c2d // V13 = and [1 13]
+	WORD $0x4e2e1c4e // V14 = and [2 14]
+	WORD $0x4e241c64 // V4 = and [3 4]
 	WORD $0x6e26dd86 // V6 = mul [12 6]
 	WORD $0x6e27dda7 // V7 = mul [13 7]
 	WORD $0x6e28ddc8 // V8 = mul [14 8]
-	WORD $0x6e25dd25 // V5 = mul [9 5]
+	WORD $0x6e25dc85 // V5 = mul [4 5]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -1946,7 +1872,7 @@ l10:
 	WORD $0x6e20dd8c // V12 = mul [12 0]
 	WORD $0x6e20ddad // V13 = mul [13 0]
 	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x6e20dd20 // V0 = mul [9 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	FMOVQ F12, 0(R7)
 	FMOVQ F13, 16(R7)
 	FMOVQ F14, 32(R7)
@@ -2046,10 +1972,8 @@ l18:
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c461 // V1 = max [3 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V0.B16, V1.B16, V3.B16
-	WORD $0x6e22dc62 // V2 = mul [3 2]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -2074,7 +1998,7 @@ l19:
 l20:
 	ADD $0, R0, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc60 // V0 = mul [3 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -2461,22 +2385,14 @@ l4:
 	WORD $0x4e24c58c // V12 = max [12 4]
 	WORD $0x4e24c5ce // V14 = max [14 4]
 	WORD $0x4e24c5e4 // V4 = max [15 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V31.B16
-	VBIT V1.B16, V11.B16, V31.B16
-	VMOV V31.B16, V11.B16
-	VMOV V9.B16, V31.B16
-	VBIT V2.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VMOV V9.B16, V31.B16
-	VBIT V3.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VBIT V0.B16, V4.B16, V9.B16
+	WORD $0x4e2b1c2b // V11 = and [1 11]
+	WORD $0x4e2c1c4c // V12 = and [2 12]
+	WORD $0x4e2e1c6e // V14 = and [3 14]
+	WORD $0x4e241c04 // V4 = and [0 4]
 	WORD $0x6e26dd66 // V6 = mul [11 6]
 	WORD $0x6e27dd87 // V7 = mul [12 7]
 	WORD $0x6e28ddc8 // V8 = mul [14 8]
-	WORD $0x6e25dd25 // V5 = mul [9 5]
+	WORD $0x6e25dc85 // V5 = mul [4 5]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -2666,7 +2582,7 @@ l4:
 	WORD $0x6e20dd6b // V11 = mul [11 0]
 	WORD $0x6e20dd8c // V12 = mul [12 0]
 	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x6e20dd20 // V0 = mul [9 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	FMOVQ F11, 0(R7)
 	FMOVQ F12, 16(R7)
 	FMOVQ F14, 32(R7)
@@ -2856,10 +2772,8 @@ l8:
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c461 // V1 = max [3 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V0.B16, V1.B16, V3.B16
-	WORD $0x6e22dc62 // V2 = mul [3 2]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -2965,7 +2879,7 @@ l8:
 	ADD R4, R7
 	ADD $0, R0, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc60 // V0 = mul [3 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -3151,22 +3065,14 @@ l8:
 	WORD $0x4e30c5ad // V13 = max [13 16]
 	WORD $0x4e30c5ce // V14 = max [14 16]
 	WORD $0x4e30c5f0 // V16 = max [15 16]
-	ADD $0, R3, R4
-	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V31.B16
-	VBIT V9.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VMOV V15.B16, V31.B16
-	VBIT V10.B16, V13.B16, V31.B16
-	VMOV V31.B16, V13.B16
-	VMOV V15.B16, V31.B16
-	VBIT V11.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VBIT V4.B16, V16.B16, V15.B16
+	WORD $0x4e2c1d2c // V12 = and [9 12]
+	WORD $0x4e2d1d4d // V13 = and [10 13]
+	WORD $0x4e2e1d6e // V14 = and [11 14]
+	WORD $0x4e301c90 // V16 = and [4 16]
 	WORD $0x6e26dd86 // V6 = mul [12 6]
 	WORD $0x6e27dda7 // V7 = mul [13 7]
 	WORD $0x6e28ddc8 // V8 = mul [14 8]
-	WORD $0x6e25dde5 // V5 = mul [15 5]
+	WORD $0x6e25de05 // V5 = mul [16 5]
 	ADD $20, R3, R4
 	VLD1R (R4), [V4.S4]
 	MOVD 184(R0), R6
@@ -3174,27 +3080,27 @@ l8:
 	FMOVQ 0(R6), F9
 	FMOVQ 16(R6), F10
 	FMOVQ 32(R6), F11
-	FMOVQ 48(R6), F16
+	FMOVQ 48(R6), F15
 	WORD $0x4ea9d489 // V9 = sub [4 9]
 	WORD $0x4eaad48a // V10 = sub [4 10]
 	WORD $0x4eabd48b // V11 = sub [4 11]
-	WORD $0x4eb0d490 // V16 = sub [4 16]
+	WORD $0x4eafd48f // V15 = sub [4 15]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c529 // V9 = max [9 4]
 	WORD $0x4e24c54a // V10 = max [10 4]
 	WORD $0x4e24c56b // V11 = max [11 4]
-	WORD $0x4e24c604 // V4 = max [16 4]
+	WORD $0x4e24c5e4 // V4 = max [15 4]
 	ADD $64, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd29 // V9 = mul [9 16]
-	WORD $0x6e30dd4a // V10 = mul [10 16]
-	WORD $0x6e30dd6b // V11 = mul [11 16]
-	WORD $0x6e30dc90 // V16 = mul [4 16]
+	VLD1R (R4), [V15.S4]
+	WORD $0x6e2fdd29 // V9 = mul [9 15]
+	WORD $0x6e2fdd4a // V10 = mul [10 15]
+	WORD $0x6e2fdd6b // V11 = mul [11 15]
+	WORD $0x6e2fdc8f // V15 = mul [4 15]
 	WORD $0x6e29dcc6 // V6 = mul [6 9]
 	WORD $0x6e2adce7 // V7 = mul [7 10]
 	WORD $0x6e2bdd08 // V8 = mul [8 11]
-	WORD $0x6e30dca5 // V5 = mul [5 16]
+	WORD $0x6e2fdca5 // V5 = mul [5 15]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 144(R0), R7
@@ -3239,7 +3145,7 @@ l10:
 	WORD $0x6e29dd89 // V9 = mul [12 9]
 	WORD $0x6e2addaa // V10 = mul [13 10]
 	WORD $0x6e2bddcb // V11 = mul [14 11]
-	WORD $0x6e30ddf0 // V16 = mul [15 16]
+	WORD $0x6e2fde0f // V15 = mul [16 15]
 	ADD $0, R0, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 0(R7), F5
@@ -3249,7 +3155,7 @@ l10:
 	WORD $0x4e24cd25 // V5 = muladd [9 4]
 	WORD $0x4e24cd46 // V6 = muladd [10 4]
 	WORD $0x4e24cd67 // V7 = muladd [11 4]
-	WORD $0x4e24ce08 // V8 = muladd [16 4]
+	WORD $0x4e24cde8 // V8 = muladd [15 4]
 	FMOVQ F5, 0(R8)
 	FMOVQ F6, 16(R8)
 	FMOVQ F7, 32(R8)
@@ -3357,23 +3263,21 @@ l18:
 	ADD $56, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c464 // V4 = max [3 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V1.B16, V4.B16, V3.B16
-	WORD $0x6e22dc62 // V2 = mul [3 2]
+	WORD $0x4e241c24 // V4 = and [1 4]
+	WORD $0x6e22dc82 // V2 = mul [4 2]
 	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	WORD $0x4ea4d424 // V4 = sub [1 4]
+	FMOVQ 0(R6), F3
+	WORD $0x4ea3d423 // V3 = sub [1 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c481 // V1 = max [4 1]
+	WORD $0x4e21c461 // V1 = max [3 1]
 	ADD $64, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc23 // V3 = mul [1 3]
+	WORD $0x6e23dc42 // V2 = mul [2 3]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 144(R0), R7
@@ -3403,11 +3307,11 @@ l19:
 	SUBS $1, R9
 	BNE l19
 l20:
-	WORD $0x6e24dc64 // V4 = mul [3 4]
+	WORD $0x6e23dc83 // V3 = mul [4 3]
 	ADD $0, R0, R4
 	VLD1R (R4), [V1.S4]
 	FMOVQ 0(R7), F2
-	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
 	FMOVQ F2, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -3799,22 +3703,14 @@ l4:
 	WORD $0x4e30c58c // V12 = max [12 16]
 	WORD $0x4e30c5ce // V14 = max [14 16]
 	WORD $0x4e30c5f0 // V16 = max [15 16]
-	ADD $0, R3, R4
-	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V31.B16
-	VBIT V9.B16, V11.B16, V31.B16
-	VMOV V31.B16, V11.B16
-	VMOV V15.B16, V31.B16
-	VBIT V10.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VMOV V15.B16, V31.B16
-	VBIT V13.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VBIT V0.B16, V16.B16, V15.B16
+	WORD $0x4e2b1d2b // V11 = and [9 11]
+	WORD $0x4e2c1d4c // V12 = and [10 12]
+	WORD $0x4e2e1dae // V14 = and [13 14]
+	WORD $0x4e301c10 // V16 = and [0 16]
 	WORD $0x6e26dd66 // V6 = mul [11 6]
 	WORD $0x6e27dd87 // V7 = mul [12 7]
 	WORD $0x6e28ddc8 // V8 = mul [14 8]
-	WORD $0x6e25dde5 // V5 = mul [15 5]
+	WORD $0x6e25de05 // V5 = mul [16 5]
 	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
 	MOVD 184(R0), R6
@@ -3822,27 +3718,27 @@ l4:
 	FMOVQ 0(R6), F9
 	FMOVQ 16(R6), F10
 	FMOVQ 32(R6), F13
-	FMOVQ 48(R6), F16
+	FMOVQ 48(R6), F15
 	WORD $0x4ea9d409 // V9 = sub [0 9]
 	WORD $0x4eaad40a // V10 = sub [0 10]
 	WORD $0x4eadd40d // V13 = sub [0 13]
-	WORD $0x4eb0d410 // V16 = sub [0 16]
+	WORD $0x4eafd40f // V15 = sub [0 15]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c529 // V9 = max [9 0]
 	WORD $0x4e20c54a // V10 = max [10 0]
 	WORD $0x4e20c5ad // V13 = max [13 0]
-	WORD $0x4e20c600 // V0 = max [16 0]
+	WORD $0x4e20c5e0 // V0 = max [15 0]
 	ADD $64, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd29 // V9 = mul [9 16]
-	WORD $0x6e30dd4a // V10 = mul [10 16]
-	WORD $0x6e30ddad // V13 = mul [13 16]
-	WORD $0x6e30dc10 // V16 = mul [0 16]
+	VLD1R (R4), [V15.S4]
+	WORD $0x6e2fdd29 // V9 = mul [9 15]
+	WORD $0x6e2fdd4a // V10 = mul [10 15]
+	WORD $0x6e2fddad // V13 = mul [13 15]
+	WORD $0x6e2fdc0f // V15 = mul [0 15]
 	WORD $0x6e29dcc6 // V6 = mul [6 9]
 	WORD $0x6e2adce7 // V7 = mul [7 10]
 	WORD $0x6e2ddd08 // V8 = mul [8 13]
-	WORD $0x6e30dca5 // V5 = mul [5 16]
+	WORD $0x6e2fdca5 // V5 = mul [5 15]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 144(R0), R7
@@ -4104,7 +4000,7 @@ l4:
 	WORD $0x6e29dd69 // V9 = mul [11 9]
 	WORD $0x6e2add8a // V10 = mul [12 10]
 	WORD $0x6e2dddcd // V13 = mul [14 13]
-	WORD $0x6e30ddf0 // V16 = mul [15 16]
+	WORD $0x6e2fde0f // V15 = mul [16 15]
 	ADD $0, R0, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R7), F5
@@ -4114,7 +4010,7 @@ l4:
 	WORD $0x4e20cd25 // V5 = muladd [9 0]
 	WORD $0x4e20cd46 // V6 = muladd [10 0]
 	WORD $0x4e20cda7 // V7 = muladd [13 0]
-	WORD $0x4e20ce08 // V8 = muladd [16 0]
+	WORD $0x4e20cde8 // V8 = muladd [15 0]
 	FMOVQ F5, 0(R8)
 	FMOVQ F6, 16(R8)
 	FMOVQ F7, 32(R8)
@@ -4312,23 +4208,21 @@ l8:
 	ADD $56, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c464 // V4 = max [3 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	VBIT V0.B16, V4.B16, V3.B16
-	WORD $0x6e22dc62 // V2 = mul [3 2]
+	WORD $0x4e241c04 // V4 = and [0 4]
+	WORD $0x6e22dc82 // V2 = mul [4 2]
 	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	WORD $0x4ea4d404 // V4 = sub [0 4]
+	FMOVQ 0(R6), F3
+	WORD $0x4ea3d403 // V3 = sub [0 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $64, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc04 // V4 = mul [0 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6e23dc42 // V2 = mul [2 3]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 144(R0), R7
@@ -4479,11 +4373,11 @@ l8:
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	WORD $0x6e24dc64 // V4 = mul [3 4]
+	WORD $0x6e23dc83 // V3 = mul [4 3]
 	ADD $0, R0, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R7), F2
-	WORD $0x4e20cc82 // V2 = muladd [4 0]
+	WORD $0x4e20cc62 // V2 = muladd [3 0]
 	FMOVQ F2, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
@@ -43,11 +44,15 @@ func (s *Settings) process(ctx context.Context, task *batch.Task) (any, error) {
 	if own.Estimator, err = s.InPixels(page); err != nil {
 		return nil, err
 	}
-	e, err := newExperiment(&own, task.Name, page.Width, page.Height)
+	size := own.sampleSize(page.Width, page.Height)
+	e, err := newExperiment(&own, task.Name, size.X, size.Y)
 	if err != nil {
 		return nil, err
 	}
-	release, err := task.Pool.Reserve(ctx, page.Memory+4*int64(page.Width)*int64(page.Height)+e.memory())
+	if size.X != page.Width {
+		r.Message = strings.TrimPrefix(fmt.Sprintf("%s; measured on %d patches of it", r.Message, patchesEach*patchesEach), "; ")
+	}
+	release, err := task.Pool.Reserve(ctx, page.Memory+4*int64(size.X)*int64(size.Y)+e.memory())
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +61,7 @@ func (s *Settings) process(ctx context.Context, task *batch.Task) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	photo, err := raster.Load(src)
+	photo, err := loadSample(src, size)
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,8 @@ type Settings struct {
 	// Rotations is 0 for the first count from 25 that suits every channel count.
 	Rotations int    `json:"rotations"`
 	Seed      uint64 `json:"seed"`
+	// AllPixels measures a large photo whole, and not a sample of it.
+	AllPixels bool `json:"all_pixels,omitempty"`
 }
 
 // DefaultDecoders lists every decoder, Denève's at three step counts, and the control.

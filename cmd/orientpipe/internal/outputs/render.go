@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"image"
+	"slices"
 
 	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/internal/kernel"
@@ -86,14 +87,19 @@ func (p *pass) under(run raster.Run, plane raster.Plane) []float32 {
 }
 
 // canvases is the memory of the outputs of one request, which lasts from one to the next.
-type canvases []struct {
+type canvases struct {
+	outputs []canvas
+	picture raster.Window
+}
+
+type canvas struct {
 	pixels  []byte
 	numbers []float32
 }
 
 func (c *canvases) blank(nth int, o *Output, p *pass) (r Rendered) {
-	*c = append(*c, make(canvases, max(0, nth+1-len(*c)))...)
-	memory, width, height := &(*c)[nth], p.area.Dx(), p.area.Dy()
+	c.outputs = append(c.outputs, make([]canvas, max(0, nth+1-len(c.outputs)))...)
+	memory, width, height := &c.outputs[nth], p.area.Dx(), p.area.Dy()
 	if o.IsPicture() {
 		stride := 4 * kernel.RowStride(width)
 		return Rendered{Picture: &image.RGBA{Pix: buffer.Resize(&memory.pixels, stride*height), Stride: stride, Rect: p.area}}
@@ -108,7 +114,7 @@ func (c *canvases) blank(nth int, o *Output, p *pass) (r Rendered) {
 // Parts describes the rendering of the outputs over those bands.
 func (r *Renderer) Parts(bands []image.Rectangle, outputs []*Output) schedule.Parts {
 	const pictureBytes = 4 + 3 // the pixels, and the same compressed
-	// The statistics read the picture and its mask again.
+	// The statistics read the mask again, and the picture too if they must change it.
 	perPixel := 4
 	if r.Setup.Mask != nil {
 		perPixel += 4
@@ -128,6 +134,11 @@ func (r *Renderer) Parts(bands []image.Rectangle, outputs []*Output) schedule.Pa
 func (r *Renderer) Render(ctx context.Context, request Request, use func(Result) error) error {
 	return schedule.WithScratch((*schedule.Pool)(r.pool), func(memory *canvases) error {
 		p := &pass{Renderer: r, area: request.Area.Intersect(r.Setup.Bounds)}
+		if slices.Contains(request.Measures, measure.Statistics) && !p.area.Empty() {
+			if err := p.hold(&memory.picture); err != nil {
+				return err
+			}
+		}
 		var result Result
 		var sinks []sink
 		for _, kind := range request.Measures {
@@ -146,6 +157,18 @@ func (r *Renderer) Render(ctx context.Context, request Request, use func(Result)
 		}
 		return use(result)
 	})
+}
+
+// hold reads the area once for the map and the statistics. Whatever needs more than its margin reads that itself.
+func (p *pass) hold(window *raster.Window) (err error) {
+	own, margin := *p.Renderer, 40 // the reach of the statistics, which is more than that of a pyramid's finest level
+	if !p.Setup.Multiscale {
+		margin = max(margin, p.Setup.Reach)
+	}
+	if own.page, err = p.page.Holding(window, p.area.Inset(-margin)); err == nil {
+		own.Setup.Picture, p.Renderer = own.page.Picture(), &own
+	}
+	return err
 }
 
 func (p *pass) sweep(ctx context.Context, sinks []sink) error {

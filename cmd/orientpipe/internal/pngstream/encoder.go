@@ -35,6 +35,10 @@ func (e *Encoder) Encode(pix []byte, stride, width, rows int) *Band {
 	band.width, band.rows, band.checksum = width, rows, deflate.Adler{}
 	f := filterer{pix: pix, stride: stride, width: width, rows: rows, grey: e.grey, line: buffer.Resize(&e.line, 3*width+2)}
 	filter, counts := f.plan(e.drawing)
+	// Growing the chunk as it fills would touch three times the memory.
+	if likely := int(f.bitsPerByte * float64(3*width*rows) / 8); cap(band.chunk) < likely {
+		band.chunk = buffer.Make[byte](min(likely*3/2, 4*width*rows))
+	}
 	e.deflater.Start(append(band.chunk[:0], "sizeIDAT"...), &counts)
 	for y := range rows {
 		line := f.apply(filter, y)
@@ -55,7 +59,9 @@ type filterer struct {
 	pix                 []byte
 	stride, width, rows int
 	grey                bool
-	line                []byte // with a spare byte, since pixels are written four bytes at a time
+	// bitsPerByte is what plan expects.
+	bitsPerByte float64
+	line        []byte // with a spare byte, since pixels are written four bytes at a time
 }
 
 // plan chooses the filter that codes shorter, and counts the symbols to expect with it.
@@ -67,7 +73,7 @@ func (f *filterer) plan(drawing bool) (filter byte, counts deflate.Counts) {
 	if up := f.count(filterUp, first, step); up.Bits() < counts.Bits()*15/16 {
 		filter, counts = filterUp, up
 	}
-	if drawing || sampled >= 4096 && counts.Bits() > sampled {
+	if f.bitsPerByte = float64(counts.Bits()) / float64(sampled); drawing || sampled >= 4096 && counts.Bits() > sampled {
 		counts.AllowAll()
 		return filter, counts
 	}
