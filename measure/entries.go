@@ -92,12 +92,14 @@ func (t *table) drain() []entry {
 	t.drained = t.drained[:0]
 	slices.Sort(t.used)
 	for _, level := range t.used {
+		// A small region fills few of the bins, at random, so this keeps an entry without a branch.
+		drained, count := slices.Grow(t.drained, Bins)[:len(t.drained)+Bins], len(t.drained)
 		for bin, sums := range t.rows[level][:Bins] {
-			if sums.votes > 0 {
-				t.drained = append(t.drained, entry{level*Bins + uint32(bin), sums.votes, sums.moment})
-			}
+			drained[count] = entry{level*Bins + uint32(bin), sums.votes, sums.moment}
+			count += int((math.Float32bits(sums.votes) + math.MaxInt32) >> 31)
 		}
-		*t.rows[level], t.inUse[level] = binRow{}, false
+		clear(t.rows[level][:Bins])
+		t.drained, t.inUse[level] = drained[:count], false
 	}
 	t.used = t.used[:0]
 	return t.drained

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -93,24 +95,36 @@ func (c *circle) hills(observations float64) []mode {
 // and the steps taken: Bins from the highest hill. Of equal hills, the one in the lower bin is the higher.
 func (c *circle) saddle(top, direction int) (lowest float64, steps int) {
 	lowest = c[top]
+	bin := top
 	for steps = 1; steps < Bins; steps++ {
-		bin := (top + direction*steps + Bins) % Bins
+		if bin += direction; uint(bin) >= Bins {
+			bin -= direction * Bins
+		}
 		if c[bin] > c[top] || c[bin] == c[top] && bin < top {
 			break
 		}
-		lowest = min(lowest, c[bin])
+		if c[bin] < lowest { // quicker than min, which must look for NaN
+			lowest = c[bin]
+		}
 	}
 	return lowest, steps
 }
 
+const smoothingRadius = int(4 * modeSmoothing)
+
+var smoothingWeights = func() (weights [2*smoothingRadius + 1]float64) {
+	for i := range weights {
+		d := i - smoothingRadius
+		weights[i] = math.Exp(-float64(d*d)/(2*modeSmoothing*modeSmoothing)) / (modeSmoothing * math.Sqrt2 * math.SqrtPi)
+	}
+	return weights
+}()
+
 func smooth(c *circle) *circle {
-	const radius = 4 * modeSmoothing
 	var out circle
-	for d := -int(radius); d <= radius; d++ {
-		weight := math.Exp(-float64(d*d)/(2*modeSmoothing*modeSmoothing)) / (modeSmoothing * math.Sqrt2 * math.SqrtPi)
-		for bin := range out {
-			out[bin] += weight * c.at(bin+d)
-		}
+	unrolled := slices.Concat(c[Bins-smoothingRadius:], c[:], c[:smoothingRadius])
+	for i, weight := range smoothingWeights {
+		floats.AddScaled(out[:], weight, unrolled[i:][:Bins])
 	}
 	return &out
 }

@@ -137,13 +137,18 @@ func (t *tile) count(squares image.Rectangle, stepEnergy float64, ballotOf func(
 	for rest := t.owned; len(rest) > 0; {
 		class := t.patches[rest[0].index].class
 		b := ballotOf(class)
-		if !mixed {
-			b.probes.reserve(len(rest) >> (2 * b.probes.thinning))
+		end := 1
+		for end < len(rest) && (!mixed || t.patches[rest[end].index].class == class) {
+			end++
 		}
-		for ; len(rest) > 0 && t.patches[rest[0].index].class == class; rest = rest[1:] {
-			t.countPatch(rest[0], stepEnergy, votes, &b.probes)
+		b.probes.reserve(end >> (2 * b.probes.thinning))
+		for _, own := range rest[:end] {
+			t.countPatch(own, stepEnergy, votes, &b.probes)
 		}
+		rest = rest[end:]
 		b.probes.bound()
+		slices.Sort(votes.used)
+		b.levels = slices.Grow(b.levels, max(0, len(votes.used)-len(b.levels)))
 		for _, level := range votes.used {
 			b.addLevel(t.levels[level])
 			t.levels[level] = levelSums{}

@@ -76,11 +76,12 @@ func (v *strengthVotes) merge(from *strengthVotes) {
 	}
 }
 
-func (b *ballot) total() (sum levelSums) {
-	for _, s := range b.levels {
-		sum = sum.plus(s)
+// count returns the nodes, and those that are flat.
+func (b *ballot) count() (nodes, flat float64) {
+	for i := range b.levels {
+		nodes, flat = nodes+b.levels[i].nodes, flat+b.levels[i].flat
 	}
-	return sum
+	return nodes, flat
 }
 
 // quantile returns the strength below which that share of the levels' weights lies, or 0 if they have none.
@@ -148,7 +149,9 @@ func (b *ballot) weigh() weighed {
 
 // thin reports whether so little of a region is interior that its mask must trace the fibres themselves.
 func (v *strengthVotes) thin(scale int) bool {
-	return 3*v[scale][0].total().nodes <= v[scale][rim].total().nodes
+	interior, _ := v[scale][0].count()
+	outer, _ := v[scale][rim].count()
+	return 3*interior <= outer
 }
 
 // poll chooses the nodes and the scale that count, and weighs them.
@@ -160,9 +163,10 @@ func (v *strengthVotes) poll(setup Setup) (p *poll, anisotropy float64) {
 		outer.probes = outer.probes.clone()
 		counted.merge(&outer)
 	}
-	scale, w, all := fine, counted.weigh(), counted.total()
+	scale, w := fine, counted.weigh()
+	nodes, flat := counted.count()
 	// Rounding and JPEG blocks leave steps of about a grey level, which fade at the coarse scale.
-	faint, flatShare := w.typical < setup.stepEnergy()/4, all.flat/all.nodes
+	faint, flatShare := w.typical < setup.stepEnergy()/4, flat/nodes
 	if !v.thin(fine) && !v.thin(coarse) {
 		other := v[coarse][0].weigh()
 		faint = w.typical < setup.stepEnergy() && other.typical < setup.stepEnergy()/4

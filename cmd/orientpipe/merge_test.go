@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/orientpipe/orientpipe/samples/solids"
 )
 
 func TestMergedShardsEqualSingleRun(t *testing.T) {
@@ -19,7 +21,13 @@ func TestMergedShardsEqualSingleRun(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			writeStripes(t, dir, "b/x.png", "b/y.png", "a/x.png", "a/deep/z.png")
+			if c.Name == "volume" {
+				for i, name := range []string{"b/x.tif", "b/y.tif", "a/x.tif", "a/deep/z.tif"} {
+					saveSolids(t, filepath.Join(dir, name), solids.Network(uint64(i), 24+i, 0.2, rising))
+				}
+			} else {
+				writeStripes(t, dir, "b/x.png", "b/y.png", "a/x.png", "a/deep/z.png")
+			}
 			putFile(t, filepath.Join(dir, "a/empty.png"), nil)
 			command := slices.Concat([]string{c.Name, "b", "a"}, strings.Fields(flags[c.Name]))
 			orientpipe(t, dir, exitFailed, slices.Concat(command, []string{"-o", "single", "--workers", "1"})...)
