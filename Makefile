@@ -2,7 +2,7 @@
 
 # Tools that the targets install stay in the checkout.
 CACHE := $(CURDIR)/.cache
-LINTER_VERSION := v2.15.0
+LINTER_VERSION := v2.16.0
 LINTER := $(CACHE)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 PEERS ?= $(CACHE)/peers
 # The 3-D peer is not part of this repository. Without it, the benchmark times volumes alone.
@@ -23,15 +23,17 @@ lint: $(LINTER)
 $(LINTER):
 	GOBIN=$(dir $@) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
 
-# The pages' scripts, whose types are in their comments. Needs npm.
+# The pages' scripts, whose types are in their comments. Needs Node.js 26.
 SCRIPTS := $(wildcard cmd/orientpipe/internal/*/assets/*.js)
 NPM := $(CACHE)/node_modules
 lint-scripts: $(NPM)/ol
 	$(NPM)/.bin/oxlint --deny-warnings $(SCRIPTS)
 	$(NPM)/.bin/tsc --project scripts/tsconfig.json
 
-$(NPM)/ol:
-	npm install --silent --no-save --prefix $(CACHE) typescript@5.9.3 oxlint@1.19.0 ol@10.6.1 esbuild@0.25.10
+$(NPM)/ol: scripts/package.json
+	mkdir -p $(CACHE) && cp $< $(CACHE)/
+	npm install --ignore-scripts --engine-strict --no-package-lock --no-audit --no-fund --prefix $(CACHE)
+	touch $@
 
 # The viewer's map library is committed, so that building needs no Node.
 OPENLAYERS := cmd/orientpipe/internal/view/assets/openlayers
@@ -74,7 +76,7 @@ bench: build $(PEERS)/bin/python
 	$(PEERS)/bin/python bench/run.py bin $(CACHE)/bench
 
 $(PEERS)/bin/python:
-	micromamba create -q -y -p $(PEERS) -c conda-forge python=3.12 numpy scipy py-opencv=4.13 scikit-image numba tifffile cvxpy clarabel ecos
+	micromamba create -q -y -p $(PEERS) -c conda-forge numpy scipy py-opencv=5.0 scikit-image numba tifffile cvxpy clarabel ecos
 
 dist:
 	scripts/dist.sh

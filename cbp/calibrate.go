@@ -59,7 +59,7 @@ func Calibrate(ctx context.Context, rows [][]float64, o ScanOptions) (ScanOption
 		o.Rounding = step
 	}
 	patches := strongestPatches(parts)
-	trial := ScanOptions{Lines: o.Lines, Settings: Settings{Noise: cmp.Or(o.Noise, ScanlineNoise(rows), 1)}}
+	trial := ScanOptions{Lines: o.Lines, Noise: cmp.Or(o.Noise, ScanlineNoise(rows), 1)}
 	// Under a wrong blur, a clean picture would be fitted down to the last digit.
 	const leastShare = 1e-3
 	along := trial.Noise

@@ -43,7 +43,7 @@ func newConvex(method Method, templates []*Template, delta float64, signed bool)
 	if err != nil {
 		return nil, err
 	}
-	return &convex{window: window{dictionary: d, signed: signed}}, nil
+	return &convex{dictionary: d, signed: signed}, nil
 }
 
 // solve minimises to a relative duality gap of tolerance. The samples of y are of size 1 at most.

@@ -59,9 +59,8 @@ func TestReachesTheConicSolversObjective(t *testing.T) {
 		if err := json.Unmarshal(must(os.ReadFile(path)), &instance); err != nil {
 			t.Fatal(err)
 		}
-		options := cbp.Options{Signed: instance.Signed, Settings: cbp.Settings{
-			Method: must(cbp.ParseMethod(instance.Method)), Delta: instance.Delta, Noise: instance.Sigma, Lambda: instance.Lambda, Raw: true,
-		}}
+		options := cbp.Options{Signed: instance.Signed,
+			Method: must(cbp.ParseMethod(instance.Method)), Delta: instance.Delta, Noise: instance.Sigma, Lambda: instance.Lambda, Raw: true}
 		for _, f := range instance.Templates {
 			switch p := f.Params; f.Name {
 			case "gauss":
@@ -170,7 +169,7 @@ func TestRawEventIsPlacedAndShrunk(t *testing.T) {
 	model := spiketrain.Model{Templates: paperTemplate(), Samples: 100}
 	y := model.Clean([]cbp.Event{{Position: 50.3, Amplitude: 1}})
 	for method, within := range map[cbp.Method]float64{cbp.Polar: 0.002, cbp.Taylor: 0.05} { // their errors are O(Δ³) and O(Δ²)
-		r := must(cbp.Solve(t.Context(), y, cbp.Options{Templates: model.Templates, Settings: cbp.Settings{Method: method, Delta: 1, Noise: 0.1, Lambda: 10, Raw: true}}))
+		r := must(cbp.Solve(t.Context(), y, cbp.Options{Templates: model.Templates, Method: method, Delta: 1, Noise: 0.1, Lambda: 10, Raw: true}))
 		events := cbp.Merge(r.Events, 2)
 		if len(events) != 1 || math.Abs(events[0].Position-50.3) > within || math.Abs(events[0].Amplitude-0.9) > 0.02 {
 			t.Errorf("%v: %+v", method, events)
@@ -180,7 +179,7 @@ func TestRawEventIsPlacedAndShrunk(t *testing.T) {
 
 func TestSolverCanBeReused(t *testing.T) {
 	for _, delta := range []float64{0, 1.37, math.Pi} {
-		o := cbp.Options{Templates: paperTemplate(), Settings: cbp.Settings{Delta: delta}}
+		o := cbp.Options{Templates: paperTemplate(), Delta: delta}
 		solver := must(cbp.NewSolver(o))
 		for seed, n := range []int{100, 400, 120, 120, 700} {
 			y, _ := spiketrain.Model{Templates: o.Templates, Samples: n, Rate: 0.05, SNR: 24}.Draw(seeded(seed))
@@ -193,7 +192,7 @@ func TestSolverCanBeReused(t *testing.T) {
 
 func TestHopelessPenaltyIsReported(t *testing.T) {
 	y, _ := spiketrain.Model{Templates: paperTemplate(), Samples: 60, Rate: 0.1, SNR: 24}.Draw(seeded(1))
-	r := must(cbp.Solve(t.Context(), y, cbp.Options{Templates: paperTemplate(), Signed: true, Settings: cbp.Settings{Noise: 1, Lambda: 1e-18, Raw: true}}))
+	r := must(cbp.Solve(t.Context(), y, cbp.Options{Templates: paperTemplate(), Signed: true, Noise: 1, Lambda: 1e-18, Raw: true}))
 	if r.Stop == cbp.Certified || r.Gap <= 1e-6 {
 		t.Errorf("%v with a gap of %g", r.Stop, r.Gap)
 	}
@@ -250,7 +249,7 @@ func BenchmarkSolve(b *testing.B) {
 	for name, raw := range map[string]bool{"raw": true, "automatic": false} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				must(cbp.Solve(b.Context(), y, cbp.Options{Templates: model.Templates, Settings: cbp.Settings{Raw: raw, Noise: model.Noise()}}))
+				must(cbp.Solve(b.Context(), y, cbp.Options{Templates: model.Templates, Raw: raw, Noise: model.Noise()}))
 			}
 		})
 	}

@@ -43,7 +43,11 @@ func ExampleSolve_raw() {
 	pulse, signal := twoPulses()
 	result, err := cbp.Solve(context.Background(), signal, cbp.Options{
 		Templates: []*cbp.Template{pulse},
-		Settings:  cbp.Settings{Raw: true, Method: cbp.Polar, Delta: 2, Noise: 0.1, Lambda: 10},
+		Raw:       true,
+		Method:    cbp.Polar,
+		Delta:     2,
+		Noise:     0.1,
+		Lambda:    10,
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -305,7 +305,7 @@ func TestNoEventIsLostOrDoubledBetweenParts(t *testing.T) {
 
 func TestFittingNoiseIsDoubted(t *testing.T) {
 	y := newRecording(49, 2000).coloured(1, lowPass(0.1, 4)).y
-	r := must(cbp.Solve(t.Context(), y, cbp.Options{Templates: []*cbp.Template{must(cbp.Gauss(2))}, Signed: true, Settings: cbp.Settings{Noise: 0.005}}))
+	r := must(cbp.Solve(t.Context(), y, cbp.Options{Templates: []*cbp.Template{must(cbp.Gauss(2))}, Signed: true, Noise: 0.005}))
 	if r.Doubts&cbp.Dense == 0 {
 		t.Errorf("%d events, and the doubts %b", len(r.Events), r.Doubts)
 	}

@@ -39,7 +39,7 @@ func NewGaussianSquared(picture raster.Stage, sigma float64, halved bool) *Gauss
 	if err := fault.CheckRange("sigma", sigma, 0.8, 1.3); err != nil || picture == nil {
 		picture = raster.Refuse(err)
 	}
-	s := &GaussianSquared{stencil: stencil{src: picture, radius: image.Pt(derivativeRadius, derivativeRadius), ahead: 2}}
+	s := &GaussianSquared{src: picture, radius: image.Pt(derivativeRadius, derivativeRadius), ahead: 2}
 	var smooth, slope []float64
 	moment := 0.0
 	for i, weight := range gaussian(sigma, derivativeRadius) {

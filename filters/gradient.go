@@ -63,7 +63,7 @@ type SquaredGradient struct {
 // Squared returns the squared gradient of a picture. mask may be nil.
 func (g Gradient) Squared(picture, mask raster.Stage) *SquaredGradient {
 	g = g.known()
-	return &SquaredGradient{stencil: stencil{src: picture, radius: image.Pt(g.radius, g.radius), ahead: 2}, mask: mask, kernel: g.kernel}
+	return &SquaredGradient{src: picture, radius: image.Pt(g.radius, g.radius), ahead: 2, mask: mask, kernel: g.kernel}
 }
 
 // Layout implements raster.Stage.

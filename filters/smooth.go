@@ -21,7 +21,7 @@ func SmoothXY(picture raster.Stage, across, down float64) raster.Stage {
 }
 
 func newSmoother(picture raster.Stage, across, down []float32) raster.Stage {
-	return &smoother{stencil: stencil{src: picture, radius: image.Pt(len(across)/2, len(down)/2)}, across: across, down: down}
+	return &smoother{src: picture, radius: image.Pt(len(across)/2, len(down)/2), across: across, down: down}
 }
 
 type smoother struct {

@@ -72,7 +72,7 @@ func readPNGHeader(r *io.SectionReader) (*pngHeader, error) {
 	if err != nil {
 		return nil, decodingError("PNG", err)
 	}
-	h := &pngHeader{decoded: decoded{format: "PNG", samples: typeOf(config.ColorModel), width: config.Width, height: config.Height, decode: png.Decode}}
+	h := &pngHeader{format: "PNG", samples: typeOf(config.ColorModel), width: config.Width, height: config.Height, decode: png.Decode}
 	for offset := int64(len(pngSignature)); ; {
 		header, err := stored.Bytes(r, offset, 8)
 		if err != nil {

@@ -15,7 +15,7 @@ import (
 func TestACellIsTheMeanOfAllItsPixels(t *testing.T) {
 	const width, top, height, size = 50, 32, 53, 16
 	runs := randomField(width, height, 7, func(random *rand.Rand) float64 { return 85 + 15*random.NormFloat64() })[top:]
-	grid := measure.Grid.Start(measure.Setup{Options: measure.Options{Cell: size}, Bounds: image.Rect(0, 0, width, height)}, image.Rect(0, top, width, height))
+	grid := measure.Grid.Start(measure.Setup{Cell: size, Bounds: image.Rect(0, 0, width, height)}, image.Rect(0, top, width, height))
 	for _, run := range runs {
 		for _, piece := range [][2]int{{0, 21}, {21, width}} {
 			from, to := piece[0], piece[1]

@@ -23,7 +23,7 @@ func TestGratingsAreRightAtEveryPixel(t *testing.T) {
 			if worst(got, degrees) > 0.2 || countNaN(got) > 0 {
 				t.Errorf("%s at %v: off by %.3f, with %d NaN", name, degrees, worst(got, degrees), countNaN(got))
 			}
-			got = setup{Disturbance: pipeline.Disturbance{Rotate: 33}}.estimate(t, grating, preset(t, name)).Orientation
+			got = setup{Rotate: 33}.estimate(t, grating, preset(t, name)).Orientation
 			if lost := countNaN(got); worst(got, degrees+33) > 0.2 || !isNaN(got.At(0, 0)) || lost > len(got.Pix)/5 {
 				t.Errorf("%s at %v, rotated: off by %.3f, with %d NaN", name, degrees, worst(got, degrees+33), lost)
 			}

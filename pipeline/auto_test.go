@@ -146,7 +146,7 @@ func TestAutoHasNoDarkFrameAndNoHalo(t *testing.T) {
 
 func TestNothingFarOutsideAMaskCounts(t *testing.T) {
 	picture, mask := samples.Noise(autoSide, autoSide, 1).Image, scene(autoSide, func(x, _ float64) (float64, float64) { return max(0, min(1, 100-x)), 0 }).Image
-	s := setup{mask: mask, Disturbance: pipeline.Disturbance{AsIs: true}}
+	s := setup{mask: mask, AsIs: true}
 	picture.Pix[autoSide-1] = 100 // the same range for both
 	want := s.estimate(t, picture, pipeline.Default())
 	for y := 1; y < autoSide; y++ {

@@ -43,7 +43,7 @@ func cropped(f *pipeline.Field, part image.Rectangle) *pipeline.Field {
 func TestFlatPicturesAreNaN(t *testing.T) {
 	for _, level := range []float32{0, 0.3, 1e20, float32(math.NaN())} {
 		flat := changed(raster.NewPlane(50, 40), func(float32) float32 { return level })
-		for _, s := range []setup{{}, {Disturbance: pipeline.Disturbance{Rotate: 20, Noise: 0.1}}} {
+		for _, s := range []setup{{}, {Rotate: 20, Noise: 0.1}} {
 			recipe := pipeline.Default()
 			for _, recipe.Presmooth = range []float64{0, 1} {
 				got := s.estimate(t, flat, recipe)
@@ -57,7 +57,7 @@ func TestFlatPicturesAreNaN(t *testing.T) {
 
 func TestOneMissingPixelCostsOnePixel(t *testing.T) {
 	for _, missing := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
-		for _, s := range []setup{{}, {Disturbance: pipeline.Disturbance{Rotate: 25}}} {
+		for _, s := range []setup{{}, {Rotate: 25}} {
 			grating := samples.Grating(61, 61, 30, 12).Image
 			before := countNaN(s.estimate(t, grating, pipeline.Default()).Orientation)
 			grating.Row(30)[30] = float32(missing)
@@ -72,7 +72,7 @@ func TestOneMissingPixelCostsOnePixel(t *testing.T) {
 func TestScaleAndOffsetChangeNoAngle(t *testing.T) {
 	picture := changed(samples.Rings(80, 9).Image, func(v float32) float32 { return float32(math.Round(1024*float64(v))) / 1024 })
 	for _, name := range []string{"default", "paper", "tensor"} {
-		for _, s := range []setup{{}, {Disturbance: pipeline.Disturbance{Rotate: 20}}} {
+		for _, s := range []setup{{}, {Rotate: 20}} {
 			want := s.estimate(t, picture, preset(t, name))
 			for _, c := range []struct{ scale, offset float32 }{{1e-25, 0}, {1e25, 0}, {1e38, 0}, {1e-35, 0}, {1, 1000}} {
 				got := s.estimate(t, changed(picture, func(v float32) float32 { return v*c.scale + c.offset }), preset(t, name))
@@ -112,7 +112,7 @@ func TestEverySize(t *testing.T) {
 		}
 		recipe := pipeline.Default()
 		recipe.Presmooth = 0.5
-		disturbed := setup{Disturbance: pipeline.Disturbance{Rotate: 2, Noise: 1e-5}, mask: grating}
+		disturbed := setup{Rotate: 2, Noise: 1e-5, mask: grating}
 		if off := worst(disturbed.estimate(t, grating, recipe).Orientation, 32); off > 1 {
 			t.Errorf("%v, disturbed: off by %.2f", size, off)
 		}
@@ -129,7 +129,7 @@ func TestResultsDoNotDependOnTheSchedule(t *testing.T) {
 func checkSchedules(t *testing.T, recipe pipeline.Recipe) {
 	picture := samples.Patchwork(530, 420, 64, 2).Image
 	src := raster.WithPixelAspect(picture, 1.5)
-	s := setup{Disturbance: pipeline.Disturbance{Rotate: 12, Noise: 0.05, Seed: 3}, workers: 1}
+	s := setup{Rotate: 12, Noise: 0.05, Seed: 3, workers: 1}
 	want := s.estimate(t, src, recipe)
 	s.workers, s.memory = 5, 1
 	if !sameBits(s.estimate(t, src, recipe), want) {
@@ -174,7 +174,7 @@ func TestASweepStopsAtTheRowWhereItIsCancelled(t *testing.T) {
 
 func TestInstructionSetsAgree(t *testing.T) {
 	picture := textured()
-	s := setup{Disturbance: pipeline.Disturbance{Rotate: 12, Noise: 0.05}}
+	s := setup{Rotate: 12, Noise: 0.05}
 	for _, kind := range decoders.Kinds() {
 		recipe := pipeline.Default()
 		recipe.Decoder = kind.Name
@@ -210,7 +210,7 @@ func TestMasks(t *testing.T) {
 	if countNaN(got) != 79*80 || worst(got, 20) > 0.2 {
 		t.Errorf("a one-pixel mask beside another texture leaves %d NaN, off by %.2f", countNaN(got), worst(got, 20))
 	}
-	got = setup{Disturbance: pipeline.Disturbance{Rotate: 90}, mask: mask}.estimate(t, picture, pipeline.Default()).Orientation
+	got = setup{Rotate: 90, mask: mask}.estimate(t, picture, pipeline.Default()).Orientation
 	if countNaN(got) != 79*80 || !(apart(got.At(10, 39), 110) < 0.2) {
 		t.Errorf("the mask does not turn with its picture: %d NaN", countNaN(got))
 	}
@@ -220,7 +220,7 @@ func TestAnglesArePhysical(t *testing.T) {
 	tall := raster.WithPixelAspect(samples.Grating(90, 90, 30, 12).Image, 2)
 	want := math.Atan(2*math.Tan(math.Pi/6)) * 180 / math.Pi
 	for _, rotate := range []float64{0, 15} {
-		got := setup{Disturbance: pipeline.Disturbance{Rotate: rotate}}.estimate(t, tall, pipeline.Default()).Orientation
+		got := setup{Rotate: rotate}.estimate(t, tall, pipeline.Default()).Orientation
 		if off := apart(got.At(45, 45), want+rotate); !(off < 0.2) {
 			t.Errorf("rotated by %v: off by %.2f", rotate, off)
 		}

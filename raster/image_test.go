@@ -35,12 +35,12 @@ func randomImages(bounds image.Rectangle) (eightBit, sixteenBit []image.Image) {
 		video.A[i] = byte(i % 2 * 0xff)
 	}
 	return []image.Image{
-			paint(image.NewGray(bounds)), paint(image.NewRGBA(bounds)), paint(image.NewNRGBA(bounds)), paint(image.NewCMYK(bounds)),
-			paint(image.NewPaletted(bounds, append(color.Palette{color.Transparent}, palette.WebSafe...))), video, &video.YCbCr,
-		}, []image.Image{
-			paint(image.NewGray16(bounds)), paint(image.NewRGBA64(bounds)), paint(image.NewNRGBA64(bounds)),
-			anyImage{paint(image.NewNRGBA(bounds))},
-		}
+		paint(image.NewGray(bounds)), paint(image.NewRGBA(bounds)), paint(image.NewNRGBA(bounds)), paint(image.NewCMYK(bounds)),
+		paint(image.NewPaletted(bounds, append(color.Palette{color.Transparent}, palette.WebSafe...))), video, &video.YCbCr,
+	}, []image.Image{
+		paint(image.NewGray16(bounds)), paint(image.NewRGBA64(bounds)), paint(image.NewNRGBA64(bounds)),
+		anyImage{paint(image.NewNRGBA(bounds))},
+	}
 }
 
 func TestFromImageAgreesWithTheColourModel(t *testing.T) {

@@ -22,7 +22,7 @@ func TestPainterFollowsHSB(t *testing.T) {
 	}
 	nan := float32(math.NaN())
 	run.Orientation[0], run.Coherence[0], run.Evidence[0] = nan, nan, nan
-	exposure := visualize.Exposure{Evidence: 2, Contrast: visualize.Contrast{Black: 5, White: 25}}
+	exposure := visualize.Exposure{Evidence: 2, Black: 5, White: 25}
 	canvas, painter := image.NewRGBA(image.Rect(0, 0, width+1, 3)), visualize.Painter{Exposure: exposure}
 	run.Samples = pixels
 	for y, paint := range []func(*image.RGBA, raster.Run) error{painter.Hue, painter.Overlay, painter.Backdrop} {

@@ -74,7 +74,7 @@ func TestTheLegendMatchesThePainter(t *testing.T) {
 func TestAGlyphRunsAlongItsVectorWithinItsCell(t *testing.T) {
 	for _, c := range []struct{ degrees, aspect, onScreen float64 }{{0, 1, 0}, {30, 1, 30}, {-90, 1, -90}, {-71, 0, -71}, {45, 2, 26.57}} {
 		picture := image.NewRGBA(image.Rect(0, 32, 96, 128))
-		setup := measure.Setup{Options: measure.Options{Cell: 32}, Provenance: raster.Provenance{Picture: raster.WithPixelAspect(raster.NewPlane(96, 128), c.aspect)}}
+		setup := measure.Setup{Cell: 32, Picture: raster.WithPixelAspect(raster.NewPlane(96, 128), c.aspect)}
 		visualize.Painter{}.Glyphs(picture, []measure.Vector{{X: 47.5, Y: 79.5, Orientation: c.degrees, Coherence: 1}}, setup)
 		var xx, xy, yy float64
 		levels := map[uint8]bool{}

@@ -95,7 +95,7 @@ func (t *Tally) counter(memory *arena, l *lattices) *counter {
 	if t == nil {
 		return nil
 	}
-	c := &counter{Tally: Tally{Along: t.Along, Pitch: l.pitch, Step: l.step(), Noise: t.Noise}}
+	c := &counter{Along: t.Along, Pitch: l.pitch, Step: l.step(), Noise: t.Noise}
 	c.args = termArgs{pairs: memory.row(terms * pitch), levels: make([]int32, pitch), bins: make([]int32, pitch), gap: make([]int32, pitch)}
 	if c.args.votes, c.args.fibrous = memory.row(pitch), fibrePlanarity; l.tensor {
 		c.args.fibrous = 1

@@ -17,7 +17,7 @@ from PIL import Image
 W, H = 21, 19
 Y, X = np.mgrid[:H, :W]
 HOLE = X >= 18
-cases = {}
+cases: dict[str, Any] = {}
 
 
 def pattern(k: int = 0) -> Any:
@@ -44,7 +44,7 @@ def npy(name: str, data: Any, **expected: Any) -> None:
     np.save(case(name + ".npy", **expected), data)
 
 
-def raw(name: str, data: bytes, **expected: Any) -> None:
+def raw(name: str, data: bytes | bytearray, **expected: Any) -> None:
     with open(case(name, **expected), "wb") as file:
         file.write(data)
 
@@ -211,14 +211,14 @@ turned.save(case("progressive_restarts.jpg", error="restart markers"), progressi
 raw("twelve_bit.jpg", imagecodecs.jpeg8_encode(grey.astype("u2"), bitspersample=12), error="12-bit")
 
 
-def dicom(name: str, syntax: str, frame: bytes, **expected: Any) -> None:
+def dicom(name: str, syntax: str, frame: bytes | bytearray, **expected: Any) -> None:
     data = pydicom.Dataset()
     data.file_meta = pydicom.dataset.FileMetaDataset()
     data.file_meta.TransferSyntaxUID = pydicom.uid.UID("1.2.840.10008.1.2." + syntax)
     data.SOPClassUID, data.SOPInstanceUID = pydicom.uid.SecondaryCaptureImageStorage, "1.2.3"
     data.Rows, data.Columns, data.SamplesPerPixel, data.PhotometricInterpretation = H, W, 1, "MONOCHROME2"
     data.BitsAllocated, data.BitsStored, data.HighBit, data.PixelRepresentation = 16, 16, 15, 0
-    data.PixelData = pydicom.encaps.encapsulate([frame])
+    data.PixelData = pydicom.encaps.encapsulate([bytes(frame)])
     data.preamble = b"II*\0".ljust(128, b"\0")  # as those have that are TIFFs too
     data.save_as(case(name + ".dcm", **expected), enforce_file_format=True)
 
@@ -230,7 +230,7 @@ dicom("jpeg2000", "4.90", imagecodecs.jpeg2k_encode(deep), error="JPEG 2000")
 for codec in "blosclz", "zlib":
     os.makedirs(f"{codec}.zarr", exist_ok=True)
     with open(f"{codec}.zarr/0.0", "wb") as file:
-        file.write(imagecodecs.blosc_encode(np.tile(deep, (5, 9)), compressor=codec, typesize=2, shuffle=1))
+        file.write(imagecodecs.blosc_encode(np.tile(deep, (5, 9)).tobytes(), compressor=codec, typesize=2, shuffle=1))
     with open(f"{codec}.zarr/.zarray", "w") as text:
         json.dump({"zarr_format": 2, "shape": [H, W], "chunks": [5 * H, 9 * W], "dtype": "<u2", "order": "C", "fill_value": 0,
                    "filters": None, "compressor": {"id": "blosc", "cname": codec}}, text)

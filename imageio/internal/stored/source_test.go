@@ -116,7 +116,7 @@ func TestWildPixelsDoNotFlattenFloat64(t *testing.T) {
 func countedTiles(across, down, side int, decodes *atomic.Int64) *Layout {
 	l := &Layout{
 		Width: across * side, Height: down * side, BlockWidth: side, BlockHeight: side, Interleaved: 1,
-		Number: Number{Bits: 8}, Colour: Consecutive(Grey, 0, false),
+		Bits: 8, Colour: Consecutive(Grey, 0, false),
 		Decode: func(dst, src []byte) error {
 			decodes.Add(1)
 			dst[0] = src[0]

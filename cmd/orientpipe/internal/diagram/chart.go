@@ -72,7 +72,7 @@ func (ch Chart) build() (*plot.Plot, plot.Legend, error) {
 }
 
 func (ch Chart) gutters(p *plot.Plot) gutters {
-	page := draw.Canvas{Rectangle: vg.Rectangle{Max: ch.size()}}
+	page := draw.Canvas{Max: ch.size()}
 	return gutters{axis: p.DataCanvas(page).Min.X, key: ch.keyWidth()}
 }
 

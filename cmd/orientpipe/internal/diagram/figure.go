@@ -131,7 +131,7 @@ func (f Figure) draw(c draw.Canvas) error {
 			continue
 		}
 		corner := vg.Point{X: c.Min.X + vg.Length(i%columns)*size.X, Y: c.Max.Y - vg.Length(i/columns+1)*size.Y}
-		cell := draw.Canvas{Canvas: c.Canvas, Rectangle: vg.Rectangle{Min: corner, Max: corner.Add(size)}}
+		cell := draw.Canvas{Canvas: c.Canvas, Min: corner, Max: corner.Add(size)}
 		if err := panel.draw(draw.Crop(cell, panelMargin, -panelMargin, panelMargin, -panelMargin)); err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ func measured(t *testing.T, folder prefix, name string, size image.Point, angle 
 	t.Helper()
 	preview := report.NewPreview(raster.Info{Width: size.X, Height: size.Y}, visualize.Painter{Colormap: visualize.Perceptual, Exposure: visualize.Exposure{Contrast: visualize.Contrast{White: float32(size.X)}}}, true)
 	bounds, visit := image.Rectangle{Max: size}, preview.Visitor(size.X)
-	tally := measure.Statistics.Start(measure.Setup{Provenance: raster.Provenance{Smoothing: 1}, Bounds: bounds}, bounds)
+	tally := measure.Statistics.Start(measure.Setup{Smoothing: 1, Bounds: bounds}, bounds)
 	for y := range size.Y {
 		run := raster.Run{Y: y}
 		for x := range size.X {

@@ -50,7 +50,7 @@ async function figure() {
   const scale = new DOMMatrix().scale(devicePixelRatio);
   pen.fillRect(0, 0, canvas.width, canvas.height);
   pen.imageSmoothingEnabled = false;
-  for (const layer of map.getViewport().querySelectorAll(".ol-layer canvas")) {
+  for (const layer of map.getViewport()?.querySelectorAll(".ol-layer canvas") ?? []) {
     if (!(layer instanceof HTMLCanvasElement) || !layer.width) continue;
     pen.setTransform(scale.multiply(new DOMMatrix(layer.style.transform)));
     pen.drawImage(layer, 0, 0);
