@@ -29,49 +29,49 @@ l1:
 	CMP $0, R8
 	BLE l4
 l3:
-	FMOVQ 4(R6), F4
-	FMOVQ 20(R6), F5
-	FMOVQ 36(R6), F6
-	FMOVQ 52(R6), F7
-	ADD $4, R7, R4
-	VLD1R (R4), [V8.S4]
-	FMOVQ 0(R6), F9
-	FMOVQ 16(R6), F10
-	FMOVQ 32(R6), F11
-	FMOVQ 48(R6), F12
+	FMOVQ 0(R6), F4
 	ADD $0, R7, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V0.B16, V14.B16
-	WORD $0x4e2dcd2e // V14 = muladd [9 13]
-	VMOV V1.B16, V9.B16
-	WORD $0x4e2dcd49 // V9 = muladd [10 13]
-	VMOV V2.B16, V10.B16
-	WORD $0x4e2dcd6a // V10 = muladd [11 13]
-	VMOV V3.B16, V11.B16
-	WORD $0x4e2dcd8b // V11 = muladd [12 13]
-	VMOV V14.B16, V0.B16
-	WORD $0x4e28cc80 // V0 = muladd [4 8]
-	VMOV V9.B16, V1.B16
-	WORD $0x4e28cca1 // V1 = muladd [5 8]
-	VMOV V10.B16, V2.B16
-	WORD $0x4e28ccc2 // V2 = muladd [6 8]
-	VMOV V11.B16, V3.B16
-	WORD $0x4e28cce3 // V3 = muladd [7 8]
+	VLD1R (R4), [V5.S4]
+	VMOV V0.B16, V6.B16
+	WORD $0x4e25cc86 // V6 = muladd [4 5]
+	FMOVQ 16(R6), F4
+	VMOV V1.B16, V7.B16
+	WORD $0x4e25cc87 // V7 = muladd [4 5]
+	FMOVQ 32(R6), F4
+	VMOV V2.B16, V8.B16
+	WORD $0x4e25cc88 // V8 = muladd [4 5]
+	FMOVQ 48(R6), F4
+	VMOV V3.B16, V9.B16
+	WORD $0x4e25cc89 // V9 = muladd [4 5]
+	FMOVQ 4(R6), F4
+	ADD $4, R7, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V6.B16, V0.B16
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 20(R6), F4
+	VMOV V7.B16, V1.B16
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	FMOVQ 36(R6), F4
+	VMOV V8.B16, V2.B16
+	WORD $0x4e25cc82 // V2 = muladd [4 5]
+	FMOVQ 52(R6), F4
+	VMOV V9.B16, V3.B16
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
 	ADD $8, R6
 	ADD $8, R7
 	SUBS $1, R8
 	BNE l3
 l4:
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $0, R7, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc80 // V0 = muladd [4 8]
-	WORD $0x4e28cca1 // V1 = muladd [5 8]
-	WORD $0x4e28ccc2 // V2 = muladd [6 8]
-	WORD $0x4e28cce3 // V3 = muladd [7 8]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 16(R6), F4
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	FMOVQ 32(R6), F4
+	WORD $0x4e25cc82 // V2 = muladd [4 5]
+	FMOVQ 48(R6), F4
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
 	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e241c00 // V0 = xor [0 4]
@@ -81,19 +81,19 @@ l4:
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	WORD $0x4e23d403 // V3 = add [0 3]
-	WORD $0x4e25d425 // V5 = add [1 5]
-	WORD $0x4e26d446 // V6 = add [2 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
+	FMOVQ 16(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 32(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 48(R6), F2
+	WORD $0x4e22d482 // V2 = add [4 2]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F3, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F7, 48(R6)
+	FMOVQ F0, 16(R6)
+	FMOVQ F1, 32(R6)
+	FMOVQ F2, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -110,15 +110,15 @@ l5:
 	CMP $0, R8
 	BLE l8
 l7:
+	FMOVQ 0(R6), F1
+	ADD $0, R7, R4
+	VLD1R (R4), [V2.S4]
+	VMOV V0.B16, V3.B16
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
 	FMOVQ 4(R6), F1
 	ADD $4, R7, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 0(R6), F3
-	ADD $0, R7, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V0.B16, V5.B16
-	WORD $0x4e24cc65 // V5 = muladd [3 4]
-	VMOV V5.B16, V0.B16
+	VMOV V3.B16, V0.B16
 	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	ADD $8, R6
 	ADD $8, R7
@@ -159,94 +159,94 @@ l1:
 	MOVD 72(R0), R7
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 4(R6), F1
-	FMOVQ 20(R6), F2
-	FMOVQ 36(R6), F3
-	FMOVQ 52(R6), F4
-	ADD $4, R7, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	FMOVQ 32(R6), F8
-	FMOVQ 48(R6), F9
+	FMOVQ 0(R6), F1
 	ADD $0, R7, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V0.B16, V11.B16
-	WORD $0x4e2acccb // V11 = muladd [6 10]
-	VMOV V0.B16, V6.B16
-	WORD $0x4e2acce6 // V6 = muladd [7 10]
-	VMOV V0.B16, V7.B16
-	WORD $0x4e2acd07 // V7 = muladd [8 10]
-	WORD $0x4e2acd20 // V0 = muladd [9 10]
-	WORD $0x4e25cc2b // V11 = muladd [1 5]
-	WORD $0x4e25cc46 // V6 = muladd [2 5]
-	WORD $0x4e25cc67 // V7 = muladd [3 5]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
-	FMOVQ 12(R6), F1
-	FMOVQ 28(R6), F2
-	FMOVQ 44(R6), F3
-	FMOVQ 60(R6), F4
-	ADD $12, R7, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 8(R6), F8
-	FMOVQ 24(R6), F9
-	FMOVQ 40(R6), F10
-	FMOVQ 56(R6), F12
-	ADD $8, R7, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dcd0b // V11 = muladd [8 13]
-	WORD $0x4e2dcd26 // V6 = muladd [9 13]
-	WORD $0x4e2dcd47 // V7 = muladd [10 13]
-	WORD $0x4e2dcd80 // V0 = muladd [12 13]
-	WORD $0x4e25cc2b // V11 = muladd [1 5]
-	WORD $0x4e25cc46 // V6 = muladd [2 5]
-	WORD $0x4e25cc67 // V7 = muladd [3 5]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	VLD1R (R4), [V2.S4]
+	VMOV V0.B16, V3.B16
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 16(R6), F1
+	VMOV V0.B16, V4.B16
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 32(R6), F1
+	VMOV V0.B16, V5.B16
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 48(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 4(R6), F1
+	ADD $4, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
 	FMOVQ 20(R6), F1
-	FMOVQ 36(R6), F2
-	FMOVQ 52(R6), F3
-	FMOVQ 68(R6), F4
-	ADD $20, R7, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 16(R6), F8
-	FMOVQ 32(R6), F9
-	FMOVQ 48(R6), F10
-	FMOVQ 64(R6), F12
-	ADD $16, R7, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dcd0b // V11 = muladd [8 13]
-	WORD $0x4e2dcd26 // V6 = muladd [9 13]
-	WORD $0x4e2dcd47 // V7 = muladd [10 13]
-	WORD $0x4e2dcd80 // V0 = muladd [12 13]
-	WORD $0x4e25cc2b // V11 = muladd [1 5]
-	WORD $0x4e25cc46 // V6 = muladd [2 5]
-	WORD $0x4e25cc67 // V7 = muladd [3 5]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 36(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 52(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 8(R6), F1
+	ADD $8, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
 	FMOVQ 24(R6), F1
-	FMOVQ 40(R6), F2
-	FMOVQ 56(R6), F3
-	FMOVQ 72(R6), F4
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 40(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 56(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 12(R6), F1
+	ADD $12, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 28(R6), F1
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 44(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 60(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 16(R6), F1
+	ADD $16, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 32(R6), F1
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 48(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 64(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 20(R6), F1
+	ADD $20, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 36(R6), F1
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 52(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 68(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 24(R6), F1
 	ADD $24, R7, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc2b // V11 = muladd [1 5]
-	WORD $0x4e25cc46 // V6 = muladd [2 5]
-	WORD $0x4e25cc67 // V7 = muladd [3 5]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 40(R6), F1
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 56(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 72(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e211d6b // V11 = xor [11 1]
-	WORD $0x6e211cc6 // V6 = xor [6 1]
-	WORD $0x6e211ce7 // V7 = xor [7 1]
+	WORD $0x6e211c63 // V3 = xor [3 1]
+	WORD $0x6e211c84 // V4 = xor [4 1]
+	WORD $0x6e211ca5 // V5 = xor [5 1]
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
+	WORD $0x4e20d460 // V0 = add [3 0]
 	FMOVQ 16(R6), F2
+	WORD $0x4e22d482 // V2 = add [4 2]
 	FMOVQ 32(R6), F3
+	WORD $0x4e23d4a3 // V3 = add [5 3]
 	FMOVQ 48(R6), F4
-	WORD $0x4e20d560 // V0 = add [11 0]
-	WORD $0x4e22d4c2 // V2 = add [6 2]
-	WORD $0x4e23d4e3 // V3 = add [7 3]
 	WORD $0x4e24d424 // V4 = add [1 4]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
@@ -266,29 +266,29 @@ l3:
 	MOVD 72(R0), R7
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	ADD $0, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	FMOVQ 4(R6), F1
 	ADD $4, R7, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 0(R6), F3
-	ADD $0, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 8(R6), F1
+	ADD $8, R7, R4
+	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	FMOVQ 12(R6), F1
 	ADD $12, R7, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 8(R6), F3
-	ADD $8, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 16(R6), F1
+	ADD $16, R7, R4
+	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	FMOVQ 20(R6), F1
 	ADD $20, R7, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 16(R6), F3
-	ADD $16, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cc60 // V0 = muladd [3 4]
 	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	FMOVQ 24(R6), F1
 	ADD $24, R7, R4
@@ -334,90 +334,90 @@ l1:
 	CMP $0, R8
 	BLE l4
 l3:
-	FMOVQ 4(R6), F4
-	FMOVQ 20(R6), F5
-	FMOVQ 36(R6), F6
-	FMOVQ 52(R6), F7
-	ADD $4, R7, R4
-	VLD1R (R4), [V8.S4]
-	FMOVQ 0(R6), F9
-	FMOVQ 16(R6), F10
-	FMOVQ 32(R6), F11
-	FMOVQ 48(R6), F12
+	FMOVQ 0(R6), F4
 	ADD $0, R7, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V0.B16, V14.B16
-	WORD $0x4e2dcd2e // V14 = muladd [9 13]
-	VMOV V1.B16, V9.B16
-	WORD $0x4e2dcd49 // V9 = muladd [10 13]
-	VMOV V2.B16, V10.B16
-	WORD $0x4e2dcd6a // V10 = muladd [11 13]
-	VMOV V3.B16, V11.B16
-	WORD $0x4e2dcd8b // V11 = muladd [12 13]
-	VMOV V14.B16, V0.B16
-	WORD $0x4e28cc80 // V0 = muladd [4 8]
-	VMOV V9.B16, V1.B16
-	WORD $0x4e28cca1 // V1 = muladd [5 8]
-	VMOV V10.B16, V2.B16
-	WORD $0x4e28ccc2 // V2 = muladd [6 8]
-	VMOV V11.B16, V3.B16
-	WORD $0x4e28cce3 // V3 = muladd [7 8]
+	VLD1R (R4), [V5.S4]
+	VMOV V0.B16, V6.B16
+	WORD $0x4e25cc86 // V6 = muladd [4 5]
+	FMOVQ 16(R6), F4
+	VMOV V1.B16, V7.B16
+	WORD $0x4e25cc87 // V7 = muladd [4 5]
+	FMOVQ 32(R6), F4
+	VMOV V2.B16, V8.B16
+	WORD $0x4e25cc88 // V8 = muladd [4 5]
+	FMOVQ 48(R6), F4
+	VMOV V3.B16, V9.B16
+	WORD $0x4e25cc89 // V9 = muladd [4 5]
+	FMOVQ 4(R6), F4
+	ADD $4, R7, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V6.B16, V0.B16
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 20(R6), F4
+	VMOV V7.B16, V1.B16
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	FMOVQ 36(R6), F4
+	VMOV V8.B16, V2.B16
+	WORD $0x4e25cc82 // V2 = muladd [4 5]
+	FMOVQ 52(R6), F4
+	VMOV V9.B16, V3.B16
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
 	ADD $8, R6
 	ADD $8, R7
 	SUBS $1, R8
 	BNE l3
 l4:
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $0, R7, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc80 // V0 = muladd [4 8]
-	WORD $0x4e28cca1 // V1 = muladd [5 8]
-	WORD $0x4e28ccc2 // V2 = muladd [6 8]
-	WORD $0x4e28cce3 // V3 = muladd [7 8]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 16(R6), F4
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	FMOVQ 32(R6), F4
+	WORD $0x4e25cc82 // V2 = muladd [4 5]
+	FMOVQ 48(R6), F4
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
 	ADD $104, R0, R4
 	VLD1R (R4), [V4.S4]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
-	FMOVQ 32(R6), F7
-	FMOVQ 48(R6), F8
 	WORD $0x4e24cc05 // V5 = muladd [0 4]
-	WORD $0x4e24cc26 // V6 = muladd [1 4]
-	WORD $0x4e24cc47 // V7 = muladd [2 4]
-	WORD $0x4e24cc68 // V8 = muladd [3 4]
+	FMOVQ 16(R6), F0
+	WORD $0x4e24cc20 // V0 = muladd [1 4]
+	FMOVQ 32(R6), F1
+	WORD $0x4e24cc41 // V1 = muladd [2 4]
+	FMOVQ 48(R6), F2
+	WORD $0x4e24cc62 // V2 = muladd [3 4]
 	ADD $108, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c4a1 // V1 = min [5 0]
-	WORD $0x4ea0c4c2 // V2 = min [6 0]
-	WORD $0x4ea0c4e3 // V3 = min [7 0]
-	WORD $0x4ea0c504 // V4 = min [8 0]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3c4a4 // V4 = min [5 3]
+	WORD $0x4ea3c406 // V6 = min [0 3]
+	WORD $0x4ea3c427 // V7 = min [1 3]
+	WORD $0x4ea3c448 // V8 = min [2 3]
 	ADD $4, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x6e291c0a // V10 = xor [0 9]
-	WORD $0x6e291c0b // V11 = xor [0 9]
-	WORD $0x6e291c0c // V12 = xor [0 9]
-	WORD $0x6e291c09 // V9 = xor [0 9]
-	WORD $0x4e2ac42a // V10 = max [1 10]
-	WORD $0x4e2bc44b // V11 = max [2 11]
-	WORD $0x4e2cc46c // V12 = max [3 12]
-	WORD $0x4e29c489 // V9 = max [4 9]
+	WORD $0x6e291c6a // V10 = xor [3 9]
+	WORD $0x6e291c6b // V11 = xor [3 9]
+	WORD $0x6e291c6c // V12 = xor [3 9]
+	WORD $0x6e291c69 // V9 = xor [3 9]
+	WORD $0x4e2ac48a // V10 = max [4 10]
+	WORD $0x4e2bc4cb // V11 = max [6 11]
+	WORD $0x4e2cc4ec // V12 = max [7 12]
+	WORD $0x4e29c509 // V9 = max [8 9]
 	WORD $0x4eaad4aa // V10 = sub [5 10]
-	WORD $0x4eabd4cb // V11 = sub [6 11]
-	WORD $0x4eacd4ec // V12 = sub [7 12]
-	WORD $0x4ea9d509 // V9 = sub [8 9]
+	WORD $0x4eabd40b // V11 = sub [0 11]
+	WORD $0x4eacd42c // V12 = sub [1 12]
+	WORD $0x4ea9d449 // V9 = sub [2 9]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	WORD $0x4ea0d540 // V0 = sub [10 0]
+	FMOVQ 16(R6), F1
 	WORD $0x4ea1d561 // V1 = sub [11 1]
+	FMOVQ 32(R6), F2
 	WORD $0x4ea2d582 // V2 = sub [12 2]
+	FMOVQ 48(R6), F3
 	WORD $0x4ea3d523 // V3 = sub [9 3]
 	ADD $112, R0, R4
 	VLD1R (R4), [V4.S4]
@@ -457,15 +457,15 @@ l5:
 	CMP $0, R8
 	BLE l8
 l7:
+	FMOVQ 0(R6), F1
+	ADD $0, R7, R4
+	VLD1R (R4), [V2.S4]
+	VMOV V0.B16, V3.B16
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
 	FMOVQ 4(R6), F1
 	ADD $4, R7, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 0(R6), F3
-	ADD $0, R7, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V0.B16, V5.B16
-	WORD $0x4e24cc65 // V5 = muladd [3 4]
-	VMOV V5.B16, V0.B16
+	VMOV V3.B16, V0.B16
 	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	ADD $8, R6
 	ADD $8, R7
@@ -524,90 +524,90 @@ l1:
 	MOVD 72(R0), R7
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 4(R6), F1
-	FMOVQ 20(R6), F2
-	FMOVQ 36(R6), F3
-	FMOVQ 52(R6), F4
-	ADD $4, R7, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	FMOVQ 32(R6), F8
-	FMOVQ 48(R6), F9
+	FMOVQ 0(R6), F1
 	ADD $0, R7, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V0.B16, V11.B16
-	WORD $0x4e2acccb // V11 = muladd [6 10]
-	VMOV V0.B16, V6.B16
-	WORD $0x4e2acce6 // V6 = muladd [7 10]
-	VMOV V0.B16, V7.B16
-	WORD $0x4e2acd07 // V7 = muladd [8 10]
-	WORD $0x4e2acd20 // V0 = muladd [9 10]
-	WORD $0x4e25cc2b // V11 = muladd [1 5]
-	WORD $0x4e25cc46 // V6 = muladd [2 5]
-	WORD $0x4e25cc67 // V7 = muladd [3 5]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
-	FMOVQ 12(R6), F1
-	FMOVQ 28(R6), F2
-	FMOVQ 44(R6), F3
-	FMOVQ 60(R6), F4
-	ADD $12, R7, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 8(R6), F8
-	FMOVQ 24(R6), F9
-	FMOVQ 40(R6), F10
-	FMOVQ 56(R6), F12
-	ADD $8, R7, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dcd0b // V11 = muladd [8 13]
-	WORD $0x4e2dcd26 // V6 = muladd [9 13]
-	WORD $0x4e2dcd47 // V7 = muladd [10 13]
-	WORD $0x4e2dcd80 // V0 = muladd [12 13]
-	WORD $0x4e25cc2b // V11 = muladd [1 5]
-	WORD $0x4e25cc46 // V6 = muladd [2 5]
-	WORD $0x4e25cc67 // V7 = muladd [3 5]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	VLD1R (R4), [V2.S4]
+	VMOV V0.B16, V3.B16
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 16(R6), F1
+	VMOV V0.B16, V4.B16
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 32(R6), F1
+	VMOV V0.B16, V5.B16
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 48(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 4(R6), F1
+	ADD $4, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
 	FMOVQ 20(R6), F1
-	FMOVQ 36(R6), F2
-	FMOVQ 52(R6), F3
-	FMOVQ 68(R6), F4
-	ADD $20, R7, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 16(R6), F8
-	FMOVQ 32(R6), F9
-	FMOVQ 48(R6), F10
-	FMOVQ 64(R6), F12
-	ADD $16, R7, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dcd0b // V11 = muladd [8 13]
-	WORD $0x4e2dcd26 // V6 = muladd [9 13]
-	WORD $0x4e2dcd47 // V7 = muladd [10 13]
-	WORD $0x4e2dcd80 // V0 = muladd [12 13]
-	WORD $0x4e25cc2b // V11 = muladd [1 5]
-	WORD $0x4e25cc46 // V6 = muladd [2 5]
-	WORD $0x4e25cc67 // V7 = muladd [3 5]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 36(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 52(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 8(R6), F1
+	ADD $8, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
 	FMOVQ 24(R6), F1
-	FMOVQ 40(R6), F2
-	FMOVQ 56(R6), F3
-	FMOVQ 72(R6), F4
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 40(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 56(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 12(R6), F1
+	ADD $12, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 28(R6), F1
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 44(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 60(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 16(R6), F1
+	ADD $16, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 32(R6), F1
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 48(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 64(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 20(R6), F1
+	ADD $20, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 36(R6), F1
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 52(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 68(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 24(R6), F1
 	ADD $24, R7, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc2b // V11 = muladd [1 5]
-	WORD $0x4e25cc46 // V6 = muladd [2 5]
-	WORD $0x4e25cc67 // V7 = muladd [3 5]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 40(R6), F1
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	FMOVQ 56(R6), F1
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
+	FMOVQ 72(R6), F1
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	ADD $104, R0, R4
 	VLD1R (R4), [V1.S4]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
 	FMOVQ 16(R6), F3
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
 	FMOVQ 32(R6), F4
+	WORD $0x4e21cca4 // V4 = muladd [5 1]
 	FMOVQ 48(R6), F5
-	WORD $0x4e21cd62 // V2 = muladd [11 1]
-	WORD $0x4e21ccc3 // V3 = muladd [6 1]
-	WORD $0x4e21cce4 // V4 = muladd [7 1]
 	WORD $0x4e21cc05 // V5 = muladd [0 1]
 	ADD $108, R0, R4
 	VLD1R (R4), [V0.S4]
@@ -632,12 +632,12 @@ l1:
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	WORD $0x4ea0d540 // V0 = sub [10 0]
+	FMOVQ 16(R6), F1
 	WORD $0x4ea1d561 // V1 = sub [11 1]
+	FMOVQ 32(R6), F2
 	WORD $0x4ea2d582 // V2 = sub [12 2]
+	FMOVQ 48(R6), F3
 	WORD $0x4ea3d523 // V3 = sub [9 3]
 	ADD $112, R0, R4
 	VLD1R (R4), [V4.S4]
@@ -673,29 +673,29 @@ l3:
 	MOVD 72(R0), R7
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	ADD $0, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	FMOVQ 4(R6), F1
 	ADD $4, R7, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 0(R6), F3
-	ADD $0, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 8(R6), F1
+	ADD $8, R7, R4
+	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	FMOVQ 12(R6), F1
 	ADD $12, R7, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 8(R6), F3
-	ADD $8, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 16(R6), F1
+	ADD $16, R7, R4
+	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	FMOVQ 20(R6), F1
 	ADD $20, R7, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 16(R6), F3
-	ADD $16, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cc60 // V0 = muladd [3 4]
 	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	FMOVQ 24(R6), F1
 	ADD $24, R7, R4

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // 4 copies are interleaved.
-TEXT ·encodeNEON(SB), 0, $176-16
+TEXT ·encodeNEON(SB), 0, $64-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -16,412 +16,381 @@ l1:
 	BGT l2
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dc50e // V14 = max [8 13]
-	WORD $0x4e2dc52f // V15 = max [9 13]
-	WORD $0x4e2dc550 // V16 = max [10 13]
-	WORD $0x4e2dc56d // V13 = max [11 13]
-	WORD $0x6e2efd8e // V14 = div [12 14]
-	WORD $0x6e2ffd8f // V15 = div [12 15]
-	WORD $0x6e30fd90 // V16 = div [12 16]
-	WORD $0x6e2dfd8d // V13 = div [12 13]
-	WORD $0x6e2edc00 // V0 = mul [0 14]
-	WORD $0x6e2fdc21 // V1 = mul [1 15]
-	WORD $0x6e30dc42 // V2 = mul [2 16]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
+	FMOVQ 48(R6), F9
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F10
+	WORD $0x4e21c54b // V11 = max [10 1]
+	FMOVQ 16(R6), F12
+	WORD $0x4e21c58d // V13 = max [12 1]
+	FMOVQ 32(R6), F14
+	WORD $0x4e21c5cf // V15 = max [14 1]
+	FMOVQ 48(R6), F16
+	WORD $0x4e21c601 // V1 = max [16 1]
+	WORD $0x6e2bfc0b // V11 = div [0 11]
+	WORD $0x6e2dfc0d // V13 = div [0 13]
+	WORD $0x6e2ffc0f // V15 = div [0 15]
+	WORD $0x6e21fc01 // V1 = div [0 1]
+	WORD $0x6e2bdc42 // V2 = mul [2 11]
 	WORD $0x6e2ddc63 // V3 = mul [3 13]
-	WORD $0x6e2edc9e // V30 = mul [4 14]
-	FMOVQ F30, 80(RSP)
-	WORD $0x6e2fdcbe // V30 = mul [5 15]
-	FMOVQ F30, 96(RSP)
-	WORD $0x6e30dcd0 // V16 = mul [6 16]
+	WORD $0x6e2fdc84 // V4 = mul [4 15]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	WORD $0x6e2bdccb // V11 = mul [6 11]
 	WORD $0x6e2ddced // V13 = mul [7 13]
-	FMOVQ 80(RSP), F28
-	FMOVQ 80(RSP), F29
-	WORD $0x6e3ddf84 // V4 = mul [28 29]
-	FMOVQ 96(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x6e3ddf85 // V5 = mul [28 29]
-	WORD $0x6e30de06 // V6 = mul [16 16]
-	WORD $0x6e2ddda7 // V7 = mul [13 13]
-	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	WORD $0x4e21cc25 // V5 = muladd [1 1]
-	WORD $0x4e22cc46 // V6 = muladd [2 2]
-	WORD $0x4e23cc67 // V7 = muladd [3 3]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6e2fdd0f // V15 = mul [8 15]
+	WORD $0x6e21dd21 // V1 = mul [9 1]
+	WORD $0x6e2bdd60 // V0 = mul [11 11]
+	WORD $0x6e2ddda6 // V6 = mul [13 13]
+	WORD $0x6e2fdde7 // V7 = mul [15 15]
+	WORD $0x6e21dc28 // V8 = mul [1 1]
+	WORD $0x4e22cc40 // V0 = muladd [2 2]
+	WORD $0x4e23cc66 // V6 = muladd [3 3]
+	WORD $0x4e24cc87 // V7 = muladd [4 4]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	WORD $0x6e29dca9 // V9 = mul [5 9]
-	WORD $0x6e2adcca // V10 = mul [6 10]
-	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6e2adc0a // V10 = mul [0 10]
+	WORD $0x6e2cdccc // V12 = mul [6 12]
+	WORD $0x6e2edcee // V14 = mul [7 14]
+	WORD $0x6e30dd10 // V16 = mul [8 16]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 80(R0), R6
 	CMP $0, R6
 	BLE l4
 l3:
-	WORD $0x6ea1f908 // V8 = sqrt [8]
-	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f98c // V12 = sqrt [12]
+	WORD $0x6ea1f9ce // V14 = sqrt [14]
+	WORD $0x6ea1fa10 // V16 = sqrt [16]
 	SUBS $1, R6
 	BNE l3
 l4:
-	WORD $0x6e24dd1e // V30 = mul [8 4]
-	FMOVQ F30, 16(RSP)
-	WORD $0x6e25dd3e // V30 = mul [9 5]
-	FMOVQ F30, 32(RSP)
-	WORD $0x6e26dd5e // V30 = mul [10 6]
-	FMOVQ F30, 48(RSP)
-	WORD $0x6e27dd7e // V30 = mul [11 7]
-	FMOVQ F30, 64(RSP)
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	FMOVQ F10, 16(RSP)
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	FMOVQ F12, 32(RSP)
+	WORD $0x6e27ddce // V14 = mul [14 7]
+	FMOVQ F14, 48(RSP)
+	WORD $0x6e28de10 // V16 = mul [16 8]
 	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c09 // V9 = and [0 8]
-	WORD $0x4e281c2a // V10 = and [1 8]
-	WORD $0x4e281c4b // V11 = and [2 8]
-	WORD $0x4e281c68 // V8 = and [3 8]
-	WORD $0x4e29d489 // V9 = add [4 9]
-	WORD $0x4e2ad4aa // V10 = add [5 10]
-	WORD $0x4e2bd4cb // V11 = add [6 11]
-	WORD $0x4e28d4e8 // V8 = add [7 8]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291c4a // V10 = and [2 9]
+	WORD $0x4e291c6c // V12 = and [3 9]
+	WORD $0x4e291c8e // V14 = and [4 9]
+	WORD $0x4e291ca9 // V9 = and [5 9]
+	WORD $0x4e2ad40a // V10 = add [0 10]
+	WORD $0x4e2cd4cc // V12 = add [6 12]
+	WORD $0x4e2ed4ee // V14 = add [7 14]
+	WORD $0x4e29d509 // V9 = add [8 9]
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c529 // V9 = max [9 4]
-	WORD $0x4e24c54a // V10 = max [10 4]
-	WORD $0x4e24c56b // V11 = max [11 4]
-	WORD $0x4e24c504 // V4 = max [8 4]
-	FMOVQ 80(RSP), F28
-	WORD $0x6e29ff89 // V9 = div [28 9]
-	FMOVQ 96(RSP), F28
-	WORD $0x6e2aff8a // V10 = div [28 10]
-	WORD $0x6e2bfe0b // V11 = div [16 11]
-	WORD $0x6e24fda4 // V4 = div [13 4]
-	WORD $0x6e29dd25 // V5 = mul [9 9]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c58c // V12 = max [12 0]
+	WORD $0x4e20c5ce // V14 = max [14 0]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x6e2afd6a // V10 = div [11 10]
+	WORD $0x6e2cfdac // V12 = div [13 12]
+	WORD $0x6e2efdee // V14 = div [15 14]
+	WORD $0x6e20fc20 // V0 = div [1 0]
 	WORD $0x6e2add46 // V6 = mul [10 10]
-	WORD $0x6e2bdd67 // V7 = mul [11 11]
-	WORD $0x6e24dc88 // V8 = mul [4 4]
-	WORD $0x6e25dcac // V12 = mul [5 5]
-	WORD $0x6e26dcce // V14 = mul [6 6]
-	WORD $0x6e27dcef // V15 = mul [7 7]
-	WORD $0x6e28dd11 // V17 = mul [8 8]
+	WORD $0x6e2cdd87 // V7 = mul [12 12]
+	WORD $0x6e2eddc8 // V8 = mul [14 14]
+	WORD $0x6e20dc09 // V9 = mul [0 0]
+	WORD $0x6e26dcd1 // V17 = mul [6 6]
+	WORD $0x6e27dcf2 // V18 = mul [7 7]
+	WORD $0x6e28dd13 // V19 = mul [8 8]
+	WORD $0x6e29dd34 // V20 = mul [9 9]
 	ADD $12, R3, R4
-	VLD1R (R4), [V18.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $16, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V22.S4]
 	ADD $20, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e2cce55 // V21 = muladd [18 12]
-	VMOV V20.B16, V22.B16
-	WORD $0x4e2ece56 // V22 = muladd [18 14]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e2fce57 // V23 = muladd [18 15]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e31ceb8 // V24 = muladd [21 17]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e32ceb9 // V25 = muladd [21 18]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e33ceba // V26 = muladd [21 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $24, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e2cce78 // V24 = muladd [19 12]
-	VMOV V18.B16, V25.B16
-	WORD $0x4e2ece79 // V25 = muladd [19 14]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e2fce7a // V26 = muladd [19 15]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V27.B16
+	WORD $0x4e31cedb // V27 = muladd [22 17]
+	VMOV V21.B16, V28.B16
+	WORD $0x4e32cedc // V28 = muladd [22 18]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e33cedd // V29 = muladd [22 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $28, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V27.B16
-	WORD $0x4e2ccebb // V27 = muladd [21 12]
-	VMOV V19.B16, V21.B16
-	WORD $0x4e2eced5 // V21 = muladd [22 14]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e2fcef6 // V22 = muladd [23 15]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V30.B16
+	WORD $0x4e31cf1e // V30 = muladd [24 17]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e33cf59 // V25 = muladd [26 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
 	ADD $32, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e2ccf17 // V23 = muladd [24 12]
-	VMOV V20.B16, V24.B16
-	WORD $0x4e2ecf38 // V24 = muladd [25 14]
-	VMOV V20.B16, V25.B16
-	WORD $0x4e2fcf59 // V25 = muladd [26 15]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e31cf7a // V26 = muladd [27 17]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	VMOV V23.B16, V28.B16
+	WORD $0x4e33cfbc // V28 = muladd [29 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $36, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e2ccf7a // V26 = muladd [27 12]
-	VMOV V18.B16, V27.B16
-	WORD $0x4e2ecebb // V27 = muladd [21 14]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e31cfdd // V29 = muladd [30 17]
+	VMOV V21.B16, V30.B16
+	WORD $0x4e32cf1e // V30 = muladd [24 18]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e33cf38 // V24 = muladd [25 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $40, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e2ccef6 // V22 = muladd [23 12]
-	VMOV V19.B16, V12.B16
-	WORD $0x4e2ecf0c // V12 = muladd [24 14]
-	VMOV V19.B16, V14.B16
-	WORD $0x4e2fcf2e // V14 = muladd [25 15]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	WORD $0x4e25cf56 // V22 = muladd [26 5]
-	WORD $0x4e26cf6c // V12 = muladd [27 6]
-	WORD $0x4e27ceae // V14 = muladd [21 7]
-	WORD $0x4e28ce53 // V19 = muladd [18 8]
-	WORD $0x6e29dec9 // V9 = mul [22 9]
-	WORD $0x6e2add8a // V10 = mul [12 10]
-	WORD $0x6e2bddcb // V11 = mul [14 11]
-	WORD $0x6e24de64 // V4 = mul [19 4]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e31cf59 // V25 = muladd [26 17]
+	VMOV V22.B16, V17.B16
+	WORD $0x4e32cf71 // V17 = muladd [27 18]
+	VMOV V22.B16, V18.B16
+	WORD $0x4e33cf92 // V18 = muladd [28 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
+	WORD $0x4e26cfb9 // V25 = muladd [29 6]
+	WORD $0x4e27cfd1 // V17 = muladd [30 7]
+	WORD $0x4e28cf12 // V18 = muladd [24 8]
+	WORD $0x4e29ceb6 // V22 = muladd [21 9]
+	WORD $0x6e2adf2a // V10 = mul [25 10]
+	WORD $0x6e2cde2c // V12 = mul [17 12]
+	WORD $0x6e2ede4e // V14 = mul [18 14]
+	WORD $0x6e20dec0 // V0 = mul [22 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea0e4a0 // V0 = less [5 0]
-	WORD $0x6ea1e4a1 // V1 = less [5 1]
-	WORD $0x6ea2e4a2 // V2 = less [5 2]
-	WORD $0x6ea3e4a3 // V3 = less [5 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea2e4c2 // V2 = less [6 2]
+	WORD $0x6ea3e4c3 // V3 = less [6 3]
+	WORD $0x6ea4e4c4 // V4 = less [6 4]
+	WORD $0x6ea5e4c6 // V6 = less [6 5]
 	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V6.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e261f87 // V7 = and [28 6]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e261f88 // V8 = and [28 6]
-	WORD $0x4e261e10 // V16 = and [16 6]
-	WORD $0x4e261da6 // V6 = and [13 6]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271d6b // V11 = and [11 7]
+	WORD $0x4e271dad // V13 = and [13 7]
+	WORD $0x4e271def // V15 = and [15 7]
+	WORD $0x4e271c27 // V7 = and [1 7]
+	WORD $0x6e2b1cab // V11 = xor [5 11]
+	WORD $0x6e2d1cad // V13 = xor [5 13]
+	WORD $0x6e2f1caf // V15 = xor [5 15]
 	WORD $0x6e271ca7 // V7 = xor [5 7]
-	WORD $0x6e281ca8 // V8 = xor [5 8]
-	WORD $0x6e301cb0 // V16 = xor [5 16]
-	WORD $0x6e261ca6 // V6 = xor [5 6]
-	WORD $0x4ea9d4e7 // V7 = sub [7 9]
-	WORD $0x4eaad508 // V8 = sub [8 10]
-	WORD $0x4eabd610 // V16 = sub [16 11]
-	WORD $0x4ea4d4c6 // V6 = sub [6 4]
-	VBIT V0.B16, V7.B16, V9.B16
-	VBIT V1.B16, V8.B16, V10.B16
-	VBIT V2.B16, V16.B16, V11.B16
-	VBIT V3.B16, V6.B16, V4.B16
+	WORD $0x4eaad56b // V11 = sub [11 10]
+	WORD $0x4eacd5ad // V13 = sub [13 12]
+	WORD $0x4eaed5ef // V15 = sub [15 14]
+	WORD $0x4ea0d4e7 // V7 = sub [7 0]
+	VBIT V2.B16, V11.B16, V10.B16
+	VBIT V3.B16, V13.B16, V12.B16
+	VBIT V4.B16, V15.B16, V14.B16
+	VBIT V6.B16, V7.B16, V0.B16
 	ADD $88, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
-	WORD $0x4e218921 // V1 = round [9]
-	WORD $0x4e218942 // V2 = round [10]
-	WORD $0x4e218963 // V3 = round [11]
-	WORD $0x4e218804 // V4 = round [0]
-	WORD $0x4ea1d529 // V9 = sub [9 1]
-	WORD $0x4ea2d54a // V10 = sub [10 2]
-	WORD $0x4ea3d56b // V11 = sub [11 3]
-	WORD $0x4ea4d400 // V0 = sub [0 4]
-	WORD $0x6e29dd25 // V5 = mul [9 9]
-	WORD $0x6e2add46 // V6 = mul [10 10]
-	WORD $0x6e2bdd67 // V7 = mul [11 11]
-	WORD $0x6e20dc08 // V8 = mul [0 0]
-	WORD $0x6e25dcac // V12 = mul [5 5]
-	WORD $0x6e26dccd // V13 = mul [6 6]
-	WORD $0x6e27dcee // V14 = mul [7 7]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dd4a // V10 = mul [10 1]
+	WORD $0x6e21dd8c // V12 = mul [12 1]
+	WORD $0x6e21ddce // V14 = mul [14 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	WORD $0x4e218940 // V0 = round [10]
+	WORD $0x4e218982 // V2 = round [12]
+	WORD $0x4e2189c3 // V3 = round [14]
+	WORD $0x4e218824 // V4 = round [1]
+	WORD $0x4ea0d54a // V10 = sub [10 0]
+	WORD $0x4ea2d58c // V12 = sub [12 2]
+	WORD $0x4ea3d5ce // V14 = sub [14 3]
+	WORD $0x4ea4d421 // V1 = sub [1 4]
+	WORD $0x6e2add45 // V5 = mul [10 10]
+	WORD $0x6e2cdd86 // V6 = mul [12 12]
+	WORD $0x6e2eddc7 // V7 = mul [14 14]
+	WORD $0x6e21dc28 // V8 = mul [1 1]
+	WORD $0x6e25dca9 // V9 = mul [5 5]
+	WORD $0x6e26dccb // V11 = mul [6 6]
+	WORD $0x6e27dced // V13 = mul [7 7]
 	WORD $0x6e28dd0f // V15 = mul [8 8]
 	ADD $56, R3, R4
-	VLD1R (R4), [V16.S4]
+	VLD1R (R4), [V17.S4]
 	ADD $60, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V18.S4]
 	ADD $64, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V19.B16
-	WORD $0x4e2cce13 // V19 = muladd [16 12]
-	VMOV V18.B16, V20.B16
-	WORD $0x4e2dce14 // V20 = muladd [16 13]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e2ece15 // V21 = muladd [16 14]
-	WORD $0x4e2fce12 // V18 = muladd [16 15]
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V20.B16
+	WORD $0x4e29ce34 // V20 = muladd [17 9]
+	VMOV V19.B16, V21.B16
+	WORD $0x4e2bce35 // V21 = muladd [17 11]
+	VMOV V19.B16, V22.B16
+	WORD $0x4e2dce36 // V22 = muladd [17 13]
+	WORD $0x4e2fce33 // V19 = muladd [17 15]
 	ADD $68, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V22.B16
-	WORD $0x4e2cce36 // V22 = muladd [17 12]
-	VMOV V16.B16, V12.B16
-	WORD $0x4e2dce2c // V12 = muladd [17 13]
-	VMOV V16.B16, V13.B16
-	WORD $0x4e2ece2d // V13 = muladd [17 14]
-	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	WORD $0x4e25ce76 // V22 = muladd [19 5]
-	WORD $0x4e26ce8c // V12 = muladd [20 6]
-	WORD $0x4e27cead // V13 = muladd [21 7]
-	WORD $0x4e28ce50 // V16 = muladd [18 8]
-	FMOVQ 16(RSP), F29
-	WORD $0x6e3ddede // V30 = mul [22 29]
-	FMOVQ F30, 112(RSP)
-	FMOVQ 32(RSP), F29
-	WORD $0x6e3ddd9e // V30 = mul [12 29]
-	FMOVQ F30, 128(RSP)
-	FMOVQ 48(RSP), F29
-	WORD $0x6e3dddbe // V30 = mul [13 29]
-	FMOVQ F30, 144(RSP)
-	FMOVQ 64(RSP), F29
-	WORD $0x6e3dde1e // V30 = mul [16 29]
-	FMOVQ F30, 160(RSP)
-	WORD $0x6e29dd25 // V5 = mul [9 9]
-	WORD $0x6e2add46 // V6 = mul [10 10]
-	WORD $0x6e2bdd67 // V7 = mul [11 11]
-	WORD $0x6e20dc08 // V8 = mul [0 0]
-	WORD $0x6e25dcac // V12 = mul [5 5]
-	WORD $0x6e26dccd // V13 = mul [6 6]
-	WORD $0x6e27dcee // V14 = mul [7 7]
-	WORD $0x6e28dd0f // V15 = mul [8 8]
-	ADD $72, R3, R4
-	VLD1R (R4), [V16.S4]
-	ADD $76, R3, R4
 	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V23.B16
+	WORD $0x4e29ce57 // V23 = muladd [18 9]
+	VMOV V17.B16, V9.B16
+	WORD $0x4e2bce49 // V9 = muladd [18 11]
+	VMOV V17.B16, V11.B16
+	WORD $0x4e2dce4b // V11 = muladd [18 13]
+	WORD $0x4e2fce51 // V17 = muladd [18 15]
+	WORD $0x4e25ce97 // V23 = muladd [20 5]
+	WORD $0x4e26cea9 // V9 = muladd [21 6]
+	WORD $0x4e27cecb // V11 = muladd [22 7]
+	WORD $0x4e28ce71 // V17 = muladd [19 8]
+	FMOVQ 16(RSP), F5
+	WORD $0x6e25def7 // V23 = mul [23 5]
+	FMOVQ 32(RSP), F6
+	WORD $0x6e26dd29 // V9 = mul [9 6]
+	FMOVQ 48(RSP), F7
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	WORD $0x6e30de31 // V17 = mul [17 16]
+	WORD $0x6e2add48 // V8 = mul [10 10]
+	WORD $0x6e2cdd8d // V13 = mul [12 12]
+	WORD $0x6e2eddcf // V15 = mul [14 14]
+	WORD $0x6e21dc32 // V18 = mul [1 1]
+	WORD $0x6e28dd13 // V19 = mul [8 8]
+	WORD $0x6e2dddb4 // V20 = mul [13 13]
+	WORD $0x6e2fddf5 // V21 = mul [15 15]
+	WORD $0x6e32de56 // V22 = mul [18 18]
+	ADD $72, R3, R4
+	VLD1R (R4), [V24.S4]
+	ADD $76, R3, R4
+	VLD1R (R4), [V25.S4]
 	ADD $80, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V19.B16
-	WORD $0x4e2cce13 // V19 = muladd [16 12]
-	VMOV V18.B16, V20.B16
-	WORD $0x4e2dce14 // V20 = muladd [16 13]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e2ece15 // V21 = muladd [16 14]
-	WORD $0x4e2fce12 // V18 = muladd [16 15]
+	VLD1R (R4), [V26.S4]
+	VMOV V26.B16, V27.B16
+	WORD $0x4e33cf1b // V27 = muladd [24 19]
+	VMOV V26.B16, V28.B16
+	WORD $0x4e34cf1c // V28 = muladd [24 20]
+	VMOV V26.B16, V29.B16
+	WORD $0x4e35cf1d // V29 = muladd [24 21]
+	WORD $0x4e36cf1a // V26 = muladd [24 22]
 	ADD $84, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V22.B16
-	WORD $0x4e2cce36 // V22 = muladd [17 12]
-	VMOV V16.B16, V12.B16
-	WORD $0x4e2dce2c // V12 = muladd [17 13]
-	VMOV V16.B16, V13.B16
-	WORD $0x4e2ece2d // V13 = muladd [17 14]
-	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	WORD $0x4e25ce76 // V22 = muladd [19 5]
-	WORD $0x4e26ce8c // V12 = muladd [20 6]
-	WORD $0x4e27cead // V13 = muladd [21 7]
-	WORD $0x4e28ce50 // V16 = muladd [18 8]
-	WORD $0x6e29dec9 // V9 = mul [22 9]
-	WORD $0x6e2add8a // V10 = mul [12 10]
-	WORD $0x6e2bddab // V11 = mul [13 11]
-	WORD $0x6e20de00 // V0 = mul [16 0]
-	FMOVQ 16(RSP), F29
-	WORD $0x6e3ddd29 // V9 = mul [9 29]
-	FMOVQ 32(RSP), F29
-	WORD $0x6e3ddd4a // V10 = mul [10 29]
-	FMOVQ 48(RSP), F29
-	WORD $0x6e3ddd6b // V11 = mul [11 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x6e3ddc00 // V0 = mul [0 29]
-	FMOVQ 16(RSP), F28
-	FMOVQ 112(RSP), F29
-	WORD $0x4ebdd785 // V5 = sub [28 29]
-	FMOVQ 32(RSP), F28
-	FMOVQ 128(RSP), F29
-	WORD $0x4ebdd786 // V6 = sub [28 29]
-	FMOVQ 48(RSP), F28
-	FMOVQ 144(RSP), F29
-	WORD $0x4ebdd787 // V7 = sub [28 29]
-	FMOVQ 64(RSP), F28
-	FMOVQ 160(RSP), F29
-	WORD $0x4ebdd788 // V8 = sub [28 29]
+	VLD1R (R4), [V24.S4]
+	VMOV V24.B16, V30.B16
+	WORD $0x4e33cf3e // V30 = muladd [25 19]
+	VMOV V24.B16, V19.B16
+	WORD $0x4e34cf33 // V19 = muladd [25 20]
+	VMOV V24.B16, V20.B16
+	WORD $0x4e35cf34 // V20 = muladd [25 21]
+	WORD $0x4e36cf38 // V24 = muladd [25 22]
+	WORD $0x4e28cf7e // V30 = muladd [27 8]
+	WORD $0x4e2dcf93 // V19 = muladd [28 13]
+	WORD $0x4e2fcfb4 // V20 = muladd [29 15]
+	WORD $0x4e32cf58 // V24 = muladd [26 18]
+	WORD $0x6e2adfca // V10 = mul [30 10]
+	WORD $0x6e2cde6c // V12 = mul [19 12]
+	WORD $0x6e2ede8e // V14 = mul [20 14]
+	WORD $0x6e21df01 // V1 = mul [24 1]
+	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddce // V14 = mul [14 7]
+	WORD $0x6e30dc21 // V1 = mul [1 16]
+	WORD $0x4eb7d4a5 // V5 = sub [5 23]
+	WORD $0x4ea9d4c6 // V6 = sub [6 9]
+	WORD $0x4eabd4e7 // V7 = sub [7 11]
+	WORD $0x4eb1d610 // V16 = sub [16 17]
 	ADD $48, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdca5 // V5 = mul [5 12]
-	WORD $0x6e2cdcc6 // V6 = mul [6 12]
-	WORD $0x6e2cdce7 // V7 = mul [7 12]
-	WORD $0x6e2cdd0c // V12 = mul [8 12]
-	WORD $0x4ea9d4a8 // V8 = sub [5 9]
-	WORD $0x4eaad4cd // V13 = sub [6 10]
-	WORD $0x4eabd4ee // V14 = sub [7 11]
-	WORD $0x4ea0d58f // V15 = sub [12 0]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce7 // V7 = mul [7 8]
+	WORD $0x6e28de08 // V8 = mul [16 8]
+	WORD $0x4eaad4ad // V13 = sub [5 10]
+	WORD $0x4eacd4cf // V15 = sub [6 12]
+	WORD $0x4eaed4f0 // V16 = sub [7 14]
+	WORD $0x4ea1d512 // V18 = sub [8 1]
 	ADD $44, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30c508 // V8 = max [8 16]
-	WORD $0x4e30c5ad // V13 = max [13 16]
-	WORD $0x4e30c5ce // V14 = max [14 16]
-	WORD $0x4e30c5f0 // V16 = max [15 16]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
-	WORD $0x4e20d580 // V0 = add [12 0]
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33c5ad // V13 = max [13 19]
+	WORD $0x4e33c5ef // V15 = max [15 19]
+	WORD $0x4e33c610 // V16 = max [16 19]
+	WORD $0x4e33c653 // V19 = max [18 19]
+	WORD $0x4e2ad4aa // V10 = add [5 10]
+	WORD $0x4e2cd4cc // V12 = add [6 12]
+	WORD $0x4e2ed4ee // V14 = add [7 14]
+	WORD $0x4e21d501 // V1 = add [8 1]
 	ADD $44, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c529 // V9 = max [9 5]
 	WORD $0x4e25c54a // V10 = max [10 5]
-	WORD $0x4e25c56b // V11 = max [11 5]
-	WORD $0x4e25c405 // V5 = max [0 5]
+	FMOVQ F10, 16(RSP)
+	WORD $0x4e25c58c // V12 = max [12 5]
+	WORD $0x4e25c5ce // V14 = max [14 5]
+	WORD $0x4e25c425 // V5 = max [1 5]
 	ADD $88, R0, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $88, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e26d421 // V1 = add [1 6]
+	WORD $0x4e26d400 // V0 = add [0 6]
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26d463 // V3 = add [3 6]
 	WORD $0x4e26d486 // V6 = add [4 6]
 	ADD $44, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6ea1e487 // V7 = less [4 1]
-	WORD $0x6ea2e48c // V12 = less [4 2]
-	WORD $0x6ea3e48f // V15 = less [4 3]
+	WORD $0x6ea0e487 // V7 = less [4 0]
+	WORD $0x6ea2e488 // V8 = less [4 2]
+	WORD $0x6ea3e492 // V18 = less [4 3]
 	WORD $0x6ea6e484 // V4 = less [4 6]
-	WORD $0x4e201ce7 // V7 = and [7 0]
-	WORD $0x4e201d8c // V12 = and [12 0]
-	WORD $0x4e201def // V15 = and [15 0]
-	WORD $0x4e201c84 // V4 = and [4 0]
-	WORD $0x4e27d427 // V7 = add [1 7]
-	WORD $0x4e2cd44c // V12 = add [2 12]
-	WORD $0x4e2fd46f // V15 = add [3 15]
+	WORD $0x4e211ce7 // V7 = and [7 1]
+	WORD $0x4e211d08 // V8 = and [8 1]
+	WORD $0x4e211e52 // V18 = and [18 1]
+	WORD $0x4e211c84 // V4 = and [4 1]
+	WORD $0x4e27d407 // V7 = add [0 7]
+	WORD $0x4e28d448 // V8 = add [2 8]
+	WORD $0x4e32d472 // V18 = add [3 18]
 	WORD $0x4e24d4c4 // V4 = add [6 4]
-	WORD $0x4ea7d401 // V1 = sub [0 7]
-	WORD $0x4eacd402 // V2 = sub [0 12]
-	WORD $0x4eafd403 // V3 = sub [0 15]
-	WORD $0x4ea4d400 // V0 = sub [0 4]
+	WORD $0x4ea7d420 // V0 = sub [1 7]
+	WORD $0x4ea8d422 // V2 = sub [1 8]
+	WORD $0x4eb2d423 // V3 = sub [1 18]
+	WORD $0x4ea4d421 // V1 = sub [1 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e26e431 // V17 = equal [1 6]
-	WORD $0x4e26e452 // V18 = equal [2 6]
-	WORD $0x4e26e473 // V19 = equal [3 6]
-	WORD $0x4e26e406 // V6 = equal [0 6]
+	WORD $0x4e26e414 // V20 = equal [0 6]
+	WORD $0x4e26e455 // V21 = equal [2 6]
+	WORD $0x4e26e476 // V22 = equal [3 6]
+	WORD $0x4e26e426 // V6 = equal [1 6]
 	ADD $92, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34e421 // V1 = equal [1 20]
-	WORD $0x4e34e442 // V2 = equal [2 20]
-	WORD $0x4e34e463 // V3 = equal [3 20]
-	WORD $0x4e34e400 // V0 = equal [0 20]
-	WORD $0x4e291c21 // V1 = and [1 9]
-	WORD $0x4e2a1c42 // V2 = and [2 10]
-	WORD $0x4e2b1c63 // V3 = and [3 11]
-	WORD $0x4e251c00 // V0 = and [0 5]
-	FMOVQ 112(RSP), F29
-	VBIT V17.B16, V29.B16, V1.B16
-	FMOVQ 128(RSP), F29
-	VBIT V18.B16, V29.B16, V2.B16
-	FMOVQ 144(RSP), F29
-	VBIT V19.B16, V29.B16, V3.B16
-	FMOVQ 160(RSP), F29
-	VBIT V6.B16, V29.B16, V0.B16
-	WORD $0x4e291e31 // V17 = and [17 9]
-	WORD $0x4e2a1e52 // V18 = and [18 10]
-	WORD $0x4e2b1e73 // V19 = and [19 11]
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38e400 // V0 = equal [0 24]
+	WORD $0x4e38e442 // V2 = equal [2 24]
+	WORD $0x4e38e463 // V3 = equal [3 24]
+	WORD $0x4e38e438 // V24 = equal [1 24]
+	WORD $0x4e2a1c00 // V0 = and [0 10]
+	WORD $0x4e2c1c42 // V2 = and [2 12]
+	WORD $0x4e2e1c63 // V3 = and [3 14]
+	WORD $0x4e251f18 // V24 = and [24 5]
+	VBIT V20.B16, V23.B16, V0.B16
+	VBIT V21.B16, V9.B16, V2.B16
+	VBIT V22.B16, V11.B16, V3.B16
+	VBIT V6.B16, V17.B16, V24.B16
+	WORD $0x4e2a1e8a // V10 = and [20 10]
+	WORD $0x4e2c1eb5 // V21 = and [21 12]
+	WORD $0x4e2e1ed6 // V22 = and [22 14]
 	WORD $0x4e251cc6 // V6 = and [6 5]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
@@ -430,49 +399,46 @@ l4:
 	BLE l6
 l5:
 	ADD $44, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34e4f5 // V21 = equal [7 20]
-	WORD $0x4e34e596 // V22 = equal [12 20]
-	WORD $0x4e34e5f7 // V23 = equal [15 20]
-	WORD $0x4e34e494 // V20 = equal [4 20]
-	WORD $0x4e281eb8 // V24 = and [21 8]
-	WORD $0x4e2d1ed9 // V25 = and [22 13]
-	WORD $0x4e2e1efa // V26 = and [23 14]
-	WORD $0x4e301e9b // V27 = and [20 16]
-	WORD $0x4ea11f18 // V24 = or [24 1]
-	WORD $0x4ea21f39 // V25 = or [25 2]
-	WORD $0x4ea31f5a // V26 = or [26 3]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e4f4 // V20 = equal [7 1]
+	WORD $0x4e21e519 // V25 = equal [8 1]
+	WORD $0x4e21e65a // V26 = equal [18 1]
+	WORD $0x4e21e481 // V1 = equal [4 1]
+	WORD $0x4e2d1e9b // V27 = and [20 13]
+	WORD $0x4e2f1f3c // V28 = and [25 15]
+	WORD $0x4e301f5d // V29 = and [26 16]
+	WORD $0x4e331c3e // V30 = and [1 19]
 	WORD $0x4ea01f7b // V27 = or [27 0]
-	FMOVQ F24, 0(R6)
-	FMOVQ F25, 16(R6)
-	FMOVQ F26, 32(R6)
-	FMOVQ F27, 48(R6)
+	WORD $0x4ea21f9c // V28 = or [28 2]
+	WORD $0x4ea31fbd // V29 = or [29 3]
+	WORD $0x4eb81fde // V30 = or [30 24]
+	FMOVQ F27, 0(R6)
+	FMOVQ F28, 16(R6)
+	FMOVQ F29, 32(R6)
+	FMOVQ F30, 48(R6)
+	WORD $0x4e371e9b // V27 = and [20 23]
+	WORD $0x4e291f3c // V28 = and [25 9]
+	WORD $0x4e2b1f5d // V29 = and [26 11]
+	WORD $0x4e311c3e // V30 = and [1 17]
+	WORD $0x4eaa1f60 // V0 = or [27 10]
+	WORD $0x4eb51f82 // V2 = or [28 21]
+	WORD $0x4eb61fa3 // V3 = or [29 22]
+	WORD $0x4ea61fd8 // V24 = or [30 6]
+	FMOVQ 16(RSP), F27
+	WORD $0x4e3b1e8a // V10 = and [20 27]
+	WORD $0x4e2c1f35 // V21 = and [25 12]
+	WORD $0x4e2e1f56 // V22 = and [26 14]
+	WORD $0x4e251c26 // V6 = and [1 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d4e7 // V7 = add [7 1]
+	WORD $0x4e21d508 // V8 = add [8 1]
+	WORD $0x4e21d652 // V18 = add [18 1]
+	WORD $0x4e21d484 // V4 = add [4 1]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3d1eb8 // V24 = and [21 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3d1ed9 // V25 = and [22 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3d1efa // V26 = and [23 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3d1e9b // V27 = and [20 29]
-	WORD $0x4eb11f01 // V1 = or [24 17]
-	WORD $0x4eb21f22 // V2 = or [25 18]
-	WORD $0x4eb31f43 // V3 = or [26 19]
-	WORD $0x4ea61f60 // V0 = or [27 6]
-	WORD $0x4e291eb1 // V17 = and [21 9]
-	WORD $0x4e2a1ed2 // V18 = and [22 10]
-	WORD $0x4e2b1ef3 // V19 = and [23 11]
-	WORD $0x4e251e86 // V6 = and [20 5]
-	ADD $88, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34d4e7 // V7 = add [7 20]
-	WORD $0x4e34d58c // V12 = add [12 20]
-	WORD $0x4e34d5ef // V15 = add [15 20]
-	WORD $0x4e34d484 // V4 = add [4 20]
 	SUBS $1, R7
 	BNE l5
 l6:
@@ -485,51 +451,51 @@ l7:
 	BGT l8
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
 	FMOVQ 0(R6), F2
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c444 // V4 = max [2 4]
-	WORD $0x6e24fc64 // V4 = div [3 4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
-	WORD $0x6e24dc81 // V1 = mul [4 4]
-	WORD $0x4e20cc01 // V1 = muladd [0 0]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4e21c481 // V1 = max [4 1]
+	WORD $0x6e21fc01 // V1 = div [0 1]
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
+	WORD $0x6e21dc20 // V0 = mul [1 1]
+	WORD $0x4e22cc40 // V0 = muladd [2 2]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 80(R0), R6
 	CMP $0, R6
 	BLE l10
 l9:
-	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
 	SUBS $1, R6
 	BNE l9
 l10:
-	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
 	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c03 // V3 = and [0 3]
-	WORD $0x4e23d423 // V3 = add [1 3]
+	WORD $0x4e231c43 // V3 = and [2 3]
+	WORD $0x4e23d403 // V3 = add [0 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c461 // V1 = max [3 1]
-	WORD $0x6e21fc81 // V1 = div [4 1]
-	WORD $0x6e21dc23 // V3 = mul [1 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	WORD $0x6e20fc20 // V0 = div [1 0]
+	WORD $0x6e20dc03 // V3 = mul [0 0]
 	WORD $0x6e23dc65 // V5 = mul [3 3]
 	ADD $12, R3, R4
 	VLD1R (R4), [V6.S4]
@@ -554,83 +520,83 @@ l10:
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e25cd07 // V7 = muladd [8 5]
 	WORD $0x4e23ccc7 // V7 = muladd [6 3]
-	WORD $0x6e21dce1 // V1 = mul [7 1]
+	WORD $0x6e20dce0 // V0 = mul [7 0]
 	ADD $44, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6ea0e460 // V0 = less [3 0]
+	WORD $0x6ea2e463 // V3 = less [3 2]
 	ADD $48, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e251c85 // V5 = and [4 5]
-	WORD $0x6e251c65 // V5 = xor [3 5]
-	WORD $0x4ea1d4a5 // V5 = sub [5 1]
-	VBIT V0.B16, V5.B16, V1.B16
+	WORD $0x4e251c25 // V5 = and [1 5]
+	WORD $0x6e251c45 // V5 = xor [2 5]
+	WORD $0x4ea0d4a5 // V5 = sub [5 0]
+	VBIT V3.B16, V5.B16, V0.B16
 	ADD $88, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	WORD $0x4e218801 // V1 = round [0]
-	WORD $0x4ea1d400 // V0 = sub [0 1]
-	WORD $0x6e20dc03 // V3 = mul [0 0]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	WORD $0x4e218820 // V0 = round [1]
+	WORD $0x4ea0d421 // V1 = sub [1 0]
+	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e22dc43 // V3 = mul [2 2]
 	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
 	ADD $60, R3, R4
 	VLD1R (R4), [V6.S4]
 	ADD $64, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e24cca7 // V7 = muladd [5 4]
+	WORD $0x4e23cca7 // V7 = muladd [5 3]
 	ADD $68, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e24ccc5 // V5 = muladd [6 4]
-	WORD $0x4e23cce5 // V5 = muladd [7 3]
-	WORD $0x6e22dca5 // V5 = mul [5 2]
-	WORD $0x6e20dc03 // V3 = mul [0 0]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	WORD $0x4e22cce5 // V5 = muladd [7 2]
+	WORD $0x6e24dca5 // V5 = mul [5 4]
+	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e22dc43 // V3 = mul [2 2]
 	ADD $72, R3, R4
 	VLD1R (R4), [V6.S4]
 	ADD $76, R3, R4
 	VLD1R (R4), [V7.S4]
 	ADD $80, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e24ccc8 // V8 = muladd [6 4]
+	WORD $0x4e23ccc8 // V8 = muladd [6 3]
 	ADD $84, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e24cce6 // V6 = muladd [7 4]
-	WORD $0x4e23cd06 // V6 = muladd [8 3]
-	WORD $0x6e20dcc0 // V0 = mul [6 0]
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	WORD $0x4ea5d442 // V2 = sub [2 5]
+	WORD $0x4e23cce6 // V6 = muladd [7 3]
+	WORD $0x4e22cd06 // V6 = muladd [8 2]
+	WORD $0x6e21dcc1 // V1 = mul [6 1]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x4ea5d484 // V4 = sub [4 5]
 	ADD $48, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc43 // V3 = mul [2 3]
-	WORD $0x4ea0d462 // V2 = sub [3 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc82 // V2 = mul [4 2]
+	WORD $0x4ea1d443 // V3 = sub [2 1]
 	ADD $44, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c444 // V4 = max [2 4]
-	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4e21d441 // V1 = add [2 1]
 	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c402 // V2 = max [0 2]
+	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $88, R0, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $88, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d423 // V3 = add [1 3]
+	WORD $0x4e23d403 // V3 = add [0 3]
 	ADD $44, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea3e421 // V1 = less [1 3]
-	WORD $0x4e201c21 // V1 = and [1 0]
-	WORD $0x4e21d461 // V1 = add [3 1]
-	WORD $0x4ea1d400 // V0 = sub [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6ea3e400 // V0 = less [0 3]
+	WORD $0x4e211c00 // V0 = and [0 1]
+	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4ea0d421 // V1 = sub [1 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23e403 // V3 = equal [0 3]
+	WORD $0x4e23e423 // V3 = equal [1 3]
 	ADD $92, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e26e400 // V0 = equal [0 6]
-	WORD $0x4e221c00 // V0 = and [0 2]
-	VBIT V3.B16, V5.B16, V0.B16
+	WORD $0x4e26e426 // V6 = equal [1 6]
+	WORD $0x4e221cc6 // V6 = and [6 2]
+	VBIT V3.B16, V5.B16, V6.B16
 	WORD $0x4e221c63 // V3 = and [3 2]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
@@ -639,21 +605,21 @@ l10:
 	BLE l12
 l11:
 	ADD $44, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26e426 // V6 = equal [1 6]
-	WORD $0x4e241cc7 // V7 = and [6 4]
-	WORD $0x4ea01ce7 // V7 = or [7 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e401 // V1 = equal [0 1]
+	WORD $0x4e241c27 // V7 = and [1 4]
+	WORD $0x4ea61ce7 // V7 = or [7 6]
 	FMOVQ F7, 0(R6)
+	WORD $0x4e251c27 // V7 = and [1 5]
+	WORD $0x4ea31ce6 // V6 = or [7 3]
+	WORD $0x4e221c23 // V3 = and [1 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e251cc7 // V7 = and [6 5]
-	WORD $0x4ea31ce0 // V0 = or [7 3]
-	WORD $0x4e221cc3 // V3 = and [6 2]
-	ADD $88, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26d421 // V1 = add [1 6]
 	SUBS $1, R7
 	BNE l11
 l12:
@@ -663,7 +629,7 @@ l8:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·encodeUnrolledNEON(SB), 0, $176-16
+TEXT ·encodeUnrolledNEON(SB), 0, $64-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -674,773 +640,721 @@ l1:
 	BGT l2
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dc50e // V14 = max [8 13]
-	WORD $0x4e2dc52f // V15 = max [9 13]
-	WORD $0x4e2dc550 // V16 = max [10 13]
-	WORD $0x4e2dc56d // V13 = max [11 13]
-	WORD $0x6e2efd8e // V14 = div [12 14]
-	WORD $0x6e2ffd8f // V15 = div [12 15]
-	WORD $0x6e30fd90 // V16 = div [12 16]
-	WORD $0x6e2dfd8d // V13 = div [12 13]
-	WORD $0x6e2edc00 // V0 = mul [0 14]
-	WORD $0x6e2fdc21 // V1 = mul [1 15]
-	WORD $0x6e30dc42 // V2 = mul [2 16]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
+	FMOVQ 48(R6), F9
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F10
+	WORD $0x4e21c54b // V11 = max [10 1]
+	FMOVQ 16(R6), F12
+	WORD $0x4e21c58d // V13 = max [12 1]
+	FMOVQ 32(R6), F14
+	WORD $0x4e21c5cf // V15 = max [14 1]
+	FMOVQ 48(R6), F16
+	WORD $0x4e21c601 // V1 = max [16 1]
+	WORD $0x6e2bfc0b // V11 = div [0 11]
+	WORD $0x6e2dfc0d // V13 = div [0 13]
+	WORD $0x6e2ffc0f // V15 = div [0 15]
+	WORD $0x6e21fc01 // V1 = div [0 1]
+	WORD $0x6e2bdc42 // V2 = mul [2 11]
 	WORD $0x6e2ddc63 // V3 = mul [3 13]
-	WORD $0x6e2edc9e // V30 = mul [4 14]
-	FMOVQ F30, 80(RSP)
-	WORD $0x6e2fdcbe // V30 = mul [5 15]
-	FMOVQ F30, 96(RSP)
-	WORD $0x6e30dcd0 // V16 = mul [6 16]
+	WORD $0x6e2fdc84 // V4 = mul [4 15]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	WORD $0x6e2bdccb // V11 = mul [6 11]
 	WORD $0x6e2ddced // V13 = mul [7 13]
-	FMOVQ 80(RSP), F28
-	FMOVQ 80(RSP), F29
-	WORD $0x6e3ddf84 // V4 = mul [28 29]
-	FMOVQ 96(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x6e3ddf85 // V5 = mul [28 29]
-	WORD $0x6e30de06 // V6 = mul [16 16]
-	WORD $0x6e2ddda7 // V7 = mul [13 13]
-	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	WORD $0x4e21cc25 // V5 = muladd [1 1]
-	WORD $0x4e22cc46 // V6 = muladd [2 2]
-	WORD $0x4e23cc67 // V7 = muladd [3 3]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6e2fdd0f // V15 = mul [8 15]
+	WORD $0x6e21dd21 // V1 = mul [9 1]
+	WORD $0x6e2bdd60 // V0 = mul [11 11]
+	WORD $0x6e2ddda6 // V6 = mul [13 13]
+	WORD $0x6e2fdde7 // V7 = mul [15 15]
+	WORD $0x6e21dc28 // V8 = mul [1 1]
+	WORD $0x4e22cc40 // V0 = muladd [2 2]
+	WORD $0x4e23cc66 // V6 = muladd [3 3]
+	WORD $0x4e24cc87 // V7 = muladd [4 4]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	WORD $0x6e29dca9 // V9 = mul [5 9]
-	WORD $0x6e2adcca // V10 = mul [6 10]
-	WORD $0x6e2bdceb // V11 = mul [7 11]
 	WORD $0x6ea1f908 // V8 = sqrt [8]
-	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6e2adc0a // V10 = mul [0 10]
+	WORD $0x6e2cdccc // V12 = mul [6 12]
+	WORD $0x6e2edcee // V14 = mul [7 14]
+	WORD $0x6e30dd10 // V16 = mul [8 16]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6ea1f96b // V11 = sqrt [11]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
-	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6ea1f98c // V12 = sqrt [12]
+	WORD $0x6ea1f9ce // V14 = sqrt [14]
+	WORD $0x6ea1fa10 // V16 = sqrt [16]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6ea1f96b // V11 = sqrt [11]
-	WORD $0x6e24dd1e // V30 = mul [8 4]
-	FMOVQ F30, 16(RSP)
-	WORD $0x6e25dd3e // V30 = mul [9 5]
-	FMOVQ F30, 32(RSP)
-	WORD $0x6e26dd5e // V30 = mul [10 6]
-	FMOVQ F30, 48(RSP)
-	WORD $0x6e27dd7e // V30 = mul [11 7]
-	FMOVQ F30, 64(RSP)
+	WORD $0x6ea1f98c // V12 = sqrt [12]
+	WORD $0x6ea1f9ce // V14 = sqrt [14]
+	WORD $0x6ea1fa10 // V16 = sqrt [16]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	FMOVQ F10, 16(RSP)
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	FMOVQ F12, 32(RSP)
+	WORD $0x6e27ddce // V14 = mul [14 7]
+	FMOVQ F14, 48(RSP)
+	WORD $0x6e28de10 // V16 = mul [16 8]
 	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c09 // V9 = and [0 8]
-	WORD $0x4e281c2a // V10 = and [1 8]
-	WORD $0x4e281c4b // V11 = and [2 8]
-	WORD $0x4e281c68 // V8 = and [3 8]
-	WORD $0x4e29d489 // V9 = add [4 9]
-	WORD $0x4e2ad4aa // V10 = add [5 10]
-	WORD $0x4e2bd4cb // V11 = add [6 11]
-	WORD $0x4e28d4e8 // V8 = add [7 8]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291c4a // V10 = and [2 9]
+	WORD $0x4e291c6c // V12 = and [3 9]
+	WORD $0x4e291c8e // V14 = and [4 9]
+	WORD $0x4e291ca9 // V9 = and [5 9]
+	WORD $0x4e2ad40a // V10 = add [0 10]
+	WORD $0x4e2cd4cc // V12 = add [6 12]
+	WORD $0x4e2ed4ee // V14 = add [7 14]
+	WORD $0x4e29d509 // V9 = add [8 9]
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c529 // V9 = max [9 4]
-	WORD $0x4e24c54a // V10 = max [10 4]
-	WORD $0x4e24c56b // V11 = max [11 4]
-	WORD $0x4e24c504 // V4 = max [8 4]
-	FMOVQ 80(RSP), F28
-	WORD $0x6e29ff89 // V9 = div [28 9]
-	FMOVQ 96(RSP), F28
-	WORD $0x6e2aff8a // V10 = div [28 10]
-	WORD $0x6e2bfe0b // V11 = div [16 11]
-	WORD $0x6e24fda4 // V4 = div [13 4]
-	WORD $0x6e29dd25 // V5 = mul [9 9]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c58c // V12 = max [12 0]
+	WORD $0x4e20c5ce // V14 = max [14 0]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x6e2afd6a // V10 = div [11 10]
+	WORD $0x6e2cfdac // V12 = div [13 12]
+	WORD $0x6e2efdee // V14 = div [15 14]
+	WORD $0x6e20fc20 // V0 = div [1 0]
 	WORD $0x6e2add46 // V6 = mul [10 10]
-	WORD $0x6e2bdd67 // V7 = mul [11 11]
-	WORD $0x6e24dc88 // V8 = mul [4 4]
-	WORD $0x6e25dcac // V12 = mul [5 5]
-	WORD $0x6e26dcce // V14 = mul [6 6]
-	WORD $0x6e27dcef // V15 = mul [7 7]
-	WORD $0x6e28dd11 // V17 = mul [8 8]
+	WORD $0x6e2cdd87 // V7 = mul [12 12]
+	WORD $0x6e2eddc8 // V8 = mul [14 14]
+	WORD $0x6e20dc09 // V9 = mul [0 0]
+	WORD $0x6e26dcd1 // V17 = mul [6 6]
+	WORD $0x6e27dcf2 // V18 = mul [7 7]
+	WORD $0x6e28dd13 // V19 = mul [8 8]
+	WORD $0x6e29dd34 // V20 = mul [9 9]
 	ADD $12, R3, R4
-	VLD1R (R4), [V18.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $16, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V22.S4]
 	ADD $20, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e2cce55 // V21 = muladd [18 12]
-	VMOV V20.B16, V22.B16
-	WORD $0x4e2ece56 // V22 = muladd [18 14]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e2fce57 // V23 = muladd [18 15]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e31ceb8 // V24 = muladd [21 17]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e32ceb9 // V25 = muladd [21 18]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e33ceba // V26 = muladd [21 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $24, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e2cce78 // V24 = muladd [19 12]
-	VMOV V18.B16, V25.B16
-	WORD $0x4e2ece79 // V25 = muladd [19 14]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e2fce7a // V26 = muladd [19 15]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V27.B16
+	WORD $0x4e31cedb // V27 = muladd [22 17]
+	VMOV V21.B16, V28.B16
+	WORD $0x4e32cedc // V28 = muladd [22 18]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e33cedd // V29 = muladd [22 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $28, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V27.B16
-	WORD $0x4e2ccebb // V27 = muladd [21 12]
-	VMOV V19.B16, V21.B16
-	WORD $0x4e2eced5 // V21 = muladd [22 14]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e2fcef6 // V22 = muladd [23 15]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V30.B16
+	WORD $0x4e31cf1e // V30 = muladd [24 17]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e33cf59 // V25 = muladd [26 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
 	ADD $32, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e2ccf17 // V23 = muladd [24 12]
-	VMOV V20.B16, V24.B16
-	WORD $0x4e2ecf38 // V24 = muladd [25 14]
-	VMOV V20.B16, V25.B16
-	WORD $0x4e2fcf59 // V25 = muladd [26 15]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e31cf7a // V26 = muladd [27 17]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	VMOV V23.B16, V28.B16
+	WORD $0x4e33cfbc // V28 = muladd [29 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $36, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e2ccf7a // V26 = muladd [27 12]
-	VMOV V18.B16, V27.B16
-	WORD $0x4e2ecebb // V27 = muladd [21 14]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e31cfdd // V29 = muladd [30 17]
+	VMOV V21.B16, V30.B16
+	WORD $0x4e32cf1e // V30 = muladd [24 18]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e33cf38 // V24 = muladd [25 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $40, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e2ccef6 // V22 = muladd [23 12]
-	VMOV V19.B16, V12.B16
-	WORD $0x4e2ecf0c // V12 = muladd [24 14]
-	VMOV V19.B16, V14.B16
-	WORD $0x4e2fcf2e // V14 = muladd [25 15]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	WORD $0x4e25cf56 // V22 = muladd [26 5]
-	WORD $0x4e26cf6c // V12 = muladd [27 6]
-	WORD $0x4e27ceae // V14 = muladd [21 7]
-	WORD $0x4e28ce53 // V19 = muladd [18 8]
-	WORD $0x6e29dec9 // V9 = mul [22 9]
-	WORD $0x6e2add8a // V10 = mul [12 10]
-	WORD $0x6e2bddcb // V11 = mul [14 11]
-	WORD $0x6e24de64 // V4 = mul [19 4]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e31cf59 // V25 = muladd [26 17]
+	VMOV V22.B16, V17.B16
+	WORD $0x4e32cf71 // V17 = muladd [27 18]
+	VMOV V22.B16, V18.B16
+	WORD $0x4e33cf92 // V18 = muladd [28 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
+	WORD $0x4e26cfb9 // V25 = muladd [29 6]
+	WORD $0x4e27cfd1 // V17 = muladd [30 7]
+	WORD $0x4e28cf12 // V18 = muladd [24 8]
+	WORD $0x4e29ceb6 // V22 = muladd [21 9]
+	WORD $0x6e2adf2a // V10 = mul [25 10]
+	WORD $0x6e2cde2c // V12 = mul [17 12]
+	WORD $0x6e2ede4e // V14 = mul [18 14]
+	WORD $0x6e20dec0 // V0 = mul [22 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea0e4a0 // V0 = less [5 0]
-	WORD $0x6ea1e4a1 // V1 = less [5 1]
-	WORD $0x6ea2e4a2 // V2 = less [5 2]
-	WORD $0x6ea3e4a3 // V3 = less [5 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea2e4c2 // V2 = less [6 2]
+	WORD $0x6ea3e4c3 // V3 = less [6 3]
+	WORD $0x6ea4e4c4 // V4 = less [6 4]
+	WORD $0x6ea5e4c6 // V6 = less [6 5]
 	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V6.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e261f87 // V7 = and [28 6]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e261f88 // V8 = and [28 6]
-	WORD $0x4e261e10 // V16 = and [16 6]
-	WORD $0x4e261da6 // V6 = and [13 6]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271d6b // V11 = and [11 7]
+	WORD $0x4e271dad // V13 = and [13 7]
+	WORD $0x4e271def // V15 = and [15 7]
+	WORD $0x4e271c27 // V7 = and [1 7]
+	WORD $0x6e2b1cab // V11 = xor [5 11]
+	WORD $0x6e2d1cad // V13 = xor [5 13]
+	WORD $0x6e2f1caf // V15 = xor [5 15]
 	WORD $0x6e271ca7 // V7 = xor [5 7]
-	WORD $0x6e281ca8 // V8 = xor [5 8]
-	WORD $0x6e301cb0 // V16 = xor [5 16]
-	WORD $0x6e261ca6 // V6 = xor [5 6]
-	WORD $0x4ea9d4e7 // V7 = sub [7 9]
-	WORD $0x4eaad508 // V8 = sub [8 10]
-	WORD $0x4eabd610 // V16 = sub [16 11]
-	WORD $0x4ea4d4c6 // V6 = sub [6 4]
-	VBIT V0.B16, V7.B16, V9.B16
-	VBIT V1.B16, V8.B16, V10.B16
-	VBIT V2.B16, V16.B16, V11.B16
-	VBIT V3.B16, V6.B16, V4.B16
+	WORD $0x4eaad56b // V11 = sub [11 10]
+	WORD $0x4eacd5ad // V13 = sub [13 12]
+	WORD $0x4eaed5ef // V15 = sub [15 14]
+	WORD $0x4ea0d4e7 // V7 = sub [7 0]
+	VBIT V2.B16, V11.B16, V10.B16
+	VBIT V3.B16, V13.B16, V12.B16
+	VBIT V4.B16, V15.B16, V14.B16
+	VBIT V6.B16, V7.B16, V0.B16
 	ADD $88, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
-	WORD $0x4e218921 // V1 = round [9]
-	WORD $0x4e218942 // V2 = round [10]
-	WORD $0x4e218963 // V3 = round [11]
-	WORD $0x4e218804 // V4 = round [0]
-	WORD $0x4ea1d529 // V9 = sub [9 1]
-	WORD $0x4ea2d54a // V10 = sub [10 2]
-	WORD $0x4ea3d56b // V11 = sub [11 3]
-	WORD $0x4ea4d400 // V0 = sub [0 4]
-	WORD $0x6e29dd25 // V5 = mul [9 9]
-	WORD $0x6e2add46 // V6 = mul [10 10]
-	WORD $0x6e2bdd67 // V7 = mul [11 11]
-	WORD $0x6e20dc08 // V8 = mul [0 0]
-	WORD $0x6e25dcac // V12 = mul [5 5]
-	WORD $0x6e26dccd // V13 = mul [6 6]
-	WORD $0x6e27dcee // V14 = mul [7 7]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dd4a // V10 = mul [10 1]
+	WORD $0x6e21dd8c // V12 = mul [12 1]
+	WORD $0x6e21ddce // V14 = mul [14 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	WORD $0x4e218940 // V0 = round [10]
+	WORD $0x4e218982 // V2 = round [12]
+	WORD $0x4e2189c3 // V3 = round [14]
+	WORD $0x4e218824 // V4 = round [1]
+	WORD $0x4ea0d54a // V10 = sub [10 0]
+	WORD $0x4ea2d58c // V12 = sub [12 2]
+	WORD $0x4ea3d5ce // V14 = sub [14 3]
+	WORD $0x4ea4d421 // V1 = sub [1 4]
+	WORD $0x6e2add45 // V5 = mul [10 10]
+	WORD $0x6e2cdd86 // V6 = mul [12 12]
+	WORD $0x6e2eddc7 // V7 = mul [14 14]
+	WORD $0x6e21dc28 // V8 = mul [1 1]
+	WORD $0x6e25dca9 // V9 = mul [5 5]
+	WORD $0x6e26dccb // V11 = mul [6 6]
+	WORD $0x6e27dced // V13 = mul [7 7]
 	WORD $0x6e28dd0f // V15 = mul [8 8]
 	ADD $56, R3, R4
-	VLD1R (R4), [V16.S4]
-	ADD $60, R3, R4
 	VLD1R (R4), [V17.S4]
-	ADD $64, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V19.B16
-	WORD $0x4e2cce13 // V19 = muladd [16 12]
-	VMOV V18.B16, V20.B16
-	WORD $0x4e2dce14 // V20 = muladd [16 13]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e2ece15 // V21 = muladd [16 14]
-	WORD $0x4e2fce12 // V18 = muladd [16 15]
+	ADD $64, R3, R4
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V20.B16
+	WORD $0x4e29ce34 // V20 = muladd [17 9]
+	VMOV V19.B16, V21.B16
+	WORD $0x4e2bce35 // V21 = muladd [17 11]
+	VMOV V19.B16, V22.B16
+	WORD $0x4e2dce36 // V22 = muladd [17 13]
+	WORD $0x4e2fce33 // V19 = muladd [17 15]
 	ADD $68, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V22.B16
-	WORD $0x4e2cce36 // V22 = muladd [17 12]
-	VMOV V16.B16, V12.B16
-	WORD $0x4e2dce2c // V12 = muladd [17 13]
-	VMOV V16.B16, V13.B16
-	WORD $0x4e2ece2d // V13 = muladd [17 14]
-	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	WORD $0x4e25ce76 // V22 = muladd [19 5]
-	WORD $0x4e26ce8c // V12 = muladd [20 6]
-	WORD $0x4e27cead // V13 = muladd [21 7]
-	WORD $0x4e28ce50 // V16 = muladd [18 8]
-	FMOVQ 16(RSP), F29
-	WORD $0x6e3dded6 // V22 = mul [22 29]
-	FMOVQ 32(RSP), F29
-	WORD $0x6e3ddd8c // V12 = mul [12 29]
-	FMOVQ 48(RSP), F29
-	WORD $0x6e3dddad // V13 = mul [13 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x6e3dde10 // V16 = mul [16 29]
-	WORD $0x6e29dd25 // V5 = mul [9 9]
-	WORD $0x6e2add46 // V6 = mul [10 10]
-	WORD $0x6e2bdd67 // V7 = mul [11 11]
-	WORD $0x6e20dc08 // V8 = mul [0 0]
-	WORD $0x6e25dcae // V14 = mul [5 5]
-	WORD $0x6e26dccf // V15 = mul [6 6]
-	WORD $0x6e27dcf1 // V17 = mul [7 7]
-	WORD $0x6e28dd12 // V18 = mul [8 8]
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V23.B16
+	WORD $0x4e29ce57 // V23 = muladd [18 9]
+	VMOV V17.B16, V9.B16
+	WORD $0x4e2bce49 // V9 = muladd [18 11]
+	VMOV V17.B16, V11.B16
+	WORD $0x4e2dce4b // V11 = muladd [18 13]
+	WORD $0x4e2fce51 // V17 = muladd [18 15]
+	WORD $0x4e25ce97 // V23 = muladd [20 5]
+	WORD $0x4e26cea9 // V9 = muladd [21 6]
+	WORD $0x4e27cecb // V11 = muladd [22 7]
+	WORD $0x4e28ce71 // V17 = muladd [19 8]
+	FMOVQ 16(RSP), F5
+	WORD $0x6e25def7 // V23 = mul [23 5]
+	FMOVQ 32(RSP), F6
+	WORD $0x6e26dd29 // V9 = mul [9 6]
+	FMOVQ 48(RSP), F7
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	WORD $0x6e30de31 // V17 = mul [17 16]
+	WORD $0x6e2add48 // V8 = mul [10 10]
+	WORD $0x6e2cdd8d // V13 = mul [12 12]
+	WORD $0x6e2eddcf // V15 = mul [14 14]
+	WORD $0x6e21dc32 // V18 = mul [1 1]
+	WORD $0x6e28dd13 // V19 = mul [8 8]
+	WORD $0x6e2dddb4 // V20 = mul [13 13]
+	WORD $0x6e2fddf5 // V21 = mul [15 15]
+	WORD $0x6e32de56 // V22 = mul [18 18]
 	ADD $72, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V24.S4]
 	ADD $76, R3, R4
-	VLD1R (R4), [V20.S4]
+	VLD1R (R4), [V25.S4]
 	ADD $80, R3, R4
-	VLD1R (R4), [V21.S4]
-	VMOV V21.B16, V23.B16
-	WORD $0x4e2ece77 // V23 = muladd [19 14]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e2fce78 // V24 = muladd [19 15]
-	VMOV V21.B16, V25.B16
-	WORD $0x4e31ce79 // V25 = muladd [19 17]
-	WORD $0x4e32ce75 // V21 = muladd [19 18]
+	VLD1R (R4), [V26.S4]
+	VMOV V26.B16, V27.B16
+	WORD $0x4e33cf1b // V27 = muladd [24 19]
+	VMOV V26.B16, V28.B16
+	WORD $0x4e34cf1c // V28 = muladd [24 20]
+	VMOV V26.B16, V29.B16
+	WORD $0x4e35cf1d // V29 = muladd [24 21]
+	WORD $0x4e36cf1a // V26 = muladd [24 22]
 	ADD $84, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V26.B16
-	WORD $0x4e2ece9a // V26 = muladd [20 14]
-	VMOV V19.B16, V14.B16
-	WORD $0x4e2fce8e // V14 = muladd [20 15]
-	VMOV V19.B16, V15.B16
-	WORD $0x4e31ce8f // V15 = muladd [20 17]
-	WORD $0x4e32ce93 // V19 = muladd [20 18]
-	WORD $0x4e25cefa // V26 = muladd [23 5]
-	WORD $0x4e26cf0e // V14 = muladd [24 6]
-	WORD $0x4e27cf2f // V15 = muladd [25 7]
-	WORD $0x4e28ceb3 // V19 = muladd [21 8]
-	WORD $0x6e29df49 // V9 = mul [26 9]
-	WORD $0x6e2addca // V10 = mul [14 10]
-	WORD $0x6e2bddeb // V11 = mul [15 11]
-	WORD $0x6e20de60 // V0 = mul [19 0]
-	FMOVQ 16(RSP), F29
-	WORD $0x6e3ddd29 // V9 = mul [9 29]
-	FMOVQ 32(RSP), F29
-	WORD $0x6e3ddd4a // V10 = mul [10 29]
-	FMOVQ 48(RSP), F29
-	WORD $0x6e3ddd6b // V11 = mul [11 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x6e3ddc00 // V0 = mul [0 29]
-	FMOVQ 16(RSP), F28
-	WORD $0x4eb6d785 // V5 = sub [28 22]
-	FMOVQ 32(RSP), F28
-	WORD $0x4eacd786 // V6 = sub [28 12]
-	FMOVQ 48(RSP), F28
-	WORD $0x4eadd787 // V7 = sub [28 13]
-	FMOVQ 64(RSP), F28
-	WORD $0x4eb0d788 // V8 = sub [28 16]
+	VLD1R (R4), [V24.S4]
+	VMOV V24.B16, V30.B16
+	WORD $0x4e33cf3e // V30 = muladd [25 19]
+	VMOV V24.B16, V19.B16
+	WORD $0x4e34cf33 // V19 = muladd [25 20]
+	VMOV V24.B16, V20.B16
+	WORD $0x4e35cf34 // V20 = muladd [25 21]
+	WORD $0x4e36cf38 // V24 = muladd [25 22]
+	WORD $0x4e28cf7e // V30 = muladd [27 8]
+	WORD $0x4e2dcf93 // V19 = muladd [28 13]
+	WORD $0x4e2fcfb4 // V20 = muladd [29 15]
+	WORD $0x4e32cf58 // V24 = muladd [26 18]
+	WORD $0x6e2adfca // V10 = mul [30 10]
+	WORD $0x6e2cde6c // V12 = mul [19 12]
+	WORD $0x6e2ede8e // V14 = mul [20 14]
+	WORD $0x6e21df01 // V1 = mul [24 1]
+	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddce // V14 = mul [14 7]
+	WORD $0x6e30dc21 // V1 = mul [1 16]
+	WORD $0x4eb7d4a5 // V5 = sub [5 23]
+	WORD $0x4ea9d4c6 // V6 = sub [6 9]
+	WORD $0x4eabd4e7 // V7 = sub [7 11]
+	WORD $0x4eb1d610 // V16 = sub [16 17]
 	ADD $48, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edca5 // V5 = mul [5 14]
-	WORD $0x6e2edcc6 // V6 = mul [6 14]
-	WORD $0x6e2edce7 // V7 = mul [7 14]
-	WORD $0x6e2edd0e // V14 = mul [8 14]
-	WORD $0x4ea9d4a8 // V8 = sub [5 9]
-	WORD $0x4eaad4cf // V15 = sub [6 10]
-	WORD $0x4eabd4f1 // V17 = sub [7 11]
-	WORD $0x4ea0d5d2 // V18 = sub [14 0]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce7 // V7 = mul [7 8]
+	WORD $0x6e28de08 // V8 = mul [16 8]
+	WORD $0x4eaad4ad // V13 = sub [5 10]
+	WORD $0x4eacd4cf // V15 = sub [6 12]
+	WORD $0x4eaed4f0 // V16 = sub [7 14]
+	WORD $0x4ea1d512 // V18 = sub [8 1]
 	ADD $44, R3, R4
 	VLD1R (R4), [V19.S4]
-	WORD $0x4e33c51e // V30 = max [8 19]
-	FMOVQ F30, 112(RSP)
-	WORD $0x4e33c5fe // V30 = max [15 19]
-	FMOVQ F30, 128(RSP)
-	WORD $0x4e33c63e // V30 = max [17 19]
-	FMOVQ F30, 144(RSP)
-	WORD $0x4e33c65e // V30 = max [18 19]
-	FMOVQ F30, 160(RSP)
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
-	WORD $0x4e20d5c0 // V0 = add [14 0]
+	WORD $0x4e33c5ad // V13 = max [13 19]
+	FMOVQ F13, 16(RSP)
+	WORD $0x4e33c5ef // V15 = max [15 19]
+	WORD $0x4e33c610 // V16 = max [16 19]
+	WORD $0x4e33c653 // V19 = max [18 19]
+	WORD $0x4e2ad4aa // V10 = add [5 10]
+	WORD $0x4e2cd4cc // V12 = add [6 12]
+	WORD $0x4e2ed4ee // V14 = add [7 14]
+	WORD $0x4e21d501 // V1 = add [8 1]
 	ADD $44, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c529 // V9 = max [9 5]
 	WORD $0x4e25c54a // V10 = max [10 5]
-	WORD $0x4e25c56b // V11 = max [11 5]
-	WORD $0x4e25c405 // V5 = max [0 5]
+	WORD $0x4e25c58c // V12 = max [12 5]
+	WORD $0x4e25c5ce // V14 = max [14 5]
+	WORD $0x4e25c425 // V5 = max [1 5]
 	ADD $88, R0, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $88, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e26d421 // V1 = add [1 6]
+	WORD $0x4e26d400 // V0 = add [0 6]
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26d463 // V3 = add [3 6]
 	WORD $0x4e26d486 // V6 = add [4 6]
 	ADD $44, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6ea1e487 // V7 = less [4 1]
+	WORD $0x6ea0e487 // V7 = less [4 0]
 	WORD $0x6ea2e488 // V8 = less [4 2]
-	WORD $0x6ea3e48e // V14 = less [4 3]
+	WORD $0x6ea3e492 // V18 = less [4 3]
 	WORD $0x6ea6e484 // V4 = less [4 6]
-	WORD $0x4e201ce7 // V7 = and [7 0]
-	WORD $0x4e201d08 // V8 = and [8 0]
-	WORD $0x4e201dce // V14 = and [14 0]
-	WORD $0x4e201c84 // V4 = and [4 0]
-	WORD $0x4e27d427 // V7 = add [1 7]
+	WORD $0x4e211ce7 // V7 = and [7 1]
+	WORD $0x4e211d08 // V8 = and [8 1]
+	WORD $0x4e211e52 // V18 = and [18 1]
+	WORD $0x4e211c84 // V4 = and [4 1]
+	WORD $0x4e27d407 // V7 = add [0 7]
 	WORD $0x4e28d448 // V8 = add [2 8]
-	WORD $0x4e2ed46e // V14 = add [3 14]
+	WORD $0x4e32d472 // V18 = add [3 18]
 	WORD $0x4e24d4c4 // V4 = add [6 4]
-	WORD $0x4ea7d401 // V1 = sub [0 7]
-	WORD $0x4ea8d402 // V2 = sub [0 8]
-	WORD $0x4eaed403 // V3 = sub [0 14]
-	WORD $0x4ea4d400 // V0 = sub [0 4]
+	WORD $0x4ea7d420 // V0 = sub [1 7]
+	WORD $0x4ea8d422 // V2 = sub [1 8]
+	WORD $0x4eb2d423 // V3 = sub [1 18]
+	WORD $0x4ea4d421 // V1 = sub [1 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e26e42f // V15 = equal [1 6]
-	WORD $0x4e26e451 // V17 = equal [2 6]
-	WORD $0x4e26e472 // V18 = equal [3 6]
-	WORD $0x4e26e406 // V6 = equal [0 6]
+	WORD $0x4e26e414 // V20 = equal [0 6]
+	WORD $0x4e26e455 // V21 = equal [2 6]
+	WORD $0x4e26e476 // V22 = equal [3 6]
+	WORD $0x4e26e426 // V6 = equal [1 6]
 	ADD $92, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33e421 // V1 = equal [1 19]
-	WORD $0x4e33e442 // V2 = equal [2 19]
-	WORD $0x4e33e463 // V3 = equal [3 19]
-	WORD $0x4e33e400 // V0 = equal [0 19]
-	WORD $0x4e291c21 // V1 = and [1 9]
-	WORD $0x4e2a1c42 // V2 = and [2 10]
-	WORD $0x4e2b1c63 // V3 = and [3 11]
-	WORD $0x4e251c00 // V0 = and [0 5]
-	VBIT V15.B16, V22.B16, V1.B16
-	VBIT V17.B16, V12.B16, V2.B16
-	VBIT V18.B16, V13.B16, V3.B16
-	VBIT V6.B16, V16.B16, V0.B16
-	WORD $0x4e291def // V15 = and [15 9]
-	WORD $0x4e2a1e31 // V17 = and [17 10]
-	WORD $0x4e2b1e52 // V18 = and [18 11]
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38e400 // V0 = equal [0 24]
+	WORD $0x4e38e442 // V2 = equal [2 24]
+	WORD $0x4e38e463 // V3 = equal [3 24]
+	WORD $0x4e38e438 // V24 = equal [1 24]
+	WORD $0x4e2a1c00 // V0 = and [0 10]
+	WORD $0x4e2c1c42 // V2 = and [2 12]
+	WORD $0x4e2e1c63 // V3 = and [3 14]
+	WORD $0x4e251f18 // V24 = and [24 5]
+	VBIT V20.B16, V23.B16, V0.B16
+	VBIT V21.B16, V9.B16, V2.B16
+	VBIT V22.B16, V11.B16, V3.B16
+	VBIT V6.B16, V17.B16, V24.B16
+	WORD $0x4e2a1e94 // V20 = and [20 10]
+	WORD $0x4e2c1eb5 // V21 = and [21 12]
+	WORD $0x4e2e1ed6 // V22 = and [22 14]
 	WORD $0x4e251cc6 // V6 = and [6 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	ADD $44, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33e4f4 // V20 = equal [7 19]
-	WORD $0x4e33e515 // V21 = equal [8 19]
-	WORD $0x4e33e5d7 // V23 = equal [14 19]
-	WORD $0x4e33e493 // V19 = equal [4 19]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3d1e98 // V24 = and [20 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3d1eb9 // V25 = and [21 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3d1efa // V26 = and [23 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3d1e7b // V27 = and [19 29]
-	WORD $0x4ea11f01 // V1 = or [24 1]
-	WORD $0x4ea21f22 // V2 = or [25 2]
-	WORD $0x4ea31f43 // V3 = or [26 3]
-	WORD $0x4ea01f60 // V0 = or [27 0]
-	FMOVQ F1, 0(R6)
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e4f9 // V25 = equal [7 1]
+	WORD $0x4e21e51a // V26 = equal [8 1]
+	WORD $0x4e21e65b // V27 = equal [18 1]
+	WORD $0x4e21e481 // V1 = equal [4 1]
+	WORD $0x4e2d1f2d // V13 = and [25 13]
+	WORD $0x4e2f1f5c // V28 = and [26 15]
+	WORD $0x4e301f7d // V29 = and [27 16]
+	WORD $0x4e331c3e // V30 = and [1 19]
+	WORD $0x4ea01da0 // V0 = or [13 0]
+	WORD $0x4ea21f82 // V2 = or [28 2]
+	WORD $0x4ea31fa3 // V3 = or [29 3]
+	WORD $0x4eb81fd8 // V24 = or [30 24]
+	FMOVQ F0, 0(R6)
 	FMOVQ F2, 16(R6)
 	FMOVQ F3, 32(R6)
-	FMOVQ F0, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e361e80 // V0 = and [20 22]
-	WORD $0x4e2c1ea1 // V1 = and [21 12]
-	WORD $0x4e2d1ee2 // V2 = and [23 13]
-	WORD $0x4e301e63 // V3 = and [19 16]
-	WORD $0x4eaf1c0f // V15 = or [0 15]
-	WORD $0x4eb11c31 // V17 = or [1 17]
-	WORD $0x4eb21c52 // V18 = or [2 18]
-	WORD $0x4ea61c66 // V6 = or [3 6]
-	WORD $0x4e291e80 // V0 = and [20 9]
-	WORD $0x4e2a1ea1 // V1 = and [21 10]
-	WORD $0x4e2b1ee2 // V2 = and [23 11]
-	WORD $0x4e251e63 // V3 = and [19 5]
-	ADD $88, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33d4e7 // V7 = add [7 19]
-	WORD $0x4e33d508 // V8 = add [8 19]
-	WORD $0x4e33d5ce // V14 = add [14 19]
-	WORD $0x4e33d493 // V19 = add [4 19]
-	ADD $44, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24e4f4 // V20 = equal [7 4]
-	WORD $0x4e24e515 // V21 = equal [8 4]
-	WORD $0x4e24e5d7 // V23 = equal [14 4]
-	WORD $0x4e24e664 // V4 = equal [19 4]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3d1e98 // V24 = and [20 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3d1eb9 // V25 = and [21 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3d1efa // V26 = and [23 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3d1c9b // V27 = and [4 29]
-	WORD $0x4eaf1f0f // V15 = or [24 15]
-	WORD $0x4eb11f31 // V17 = or [25 17]
-	WORD $0x4eb21f52 // V18 = or [26 18]
-	WORD $0x4ea61f66 // V6 = or [27 6]
-	FMOVQ F15, 0(R6)
-	FMOVQ F17, 16(R6)
-	FMOVQ F18, 32(R6)
-	FMOVQ F6, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e361e86 // V6 = and [20 22]
-	WORD $0x4e2c1eaf // V15 = and [21 12]
-	WORD $0x4e2d1ef1 // V17 = and [23 13]
-	WORD $0x4e301c92 // V18 = and [4 16]
-	WORD $0x4ea01cc0 // V0 = or [6 0]
-	WORD $0x4ea11de1 // V1 = or [15 1]
-	WORD $0x4ea21e22 // V2 = or [17 2]
-	WORD $0x4ea31e43 // V3 = or [18 3]
-	WORD $0x4e291e86 // V6 = and [20 9]
-	WORD $0x4e2a1eaf // V15 = and [21 10]
-	WORD $0x4e2b1ef1 // V17 = and [23 11]
-	WORD $0x4e251c84 // V4 = and [4 5]
-	ADD $88, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32d4e7 // V7 = add [7 18]
-	WORD $0x4e32d508 // V8 = add [8 18]
-	WORD $0x4e32d5ce // V14 = add [14 18]
-	WORD $0x4e32d672 // V18 = add [19 18]
-	ADD $44, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33e4f4 // V20 = equal [7 19]
-	WORD $0x4e33e515 // V21 = equal [8 19]
-	WORD $0x4e33e5d7 // V23 = equal [14 19]
-	WORD $0x4e33e653 // V19 = equal [18 19]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3d1e98 // V24 = and [20 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3d1eb9 // V25 = and [21 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3d1efa // V26 = and [23 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3d1e7b // V27 = and [19 29]
-	WORD $0x4ea01f00 // V0 = or [24 0]
-	WORD $0x4ea11f21 // V1 = or [25 1]
-	WORD $0x4ea21f42 // V2 = or [26 2]
-	WORD $0x4ea31f63 // V3 = or [27 3]
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e361e80 // V0 = and [20 22]
-	WORD $0x4e2c1ea1 // V1 = and [21 12]
-	WORD $0x4e2d1ee2 // V2 = and [23 13]
-	WORD $0x4e301e63 // V3 = and [19 16]
-	WORD $0x4ea61c06 // V6 = or [0 6]
-	WORD $0x4eaf1c2f // V15 = or [1 15]
-	WORD $0x4eb11c51 // V17 = or [2 17]
-	WORD $0x4ea41c64 // V4 = or [3 4]
-	WORD $0x4e291e80 // V0 = and [20 9]
-	WORD $0x4e2a1ea1 // V1 = and [21 10]
-	WORD $0x4e2b1ee2 // V2 = and [23 11]
-	WORD $0x4e251e63 // V3 = and [19 5]
-	ADD $88, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33d4e7 // V7 = add [7 19]
-	WORD $0x4e33d508 // V8 = add [8 19]
-	WORD $0x4e33d5ce // V14 = add [14 19]
-	WORD $0x4e33d653 // V19 = add [18 19]
-	ADD $44, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32e4f4 // V20 = equal [7 18]
-	WORD $0x4e32e515 // V21 = equal [8 18]
-	WORD $0x4e32e5d7 // V23 = equal [14 18]
-	WORD $0x4e32e672 // V18 = equal [19 18]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3d1e98 // V24 = and [20 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3d1eb9 // V25 = and [21 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3d1efa // V26 = and [23 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3d1e5b // V27 = and [18 29]
-	WORD $0x4ea61f06 // V6 = or [24 6]
-	WORD $0x4eaf1f2f // V15 = or [25 15]
-	WORD $0x4eb11f51 // V17 = or [26 17]
-	WORD $0x4ea41f64 // V4 = or [27 4]
-	FMOVQ F6, 0(R6)
-	FMOVQ F15, 16(R6)
-	FMOVQ F17, 32(R6)
-	FMOVQ F4, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e361e84 // V4 = and [20 22]
-	WORD $0x4e2c1ea6 // V6 = and [21 12]
-	WORD $0x4e2d1eef // V15 = and [23 13]
-	WORD $0x4e301e51 // V17 = and [18 16]
-	WORD $0x4ea01c80 // V0 = or [4 0]
-	WORD $0x4ea11cc1 // V1 = or [6 1]
-	WORD $0x4ea21de2 // V2 = or [15 2]
-	WORD $0x4ea31e23 // V3 = or [17 3]
-	WORD $0x4e291e84 // V4 = and [20 9]
-	WORD $0x4e2a1ea6 // V6 = and [21 10]
-	WORD $0x4e2b1eef // V15 = and [23 11]
-	WORD $0x4e251e51 // V17 = and [18 5]
-	ADD $88, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32d4e7 // V7 = add [7 18]
-	WORD $0x4e32d508 // V8 = add [8 18]
-	WORD $0x4e32d5ce // V14 = add [14 18]
-	WORD $0x4e32d672 // V18 = add [19 18]
-	ADD $44, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33e4f4 // V20 = equal [7 19]
-	WORD $0x4e33e515 // V21 = equal [8 19]
-	WORD $0x4e33e5d7 // V23 = equal [14 19]
-	WORD $0x4e33e653 // V19 = equal [18 19]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3d1e98 // V24 = and [20 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3d1eb9 // V25 = and [21 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3d1efa // V26 = and [23 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3d1e7b // V27 = and [19 29]
-	WORD $0x4ea01f00 // V0 = or [24 0]
-	WORD $0x4ea11f21 // V1 = or [25 1]
-	WORD $0x4ea21f42 // V2 = or [26 2]
-	WORD $0x4ea31f63 // V3 = or [27 3]
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e361e80 // V0 = and [20 22]
-	WORD $0x4e2c1ea1 // V1 = and [21 12]
-	WORD $0x4e2d1ee2 // V2 = and [23 13]
-	WORD $0x4e301e63 // V3 = and [19 16]
-	WORD $0x4ea41c04 // V4 = or [0 4]
-	WORD $0x4ea61c26 // V6 = or [1 6]
-	WORD $0x4eaf1c4f // V15 = or [2 15]
-	WORD $0x4eb11c71 // V17 = or [3 17]
-	WORD $0x4e291e80 // V0 = and [20 9]
-	WORD $0x4e2a1ea1 // V1 = and [21 10]
-	WORD $0x4e2b1ee2 // V2 = and [23 11]
-	WORD $0x4e251e63 // V3 = and [19 5]
-	ADD $88, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33d4e7 // V7 = add [7 19]
-	WORD $0x4e33d508 // V8 = add [8 19]
-	WORD $0x4e33d5ce // V14 = add [14 19]
-	WORD $0x4e33d653 // V19 = add [18 19]
-	ADD $44, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32e4f4 // V20 = equal [7 18]
-	WORD $0x4e32e515 // V21 = equal [8 18]
-	WORD $0x4e32e5d7 // V23 = equal [14 18]
-	WORD $0x4e32e672 // V18 = equal [19 18]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3d1e98 // V24 = and [20 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3d1eb9 // V25 = and [21 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3d1efa // V26 = and [23 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3d1e5b // V27 = and [18 29]
-	WORD $0x4ea41f04 // V4 = or [24 4]
-	WORD $0x4ea61f26 // V6 = or [25 6]
-	WORD $0x4eaf1f4f // V15 = or [26 15]
-	WORD $0x4eb11f71 // V17 = or [27 17]
-	FMOVQ F4, 0(R6)
-	FMOVQ F6, 16(R6)
-	FMOVQ F15, 32(R6)
-	FMOVQ F17, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e361e84 // V4 = and [20 22]
-	WORD $0x4e2c1ea6 // V6 = and [21 12]
-	WORD $0x4e2d1eef // V15 = and [23 13]
-	WORD $0x4e301e51 // V17 = and [18 16]
-	WORD $0x4ea01c80 // V0 = or [4 0]
-	WORD $0x4ea11cc1 // V1 = or [6 1]
-	WORD $0x4ea21de2 // V2 = or [15 2]
-	WORD $0x4ea31e23 // V3 = or [17 3]
-	WORD $0x4e291e84 // V4 = and [20 9]
-	WORD $0x4e2a1ea6 // V6 = and [21 10]
-	WORD $0x4e2b1eef // V15 = and [23 11]
-	WORD $0x4e251e51 // V17 = and [18 5]
-	ADD $88, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32d4e7 // V7 = add [7 18]
-	WORD $0x4e32d508 // V8 = add [8 18]
-	WORD $0x4e32d5ce // V14 = add [14 18]
-	WORD $0x4e32d672 // V18 = add [19 18]
-	ADD $44, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33e4f4 // V20 = equal [7 19]
-	WORD $0x4e33e515 // V21 = equal [8 19]
-	WORD $0x4e33e5d7 // V23 = equal [14 19]
-	WORD $0x4e33e653 // V19 = equal [18 19]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3d1e98 // V24 = and [20 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3d1eb9 // V25 = and [21 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3d1efa // V26 = and [23 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3d1e7b // V27 = and [19 29]
-	WORD $0x4ea01f00 // V0 = or [24 0]
-	WORD $0x4ea11f21 // V1 = or [25 1]
-	WORD $0x4ea21f42 // V2 = or [26 2]
-	WORD $0x4ea31f63 // V3 = or [27 3]
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e361e80 // V0 = and [20 22]
-	WORD $0x4e2c1ea1 // V1 = and [21 12]
-	WORD $0x4e2d1ee2 // V2 = and [23 13]
-	WORD $0x4e301e63 // V3 = and [19 16]
-	WORD $0x4ea41c04 // V4 = or [0 4]
-	WORD $0x4ea61c26 // V6 = or [1 6]
-	WORD $0x4eaf1c4f // V15 = or [2 15]
-	WORD $0x4eb11c71 // V17 = or [3 17]
-	WORD $0x4e291e89 // V9 = and [20 9]
-	WORD $0x4e2a1eaa // V10 = and [21 10]
-	WORD $0x4e2b1eeb // V11 = and [23 11]
-	WORD $0x4e251e65 // V5 = and [19 5]
+	FMOVQ F24, 48(R6)
+	WORD $0x4e371f20 // V0 = and [25 23]
+	WORD $0x4e291f42 // V2 = and [26 9]
+	WORD $0x4e2b1f63 // V3 = and [27 11]
+	WORD $0x4e311c2d // V13 = and [1 17]
+	WORD $0x4eb41c14 // V20 = or [0 20]
+	WORD $0x4eb51c55 // V21 = or [2 21]
+	WORD $0x4eb61c76 // V22 = or [3 22]
+	WORD $0x4ea61da6 // V6 = or [13 6]
+	WORD $0x4e2a1f39 // V25 = and [25 10]
+	WORD $0x4e2c1f5a // V26 = and [26 12]
+	WORD $0x4e2e1f7b // V27 = and [27 14]
+	WORD $0x4e251c21 // V1 = and [1 5]
 	ADD $88, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d4e7 // V7 = add [7 0]
 	WORD $0x4e20d508 // V8 = add [8 0]
-	WORD $0x4e20d5ce // V14 = add [14 0]
-	WORD $0x4e20d640 // V0 = add [18 0]
+	WORD $0x4e20d652 // V18 = add [18 0]
+	WORD $0x4e20d480 // V0 = add [4 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21e4e2 // V2 = equal [7 1]
-	WORD $0x4e21e503 // V3 = equal [8 1]
-	WORD $0x4e21e5d2 // V18 = equal [14 1]
-	WORD $0x4e21e401 // V1 = equal [0 1]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3d1c53 // V19 = and [2 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3d1c74 // V20 = and [3 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3d1e55 // V21 = and [18 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3d1c37 // V23 = and [1 29]
-	WORD $0x4ea41e64 // V4 = or [19 4]
-	WORD $0x4ea61e86 // V6 = or [20 6]
-	WORD $0x4eaf1eaf // V15 = or [21 15]
-	WORD $0x4eb11ef1 // V17 = or [23 17]
-	FMOVQ F4, 0(R6)
-	FMOVQ F6, 16(R6)
-	FMOVQ F15, 32(R6)
-	FMOVQ F17, 48(R6)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22e4e3 // V3 = equal [7 2]
+	WORD $0x4e22e504 // V4 = equal [8 2]
+	WORD $0x4e22e64d // V13 = equal [18 2]
+	WORD $0x4e22e402 // V2 = equal [0 2]
+	FMOVQ 16(RSP), F24
+	WORD $0x4e381c78 // V24 = and [3 24]
+	WORD $0x4e2f1c9c // V28 = and [4 15]
+	WORD $0x4e301dbd // V29 = and [13 16]
+	WORD $0x4e331c5e // V30 = and [2 19]
+	WORD $0x4eb41f14 // V20 = or [24 20]
+	WORD $0x4eb51f95 // V21 = or [28 21]
+	WORD $0x4eb61fb6 // V22 = or [29 22]
+	WORD $0x4ea61fc6 // V6 = or [30 6]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e361c56 // V22 = and [2 22]
-	WORD $0x4e2c1c6c // V12 = and [3 12]
-	WORD $0x4e2d1e4d // V13 = and [18 13]
-	WORD $0x4e301c30 // V16 = and [1 16]
-	WORD $0x4ea91ec9 // V9 = or [22 9]
-	WORD $0x4eaa1d8a // V10 = or [12 10]
-	WORD $0x4eab1dab // V11 = or [13 11]
-	WORD $0x4ea51e05 // V5 = or [16 5]
+	FMOVQ F20, 0(R6)
+	FMOVQ F21, 16(R6)
+	FMOVQ F22, 32(R6)
+	FMOVQ F6, 48(R6)
+	WORD $0x4e371c66 // V6 = and [3 23]
+	WORD $0x4e291c94 // V20 = and [4 9]
+	WORD $0x4e2b1db5 // V21 = and [13 11]
+	WORD $0x4e311c56 // V22 = and [2 17]
+	WORD $0x4eb91cd9 // V25 = or [6 25]
+	WORD $0x4eba1e9a // V26 = or [20 26]
+	WORD $0x4ebb1ebb // V27 = or [21 27]
+	WORD $0x4ea11ec1 // V1 = or [22 1]
+	WORD $0x4e2a1c63 // V3 = and [3 10]
+	WORD $0x4e2c1c84 // V4 = and [4 12]
+	WORD $0x4e2e1dad // V13 = and [13 14]
+	WORD $0x4e251c42 // V2 = and [2 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d4e7 // V7 = add [7 6]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4e26d652 // V18 = add [18 6]
+	WORD $0x4e26d406 // V6 = add [0 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20e4f4 // V20 = equal [7 0]
+	WORD $0x4e20e515 // V21 = equal [8 0]
+	WORD $0x4e20e656 // V22 = equal [18 0]
+	WORD $0x4e20e4c0 // V0 = equal [6 0]
+	FMOVQ 16(RSP), F24
+	WORD $0x4e381e98 // V24 = and [20 24]
+	WORD $0x4e2f1ebc // V28 = and [21 15]
+	WORD $0x4e301edd // V29 = and [22 16]
+	WORD $0x4e331c1e // V30 = and [0 19]
+	WORD $0x4eb91f19 // V25 = or [24 25]
+	WORD $0x4eba1f9a // V26 = or [28 26]
+	WORD $0x4ebb1fbb // V27 = or [29 27]
+	WORD $0x4ea11fc1 // V1 = or [30 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F25, 0(R6)
+	FMOVQ F26, 16(R6)
+	FMOVQ F27, 32(R6)
+	FMOVQ F1, 48(R6)
+	WORD $0x4e371e81 // V1 = and [20 23]
+	WORD $0x4e291eb8 // V24 = and [21 9]
+	WORD $0x4e2b1ed9 // V25 = and [22 11]
+	WORD $0x4e311c1a // V26 = and [0 17]
+	WORD $0x4ea31c23 // V3 = or [1 3]
+	WORD $0x4ea41f04 // V4 = or [24 4]
+	WORD $0x4ead1f2d // V13 = or [25 13]
+	WORD $0x4ea21f42 // V2 = or [26 2]
+	WORD $0x4e2a1e94 // V20 = and [20 10]
+	WORD $0x4e2c1eb5 // V21 = and [21 12]
+	WORD $0x4e2e1ed6 // V22 = and [22 14]
+	WORD $0x4e251c00 // V0 = and [0 5]
 	ADD $88, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d4e7 // V7 = add [7 1]
 	WORD $0x4e21d508 // V8 = add [8 1]
-	WORD $0x4e21d5ce // V14 = add [14 1]
+	WORD $0x4e21d652 // V18 = add [18 1]
+	WORD $0x4e21d4c1 // V1 = add [6 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e4f8 // V24 = equal [7 6]
+	WORD $0x4e26e519 // V25 = equal [8 6]
+	WORD $0x4e26e65a // V26 = equal [18 6]
+	WORD $0x4e26e426 // V6 = equal [1 6]
+	FMOVQ 16(RSP), F27
+	WORD $0x4e3b1f1b // V27 = and [24 27]
+	WORD $0x4e2f1f3c // V28 = and [25 15]
+	WORD $0x4e301f5d // V29 = and [26 16]
+	WORD $0x4e331cde // V30 = and [6 19]
+	WORD $0x4ea31f63 // V3 = or [27 3]
+	WORD $0x4ea41f84 // V4 = or [28 4]
+	WORD $0x4ead1fad // V13 = or [29 13]
+	WORD $0x4ea21fc2 // V2 = or [30 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F13, 32(R6)
+	FMOVQ F2, 48(R6)
+	WORD $0x4e371f02 // V2 = and [24 23]
+	WORD $0x4e291f23 // V3 = and [25 9]
+	WORD $0x4e2b1f44 // V4 = and [26 11]
+	WORD $0x4e311ccd // V13 = and [6 17]
+	WORD $0x4eb41c54 // V20 = or [2 20]
+	WORD $0x4eb51c75 // V21 = or [3 21]
+	WORD $0x4eb61c96 // V22 = or [4 22]
+	WORD $0x4ea01da0 // V0 = or [13 0]
+	WORD $0x4e2a1f18 // V24 = and [24 10]
+	WORD $0x4e2c1f39 // V25 = and [25 12]
+	WORD $0x4e2e1f5a // V26 = and [26 14]
+	WORD $0x4e251cc6 // V6 = and [6 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d4e7 // V7 = add [7 2]
+	WORD $0x4e22d508 // V8 = add [8 2]
+	WORD $0x4e22d652 // V18 = add [18 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e4e3 // V3 = equal [7 1]
+	WORD $0x4e21e504 // V4 = equal [8 1]
+	WORD $0x4e21e64d // V13 = equal [18 1]
+	WORD $0x4e21e441 // V1 = equal [2 1]
+	FMOVQ 16(RSP), F27
+	WORD $0x4e3b1c7b // V27 = and [3 27]
+	WORD $0x4e2f1c9c // V28 = and [4 15]
+	WORD $0x4e301dbd // V29 = and [13 16]
+	WORD $0x4e331c3e // V30 = and [1 19]
+	WORD $0x4eb41f74 // V20 = or [27 20]
+	WORD $0x4eb51f95 // V21 = or [28 21]
+	WORD $0x4eb61fb6 // V22 = or [29 22]
+	WORD $0x4ea01fc0 // V0 = or [30 0]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ F21, 16(R6)
+	FMOVQ F22, 32(R6)
+	FMOVQ F0, 48(R6)
+	WORD $0x4e371c60 // V0 = and [3 23]
+	WORD $0x4e291c94 // V20 = and [4 9]
+	WORD $0x4e2b1db5 // V21 = and [13 11]
+	WORD $0x4e311c36 // V22 = and [1 17]
+	WORD $0x4eb81c18 // V24 = or [0 24]
+	WORD $0x4eb91e99 // V25 = or [20 25]
+	WORD $0x4eba1eba // V26 = or [21 26]
+	WORD $0x4ea61ec6 // V6 = or [22 6]
+	WORD $0x4e2a1c63 // V3 = and [3 10]
+	WORD $0x4e2c1c84 // V4 = and [4 12]
+	WORD $0x4e2e1dad // V13 = and [13 14]
+	WORD $0x4e251c21 // V1 = and [1 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e20d508 // V8 = add [8 0]
+	WORD $0x4e20d652 // V18 = add [18 0]
+	WORD $0x4e20d440 // V0 = add [2 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22e4f4 // V20 = equal [7 2]
+	WORD $0x4e22e515 // V21 = equal [8 2]
+	WORD $0x4e22e656 // V22 = equal [18 2]
+	WORD $0x4e22e402 // V2 = equal [0 2]
+	FMOVQ 16(RSP), F27
+	WORD $0x4e3b1e9b // V27 = and [20 27]
+	WORD $0x4e2f1ebc // V28 = and [21 15]
+	WORD $0x4e301edd // V29 = and [22 16]
+	WORD $0x4e331c5e // V30 = and [2 19]
+	WORD $0x4eb81f78 // V24 = or [27 24]
+	WORD $0x4eb91f99 // V25 = or [28 25]
+	WORD $0x4eba1fba // V26 = or [29 26]
+	WORD $0x4ea61fc6 // V6 = or [30 6]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F24, 0(R6)
+	FMOVQ F25, 16(R6)
+	FMOVQ F26, 32(R6)
+	FMOVQ F6, 48(R6)
+	WORD $0x4e371e86 // V6 = and [20 23]
+	WORD $0x4e291eb8 // V24 = and [21 9]
+	WORD $0x4e2b1ed9 // V25 = and [22 11]
+	WORD $0x4e311c5a // V26 = and [2 17]
+	WORD $0x4ea31cc3 // V3 = or [6 3]
+	WORD $0x4ea41f04 // V4 = or [24 4]
+	WORD $0x4ead1f2d // V13 = or [25 13]
+	WORD $0x4ea11f41 // V1 = or [26 1]
+	WORD $0x4e2a1e94 // V20 = and [20 10]
+	WORD $0x4e2c1eb5 // V21 = and [21 12]
+	WORD $0x4e2e1ed6 // V22 = and [22 14]
+	WORD $0x4e251c42 // V2 = and [2 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d4e7 // V7 = add [7 6]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4e26d652 // V18 = add [18 6]
+	WORD $0x4e26d406 // V6 = add [0 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20e4f8 // V24 = equal [7 0]
+	WORD $0x4e20e519 // V25 = equal [8 0]
+	WORD $0x4e20e65a // V26 = equal [18 0]
+	WORD $0x4e20e4c0 // V0 = equal [6 0]
+	FMOVQ 16(RSP), F27
+	WORD $0x4e3b1f1b // V27 = and [24 27]
+	WORD $0x4e2f1f3c // V28 = and [25 15]
+	WORD $0x4e301f5d // V29 = and [26 16]
+	WORD $0x4e331c1e // V30 = and [0 19]
+	WORD $0x4ea31f63 // V3 = or [27 3]
+	WORD $0x4ea41f84 // V4 = or [28 4]
+	WORD $0x4ead1fad // V13 = or [29 13]
+	WORD $0x4ea11fc1 // V1 = or [30 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F13, 32(R6)
+	FMOVQ F1, 48(R6)
+	WORD $0x4e371f01 // V1 = and [24 23]
+	WORD $0x4e291f23 // V3 = and [25 9]
+	WORD $0x4e2b1f44 // V4 = and [26 11]
+	WORD $0x4e311c0d // V13 = and [0 17]
+	WORD $0x4eb41c34 // V20 = or [1 20]
+	WORD $0x4eb51c75 // V21 = or [3 21]
+	WORD $0x4eb61c96 // V22 = or [4 22]
+	WORD $0x4ea21da2 // V2 = or [13 2]
+	WORD $0x4e2a1f0a // V10 = and [24 10]
+	WORD $0x4e2c1f2c // V12 = and [25 12]
+	WORD $0x4e2e1f4e // V14 = and [26 14]
+	WORD $0x4e251c05 // V5 = and [0 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e20d508 // V8 = add [8 0]
+	WORD $0x4e20d652 // V18 = add [18 0]
+	WORD $0x4e20d4c0 // V0 = add [6 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e4e3 // V3 = equal [7 1]
+	WORD $0x4e21e504 // V4 = equal [8 1]
+	WORD $0x4e21e646 // V6 = equal [18 1]
+	WORD $0x4e21e401 // V1 = equal [0 1]
+	FMOVQ 16(RSP), F13
+	WORD $0x4e2d1c78 // V24 = and [3 13]
+	WORD $0x4e2f1c99 // V25 = and [4 15]
+	WORD $0x4e301cda // V26 = and [6 16]
+	WORD $0x4e331c3b // V27 = and [1 19]
+	WORD $0x4eb41f14 // V20 = or [24 20]
+	WORD $0x4eb51f35 // V21 = or [25 21]
+	WORD $0x4eb61f56 // V22 = or [26 22]
+	WORD $0x4ea21f62 // V2 = or [27 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ F21, 16(R6)
+	FMOVQ F22, 32(R6)
+	FMOVQ F2, 48(R6)
+	WORD $0x4e371c77 // V23 = and [3 23]
+	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e2b1ccb // V11 = and [6 11]
+	WORD $0x4e311c31 // V17 = and [1 17]
+	WORD $0x4eaa1eea // V10 = or [23 10]
+	WORD $0x4eac1d2c // V12 = or [9 12]
+	WORD $0x4eae1d6e // V14 = or [11 14]
+	WORD $0x4ea51e25 // V5 = or [17 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d4e7 // V7 = add [7 1]
+	WORD $0x4e21d508 // V8 = add [8 1]
+	WORD $0x4e21d652 // V18 = add [18 1]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	ADD $44, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20e4e2 // V2 = equal [7 0]
-	WORD $0x4e20e503 // V3 = equal [8 0]
-	WORD $0x4e20e5c4 // V4 = equal [14 0]
+	WORD $0x4e20e4e7 // V7 = equal [7 0]
+	WORD $0x4e20e508 // V8 = equal [8 0]
+	WORD $0x4e20e652 // V18 = equal [18 0]
 	WORD $0x4e20e420 // V0 = equal [1 0]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3d1c41 // V1 = and [2 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3d1c62 // V2 = and [3 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3d1c83 // V3 = and [4 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3d1c00 // V0 = and [0 29]
-	WORD $0x4ea91c29 // V9 = or [1 9]
-	WORD $0x4eaa1c4a // V10 = or [2 10]
-	WORD $0x4eab1c6b // V11 = or [3 11]
-	WORD $0x4ea51c05 // V5 = or [0 5]
-	FMOVQ F9, 0(R6)
-	FMOVQ F10, 16(R6)
-	FMOVQ F11, 32(R6)
+	WORD $0x4e2d1ced // V13 = and [7 13]
+	WORD $0x4e2f1d0f // V15 = and [8 15]
+	WORD $0x4e301e50 // V16 = and [18 16]
+	WORD $0x4e331c13 // V19 = and [0 19]
+	WORD $0x4eaa1daa // V10 = or [13 10]
+	WORD $0x4eac1dec // V12 = or [15 12]
+	WORD $0x4eae1e0e // V14 = or [16 14]
+	WORD $0x4ea51e65 // V5 = or [19 5]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F10, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ F14, 32(R6)
 	FMOVQ F5, 48(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
@@ -1455,45 +1369,41 @@ l3:
 	BGT l4
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
 	FMOVQ 0(R6), F2
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c444 // V4 = max [2 4]
-	WORD $0x6e24fc64 // V4 = div [3 4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
-	WORD $0x6e24dc81 // V1 = mul [4 4]
-	WORD $0x4e20cc01 // V1 = muladd [0 0]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4e21c481 // V1 = max [4 1]
+	WORD $0x6e21fc01 // V1 = div [0 1]
 	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
+	WORD $0x6e21dc20 // V0 = mul [1 1]
+	WORD $0x4e22cc40 // V0 = muladd [2 2]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
 	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c03 // V3 = and [0 3]
-	WORD $0x4e23d423 // V3 = add [1 3]
+	WORD $0x4e231c43 // V3 = and [2 3]
+	WORD $0x4e23d403 // V3 = add [0 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c461 // V1 = max [3 1]
-	WORD $0x6e21fc81 // V1 = div [4 1]
-	WORD $0x6e21dc23 // V3 = mul [1 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	WORD $0x6e20fc20 // V0 = div [1 0]
+	WORD $0x6e20dc03 // V3 = mul [0 0]
 	WORD $0x6e23dc65 // V5 = mul [3 3]
 	ADD $12, R3, R4
 	VLD1R (R4), [V6.S4]
@@ -1518,218 +1428,222 @@ l3:
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e25cd07 // V7 = muladd [8 5]
 	WORD $0x4e23ccc7 // V7 = muladd [6 3]
-	WORD $0x6e21dce1 // V1 = mul [7 1]
+	WORD $0x6e20dce0 // V0 = mul [7 0]
 	ADD $44, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6ea0e460 // V0 = less [3 0]
+	WORD $0x6ea2e463 // V3 = less [3 2]
 	ADD $48, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e251c85 // V5 = and [4 5]
-	WORD $0x6e251c65 // V5 = xor [3 5]
-	WORD $0x4ea1d4a5 // V5 = sub [5 1]
-	VBIT V0.B16, V5.B16, V1.B16
+	WORD $0x4e251c25 // V5 = and [1 5]
+	WORD $0x6e251c45 // V5 = xor [2 5]
+	WORD $0x4ea0d4a5 // V5 = sub [5 0]
+	VBIT V3.B16, V5.B16, V0.B16
 	ADD $88, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	WORD $0x4e218801 // V1 = round [0]
-	WORD $0x4ea1d400 // V0 = sub [0 1]
-	WORD $0x6e20dc03 // V3 = mul [0 0]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	WORD $0x4e218820 // V0 = round [1]
+	WORD $0x4ea0d421 // V1 = sub [1 0]
+	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e22dc43 // V3 = mul [2 2]
 	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
 	ADD $60, R3, R4
 	VLD1R (R4), [V6.S4]
 	ADD $64, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e24cca7 // V7 = muladd [5 4]
+	WORD $0x4e23cca7 // V7 = muladd [5 3]
 	ADD $68, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e24ccc5 // V5 = muladd [6 4]
-	WORD $0x4e23cce5 // V5 = muladd [7 3]
-	WORD $0x6e22dca5 // V5 = mul [5 2]
-	WORD $0x6e20dc03 // V3 = mul [0 0]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	WORD $0x4e22cce5 // V5 = muladd [7 2]
+	WORD $0x6e24dca5 // V5 = mul [5 4]
+	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e22dc43 // V3 = mul [2 2]
 	ADD $72, R3, R4
 	VLD1R (R4), [V6.S4]
 	ADD $76, R3, R4
 	VLD1R (R4), [V7.S4]
 	ADD $80, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e24ccc8 // V8 = muladd [6 4]
+	WORD $0x4e23ccc8 // V8 = muladd [6 3]
 	ADD $84, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e24cce6 // V6 = muladd [7 4]
-	WORD $0x4e23cd06 // V6 = muladd [8 3]
-	WORD $0x6e20dcc0 // V0 = mul [6 0]
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	WORD $0x4ea5d442 // V2 = sub [2 5]
+	WORD $0x4e23cce6 // V6 = muladd [7 3]
+	WORD $0x4e22cd06 // V6 = muladd [8 2]
+	WORD $0x6e21dcc1 // V1 = mul [6 1]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x4ea5d484 // V4 = sub [4 5]
 	ADD $48, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc43 // V3 = mul [2 3]
-	WORD $0x4ea0d462 // V2 = sub [3 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc82 // V2 = mul [4 2]
+	WORD $0x4ea1d443 // V3 = sub [2 1]
 	ADD $44, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c444 // V4 = max [2 4]
-	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4e21d441 // V1 = add [2 1]
 	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c402 // V2 = max [0 2]
+	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $88, R0, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $88, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d423 // V3 = add [1 3]
+	WORD $0x4e23d403 // V3 = add [0 3]
 	ADD $44, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea3e421 // V1 = less [1 3]
-	WORD $0x4e201c21 // V1 = and [1 0]
-	WORD $0x4e21d461 // V1 = add [3 1]
-	WORD $0x4ea1d400 // V0 = sub [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6ea3e400 // V0 = less [0 3]
+	WORD $0x4e211c00 // V0 = and [0 1]
+	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4ea0d421 // V1 = sub [1 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23e403 // V3 = equal [0 3]
+	WORD $0x4e23e423 // V3 = equal [1 3]
 	ADD $92, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e26e400 // V0 = equal [0 6]
-	WORD $0x4e221c00 // V0 = and [0 2]
-	VBIT V3.B16, V5.B16, V0.B16
+	WORD $0x4e26e426 // V6 = equal [1 6]
+	WORD $0x4e221cc6 // V6 = and [6 2]
+	VBIT V3.B16, V5.B16, V6.B16
 	WORD $0x4e221c63 // V3 = and [3 2]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	ADD $44, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26e426 // V6 = equal [1 6]
-	WORD $0x4e241cc7 // V7 = and [6 4]
-	WORD $0x4ea01ce0 // V0 = or [7 0]
-	FMOVQ F0, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e251cc0 // V0 = and [6 5]
-	WORD $0x4ea31c03 // V3 = or [0 3]
-	WORD $0x4e221cc0 // V0 = and [6 2]
-	ADD $88, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26d426 // V6 = add [1 6]
-	ADD $44, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21e4c1 // V1 = equal [6 1]
+	WORD $0x4e21e401 // V1 = equal [0 1]
 	WORD $0x4e241c27 // V7 = and [1 4]
-	WORD $0x4ea31ce3 // V3 = or [7 3]
-	FMOVQ F3, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e251c23 // V3 = and [1 5]
-	WORD $0x4ea01c60 // V0 = or [3 0]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	FMOVQ F6, 0(R6)
+	WORD $0x4e251c26 // V6 = and [1 5]
+	WORD $0x4ea31cc3 // V3 = or [6 3]
 	WORD $0x4e221c21 // V1 = and [1 2]
 	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d406 // V6 = add [0 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20e4c0 // V0 = equal [6 0]
+	WORD $0x4e241c07 // V7 = and [0 4]
+	WORD $0x4ea31ce3 // V3 = or [7 3]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F3, 0(R6)
+	WORD $0x4e251c03 // V3 = and [0 5]
+	WORD $0x4ea11c61 // V1 = or [3 1]
+	WORD $0x4e221c00 // V0 = and [0 2]
+	ADD $88, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d4c3 // V3 = add [6 3]
 	ADD $44, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26e466 // V6 = equal [3 6]
 	WORD $0x4e241cc7 // V7 = and [6 4]
-	WORD $0x4ea01ce0 // V0 = or [7 0]
-	FMOVQ F0, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e251cc0 // V0 = and [6 5]
-	WORD $0x4ea11c01 // V1 = or [0 1]
-	WORD $0x4e221cc0 // V0 = and [6 2]
-	ADD $88, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	ADD $44, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23e4c3 // V3 = equal [6 3]
-	WORD $0x4e241c67 // V7 = and [3 4]
 	WORD $0x4ea11ce1 // V1 = or [7 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F1, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e251c61 // V1 = and [3 5]
+	WORD $0x4e251cc1 // V1 = and [6 5]
 	WORD $0x4ea01c20 // V0 = or [1 0]
-	WORD $0x4e221c61 // V1 = and [3 2]
+	WORD $0x4e221cc6 // V6 = and [6 2]
 	ADD $88, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	ADD $44, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26e466 // V6 = equal [3 6]
-	WORD $0x4e241cc7 // V7 = and [6 4]
-	WORD $0x4ea01ce0 // V0 = or [7 0]
-	FMOVQ F0, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e251cc0 // V0 = and [6 5]
-	WORD $0x4ea11c01 // V1 = or [0 1]
-	WORD $0x4e221cc0 // V0 = and [6 2]
-	ADD $88, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26d466 // V6 = add [3 6]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d461 // V1 = add [3 1]
 	ADD $44, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23e4c3 // V3 = equal [6 3]
+	WORD $0x4e23e423 // V3 = equal [1 3]
 	WORD $0x4e241c67 // V7 = and [3 4]
-	WORD $0x4ea11ce1 // V1 = or [7 1]
-	FMOVQ F1, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e251c61 // V1 = and [3 5]
-	WORD $0x4ea01c20 // V0 = or [1 0]
-	WORD $0x4e221c61 // V1 = and [3 2]
-	ADD $88, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	ADD $44, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26e466 // V6 = equal [3 6]
-	WORD $0x4e241cc7 // V7 = and [6 4]
 	WORD $0x4ea01ce0 // V0 = or [7 0]
-	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e251cc0 // V0 = and [6 5]
-	WORD $0x4ea11c01 // V1 = or [0 1]
-	WORD $0x4e221cc2 // V2 = and [6 2]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e251c60 // V0 = and [3 5]
+	WORD $0x4ea61c06 // V6 = or [0 6]
+	WORD $0x4e221c63 // V3 = and [3 2]
 	ADD $88, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4e20d420 // V0 = add [1 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23e403 // V3 = equal [0 3]
-	WORD $0x4e241c66 // V6 = and [3 4]
-	WORD $0x4ea11cc1 // V1 = or [6 1]
-	FMOVQ F1, 0(R6)
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e401 // V1 = equal [0 1]
+	WORD $0x4e241c27 // V7 = and [1 4]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F6, 0(R6)
+	WORD $0x4e251c26 // V6 = and [1 5]
+	WORD $0x4ea31cc3 // V3 = or [6 3]
+	WORD $0x4e221c21 // V1 = and [1 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d406 // V6 = add [0 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20e4c0 // V0 = equal [6 0]
+	WORD $0x4e241c07 // V7 = and [0 4]
+	WORD $0x4ea31ce3 // V3 = or [7 3]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F3, 0(R6)
+	WORD $0x4e251c03 // V3 = and [0 5]
+	WORD $0x4ea11c61 // V1 = or [3 1]
+	WORD $0x4e221c00 // V0 = and [0 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23d4c3 // V3 = add [6 3]
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e466 // V6 = equal [3 6]
+	WORD $0x4e241cc7 // V7 = and [6 4]
+	WORD $0x4ea11ce1 // V1 = or [7 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F1, 0(R6)
+	WORD $0x4e251cc1 // V1 = and [6 5]
+	WORD $0x4ea01c20 // V0 = or [1 0]
+	WORD $0x4e221cc2 // V2 = and [6 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d461 // V1 = add [3 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23e423 // V3 = equal [1 3]
+	WORD $0x4e241c66 // V6 = and [3 4]
+	WORD $0x4ea01cc0 // V0 = or [6 0]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F0, 0(R6)
 	WORD $0x4e251c65 // V5 = and [3 5]
 	WORD $0x4ea21ca2 // V2 = or [5 2]
 	ADD $88, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d401 // V1 = add [0 1]
-	ADD $44, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20e420 // V0 = equal [1 0]
-	WORD $0x4e241c04 // V4 = and [0 4]
+	WORD $0x4e20d420 // V0 = add [1 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e401 // V1 = equal [0 1]
+	WORD $0x4e241c24 // V4 = and [1 4]
 	WORD $0x4ea21c82 // V2 = or [4 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F2, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
@@ -1752,163 +1666,163 @@ l1:
 	BGT l2
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dc50e // V14 = max [8 13]
-	WORD $0x4e2dc52f // V15 = max [9 13]
-	WORD $0x4e2dc550 // V16 = max [10 13]
-	WORD $0x4e2dc56d // V13 = max [11 13]
-	WORD $0x6e2efd8e // V14 = div [12 14]
-	WORD $0x6e2ffd8f // V15 = div [12 15]
-	WORD $0x6e30fd90 // V16 = div [12 16]
-	WORD $0x6e2dfd8d // V13 = div [12 13]
-	WORD $0x6e2edc00 // V0 = mul [0 14]
-	WORD $0x6e2fdc21 // V1 = mul [1 15]
-	WORD $0x6e30dc42 // V2 = mul [2 16]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
+	FMOVQ 48(R6), F9
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F10
+	WORD $0x4e21c54b // V11 = max [10 1]
+	FMOVQ 16(R6), F12
+	WORD $0x4e21c58d // V13 = max [12 1]
+	FMOVQ 32(R6), F14
+	WORD $0x4e21c5cf // V15 = max [14 1]
+	FMOVQ 48(R6), F16
+	WORD $0x4e21c601 // V1 = max [16 1]
+	WORD $0x6e2bfc0b // V11 = div [0 11]
+	WORD $0x6e2dfc0d // V13 = div [0 13]
+	WORD $0x6e2ffc0f // V15 = div [0 15]
+	WORD $0x6e21fc01 // V1 = div [0 1]
+	WORD $0x6e2bdc42 // V2 = mul [2 11]
 	WORD $0x6e2ddc63 // V3 = mul [3 13]
-	WORD $0x6e2edc8e // V14 = mul [4 14]
-	WORD $0x6e2fdcaf // V15 = mul [5 15]
-	WORD $0x6e30dcd0 // V16 = mul [6 16]
+	WORD $0x6e2fdc84 // V4 = mul [4 15]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	WORD $0x6e2bdccb // V11 = mul [6 11]
 	WORD $0x6e2ddced // V13 = mul [7 13]
-	WORD $0x6e2eddc4 // V4 = mul [14 14]
-	WORD $0x6e2fdde5 // V5 = mul [15 15]
-	WORD $0x6e30de06 // V6 = mul [16 16]
-	WORD $0x6e2ddda7 // V7 = mul [13 13]
-	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	WORD $0x4e21cc25 // V5 = muladd [1 1]
-	WORD $0x4e22cc46 // V6 = muladd [2 2]
-	WORD $0x4e23cc67 // V7 = muladd [3 3]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6e2fdd0f // V15 = mul [8 15]
+	WORD $0x6e21dd21 // V1 = mul [9 1]
+	WORD $0x6e2bdd60 // V0 = mul [11 11]
+	WORD $0x6e2ddda6 // V6 = mul [13 13]
+	WORD $0x6e2fdde7 // V7 = mul [15 15]
+	WORD $0x6e21dc28 // V8 = mul [1 1]
+	WORD $0x4e22cc40 // V0 = muladd [2 2]
+	WORD $0x4e23cc66 // V6 = muladd [3 3]
+	WORD $0x4e24cc87 // V7 = muladd [4 4]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	WORD $0x6e29dca9 // V9 = mul [5 9]
-	WORD $0x6e2adcca // V10 = mul [6 10]
-	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6e2adc0a // V10 = mul [0 10]
+	WORD $0x6e2cdccc // V12 = mul [6 12]
+	WORD $0x6e2edcee // V14 = mul [7 14]
+	WORD $0x6e30dd10 // V16 = mul [8 16]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 80(R0), R6
 	CMP $0, R6
 	BLE l4
 l3:
-	WORD $0x6ea1f908 // V8 = sqrt [8]
-	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f98c // V12 = sqrt [12]
+	WORD $0x6ea1f9ce // V14 = sqrt [14]
+	WORD $0x6ea1fa10 // V16 = sqrt [16]
 	SUBS $1, R6
 	BNE l3
 l4:
 	ADD $96, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdd08 // V8 = mul [8 12]
-	WORD $0x6e2cdd29 // V9 = mul [9 12]
-	WORD $0x6e2cdd4a // V10 = mul [10 12]
-	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dd4a // V10 = mul [10 9]
+	WORD $0x6e29dd8c // V12 = mul [12 9]
+	WORD $0x6e29ddce // V14 = mul [14 9]
+	WORD $0x6e29de09 // V9 = mul [16 9]
 	ADD $48, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V4.B16, V17.B16
-	WORD $0x4eabcc11 // V17 = negmuladd [0 11]
-	VMOV V5.B16, V18.B16
-	WORD $0x4eabcc32 // V18 = negmuladd [1 11]
-	VMOV V6.B16, V19.B16
-	WORD $0x4eabcc53 // V19 = negmuladd [2 11]
-	VMOV V7.B16, V20.B16
-	WORD $0x4eabcc74 // V20 = negmuladd [3 11]
+	VLD1R (R4), [V16.S4]
+	VMOV V0.B16, V17.B16
+	WORD $0x4eb0cc51 // V17 = negmuladd [2 16]
+	VMOV V6.B16, V18.B16
+	WORD $0x4eb0cc72 // V18 = negmuladd [3 16]
+	VMOV V7.B16, V19.B16
+	WORD $0x4eb0cc93 // V19 = negmuladd [4 16]
+	VMOV V8.B16, V20.B16
+	WORD $0x4eb0ccb4 // V20 = negmuladd [5 16]
 	ADD $100, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bddce // V14 = mul [14 11]
-	WORD $0x6e2bddef // V15 = mul [15 11]
-	WORD $0x6e2bde10 // V16 = mul [16 11]
-	WORD $0x6e2bddab // V11 = mul [13 11]
+	VLD1R (R4), [V16.S4]
+	WORD $0x6e30dd6b // V11 = mul [11 16]
+	WORD $0x6e30ddad // V13 = mul [13 16]
+	WORD $0x6e30ddef // V15 = mul [15 16]
+	WORD $0x6e30dc30 // V16 = mul [1 16]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4e20d480 // V0 = add [4 0]
-	WORD $0x4e21d4a1 // V1 = add [5 1]
-	WORD $0x4e22d4c2 // V2 = add [6 2]
-	WORD $0x4e23d4e3 // V3 = add [7 3]
-	WORD $0x4e2ed624 // V4 = add [17 14]
-	WORD $0x4e2fd645 // V5 = add [18 15]
-	WORD $0x4e30d666 // V6 = add [19 16]
-	WORD $0x4e2bd687 // V7 = add [20 11]
-	WORD $0x4eaed62e // V14 = sub [17 14]
-	WORD $0x4eafd64f // V15 = sub [18 15]
-	WORD $0x4eb0d670 // V16 = sub [19 16]
-	WORD $0x4eabd68b // V11 = sub [20 11]
+	WORD $0x4e22d402 // V2 = add [0 2]
+	WORD $0x4e23d4c3 // V3 = add [6 3]
+	WORD $0x4e24d4e4 // V4 = add [7 4]
+	WORD $0x4e25d505 // V5 = add [8 5]
+	WORD $0x4e2bd620 // V0 = add [17 11]
+	WORD $0x4e2dd641 // V1 = add [18 13]
+	WORD $0x4e2fd666 // V6 = add [19 15]
+	WORD $0x4e30d687 // V7 = add [20 16]
+	WORD $0x4eabd62b // V11 = sub [17 11]
+	WORD $0x4eadd64d // V13 = sub [18 13]
+	WORD $0x4eafd66f // V15 = sub [19 15]
+	WORD $0x4eb0d690 // V16 = sub [20 16]
 	ADD $44, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dc400 // V0 = max [0 13]
-	WORD $0x4e2dc421 // V1 = max [1 13]
-	WORD $0x4e2dc442 // V2 = max [2 13]
-	WORD $0x4e2dc46d // V13 = max [3 13]
-	WORD $0x6e28dc00 // V0 = mul [0 8]
-	WORD $0x6e29dc21 // V1 = mul [1 9]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c442 // V2 = max [2 8]
+	WORD $0x4e28c463 // V3 = max [3 8]
+	WORD $0x4e28c484 // V4 = max [4 8]
+	WORD $0x4e28c4a8 // V8 = max [5 8]
 	WORD $0x6e2adc42 // V2 = mul [2 10]
-	WORD $0x6e2cddad // V13 = mul [13 12]
+	WORD $0x6e2cdc63 // V3 = mul [3 12]
+	WORD $0x6e2edc84 // V4 = mul [4 14]
+	WORD $0x6e29dd08 // V8 = mul [8 9]
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F8, 48(R6)
+	ADD $44, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c400 // V0 = max [0 2]
+	WORD $0x4e22c421 // V1 = max [1 2]
+	WORD $0x4e22c4c6 // V6 = max [6 2]
+	WORD $0x4e22c4e2 // V2 = max [7 2]
+	WORD $0x6e2adc00 // V0 = mul [0 10]
+	WORD $0x6e2cdc21 // V1 = mul [1 12]
+	WORD $0x6e2edcc6 // V6 = mul [6 14]
+	WORD $0x6e29dc42 // V2 = mul [2 9]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F13, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $44, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c484 // V4 = max [4 0]
-	WORD $0x4e20c4a5 // V5 = max [5 0]
-	WORD $0x4e20c4c6 // V6 = max [6 0]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e29dca5 // V5 = mul [5 9]
-	WORD $0x6e2adcc6 // V6 = mul [6 10]
-	WORD $0x6e2cdc00 // V0 = mul [0 12]
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
 	FMOVQ F6, 32(R6)
-	FMOVQ F0, 48(R6)
+	FMOVQ F2, 48(R6)
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c56b // V11 = max [11 0]
+	WORD $0x4e20c5ad // V13 = max [13 0]
+	WORD $0x4e20c5ef // V15 = max [15 0]
+	WORD $0x4e20c600 // V0 = max [16 0]
+	WORD $0x6e2add6a // V10 = mul [11 10]
+	WORD $0x6e2cddac // V12 = mul [13 12]
+	WORD $0x6e2eddee // V14 = mul [15 14]
+	WORD $0x6e29dc09 // V9 = mul [0 9]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $44, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c5ce // V14 = max [14 0]
-	WORD $0x4e20c5ef // V15 = max [15 0]
-	WORD $0x4e20c610 // V16 = max [16 0]
-	WORD $0x4e20c560 // V0 = max [11 0]
-	WORD $0x6e28ddc8 // V8 = mul [14 8]
-	WORD $0x6e29dde9 // V9 = mul [15 9]
-	WORD $0x6e2ade0a // V10 = mul [16 10]
-	WORD $0x6e2cdc0c // V12 = mul [0 12]
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F12, 48(R6)
+	FMOVQ F10, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F9, 48(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -1922,78 +1836,78 @@ l5:
 	BGT l6
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
 	FMOVQ 0(R6), F2
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c444 // V4 = max [2 4]
-	WORD $0x6e24fc64 // V4 = div [3 4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
-	WORD $0x6e24dc81 // V1 = mul [4 4]
-	WORD $0x4e20cc01 // V1 = muladd [0 0]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4e21c481 // V1 = max [4 1]
+	WORD $0x6e21fc01 // V1 = div [0 1]
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
+	WORD $0x6e21dc20 // V0 = mul [1 1]
+	WORD $0x4e22cc40 // V0 = muladd [2 2]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 80(R0), R6
 	CMP $0, R6
 	BLE l8
 l7:
-	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
 	SUBS $1, R6
 	BNE l7
 l8:
 	ADD $96, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc43 // V3 = mul [2 3]
+	WORD $0x6e23dc83 // V3 = mul [4 3]
 	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	VMOV V1.B16, V5.B16
-	WORD $0x4ea2cc05 // V5 = negmuladd [0 2]
+	VLD1R (R4), [V4.S4]
+	VMOV V0.B16, V5.B16
+	WORD $0x4ea4cc45 // V5 = negmuladd [2 4]
 	ADD $100, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc82 // V2 = mul [4 2]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc24 // V4 = mul [1 4]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e22d4a1 // V1 = add [5 2]
-	WORD $0x4ea2d4a2 // V2 = sub [5 2]
+	WORD $0x4e22d402 // V2 = add [0 2]
+	WORD $0x4e24d4a0 // V0 = add [5 4]
+	WORD $0x4ea4d4a4 // V4 = sub [5 4]
 	ADD $44, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c404 // V4 = max [0 4]
-	WORD $0x6e23dc84 // V4 = mul [4 3]
-	FMOVQ F4, 0(R6)
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	WORD $0x6e23dc21 // V1 = mul [1 3]
+	FMOVQ F1, 0(R6)
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c401 // V1 = max [0 1]
+	WORD $0x6e23dc21 // V1 = mul [1 3]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F1, 0(R6)
 	ADD $44, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c420 // V0 = max [1 0]
-	WORD $0x6e23dc00 // V0 = mul [0 3]
-	FMOVQ F0, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $44, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c440 // V0 = max [2 0]
+	WORD $0x4e20c480 // V0 = max [4 0]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F3, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5

@@ -29,17 +29,17 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	WORD $0x4e24d400 // V0 = add [0 4]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d421 // V1 = add [1 4]
+	FMOVQ 32(R6), F4
+	WORD $0x4e24d442 // V2 = add [2 4]
+	FMOVQ 48(R6), F4
+	WORD $0x4e24d463 // V3 = add [3 4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24d400 // V0 = add [0 4]
-	WORD $0x4e25d421 // V1 = add [1 5]
-	WORD $0x4e26d442 // V2 = add [2 6]
-	WORD $0x4e27d463 // V3 = add [3 7]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -64,17 +64,17 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F4
+	WORD $0x6e26dc84 // V4 = mul [4 6]
 	FMOVQ 16(R6), F9
+	WORD $0x6e27dd29 // V9 = mul [9 7]
 	FMOVQ 32(R6), F10
+	WORD $0x6e28dd4a // V10 = mul [10 8]
 	FMOVQ 48(R6), F11
+	WORD $0x6e25dd6b // V11 = mul [11 5]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc84 // V4 = mul [4 6]
-	WORD $0x6e27dd29 // V9 = mul [9 7]
-	WORD $0x6e28dd4a // V10 = mul [10 8]
-	WORD $0x6e25dd6b // V11 = mul [11 5]
 	FMOVQ F4, 0(R7)
 	FMOVQ F9, 16(R7)
 	FMOVQ F10, 32(R7)
@@ -137,53 +137,53 @@ l7:
 	CMP $0, R8
 	BLE l10
 l9:
-	FMOVQ 0(R7), F16
-	FMOVQ 16(R7), F17
-	FMOVQ 32(R7), F18
-	FMOVQ 48(R7), F19
-	FMOVQ 512(R7), F20
-	FMOVQ 528(R7), F21
-	FMOVQ 544(R7), F22
-	FMOVQ 560(R7), F23
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
+	FMOVQ 512(R7), F16
+	WORD $0x4e30d590 // V16 = add [12 16]
+	FMOVQ 528(R7), F17
+	WORD $0x4e31d5b1 // V17 = add [13 17]
+	FMOVQ 544(R7), F18
+	WORD $0x4e32d5d2 // V18 = add [14 18]
+	FMOVQ 560(R7), F19
+	WORD $0x4e33d5f3 // V19 = add [15 19]
 	ADD $188, R0, R4
-	VLD1R (R4), [V24.S4]
-	VMOV V16.B16, V25.B16
-	WORD $0x4e38ce99 // V25 = muladd [20 24]
-	VMOV V17.B16, V20.B16
-	WORD $0x4e38ceb4 // V20 = muladd [21 24]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e38ced5 // V21 = muladd [22 24]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e38cef6 // V22 = muladd [23 24]
+	VLD1R (R4), [V20.S4]
+	FMOVQ 0(R7), F21
+	VMOV V21.B16, V22.B16
+	WORD $0x4e34ce16 // V22 = muladd [16 20]
+	FMOVQ 16(R7), F16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e34ce37 // V23 = muladd [17 20]
+	FMOVQ 32(R7), F17
+	VMOV V17.B16, V24.B16
+	WORD $0x4e34ce58 // V24 = muladd [18 20]
+	FMOVQ 48(R7), F18
+	VMOV V18.B16, V25.B16
+	WORD $0x4e34ce79 // V25 = muladd [19 20]
 	ADD $12, R3, R4
-	VLD1R (R4), [V23.S4]
-	VMOV V23.B16, V24.B16
-	WORD $0x4e24cf38 // V24 = muladd [25 4]
-	VMOV V23.B16, V25.B16
-	WORD $0x4e25ce99 // V25 = muladd [20 5]
-	VMOV V23.B16, V20.B16
-	WORD $0x4e26ceb4 // V20 = muladd [21 6]
-	WORD $0x4e27ced7 // V23 = muladd [22 7]
-	VMOV V16.B16, V12.B16
-	VMOV V17.B16, V13.B16
-	VMOV V18.B16, V14.B16
-	VMOV V19.B16, V15.B16
-	WORD $0x6e38df10 // V16 = mul [24 24]
-	WORD $0x6e39df31 // V17 = mul [25 25]
-	WORD $0x6e34de92 // V18 = mul [20 20]
-	WORD $0x6e37def3 // V19 = mul [23 23]
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V20.B16
+	WORD $0x4e24ced4 // V20 = muladd [22 4]
+	VMOV V19.B16, V22.B16
+	WORD $0x4e25cef6 // V22 = muladd [23 5]
+	VMOV V19.B16, V23.B16
+	WORD $0x4e26cf17 // V23 = muladd [24 6]
+	WORD $0x4e27cf33 // V19 = muladd [25 7]
+	VMOV V21.B16, V12.B16
+	VMOV V16.B16, V13.B16
+	VMOV V17.B16, V14.B16
+	VMOV V18.B16, V15.B16
+	WORD $0x6e34de90 // V16 = mul [20 20]
+	WORD $0x6e36ded1 // V17 = mul [22 22]
+	WORD $0x6e37def2 // V18 = mul [23 23]
+	WORD $0x6e33de75 // V21 = mul [19 19]
 	FMOVQ F16, 0(R7)
 	FMOVQ F17, 16(R7)
 	FMOVQ F18, 32(R7)
-	FMOVQ F19, 48(R7)
-	WORD $0x4e38cf08 // V8 = muladd [24 24]
-	WORD $0x4e39cf29 // V9 = muladd [25 25]
-	WORD $0x4e34ce8a // V10 = muladd [20 20]
-	WORD $0x4e37ceeb // V11 = muladd [23 23]
+	FMOVQ F21, 48(R7)
+	WORD $0x4e34ce88 // V8 = muladd [20 20]
+	WORD $0x4e36cec9 // V9 = muladd [22 22]
+	WORD $0x4e37ceea // V10 = muladd [23 23]
+	WORD $0x4e33ce6b // V11 = muladd [19 19]
 	ADD $512, R7
 	SUBS $1, R8
 	BNE l9
@@ -235,13 +235,13 @@ l8:
 	BLE l12
 l11:
 	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
 	WORD $0x4e28c588 // V8 = max [12 8]
-	WORD $0x4e29c5a9 // V9 = max [13 9]
-	WORD $0x4e2ac5ca // V10 = max [14 10]
-	WORD $0x4e2bc5eb // V11 = max [15 11]
+	FMOVQ 16(R6), F12
+	WORD $0x4e29c589 // V9 = max [12 9]
+	FMOVQ 32(R6), F12
+	WORD $0x4e2ac58a // V10 = max [12 10]
+	FMOVQ 48(R6), F12
+	WORD $0x4e2bc58b // V11 = max [12 11]
 	ADD $512, R6
 	SUBS $1, R7
 	BNE l11
@@ -273,53 +273,53 @@ l13:
 	CMP $0, R8
 	BLE l16
 l15:
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
-	FMOVQ 512(R7), F24
-	FMOVQ 528(R7), F25
-	FMOVQ 544(R7), F26
-	FMOVQ 560(R7), F27
-	WORD $0x4e38d618 // V24 = add [16 24]
-	WORD $0x4e39d639 // V25 = add [17 25]
-	WORD $0x4e3ad65a // V26 = add [18 26]
-	WORD $0x4e3bd67b // V27 = add [19 27]
+	FMOVQ 512(R7), F20
+	WORD $0x4e34d614 // V20 = add [16 20]
+	FMOVQ 528(R7), F21
+	WORD $0x4e35d635 // V21 = add [17 21]
+	FMOVQ 544(R7), F22
+	WORD $0x4e36d656 // V22 = add [18 22]
+	FMOVQ 560(R7), F23
+	WORD $0x4e37d677 // V23 = add [19 23]
 	ADD $188, R0, R4
-	VLD1R (R4), [V28.S4]
-	VMOV V20.B16, V29.B16
-	WORD $0x4e3ccf1d // V29 = muladd [24 28]
-	VMOV V21.B16, V24.B16
-	WORD $0x4e3ccf38 // V24 = muladd [25 28]
-	VMOV V22.B16, V25.B16
-	WORD $0x4e3ccf59 // V25 = muladd [26 28]
-	VMOV V23.B16, V26.B16
-	WORD $0x4e3ccf7a // V26 = muladd [27 28]
+	VLD1R (R4), [V24.S4]
+	FMOVQ 0(R7), F25
+	VMOV V25.B16, V26.B16
+	WORD $0x4e38ce9a // V26 = muladd [20 24]
+	FMOVQ 16(R7), F20
+	VMOV V20.B16, V27.B16
+	WORD $0x4e38cebb // V27 = muladd [21 24]
+	FMOVQ 32(R7), F21
+	VMOV V21.B16, V28.B16
+	WORD $0x4e38cedc // V28 = muladd [22 24]
+	FMOVQ 48(R7), F22
+	VMOV V22.B16, V29.B16
+	WORD $0x4e38cefd // V29 = muladd [23 24]
 	ADD $12, R3, R4
-	VLD1R (R4), [V27.S4]
-	VMOV V27.B16, V28.B16
-	WORD $0x4e24cfbc // V28 = muladd [29 4]
-	VMOV V27.B16, V29.B16
-	WORD $0x4e25cf1d // V29 = muladd [24 5]
-	VMOV V27.B16, V24.B16
-	WORD $0x4e26cf38 // V24 = muladd [25 6]
-	WORD $0x4e27cf5b // V27 = muladd [26 7]
-	VMOV V20.B16, V16.B16
-	VMOV V21.B16, V17.B16
-	VMOV V22.B16, V18.B16
-	VMOV V23.B16, V19.B16
-	WORD $0x6e3cdf94 // V20 = mul [28 28]
-	WORD $0x6e3ddfb5 // V21 = mul [29 29]
-	WORD $0x6e38df16 // V22 = mul [24 24]
-	WORD $0x6e3bdf77 // V23 = mul [27 27]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e24cf58 // V24 = muladd [26 4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e25cf7a // V26 = muladd [27 5]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e26cf9b // V27 = muladd [28 6]
+	WORD $0x4e27cfb7 // V23 = muladd [29 7]
+	VMOV V25.B16, V16.B16
+	VMOV V20.B16, V17.B16
+	VMOV V21.B16, V18.B16
+	VMOV V22.B16, V19.B16
+	WORD $0x6e38df14 // V20 = mul [24 24]
+	WORD $0x6e3adf55 // V21 = mul [26 26]
+	WORD $0x6e3bdf76 // V22 = mul [27 27]
+	WORD $0x6e37def9 // V25 = mul [23 23]
 	FMOVQ F20, 0(R7)
 	FMOVQ F21, 16(R7)
 	FMOVQ F22, 32(R7)
-	FMOVQ F23, 48(R7)
-	WORD $0x4e3ccf8c // V12 = muladd [28 28]
-	WORD $0x4e3dcfad // V13 = muladd [29 29]
-	WORD $0x4e38cf0e // V14 = muladd [24 24]
-	WORD $0x4e3bcf6f // V15 = muladd [27 27]
+	FMOVQ F25, 48(R7)
+	WORD $0x4e38cf0c // V12 = muladd [24 24]
+	WORD $0x4e3acf4d // V13 = muladd [26 26]
+	WORD $0x4e3bcf6e // V14 = muladd [27 27]
+	WORD $0x4e37ceef // V15 = muladd [23 23]
 	ADD $512, R7
 	SUBS $1, R8
 	BNE l15
@@ -371,13 +371,13 @@ l14:
 	BLE l18
 l17:
 	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
 	WORD $0x4e2cc60c // V12 = max [16 12]
-	WORD $0x4e2dc62d // V13 = max [17 13]
-	WORD $0x4e2ec64e // V14 = max [18 14]
-	WORD $0x4e2fc66f // V15 = max [19 15]
+	FMOVQ 16(R6), F16
+	WORD $0x4e2dc60d // V13 = max [16 13]
+	FMOVQ 32(R6), F16
+	WORD $0x4e2ec60e // V14 = max [16 14]
+	FMOVQ 48(R6), F16
+	WORD $0x4e2fc60f // V15 = max [16 15]
 	ADD $512, R6
 	SUBS $1, R7
 	BNE l17
@@ -410,22 +410,22 @@ l18:
 	VLD1R (R4), [V0.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e502 // V2 = less [8 1]
-	WORD $0x6ea1e523 // V3 = less [9 1]
-	WORD $0x6ea1e548 // V8 = less [10 1]
-	WORD $0x6ea1e581 // V1 = less [12 1]
+	WORD $0x6ea1e508 // V8 = less [8 1]
+	WORD $0x6ea1e529 // V9 = less [9 1]
+	WORD $0x6ea1e54a // V10 = less [10 1]
+	WORD $0x6ea1e58c // V12 = less [12 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c42 // V2 = and [2 9]
-	WORD $0x4e291c63 // V3 = and [3 9]
-	WORD $0x4e291d08 // V8 = and [8 9]
-	WORD $0x4e291c29 // V9 = and [1 9]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211d08 // V8 = and [8 1]
+	WORD $0x4e211d29 // V9 = and [9 1]
+	WORD $0x4e211d4a // V10 = and [10 1]
+	WORD $0x4e211d81 // V1 = and [12 1]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
-	FMOVQ F8, 32(R6)
-	FMOVQ F9, 48(R6)
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F1, 48(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -441,12 +441,12 @@ l18:
 	BLE l20
 l19:
 	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 48(R7), F3
 	WORD $0x6e24dc00 // V0 = mul [0 4]
+	FMOVQ 16(R7), F1
 	WORD $0x6e25dc21 // V1 = mul [1 5]
+	FMOVQ 32(R7), F2
 	WORD $0x6e26dc42 // V2 = mul [2 6]
+	FMOVQ 48(R7), F3
 	WORD $0x6e27dc63 // V3 = mul [3 7]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
@@ -476,11 +476,11 @@ l21:
 	BLE l24
 l23:
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d400 // V0 = add [0 1]
 	SUBS $1, R7
 	BNE l23
 l24:
@@ -499,11 +499,11 @@ l24:
 	BLE l26
 l25:
 	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc21 // V1 = mul [1 2]
 	FMOVQ F1, 0(R7)
 	ADD $512, R7
 	SUBS $1, R8
@@ -536,20 +536,20 @@ l27:
 	CMP $0, R8
 	BLE l30
 l29:
-	FMOVQ 0(R7), F4
-	FMOVQ 512(R7), F5
-	WORD $0x4e25d465 // V5 = add [3 5]
+	FMOVQ 512(R7), F4
+	WORD $0x4e24d464 // V4 = add [3 4]
 	ADD $188, R0, R4
-	VLD1R (R4), [V6.S4]
-	VMOV V4.B16, V7.B16
-	WORD $0x4e26cca7 // V7 = muladd [5 6]
-	ADD $12, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e21cce5 // V5 = muladd [7 1]
-	VMOV V4.B16, V3.B16
-	WORD $0x6e25dca4 // V4 = mul [5 5]
-	FMOVQ F4, 0(R7)
-	WORD $0x4e25cca2 // V2 = muladd [5 5]
+	FMOVQ 0(R7), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e25cc87 // V7 = muladd [4 5]
+	ADD $12, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e21cce4 // V4 = muladd [7 1]
+	VMOV V6.B16, V3.B16
+	WORD $0x6e24dc85 // V5 = mul [4 4]
+	FMOVQ F5, 0(R7)
+	WORD $0x4e24cc82 // V2 = muladd [4 4]
 	ADD $512, R7
 	SUBS $1, R8
 	BNE l29
@@ -600,20 +600,20 @@ l33:
 	CMP $0, R8
 	BLE l36
 l35:
-	FMOVQ 0(R7), F5
-	FMOVQ 512(R7), F6
-	WORD $0x4e26d486 // V6 = add [4 6]
+	FMOVQ 512(R7), F5
+	WORD $0x4e25d485 // V5 = add [4 5]
 	ADD $188, R0, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V5.B16, V8.B16
-	WORD $0x4e27ccc8 // V8 = muladd [6 7]
-	ADD $12, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e21cd06 // V6 = muladd [8 1]
-	VMOV V5.B16, V4.B16
-	WORD $0x6e26dcc5 // V5 = mul [6 6]
-	FMOVQ F5, 0(R7)
-	WORD $0x4e26ccc3 // V3 = muladd [6 6]
+	FMOVQ 0(R7), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e26cca8 // V8 = muladd [5 6]
+	ADD $12, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e21cd05 // V5 = muladd [8 1]
+	VMOV V7.B16, V4.B16
+	WORD $0x6e25dca6 // V6 = mul [5 5]
+	FMOVQ F6, 0(R7)
+	WORD $0x4e25cca3 // V3 = muladd [5 5]
 	ADD $512, R7
 	SUBS $1, R8
 	BNE l35
@@ -662,13 +662,13 @@ l38:
 	VLD1R (R4), [V0.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e462 // V2 = less [3 2]
+	WORD $0x6ea2e463 // V3 = less [3 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c43 // V3 = and [2 3]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c62 // V2 = and [3 2]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
+	FMOVQ F2, 0(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -721,17 +721,17 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	WORD $0x4e24d400 // V0 = add [0 4]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d421 // V1 = add [1 4]
+	FMOVQ 32(R6), F4
+	WORD $0x4e24d442 // V2 = add [2 4]
+	FMOVQ 48(R6), F4
+	WORD $0x4e24d463 // V3 = add [3 4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24d400 // V0 = add [0 4]
-	WORD $0x4e25d421 // V1 = add [1 5]
-	WORD $0x4e26d442 // V2 = add [2 6]
-	WORD $0x4e27d463 // V3 = add [3 7]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -756,17 +756,17 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
 	FMOVQ 16(R6), F4
+	WORD $0x6e21dc84 // V4 = mul [4 1]
 	FMOVQ 32(R6), F6
+	WORD $0x6e22dcc6 // V6 = mul [6 2]
 	FMOVQ 48(R6), F7
+	WORD $0x6e25dce7 // V7 = mul [7 5]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x6e21dc84 // V4 = mul [4 1]
-	WORD $0x6e22dcc6 // V6 = mul [6 2]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
 	FMOVQ F3, 0(R7)
 	FMOVQ F4, 16(R7)
 	FMOVQ F6, 32(R7)
@@ -799,168 +799,168 @@ l6:
 	FMOVQ F2, 32(R7)
 	FMOVQ F3, 48(R7)
 	MOVD 128(R0), R6
-	FMOVQ 512(R6), F0
-	FMOVQ 528(R6), F1
-	FMOVQ 544(R6), F2
-	FMOVQ 560(R6), F3
-	FMOVQ 1024(R6), F4
-	FMOVQ 1040(R6), F5
-	FMOVQ 1056(R6), F6
-	FMOVQ 1072(R6), F7
-	FMOVQ 1536(R6), F8
-	FMOVQ 1552(R6), F9
-	FMOVQ 1568(R6), F10
-	FMOVQ 1584(R6), F11
-	WORD $0x4e24d48c // V12 = add [4 4]
-	WORD $0x4e25d4ad // V13 = add [5 5]
-	WORD $0x4e26d4ce // V14 = add [6 6]
-	WORD $0x4e27d4ef // V15 = add [7 7]
-	WORD $0x4e28d410 // V16 = add [0 8]
-	WORD $0x4e29d431 // V17 = add [1 9]
-	WORD $0x4e2ad452 // V18 = add [2 10]
-	WORD $0x4e2bd473 // V19 = add [3 11]
-	WORD $0x4eb0d590 // V16 = sub [12 16]
-	WORD $0x4eb1d5b1 // V17 = sub [13 17]
-	WORD $0x4eb2d5d2 // V18 = sub [14 18]
-	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	WORD $0x4ea0d50c // V12 = sub [8 0]
-	WORD $0x4ea1d52d // V13 = sub [9 1]
-	WORD $0x4ea2d54e // V14 = sub [10 2]
-	WORD $0x4ea3d56f // V15 = sub [11 3]
+	FMOVQ 1024(R6), F0
+	WORD $0x4e20d401 // V1 = add [0 0]
+	FMOVQ 1040(R6), F2
+	WORD $0x4e22d443 // V3 = add [2 2]
+	FMOVQ 1056(R6), F4
+	WORD $0x4e24d485 // V5 = add [4 4]
+	FMOVQ 1072(R6), F6
+	WORD $0x4e26d4c7 // V7 = add [6 6]
+	FMOVQ 512(R6), F8
+	FMOVQ 1536(R6), F9
+	WORD $0x4e29d50a // V10 = add [8 9]
+	FMOVQ 528(R6), F11
+	FMOVQ 1552(R6), F12
+	WORD $0x4e2cd56d // V13 = add [11 12]
+	FMOVQ 544(R6), F14
+	FMOVQ 1568(R6), F15
+	WORD $0x4e2fd5d0 // V16 = add [14 15]
+	FMOVQ 560(R6), F17
+	FMOVQ 1584(R6), F18
+	WORD $0x4e32d633 // V19 = add [17 18]
+	WORD $0x4eaad42a // V10 = sub [1 10]
+	WORD $0x4eadd46d // V13 = sub [3 13]
+	WORD $0x4eb0d4b0 // V16 = sub [5 16]
+	WORD $0x4eb3d4f3 // V19 = sub [7 19]
+	WORD $0x4ea8d521 // V1 = sub [9 8]
+	WORD $0x4eabd583 // V3 = sub [12 11]
+	WORD $0x4eaed5e5 // V5 = sub [15 14]
+	WORD $0x4eb1d647 // V7 = sub [18 17]
 	ADD $24, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x6e34dd8c // V12 = mul [12 20]
-	WORD $0x6e34ddad // V13 = mul [13 20]
-	WORD $0x6e34ddce // V14 = mul [14 20]
-	WORD $0x6e34ddf4 // V20 = mul [15 20]
-	WORD $0x6e2cdd8c // V12 = mul [12 12]
-	WORD $0x6e2dddad // V13 = mul [13 13]
-	WORD $0x6e2eddce // V14 = mul [14 14]
+	WORD $0x6e34dc21 // V1 = mul [1 20]
+	WORD $0x6e34dc63 // V3 = mul [3 20]
+	WORD $0x6e34dca5 // V5 = mul [5 20]
+	WORD $0x6e34dcf4 // V20 = mul [7 20]
+	WORD $0x6e21dc21 // V1 = mul [1 1]
+	WORD $0x6e23dc63 // V3 = mul [3 3]
+	WORD $0x6e25dca5 // V5 = mul [5 5]
 	WORD $0x6e34de94 // V20 = mul [20 20]
-	WORD $0x4e30ce0c // V12 = muladd [16 16]
-	WORD $0x4e31ce2d // V13 = muladd [17 17]
-	WORD $0x4e32ce4e // V14 = muladd [18 18]
+	WORD $0x4e2acd41 // V1 = muladd [10 10]
+	WORD $0x4e2dcda3 // V3 = muladd [13 13]
+	WORD $0x4e30ce05 // V5 = muladd [16 16]
 	WORD $0x4e33ce74 // V20 = muladd [19 19]
-	WORD $0x6ea1f98c // V12 = sqrt [12]
-	WORD $0x6ea1f9ad // V13 = sqrt [13]
-	WORD $0x6ea1f9ce // V14 = sqrt [14]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	WORD $0x6ea1fa94 // V20 = sqrt [20]
-	WORD $0x4e28d40f // V15 = add [0 8]
-	WORD $0x4e29d430 // V16 = add [1 9]
-	WORD $0x4e2ad451 // V17 = add [2 10]
-	WORD $0x4e2bd472 // V18 = add [3 11]
-	WORD $0x4e24d5ef // V15 = add [15 4]
-	WORD $0x4e25d610 // V16 = add [16 5]
-	WORD $0x4e26d631 // V17 = add [17 6]
-	WORD $0x4e27d652 // V18 = add [18 7]
+	WORD $0x4e29d507 // V7 = add [8 9]
+	WORD $0x4e2cd56a // V10 = add [11 12]
+	WORD $0x4e2fd5cd // V13 = add [14 15]
+	WORD $0x4e32d630 // V16 = add [17 18]
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e22d54a // V10 = add [10 2]
+	WORD $0x4e24d5ad // V13 = add [13 4]
+	WORD $0x4e26d610 // V16 = add [16 6]
 	ADD $28, R3, R4
 	VLD1R (R4), [V19.S4]
-	WORD $0x6e33ddef // V15 = mul [15 19]
-	WORD $0x6e33de10 // V16 = mul [16 19]
-	WORD $0x6e33de31 // V17 = mul [17 19]
-	WORD $0x6e33de53 // V19 = mul [18 19]
+	WORD $0x6e33dce7 // V7 = mul [7 19]
+	WORD $0x6e33dd4a // V10 = mul [10 19]
+	WORD $0x6e33ddad // V13 = mul [13 19]
+	WORD $0x6e33de13 // V19 = mul [16 19]
 	ADD $4, R3, R4
-	VLD1R (R4), [V18.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $32, R3, R4
 	VLD1R (R4), [V21.S4]
-	WORD $0x4e35c596 // V22 = max [12 21]
-	WORD $0x4e35c5b7 // V23 = max [13 21]
-	WORD $0x4e35c5d8 // V24 = max [14 21]
+	WORD $0x4e35c436 // V22 = max [1 21]
+	WORD $0x4e35c477 // V23 = max [3 21]
+	WORD $0x4e35c4b8 // V24 = max [5 21]
 	WORD $0x4e35c695 // V21 = max [20 21]
-	WORD $0x6e36fe56 // V22 = div [18 22]
-	WORD $0x6e37fe57 // V23 = div [18 23]
-	WORD $0x6e38fe58 // V24 = div [18 24]
-	WORD $0x6e35fe55 // V21 = div [18 21]
-	WORD $0x4eafd400 // V0 = sub [0 15]
-	WORD $0x4eb0d421 // V1 = sub [1 16]
-	WORD $0x4eb1d442 // V2 = sub [2 17]
-	WORD $0x4eb3d463 // V3 = sub [3 19]
-	VMOV V15.B16, V18.B16
-	WORD $0x4e36cc12 // V18 = muladd [0 22]
-	VMOV V16.B16, V0.B16
-	WORD $0x4e37cc20 // V0 = muladd [1 23]
-	VMOV V17.B16, V1.B16
-	WORD $0x4e38cc41 // V1 = muladd [2 24]
-	VMOV V19.B16, V2.B16
-	WORD $0x4e35cc62 // V2 = muladd [3 21]
+	WORD $0x6e36fe16 // V22 = div [16 22]
+	WORD $0x6e37fe17 // V23 = div [16 23]
+	WORD $0x6e38fe18 // V24 = div [16 24]
+	WORD $0x6e35fe15 // V21 = div [16 21]
+	WORD $0x4ea7d508 // V8 = sub [8 7]
+	WORD $0x4eaad56b // V11 = sub [11 10]
+	WORD $0x4eadd5ce // V14 = sub [14 13]
+	WORD $0x4eb3d631 // V17 = sub [17 19]
+	VMOV V7.B16, V16.B16
+	WORD $0x4e36cd10 // V16 = muladd [8 22]
+	VMOV V10.B16, V8.B16
+	WORD $0x4e37cd68 // V8 = muladd [11 23]
+	VMOV V13.B16, V11.B16
+	WORD $0x4e38cdcb // V11 = muladd [14 24]
+	VMOV V19.B16, V14.B16
+	WORD $0x4e35ce2e // V14 = muladd [17 21]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c652 // V18 = max [18 3]
-	WORD $0x4e23c400 // V0 = max [0 3]
-	WORD $0x4e23c421 // V1 = max [1 3]
-	WORD $0x4e23c443 // V3 = max [2 3]
-	FMOVQ F18, 512(R6)
-	FMOVQ F0, 528(R6)
-	FMOVQ F1, 544(R6)
-	FMOVQ F3, 560(R6)
-	WORD $0x4eafd484 // V4 = sub [4 15]
-	WORD $0x4eb0d4a5 // V5 = sub [5 16]
-	WORD $0x4eb1d4c6 // V6 = sub [6 17]
-	WORD $0x4eb3d4e7 // V7 = sub [7 19]
-	VMOV V15.B16, V0.B16
-	WORD $0x4e36cc80 // V0 = muladd [4 22]
-	VMOV V16.B16, V1.B16
-	WORD $0x4e37cca1 // V1 = muladd [5 23]
-	VMOV V17.B16, V2.B16
-	WORD $0x4e38ccc2 // V2 = muladd [6 24]
-	VMOV V19.B16, V3.B16
-	WORD $0x4e35cce3 // V3 = muladd [7 21]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31c610 // V16 = max [16 17]
+	WORD $0x4e31c508 // V8 = max [8 17]
+	WORD $0x4e31c56b // V11 = max [11 17]
+	WORD $0x4e31c5d1 // V17 = max [14 17]
+	FMOVQ F16, 512(R6)
+	FMOVQ F8, 528(R6)
+	FMOVQ F11, 544(R6)
+	FMOVQ F17, 560(R6)
+	WORD $0x4ea7d400 // V0 = sub [0 7]
+	WORD $0x4eaad442 // V2 = sub [2 10]
+	WORD $0x4eadd484 // V4 = sub [4 13]
+	WORD $0x4eb3d4c6 // V6 = sub [6 19]
+	VMOV V7.B16, V8.B16
+	WORD $0x4e36cc08 // V8 = muladd [0 22]
+	VMOV V10.B16, V0.B16
+	WORD $0x4e37cc40 // V0 = muladd [2 23]
+	VMOV V13.B16, V2.B16
+	WORD $0x4e38cc82 // V2 = muladd [4 24]
+	VMOV V19.B16, V4.B16
+	WORD $0x4e35ccc4 // V4 = muladd [6 21]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c400 // V0 = max [0 4]
-	WORD $0x4e24c421 // V1 = max [1 4]
-	WORD $0x4e24c442 // V2 = max [2 4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	FMOVQ F0, 1024(R6)
-	FMOVQ F1, 1040(R6)
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c508 // V8 = max [8 6]
+	WORD $0x4e26c400 // V0 = max [0 6]
+	WORD $0x4e26c442 // V2 = max [2 6]
+	WORD $0x4e26c486 // V6 = max [4 6]
+	FMOVQ F8, 1024(R6)
+	FMOVQ F0, 1040(R6)
 	FMOVQ F2, 1056(R6)
-	FMOVQ F4, 1072(R6)
-	WORD $0x4eafd508 // V8 = sub [8 15]
-	WORD $0x4eb0d529 // V9 = sub [9 16]
-	WORD $0x4eb1d54a // V10 = sub [10 17]
-	WORD $0x4eb3d56b // V11 = sub [11 19]
-	WORD $0x4e36cd0f // V15 = muladd [8 22]
-	WORD $0x4e37cd30 // V16 = muladd [9 23]
-	WORD $0x4e38cd51 // V17 = muladd [10 24]
-	WORD $0x4e35cd73 // V19 = muladd [11 21]
+	FMOVQ F6, 1072(R6)
+	WORD $0x4ea7d529 // V9 = sub [9 7]
+	WORD $0x4eaad58c // V12 = sub [12 10]
+	WORD $0x4eadd5ef // V15 = sub [15 13]
+	WORD $0x4eb3d652 // V18 = sub [18 19]
+	WORD $0x4e36cd27 // V7 = muladd [9 22]
+	WORD $0x4e37cd8a // V10 = muladd [12 23]
+	WORD $0x4e38cded // V13 = muladd [15 24]
+	WORD $0x4e35ce53 // V19 = muladd [18 21]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c5ef // V15 = max [15 0]
-	WORD $0x4e20c610 // V16 = max [16 0]
-	WORD $0x4e20c631 // V17 = max [17 0]
+	WORD $0x4e20c4e7 // V7 = max [7 0]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c5ad // V13 = max [13 0]
 	WORD $0x4e20c660 // V0 = max [19 0]
-	FMOVQ F15, 1536(R6)
-	FMOVQ F16, 1552(R6)
-	FMOVQ F17, 1568(R6)
+	FMOVQ F7, 1536(R6)
+	FMOVQ F10, 1552(R6)
+	FMOVQ F13, 1568(R6)
 	FMOVQ F0, 1584(R6)
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6eace443 // V3 = less [2 12]
-	WORD $0x6eade444 // V4 = less [2 13]
-	WORD $0x6eaee445 // V5 = less [2 14]
-	WORD $0x6eb4e442 // V2 = less [2 20]
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea1e481 // V1 = less [4 1]
+	WORD $0x6ea3e483 // V3 = less [4 3]
+	WORD $0x6ea5e485 // V5 = less [4 5]
+	WORD $0x6eb4e484 // V4 = less [4 20]
 	ADD $4, R3, R4
 	VLD1R (R4), [V6.S4]
+	WORD $0x4e261c21 // V1 = and [1 6]
 	WORD $0x4e261c63 // V3 = and [3 6]
-	WORD $0x4e261c84 // V4 = and [4 6]
 	WORD $0x4e261ca5 // V5 = and [5 6]
-	WORD $0x4e261c46 // V6 = and [2 6]
+	WORD $0x4e261c86 // V6 = and [4 6]
 	MOVD 104(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
-	FMOVQ F4, 16(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F3, 16(R6)
 	FMOVQ F5, 32(R6)
 	FMOVQ F6, 48(R6)
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F1, 32(R6)
-	FMOVQ F1, 48(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F2, 48(R6)
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	MOVD 128(R0), R7
@@ -970,12 +970,12 @@ l6:
 	BLE l8
 l7:
 	FMOVQ 0(R7), F1
-	FMOVQ 16(R7), F2
-	FMOVQ 32(R7), F3
-	FMOVQ 48(R7), F4
 	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 16(R7), F2
 	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 32(R7), F3
 	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 48(R7), F4
 	WORD $0x6e20dc84 // V4 = mul [4 0]
 	FMOVQ F1, 0(R6)
 	FMOVQ F2, 16(R6)
@@ -1005,11 +1005,11 @@ l9:
 	BLE l12
 l11:
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d400 // V0 = add [0 1]
 	SUBS $1, R7
 	BNE l11
 l12:
@@ -1028,11 +1028,11 @@ l12:
 	BLE l14
 l13:
 	FMOVQ 0(R6), F0
+	WORD $0x6e22dc00 // V0 = mul [0 2]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
 	FMOVQ F0, 0(R7)
 	ADD $512, R7
 	SUBS $1, R8
@@ -1050,46 +1050,46 @@ l14:
 	FMOVQ 512(R6), F0
 	FMOVQ F0, 0(R7)
 	MOVD 128(R0), R6
-	FMOVQ 512(R6), F0
-	FMOVQ 1024(R6), F1
-	FMOVQ 1536(R6), F2
-	WORD $0x4e21d423 // V3 = add [1 1]
-	WORD $0x4e22d404 // V4 = add [0 2]
-	WORD $0x4ea4d464 // V4 = sub [3 4]
-	WORD $0x4ea0d443 // V3 = sub [2 0]
+	FMOVQ 1024(R6), F0
+	WORD $0x4e20d401 // V1 = add [0 0]
+	FMOVQ 512(R6), F2
+	FMOVQ 1536(R6), F3
+	WORD $0x4e23d444 // V4 = add [2 3]
+	WORD $0x4ea4d424 // V4 = sub [1 4]
+	WORD $0x4ea2d461 // V1 = sub [3 2]
 	ADD $24, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc65 // V5 = mul [3 5]
+	WORD $0x6e25dc25 // V5 = mul [1 5]
 	WORD $0x6e25dca5 // V5 = mul [5 5]
 	WORD $0x4e24cc85 // V5 = muladd [4 4]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x4e22d403 // V3 = add [0 2]
-	WORD $0x4e21d463 // V3 = add [3 1]
+	WORD $0x4e23d441 // V1 = add [2 3]
+	WORD $0x4e20d421 // V1 = add [1 0]
 	ADD $28, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
+	WORD $0x6e24dc24 // V4 = mul [1 4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $32, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26c4a6 // V6 = max [5 6]
-	WORD $0x6e26fc66 // V6 = div [3 6]
+	WORD $0x6e26fc26 // V6 = div [1 6]
+	WORD $0x4ea4d442 // V2 = sub [2 4]
+	VMOV V4.B16, V1.B16
+	WORD $0x4e26cc41 // V1 = muladd [2 6]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	FMOVQ F2, 512(R6)
 	WORD $0x4ea4d400 // V0 = sub [0 4]
-	VMOV V4.B16, V3.B16
-	WORD $0x4e26cc03 // V3 = muladd [0 6]
+	VMOV V4.B16, V1.B16
+	WORD $0x4e26cc01 // V1 = muladd [0 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c460 // V0 = max [3 0]
-	FMOVQ F0, 512(R6)
-	WORD $0x4ea4d421 // V1 = sub [1 4]
-	VMOV V4.B16, V0.B16
-	WORD $0x4e26cc20 // V0 = muladd [1 6]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c401 // V1 = max [0 1]
-	FMOVQ F1, 1024(R6)
-	WORD $0x4ea4d442 // V2 = sub [2 4]
-	WORD $0x4e26cc44 // V4 = muladd [2 6]
+	WORD $0x4e20c420 // V0 = max [1 0]
+	FMOVQ F0, 1024(R6)
+	WORD $0x4ea4d463 // V3 = sub [3 4]
+	WORD $0x4e26cc64 // V4 = muladd [3 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c480 // V0 = max [4 0]
@@ -1155,13 +1155,13 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	WORD $0x4e22d400 // V0 = add [0 2]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d421 // V1 = add [1 2]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e22d400 // V0 = add [0 2]
-	WORD $0x4e23d421 // V1 = add [1 3]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -1182,13 +1182,13 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
 	FMOVQ 16(R6), F2
+	WORD $0x6e23dc42 // V2 = mul [2 3]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e20dc21 // V1 = mul [1 0]
-	WORD $0x6e23dc42 // V2 = mul [2 3]
 	FMOVQ F1, 0(R7)
 	FMOVQ F2, 16(R7)
 	ADD $512, R7
@@ -1239,11 +1239,11 @@ l7:
 	ADD $36, R3, R4
 	VLD1R (R4), [V11.S4]
 	MOVD 128(R0), R7
-	ADD $512, R7
 	ADD $0, R3, R4
 	VLD1R (R4), [V12.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V13.S4]
+	ADD $512, R7
 	MOVD 128(R0), R8
 	ADD $512, R8
 	MOVD $512, R4
@@ -1259,42 +1259,42 @@ l7:
 	BLE l10
 l9:
 	FMOVQ 0(R7), F14
-	FMOVQ 16(R7), F15
-	FMOVQ 512(R7), F16
-	FMOVQ 528(R7), F17
-	WORD $0x6eaee612 // V18 = less [16 14]
-	WORD $0x6eafe633 // V19 = less [17 15]
+	FMOVQ 512(R7), F15
+	WORD $0x6eaee5f0 // V16 = less [15 14]
+	FMOVQ 16(R7), F17
+	FMOVQ 528(R7), F18
+	WORD $0x6eb1e653 // V19 = less [18 17]
 	FMOVQ -512(R7), F20
+	VBIT V16.B16, V14.B16, V20.B16
 	FMOVQ -496(R7), F21
-	VBIT V18.B16, V14.B16, V20.B16
-	VBIT V19.B16, V15.B16, V21.B16
-	WORD $0x4e2ec60e // V14 = max [16 14]
-	WORD $0x4e2fc62f // V15 = max [17 15]
+	VBIT V19.B16, V17.B16, V21.B16
+	WORD $0x4e2ec5ee // V14 = max [15 14]
+	WORD $0x4e31c651 // V17 = max [18 17]
 	FMOVQ 1024(R7), F22
-	FMOVQ 1040(R7), F23
-	VBIT V18.B16, V22.B16, V16.B16
-	VBIT V19.B16, V23.B16, V17.B16
+	VBIT V16.B16, V22.B16, V15.B16
+	FMOVQ 1040(R7), F22
+	VBIT V19.B16, V22.B16, V18.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V22.S4]
 	WORD $0x4e36d597 // V23 = add [12 22]
 	WORD $0x4e36d5b6 // V22 = add [13 22]
 	VMOV V12.B16, V31.B16
-	VBIT V18.B16, V23.B16, V31.B16
+	VBIT V16.B16, V23.B16, V31.B16
 	VMOV V31.B16, V23.B16
 	VMOV V13.B16, V31.B16
 	VBIT V19.B16, V22.B16, V31.B16
 	VMOV V31.B16, V22.B16
-	WORD $0x6eaae5d2 // V18 = less [14 10]
-	WORD $0x6eabe5f3 // V19 = less [15 11]
+	WORD $0x6eaae5d0 // V16 = less [14 10]
+	WORD $0x6eabe633 // V19 = less [17 11]
 	WORD $0x4e2ac5ca // V10 = max [14 10]
-	WORD $0x4e2bc5eb // V11 = max [15 11]
-	VBIT V18.B16, V20.B16, V2.B16
+	WORD $0x4e2bc62b // V11 = max [17 11]
+	VBIT V16.B16, V20.B16, V2.B16
 	VBIT V19.B16, V21.B16, V3.B16
-	VBIT V18.B16, V14.B16, V4.B16
-	VBIT V19.B16, V15.B16, V5.B16
-	VBIT V18.B16, V16.B16, V6.B16
-	VBIT V19.B16, V17.B16, V7.B16
-	VBIT V18.B16, V23.B16, V8.B16
+	VBIT V16.B16, V14.B16, V4.B16
+	VBIT V19.B16, V17.B16, V5.B16
+	VBIT V16.B16, V15.B16, V6.B16
+	VBIT V19.B16, V18.B16, V7.B16
+	VBIT V16.B16, V23.B16, V8.B16
 	VBIT V19.B16, V22.B16, V9.B16
 	ADD $40, R3, R4
 	VLD1R (R4), [V14.S4]
@@ -1317,9 +1317,9 @@ l10:
 	BLE l12
 l11:
 	FMOVQ 0(R7), F10
-	FMOVQ 16(R7), F11
 	WORD $0x4ea8c548 // V8 = min [10 8]
-	WORD $0x4ea9c569 // V9 = min [11 9]
+	FMOVQ 16(R7), F10
+	WORD $0x4ea9c549 // V9 = min [10 9]
 	ADD $512, R7
 	SUBS $1, R8
 	BNE l11
@@ -1416,47 +1416,47 @@ l12:
 	WORD $0x6ea3e442 // V2 = less [2 3]
 	ADD $32, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x6ea6e587 // V7 = less [12 6]
-	WORD $0x6ea6e546 // V6 = less [10 6]
-	WORD $0x4e251ce5 // V5 = and [7 5]
-	WORD $0x4e231cc3 // V3 = and [6 3]
+	WORD $0x6ea6e58c // V12 = less [12 6]
+	WORD $0x6ea6e54a // V10 = less [10 6]
+	WORD $0x4e251d85 // V5 = and [12 5]
+	WORD $0x4e231d43 // V3 = and [10 3]
 	WORD $0x4e251c85 // V5 = and [4 5]
 	WORD $0x4e231c43 // V3 = and [2 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e4a4 // V4 = less [5 2]
-	WORD $0x6ea2e462 // V2 = less [3 2]
-	VMOV V2.D[0], R4
-	VMOV V2.D[1], R5
+	WORD $0x6ea2e4a5 // V5 = less [5 2]
+	WORD $0x6ea2e463 // V3 = less [3 2]
+	VMOV V3.D[0], R4
+	VMOV V3.D[1], R5
 	ORR R5, R4
 	CBNZ R4, l13
-	VMOV V4.D[0], R4
-	VMOV V4.D[1], R5
+	VMOV V5.D[0], R4
+	VMOV V5.D[1], R5
 	ORR R5, R4
 	CBZ R4, l8
 l13:
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c85 // V5 = and [4 3]
-	WORD $0x4e231c43 // V3 = and [2 3]
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e23d421 // V1 = add [1 3]
-	WORD $0x4e321c83 // V3 = and [4 18]
-	WORD $0x4e2e1c42 // V2 = and [2 14]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221ca4 // V4 = and [5 2]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x4e24d400 // V0 = add [0 4]
+	WORD $0x4e22d421 // V1 = add [1 2]
+	WORD $0x4e321ca5 // V5 = and [5 18]
+	WORD $0x4e2e1c63 // V3 = and [3 14]
 	ADD $84, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c652 // V18 = max [18 5]
-	WORD $0x4e25c5c5 // V5 = max [14 5]
-	WORD $0x6e32fc92 // V18 = div [4 18]
-	WORD $0x6e25fc85 // V5 = div [4 5]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c652 // V18 = max [18 4]
+	WORD $0x4e24c5c4 // V4 = max [14 4]
+	WORD $0x6e32fc52 // V18 = div [2 18]
+	WORD $0x6e24fc44 // V4 = div [2 4]
 	MOVD 128(R0), R7
-	FMOVQ 512(R7), F4
+	FMOVQ 512(R7), F2
+	WORD $0x4ea8d442 // V2 = sub [2 8]
 	FMOVQ 528(R7), F6
-	WORD $0x4ea8d484 // V4 = sub [4 8]
 	WORD $0x4ea9d4c6 // V6 = sub [6 9]
-	WORD $0x6ea1f887 // V7 = sqrt [4]
+	WORD $0x6ea1f847 // V7 = sqrt [2]
 	WORD $0x6ea1f8ca // V10 = sqrt [6]
 	MOVD 208(R0), R7
 	ADD $512, R7
@@ -1469,37 +1469,37 @@ l13:
 	BLE l15
 l14:
 	FMOVQ 512(R9), F11
-	FMOVQ 528(R9), F12
 	WORD $0x4ea8d56b // V11 = sub [11 8]
+	FMOVQ 528(R9), F12
 	WORD $0x4ea9d58c // V12 = sub [12 9]
 	WORD $0x6ea1f96d // V13 = sqrt [11]
 	WORD $0x6ea1f98e // V14 = sqrt [12]
-	WORD $0x4e2bd48f // V15 = add [4 11]
+	WORD $0x4e2bd44f // V15 = add [2 11]
 	WORD $0x4e2cd4d0 // V16 = add [6 12]
 	WORD $0x4eadccef // V15 = negmuladd [7 13]
 	WORD $0x4eaecd50 // V16 = negmuladd [10 14]
 	WORD $0x6e32ddef // V15 = mul [15 18]
-	WORD $0x6e25de10 // V16 = mul [16 5]
+	WORD $0x6e24de10 // V16 = mul [16 4]
 	ADD $88, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4eb1c5ef // V15 = min [15 17]
 	WORD $0x4eb1c611 // V17 = min [16 17]
 	FMOVQ F15, 0(R7)
 	FMOVQ F17, 16(R7)
-	ADD $512, R7
 	WORD $0x4ea7d5af // V15 = sub [13 7]
 	WORD $0x4eaad5d0 // V16 = sub [14 10]
 	WORD $0x4e2dd4f1 // V17 = add [7 13]
 	WORD $0x4e2ed553 // V19 = add [10 14]
 	WORD $0x6e31fdf1 // V17 = div [15 17]
 	WORD $0x6e33fe13 // V19 = div [16 19]
+	ADD $512, R7
 	FMOVQ F17, 0(R8)
 	FMOVQ F19, 16(R8)
-	ADD $512, R8
-	VMOV V11.B16, V4.B16
+	VMOV V11.B16, V2.B16
 	VMOV V12.B16, V6.B16
 	VMOV V13.B16, V7.B16
 	VMOV V14.B16, V10.B16
+	ADD $512, R8
 	ADD $512, R9
 	SUBS $1, R10
 	BNE l14
@@ -1512,27 +1512,27 @@ l15:
 	CMP $0, R9
 	BLE l17
 l16:
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	ADD $512, R7
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
 	ADD $16, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2a1cc6 // V6 = and [6 10]
-	WORD $0x4e2a1cea // V10 = and [7 10]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R8), F4
+	WORD $0x4e221c84 // V4 = and [4 2]
+	FMOVQ 16(R8), F6
+	WORD $0x4e221cc2 // V2 = and [6 2]
 	ADD $88, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dcc6 // V6 = mul [6 7]
-	WORD $0x6e27dd47 // V7 = mul [10 7]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc84 // V4 = mul [4 6]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
 	ADD $88, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4eaac4c6 // V6 = min [6 10]
-	WORD $0x4eaac4ea // V10 = min [7 10]
-	WORD $0x4e219887 // V7 = floor [4]
-	WORD $0x4e2198ab // V11 = floor [5]
-	WORD $0x4e2198cc // V12 = floor [6]
-	WORD $0x4e21994d // V13 = floor [10]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c484 // V4 = min [4 2]
+	WORD $0x4ea2c4c2 // V2 = min [6 2]
+	FMOVQ 0(R7), F6
+	WORD $0x4e2198c7 // V7 = floor [6]
+	FMOVQ 16(R7), F10
+	WORD $0x4e21994b // V11 = floor [10]
+	WORD $0x4e21988c // V12 = floor [4]
+	WORD $0x4e21984d // V13 = floor [2]
+	ADD $512, R7
 	MOVD 248(R0), R10
 	ADD $92, R3, R4
 	VLD1R (R4), [V14.S4]
@@ -1586,28 +1586,28 @@ l16:
 	WORD $0x4ed53a33 // V19 = catlow [17 21]
 	WORD $0x4ed47a14 // V20 = cattop [16 20]
 	WORD $0x4ed57a35 // V21 = cattop [17 21]
-	WORD $0x4ea7d487 // V7 = sub [4 7]
-	WORD $0x4eabd4ab // V11 = sub [5 11]
-	WORD $0x4eacd4cc // V12 = sub [6 12]
-	WORD $0x4eadd54d // V13 = sub [10 13]
+	WORD $0x4ea7d4c7 // V7 = sub [6 7]
+	WORD $0x4eabd54b // V11 = sub [10 11]
+	WORD $0x4eacd48c // V12 = sub [4 12]
+	WORD $0x4eadd44d // V13 = sub [2 13]
 	WORD $0x4e2cce92 // V18 = muladd [20 12]
 	WORD $0x4e2dceb3 // V19 = muladd [21 13]
 	WORD $0x4e2ccece // V14 = muladd [22 12]
 	WORD $0x4e2dceef // V15 = muladd [23 13]
 	WORD $0x4e27ce4e // V14 = muladd [18 7]
 	WORD $0x4e2bce6f // V15 = muladd [19 11]
-	WORD $0x6e23ddce // V14 = mul [14 3]
-	WORD $0x6e22ddef // V15 = mul [15 2]
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F5
+	WORD $0x6e25ddce // V14 = mul [14 5]
+	WORD $0x6e23ddef // V15 = mul [15 3]
 	ADD $96, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e261c84 // V4 = and [4 6]
-	WORD $0x4e261ca6 // V6 = and [5 6]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R8), F4
+	WORD $0x4e221c84 // V4 = and [4 2]
+	FMOVQ 16(R8), F6
+	WORD $0x4e221cc2 // V2 = and [6 2]
 	WORD $0x6e241dc4 // V4 = xor [14 4]
-	WORD $0x6e261de6 // V6 = xor [15 6]
+	WORD $0x6e221de2 // V2 = xor [15 2]
 	FMOVQ F4, 0(R8)
-	FMOVQ F6, 16(R8)
+	FMOVQ F2, 16(R8)
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l16
@@ -1645,70 +1645,70 @@ l17:
 	CMP $0, R9
 	BLE l19
 l18:
-	FMOVQ 0(R7), F10
-	FMOVQ 16(R7), F11
-	ADD $512, R7
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
 	ADD $0, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ec54f // V15 = max [10 14]
-	WORD $0x4e2ec56e // V14 = max [11 14]
+	VLD1R (R4), [V10.S4]
+	FMOVQ 0(R7), F11
+	WORD $0x4e2ac56c // V12 = max [11 10]
+	FMOVQ 16(R7), F13
+	WORD $0x4e2ac5aa // V10 = max [13 10]
 	ADD $96, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e301c51 // V17 = xor [2 16]
-	WORD $0x6e301c70 // V16 = xor [3 16]
+	VLD1R (R4), [V14.S4]
+	WORD $0x6e2e1c4f // V15 = xor [2 14]
+	WORD $0x6e2e1c6e // V14 = xor [3 14]
 	ADD $0, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32c631 // V17 = max [17 18]
-	WORD $0x4e32c612 // V18 = max [16 18]
-	VMOV V10.B16, V2.B16
-	VMOV V11.B16, V3.B16
-	WORD $0x4e31d5ea // V10 = add [15 17]
-	WORD $0x4e32d5cb // V11 = add [14 18]
-	WORD $0x4ea8d590 // V16 = sub [12 8]
-	WORD $0x4ea9d5b3 // V19 = sub [13 9]
-	WORD $0x4eaac610 // V16 = min [16 10]
-	WORD $0x4eabc673 // V19 = min [19 11]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30c5ef // V15 = max [15 16]
+	WORD $0x4e30c5d0 // V16 = max [14 16]
+	VMOV V11.B16, V2.B16
+	VMOV V13.B16, V3.B16
+	WORD $0x4e2fd58b // V11 = add [12 15]
+	WORD $0x4e30d54d // V13 = add [10 16]
+	FMOVQ 0(R8), F14
+	WORD $0x4ea8d5d1 // V17 = sub [14 8]
+	FMOVQ 16(R8), F18
+	WORD $0x4ea9d653 // V19 = sub [18 9]
+	WORD $0x4eabc631 // V17 = min [17 11]
+	WORD $0x4eadc673 // V19 = min [19 13]
 	ADD $8, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e34c54a // V10 = max [10 20]
-	WORD $0x4e34c574 // V20 = max [11 20]
-	WORD $0x6e2afe0a // V10 = div [16 10]
+	WORD $0x4e34c56b // V11 = max [11 20]
+	WORD $0x4e34c5b4 // V20 = max [13 20]
+	WORD $0x6e2bfe2b // V11 = div [17 11]
 	WORD $0x6e34fe74 // V20 = div [19 20]
-	VMOV V4.B16, V11.B16
-	WORD $0x4e2ace2b // V11 = muladd [17 10]
-	VMOV V5.B16, V17.B16
-	WORD $0x4e34ce51 // V17 = muladd [18 20]
-	FMOVQ F11, -512(R8)
-	FMOVQ F17, -496(R8)
-	WORD $0x4eb0d590 // V16 = sub [12 16]
-	WORD $0x4eb3d5b3 // V19 = sub [13 19]
-	WORD $0x4e26d604 // V4 = add [16 6]
+	VMOV V4.B16, V13.B16
+	WORD $0x4e2bcded // V13 = muladd [15 11]
+	VMOV V5.B16, V15.B16
+	WORD $0x4e34ce0f // V15 = muladd [16 20]
+	ADD $512, R7
+	FMOVQ F13, -512(R8)
+	FMOVQ F15, -496(R8)
+	WORD $0x4eb1d5d1 // V17 = sub [14 17]
+	WORD $0x4eb3d653 // V19 = sub [18 19]
+	WORD $0x4e26d624 // V4 = add [17 6]
 	WORD $0x4e27d665 // V5 = add [19 7]
-	WORD $0x6e2adde6 // V6 = mul [15 10]
-	WORD $0x6e34ddc7 // V7 = mul [14 20]
+	WORD $0x6e2bdd86 // V6 = mul [12 11]
+	WORD $0x6e34dd47 // V7 = mul [10 20]
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l18
 l19:
 	MOVD 128(R0), R7
 	MOVD 128(R0), R8
+	FMOVQ 0(R7), F2
+	WORD $0x4e22d482 // V2 = add [4 2]
+	FMOVQ 16(R7), F3
+	WORD $0x4e23d4a3 // V3 = add [5 3]
 	ADD $512, R8
 	MOVD $512, R4
 	MOVD 152(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	WORD $0x4e22d482 // V2 = add [4 2]
-	WORD $0x4e23d4a3 // V3 = add [5 3]
 	FMOVQ F2, -512(R8)
 	FMOVQ F3, -496(R8)
 	FMOVQ 512(R7), F2
-	FMOVQ 528(R7), F3
 	WORD $0x4e26d446 // V6 = add [2 6]
-	WORD $0x4e27d467 // V7 = add [3 7]
+	FMOVQ 528(R7), F2
+	WORD $0x4e27d447 // V7 = add [2 7]
 	FMOVQ F6, 512(R7)
 	FMOVQ F7, 528(R7)
 	MOVD 128(R0), R7
@@ -1756,8 +1756,8 @@ l8:
 	BLE l21
 l20:
 	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	WORD $0x6e22dc00 // V0 = mul [0 2]
+	FMOVQ 16(R7), F1
 	WORD $0x6e22dc21 // V1 = mul [1 2]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
@@ -1785,11 +1785,11 @@ l22:
 	BLE l25
 l24:
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d400 // V0 = add [0 1]
 	SUBS $1, R7
 	BNE l24
 l25:
@@ -1808,11 +1808,11 @@ l25:
 	BLE l27
 l26:
 	FMOVQ 0(R6), F0
+	WORD $0x6e22dc00 // V0 = mul [0 2]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
 	FMOVQ F0, 0(R7)
 	ADD $512, R7
 	SUBS $1, R8
@@ -1846,9 +1846,9 @@ l28:
 	ADD $36, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD 128(R0), R7
-	ADD $512, R7
 	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
+	ADD $512, R7
 	MOVD 128(R0), R8
 	ADD $512, R8
 	MOVD $512, R4
@@ -1961,8 +1961,8 @@ l33:
 	WORD $0x6ea1e442 // V2 = less [2 1]
 	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6ea3e4a3 // V3 = less [5 3]
-	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x6ea3e4a5 // V5 = less [5 3]
+	WORD $0x4e211ca1 // V1 = and [5 1]
 	WORD $0x4e211c41 // V1 = and [2 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
@@ -2007,14 +2007,14 @@ l35:
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea9c509 // V9 = min [8 9]
 	FMOVQ F9, 0(R7)
-	ADD $512, R7
 	WORD $0x4ea5d4e8 // V8 = sub [7 5]
 	WORD $0x4e27d4a9 // V9 = add [5 7]
 	WORD $0x6e29fd09 // V9 = div [8 9]
+	ADD $512, R7
 	FMOVQ F9, 0(R8)
-	ADD $512, R8
 	VMOV V6.B16, V2.B16
 	VMOV V7.B16, V5.B16
+	ADD $512, R8
 	ADD $512, R9
 	SUBS $1, R10
 	BNE l35
@@ -2027,25 +2027,25 @@ l36:
 	CMP $0, R9
 	BLE l38
 l37:
-	FMOVQ 0(R7), F2
-	ADD $512, R7
-	FMOVQ 0(R8), F3
 	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e251c65 // V5 = and [3 5]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R8), F3
+	WORD $0x4e221c62 // V2 = and [3 2]
 	ADD $88, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dca3 // V3 = mul [5 3]
+	WORD $0x6e23dc43 // V3 = mul [2 3]
 	ADD $88, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c465 // V5 = min [3 5]
-	WORD $0x4e219843 // V3 = floor [2]
-	WORD $0x4e2198a6 // V6 = floor [5]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	FMOVQ 0(R7), F3
+	WORD $0x4e219865 // V5 = floor [3]
+	WORD $0x4e219846 // V6 = floor [2]
+	ADD $512, R7
 	MOVD 248(R0), R10
 	ADD $92, R3, R4
 	VLD1R (R4), [V7.S4]
 	VMOV V6.B16, V8.B16
-	WORD $0x4e27cc68 // V8 = muladd [3 7]
+	WORD $0x4e27cca8 // V8 = muladd [5 7]
 	WORD $0x4ea1b908 // V8 = toint [8]
 	VSHL $2, V8.S4, V8.S4
 	FMOVQ F8, 16(RSP)
@@ -2069,18 +2069,18 @@ l37:
 	WORD $0x4ecb792b // V11 = cattop [9 11]
 	WORD $0x4eca3909 // V9 = catlow [8 10]
 	WORD $0x4eca790a // V10 = cattop [8 10]
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	WORD $0x4ea5d465 // V5 = sub [3 5]
+	WORD $0x4ea6d446 // V6 = sub [2 6]
 	WORD $0x4e26cd49 // V9 = muladd [10 6]
 	WORD $0x4e26cd67 // V7 = muladd [11 6]
-	WORD $0x4e23cd27 // V7 = muladd [9 3]
+	WORD $0x4e25cd27 // V7 = muladd [9 5]
 	WORD $0x6e21dce7 // V7 = mul [7 1]
-	FMOVQ 0(R8), F2
 	ADD $96, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c43 // V3 = and [2 3]
-	WORD $0x6e231ce3 // V3 = xor [7 3]
-	FMOVQ F3, 0(R8)
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R8), F3
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x6e221ce2 // V2 = xor [7 2]
+	FMOVQ F2, 0(R8)
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l37
@@ -2109,45 +2109,45 @@ l38:
 	CMP $0, R9
 	BLE l40
 l39:
-	FMOVQ 0(R7), F5
-	ADD $512, R7
-	FMOVQ 0(R8), F6
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a7 // V7 = max [5 7]
+	VLD1R (R4), [V5.S4]
+	FMOVQ 0(R7), F6
+	WORD $0x4e25c4c5 // V5 = max [6 5]
 	ADD $96, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e281c28 // V8 = xor [1 8]
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e271c27 // V7 = xor [1 7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c509 // V9 = max [8 9]
-	VMOV V5.B16, V1.B16
-	WORD $0x4e29d4e5 // V5 = add [7 9]
-	WORD $0x4ea4d4c8 // V8 = sub [6 4]
-	WORD $0x4ea5c508 // V8 = min [8 5]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	VMOV V6.B16, V1.B16
+	WORD $0x4e28d4a6 // V6 = add [5 8]
+	FMOVQ 0(R8), F7
+	WORD $0x4ea4d4e9 // V9 = sub [7 4]
+	WORD $0x4ea6c529 // V9 = min [9 6]
 	ADD $8, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ac4aa // V10 = max [5 10]
-	WORD $0x6e2afd0a // V10 = div [8 10]
-	VMOV V2.B16, V5.B16
-	WORD $0x4e2acd25 // V5 = muladd [9 10]
-	FMOVQ F5, -512(R8)
-	WORD $0x4ea8d4c8 // V8 = sub [6 8]
-	WORD $0x4e23d502 // V2 = add [8 3]
-	WORD $0x6e2adce3 // V3 = mul [7 10]
+	WORD $0x4e2ac4ca // V10 = max [6 10]
+	WORD $0x6e2afd2a // V10 = div [9 10]
+	VMOV V2.B16, V6.B16
+	WORD $0x4e2acd06 // V6 = muladd [8 10]
+	ADD $512, R7
+	FMOVQ F6, -512(R8)
+	WORD $0x4ea9d4e9 // V9 = sub [7 9]
+	WORD $0x4e23d522 // V2 = add [9 3]
+	WORD $0x6e2adca3 // V3 = mul [5 10]
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l39
 l40:
 	MOVD 128(R0), R7
 	MOVD 128(R0), R8
+	FMOVQ 0(R7), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
 	ADD $512, R8
 	MOVD $512, R4
 	MOVD 152(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R7), F1
-	WORD $0x4e21d441 // V1 = add [2 1]
 	FMOVQ F1, -512(R8)
 	FMOVQ 512(R7), F1
 	WORD $0x4e23d423 // V3 = add [1 3]
@@ -2225,13 +2225,13 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	WORD $0x4e22d400 // V0 = add [0 2]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d421 // V1 = add [1 2]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e22d400 // V0 = add [0 2]
-	WORD $0x4e23d421 // V1 = add [1 3]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -2252,13 +2252,13 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
 	FMOVQ 16(R6), F2
+	WORD $0x6e23dc42 // V2 = mul [2 3]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e20dc21 // V1 = mul [1 0]
-	WORD $0x6e23dc42 // V2 = mul [2 3]
 	FMOVQ F1, 0(R7)
 	FMOVQ F2, 16(R7)
 	ADD $512, R7
@@ -2309,11 +2309,11 @@ l7:
 	ADD $36, R3, R4
 	VLD1R (R4), [V11.S4]
 	MOVD 128(R0), R7
-	ADD $512, R7
 	ADD $0, R3, R4
 	VLD1R (R4), [V12.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V13.S4]
+	ADD $512, R7
 	MOVD 128(R0), R8
 	ADD $512, R8
 	MOVD $512, R4
@@ -2329,42 +2329,42 @@ l7:
 	BLE l10
 l9:
 	FMOVQ 0(R7), F14
-	FMOVQ 16(R7), F15
-	FMOVQ 512(R7), F16
-	FMOVQ 528(R7), F17
-	WORD $0x6eaee612 // V18 = less [16 14]
-	WORD $0x6eafe633 // V19 = less [17 15]
+	FMOVQ 512(R7), F15
+	WORD $0x6eaee5f0 // V16 = less [15 14]
+	FMOVQ 16(R7), F17
+	FMOVQ 528(R7), F18
+	WORD $0x6eb1e653 // V19 = less [18 17]
 	FMOVQ -512(R7), F20
+	VBIT V16.B16, V14.B16, V20.B16
 	FMOVQ -496(R7), F21
-	VBIT V18.B16, V14.B16, V20.B16
-	VBIT V19.B16, V15.B16, V21.B16
-	WORD $0x4e2ec60e // V14 = max [16 14]
-	WORD $0x4e2fc62f // V15 = max [17 15]
+	VBIT V19.B16, V17.B16, V21.B16
+	WORD $0x4e2ec5ee // V14 = max [15 14]
+	WORD $0x4e31c651 // V17 = max [18 17]
 	FMOVQ 1024(R7), F22
-	FMOVQ 1040(R7), F23
-	VBIT V18.B16, V22.B16, V16.B16
-	VBIT V19.B16, V23.B16, V17.B16
+	VBIT V16.B16, V22.B16, V15.B16
+	FMOVQ 1040(R7), F22
+	VBIT V19.B16, V22.B16, V18.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V22.S4]
 	WORD $0x4e36d597 // V23 = add [12 22]
 	WORD $0x4e36d5b6 // V22 = add [13 22]
 	VMOV V12.B16, V31.B16
-	VBIT V18.B16, V23.B16, V31.B16
+	VBIT V16.B16, V23.B16, V31.B16
 	VMOV V31.B16, V23.B16
 	VMOV V13.B16, V31.B16
 	VBIT V19.B16, V22.B16, V31.B16
 	VMOV V31.B16, V22.B16
-	WORD $0x6eaae5d2 // V18 = less [14 10]
-	WORD $0x6eabe5f3 // V19 = less [15 11]
+	WORD $0x6eaae5d0 // V16 = less [14 10]
+	WORD $0x6eabe633 // V19 = less [17 11]
 	WORD $0x4e2ac5ca // V10 = max [14 10]
-	WORD $0x4e2bc5eb // V11 = max [15 11]
-	VBIT V18.B16, V20.B16, V2.B16
+	WORD $0x4e2bc62b // V11 = max [17 11]
+	VBIT V16.B16, V20.B16, V2.B16
 	VBIT V19.B16, V21.B16, V3.B16
-	VBIT V18.B16, V14.B16, V4.B16
-	VBIT V19.B16, V15.B16, V5.B16
-	VBIT V18.B16, V16.B16, V6.B16
-	VBIT V19.B16, V17.B16, V7.B16
-	VBIT V18.B16, V23.B16, V8.B16
+	VBIT V16.B16, V14.B16, V4.B16
+	VBIT V19.B16, V17.B16, V5.B16
+	VBIT V16.B16, V15.B16, V6.B16
+	VBIT V19.B16, V18.B16, V7.B16
+	VBIT V16.B16, V23.B16, V8.B16
 	VBIT V19.B16, V22.B16, V9.B16
 	ADD $40, R3, R4
 	VLD1R (R4), [V14.S4]
@@ -2429,40 +2429,40 @@ l10:
 	WORD $0x4e231c43 // V3 = and [2 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e544 // V4 = less [10 2]
-	WORD $0x6ea2e462 // V2 = less [3 2]
-	VMOV V2.D[0], R4
-	VMOV V2.D[1], R5
+	WORD $0x6ea2e54a // V10 = less [10 2]
+	WORD $0x6ea2e463 // V3 = less [3 2]
+	VMOV V3.D[0], R4
+	VMOV V3.D[1], R5
 	ORR R5, R4
 	CBNZ R4, l11
-	VMOV V4.D[0], R4
-	VMOV V4.D[1], R5
+	VMOV V10.D[0], R4
+	VMOV V10.D[1], R5
 	ORR R5, R4
 	CBZ R4, l8
 l11:
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c85 // V5 = and [4 3]
-	WORD $0x4e231c43 // V3 = and [2 3]
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e23d421 // V1 = add [1 3]
-	WORD $0x4e2b1c83 // V3 = and [4 11]
-	WORD $0x4e291c42 // V2 = and [2 9]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221d44 // V4 = and [10 2]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x4e24d400 // V0 = add [0 4]
+	WORD $0x4e22d421 // V1 = add [1 2]
+	WORD $0x4e2b1d4a // V10 = and [10 11]
+	WORD $0x4e291c63 // V3 = and [3 9]
 	ADD $84, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c56b // V11 = max [11 5]
-	WORD $0x4e25c525 // V5 = max [9 5]
-	WORD $0x6e2bfc8b // V11 = div [4 11]
-	WORD $0x6e25fc85 // V5 = div [4 5]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c56b // V11 = max [11 4]
+	WORD $0x4e24c524 // V4 = max [9 4]
+	WORD $0x6e2bfc4b // V11 = div [2 11]
+	WORD $0x6e24fc44 // V4 = div [2 4]
 	MOVD 128(R0), R7
-	FMOVQ 512(R7), F4
-	FMOVQ 528(R7), F6
-	WORD $0x4ea8d484 // V4 = sub [4 8]
-	WORD $0x4ea8d4c6 // V6 = sub [6 8]
-	WORD $0x6ea1f887 // V7 = sqrt [4]
-	WORD $0x6ea1f8c9 // V9 = sqrt [6]
+	FMOVQ 512(R7), F2
+	WORD $0x4ea8d442 // V2 = sub [2 8]
+	FMOVQ 528(R7), F5
+	WORD $0x4ea8d4a5 // V5 = sub [5 8]
+	WORD $0x6ea1f846 // V6 = sqrt [2]
+	WORD $0x6ea1f8a7 // V7 = sqrt [5]
 	MOVD 208(R0), R7
 	ADD $512, R7
 	MOVD 168(R0), R8
@@ -2473,38 +2473,38 @@ l11:
 	CMP $0, R10
 	BLE l13
 l12:
-	FMOVQ 512(R9), F10
+	FMOVQ 512(R9), F9
+	WORD $0x4ea8d529 // V9 = sub [9 8]
 	FMOVQ 528(R9), F12
-	WORD $0x4ea8d54a // V10 = sub [10 8]
 	WORD $0x4ea8d58c // V12 = sub [12 8]
-	WORD $0x6ea1f94d // V13 = sqrt [10]
+	WORD $0x6ea1f92d // V13 = sqrt [9]
 	WORD $0x6ea1f98e // V14 = sqrt [12]
-	WORD $0x4e2ad48f // V15 = add [4 10]
-	WORD $0x4e2cd4d0 // V16 = add [6 12]
-	WORD $0x4eadccef // V15 = negmuladd [7 13]
-	WORD $0x4eaecd30 // V16 = negmuladd [9 14]
+	WORD $0x4e29d44f // V15 = add [2 9]
+	WORD $0x4e2cd4b0 // V16 = add [5 12]
+	WORD $0x4eadcccf // V15 = negmuladd [6 13]
+	WORD $0x4eaeccf0 // V16 = negmuladd [7 14]
 	WORD $0x6e2bddef // V15 = mul [15 11]
-	WORD $0x6e25de10 // V16 = mul [16 5]
+	WORD $0x6e24de10 // V16 = mul [16 4]
 	ADD $88, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4eb1c5ef // V15 = min [15 17]
 	WORD $0x4eb1c611 // V17 = min [16 17]
 	FMOVQ F15, 0(R7)
 	FMOVQ F17, 16(R7)
-	ADD $512, R7
-	WORD $0x4ea7d5af // V15 = sub [13 7]
-	WORD $0x4ea9d5d0 // V16 = sub [14 9]
-	WORD $0x4e2dd4f1 // V17 = add [7 13]
-	WORD $0x4e2ed532 // V18 = add [9 14]
+	WORD $0x4ea6d5af // V15 = sub [13 6]
+	WORD $0x4ea7d5d0 // V16 = sub [14 7]
+	WORD $0x4e2dd4d1 // V17 = add [6 13]
+	WORD $0x4e2ed4f2 // V18 = add [7 14]
 	WORD $0x6e31fdf1 // V17 = div [15 17]
 	WORD $0x6e32fe12 // V18 = div [16 18]
+	ADD $512, R7
 	FMOVQ F17, 0(R8)
 	FMOVQ F18, 16(R8)
+	VMOV V9.B16, V2.B16
+	VMOV V12.B16, V5.B16
+	VMOV V13.B16, V6.B16
+	VMOV V14.B16, V7.B16
 	ADD $512, R8
-	VMOV V10.B16, V4.B16
-	VMOV V12.B16, V6.B16
-	VMOV V13.B16, V7.B16
-	VMOV V14.B16, V9.B16
 	ADD $512, R9
 	SUBS $1, R10
 	BNE l12
@@ -2517,34 +2517,34 @@ l13:
 	CMP $0, R9
 	BLE l15
 l14:
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	ADD $512, R7
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
 	ADD $16, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291cc6 // V6 = and [6 9]
-	WORD $0x4e291ce9 // V9 = and [7 9]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R8), F4
+	WORD $0x4e221c84 // V4 = and [4 2]
+	FMOVQ 16(R8), F5
+	WORD $0x4e221ca2 // V2 = and [5 2]
 	ADD $88, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dcc6 // V6 = mul [6 7]
-	WORD $0x6e27dd27 // V7 = mul [9 7]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc84 // V4 = mul [4 5]
+	WORD $0x6e25dc45 // V5 = mul [2 5]
 	ADD $88, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea9c4c6 // V6 = min [6 9]
-	WORD $0x4ea9c4e9 // V9 = min [7 9]
-	WORD $0x4e219887 // V7 = floor [4]
-	WORD $0x4e2198aa // V10 = floor [5]
-	WORD $0x4e2198cb // V11 = floor [6]
-	WORD $0x4e21992c // V12 = floor [9]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c484 // V4 = min [4 2]
+	WORD $0x4ea2c4a2 // V2 = min [5 2]
+	FMOVQ 0(R7), F5
+	WORD $0x4e2198a6 // V6 = floor [5]
+	FMOVQ 16(R7), F7
+	WORD $0x4e2198e9 // V9 = floor [7]
+	WORD $0x4e21988b // V11 = floor [4]
+	WORD $0x4e21984c // V12 = floor [2]
+	ADD $512, R7
 	MOVD 248(R0), R10
 	ADD $92, R3, R4
 	VLD1R (R4), [V13.S4]
 	VMOV V11.B16, V14.B16
-	WORD $0x4e2dccee // V14 = muladd [7 13]
+	WORD $0x4e2dccce // V14 = muladd [6 13]
 	VMOV V12.B16, V15.B16
-	WORD $0x4e2dcd4f // V15 = muladd [10 13]
+	WORD $0x4e2dcd2f // V15 = muladd [9 13]
 	WORD $0x4ea1b9ce // V14 = toint [14]
 	WORD $0x4ea1b9ef // V15 = toint [15]
 	VSHL $2, V14.S4, V14.S4
@@ -2591,28 +2591,28 @@ l14:
 	WORD $0x4ed43a12 // V18 = catlow [16 20]
 	WORD $0x4ed379f3 // V19 = cattop [15 19]
 	WORD $0x4ed47a14 // V20 = cattop [16 20]
-	WORD $0x4ea7d487 // V7 = sub [4 7]
-	WORD $0x4eaad4aa // V10 = sub [5 10]
-	WORD $0x4eabd4cb // V11 = sub [6 11]
-	WORD $0x4eacd52c // V12 = sub [9 12]
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	WORD $0x4ea9d4e9 // V9 = sub [7 9]
+	WORD $0x4eabd48b // V11 = sub [4 11]
+	WORD $0x4eacd44c // V12 = sub [2 12]
 	WORD $0x4e2bce71 // V17 = muladd [19 11]
 	WORD $0x4e2cce92 // V18 = muladd [20 12]
 	WORD $0x4e2bcead // V13 = muladd [21 11]
 	WORD $0x4e2ccece // V14 = muladd [22 12]
-	WORD $0x4e27ce2d // V13 = muladd [17 7]
-	WORD $0x4e2ace4e // V14 = muladd [18 10]
-	WORD $0x6e23ddad // V13 = mul [13 3]
-	WORD $0x6e22ddce // V14 = mul [14 2]
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F5
+	WORD $0x4e26ce2d // V13 = muladd [17 6]
+	WORD $0x4e29ce4e // V14 = muladd [18 9]
+	WORD $0x6e2addad // V13 = mul [13 10]
+	WORD $0x6e23ddce // V14 = mul [14 3]
 	ADD $96, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e261c84 // V4 = and [4 6]
-	WORD $0x4e261ca6 // V6 = and [5 6]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R8), F4
+	WORD $0x4e221c84 // V4 = and [4 2]
+	FMOVQ 16(R8), F5
+	WORD $0x4e221ca2 // V2 = and [5 2]
 	WORD $0x6e241da4 // V4 = xor [13 4]
-	WORD $0x6e261dc6 // V6 = xor [14 6]
+	WORD $0x6e221dc2 // V2 = xor [14 2]
 	FMOVQ F4, 0(R8)
-	FMOVQ F6, 16(R8)
+	FMOVQ F2, 16(R8)
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l14
@@ -2650,70 +2650,70 @@ l15:
 	CMP $0, R9
 	BLE l17
 l16:
-	FMOVQ 0(R7), F9
-	FMOVQ 16(R7), F10
-	ADD $512, R7
-	FMOVQ 0(R8), F11
-	FMOVQ 16(R8), F12
 	ADD $0, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dc52e // V14 = max [9 13]
-	WORD $0x4e2dc54d // V13 = max [10 13]
+	VLD1R (R4), [V9.S4]
+	FMOVQ 0(R7), F10
+	WORD $0x4e29c54b // V11 = max [10 9]
+	FMOVQ 16(R7), F12
+	WORD $0x4e29c589 // V9 = max [12 9]
 	ADD $96, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x6e2f1c50 // V16 = xor [2 15]
-	WORD $0x6e2f1c6f // V15 = xor [3 15]
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2d1c4e // V14 = xor [2 13]
+	WORD $0x6e2d1c6d // V13 = xor [3 13]
 	ADD $0, R3, R4
-	VLD1R (R4), [V17.S4]
-	WORD $0x4e31c610 // V16 = max [16 17]
-	WORD $0x4e31c5f1 // V17 = max [15 17]
-	VMOV V9.B16, V2.B16
-	VMOV V10.B16, V3.B16
-	WORD $0x4e30d5c9 // V9 = add [14 16]
-	WORD $0x4e31d5aa // V10 = add [13 17]
-	WORD $0x4ea8d56f // V15 = sub [11 8]
-	WORD $0x4ea8d592 // V18 = sub [12 8]
-	WORD $0x4ea9c5ef // V15 = min [15 9]
-	WORD $0x4eaac652 // V18 = min [18 10]
+	VLD1R (R4), [V15.S4]
+	WORD $0x4e2fc5ce // V14 = max [14 15]
+	WORD $0x4e2fc5af // V15 = max [13 15]
+	VMOV V10.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	WORD $0x4e2ed56a // V10 = add [11 14]
+	WORD $0x4e2fd52c // V12 = add [9 15]
+	FMOVQ 0(R8), F13
+	WORD $0x4ea8d5b0 // V16 = sub [13 8]
+	FMOVQ 16(R8), F17
+	WORD $0x4ea8d632 // V18 = sub [17 8]
+	WORD $0x4eaac610 // V16 = min [16 10]
+	WORD $0x4eacc652 // V18 = min [18 12]
 	ADD $8, R3, R4
 	VLD1R (R4), [V19.S4]
-	WORD $0x4e33c529 // V9 = max [9 19]
-	WORD $0x4e33c553 // V19 = max [10 19]
-	WORD $0x6e29fde9 // V9 = div [15 9]
+	WORD $0x4e33c54a // V10 = max [10 19]
+	WORD $0x4e33c593 // V19 = max [12 19]
+	WORD $0x6e2afe0a // V10 = div [16 10]
 	WORD $0x6e33fe53 // V19 = div [18 19]
-	VMOV V4.B16, V10.B16
-	WORD $0x4e29ce0a // V10 = muladd [16 9]
-	VMOV V5.B16, V16.B16
-	WORD $0x4e33ce30 // V16 = muladd [17 19]
-	FMOVQ F10, -512(R8)
-	FMOVQ F16, -496(R8)
-	WORD $0x4eafd56f // V15 = sub [11 15]
-	WORD $0x4eb2d592 // V18 = sub [12 18]
-	WORD $0x4e26d5e4 // V4 = add [15 6]
+	VMOV V4.B16, V12.B16
+	WORD $0x4e2acdcc // V12 = muladd [14 10]
+	VMOV V5.B16, V14.B16
+	WORD $0x4e33cdee // V14 = muladd [15 19]
+	ADD $512, R7
+	FMOVQ F12, -512(R8)
+	FMOVQ F14, -496(R8)
+	WORD $0x4eb0d5b0 // V16 = sub [13 16]
+	WORD $0x4eb2d632 // V18 = sub [17 18]
+	WORD $0x4e26d604 // V4 = add [16 6]
 	WORD $0x4e27d645 // V5 = add [18 7]
-	WORD $0x6e29ddc6 // V6 = mul [14 9]
-	WORD $0x6e33dda7 // V7 = mul [13 19]
+	WORD $0x6e2add66 // V6 = mul [11 10]
+	WORD $0x6e33dd27 // V7 = mul [9 19]
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l16
 l17:
 	MOVD 128(R0), R7
 	MOVD 128(R0), R8
+	FMOVQ 0(R7), F2
+	WORD $0x4e22d482 // V2 = add [4 2]
+	FMOVQ 16(R7), F3
+	WORD $0x4e23d4a3 // V3 = add [5 3]
 	ADD $512, R8
 	MOVD $512, R4
 	MOVD 152(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	WORD $0x4e22d482 // V2 = add [4 2]
-	WORD $0x4e23d4a3 // V3 = add [5 3]
 	FMOVQ F2, -512(R8)
 	FMOVQ F3, -496(R8)
 	FMOVQ 512(R7), F2
-	FMOVQ 528(R7), F3
 	WORD $0x4e26d446 // V6 = add [2 6]
-	WORD $0x4e27d467 // V7 = add [3 7]
+	FMOVQ 528(R7), F2
+	WORD $0x4e27d447 // V7 = add [2 7]
 	FMOVQ F6, 512(R7)
 	FMOVQ F7, 528(R7)
 	MOVD 128(R0), R7
@@ -2761,8 +2761,8 @@ l8:
 	BLE l19
 l18:
 	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	WORD $0x6e22dc00 // V0 = mul [0 2]
+	FMOVQ 16(R7), F1
 	WORD $0x6e22dc21 // V1 = mul [1 2]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
@@ -2790,11 +2790,11 @@ l20:
 	BLE l23
 l22:
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d400 // V0 = add [0 1]
 	SUBS $1, R7
 	BNE l22
 l23:
@@ -2813,11 +2813,11 @@ l23:
 	BLE l25
 l24:
 	FMOVQ 0(R6), F0
+	WORD $0x6e22dc00 // V0 = mul [0 2]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
 	FMOVQ F0, 0(R7)
 	ADD $512, R7
 	SUBS $1, R8
@@ -2851,9 +2851,9 @@ l26:
 	ADD $36, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD 128(R0), R7
-	ADD $512, R7
 	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
+	ADD $512, R7
 	MOVD 128(R0), R8
 	ADD $512, R8
 	MOVD $512, R4
@@ -2970,14 +2970,14 @@ l31:
 	VLD1R (R4), [V9.S4]
 	WORD $0x4ea9c509 // V9 = min [8 9]
 	FMOVQ F9, 0(R7)
-	ADD $512, R7
 	WORD $0x4ea5d4e8 // V8 = sub [7 5]
 	WORD $0x4e27d4a9 // V9 = add [5 7]
 	WORD $0x6e29fd09 // V9 = div [8 9]
+	ADD $512, R7
 	FMOVQ F9, 0(R8)
-	ADD $512, R8
 	VMOV V6.B16, V2.B16
 	VMOV V7.B16, V5.B16
+	ADD $512, R8
 	ADD $512, R9
 	SUBS $1, R10
 	BNE l31
@@ -2990,25 +2990,25 @@ l32:
 	CMP $0, R9
 	BLE l34
 l33:
-	FMOVQ 0(R7), F2
-	ADD $512, R7
-	FMOVQ 0(R8), F3
 	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e251c65 // V5 = and [3 5]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R8), F3
+	WORD $0x4e221c62 // V2 = and [3 2]
 	ADD $88, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dca3 // V3 = mul [5 3]
+	WORD $0x6e23dc43 // V3 = mul [2 3]
 	ADD $88, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c465 // V5 = min [3 5]
-	WORD $0x4e219843 // V3 = floor [2]
-	WORD $0x4e2198a6 // V6 = floor [5]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	FMOVQ 0(R7), F3
+	WORD $0x4e219865 // V5 = floor [3]
+	WORD $0x4e219846 // V6 = floor [2]
+	ADD $512, R7
 	MOVD 248(R0), R10
 	ADD $92, R3, R4
 	VLD1R (R4), [V7.S4]
 	VMOV V6.B16, V8.B16
-	WORD $0x4e27cc68 // V8 = muladd [3 7]
+	WORD $0x4e27cca8 // V8 = muladd [5 7]
 	WORD $0x4ea1b908 // V8 = toint [8]
 	VSHL $2, V8.S4, V8.S4
 	FMOVQ F8, 16(RSP)
@@ -3032,18 +3032,18 @@ l33:
 	WORD $0x4ecb792b // V11 = cattop [9 11]
 	WORD $0x4eca3909 // V9 = catlow [8 10]
 	WORD $0x4eca790a // V10 = cattop [8 10]
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	WORD $0x4ea5d465 // V5 = sub [3 5]
+	WORD $0x4ea6d446 // V6 = sub [2 6]
 	WORD $0x4e26cd49 // V9 = muladd [10 6]
 	WORD $0x4e26cd67 // V7 = muladd [11 6]
-	WORD $0x4e23cd27 // V7 = muladd [9 3]
+	WORD $0x4e25cd27 // V7 = muladd [9 5]
 	WORD $0x6e21dce7 // V7 = mul [7 1]
-	FMOVQ 0(R8), F2
 	ADD $96, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c43 // V3 = and [2 3]
-	WORD $0x6e231ce3 // V3 = xor [7 3]
-	FMOVQ F3, 0(R8)
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R8), F3
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x6e221ce2 // V2 = xor [7 2]
+	FMOVQ F2, 0(R8)
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l33
@@ -3072,45 +3072,45 @@ l34:
 	CMP $0, R9
 	BLE l36
 l35:
-	FMOVQ 0(R7), F5
-	ADD $512, R7
-	FMOVQ 0(R8), F6
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a7 // V7 = max [5 7]
+	VLD1R (R4), [V5.S4]
+	FMOVQ 0(R7), F6
+	WORD $0x4e25c4c5 // V5 = max [6 5]
 	ADD $96, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e281c28 // V8 = xor [1 8]
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e271c27 // V7 = xor [1 7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c509 // V9 = max [8 9]
-	VMOV V5.B16, V1.B16
-	WORD $0x4e29d4e5 // V5 = add [7 9]
-	WORD $0x4ea4d4c8 // V8 = sub [6 4]
-	WORD $0x4ea5c508 // V8 = min [8 5]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	VMOV V6.B16, V1.B16
+	WORD $0x4e28d4a6 // V6 = add [5 8]
+	FMOVQ 0(R8), F7
+	WORD $0x4ea4d4e9 // V9 = sub [7 4]
+	WORD $0x4ea6c529 // V9 = min [9 6]
 	ADD $8, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ac4aa // V10 = max [5 10]
-	WORD $0x6e2afd0a // V10 = div [8 10]
-	VMOV V2.B16, V5.B16
-	WORD $0x4e2acd25 // V5 = muladd [9 10]
-	FMOVQ F5, -512(R8)
-	WORD $0x4ea8d4c8 // V8 = sub [6 8]
-	WORD $0x4e23d502 // V2 = add [8 3]
-	WORD $0x6e2adce3 // V3 = mul [7 10]
+	WORD $0x4e2ac4ca // V10 = max [6 10]
+	WORD $0x6e2afd2a // V10 = div [9 10]
+	VMOV V2.B16, V6.B16
+	WORD $0x4e2acd06 // V6 = muladd [8 10]
+	ADD $512, R7
+	FMOVQ F6, -512(R8)
+	WORD $0x4ea9d4e9 // V9 = sub [7 9]
+	WORD $0x4e23d522 // V2 = add [9 3]
+	WORD $0x6e2adca3 // V3 = mul [5 10]
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l35
 l36:
 	MOVD 128(R0), R7
 	MOVD 128(R0), R8
+	FMOVQ 0(R7), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
 	ADD $512, R8
 	MOVD $512, R4
 	MOVD 152(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R7), F1
-	WORD $0x4e21d441 // V1 = add [2 1]
 	FMOVQ F1, -512(R8)
 	FMOVQ 512(R7), F1
 	WORD $0x4e23d423 // V3 = add [1 3]
@@ -3168,7 +3168,7 @@ l21:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·findModesNEON(SB), 0, $192-16
+TEXT ·findModesNEON(SB), 0, $144-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -3181,6 +3181,14 @@ l1:
 	ADD R2<<2, R6
 	MOVD 216(R0), R7
 	ADD R2<<2, R7
+	FMOVQ 0(R6), F0
+	VMOV V0.B16, V1.B16
+	FMOVQ 16(R6), F2
+	VMOV V2.B16, V3.B16
+	FMOVQ 32(R6), F4
+	VMOV V4.B16, V5.B16
+	FMOVQ 48(R6), F6
+	VMOV V6.B16, V7.B16
 	MOVD $4, R4
 	MOVD 240(R0), R5
 	MUL R5, R4
@@ -3191,18 +3199,10 @@ l1:
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
 	MOVD 280(R0), R8
 	MOVD 456(R0), R9
 	MOVD 256(R0), R10
@@ -3210,44 +3210,44 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R7), F9
+	WORD $0x4e29d50a // V10 = add [8 9]
+	FMOVQ 16(R6), F11
+	FMOVQ 16(R7), F12
+	WORD $0x4e2cd56d // V13 = add [11 12]
+	FMOVQ 32(R6), F14
+	FMOVQ 32(R7), F15
+	WORD $0x4e2fd5d0 // V16 = add [14 15]
+	FMOVQ 48(R6), F17
+	FMOVQ 48(R7), F18
+	WORD $0x4e32d633 // V19 = add [17 18]
+	ADD $0, R9, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34cd41 // V1 = muladd [10 20]
+	WORD $0x4e34cda3 // V3 = muladd [13 20]
+	WORD $0x4e34ce05 // V5 = muladd [16 20]
+	WORD $0x4e34ce67 // V7 = muladd [19 20]
+	WORD $0x4ea9d509 // V9 = sub [8 9]
+	WORD $0x4eacd56c // V12 = sub [11 12]
+	WORD $0x4eafd5cf // V15 = sub [14 15]
+	WORD $0x4eb2d632 // V18 = sub [17 18]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
-	FMOVQ 48(R7), F15
 	MOVD $-4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e2cd510 // V16 = add [8 12]
-	WORD $0x4e2dd531 // V17 = add [9 13]
-	WORD $0x4e2ed552 // V18 = add [10 14]
-	WORD $0x4e2fd573 // V19 = add [11 15]
-	ADD $0, R9, R4
-	VLD1R (R4), [V20.S4]
 	ADD $4, R9
-	WORD $0x4e34ce04 // V4 = muladd [16 20]
-	WORD $0x4e34ce25 // V5 = muladd [17 20]
-	WORD $0x4e34ce46 // V6 = muladd [18 20]
-	WORD $0x4e34ce67 // V7 = muladd [19 20]
-	WORD $0x4eacd50c // V12 = sub [8 12]
-	WORD $0x4eadd52d // V13 = sub [9 13]
-	WORD $0x4eaed54e // V14 = sub [10 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
-	FMOVQ F16, 0(R8)
-	FMOVQ F17, 16(R8)
-	FMOVQ F18, 32(R8)
+	FMOVQ F10, 0(R8)
+	FMOVQ F13, 16(R8)
+	FMOVQ F16, 32(R8)
 	FMOVQ F19, 48(R8)
-	FMOVQ F12, 512(R8)
-	FMOVQ F13, 528(R8)
-	FMOVQ F14, 544(R8)
-	FMOVQ F15, 560(R8)
+	FMOVQ F9, 512(R8)
+	FMOVQ F12, 528(R8)
+	FMOVQ F15, 544(R8)
+	FMOVQ F18, 560(R8)
 	ADD $1024, R8
 	SUBS $1, R10
 	BNE l3
@@ -3262,11 +3262,10 @@ l4:
 l5:
 	ADD $0, R8, R4
 	VLD1R (R4), [V8.S4]
-	ADD $4, R8
 	WORD $0x6e28dc09 // V9 = mul [0 8]
-	WORD $0x6e28dc2a // V10 = mul [1 8]
-	WORD $0x6e28dc4b // V11 = mul [2 8]
-	WORD $0x6e28dc68 // V8 = mul [3 8]
+	WORD $0x6e28dc4a // V10 = mul [2 8]
+	WORD $0x6e28dc8b // V11 = mul [4 8]
+	WORD $0x6e28dcc8 // V8 = mul [6 8]
 	ADD $0, R3, R4
 	VLD1R (R4), [V12.S4]
 	ADD $0, R3, R4
@@ -3275,31 +3274,32 @@ l5:
 	VLD1R (R4), [V14.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V15.S4]
+	ADD $4, R8
 	MOVD 280(R0), R10
 	MOVD 256(R0), R11
 	CMP $0, R11
 	BLE l8
 l7:
 	FMOVQ 0(R10), F16
-	FMOVQ 16(R10), F17
-	FMOVQ 32(R10), F18
-	FMOVQ 48(R10), F19
 	ADD $0, R8, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce09 // V9 = muladd [16 20]
-	WORD $0x4e34ce2a // V10 = muladd [17 20]
-	WORD $0x4e34ce4b // V11 = muladd [18 20]
-	WORD $0x4e34ce68 // V8 = muladd [19 20]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce09 // V9 = muladd [16 17]
+	FMOVQ 16(R10), F16
+	WORD $0x4e31ce0a // V10 = muladd [16 17]
+	FMOVQ 32(R10), F16
+	WORD $0x4e31ce0b // V11 = muladd [16 17]
+	FMOVQ 48(R10), F16
+	WORD $0x4e31ce08 // V8 = muladd [16 17]
 	FMOVQ 512(R10), F16
-	FMOVQ 528(R10), F17
-	FMOVQ 544(R10), F18
-	FMOVQ 560(R10), F19
 	ADD $4, R8, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce0c // V12 = muladd [16 20]
-	WORD $0x4e34ce2d // V13 = muladd [17 20]
-	WORD $0x4e34ce4e // V14 = muladd [18 20]
-	WORD $0x4e34ce6f // V15 = muladd [19 20]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce0c // V12 = muladd [16 17]
+	FMOVQ 528(R10), F16
+	WORD $0x4e31ce0d // V13 = muladd [16 17]
+	FMOVQ 544(R10), F16
+	WORD $0x4e31ce0e // V14 = muladd [16 17]
+	FMOVQ 560(R10), F16
+	WORD $0x4e31ce0f // V15 = muladd [16 17]
 	ADD $1024, R10
 	ADD $8, R8
 	SUBS $1, R11
@@ -3335,26 +3335,26 @@ l8:
 l6:
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F5, 32(R6)
 	FMOVQ F7, 48(R6)
-	WORD $0x4e24d484 // V4 = add [4 4]
+	WORD $0x4e21d421 // V1 = add [1 1]
+	WORD $0x4e23d463 // V3 = add [3 3]
 	WORD $0x4e25d4a5 // V5 = add [5 5]
-	WORD $0x4e26d4c6 // V6 = add [6 6]
 	WORD $0x4e27d4e7 // V7 = add [7 7]
 	ADD $580, R0, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x6e20dcc6 // V6 = mul [6 0]
 	WORD $0x6e20dce0 // V0 = mul [7 0]
 	ADD $104, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc84 // V4 = mul [4 1]
-	WORD $0x6e21dca5 // V5 = mul [5 1]
-	WORD $0x6e21dcc6 // V6 = mul [6 1]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc21 // V1 = mul [1 2]
+	WORD $0x6e22dc63 // V3 = mul [3 2]
+	WORD $0x6e22dca5 // V5 = mul [5 2]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
 	MOVD 328(R0), R6
 	ADD $512, R6
 	MOVD 328(R0), R7
@@ -3368,10 +3368,10 @@ l6:
 	CMP $0, R9
 	BLE l10
 l9:
-	VMOV V4.B16, V0.B16
-	VMOV V5.B16, V2.B16
-	VMOV V6.B16, V3.B16
-	VMOV V1.B16, V7.B16
+	VMOV V1.B16, V0.B16
+	VMOV V3.B16, V4.B16
+	VMOV V5.B16, V6.B16
+	VMOV V2.B16, V7.B16
 	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
 	ADD $0, R3, R4
@@ -3386,43 +3386,43 @@ l9:
 	BLE l12
 l11:
 	FMOVQ 0(R10), F12
-	FMOVQ 16(R10), F13
-	FMOVQ 32(R10), F14
-	FMOVQ 48(R10), F15
 	ADD $0, R8, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd80 // V0 = muladd [12 16]
-	WORD $0x4e30cda2 // V2 = muladd [13 16]
-	WORD $0x4e30cdc3 // V3 = muladd [14 16]
-	WORD $0x4e30cde7 // V7 = muladd [15 16]
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dcd80 // V0 = muladd [12 13]
+	FMOVQ 16(R10), F12
+	WORD $0x4e2dcd84 // V4 = muladd [12 13]
+	FMOVQ 32(R10), F12
+	WORD $0x4e2dcd86 // V6 = muladd [12 13]
+	FMOVQ 48(R10), F12
+	WORD $0x4e2dcd87 // V7 = muladd [12 13]
 	FMOVQ 512(R10), F12
-	FMOVQ 528(R10), F13
-	FMOVQ 544(R10), F14
-	FMOVQ 560(R10), F15
 	ADD $4, R8, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd88 // V8 = muladd [12 16]
-	WORD $0x4e30cda9 // V9 = muladd [13 16]
-	WORD $0x4e30cdca // V10 = muladd [14 16]
-	WORD $0x4e30cdeb // V11 = muladd [15 16]
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dcd88 // V8 = muladd [12 13]
+	FMOVQ 528(R10), F12
+	WORD $0x4e2dcd89 // V9 = muladd [12 13]
+	FMOVQ 544(R10), F12
+	WORD $0x4e2dcd8a // V10 = muladd [12 13]
+	FMOVQ 560(R10), F12
+	WORD $0x4e2dcd8b // V11 = muladd [12 13]
 	ADD $1024, R10
 	ADD $8, R8
 	SUBS $1, R11
 	BNE l11
 l12:
 	WORD $0x4e28d40c // V12 = add [0 8]
-	WORD $0x4e29d44d // V13 = add [2 9]
-	WORD $0x4e2ad46e // V14 = add [3 10]
+	WORD $0x4e29d48d // V13 = add [4 9]
+	WORD $0x4e2ad4ce // V14 = add [6 10]
 	WORD $0x4e2bd4ef // V15 = add [7 11]
 	FMOVQ F12, 0(R6)
 	FMOVQ F13, 16(R6)
 	FMOVQ F14, 32(R6)
 	FMOVQ F15, 48(R6)
-	ADD $512, R6
 	WORD $0x4ea8d408 // V8 = sub [0 8]
-	WORD $0x4ea9d449 // V9 = sub [2 9]
-	WORD $0x4eaad46a // V10 = sub [3 10]
+	WORD $0x4ea9d489 // V9 = sub [4 9]
+	WORD $0x4eaad4ca // V10 = sub [6 10]
 	WORD $0x4eabd4eb // V11 = sub [7 11]
+	ADD $512, R6
 	FMOVQ F8, 0(R7)
 	FMOVQ F9, 16(R7)
 	FMOVQ F10, 32(R7)
@@ -3463,17 +3463,17 @@ l10:
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 16(RSP)
+	VLD1R (R4), [V4.S4]
+	FMOVQ F4, 16(RSP)
 	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 32(RSP)
+	VLD1R (R4), [V4.S4]
+	FMOVQ F4, 32(RSP)
 	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 48(RSP)
+	VLD1R (R4), [V4.S4]
+	FMOVQ F4, 48(RSP)
 	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 64(RSP)
+	VLD1R (R4), [V4.S4]
+	FMOVQ F4, 64(RSP)
 	MOVD 216(R0), R6
 	ADD R2<<2, R6
 	MOVD $4, R4
@@ -3492,45 +3492,38 @@ l10:
 	MOVD 352(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 80(RSP)
-	FMOVQ 16(R6), F30
-	FMOVQ F30, 96(RSP)
-	FMOVQ 32(R6), F30
-	FMOVQ F30, 112(RSP)
-	FMOVQ 48(R6), F30
-	FMOVQ F30, 128(RSP)
+	FMOVQ 0(R6), F4
+	FMOVQ F4, 80(RSP)
+	FMOVQ 16(R6), F5
+	FMOVQ F5, 96(RSP)
+	FMOVQ 32(R6), F6
+	FMOVQ F6, 112(RSP)
+	FMOVQ 48(R6), F7
+	FMOVQ F7, 128(RSP)
 	MOVD $-4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	FMOVQ 80(RSP), F28
-	WORD $0x4e24d784 // V4 = add [28 4]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e25d785 // V5 = add [28 5]
-	FMOVQ 112(RSP), F28
-	WORD $0x4e26d786 // V6 = add [28 6]
-	FMOVQ 128(RSP), F28
-	WORD $0x4e27d787 // V7 = add [28 7]
-	FMOVQ -512(R7), F8
-	FMOVQ -496(R7), F9
-	FMOVQ -480(R7), F10
-	FMOVQ -464(R7), F11
-	FMOVQ -1024(R7), F12
-	FMOVQ -1008(R7), F13
-	FMOVQ -992(R7), F14
-	FMOVQ -976(R7), F15
-	WORD $0x4eacd51e // V30 = sub [8 12]
-	FMOVQ F30, 144(RSP)
-	WORD $0x4eadd53e // V30 = sub [9 13]
-	FMOVQ F30, 160(RSP)
-	WORD $0x4eaed55e // V30 = sub [10 14]
-	FMOVQ F30, 176(RSP)
-	WORD $0x4eafd56f // V15 = sub [11 15]
+	FMOVQ 0(R6), F8
+	WORD $0x4e28d488 // V8 = add [4 8]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 32(R6), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 48(R6), F6
+	WORD $0x4e26d4e6 // V6 = add [7 6]
+	FMOVQ -512(R7), F7
+	FMOVQ -1024(R7), F9
+	WORD $0x4ea9d4e9 // V9 = sub [7 9]
+	FMOVQ -496(R7), F7
+	FMOVQ -1008(R7), F10
+	WORD $0x4eaad4ea // V10 = sub [7 10]
+	FMOVQ -480(R7), F7
+	FMOVQ -992(R7), F11
+	WORD $0x4eabd4eb // V11 = sub [7 11]
+	FMOVQ -464(R7), F7
+	FMOVQ -976(R7), F12
+	WORD $0x4eacd4ec // V12 = sub [7 12]
 	MOVD 216(R0), R6
 	ADD R2<<2, R6
 	MOVD 528(R0), R7
@@ -3540,169 +3533,159 @@ l10:
 	CMP $0, R9
 	BLE l14
 l13:
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
+	FMOVQ 0(R6), F7
+	FMOVQ 80(RSP), F13
+	WORD $0x4e27d5ad // V13 = add [13 7]
+	FMOVQ 16(R6), F14
+	FMOVQ 96(RSP), F15
+	WORD $0x4e2ed5ef // V15 = add [15 14]
+	FMOVQ 32(R6), F16
+	FMOVQ 112(RSP), F17
+	WORD $0x4e30d631 // V17 = add [17 16]
+	FMOVQ 48(R6), F18
+	FMOVQ 128(RSP), F19
+	WORD $0x4e32d673 // V19 = add [19 18]
+	FMOVQ F7, 80(RSP)
+	FMOVQ F14, 96(RSP)
+	FMOVQ F16, 112(RSP)
+	FMOVQ F18, 128(RSP)
+	WORD $0x4ea8d5a7 // V7 = sub [13 8]
+	WORD $0x4ea4d5ee // V14 = sub [15 4]
+	WORD $0x4ea5d630 // V16 = sub [17 5]
+	WORD $0x4ea6d672 // V18 = sub [19 6]
+	WORD $0x4e28d5b4 // V20 = add [13 8]
+	WORD $0x4e24d5f5 // V21 = add [15 4]
+	WORD $0x4e25d636 // V22 = add [17 5]
+	WORD $0x4e26d677 // V23 = add [19 6]
+	VMOV V13.B16, V8.B16
+	VMOV V15.B16, V4.B16
+	VMOV V17.B16, V5.B16
+	VMOV V19.B16, V6.B16
+	ADD $48, R3, R4
+	VLD1R (R4), [V13.S4]
+	FMOVQ -512(R8), F15
+	WORD $0x4eadcdf4 // V20 = negmuladd [15 13]
+	FMOVQ -496(R8), F17
+	WORD $0x4eadce35 // V21 = negmuladd [17 13]
+	FMOVQ -480(R8), F19
+	WORD $0x4eadce76 // V22 = negmuladd [19 13]
+	FMOVQ -464(R8), F24
+	WORD $0x4eadcf17 // V23 = negmuladd [24 13]
+	ADD $16, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2d1cf9 // V25 = and [7 13]
+	WORD $0x4e2d1dda // V26 = and [14 13]
+	WORD $0x4e2d1e1b // V27 = and [16 13]
+	WORD $0x4e2d1e4d // V13 = and [18 13]
+	ADD $108, R3, R4
+	VLD1R (R4), [V28.S4]
+	ADD $112, R3, R4
+	VLD1R (R4), [V29.S4]
+	VMOV V29.B16, V30.B16
+	WORD $0x4e3ccf3e // V30 = muladd [25 28]
+	VMOV V29.B16, V25.B16
+	WORD $0x4e3ccf59 // V25 = muladd [26 28]
+	VMOV V29.B16, V26.B16
+	WORD $0x4e3ccf7a // V26 = muladd [27 28]
+	WORD $0x4e3ccdbd // V29 = muladd [13 28]
+	WORD $0x4ebec69e // V30 = min [20 30]
+	WORD $0x4eb9c6b9 // V25 = min [21 25]
+	WORD $0x4ebac6da // V26 = min [22 26]
+	WORD $0x4ebdc6fd // V29 = min [23 29]
+	WORD $0x6e3efcfe // V30 = div [7 30]
+	WORD $0x6e39fdd9 // V25 = div [14 25]
+	WORD $0x6e3afe1a // V26 = div [16 26]
+	WORD $0x6e3dfe5d // V29 = div [18 29]
+	VMOV V15.B16, V13.B16
+	WORD $0x4ea7cfcd // V13 = negmuladd [30 7]
+	VMOV V17.B16, V7.B16
+	WORD $0x4eaecf27 // V7 = negmuladd [25 14]
+	VMOV V19.B16, V14.B16
+	WORD $0x4eb0cf4e // V14 = negmuladd [26 16]
+	VMOV V24.B16, V16.B16
+	WORD $0x4eb2cfb0 // V16 = negmuladd [29 18]
+	FMOVQ 0(R8), F18
+	WORD $0x4eafd64f // V15 = sub [18 15]
+	FMOVQ 16(R8), F18
+	WORD $0x4eb1d651 // V17 = sub [18 17]
+	FMOVQ 32(R8), F18
+	WORD $0x4eb3d653 // V19 = sub [18 19]
+	FMOVQ 48(R8), F18
+	WORD $0x4eb8d658 // V24 = sub [18 24]
+	ADD $96, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e321df4 // V20 = xor [15 18]
+	WORD $0x6e321e35 // V21 = xor [17 18]
+	WORD $0x6e321e76 // V22 = xor [19 18]
+	WORD $0x6e321f12 // V18 = xor [24 18]
+	WORD $0x4eb41d34 // V20 = or [9 20]
+	WORD $0x4eb51d55 // V21 = or [10 21]
+	WORD $0x4eb61d76 // V22 = or [11 22]
+	WORD $0x4eb21d92 // V18 = or [12 18]
+	ADD $96, R3, R4
+	VLD1R (R4), [V23.S4]
+	WORD $0x4e371e94 // V20 = and [20 23]
+	WORD $0x4e371eb5 // V21 = and [21 23]
+	WORD $0x4e371ed6 // V22 = and [22 23]
+	WORD $0x4e371e57 // V23 = and [18 23]
+	WORD $0x4eb41db4 // V20 = or [13 20]
+	WORD $0x4eb51cf5 // V21 = or [7 21]
+	WORD $0x4eb61dd6 // V22 = or [14 22]
+	WORD $0x4eb71e17 // V23 = or [16 23]
+	VMOV V15.B16, V9.B16
+	VMOV V17.B16, V10.B16
+	VMOV V19.B16, V11.B16
+	VMOV V24.B16, V12.B16
+	ADD $116, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $0, R7, R4
+	VLD1R (R4), [V13.S4]
+	VMOV V13.B16, V14.B16
+	WORD $0x4e27cfce // V14 = muladd [30 7]
+	VMOV V13.B16, V15.B16
+	WORD $0x4e27cf2f // V15 = muladd [25 7]
+	VMOV V13.B16, V16.B16
+	WORD $0x4e27cf50 // V16 = muladd [26 7]
+	WORD $0x4e27cfad // V13 = muladd [29 7]
+	WORD $0x6e341dce // V14 = xor [14 20]
+	WORD $0x6e351def // V15 = xor [15 21]
+	WORD $0x6e361e10 // V16 = xor [16 22]
+	WORD $0x6e371dad // V13 = xor [13 23]
+	ADD $120, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271dce // V14 = and [14 7]
+	WORD $0x4e271def // V15 = and [15 7]
+	WORD $0x4e271e10 // V16 = and [16 7]
+	WORD $0x4e271da7 // V7 = and [13 7]
+	WORD $0x6e341dd4 // V20 = xor [14 20]
+	WORD $0x6e351df5 // V21 = xor [15 21]
+	WORD $0x6e361e16 // V22 = xor [16 22]
+	WORD $0x6e371cf7 // V23 = xor [7 23]
+	WORD $0x4ea0c687 // V7 = min [20 0]
+	WORD $0x4ea1c6ad // V13 = min [21 1]
+	WORD $0x4ea2c6ce // V14 = min [22 2]
+	WORD $0x4ea3c6ef // V15 = min [23 3]
+	FMOVQ 16(RSP), F16
+	WORD $0x4e30c4f0 // V16 = max [7 16]
+	FMOVQ F16, 16(RSP)
+	FMOVQ 32(RSP), F7
+	WORD $0x4e27c5a7 // V7 = max [13 7]
+	FMOVQ F7, 32(RSP)
+	FMOVQ 48(RSP), F7
+	WORD $0x4e27c5c7 // V7 = max [14 7]
+	FMOVQ F7, 48(RSP)
+	FMOVQ 64(RSP), F7
+	WORD $0x4e27c5e7 // V7 = max [15 7]
+	FMOVQ F7, 64(RSP)
+	WORD $0x4e20c680 // V0 = max [20 0]
+	WORD $0x4e21c6a1 // V1 = max [21 1]
+	WORD $0x4e22c6c2 // V2 = max [22 2]
+	WORD $0x4e23c6e3 // V3 = max [23 3]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 80(RSP), F28
-	WORD $0x4e28d78c // V12 = add [28 8]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e29d78d // V13 = add [28 9]
-	FMOVQ 112(RSP), F28
-	WORD $0x4e2ad78e // V14 = add [28 10]
-	FMOVQ 128(RSP), F28
-	WORD $0x4e2bd790 // V16 = add [28 11]
-	VMOV V8.B16, V30.B16
-	FMOVQ F30, 80(RSP)
-	VMOV V9.B16, V30.B16
-	FMOVQ F30, 96(RSP)
-	VMOV V10.B16, V30.B16
-	FMOVQ F30, 112(RSP)
-	VMOV V11.B16, V30.B16
-	FMOVQ F30, 128(RSP)
-	WORD $0x4ea4d588 // V8 = sub [12 4]
-	WORD $0x4ea5d5a9 // V9 = sub [13 5]
-	WORD $0x4ea6d5ca // V10 = sub [14 6]
-	WORD $0x4ea7d60b // V11 = sub [16 7]
-	WORD $0x4e24d591 // V17 = add [12 4]
-	WORD $0x4e25d5b2 // V18 = add [13 5]
-	WORD $0x4e26d5d3 // V19 = add [14 6]
-	WORD $0x4e27d614 // V20 = add [16 7]
-	VMOV V12.B16, V4.B16
-	VMOV V13.B16, V5.B16
-	VMOV V14.B16, V6.B16
-	VMOV V16.B16, V7.B16
-	FMOVQ -512(R8), F12
-	FMOVQ -496(R8), F13
-	FMOVQ -480(R8), F14
-	FMOVQ -464(R8), F16
-	ADD $48, R3, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x4eb5cd91 // V17 = negmuladd [12 21]
-	WORD $0x4eb5cdb2 // V18 = negmuladd [13 21]
-	WORD $0x4eb5cdd3 // V19 = negmuladd [14 21]
-	WORD $0x4eb5ce14 // V20 = negmuladd [16 21]
-	ADD $16, R3, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x4e351d16 // V22 = and [8 21]
-	WORD $0x4e351d37 // V23 = and [9 21]
-	WORD $0x4e351d58 // V24 = and [10 21]
-	WORD $0x4e351d75 // V21 = and [11 21]
-	ADD $108, R3, R4
-	VLD1R (R4), [V25.S4]
-	ADD $112, R3, R4
-	VLD1R (R4), [V26.S4]
-	VMOV V26.B16, V27.B16
-	WORD $0x4e39cedb // V27 = muladd [22 25]
-	VMOV V26.B16, V22.B16
-	WORD $0x4e39cef6 // V22 = muladd [23 25]
-	VMOV V26.B16, V23.B16
-	WORD $0x4e39cf17 // V23 = muladd [24 25]
-	WORD $0x4e39ceba // V26 = muladd [21 25]
-	WORD $0x4ebbc63b // V27 = min [17 27]
-	WORD $0x4eb6c656 // V22 = min [18 22]
-	WORD $0x4eb7c677 // V23 = min [19 23]
-	WORD $0x4ebac69a // V26 = min [20 26]
-	WORD $0x6e3bfd1b // V27 = div [8 27]
-	WORD $0x6e36fd36 // V22 = div [9 22]
-	WORD $0x6e37fd57 // V23 = div [10 23]
-	WORD $0x6e3afd7a // V26 = div [11 26]
-	VMOV V12.B16, V17.B16
-	WORD $0x4ea8cf71 // V17 = negmuladd [27 8]
-	VMOV V13.B16, V8.B16
-	WORD $0x4ea9cec8 // V8 = negmuladd [22 9]
-	VMOV V14.B16, V9.B16
-	WORD $0x4eaacee9 // V9 = negmuladd [23 10]
-	VMOV V16.B16, V10.B16
-	WORD $0x4eabcf4a // V10 = negmuladd [26 11]
-	FMOVQ 0(R8), F11
-	FMOVQ 16(R8), F18
-	FMOVQ 32(R8), F19
-	FMOVQ 48(R8), F20
-	WORD $0x4eacd56c // V12 = sub [11 12]
-	WORD $0x4eadd64d // V13 = sub [18 13]
-	WORD $0x4eaed66e // V14 = sub [19 14]
-	WORD $0x4eb0d690 // V16 = sub [20 16]
-	ADD $96, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2b1d92 // V18 = xor [12 11]
-	WORD $0x6e2b1db3 // V19 = xor [13 11]
-	WORD $0x6e2b1dd4 // V20 = xor [14 11]
-	WORD $0x6e2b1e0b // V11 = xor [16 11]
-	FMOVQ 144(RSP), F28
-	WORD $0x4eb21f92 // V18 = or [28 18]
-	FMOVQ 160(RSP), F28
-	WORD $0x4eb31f93 // V19 = or [28 19]
-	FMOVQ 176(RSP), F28
-	WORD $0x4eb41f94 // V20 = or [28 20]
-	WORD $0x4eab1deb // V11 = or [15 11]
-	ADD $96, R3, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x4e351e52 // V18 = and [18 21]
-	WORD $0x4e351e73 // V19 = and [19 21]
-	WORD $0x4e351e94 // V20 = and [20 21]
-	WORD $0x4e351d75 // V21 = and [11 21]
-	WORD $0x4eb21e32 // V18 = or [17 18]
-	WORD $0x4eb31d13 // V19 = or [8 19]
-	WORD $0x4eb41d34 // V20 = or [9 20]
-	WORD $0x4eb51d55 // V21 = or [10 21]
-	VMOV V12.B16, V30.B16
-	FMOVQ F30, 144(RSP)
-	VMOV V13.B16, V30.B16
-	FMOVQ F30, 160(RSP)
-	VMOV V14.B16, V30.B16
-	FMOVQ F30, 176(RSP)
-	VMOV V16.B16, V15.B16
-	ADD $116, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $0, R7, R4
-	VLD1R (R4), [V9.S4]
 	ADD $4, R7
-	VMOV V9.B16, V10.B16
-	WORD $0x4e28cf6a // V10 = muladd [27 8]
-	VMOV V9.B16, V11.B16
-	WORD $0x4e28cecb // V11 = muladd [22 8]
-	VMOV V9.B16, V12.B16
-	WORD $0x4e28ceec // V12 = muladd [23 8]
-	WORD $0x4e28cf49 // V9 = muladd [26 8]
-	WORD $0x6e321d4a // V10 = xor [10 18]
-	WORD $0x6e331d6b // V11 = xor [11 19]
-	WORD $0x6e341d8c // V12 = xor [12 20]
-	WORD $0x6e351d29 // V9 = xor [9 21]
-	ADD $120, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281d4a // V10 = and [10 8]
-	WORD $0x4e281d6b // V11 = and [11 8]
-	WORD $0x4e281d8c // V12 = and [12 8]
-	WORD $0x4e281d28 // V8 = and [9 8]
-	WORD $0x6e321d52 // V18 = xor [10 18]
-	WORD $0x6e331d73 // V19 = xor [11 19]
-	WORD $0x6e341d94 // V20 = xor [12 20]
-	WORD $0x6e351d15 // V21 = xor [8 21]
-	WORD $0x4ea0c648 // V8 = min [18 0]
-	WORD $0x4ea1c669 // V9 = min [19 1]
-	WORD $0x4ea2c68a // V10 = min [20 2]
-	WORD $0x4ea3c6ab // V11 = min [21 3]
-	FMOVQ 16(RSP), F29
-	WORD $0x4e3dc51e // V30 = max [8 29]
-	FMOVQ F30, 16(RSP)
-	FMOVQ 32(RSP), F29
-	WORD $0x4e3dc53e // V30 = max [9 29]
-	FMOVQ F30, 32(RSP)
-	FMOVQ 48(RSP), F29
-	WORD $0x4e3dc55e // V30 = max [10 29]
-	FMOVQ F30, 48(RSP)
-	FMOVQ 64(RSP), F29
-	WORD $0x4e3dc57e // V30 = max [11 29]
-	FMOVQ F30, 64(RSP)
-	WORD $0x4e20c640 // V0 = max [18 0]
-	WORD $0x4e21c661 // V1 = max [19 1]
-	WORD $0x4e22c682 // V2 = max [20 2]
-	WORD $0x4e23c6a3 // V3 = max [21 3]
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l13
@@ -3715,14 +3698,14 @@ l14:
 	FMOVQ F3, 48(R6)
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 16(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 32(RSP), F29
-	FMOVQ F29, 16(R6)
-	FMOVQ 48(RSP), F29
-	FMOVQ F29, 32(R6)
-	FMOVQ 64(RSP), F29
-	FMOVQ F29, 48(R6)
+	FMOVQ 16(RSP), F0
+	FMOVQ F0, 0(R6)
+	FMOVQ 32(RSP), F0
+	FMOVQ F0, 16(R6)
+	FMOVQ 48(RSP), F0
+	FMOVQ F0, 32(R6)
+	FMOVQ 64(RSP), F0
+	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -3734,6 +3717,8 @@ l15:
 	ADD R2<<2, R6
 	MOVD 216(R0), R7
 	ADD R2<<2, R7
+	FMOVQ 0(R6), F0
+	VMOV V0.B16, V1.B16
 	MOVD $4, R4
 	MOVD 240(R0), R5
 	MUL R5, R4
@@ -3744,12 +3729,10 @@ l15:
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	VMOV V0.B16, V1.B16
 	MOVD 280(R0), R8
 	MOVD 456(R0), R9
 	MOVD 256(R0), R10
@@ -3757,21 +3740,21 @@ l15:
 	BLE l18
 l17:
 	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F3
+	WORD $0x4e23d444 // V4 = add [2 3]
+	ADD $0, R9, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	WORD $0x4ea3d443 // V3 = sub [2 3]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F3
 	MOVD $-4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e23d444 // V4 = add [2 3]
-	ADD $0, R9, R4
-	VLD1R (R4), [V5.S4]
 	ADD $4, R9
-	WORD $0x4e25cc81 // V1 = muladd [4 5]
-	WORD $0x4ea3d443 // V3 = sub [2 3]
 	FMOVQ F4, 0(R8)
 	FMOVQ F3, 512(R8)
 	ADD $1024, R8
@@ -3788,10 +3771,10 @@ l18:
 l19:
 	ADD $0, R8, R4
 	VLD1R (R4), [V2.S4]
-	ADD $4, R8
 	WORD $0x6e22dc02 // V2 = mul [0 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
+	ADD $4, R8
 	MOVD 280(R0), R10
 	MOVD 256(R0), R11
 	CMP $0, R11
@@ -3872,8 +3855,8 @@ l25:
 l26:
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 0(R6)
-	ADD $512, R6
 	WORD $0x4ea2d402 // V2 = sub [0 2]
+	ADD $512, R6
 	FMOVQ F2, 0(R7)
 	ADD $-512, R7
 	SUBS $1, R9
@@ -3932,56 +3915,56 @@ l24:
 	BLE l28
 l27:
 	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 248(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e24d446 // V6 = add [2 4]
 	VMOV V4.B16, V2.B16
 	WORD $0x4ea3d4c4 // V4 = sub [6 3]
 	WORD $0x4e23d4c7 // V7 = add [6 3]
 	VMOV V6.B16, V3.B16
-	FMOVQ -512(R8), F6
 	ADD $48, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8ccc7 // V7 = negmuladd [6 8]
+	VLD1R (R4), [V6.S4]
+	FMOVQ -512(R8), F8
+	WORD $0x4ea6cd07 // V7 = negmuladd [8 6]
 	ADD $16, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c88 // V8 = and [4 8]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261c86 // V6 = and [4 6]
 	ADD $108, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $112, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4e29cd0a // V10 = muladd [8 9]
+	WORD $0x4e29ccca // V10 = muladd [6 9]
 	WORD $0x4eaac4ea // V10 = min [7 10]
 	WORD $0x6e2afc8a // V10 = div [4 10]
-	VMOV V6.B16, V7.B16
-	WORD $0x4ea4cd47 // V7 = negmuladd [10 4]
+	VMOV V8.B16, V6.B16
+	WORD $0x4ea4cd46 // V6 = negmuladd [10 4]
 	FMOVQ 0(R8), F4
-	WORD $0x4ea6d486 // V6 = sub [4 6]
+	WORD $0x4ea8d488 // V8 = sub [4 8]
 	ADD $96, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e241cc4 // V4 = xor [6 4]
+	WORD $0x6e241d04 // V4 = xor [8 4]
 	WORD $0x4ea41ca4 // V4 = or [5 4]
 	ADD $96, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c88 // V8 = and [4 8]
-	WORD $0x4ea81ce8 // V8 = or [7 8]
-	VMOV V6.B16, V5.B16
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271c87 // V7 = and [4 7]
+	WORD $0x4ea71cc7 // V7 = or [6 7]
+	VMOV V8.B16, V5.B16
 	ADD $116, R3, R4
 	VLD1R (R4), [V4.S4]
 	ADD $0, R7, R4
 	VLD1R (R4), [V6.S4]
-	ADD $4, R7
 	WORD $0x4e24cd46 // V6 = muladd [10 4]
-	WORD $0x6e281cc6 // V6 = xor [6 8]
+	WORD $0x6e271cc6 // V6 = xor [6 7]
 	ADD $120, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241cc4 // V4 = and [6 4]
-	WORD $0x6e281c88 // V8 = xor [4 8]
-	WORD $0x4ea0c504 // V4 = min [8 0]
+	WORD $0x6e271c87 // V7 = xor [4 7]
+	WORD $0x4ea0c4e4 // V4 = min [7 0]
 	WORD $0x4e21c481 // V1 = max [4 1]
-	WORD $0x4e20c500 // V0 = max [8 0]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $4, R7
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l27
@@ -3998,7 +3981,7 @@ l16:
 	RET
 
 // 2 copies are interleaved.
-TEXT ·findModesUnrolledNEON(SB), 0, $256-16
+TEXT ·findModesUnrolledNEON(SB), 0, $112-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -4029,249 +4012,230 @@ l1:
 	ADD R4, R6
 	MOVD 456(R0), R8
 	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
-	MOVD $4, R4
-	MOVD 248(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	MOVD $-4, R4
-	MOVD 248(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	WORD $0x4e24d446 // V6 = add [2 4]
-	WORD $0x4e25d467 // V7 = add [3 5]
+	FMOVQ 0(R7), F3
+	WORD $0x4e23d444 // V4 = add [2 3]
+	FMOVQ 16(R6), F5
+	FMOVQ 16(R7), F6
+	WORD $0x4e26d4a7 // V7 = add [5 6]
 	ADD $0, R8, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V0.B16, V9.B16
-	WORD $0x4e28ccc9 // V9 = muladd [6 8]
+	WORD $0x4e28cc89 // V9 = muladd [4 8]
 	VMOV V1.B16, V10.B16
 	WORD $0x4e28ccea // V10 = muladd [7 8]
-	WORD $0x4ea4d444 // V4 = sub [2 4]
-	WORD $0x4ea5d465 // V5 = sub [3 5]
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	WORD $0x4ea3d443 // V3 = sub [2 3]
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F11
 	MOVD $-4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e28d44c // V12 = add [2 8]
-	WORD $0x4e2bd46d // V13 = add [3 11]
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F5
+	WORD $0x4e25d448 // V8 = add [2 5]
+	FMOVQ 16(R6), F11
+	FMOVQ 16(R7), F12
+	WORD $0x4e2cd56d // V13 = add [11 12]
 	ADD $4, R8, R4
 	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd89 // V9 = muladd [12 14]
+	WORD $0x4e2ecd09 // V9 = muladd [8 14]
 	WORD $0x4e2ecdaa // V10 = muladd [13 14]
-	WORD $0x4ea8d448 // V8 = sub [2 8]
-	WORD $0x4eabd46b // V11 = sub [3 11]
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	WORD $0x4ea5d445 // V5 = sub [2 5]
+	WORD $0x4eacd56c // V12 = sub [11 12]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F14
-	FMOVQ 16(R7), F15
 	MOVD $-4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e2ed450 // V16 = add [2 14]
-	WORD $0x4e2fd471 // V17 = add [3 15]
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F11
+	WORD $0x4e2bd44e // V14 = add [2 11]
+	FMOVQ 16(R6), F15
+	FMOVQ 16(R7), F16
+	WORD $0x4e30d5f1 // V17 = add [15 16]
 	ADD $8, R8, R4
 	VLD1R (R4), [V18.S4]
-	WORD $0x4e32ce09 // V9 = muladd [16 18]
+	WORD $0x4e32cdc9 // V9 = muladd [14 18]
 	WORD $0x4e32ce2a // V10 = muladd [17 18]
-	WORD $0x4eaed44e // V14 = sub [2 14]
-	WORD $0x4eafd46f // V15 = sub [3 15]
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	WORD $0x4eabd44b // V11 = sub [2 11]
+	WORD $0x4eb0d5f0 // V16 = sub [15 16]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F18
-	FMOVQ 16(R7), F19
 	MOVD $-4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e32d454 // V20 = add [2 18]
-	WORD $0x4e33d475 // V21 = add [3 19]
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F15
+	WORD $0x4e2fd452 // V18 = add [2 15]
+	FMOVQ 16(R6), F19
+	FMOVQ 16(R7), F20
+	WORD $0x4e34d675 // V21 = add [19 20]
 	ADD $12, R8, R4
 	VLD1R (R4), [V22.S4]
-	VMOV V9.B16, V30.B16
-	WORD $0x4e36ce9e // V30 = muladd [20 22]
-	FMOVQ F30, 16(RSP)
-	VMOV V10.B16, V30.B16
-	WORD $0x4e36cebe // V30 = muladd [21 22]
-	FMOVQ F30, 32(RSP)
-	WORD $0x4eb2d452 // V18 = sub [2 18]
-	WORD $0x4eb3d473 // V19 = sub [3 19]
+	WORD $0x4e36ce49 // V9 = muladd [18 22]
+	FMOVQ F9, 16(RSP)
+	WORD $0x4e36ceaa // V10 = muladd [21 22]
+	FMOVQ F10, 32(RSP)
+	WORD $0x4eafd44f // V15 = sub [2 15]
+	WORD $0x4eb4d674 // V20 = sub [19 20]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $-4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	MOVD 368(R0), R6
 	ADD R2<<2, R6
 	MOVD 480(R0), R7
 	ADD $0, R7, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
+	WORD $0x6e22dc09 // V9 = mul [0 2]
 	WORD $0x6e22dc22 // V2 = mul [1 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
+	VLD1R (R4), [V10.S4]
 	ADD $4, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2accc3 // V3 = muladd [6 10]
-	WORD $0x4e2acce2 // V2 = muladd [7 10]
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33cc89 // V9 = muladd [4 19]
+	WORD $0x4e33cce2 // V2 = muladd [7 19]
 	ADD $8, R7, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V9.B16, V22.B16
-	WORD $0x4e2acc96 // V22 = muladd [4 10]
-	WORD $0x4e2acca9 // V9 = muladd [5 10]
+	VLD1R (R4), [V19.S4]
+	VMOV V10.B16, V22.B16
+	WORD $0x4e33cc76 // V22 = muladd [3 19]
+	WORD $0x4e33ccca // V10 = muladd [6 19]
 	ADD $12, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2acd83 // V3 = muladd [12 10]
-	WORD $0x4e2acda2 // V2 = muladd [13 10]
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33cd09 // V9 = muladd [8 19]
+	WORD $0x4e33cda2 // V2 = muladd [13 19]
 	ADD $16, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2acd16 // V22 = muladd [8 10]
-	WORD $0x4e2acd69 // V9 = muladd [11 10]
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33ccb6 // V22 = muladd [5 19]
+	WORD $0x4e33cd8a // V10 = muladd [12 19]
 	ADD $20, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ace03 // V3 = muladd [16 10]
-	WORD $0x4e2ace22 // V2 = muladd [17 10]
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33cdc9 // V9 = muladd [14 19]
+	WORD $0x4e33ce22 // V2 = muladd [17 19]
 	ADD $24, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2acdd6 // V22 = muladd [14 10]
-	WORD $0x4e2acde9 // V9 = muladd [15 10]
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33cd76 // V22 = muladd [11 19]
+	WORD $0x4e33ce0a // V10 = muladd [16 19]
 	ADD $28, R7, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V3.B16, V30.B16
-	WORD $0x4e2ace9e // V30 = muladd [20 10]
-	FMOVQ F30, 48(RSP)
-	VMOV V2.B16, V30.B16
-	WORD $0x4e2acebe // V30 = muladd [21 10]
-	FMOVQ F30, 64(RSP)
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33ce49 // V9 = muladd [18 19]
+	FMOVQ F9, 48(RSP)
+	WORD $0x4e33cea2 // V2 = muladd [21 19]
 	ADD $32, R7, R4
-	VLD1R (R4), [V2.S4]
-	VMOV V22.B16, V30.B16
-	WORD $0x4e22ce5e // V30 = muladd [18 2]
-	FMOVQ F30, 80(RSP)
-	VMOV V9.B16, V30.B16
-	WORD $0x4e22ce7e // V30 = muladd [19 2]
-	FMOVQ F30, 96(RSP)
-	FMOVQ 48(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 64(RSP), F29
-	FMOVQ F29, 16(R6)
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 80(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 96(RSP), F29
-	FMOVQ F29, 16(R6)
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $36, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $40, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2accc3 // V3 = muladd [6 10]
-	WORD $0x4e2acce2 // V2 = muladd [7 10]
-	ADD $44, R7, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V9.B16, V22.B16
-	WORD $0x4e2acc96 // V22 = muladd [4 10]
-	WORD $0x4e2acca9 // V9 = muladd [5 10]
-	ADD $48, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2acd83 // V3 = muladd [12 10]
-	WORD $0x4e2acda2 // V2 = muladd [13 10]
-	ADD $52, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2acd16 // V22 = muladd [8 10]
-	WORD $0x4e2acd69 // V9 = muladd [11 10]
-	ADD $56, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ace03 // V3 = muladd [16 10]
-	WORD $0x4e2ace22 // V2 = muladd [17 10]
-	ADD $60, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2acdd6 // V22 = muladd [14 10]
-	WORD $0x4e2acde9 // V9 = muladd [15 10]
-	ADD $64, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ace83 // V3 = muladd [20 10]
-	WORD $0x4e2acea2 // V2 = muladd [21 10]
-	ADD $68, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ace56 // V22 = muladd [18 10]
-	WORD $0x4e2ace69 // V9 = muladd [19 10]
-	FMOVQ F3, 0(R6)
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33cdf6 // V22 = muladd [15 19]
+	WORD $0x4e33ce8a // V10 = muladd [20 19]
+	FMOVQ F9, 0(R6)
 	FMOVQ F2, 16(R6)
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F22, 0(R6)
+	FMOVQ F10, 16(R6)
+	ADD $36, R7, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dc13 // V19 = mul [0 9]
+	WORD $0x6e29dc29 // V9 = mul [1 9]
+	ADD $0, R3, R4
+	VLD1R (R4), [V23.S4]
+	ADD $40, R7, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38cc93 // V19 = muladd [4 24]
+	WORD $0x4e38cce9 // V9 = muladd [7 24]
+	ADD $44, R7, R4
+	VLD1R (R4), [V24.S4]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e38cc79 // V25 = muladd [3 24]
+	WORD $0x4e38ccd7 // V23 = muladd [6 24]
+	ADD $48, R7, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38cd13 // V19 = muladd [8 24]
+	WORD $0x4e38cda9 // V9 = muladd [13 24]
+	ADD $52, R7, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38ccb9 // V25 = muladd [5 24]
+	WORD $0x4e38cd97 // V23 = muladd [12 24]
+	ADD $56, R7, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38cdd3 // V19 = muladd [14 24]
+	WORD $0x4e38ce29 // V9 = muladd [17 24]
+	ADD $60, R7, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38cd79 // V25 = muladd [11 24]
+	WORD $0x4e38ce17 // V23 = muladd [16 24]
+	ADD $64, R7, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38ce53 // V19 = muladd [18 24]
+	WORD $0x4e38cea9 // V9 = muladd [21 24]
+	ADD $68, R7, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38cdf9 // V25 = muladd [15 24]
+	WORD $0x4e38ce97 // V23 = muladd [20 24]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F19, 0(R6)
 	FMOVQ F9, 16(R6)
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F25, 0(R6)
+	FMOVQ F23, 16(R6)
 	ADD $72, R7, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2adc17 // V23 = mul [0 10]
-	WORD $0x6e2adc2a // V10 = mul [1 10]
-	ADD $0, R3, R4
 	VLD1R (R4), [V24.S4]
+	WORD $0x6e38dc1a // V26 = mul [0 24]
+	WORD $0x6e38dc38 // V24 = mul [1 24]
+	ADD $0, R3, R4
+	VLD1R (R4), [V27.S4]
 	ADD $76, R7, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x4e39ccd7 // V23 = muladd [6 25]
-	WORD $0x4e39ccea // V10 = muladd [7 25]
+	VLD1R (R4), [V28.S4]
+	WORD $0x4e3ccc9a // V26 = muladd [4 28]
+	WORD $0x4e3cccf8 // V24 = muladd [7 28]
 	ADD $80, R7, R4
-	VLD1R (R4), [V25.S4]
-	VMOV V24.B16, V26.B16
-	WORD $0x4e39cc9a // V26 = muladd [4 25]
-	WORD $0x4e39ccb8 // V24 = muladd [5 25]
+	VLD1R (R4), [V28.S4]
+	VMOV V27.B16, V29.B16
+	WORD $0x4e3ccc7d // V29 = muladd [3 28]
+	WORD $0x4e3cccdb // V27 = muladd [6 28]
 	ADD $84, R7, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x4e39cd97 // V23 = muladd [12 25]
-	WORD $0x4e39cdaa // V10 = muladd [13 25]
+	VLD1R (R4), [V28.S4]
+	WORD $0x4e3ccd1a // V26 = muladd [8 28]
+	WORD $0x4e3ccdb8 // V24 = muladd [13 28]
 	ADD $88, R7, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x4e39cd1a // V26 = muladd [8 25]
-	WORD $0x4e39cd78 // V24 = muladd [11 25]
+	VLD1R (R4), [V28.S4]
+	WORD $0x4e3cccbd // V29 = muladd [5 28]
+	WORD $0x4e3ccd9b // V27 = muladd [12 28]
 	ADD $92, R7, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	WORD $0x4e39ce2a // V10 = muladd [17 25]
+	VLD1R (R4), [V28.S4]
+	WORD $0x4e3ccdda // V26 = muladd [14 28]
+	WORD $0x4e3cce38 // V24 = muladd [17 28]
 	ADD $96, R7, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x4e39cdda // V26 = muladd [14 25]
-	WORD $0x4e39cdf8 // V24 = muladd [15 25]
+	VLD1R (R4), [V28.S4]
+	WORD $0x4e3ccd7d // V29 = muladd [11 28]
+	WORD $0x4e3cce1b // V27 = muladd [16 28]
 	ADD $100, R7, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x4e39ce97 // V23 = muladd [20 25]
-	WORD $0x4e39ceaa // V10 = muladd [21 25]
+	VLD1R (R4), [V28.S4]
+	WORD $0x4e3cce5a // V26 = muladd [18 28]
+	WORD $0x4e3cceb8 // V24 = muladd [21 28]
 	ADD $104, R7, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x4e39ce5a // V26 = muladd [18 25]
-	WORD $0x4e39ce78 // V24 = muladd [19 25]
-	FMOVQ F23, 0(R6)
-	FMOVQ F10, 16(R6)
+	VLD1R (R4), [V28.S4]
+	WORD $0x4e3ccdfd // V29 = muladd [15 28]
+	WORD $0x4e3cce9b // V27 = muladd [20 28]
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
@@ -4282,47 +4246,53 @@ l1:
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F29, 0(R6)
+	FMOVQ F27, 16(R6)
 	ADD $108, R7, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x6e39dc00 // V0 = mul [0 25]
-	WORD $0x6e39dc39 // V25 = mul [1 25]
+	VLD1R (R4), [V28.S4]
+	WORD $0x6e3cdc00 // V0 = mul [0 28]
+	WORD $0x6e3cdc3c // V28 = mul [1 28]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	ADD $112, R7, R4
-	VLD1R (R4), [V27.S4]
-	WORD $0x4e3bccc0 // V0 = muladd [6 27]
-	WORD $0x4e3bccf9 // V25 = muladd [7 27]
+	VLD1R (R4), [V30.S4]
+	WORD $0x4e3ecc80 // V0 = muladd [4 30]
+	WORD $0x4e3eccfc // V28 = muladd [7 30]
 	ADD $116, R7, R4
-	VLD1R (R4), [V6.S4]
+	VLD1R (R4), [V4.S4]
 	VMOV V1.B16, V7.B16
-	WORD $0x4e26cc87 // V7 = muladd [4 6]
-	WORD $0x4e26cca1 // V1 = muladd [5 6]
+	WORD $0x4e24cc67 // V7 = muladd [3 4]
+	WORD $0x4e24ccc1 // V1 = muladd [6 4]
 	ADD $120, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cd80 // V0 = muladd [12 4]
-	WORD $0x4e24cdb9 // V25 = muladd [13 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd00 // V0 = muladd [8 3]
+	WORD $0x4e23cdbc // V28 = muladd [13 3]
 	ADD $124, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cd07 // V7 = muladd [8 4]
-	WORD $0x4e24cd61 // V1 = muladd [11 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cca7 // V7 = muladd [5 3]
+	WORD $0x4e23cd81 // V1 = muladd [12 3]
 	ADD $128, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24ce00 // V0 = muladd [16 4]
-	WORD $0x4e24ce39 // V25 = muladd [17 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cdc0 // V0 = muladd [14 3]
+	WORD $0x4e23ce3c // V28 = muladd [17 3]
 	ADD $132, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cdc7 // V7 = muladd [14 4]
-	WORD $0x4e24cde1 // V1 = muladd [15 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cd67 // V7 = muladd [11 3]
+	WORD $0x4e23ce01 // V1 = muladd [16 3]
 	ADD $136, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24ce80 // V0 = muladd [20 4]
-	WORD $0x4e24ceb9 // V25 = muladd [21 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23ce40 // V0 = muladd [18 3]
+	WORD $0x4e23cebc // V28 = muladd [21 3]
 	ADD $140, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24ce47 // V7 = muladd [18 4]
-	WORD $0x4e24ce61 // V1 = muladd [19 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cde7 // V7 = muladd [15 3]
+	WORD $0x4e23ce81 // V1 = muladd [20 3]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F0, 0(R6)
-	FMOVQ F25, 16(R6)
+	FMOVQ F28, 16(R6)
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
@@ -4335,259 +4305,233 @@ l1:
 	ADD R4, R6
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 16(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 32(RSP), F29
-	FMOVQ F29, 16(R6)
-	FMOVQ 16(RSP), F28
-	FMOVQ 16(RSP), F29
-	WORD $0x4e3dd784 // V4 = add [28 29]
-	FMOVQ 32(RSP), F28
-	FMOVQ 32(RSP), F29
-	WORD $0x4e3dd785 // V5 = add [28 29]
+	FMOVQ 16(RSP), F3
+	FMOVQ F3, 0(R6)
+	FMOVQ 32(RSP), F4
+	FMOVQ F4, 16(R6)
+	WORD $0x4e23d463 // V3 = add [3 3]
+	WORD $0x4e24d484 // V4 = add [4 4]
 	ADD $580, R0, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc84 // V4 = mul [4 6]
-	WORD $0x6e26dca6 // V6 = mul [5 6]
-	ADD $104, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc84 // V4 = mul [4 5]
-	WORD $0x6e25dcc5 // V5 = mul [6 5]
+	WORD $0x6e25dc63 // V3 = mul [3 5]
+	WORD $0x6e25dc85 // V5 = mul [4 5]
+	ADD $104, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc63 // V3 = mul [3 4]
+	WORD $0x6e24dca4 // V4 = mul [5 4]
 	MOVD 504(R0), R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
+	VLD1R (R4), [V5.S4]
 	ADD $0, R6, R4
-	VLD1R (R4), [V8.S4]
-	FMOVQ 48(RSP), F28
-	VMOV V4.B16, V11.B16
-	WORD $0x4e28cf8b // V11 = muladd [28 8]
-	FMOVQ 64(RSP), F28
-	VMOV V5.B16, V12.B16
-	WORD $0x4e28cf8c // V12 = muladd [28 8]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 48(RSP), F8
+	VMOV V3.B16, V11.B16
+	WORD $0x4e26cd0b // V11 = muladd [8 6]
+	VMOV V4.B16, V12.B16
+	WORD $0x4e26cc4c // V12 = muladd [2 6]
 	ADD $4, R6, R4
-	VLD1R (R4), [V8.S4]
-	FMOVQ 80(RSP), F28
-	VMOV V6.B16, V13.B16
-	WORD $0x4e28cf8d // V13 = muladd [28 8]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e28cf86 // V6 = muladd [28 8]
+	VLD1R (R4), [V6.S4]
+	VMOV V5.B16, V13.B16
+	WORD $0x4e26cecd // V13 = muladd [22 6]
+	WORD $0x4e26cd45 // V5 = muladd [10 6]
 	ADD $8, R6, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc6b // V11 = muladd [3 8]
-	WORD $0x4e28cc4c // V12 = muladd [2 8]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26ce6b // V11 = muladd [19 6]
+	WORD $0x4e26cd2c // V12 = muladd [9 6]
 	ADD $12, R6, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cecd // V13 = muladd [22 8]
-	WORD $0x4e28cd26 // V6 = muladd [9 8]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cf2d // V13 = muladd [25 6]
+	WORD $0x4e26cee5 // V5 = muladd [23 6]
 	ADD $16, R6, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28ceeb // V11 = muladd [23 8]
-	WORD $0x4e28cd4c // V12 = muladd [10 8]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cf4b // V11 = muladd [26 6]
+	WORD $0x4e26cf0c // V12 = muladd [24 6]
 	ADD $20, R6, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cf4d // V13 = muladd [26 8]
-	WORD $0x4e28cf06 // V6 = muladd [24 8]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cfad // V13 = muladd [29 6]
+	WORD $0x4e26cf65 // V5 = muladd [27 6]
 	ADD $24, R6, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc0b // V11 = muladd [0 8]
-	WORD $0x4e28cf2c // V12 = muladd [25 8]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cc0b // V11 = muladd [0 6]
+	WORD $0x4e26cf8c // V12 = muladd [28 6]
 	ADD $28, R6, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cced // V13 = muladd [7 8]
-	WORD $0x4e28cc26 // V6 = muladd [1 8]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cced // V13 = muladd [7 6]
+	WORD $0x4e26cc25 // V5 = muladd [1 6]
 	WORD $0x4e2dd56d // V13 = add [11 13]
-	WORD $0x4e26d586 // V6 = add [12 6]
+	WORD $0x4e25d585 // V5 = add [12 5]
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V6.S4]
 	ADD $32, R6, R4
 	VLD1R (R4), [V11.S4]
-	FMOVQ 48(RSP), F28
-	VMOV V4.B16, V12.B16
-	WORD $0x4e2bcf8c // V12 = muladd [28 11]
-	FMOVQ 64(RSP), F28
-	VMOV V5.B16, V14.B16
-	WORD $0x4e2bcf8e // V14 = muladd [28 11]
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcd0c // V12 = muladd [8 11]
+	VMOV V4.B16, V14.B16
+	WORD $0x4e2bcc4e // V14 = muladd [2 11]
 	ADD $36, R6, R4
 	VLD1R (R4), [V11.S4]
-	FMOVQ 80(RSP), F28
-	VMOV V8.B16, V15.B16
-	WORD $0x4e2bcf8f // V15 = muladd [28 11]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e2bcf88 // V8 = muladd [28 11]
+	VMOV V6.B16, V15.B16
+	WORD $0x4e2bcecf // V15 = muladd [22 11]
+	WORD $0x4e2bcd46 // V6 = muladd [10 11]
 	ADD $40, R6, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc6c // V12 = muladd [3 11]
-	WORD $0x4e2bcc4e // V14 = muladd [2 11]
+	WORD $0x4e2bce6c // V12 = muladd [19 11]
+	WORD $0x4e2bcd2e // V14 = muladd [9 11]
 	ADD $44, R6, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcecf // V15 = muladd [22 11]
-	WORD $0x4e2bcd28 // V8 = muladd [9 11]
+	WORD $0x4e2bcf2f // V15 = muladd [25 11]
+	WORD $0x4e2bcee6 // V6 = muladd [23 11]
 	ADD $48, R6, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bceec // V12 = muladd [23 11]
-	WORD $0x4e2bcd4e // V14 = muladd [10 11]
+	WORD $0x4e2bcf4c // V12 = muladd [26 11]
+	WORD $0x4e2bcf0e // V14 = muladd [24 11]
 	ADD $52, R6, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcf4f // V15 = muladd [26 11]
-	WORD $0x4e2bcf08 // V8 = muladd [24 11]
+	WORD $0x4e2bcfaf // V15 = muladd [29 11]
+	WORD $0x4e2bcf66 // V6 = muladd [27 11]
 	ADD $56, R6, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bcc0c // V12 = muladd [0 11]
-	WORD $0x4e2bcf2e // V14 = muladd [25 11]
+	WORD $0x4e2bcf8e // V14 = muladd [28 11]
 	ADD $60, R6, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bccef // V15 = muladd [7 11]
-	WORD $0x4e2bcc28 // V8 = muladd [1 11]
+	WORD $0x4e2bcc26 // V6 = muladd [1 11]
 	WORD $0x4e2fd58b // V11 = add [12 15]
-	WORD $0x4e28d5d0 // V16 = add [14 8]
-	WORD $0x4eafd59e // V30 = sub [12 15]
-	FMOVQ F30, 112(RSP)
-	WORD $0x4ea8d5de // V30 = sub [14 8]
-	FMOVQ F30, 128(RSP)
+	WORD $0x4e26d5d0 // V16 = add [14 6]
+	WORD $0x4eafd58f // V15 = sub [12 15]
+	FMOVQ F15, 16(RSP)
+	WORD $0x4ea6d5c6 // V6 = sub [14 6]
+	FMOVQ F6, 32(RSP)
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V12.S4]
 	ADD $64, R6, R4
-	VLD1R (R4), [V12.S4]
-	FMOVQ 48(RSP), F28
-	VMOV V4.B16, V14.B16
-	WORD $0x4e2ccf8e // V14 = muladd [28 12]
-	FMOVQ 64(RSP), F28
-	VMOV V5.B16, V15.B16
-	WORD $0x4e2ccf8f // V15 = muladd [28 12]
+	VLD1R (R4), [V14.S4]
+	VMOV V3.B16, V17.B16
+	WORD $0x4e2ecd11 // V17 = muladd [8 14]
+	VMOV V4.B16, V18.B16
+	WORD $0x4e2ecc52 // V18 = muladd [2 14]
 	ADD $68, R6, R4
-	VLD1R (R4), [V12.S4]
-	FMOVQ 80(RSP), F28
-	VMOV V8.B16, V17.B16
-	WORD $0x4e2ccf91 // V17 = muladd [28 12]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e2ccf88 // V8 = muladd [28 12]
+	VLD1R (R4), [V14.S4]
+	VMOV V12.B16, V20.B16
+	WORD $0x4e2eced4 // V20 = muladd [22 14]
+	WORD $0x4e2ecd4c // V12 = muladd [10 14]
 	ADD $72, R6, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2ccc6e // V14 = muladd [3 12]
-	WORD $0x4e2ccc4f // V15 = muladd [2 12]
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2ece71 // V17 = muladd [19 14]
+	WORD $0x4e2ecd32 // V18 = muladd [9 14]
 	ADD $76, R6, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2cced1 // V17 = muladd [22 12]
-	WORD $0x4e2ccd28 // V8 = muladd [9 12]
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2ecf34 // V20 = muladd [25 14]
+	WORD $0x4e2eceec // V12 = muladd [23 14]
 	ADD $80, R6, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2cceee // V14 = muladd [23 12]
-	WORD $0x4e2ccd4f // V15 = muladd [10 12]
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2ecf51 // V17 = muladd [26 14]
+	WORD $0x4e2ecf12 // V18 = muladd [24 14]
 	ADD $84, R6, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2ccf51 // V17 = muladd [26 12]
-	WORD $0x4e2ccf08 // V8 = muladd [24 12]
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2ecfb4 // V20 = muladd [29 14]
+	WORD $0x4e2ecf6c // V12 = muladd [27 14]
 	ADD $88, R6, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2ccc0e // V14 = muladd [0 12]
-	WORD $0x4e2ccf2f // V15 = muladd [25 12]
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2ecc11 // V17 = muladd [0 14]
+	WORD $0x4e2ecf92 // V18 = muladd [28 14]
 	ADD $92, R6, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2cccf1 // V17 = muladd [7 12]
-	WORD $0x4e2ccc28 // V8 = muladd [1 12]
-	WORD $0x4e31d5cc // V12 = add [14 17]
-	WORD $0x4e28d5f2 // V18 = add [15 8]
-	WORD $0x4eb1d5de // V30 = sub [14 17]
-	FMOVQ F30, 176(RSP)
-	WORD $0x4ea8d5fe // V30 = sub [15 8]
-	FMOVQ F30, 192(RSP)
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2eccf4 // V20 = muladd [7 14]
+	WORD $0x4e2ecc2c // V12 = muladd [1 14]
+	WORD $0x4e34d62e // V14 = add [17 20]
+	FMOVQ F14, 48(RSP)
+	WORD $0x4e2cd64e // V14 = add [18 12]
+	FMOVQ F14, 64(RSP)
+	WORD $0x4eb4d634 // V20 = sub [17 20]
+	FMOVQ F20, 80(RSP)
+	WORD $0x4eacd64c // V12 = sub [18 12]
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V14.S4]
 	ADD $96, R6, R4
-	VLD1R (R4), [V14.S4]
-	FMOVQ 48(RSP), F28
-	VMOV V4.B16, V15.B16
-	WORD $0x4e2ecf8f // V15 = muladd [28 14]
-	FMOVQ 64(RSP), F28
-	VMOV V5.B16, V17.B16
-	WORD $0x4e2ecf91 // V17 = muladd [28 14]
+	VLD1R (R4), [V17.S4]
+	VMOV V3.B16, V18.B16
+	WORD $0x4e31cd12 // V18 = muladd [8 17]
+	VMOV V4.B16, V21.B16
+	WORD $0x4e31cc55 // V21 = muladd [2 17]
 	ADD $100, R6, R4
-	VLD1R (R4), [V14.S4]
-	FMOVQ 80(RSP), F28
-	VMOV V8.B16, V19.B16
-	WORD $0x4e2ecf93 // V19 = muladd [28 14]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e2ecf88 // V8 = muladd [28 14]
+	VLD1R (R4), [V17.S4]
+	VMOV V14.B16, V30.B16
+	WORD $0x4e31cede // V30 = muladd [22 17]
+	WORD $0x4e31cd4e // V14 = muladd [10 17]
 	ADD $104, R6, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc6f // V15 = muladd [3 14]
-	WORD $0x4e2ecc51 // V17 = muladd [2 14]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	WORD $0x4e31cd35 // V21 = muladd [9 17]
 	ADD $108, R6, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2eced3 // V19 = muladd [22 14]
-	WORD $0x4e2ecd28 // V8 = muladd [9 14]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31cf3e // V30 = muladd [25 17]
+	WORD $0x4e31ceee // V14 = muladd [23 17]
 	ADD $112, R6, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2eceef // V15 = muladd [23 14]
-	WORD $0x4e2ecd51 // V17 = muladd [10 14]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31cf52 // V18 = muladd [26 17]
+	WORD $0x4e31cf15 // V21 = muladd [24 17]
 	ADD $116, R6, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecf53 // V19 = muladd [26 14]
-	WORD $0x4e2ecf08 // V8 = muladd [24 14]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31cfbe // V30 = muladd [29 17]
+	WORD $0x4e31cf6e // V14 = muladd [27 17]
 	ADD $120, R6, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc0f // V15 = muladd [0 14]
-	WORD $0x4e2ecf31 // V17 = muladd [25 14]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31cc12 // V18 = muladd [0 17]
+	WORD $0x4e31cf95 // V21 = muladd [28 17]
 	ADD $124, R6, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2eccf3 // V19 = muladd [7 14]
-	WORD $0x4e2ecc28 // V8 = muladd [1 14]
-	WORD $0x4e33d5ee // V14 = add [15 19]
-	WORD $0x4e28d634 // V20 = add [17 8]
-	WORD $0x4eb3d5fe // V30 = sub [15 19]
-	FMOVQ F30, 144(RSP)
-	WORD $0x4ea8d63e // V30 = sub [17 8]
-	FMOVQ F30, 160(RSP)
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ccfe // V30 = muladd [7 17]
+	WORD $0x4e31cc2e // V14 = muladd [1 17]
+	WORD $0x4e3ed651 // V17 = add [18 30]
+	FMOVQ F17, 96(RSP)
+	WORD $0x4e2ed6b1 // V17 = add [21 14]
+	WORD $0x4ebed65e // V30 = sub [18 30]
+	WORD $0x4eaed6ae // V14 = sub [21 14]
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V18.S4]
 	ADD $128, R6, R4
-	VLD1R (R4), [V15.S4]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e2fcf84 // V4 = muladd [28 15]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e2fcf85 // V5 = muladd [28 15]
+	VLD1R (R4), [V21.S4]
+	WORD $0x4e35cd03 // V3 = muladd [8 21]
+	WORD $0x4e35cc44 // V4 = muladd [2 21]
 	ADD $132, R6, R4
-	VLD1R (R4), [V15.S4]
-	FMOVQ 80(RSP), F28
-	VMOV V8.B16, V17.B16
-	WORD $0x4e2fcf91 // V17 = muladd [28 15]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e2fcf88 // V8 = muladd [28 15]
+	VLD1R (R4), [V2.S4]
+	VMOV V18.B16, V8.B16
+	WORD $0x4e22cec8 // V8 = muladd [22 2]
+	WORD $0x4e22cd52 // V18 = muladd [10 2]
 	ADD $136, R6, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4e2fcc64 // V4 = muladd [3 15]
-	WORD $0x4e2fcc45 // V5 = muladd [2 15]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ce63 // V3 = muladd [19 2]
+	WORD $0x4e22cd24 // V4 = muladd [9 2]
 	ADD $140, R6, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22ced1 // V17 = muladd [22 2]
-	WORD $0x4e22cd28 // V8 = muladd [9 2]
+	WORD $0x4e22cf28 // V8 = muladd [25 2]
+	WORD $0x4e22cef2 // V18 = muladd [23 2]
 	ADD $144, R6, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cee4 // V4 = muladd [23 2]
-	WORD $0x4e22cd45 // V5 = muladd [10 2]
+	WORD $0x4e22cf43 // V3 = muladd [26 2]
+	WORD $0x4e22cf04 // V4 = muladd [24 2]
 	ADD $148, R6, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cf51 // V17 = muladd [26 2]
-	WORD $0x4e22cf08 // V8 = muladd [24 2]
+	WORD $0x4e22cfa8 // V8 = muladd [29 2]
+	WORD $0x4e22cf72 // V18 = muladd [27 2]
 	ADD $152, R6, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc04 // V4 = muladd [0 2]
-	WORD $0x4e22cf25 // V5 = muladd [25 2]
+	WORD $0x4e22cc03 // V3 = muladd [0 2]
+	WORD $0x4e22cf84 // V4 = muladd [28 2]
 	ADD $156, R6, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20ccf1 // V17 = muladd [7 0]
-	WORD $0x4e20cc28 // V8 = muladd [1 0]
-	WORD $0x4e31d49e // V30 = add [4 17]
-	FMOVQ F30, 240(RSP)
-	WORD $0x4e28d4a0 // V0 = add [5 8]
-	WORD $0x4eb1d49e // V30 = sub [4 17]
-	FMOVQ F30, 208(RSP)
-	WORD $0x4ea8d4be // V30 = sub [5 8]
-	FMOVQ F30, 224(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
+	WORD $0x4e20cce8 // V8 = muladd [7 0]
+	WORD $0x4e20cc32 // V18 = muladd [1 0]
+	WORD $0x4e28d460 // V0 = add [3 8]
+	WORD $0x4e32d481 // V1 = add [4 18]
+	WORD $0x4ea8d468 // V8 = sub [3 8]
+	WORD $0x4eb2d492 // V18 = sub [4 18]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
 	MOVD 216(R0), R6
 	ADD R2<<2, R6
 	MOVD $4, R4
@@ -4600,327 +4544,526 @@ l1:
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F4
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F7
 	MOVD $-4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F7
-	WORD $0x4e25d465 // V5 = add [3 5]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 112(RSP), F28
-	FMOVQ 176(RSP), F29
-	WORD $0x4ebdd788 // V8 = sub [28 29]
-	FMOVQ 128(RSP), F28
-	FMOVQ 192(RSP), F29
-	WORD $0x4ebdd789 // V9 = sub [28 29]
+	FMOVQ 0(R6), F9
+	WORD $0x4e29d489 // V9 = add [4 9]
+	FMOVQ 16(R6), F10
+	WORD $0x4e2ad4ea // V10 = add [7 10]
+	WORD $0x4eb4d5f4 // V20 = sub [15 20]
+	WORD $0x4eacd4d3 // V19 = sub [6 12]
 	MOVD 216(R0), R6
 	ADD R2<<2, R6
 	MOVD 528(R0), R7
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F15
-	MOVD $4, R4
-	MOVD 248(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e2ad463 // V3 = add [3 10]
-	WORD $0x4e2fd484 // V4 = add [4 15]
-	WORD $0x4ea5d471 // V17 = sub [3 5]
-	WORD $0x4ea7d493 // V19 = sub [4 7]
-	WORD $0x4e25d465 // V5 = add [3 5]
-	WORD $0x4e27d487 // V7 = add [4 7]
+	FMOVQ 0(R6), F21
+	WORD $0x4e35d484 // V4 = add [4 21]
+	FMOVQ 16(R6), F22
+	WORD $0x4e36d4e7 // V7 = add [7 22]
+	WORD $0x4ea9d497 // V23 = sub [4 9]
+	WORD $0x4eaad4f8 // V24 = sub [7 10]
+	WORD $0x4e29d489 // V9 = add [4 9]
+	WORD $0x4e2ad4ea // V10 = add [7 10]
 	ADD $48, R3, R4
-	VLD1R (R4), [V21.S4]
-	FMOVQ 112(RSP), F28
-	WORD $0x4eb5cf85 // V5 = negmuladd [28 21]
-	FMOVQ 128(RSP), F28
-	WORD $0x4eb5cf87 // V7 = negmuladd [28 21]
+	VLD1R (R4), [V25.S4]
+	WORD $0x4eb9cde9 // V9 = negmuladd [15 25]
+	WORD $0x4eb9ccca // V10 = negmuladd [6 25]
 	ADD $16, R3, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x4e351e36 // V22 = and [17 21]
-	WORD $0x4e351e75 // V21 = and [19 21]
+	VLD1R (R4), [V25.S4]
+	WORD $0x4e391efa // V26 = and [23 25]
+	WORD $0x4e391f19 // V25 = and [24 25]
 	ADD $108, R3, R4
-	VLD1R (R4), [V23.S4]
+	VLD1R (R4), [V27.S4]
 	ADD $112, R3, R4
-	VLD1R (R4), [V24.S4]
-	VMOV V24.B16, V25.B16
-	WORD $0x4e37ced9 // V25 = muladd [22 23]
-	WORD $0x4e37ceb8 // V24 = muladd [21 23]
-	WORD $0x4eb9c4b9 // V25 = min [5 25]
-	WORD $0x4eb8c4f8 // V24 = min [7 24]
-	WORD $0x6e39fe39 // V25 = div [17 25]
-	WORD $0x6e38fe78 // V24 = div [19 24]
-	FMOVQ 112(RSP), F30
-	VMOV V30.B16, V5.B16
-	WORD $0x4eb1cf25 // V5 = negmuladd [25 17]
-	FMOVQ 128(RSP), F30
-	VMOV V30.B16, V7.B16
-	WORD $0x4eb3cf07 // V7 = negmuladd [24 19]
-	FMOVQ 112(RSP), F29
-	WORD $0x4ebdd5b1 // V17 = sub [13 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x4ebdd4d3 // V19 = sub [6 29]
+	VLD1R (R4), [V28.S4]
+	VMOV V28.B16, V29.B16
+	WORD $0x4e3bcf5d // V29 = muladd [26 27]
+	WORD $0x4e3bcf3c // V28 = muladd [25 27]
+	WORD $0x4ebdc53d // V29 = min [9 29]
+	WORD $0x4ebcc55c // V28 = min [10 28]
+	WORD $0x6e3dfefd // V29 = div [23 29]
+	WORD $0x6e3cff1c // V28 = div [24 28]
+	VMOV V15.B16, V9.B16
+	WORD $0x4eb7cfa9 // V9 = negmuladd [29 23]
+	VMOV V6.B16, V10.B16
+	WORD $0x4eb8cf8a // V10 = negmuladd [28 24]
+	WORD $0x4eafd5af // V15 = sub [13 15]
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	ADD $96, R3, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x6e351e36 // V22 = xor [17 21]
-	WORD $0x6e351e75 // V21 = xor [19 21]
-	WORD $0x4eb61d16 // V22 = or [8 22]
-	WORD $0x4eb51d35 // V21 = or [9 21]
+	VLD1R (R4), [V23.S4]
+	WORD $0x6e371df8 // V24 = xor [15 23]
+	WORD $0x6e371cd7 // V23 = xor [6 23]
+	WORD $0x4eb81e98 // V24 = or [20 24]
+	WORD $0x4eb71e77 // V23 = or [19 23]
 	ADD $96, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281ed6 // V22 = and [22 8]
-	WORD $0x4e281ea8 // V8 = and [21 8]
-	WORD $0x4eb61cb6 // V22 = or [5 22]
-	WORD $0x4ea81ce8 // V8 = or [7 8]
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e331f18 // V24 = and [24 19]
+	WORD $0x4e331ef3 // V19 = and [23 19]
+	WORD $0x4eb81d38 // V24 = or [9 24]
+	WORD $0x4eb31d53 // V19 = or [10 19]
 	ADD $116, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V9.S4]
 	ADD $0, R7, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V7.B16, V9.B16
-	WORD $0x4e25cf29 // V9 = muladd [25 5]
-	WORD $0x4e25cf07 // V7 = muladd [24 5]
-	WORD $0x6e361d29 // V9 = xor [9 22]
-	WORD $0x6e281ce7 // V7 = xor [7 8]
+	VLD1R (R4), [V10.S4]
+	VMOV V10.B16, V20.B16
+	WORD $0x4e29cfb4 // V20 = muladd [29 9]
+	WORD $0x4e29cf8a // V10 = muladd [28 9]
+	WORD $0x6e381e94 // V20 = xor [20 24]
+	WORD $0x6e331d4a // V10 = xor [10 19]
 	ADD $120, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e251d29 // V9 = and [9 5]
-	WORD $0x4e251ce5 // V5 = and [7 5]
-	WORD $0x6e361d36 // V22 = xor [9 22]
-	WORD $0x6e281ca8 // V8 = xor [5 8]
-	WORD $0x4ea1c6c5 // V5 = min [22 1]
-	WORD $0x4ea1c507 // V7 = min [8 1]
-	WORD $0x4e22c4a5 // V5 = max [5 2]
-	WORD $0x4e22c4e2 // V2 = max [7 2]
-	WORD $0x4e21c6d6 // V22 = max [22 1]
-	WORD $0x4e21c501 // V1 = max [8 1]
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F8
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291e94 // V20 = and [20 9]
+	WORD $0x4e291d49 // V9 = and [10 9]
+	WORD $0x6e381e98 // V24 = xor [20 24]
+	WORD $0x6e331d33 // V19 = xor [9 19]
+	WORD $0x4ea2c709 // V9 = min [24 2]
+	WORD $0x4ea2c66a // V10 = min [19 2]
+	WORD $0x4e23c529 // V9 = max [9 3]
+	WORD $0x4e23c543 // V3 = max [10 3]
+	WORD $0x4e22c718 // V24 = max [24 2]
+	WORD $0x4e22c662 // V2 = max [19 2]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e27d54a // V10 = add [10 7]
-	WORD $0x4e28d5ef // V15 = add [15 8]
-	WORD $0x4ea3d549 // V9 = sub [10 3]
-	WORD $0x4ea4d5f5 // V21 = sub [15 4]
-	WORD $0x4e23d543 // V3 = add [10 3]
-	WORD $0x4e24d5e4 // V4 = add [15 4]
+	FMOVQ 0(R6), F10
+	WORD $0x4e2ad6b5 // V21 = add [21 10]
+	FMOVQ 16(R6), F19
+	WORD $0x4e33d6d6 // V22 = add [22 19]
+	WORD $0x4ea4d6b4 // V20 = sub [21 4]
+	WORD $0x4ea7d6d7 // V23 = sub [22 7]
+	WORD $0x4e24d6a4 // V4 = add [21 4]
+	WORD $0x4e27d6c7 // V7 = add [22 7]
 	ADD $48, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4eb7cda3 // V3 = negmuladd [13 23]
-	WORD $0x4eb7ccc4 // V4 = negmuladd [6 23]
+	VLD1R (R4), [V25.S4]
+	WORD $0x4eb9cda4 // V4 = negmuladd [13 25]
+	WORD $0x4eb9cca7 // V7 = negmuladd [5 25]
 	ADD $16, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4e371d38 // V24 = and [9 23]
-	WORD $0x4e371eb7 // V23 = and [21 23]
+	VLD1R (R4), [V25.S4]
+	WORD $0x4e391e9a // V26 = and [20 25]
+	WORD $0x4e391ef9 // V25 = and [23 25]
+	ADD $108, R3, R4
+	VLD1R (R4), [V27.S4]
+	ADD $112, R3, R4
+	VLD1R (R4), [V28.S4]
+	VMOV V28.B16, V29.B16
+	WORD $0x4e3bcf5d // V29 = muladd [26 27]
+	WORD $0x4e3bcf3c // V28 = muladd [25 27]
+	WORD $0x4ebdc49d // V29 = min [4 29]
+	WORD $0x4ebcc4fc // V28 = min [7 28]
+	WORD $0x6e3dfe9d // V29 = div [20 29]
+	WORD $0x6e3cfefc // V28 = div [23 28]
+	VMOV V13.B16, V4.B16
+	WORD $0x4eb4cfa4 // V4 = negmuladd [29 20]
+	VMOV V5.B16, V7.B16
+	WORD $0x4eb7cf87 // V7 = negmuladd [28 23]
+	WORD $0x4eadd56d // V13 = sub [11 13]
+	WORD $0x4ea5d605 // V5 = sub [16 5]
+	ADD $96, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e341db7 // V23 = xor [13 20]
+	WORD $0x6e341cb4 // V20 = xor [5 20]
+	WORD $0x4eb71df7 // V23 = or [15 23]
+	WORD $0x4eb41cd4 // V20 = or [6 20]
+	ADD $96, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261ef7 // V23 = and [23 6]
+	WORD $0x4e261e86 // V6 = and [20 6]
+	WORD $0x4eb71c97 // V23 = or [4 23]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	ADD $116, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $4, R7, R4
+	VLD1R (R4), [V7.S4]
+	VMOV V7.B16, V15.B16
+	WORD $0x4e24cfaf // V15 = muladd [29 4]
+	WORD $0x4e24cf87 // V7 = muladd [28 4]
+	WORD $0x6e371def // V15 = xor [15 23]
+	WORD $0x6e261ce7 // V7 = xor [7 6]
+	ADD $120, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241def // V15 = and [15 4]
+	WORD $0x4e241ce4 // V4 = and [7 4]
+	WORD $0x6e371df7 // V23 = xor [15 23]
+	WORD $0x6e261c86 // V6 = xor [4 6]
+	WORD $0x4eb8c6e4 // V4 = min [23 24]
+	WORD $0x4ea2c4c7 // V7 = min [6 2]
+	WORD $0x4e29c489 // V9 = max [4 9]
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4e38c6f8 // V24 = max [23 24]
+	WORD $0x4e22c4c2 // V2 = max [6 2]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4e24d54a // V10 = add [10 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e26d673 // V19 = add [19 6]
+	WORD $0x4eb5d547 // V7 = sub [10 21]
+	WORD $0x4eb6d66f // V15 = sub [19 22]
+	WORD $0x4e35d555 // V21 = add [10 21]
+	WORD $0x4e36d676 // V22 = add [19 22]
+	ADD $48, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4eb4cd75 // V21 = negmuladd [11 20]
+	WORD $0x4eb4ce16 // V22 = negmuladd [16 20]
+	ADD $16, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e341cf7 // V23 = and [7 20]
+	WORD $0x4e341df4 // V20 = and [15 20]
 	ADD $108, R3, R4
 	VLD1R (R4), [V25.S4]
 	ADD $112, R3, R4
 	VLD1R (R4), [V26.S4]
 	VMOV V26.B16, V27.B16
-	WORD $0x4e39cf1b // V27 = muladd [24 25]
-	WORD $0x4e39cefa // V26 = muladd [23 25]
-	WORD $0x4ebbc47b // V27 = min [3 27]
-	WORD $0x4ebac49a // V26 = min [4 26]
-	WORD $0x6e3bfd3b // V27 = div [9 27]
-	WORD $0x6e3afeba // V26 = div [21 26]
-	VMOV V13.B16, V3.B16
-	WORD $0x4ea9cf63 // V3 = negmuladd [27 9]
-	VMOV V6.B16, V4.B16
-	WORD $0x4eb5cf44 // V4 = negmuladd [26 21]
-	WORD $0x4eadd56d // V13 = sub [11 13]
-	WORD $0x4ea6d606 // V6 = sub [16 6]
+	WORD $0x4e39cefb // V27 = muladd [23 25]
+	WORD $0x4e39ce9a // V26 = muladd [20 25]
+	WORD $0x4ebbc6bb // V27 = min [21 27]
+	WORD $0x4ebac6da // V26 = min [22 26]
+	WORD $0x6e3bfcfb // V27 = div [7 27]
+	WORD $0x6e3afdfa // V26 = div [15 26]
+	VMOV V11.B16, V20.B16
+	WORD $0x4ea7cf74 // V20 = negmuladd [27 7]
+	VMOV V16.B16, V7.B16
+	WORD $0x4eafcf47 // V7 = negmuladd [26 15]
+	FMOVQ 48(RSP), F15
+	WORD $0x4eabd5eb // V11 = sub [15 11]
+	FMOVQ 64(RSP), F21
+	WORD $0x4eb0d6b0 // V16 = sub [21 16]
 	ADD $96, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e291db5 // V21 = xor [13 9]
-	WORD $0x6e291cc9 // V9 = xor [6 9]
-	WORD $0x4eb51e35 // V21 = or [17 21]
-	WORD $0x4ea91e69 // V9 = or [19 9]
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e361d77 // V23 = xor [11 22]
+	WORD $0x6e361e16 // V22 = xor [16 22]
+	WORD $0x4eb71db7 // V23 = or [13 23]
+	WORD $0x4eb61cb6 // V22 = or [5 22]
 	ADD $96, R3, R4
-	VLD1R (R4), [V17.S4]
-	WORD $0x4e311eb5 // V21 = and [21 17]
-	WORD $0x4e311d31 // V17 = and [9 17]
-	WORD $0x4eb51c75 // V21 = or [3 21]
-	WORD $0x4eb11c91 // V17 = or [4 17]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251ef7 // V23 = and [23 5]
+	WORD $0x4e251ec5 // V5 = and [22 5]
+	WORD $0x4eb71e97 // V23 = or [20 23]
+	WORD $0x4ea51ce5 // V5 = or [7 5]
 	ADD $116, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $4, R7, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V9.B16
-	WORD $0x4e23cf69 // V9 = muladd [27 3]
-	WORD $0x4e23cf44 // V4 = muladd [26 3]
-	WORD $0x6e351d29 // V9 = xor [9 21]
-	WORD $0x6e311c84 // V4 = xor [4 17]
+	VLD1R (R4), [V7.S4]
+	ADD $8, R7, R4
+	VLD1R (R4), [V13.S4]
+	VMOV V13.B16, V20.B16
+	WORD $0x4e27cf74 // V20 = muladd [27 7]
+	WORD $0x4e27cf4d // V13 = muladd [26 7]
+	WORD $0x6e371e94 // V20 = xor [20 23]
+	WORD $0x6e251dad // V13 = xor [13 5]
 	ADD $120, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231d29 // V9 = and [9 3]
-	WORD $0x4e231c83 // V3 = and [4 3]
-	WORD $0x6e351d35 // V21 = xor [9 21]
-	WORD $0x6e311c71 // V17 = xor [3 17]
-	WORD $0x4eb6c6a3 // V3 = min [21 22]
-	WORD $0x4ea1c624 // V4 = min [17 1]
-	WORD $0x4e25c465 // V5 = max [3 5]
-	WORD $0x4e22c482 // V2 = max [4 2]
-	WORD $0x4e36c6b6 // V22 = max [21 22]
-	WORD $0x4e21c621 // V1 = max [17 1]
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271e94 // V20 = and [20 7]
+	WORD $0x4e271da7 // V7 = and [13 7]
+	WORD $0x6e371e97 // V23 = xor [20 23]
+	WORD $0x6e251ce5 // V5 = xor [7 5]
+	WORD $0x4eb8c6e7 // V7 = min [23 24]
+	WORD $0x4ea2c4ad // V13 = min [5 2]
+	WORD $0x4e29c4e9 // V9 = max [7 9]
+	WORD $0x4e23c5a3 // V3 = max [13 3]
+	WORD $0x4e38c6f8 // V24 = max [23 24]
+	WORD $0x4e22c4a2 // V2 = max [5 2]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23d4e7 // V7 = add [7 3]
-	WORD $0x4e24d508 // V8 = add [8 4]
-	WORD $0x4eaad4e9 // V9 = sub [7 10]
-	WORD $0x4eafd511 // V17 = sub [8 15]
-	WORD $0x4e2ad4ea // V10 = add [7 10]
-	WORD $0x4e2fd50f // V15 = add [8 15]
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d484 // V4 = add [4 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d4c6 // V6 = add [6 7]
+	WORD $0x4eaad48d // V13 = sub [4 10]
+	WORD $0x4eb3d4d4 // V20 = sub [6 19]
+	WORD $0x4e2ad48a // V10 = add [4 10]
+	WORD $0x4e33d4d3 // V19 = add [6 19]
 	ADD $48, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4eb3cd6a // V10 = negmuladd [11 19]
-	WORD $0x4eb3ce0f // V15 = negmuladd [16 19]
+	VLD1R (R4), [V22.S4]
+	WORD $0x4eb6cdea // V10 = negmuladd [15 22]
+	WORD $0x4eb6ceb3 // V19 = negmuladd [21 22]
 	ADD $16, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e331d35 // V21 = and [9 19]
-	WORD $0x4e331e33 // V19 = and [17 19]
+	VLD1R (R4), [V22.S4]
+	WORD $0x4e361db7 // V23 = and [13 22]
+	WORD $0x4e361e96 // V22 = and [20 22]
+	ADD $108, R3, R4
+	VLD1R (R4), [V25.S4]
+	ADD $112, R3, R4
+	VLD1R (R4), [V26.S4]
+	VMOV V26.B16, V27.B16
+	WORD $0x4e39cefb // V27 = muladd [23 25]
+	WORD $0x4e39ceda // V26 = muladd [22 25]
+	WORD $0x4ebbc55b // V27 = min [10 27]
+	WORD $0x4ebac67a // V26 = min [19 26]
+	WORD $0x6e3bfdbb // V27 = div [13 27]
+	WORD $0x6e3afe9a // V26 = div [20 26]
+	VMOV V15.B16, V10.B16
+	WORD $0x4eadcf6a // V10 = negmuladd [27 13]
+	VMOV V21.B16, V13.B16
+	WORD $0x4eb4cf4d // V13 = negmuladd [26 20]
+	FMOVQ 96(RSP), F19
+	WORD $0x4eafd66f // V15 = sub [19 15]
+	WORD $0x4eb5d635 // V21 = sub [17 21]
+	ADD $96, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e341df6 // V22 = xor [15 20]
+	WORD $0x6e341eb4 // V20 = xor [21 20]
+	WORD $0x4eb61d76 // V22 = or [11 22]
+	WORD $0x4eb41e14 // V20 = or [16 20]
+	ADD $96, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x4e2b1ed6 // V22 = and [22 11]
+	WORD $0x4e2b1e8b // V11 = and [20 11]
+	WORD $0x4eb61d56 // V22 = or [10 22]
+	WORD $0x4eab1dab // V11 = or [13 11]
+	ADD $116, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $12, R7, R4
+	VLD1R (R4), [V13.S4]
+	VMOV V13.B16, V16.B16
+	WORD $0x4e2acf70 // V16 = muladd [27 10]
+	WORD $0x4e2acf4d // V13 = muladd [26 10]
+	WORD $0x6e361e10 // V16 = xor [16 22]
+	WORD $0x6e2b1dad // V13 = xor [13 11]
+	ADD $120, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e2a1e10 // V16 = and [16 10]
+	WORD $0x4e2a1daa // V10 = and [13 10]
+	WORD $0x6e361e16 // V22 = xor [16 22]
+	WORD $0x6e2b1d4b // V11 = xor [10 11]
+	WORD $0x4eb8c6ca // V10 = min [22 24]
+	WORD $0x4ea2c56d // V13 = min [11 2]
+	WORD $0x4e29c549 // V9 = max [10 9]
+	WORD $0x4e23c5a3 // V3 = max [13 3]
+	WORD $0x4e38c6d8 // V24 = max [22 24]
+	WORD $0x4e22c562 // V2 = max [11 2]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F10
+	WORD $0x4e2ad4a5 // V5 = add [5 10]
+	FMOVQ 16(R6), F11
+	WORD $0x4e2bd4e7 // V7 = add [7 11]
+	WORD $0x4ea4d4ad // V13 = sub [5 4]
+	WORD $0x4ea6d4f0 // V16 = sub [7 6]
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	WORD $0x4e26d4e6 // V6 = add [7 6]
+	ADD $48, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4eb4ce64 // V4 = negmuladd [19 20]
+	WORD $0x4eb4ce26 // V6 = negmuladd [17 20]
+	ADD $16, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e341db6 // V22 = and [13 20]
+	WORD $0x4e341e14 // V20 = and [16 20]
 	ADD $108, R3, R4
 	VLD1R (R4), [V23.S4]
 	ADD $112, R3, R4
-	VLD1R (R4), [V24.S4]
-	VMOV V24.B16, V25.B16
-	WORD $0x4e37ceb9 // V25 = muladd [21 23]
-	WORD $0x4e37ce78 // V24 = muladd [19 23]
-	WORD $0x4eb9c559 // V25 = min [10 25]
-	WORD $0x4eb8c5f8 // V24 = min [15 24]
-	WORD $0x6e39fd39 // V25 = div [9 25]
-	WORD $0x6e38fe38 // V24 = div [17 24]
-	VMOV V11.B16, V10.B16
-	WORD $0x4ea9cf2a // V10 = negmuladd [25 9]
-	VMOV V16.B16, V9.B16
-	WORD $0x4eb1cf09 // V9 = negmuladd [24 17]
-	WORD $0x4eabd58b // V11 = sub [12 11]
-	WORD $0x4eb0d650 // V16 = sub [18 16]
+	VLD1R (R4), [V25.S4]
+	VMOV V25.B16, V26.B16
+	WORD $0x4e37ceda // V26 = muladd [22 23]
+	WORD $0x4e37ce99 // V25 = muladd [20 23]
+	WORD $0x4ebac49a // V26 = min [4 26]
+	WORD $0x4eb9c4d9 // V25 = min [6 25]
+	WORD $0x6e3afdba // V26 = div [13 26]
+	WORD $0x6e39fe19 // V25 = div [16 25]
+	VMOV V19.B16, V4.B16
+	WORD $0x4eadcf44 // V4 = negmuladd [26 13]
+	VMOV V17.B16, V6.B16
+	WORD $0x4eb0cf26 // V6 = negmuladd [25 16]
+	WORD $0x4eb3d413 // V19 = sub [0 19]
+	WORD $0x4eb1d431 // V17 = sub [1 17]
+	ADD $96, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2d1e70 // V16 = xor [19 13]
+	WORD $0x6e2d1e2d // V13 = xor [17 13]
+	WORD $0x4eb01df0 // V16 = or [15 16]
+	WORD $0x4ead1ead // V13 = or [21 13]
 	ADD $96, R3, R4
 	VLD1R (R4), [V15.S4]
-	WORD $0x6e2f1d71 // V17 = xor [11 15]
-	WORD $0x6e2f1e0f // V15 = xor [16 15]
-	WORD $0x4eb11db1 // V17 = or [13 17]
+	WORD $0x4e2f1e10 // V16 = and [16 15]
+	WORD $0x4e2f1daf // V15 = and [13 15]
+	WORD $0x4eb01c90 // V16 = or [4 16]
 	WORD $0x4eaf1ccf // V15 = or [6 15]
-	ADD $96, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e261e31 // V17 = and [17 6]
-	WORD $0x4e261de6 // V6 = and [15 6]
-	WORD $0x4eb11d51 // V17 = or [10 17]
-	WORD $0x4ea61d26 // V6 = or [9 6]
 	ADD $116, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $8, R7, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V10.B16, V13.B16
-	WORD $0x4e29cf2d // V13 = muladd [25 9]
-	WORD $0x4e29cf0a // V10 = muladd [24 9]
-	WORD $0x6e311dad // V13 = xor [13 17]
-	WORD $0x6e261d4a // V10 = xor [10 6]
+	VLD1R (R4), [V4.S4]
+	ADD $16, R7, R4
+	VLD1R (R4), [V6.S4]
+	VMOV V6.B16, V13.B16
+	WORD $0x4e24cf4d // V13 = muladd [26 4]
+	WORD $0x4e24cf26 // V6 = muladd [25 4]
+	WORD $0x6e301dad // V13 = xor [13 16]
+	WORD $0x6e2f1cc6 // V6 = xor [6 15]
 	ADD $120, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291dad // V13 = and [13 9]
-	WORD $0x4e291d49 // V9 = and [10 9]
-	WORD $0x6e311db1 // V17 = xor [13 17]
-	WORD $0x6e261d26 // V6 = xor [9 6]
-	WORD $0x4eb6c629 // V9 = min [17 22]
-	WORD $0x4ea1c4ca // V10 = min [6 1]
-	WORD $0x4e25c525 // V5 = max [9 5]
-	WORD $0x4e22c542 // V2 = max [10 2]
-	WORD $0x4e36c636 // V22 = max [17 22]
-	WORD $0x4e21c4c1 // V1 = max [6 1]
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F9
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241dad // V13 = and [13 4]
+	WORD $0x4e241cc4 // V4 = and [6 4]
+	WORD $0x6e301db0 // V16 = xor [13 16]
+	WORD $0x6e2f1c8f // V15 = xor [4 15]
+	WORD $0x4eb8c604 // V4 = min [16 24]
+	WORD $0x4ea2c5e6 // V6 = min [15 2]
+	WORD $0x4e29c489 // V9 = max [4 9]
+	WORD $0x4e23c4c3 // V3 = max [6 3]
+	WORD $0x4e38c618 // V24 = max [16 24]
+	WORD $0x4e22c5e2 // V2 = max [15 2]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e26d463 // V3 = add [3 6]
-	WORD $0x4e29d484 // V4 = add [4 9]
-	WORD $0x4ea7d46a // V10 = sub [3 7]
-	WORD $0x4ea8d48d // V13 = sub [4 8]
-	WORD $0x4e27d467 // V7 = add [3 7]
-	WORD $0x4e28d488 // V8 = add [4 8]
+	FMOVQ 0(R6), F4
+	WORD $0x4e24d54a // V10 = add [10 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e26d56b // V11 = add [11 6]
+	WORD $0x4ea5d54d // V13 = sub [10 5]
+	WORD $0x4ea7d56f // V15 = sub [11 7]
+	WORD $0x4e25d545 // V5 = add [10 5]
+	WORD $0x4e27d567 // V7 = add [11 7]
 	ADD $48, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4eafcd87 // V7 = negmuladd [12 15]
-	WORD $0x4eafce48 // V8 = negmuladd [18 15]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4eb0cc05 // V5 = negmuladd [0 16]
+	WORD $0x4eb0cc27 // V7 = negmuladd [1 16]
 	ADD $16, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4e2f1d51 // V17 = and [10 15]
-	WORD $0x4e2f1daf // V15 = and [13 15]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e301db4 // V20 = and [13 16]
+	WORD $0x4e301df0 // V16 = and [15 16]
+	ADD $108, R3, R4
+	VLD1R (R4), [V21.S4]
+	ADD $112, R3, R4
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V23.B16
+	WORD $0x4e35ce97 // V23 = muladd [20 21]
+	WORD $0x4e35ce16 // V22 = muladd [16 21]
+	WORD $0x4eb7c4b7 // V23 = min [5 23]
+	WORD $0x4eb6c4f6 // V22 = min [7 22]
+	WORD $0x6e37fdb7 // V23 = div [13 23]
+	WORD $0x6e36fdf6 // V22 = div [15 22]
+	VMOV V0.B16, V5.B16
+	WORD $0x4eadcee5 // V5 = negmuladd [23 13]
+	VMOV V1.B16, V7.B16
+	WORD $0x4eafcec7 // V7 = negmuladd [22 15]
+	WORD $0x4ea0d500 // V0 = sub [8 0]
+	WORD $0x4ea1d641 // V1 = sub [18 1]
+	ADD $96, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2d1c0f // V15 = xor [0 13]
+	WORD $0x6e2d1c2d // V13 = xor [1 13]
+	WORD $0x4eaf1e6f // V15 = or [19 15]
+	WORD $0x4ead1e2d // V13 = or [17 13]
+	ADD $96, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e301def // V15 = and [15 16]
+	WORD $0x4e301db0 // V16 = and [13 16]
+	WORD $0x4eaf1caf // V15 = or [5 15]
+	WORD $0x4eb01cf0 // V16 = or [7 16]
+	ADD $116, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $20, R7, R4
+	VLD1R (R4), [V7.S4]
+	VMOV V7.B16, V13.B16
+	WORD $0x4e25ceed // V13 = muladd [23 5]
+	WORD $0x4e25cec7 // V7 = muladd [22 5]
+	WORD $0x6e2f1dad // V13 = xor [13 15]
+	WORD $0x6e301ce7 // V7 = xor [7 16]
+	ADD $120, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251dad // V13 = and [13 5]
+	WORD $0x4e251ce5 // V5 = and [7 5]
+	WORD $0x6e2f1daf // V15 = xor [13 15]
+	WORD $0x6e301cb0 // V16 = xor [5 16]
+	WORD $0x4eb8c5e5 // V5 = min [15 24]
+	WORD $0x4ea2c607 // V7 = min [16 2]
+	WORD $0x4e29c4a9 // V9 = max [5 9]
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4e38c5f8 // V24 = max [15 24]
+	WORD $0x4e22c602 // V2 = max [16 2]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d484 // V4 = add [4 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d4c6 // V6 = add [6 7]
+	WORD $0x4eaad48d // V13 = sub [4 10]
+	WORD $0x4eabd4cf // V15 = sub [6 11]
+	WORD $0x4e2ad48a // V10 = add [4 10]
+	WORD $0x4e2bd4cb // V11 = add [6 11]
+	ADD $48, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4eb0cd0a // V10 = negmuladd [8 16]
+	WORD $0x4eb0ce4b // V11 = negmuladd [18 16]
+	ADD $16, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e301db1 // V17 = and [13 16]
+	WORD $0x4e301df0 // V16 = and [15 16]
 	ADD $108, R3, R4
 	VLD1R (R4), [V19.S4]
 	ADD $112, R3, R4
-	VLD1R (R4), [V21.S4]
-	VMOV V21.B16, V23.B16
-	WORD $0x4e33ce37 // V23 = muladd [17 19]
-	WORD $0x4e33cdf5 // V21 = muladd [15 19]
-	WORD $0x4eb7c4f7 // V23 = min [7 23]
-	WORD $0x4eb5c515 // V21 = min [8 21]
-	WORD $0x6e37fd57 // V23 = div [10 23]
+	VLD1R (R4), [V20.S4]
+	VMOV V20.B16, V21.B16
+	WORD $0x4e33ce35 // V21 = muladd [17 19]
+	WORD $0x4e33ce14 // V20 = muladd [16 19]
+	WORD $0x4eb5c555 // V21 = min [10 21]
+	WORD $0x4eb4c574 // V20 = min [11 20]
 	WORD $0x6e35fdb5 // V21 = div [13 21]
-	VMOV V12.B16, V7.B16
-	WORD $0x4eaacee7 // V7 = negmuladd [23 10]
-	VMOV V18.B16, V8.B16
-	WORD $0x4eadcea8 // V8 = negmuladd [21 13]
-	WORD $0x4eacd5cc // V12 = sub [14 12]
-	WORD $0x4eb2d692 // V18 = sub [20 18]
-	ADD $96, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2a1d8d // V13 = xor [12 10]
-	WORD $0x6e2a1e4a // V10 = xor [18 10]
-	WORD $0x4ead1d6d // V13 = or [11 13]
-	WORD $0x4eaa1e0a // V10 = or [16 10]
-	ADD $96, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2b1dad // V13 = and [13 11]
-	WORD $0x4e2b1d4b // V11 = and [10 11]
-	WORD $0x4ead1ced // V13 = or [7 13]
-	WORD $0x4eab1d0b // V11 = or [8 11]
-	ADD $116, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $12, R7, R4
-	VLD1R (R4), [V8.S4]
+	WORD $0x6e34fdf4 // V20 = div [15 20]
 	VMOV V8.B16, V10.B16
-	WORD $0x4e27ceea // V10 = muladd [23 7]
-	WORD $0x4e27cea8 // V8 = muladd [21 7]
-	WORD $0x6e2d1d4a // V10 = xor [10 13]
-	WORD $0x6e2b1d08 // V8 = xor [8 11]
+	WORD $0x4eadceaa // V10 = negmuladd [21 13]
+	VMOV V18.B16, V11.B16
+	WORD $0x4eafce8b // V11 = negmuladd [20 15]
+	WORD $0x4ea8d7c8 // V8 = sub [30 8]
+	WORD $0x4eb2d5d2 // V18 = sub [14 18]
+	ADD $96, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2d1d0f // V15 = xor [8 13]
+	WORD $0x6e2d1e4d // V13 = xor [18 13]
+	WORD $0x4eaf1c0f // V15 = or [0 15]
+	WORD $0x4ead1c2d // V13 = or [1 13]
+	ADD $96, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201def // V15 = and [15 0]
+	WORD $0x4e201da0 // V0 = and [13 0]
+	WORD $0x4eaf1d4f // V15 = or [10 15]
+	WORD $0x4ea01d60 // V0 = or [11 0]
+	ADD $116, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $24, R7, R4
+	VLD1R (R4), [V10.S4]
+	VMOV V10.B16, V11.B16
+	WORD $0x4e21ceab // V11 = muladd [21 1]
+	WORD $0x4e21ce8a // V10 = muladd [20 1]
+	WORD $0x6e2f1d6b // V11 = xor [11 15]
+	WORD $0x6e201d4a // V10 = xor [10 0]
 	ADD $120, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271d4a // V10 = and [10 7]
-	WORD $0x4e271d07 // V7 = and [8 7]
-	WORD $0x6e2d1d4d // V13 = xor [10 13]
-	WORD $0x6e2b1ceb // V11 = xor [7 11]
-	WORD $0x4eb6c5a7 // V7 = min [13 22]
-	WORD $0x4ea1c568 // V8 = min [11 1]
-	WORD $0x4e25c4e5 // V5 = max [7 5]
-	WORD $0x4e22c502 // V2 = max [8 2]
-	WORD $0x4e36c5b6 // V22 = max [13 22]
-	WORD $0x4e21c561 // V1 = max [11 1]
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F8
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211d6b // V11 = and [11 1]
+	WORD $0x4e211d41 // V1 = and [10 1]
+	WORD $0x6e2f1d6f // V15 = xor [11 15]
+	WORD $0x6e201c20 // V0 = xor [1 0]
+	WORD $0x4eb8c5e1 // V1 = min [15 24]
+	WORD $0x4ea2c40a // V10 = min [0 2]
+	WORD $0x4e29c429 // V9 = max [1 9]
+	WORD $0x4e23c543 // V3 = max [10 3]
+	WORD $0x4e38c5f8 // V24 = max [15 24]
+	WORD $0x4e22c402 // V2 = max [0 2]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e27d4c6 // V6 = add [6 7]
-	WORD $0x4e28d529 // V9 = add [9 8]
-	WORD $0x4ea3d4ca // V10 = sub [6 3]
-	WORD $0x4ea4d52b // V11 = sub [9 4]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d524 // V4 = add [9 4]
+	FMOVQ 0(R6), F0
+	WORD $0x4e20d4a5 // V5 = add [5 0]
+	FMOVQ 16(R6), F1
+	WORD $0x4e21d4e7 // V7 = add [7 1]
+	WORD $0x4ea4d4aa // V10 = sub [5 4]
+	WORD $0x4ea6d4eb // V11 = sub [7 6]
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	WORD $0x4e26d4e6 // V6 = add [7 6]
 	ADD $48, R3, R4
 	VLD1R (R4), [V13.S4]
-	WORD $0x4eadcdc3 // V3 = negmuladd [14 13]
-	WORD $0x4eadce84 // V4 = negmuladd [20 13]
+	WORD $0x4eadcfc4 // V4 = negmuladd [30 13]
+	WORD $0x4eadcdc6 // V6 = negmuladd [14 13]
 	ADD $16, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e2d1d4f // V15 = and [10 13]
@@ -4932,367 +5075,134 @@ l1:
 	VMOV V17.B16, V19.B16
 	WORD $0x4e30cdf3 // V19 = muladd [15 16]
 	WORD $0x4e30cdb1 // V17 = muladd [13 16]
-	WORD $0x4eb3c473 // V19 = min [3 19]
-	WORD $0x4eb1c491 // V17 = min [4 17]
+	WORD $0x4eb3c493 // V19 = min [4 19]
+	WORD $0x4eb1c4d1 // V17 = min [6 17]
 	WORD $0x6e33fd53 // V19 = div [10 19]
 	WORD $0x6e31fd71 // V17 = div [11 17]
-	VMOV V14.B16, V3.B16
-	WORD $0x4eaace63 // V3 = negmuladd [19 10]
-	VMOV V20.B16, V4.B16
-	WORD $0x4eabce24 // V4 = negmuladd [17 11]
-	FMOVQ 240(RSP), F28
-	WORD $0x4eaed78e // V14 = sub [28 14]
-	WORD $0x4eb4d414 // V20 = sub [0 20]
-	ADD $96, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2a1dcb // V11 = xor [14 10]
-	WORD $0x6e2a1e8a // V10 = xor [20 10]
-	WORD $0x4eab1d8b // V11 = or [12 11]
-	WORD $0x4eaa1e4a // V10 = or [18 10]
-	ADD $96, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2c1d6b // V11 = and [11 12]
-	WORD $0x4e2c1d4c // V12 = and [10 12]
-	WORD $0x4eab1c6b // V11 = or [3 11]
-	WORD $0x4eac1c8c // V12 = or [4 12]
-	ADD $116, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $16, R7, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V10.B16
-	WORD $0x4e23ce6a // V10 = muladd [19 3]
-	WORD $0x4e23ce24 // V4 = muladd [17 3]
-	WORD $0x6e2b1d4a // V10 = xor [10 11]
-	WORD $0x6e2c1c84 // V4 = xor [4 12]
-	ADD $120, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231d4a // V10 = and [10 3]
-	WORD $0x4e231c83 // V3 = and [4 3]
-	WORD $0x6e2b1d4b // V11 = xor [10 11]
-	WORD $0x6e2c1c6c // V12 = xor [3 12]
-	WORD $0x4eb6c563 // V3 = min [11 22]
-	WORD $0x4ea1c584 // V4 = min [12 1]
-	WORD $0x4e25c465 // V5 = max [3 5]
-	WORD $0x4e22c482 // V2 = max [4 2]
-	WORD $0x4e36c576 // V22 = max [11 22]
-	WORD $0x4e21c581 // V1 = max [12 1]
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F4
-	MOVD $4, R4
-	MOVD 248(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e23d4e7 // V7 = add [7 3]
-	WORD $0x4e24d508 // V8 = add [8 4]
-	WORD $0x4ea6d4ea // V10 = sub [7 6]
-	WORD $0x4ea9d50b // V11 = sub [8 9]
-	WORD $0x4e26d4e6 // V6 = add [7 6]
-	WORD $0x4e29d509 // V9 = add [8 9]
-	ADD $48, R3, R4
-	VLD1R (R4), [V12.S4]
-	FMOVQ 240(RSP), F28
-	WORD $0x4eaccf86 // V6 = negmuladd [28 12]
-	WORD $0x4eaccc09 // V9 = negmuladd [0 12]
-	ADD $16, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2c1d4d // V13 = and [10 12]
-	WORD $0x4e2c1d6c // V12 = and [11 12]
-	ADD $108, R3, R4
-	VLD1R (R4), [V15.S4]
-	ADD $112, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V17.B16
-	WORD $0x4e2fcdb1 // V17 = muladd [13 15]
-	WORD $0x4e2fcd90 // V16 = muladd [12 15]
-	WORD $0x4eb1c4d1 // V17 = min [6 17]
-	WORD $0x4eb0c530 // V16 = min [9 16]
-	WORD $0x6e31fd51 // V17 = div [10 17]
-	WORD $0x6e30fd70 // V16 = div [11 16]
-	FMOVQ 240(RSP), F30
-	VMOV V30.B16, V6.B16
-	WORD $0x4eaace26 // V6 = negmuladd [17 10]
-	VMOV V0.B16, V9.B16
-	WORD $0x4eabce09 // V9 = negmuladd [16 11]
-	FMOVQ 208(RSP), F28
-	FMOVQ 240(RSP), F29
-	WORD $0x4ebdd78a // V10 = sub [28 29]
-	FMOVQ 224(RSP), F28
-	WORD $0x4ea0d780 // V0 = sub [28 0]
-	ADD $96, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2b1d4c // V12 = xor [10 11]
-	WORD $0x6e2b1c0b // V11 = xor [0 11]
-	WORD $0x4eac1dcc // V12 = or [14 12]
-	WORD $0x4eab1e8b // V11 = or [20 11]
-	ADD $96, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2d1d8c // V12 = and [12 13]
-	WORD $0x4e2d1d6d // V13 = and [11 13]
-	WORD $0x4eac1ccc // V12 = or [6 12]
-	WORD $0x4ead1d2d // V13 = or [9 13]
-	ADD $116, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $20, R7, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V11.B16
-	WORD $0x4e26ce2b // V11 = muladd [17 6]
-	WORD $0x4e26ce09 // V9 = muladd [16 6]
-	WORD $0x6e2c1d6b // V11 = xor [11 12]
-	WORD $0x6e2d1d29 // V9 = xor [9 13]
-	ADD $120, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e261d6b // V11 = and [11 6]
-	WORD $0x4e261d26 // V6 = and [9 6]
-	WORD $0x6e2c1d6c // V12 = xor [11 12]
-	WORD $0x6e2d1ccd // V13 = xor [6 13]
-	WORD $0x4eb6c586 // V6 = min [12 22]
-	WORD $0x4ea1c5a9 // V9 = min [13 1]
-	WORD $0x4e25c4c5 // V5 = max [6 5]
-	WORD $0x4e22c522 // V2 = max [9 2]
-	WORD $0x4e36c596 // V22 = max [12 22]
-	WORD $0x4e21c5a1 // V1 = max [13 1]
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F9
-	MOVD $4, R4
-	MOVD 248(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e26d463 // V3 = add [3 6]
-	WORD $0x4e29d484 // V4 = add [4 9]
-	WORD $0x4ea7d46b // V11 = sub [3 7]
-	WORD $0x4ea8d48c // V12 = sub [4 8]
-	WORD $0x4e27d467 // V7 = add [3 7]
-	WORD $0x4e28d488 // V8 = add [4 8]
-	ADD $48, R3, R4
-	VLD1R (R4), [V13.S4]
-	FMOVQ 208(RSP), F28
-	WORD $0x4eadcf87 // V7 = negmuladd [28 13]
-	FMOVQ 224(RSP), F28
-	WORD $0x4eadcf88 // V8 = negmuladd [28 13]
-	ADD $16, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2d1d6e // V14 = and [11 13]
-	WORD $0x4e2d1d8d // V13 = and [12 13]
-	ADD $108, R3, R4
-	VLD1R (R4), [V15.S4]
-	ADD $112, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V17.B16
-	WORD $0x4e2fcdd1 // V17 = muladd [14 15]
-	WORD $0x4e2fcdb0 // V16 = muladd [13 15]
-	WORD $0x4eb1c4f1 // V17 = min [7 17]
-	WORD $0x4eb0c510 // V16 = min [8 16]
-	WORD $0x6e31fd71 // V17 = div [11 17]
-	WORD $0x6e30fd90 // V16 = div [12 16]
-	FMOVQ 208(RSP), F30
-	VMOV V30.B16, V7.B16
-	WORD $0x4eabce27 // V7 = negmuladd [17 11]
-	FMOVQ 224(RSP), F30
-	VMOV V30.B16, V8.B16
-	WORD $0x4eacce08 // V8 = negmuladd [16 12]
-	FMOVQ 144(RSP), F28
-	FMOVQ 208(RSP), F29
-	WORD $0x4ebdd78b // V11 = sub [28 29]
-	FMOVQ 160(RSP), F28
-	FMOVQ 224(RSP), F29
-	WORD $0x4ebdd78c // V12 = sub [28 29]
-	ADD $96, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x6e2d1d6e // V14 = xor [11 13]
-	WORD $0x6e2d1d8d // V13 = xor [12 13]
-	WORD $0x4eae1d4e // V14 = or [10 14]
-	WORD $0x4ead1c0d // V13 = or [0 13]
-	ADD $96, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e201dce // V14 = and [14 0]
-	WORD $0x4e201da0 // V0 = and [13 0]
-	WORD $0x4eae1cee // V14 = or [7 14]
-	WORD $0x4ea01d00 // V0 = or [8 0]
-	ADD $116, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $24, R7, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V10.B16
-	WORD $0x4e27ce2a // V10 = muladd [17 7]
-	WORD $0x4e27ce08 // V8 = muladd [16 7]
-	WORD $0x6e2e1d4a // V10 = xor [10 14]
-	WORD $0x6e201d08 // V8 = xor [8 0]
-	ADD $120, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271d4a // V10 = and [10 7]
-	WORD $0x4e271d07 // V7 = and [8 7]
-	WORD $0x6e2e1d4e // V14 = xor [10 14]
-	WORD $0x6e201ce0 // V0 = xor [7 0]
-	WORD $0x4eb6c5c7 // V7 = min [14 22]
-	WORD $0x4ea1c408 // V8 = min [0 1]
-	WORD $0x4e25c4e5 // V5 = max [7 5]
-	WORD $0x4e22c502 // V2 = max [8 2]
-	WORD $0x4e36c5d6 // V22 = max [14 22]
-	WORD $0x4e21c401 // V1 = max [0 1]
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F7
-	MOVD $4, R4
-	MOVD 248(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e20d4c6 // V6 = add [6 0]
-	WORD $0x4e27d529 // V9 = add [9 7]
-	WORD $0x4ea3d4c8 // V8 = sub [6 3]
-	WORD $0x4ea4d52a // V10 = sub [9 4]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d524 // V4 = add [9 4]
-	ADD $48, R3, R4
-	VLD1R (R4), [V13.S4]
-	FMOVQ 144(RSP), F28
-	WORD $0x4eadcf83 // V3 = negmuladd [28 13]
-	FMOVQ 160(RSP), F28
-	WORD $0x4eadcf84 // V4 = negmuladd [28 13]
-	ADD $16, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2d1d0e // V14 = and [8 13]
-	WORD $0x4e2d1d4d // V13 = and [10 13]
-	ADD $108, R3, R4
-	VLD1R (R4), [V15.S4]
-	ADD $112, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V17.B16
-	WORD $0x4e2fcdd1 // V17 = muladd [14 15]
-	WORD $0x4e2fcdb0 // V16 = muladd [13 15]
-	WORD $0x4eb1c471 // V17 = min [3 17]
-	WORD $0x4eb0c490 // V16 = min [4 16]
-	WORD $0x6e31fd11 // V17 = div [8 17]
-	WORD $0x6e30fd50 // V16 = div [10 16]
-	FMOVQ 144(RSP), F30
-	VMOV V30.B16, V3.B16
-	WORD $0x4ea8ce23 // V3 = negmuladd [17 8]
-	FMOVQ 160(RSP), F30
 	VMOV V30.B16, V4.B16
-	WORD $0x4eaace04 // V4 = negmuladd [16 10]
-	FMOVQ 176(RSP), F28
-	FMOVQ 144(RSP), F29
-	WORD $0x4ebdd788 // V8 = sub [28 29]
-	FMOVQ 192(RSP), F28
-	FMOVQ 160(RSP), F29
-	WORD $0x4ebdd78a // V10 = sub [28 29]
-	ADD $96, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x6e2d1d0e // V14 = xor [8 13]
-	WORD $0x6e2d1d4d // V13 = xor [10 13]
-	WORD $0x4eae1d6e // V14 = or [11 14]
-	WORD $0x4ead1d8d // V13 = or [12 13]
+	WORD $0x4eaace64 // V4 = negmuladd [19 10]
+	VMOV V14.B16, V6.B16
+	WORD $0x4eabce26 // V6 = negmuladd [17 11]
+	FMOVQ 80(RSP), F10
+	WORD $0x4ebed55e // V30 = sub [10 30]
+	WORD $0x4eaed58e // V14 = sub [12 14]
 	ADD $96, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x4e2b1dce // V14 = and [14 11]
-	WORD $0x4e2b1dab // V11 = and [13 11]
-	WORD $0x4eae1c6e // V14 = or [3 14]
-	WORD $0x4eab1c8b // V11 = or [4 11]
+	WORD $0x6e2b1fcd // V13 = xor [30 11]
+	WORD $0x6e2b1dcb // V11 = xor [14 11]
+	WORD $0x4ead1d0d // V13 = or [8 13]
+	WORD $0x4eab1e4b // V11 = or [18 11]
+	ADD $96, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281dad // V13 = and [13 8]
+	WORD $0x4e281d68 // V8 = and [11 8]
+	WORD $0x4ead1c8d // V13 = or [4 13]
+	WORD $0x4ea81cc8 // V8 = or [6 8]
 	ADD $116, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $28, R7, R4
 	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V12.B16
-	WORD $0x4e23ce2c // V12 = muladd [17 3]
-	WORD $0x4e23ce04 // V4 = muladd [16 3]
-	WORD $0x6e2e1d8c // V12 = xor [12 14]
-	WORD $0x6e2b1c84 // V4 = xor [4 11]
+	ADD $28, R7, R4
+	VLD1R (R4), [V6.S4]
+	VMOV V6.B16, V11.B16
+	WORD $0x4e24ce6b // V11 = muladd [19 4]
+	WORD $0x4e24ce26 // V6 = muladd [17 4]
+	WORD $0x6e2d1d6b // V11 = xor [11 13]
+	WORD $0x6e281cc6 // V6 = xor [6 8]
 	ADD $120, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231d8c // V12 = and [12 3]
-	WORD $0x4e231c83 // V3 = and [4 3]
-	WORD $0x6e2e1d8e // V14 = xor [12 14]
-	WORD $0x6e2b1c6b // V11 = xor [3 11]
-	WORD $0x4eb6c5c3 // V3 = min [14 22]
-	WORD $0x4ea1c564 // V4 = min [11 1]
-	WORD $0x4e25c465 // V5 = max [3 5]
-	WORD $0x4e22c482 // V2 = max [4 2]
-	WORD $0x4e36c5d6 // V22 = max [14 22]
-	WORD $0x4e21c561 // V1 = max [11 1]
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241d6b // V11 = and [11 4]
+	WORD $0x4e241cc4 // V4 = and [6 4]
+	WORD $0x6e2d1d6d // V13 = xor [11 13]
+	WORD $0x6e281c88 // V8 = xor [4 8]
+	WORD $0x4eb8c5a4 // V4 = min [13 24]
+	WORD $0x4ea2c506 // V6 = min [8 2]
+	WORD $0x4e29c489 // V9 = max [4 9]
+	WORD $0x4e23c4c3 // V3 = max [6 3]
+	WORD $0x4e38c5b8 // V24 = max [13 24]
+	WORD $0x4e22c502 // V2 = max [8 2]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23d403 // V3 = add [0 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
-	WORD $0x4ea6d460 // V0 = sub [3 6]
-	WORD $0x4ea9d487 // V7 = sub [4 9]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e29d489 // V9 = add [4 9]
+	FMOVQ 0(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 16(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	WORD $0x4ea5d481 // V1 = sub [4 5]
+	WORD $0x4ea7d406 // V6 = sub [0 7]
+	WORD $0x4e25d485 // V5 = add [4 5]
+	WORD $0x4e27d407 // V7 = add [0 7]
 	ADD $48, R3, R4
-	VLD1R (R4), [V3.S4]
-	FMOVQ 176(RSP), F28
-	WORD $0x4ea3cf86 // V6 = negmuladd [28 3]
-	FMOVQ 192(RSP), F28
-	WORD $0x4ea3cf89 // V9 = negmuladd [28 3]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea0cd45 // V5 = negmuladd [10 0]
+	WORD $0x4ea0cd87 // V7 = negmuladd [12 0]
 	ADD $16, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c04 // V4 = and [0 3]
-	WORD $0x4e231ce3 // V3 = and [7 3]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201c24 // V4 = and [1 0]
+	WORD $0x4e201cc0 // V0 = and [6 0]
 	ADD $108, R3, R4
-	VLD1R (R4), [V11.S4]
+	VLD1R (R4), [V8.S4]
 	ADD $112, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V13.B16
-	WORD $0x4e2bcc8d // V13 = muladd [4 11]
-	WORD $0x4e2bcc6c // V12 = muladd [3 11]
-	WORD $0x4eadc4cd // V13 = min [6 13]
-	WORD $0x4eacc52c // V12 = min [9 12]
-	WORD $0x6e2dfc0d // V13 = div [0 13]
-	WORD $0x6e2cfcec // V12 = div [7 12]
-	FMOVQ 176(RSP), F30
-	VMOV V30.B16, V3.B16
-	WORD $0x4ea0cda3 // V3 = negmuladd [13 0]
-	FMOVQ 192(RSP), F30
-	VMOV V30.B16, V0.B16
-	WORD $0x4ea7cd80 // V0 = negmuladd [12 7]
-	FMOVQ 112(RSP), F28
-	FMOVQ 176(RSP), F29
-	WORD $0x4ebdd784 // V4 = sub [28 29]
-	FMOVQ 128(RSP), F28
-	FMOVQ 192(RSP), F29
-	WORD $0x4ebdd786 // V6 = sub [28 29]
+	VLD1R (R4), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e28cc8d // V13 = muladd [4 8]
+	WORD $0x4e28cc0b // V11 = muladd [0 8]
+	WORD $0x4eadc4ad // V13 = min [5 13]
+	WORD $0x4eabc4eb // V11 = min [7 11]
+	WORD $0x6e2dfc2d // V13 = div [1 13]
+	WORD $0x6e2bfccb // V11 = div [6 11]
+	VMOV V10.B16, V0.B16
+	WORD $0x4ea1cda0 // V0 = negmuladd [13 1]
+	VMOV V12.B16, V1.B16
+	WORD $0x4ea6cd61 // V1 = negmuladd [11 6]
+	FMOVQ 16(RSP), F4
+	WORD $0x4eaad48a // V10 = sub [4 10]
+	FMOVQ 32(RSP), F4
+	WORD $0x4eacd48c // V12 = sub [4 12]
 	ADD $96, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e271c84 // V4 = xor [4 7]
-	WORD $0x6e271cc7 // V7 = xor [6 7]
-	WORD $0x4ea41d04 // V4 = or [8 4]
-	WORD $0x4ea71d47 // V7 = or [10 7]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e241d4a // V10 = xor [10 4]
+	WORD $0x6e241d84 // V4 = xor [12 4]
+	WORD $0x4eaa1fca // V10 = or [30 10]
+	WORD $0x4ea41dc4 // V4 = or [14 4]
 	ADD $96, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e261c84 // V4 = and [4 6]
-	WORD $0x4e261ce6 // V6 = and [7 6]
-	WORD $0x4ea41c64 // V4 = or [3 4]
-	WORD $0x4ea61c06 // V6 = or [0 6]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251d4a // V10 = and [10 5]
+	WORD $0x4e251c85 // V5 = and [4 5]
+	WORD $0x4eaa1c0a // V10 = or [0 10]
+	WORD $0x4ea51c25 // V5 = or [1 5]
 	ADD $116, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $32, R7, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V7.B16
-	WORD $0x4e20cda7 // V7 = muladd [13 0]
-	WORD $0x4e20cd83 // V3 = muladd [12 0]
-	WORD $0x6e241ce7 // V7 = xor [7 4]
-	WORD $0x6e261c63 // V3 = xor [3 6]
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cda4 // V4 = muladd [13 0]
+	WORD $0x4e20cd61 // V1 = muladd [11 0]
+	WORD $0x6e2a1c84 // V4 = xor [4 10]
+	WORD $0x6e251c21 // V1 = xor [1 5]
 	ADD $120, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e201ce7 // V7 = and [7 0]
-	WORD $0x4e201c60 // V0 = and [3 0]
-	WORD $0x6e241ce4 // V4 = xor [7 4]
-	WORD $0x6e261c06 // V6 = xor [0 6]
-	WORD $0x4eb6c480 // V0 = min [4 22]
-	WORD $0x4ea1c4c3 // V3 = min [6 1]
-	WORD $0x4e25c405 // V5 = max [0 5]
-	WORD $0x4e22c462 // V2 = max [3 2]
-	WORD $0x4e36c496 // V22 = max [4 22]
-	WORD $0x4e21c4c1 // V1 = max [6 1]
+	WORD $0x4e201c84 // V4 = and [4 0]
+	WORD $0x4e201c20 // V0 = and [1 0]
+	WORD $0x6e2a1c8a // V10 = xor [4 10]
+	WORD $0x6e251c05 // V5 = xor [0 5]
+	WORD $0x4eb8c540 // V0 = min [10 24]
+	WORD $0x4ea2c4a1 // V1 = min [5 2]
+	WORD $0x4e29c409 // V9 = max [0 9]
+	WORD $0x4e23c423 // V3 = max [1 3]
+	WORD $0x4e38c558 // V24 = max [10 24]
+	WORD $0x4e22c4a2 // V2 = max [5 2]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F22, 0(R6)
-	FMOVQ F1, 16(R6)
+	FMOVQ F24, 0(R6)
+	FMOVQ F2, 16(R6)
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F5, 0(R6)
-	FMOVQ F2, 16(R6)
+	FMOVQ F9, 0(R6)
+	FMOVQ F3, 16(R6)
 	ADD $8, R2
 	B l1
 l2:
@@ -5321,66 +5231,66 @@ l3:
 	ADD R4, R6
 	MOVD 456(R0), R8
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 248(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R7), F2
-	MOVD $-4, R4
-	MOVD 248(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e22d423 // V3 = add [1 2]
 	ADD $0, R8, R4
 	VLD1R (R4), [V4.S4]
 	VMOV V0.B16, V5.B16
 	WORD $0x4e24cc65 // V5 = muladd [3 4]
 	WORD $0x4ea2d422 // V2 = sub [1 2]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F4
 	MOVD $-4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ 0(R6), F1
+	FMOVQ 0(R7), F4
 	WORD $0x4e24d426 // V6 = add [1 4]
 	ADD $4, R8, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27ccc5 // V5 = muladd [6 7]
 	WORD $0x4ea4d424 // V4 = sub [1 4]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F7
 	MOVD $-4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ 0(R6), F1
+	FMOVQ 0(R7), F7
 	WORD $0x4e27d428 // V8 = add [1 7]
 	ADD $8, R8, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cd05 // V5 = muladd [8 9]
 	WORD $0x4ea7d427 // V7 = sub [1 7]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F9
 	MOVD $-4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ 0(R6), F1
+	FMOVQ 0(R7), F9
 	WORD $0x4e29d42a // V10 = add [1 9]
 	ADD $12, R8, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bcd45 // V5 = muladd [10 11]
 	WORD $0x4ea9d429 // V9 = sub [1 9]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $-4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	MOVD 368(R0), R6
 	ADD R2<<2, R6
 	MOVD 480(R0), R7
@@ -5419,10 +5329,6 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F11, 0(R6)
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $36, R7, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdc0c // V12 = mul [0 12]
@@ -5452,16 +5358,16 @@ l3:
 	ADD $68, R7, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ecd2d // V13 = muladd [9 14]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F12, 0(R6)
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F13, 0(R6)
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $72, R7, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6e2edc0e // V14 = mul [0 14]
@@ -5491,16 +5397,16 @@ l3:
 	ADD $104, R7, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30cd2f // V15 = muladd [9 16]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F14, 0(R6)
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F15, 0(R6)
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $108, R7, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30dc10 // V16 = mul [0 16]
@@ -5530,6 +5436,10 @@ l3:
 	ADD $140, R7, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cd20 // V0 = muladd [9 2]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F16, 0(R6)
 	MOVD $4, R4
 	MOVD 400(R0), R5
@@ -5722,10 +5632,6 @@ l3:
 	ADD R2<<2, R6
 	MOVD 528(R0), R7
 	FMOVQ 0(R6), F14
-	MOVD $4, R4
-	MOVD 248(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e2ed56b // V11 = add [11 14]
 	WORD $0x4eacd56f // V15 = sub [11 12]
 	WORD $0x4e2cd56c // V12 = add [11 12]
@@ -5766,11 +5672,11 @@ l3:
 	WORD $0x4ea1c5ac // V12 = min [13 1]
 	WORD $0x4e23c583 // V3 = max [12 3]
 	WORD $0x4e21c5a1 // V1 = max [13 1]
-	FMOVQ 0(R6), F12
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F12
 	WORD $0x4e2cd5ce // V14 = add [14 12]
 	WORD $0x4eabd5cd // V13 = sub [14 11]
 	WORD $0x4e2bd5cb // V11 = add [14 11]
@@ -5811,11 +5717,11 @@ l3:
 	WORD $0x4ea1c5eb // V11 = min [15 1]
 	WORD $0x4e23c563 // V3 = max [11 3]
 	WORD $0x4e21c5e1 // V1 = max [15 1]
-	FMOVQ 0(R6), F11
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x4e2bd58c // V12 = add [12 11]
 	WORD $0x4eaed58d // V13 = sub [12 14]
 	WORD $0x4e2ed58e // V14 = add [12 14]
@@ -5856,11 +5762,11 @@ l3:
 	WORD $0x4ea1c44d // V13 = min [2 1]
 	WORD $0x4e23c5a3 // V3 = max [13 3]
 	WORD $0x4e21c441 // V1 = max [2 1]
-	FMOVQ 0(R6), F2
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F2
 	WORD $0x4e22d56b // V11 = add [11 2]
 	WORD $0x4eacd56d // V13 = sub [11 12]
 	WORD $0x4e2cd56c // V12 = add [11 12]
@@ -5901,11 +5807,11 @@ l3:
 	WORD $0x4ea1c4ac // V12 = min [5 1]
 	WORD $0x4e23c583 // V3 = max [12 3]
 	WORD $0x4e21c4a1 // V1 = max [5 1]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F5
 	WORD $0x4e25d442 // V2 = add [2 5]
 	WORD $0x4eabd44c // V12 = sub [2 11]
 	WORD $0x4e2bd44b // V11 = add [2 11]
@@ -5946,11 +5852,11 @@ l3:
 	WORD $0x4ea1c4eb // V11 = min [7 1]
 	WORD $0x4e23c563 // V3 = max [11 3]
 	WORD $0x4e21c4e1 // V1 = max [7 1]
-	FMOVQ 0(R6), F7
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F7
 	WORD $0x4e27d4a5 // V5 = add [5 7]
 	WORD $0x4ea2d4ab // V11 = sub [5 2]
 	WORD $0x4e22d4a2 // V2 = add [5 2]
@@ -5991,11 +5897,11 @@ l3:
 	WORD $0x4ea1c522 // V2 = min [9 1]
 	WORD $0x4e23c443 // V3 = max [2 3]
 	WORD $0x4e21c521 // V1 = max [9 1]
-	FMOVQ 0(R6), F2
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F2
 	WORD $0x4e22d4e7 // V7 = add [7 2]
 	WORD $0x4ea5d4e9 // V9 = sub [7 5]
 	WORD $0x4e25d4e5 // V5 = add [7 5]
@@ -6036,11 +5942,11 @@ l3:
 	WORD $0x4ea1c405 // V5 = min [0 1]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	WORD $0x4e21c401 // V1 = max [0 1]
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F0
 	WORD $0x4e20d442 // V2 = add [2 0]
 	WORD $0x4ea7d445 // V5 = sub [2 7]
 	WORD $0x4e27d447 // V7 = add [2 7]
@@ -6081,11 +5987,11 @@ l3:
 	WORD $0x4ea1c525 // V5 = min [9 1]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
 	WORD $0x4e21c521 // V1 = max [9 1]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F5
 	WORD $0x4e25d405 // V5 = add [0 5]
 	WORD $0x4ea2d4a0 // V0 = sub [5 2]
 	WORD $0x4e22d4a2 // V2 = add [5 2]
@@ -6126,6 +6032,10 @@ l3:
 	WORD $0x4ea1c480 // V0 = min [4 1]
 	WORD $0x4e23c403 // V3 = max [0 3]
 	WORD $0x4e21c481 // V1 = max [4 1]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
@@ -6149,21 +6059,21 @@ l1:
 	BGT l2
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
 	ADD $120, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c00 // V0 = and [0 2]
-	WORD $0x4e221c22 // V2 = and [1 2]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4e201c21 // V1 = and [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e201c40 // V0 = and [2 0]
+	WORD $0x4e21d821 // V1 = tofloat [1]
 	WORD $0x4e21d800 // V0 = tofloat [0]
-	WORD $0x4e21d842 // V2 = tofloat [2]
 	ADD $124, R3, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	VMOV V3.B16, V4.B16
-	WORD $0x4e21cc04 // V4 = muladd [0 1]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	WORD $0x4e22cc03 // V3 = muladd [0 2]
 	ADD $580, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc81 // V1 = mul [4 0]
@@ -6273,34 +6183,29 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x6e26de96 // V22 = mul [20 6]
-	WORD $0x6e27deb7 // V23 = mul [21 7]
-	WORD $0x4e20ce56 // V22 = muladd [18 0]
+	WORD $0x6e26de95 // V21 = mul [20 6]
+	FMOVQ 16(R6), F22
+	WORD $0x6e27ded7 // V23 = mul [22 7]
+	WORD $0x4e20ce55 // V21 = muladd [18 0]
 	WORD $0x4e21ce77 // V23 = muladd [19 1]
 	WORD $0x6e20de94 // V20 = mul [20 0]
-	WORD $0x6e21deb5 // V21 = mul [21 1]
+	WORD $0x6e21ded6 // V22 = mul [22 1]
 	WORD $0x4ea6ce54 // V20 = negmuladd [18 6]
-	WORD $0x4ea7ce75 // V21 = negmuladd [19 7]
-	WORD $0x4e36d529 // V9 = add [9 22]
+	WORD $0x4ea7ce76 // V22 = negmuladd [19 7]
+	WORD $0x4e35d529 // V9 = add [9 21]
 	WORD $0x4e37d54a // V10 = add [10 23]
 	ADD $0, R7, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e32ce8b // V11 = muladd [20 18]
-	WORD $0x4e32cead // V13 = muladd [21 18]
+	WORD $0x4e32cecd // V13 = muladd [22 18]
 	ADD $4, R7, R4
 	VLD1R (R4), [V18.S4]
-	WORD $0x4e32cece // V14 = muladd [22 18]
+	WORD $0x4e32ceae // V14 = muladd [21 18]
 	WORD $0x4e32ceef // V15 = muladd [23 18]
 	ADD $8, R7, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e32ce90 // V16 = muladd [20 18]
-	WORD $0x4e32ceb1 // V17 = muladd [21 18]
-	ADD $12, R7
+	WORD $0x4e32ced1 // V17 = muladd [22 18]
 	WORD $0x6e22dc12 // V18 = mul [0 2]
 	WORD $0x6e25dc33 // V19 = mul [1 5]
 	WORD $0x6e2cdc14 // V20 = mul [0 12]
@@ -6315,6 +6220,11 @@ l3:
 	VMOV V19.B16, V31.B16
 	WORD $0x4e28ccff // V31 = muladd [7 8]
 	VMOV V31.B16, V7.B16
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $12, R7
 	SUBS $1, R8
 	BNE l3
 l4:
@@ -6436,22 +6346,22 @@ l4:
 	VBIT V1.B16, V3.B16, V0.B16
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6ea3e421 // V1 = less [1 3]
-	WORD $0x6ea3e442 // V2 = less [2 3]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea1e442 // V2 = less [2 1]
+	FMOVQ 16(R6), F3
+	WORD $0x6ea1e463 // V3 = less [3 1]
 	ADD $188, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V1.B16, V4.B16, V31.B16
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VBIT V2.B16, V4.B16, V31.B16
 	VMOV V31.B16, V4.B16
-	VBIT V2.B16, V0.B16, V3.B16
+	VBIT V3.B16, V0.B16, V1.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F4, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F1, 16(R6)
 	ADD $8, R2
 	B l1
 l2:
@@ -6461,16 +6371,16 @@ l5:
 	BGT l6
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $120, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
-	WORD $0x4e21d821 // V1 = tofloat [1]
-	ADD $124, R3, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4e201c20 // V0 = and [1 0]
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	ADD $124, R3, R4
+	VLD1R (R4), [V1.S4]
 	ADD $128, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e20cc22 // V2 = muladd [1 0]
+	WORD $0x4e21cc02 // V2 = muladd [0 1]
 	ADD $580, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc40 // V0 = mul [2 0]
@@ -6541,10 +6451,6 @@ l7:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F10
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e23dd4b // V11 = mul [10 3]
 	WORD $0x4e20cd2b // V11 = muladd [9 0]
 	WORD $0x6e20dd4a // V10 = mul [10 0]
@@ -6559,7 +6465,6 @@ l7:
 	ADD $8, R7, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cd48 // V8 = muladd [10 9]
-	ADD $12, R7
 	WORD $0x6e21dc09 // V9 = mul [0 1]
 	WORD $0x6e24dc0a // V10 = mul [0 4]
 	VMOV V10.B16, V0.B16
@@ -6567,6 +6472,11 @@ l7:
 	VMOV V9.B16, V31.B16
 	WORD $0x4e24cc7f // V31 = muladd [3 4]
 	VMOV V31.B16, V3.B16
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $12, R7
 	SUBS $1, R8
 	BNE l7
 l8:
@@ -6652,23 +6562,23 @@ l8:
 	VBIT V1.B16, V2.B16, V0.B16
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e421 // V1 = less [1 2]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea1e442 // V2 = less [2 1]
 	ADD $188, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V2.B16, V0.B16, V1.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l5
 l6:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·refineFirstUnrolledNEON(SB), 0, $720-16
+TEXT ·refineFirstUnrolledNEON(SB), 0, $336-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -6679,62 +6589,57 @@ l1:
 	BGT l2
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $120, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c00 // V0 = and [0 4]
-	WORD $0x4e241c21 // V1 = and [1 4]
-	WORD $0x4e241c42 // V2 = and [2 4]
-	WORD $0x4e241c64 // V4 = and [3 4]
-	WORD $0x4e21d800 // V0 = tofloat [0]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4e201c21 // V1 = and [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e201c42 // V2 = and [2 0]
+	FMOVQ 32(R6), F3
+	WORD $0x4e201c63 // V3 = and [3 0]
+	FMOVQ 48(R6), F4
+	WORD $0x4e201c80 // V0 = and [4 0]
 	WORD $0x4e21d821 // V1 = tofloat [1]
 	WORD $0x4e21d842 // V2 = tofloat [2]
-	WORD $0x4e21d884 // V4 = tofloat [4]
+	WORD $0x4e21d863 // V3 = tofloat [3]
+	WORD $0x4e21d800 // V0 = tofloat [0]
 	ADD $124, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $128, R3, R4
 	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V30.B16
-	WORD $0x4e23cc1e // V30 = muladd [0 3]
-	FMOVQ F30, 16(RSP)
-	VMOV V5.B16, V30.B16
-	WORD $0x4e23cc3e // V30 = muladd [1 3]
-	FMOVQ F30, 32(RSP)
-	VMOV V5.B16, V30.B16
-	WORD $0x4e23cc5e // V30 = muladd [2 3]
-	FMOVQ F30, 48(RSP)
-	VMOV V5.B16, V30.B16
-	WORD $0x4e23cc9e // V30 = muladd [4 3]
-	FMOVQ F30, 64(RSP)
+	VMOV V5.B16, V6.B16
+	WORD $0x4e24cc26 // V6 = muladd [1 4]
+	FMOVQ F6, 16(RSP)
+	VMOV V5.B16, V1.B16
+	WORD $0x4e24cc41 // V1 = muladd [2 4]
+	FMOVQ F1, 32(RSP)
+	VMOV V5.B16, V2.B16
+	WORD $0x4e24cc62 // V2 = muladd [3 4]
+	FMOVQ F2, 48(RSP)
+	WORD $0x4e24cc05 // V5 = muladd [0 4]
+	FMOVQ F5, 64(RSP)
 	ADD $580, R0, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 16(RSP), F28
-	WORD $0x6e20df81 // V1 = mul [28 0]
-	FMOVQ 32(RSP), F28
-	WORD $0x6e20df82 // V2 = mul [28 0]
-	FMOVQ 48(RSP), F28
-	WORD $0x6e20df83 // V3 = mul [28 0]
-	FMOVQ 64(RSP), F28
-	WORD $0x6e20df80 // V0 = mul [28 0]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dca0 // V0 = mul [5 0]
+	WORD $0x4e2188c3 // V3 = round [6]
 	WORD $0x4e218824 // V4 = round [1]
 	WORD $0x4e218845 // V5 = round [2]
-	WORD $0x4e218866 // V6 = round [3]
 	WORD $0x4e218807 // V7 = round [0]
+	WORD $0x4ea3d4c3 // V3 = sub [6 3]
 	WORD $0x4ea4d424 // V4 = sub [1 4]
 	WORD $0x4ea5d445 // V5 = sub [2 5]
-	WORD $0x4ea6d466 // V6 = sub [3 6]
 	WORD $0x4ea7d407 // V7 = sub [0 7]
-	WORD $0x6e24dc80 // V0 = mul [4 4]
-	WORD $0x6e25dca1 // V1 = mul [5 5]
-	WORD $0x6e26dcc2 // V2 = mul [6 6]
-	WORD $0x6e27dce3 // V3 = mul [7 7]
+	WORD $0x6e23dc60 // V0 = mul [3 3]
+	WORD $0x6e24dc81 // V1 = mul [4 4]
+	WORD $0x6e25dca2 // V2 = mul [5 5]
+	WORD $0x6e27dce6 // V6 = mul [7 7]
 	WORD $0x6e20dc08 // V8 = mul [0 0]
 	WORD $0x6e21dc29 // V9 = mul [1 1]
 	WORD $0x6e22dc4a // V10 = mul [2 2]
-	WORD $0x6e23dc6b // V11 = mul [3 3]
+	WORD $0x6e26dccb // V11 = mul [6 6]
 	ADD $132, R3, R4
 	VLD1R (R4), [V12.S4]
 	ADD $136, R3, R4
@@ -6787,15 +6692,15 @@ l1:
 	WORD $0x4e20ce34 // V20 = muladd [17 0]
 	WORD $0x4e21ce48 // V8 = muladd [18 1]
 	WORD $0x4e22ce69 // V9 = muladd [19 2]
-	WORD $0x4e23cdcc // V12 = muladd [14 3]
-	WORD $0x6e24dc80 // V0 = mul [4 4]
-	WORD $0x6e25dca1 // V1 = mul [5 5]
-	WORD $0x6e26dcc2 // V2 = mul [6 6]
-	WORD $0x6e27dce3 // V3 = mul [7 7]
+	WORD $0x4e26cdcc // V12 = muladd [14 6]
+	WORD $0x6e23dc60 // V0 = mul [3 3]
+	WORD $0x6e24dc81 // V1 = mul [4 4]
+	WORD $0x6e25dca2 // V2 = mul [5 5]
+	WORD $0x6e27dce6 // V6 = mul [7 7]
 	WORD $0x6e20dc0a // V10 = mul [0 0]
 	WORD $0x6e21dc2b // V11 = mul [1 1]
 	WORD $0x6e22dc4d // V13 = mul [2 2]
-	WORD $0x6e23dc6e // V14 = mul [3 3]
+	WORD $0x6e26dcce // V14 = mul [6 6]
 	ADD $156, R3, R4
 	VLD1R (R4), [V15.S4]
 	ADD $160, R3, R4
@@ -6839,10 +6744,10 @@ l1:
 	WORD $0x4e20cf35 // V21 = muladd [25 0]
 	WORD $0x4e21ce4a // V10 = muladd [18 1]
 	WORD $0x4e22ce6b // V11 = muladd [19 2]
-	WORD $0x4e23ce11 // V17 = muladd [16 3]
-	WORD $0x6e24dea4 // V4 = mul [21 4]
-	WORD $0x6e25dd45 // V5 = mul [10 5]
-	WORD $0x6e26dd66 // V6 = mul [11 6]
+	WORD $0x4e26ce11 // V17 = muladd [16 6]
+	WORD $0x6e23dea3 // V3 = mul [21 3]
+	WORD $0x6e24dd44 // V4 = mul [10 4]
+	WORD $0x6e25dd65 // V5 = mul [11 5]
 	WORD $0x6e27de27 // V7 = mul [17 7]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -6851,7 +6756,7 @@ l1:
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V6.S4]
 	MOVD 368(R0), R6
 	ADD R2<<2, R6
 	MOVD 552(R0), R7
@@ -6864,95 +6769,92 @@ l1:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F15
-	FMOVQ 16(R6), F16
-	FMOVQ 32(R6), F17
-	FMOVQ 48(R6), F18
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x6e24ddf3 // V19 = mul [15 4]
-	WORD $0x6e25de15 // V21 = mul [16 5]
-	WORD $0x6e26de36 // V22 = mul [17 6]
-	WORD $0x6e27de57 // V23 = mul [18 7]
-	WORD $0x4e34cd53 // V19 = muladd [10 20]
-	WORD $0x4e28cd75 // V21 = muladd [11 8]
-	WORD $0x4e29cdb6 // V22 = muladd [13 9]
+	WORD $0x6e23ddf0 // V16 = mul [15 3]
+	FMOVQ 16(R6), F17
+	WORD $0x6e24de32 // V18 = mul [17 4]
+	FMOVQ 32(R6), F19
+	WORD $0x6e25de75 // V21 = mul [19 5]
+	FMOVQ 48(R6), F22
+	WORD $0x6e27ded7 // V23 = mul [22 7]
+	WORD $0x4e34cd50 // V16 = muladd [10 20]
+	WORD $0x4e28cd72 // V18 = muladd [11 8]
+	WORD $0x4e29cdb5 // V21 = muladd [13 9]
 	WORD $0x4e2ccdd7 // V23 = muladd [14 12]
 	WORD $0x6e34ddef // V15 = mul [15 20]
-	WORD $0x6e28de10 // V16 = mul [16 8]
-	WORD $0x6e29de31 // V17 = mul [17 9]
-	WORD $0x6e2cde52 // V18 = mul [18 12]
-	WORD $0x4ea4cd4f // V15 = negmuladd [10 4]
-	WORD $0x4ea5cd70 // V16 = negmuladd [11 5]
-	WORD $0x4ea6cdb1 // V17 = negmuladd [13 6]
-	WORD $0x4ea7cdd2 // V18 = negmuladd [14 7]
-	WORD $0x4e33d41e // V30 = add [0 19]
-	FMOVQ F30, 80(RSP)
-	WORD $0x4e35d41e // V30 = add [0 21]
-	FMOVQ F30, 96(RSP)
-	WORD $0x4e36d41e // V30 = add [0 22]
-	FMOVQ F30, 112(RSP)
-	WORD $0x4e37d41e // V30 = add [0 23]
-	FMOVQ F30, 128(RSP)
+	WORD $0x6e28de31 // V17 = mul [17 8]
+	WORD $0x6e29de73 // V19 = mul [19 9]
+	WORD $0x6e2cded6 // V22 = mul [22 12]
+	WORD $0x4ea3cd4f // V15 = negmuladd [10 3]
+	WORD $0x4ea4cd71 // V17 = negmuladd [11 4]
+	WORD $0x4ea5cdb3 // V19 = negmuladd [13 5]
+	WORD $0x4ea7cdd6 // V22 = negmuladd [14 7]
+	WORD $0x4e30d40a // V10 = add [0 16]
+	FMOVQ F10, 80(RSP)
+	WORD $0x4e32d40a // V10 = add [0 18]
+	FMOVQ F10, 96(RSP)
+	WORD $0x4e35d40a // V10 = add [0 21]
+	FMOVQ F10, 112(RSP)
+	WORD $0x4e37d400 // V0 = add [0 23]
+	FMOVQ F0, 128(RSP)
 	ADD $0, R7, R4
 	VLD1R (R4), [V0.S4]
-	VMOV V1.B16, V30.B16
-	WORD $0x4e20cdfe // V30 = muladd [15 0]
-	FMOVQ F30, 144(RSP)
-	VMOV V1.B16, V30.B16
-	WORD $0x4e20ce1e // V30 = muladd [16 0]
-	FMOVQ F30, 160(RSP)
-	VMOV V1.B16, V30.B16
-	WORD $0x4e20ce3e // V30 = muladd [17 0]
-	FMOVQ F30, 176(RSP)
-	VMOV V1.B16, V30.B16
-	WORD $0x4e20ce5e // V30 = muladd [18 0]
-	FMOVQ F30, 192(RSP)
+	VMOV V1.B16, V10.B16
+	WORD $0x4e20cdea // V10 = muladd [15 0]
+	FMOVQ F10, 144(RSP)
+	VMOV V1.B16, V10.B16
+	WORD $0x4e20ce2a // V10 = muladd [17 0]
+	FMOVQ F10, 160(RSP)
+	VMOV V1.B16, V10.B16
+	WORD $0x4e20ce6a // V10 = muladd [19 0]
+	FMOVQ F10, 176(RSP)
+	WORD $0x4e20cec1 // V1 = muladd [22 0]
+	FMOVQ F1, 192(RSP)
 	ADD $4, R7, R4
 	VLD1R (R4), [V0.S4]
-	VMOV V2.B16, V30.B16
-	WORD $0x4e20ce7e // V30 = muladd [19 0]
-	FMOVQ F30, 208(RSP)
-	VMOV V2.B16, V30.B16
-	WORD $0x4e20cebe // V30 = muladd [21 0]
-	FMOVQ F30, 224(RSP)
-	VMOV V2.B16, V30.B16
-	WORD $0x4e20cede // V30 = muladd [22 0]
-	FMOVQ F30, 240(RSP)
-	VMOV V2.B16, V30.B16
-	WORD $0x4e20cefe // V30 = muladd [23 0]
-	FMOVQ F30, 256(RSP)
+	VMOV V2.B16, V1.B16
+	WORD $0x4e20ce01 // V1 = muladd [16 0]
+	FMOVQ F1, 208(RSP)
+	VMOV V2.B16, V1.B16
+	WORD $0x4e20ce41 // V1 = muladd [18 0]
+	FMOVQ F1, 224(RSP)
+	VMOV V2.B16, V1.B16
+	WORD $0x4e20cea1 // V1 = muladd [21 0]
+	FMOVQ F1, 240(RSP)
+	WORD $0x4e20cee2 // V2 = muladd [23 0]
+	FMOVQ F2, 256(RSP)
 	ADD $8, R7, R4
 	VLD1R (R4), [V0.S4]
-	VMOV V3.B16, V30.B16
-	WORD $0x4e20cdfe // V30 = muladd [15 0]
-	FMOVQ F30, 272(RSP)
-	VMOV V3.B16, V30.B16
-	WORD $0x4e20ce1e // V30 = muladd [16 0]
-	FMOVQ F30, 288(RSP)
-	VMOV V3.B16, V30.B16
-	WORD $0x4e20ce3e // V30 = muladd [17 0]
-	FMOVQ F30, 304(RSP)
-	VMOV V3.B16, V30.B16
-	WORD $0x4e20ce5e // V30 = muladd [18 0]
-	FMOVQ F30, 320(RSP)
-	WORD $0x6e24de80 // V0 = mul [20 4]
-	WORD $0x6e25dd01 // V1 = mul [8 5]
-	WORD $0x6e26dd22 // V2 = mul [9 6]
-	WORD $0x6e27dd83 // V3 = mul [12 7]
+	VMOV V6.B16, V1.B16
+	WORD $0x4e20cde1 // V1 = muladd [15 0]
+	FMOVQ F1, 272(RSP)
+	VMOV V6.B16, V1.B16
+	WORD $0x4e20ce21 // V1 = muladd [17 0]
+	FMOVQ F1, 288(RSP)
+	VMOV V6.B16, V1.B16
+	WORD $0x4e20ce61 // V1 = muladd [19 0]
+	FMOVQ F1, 304(RSP)
+	WORD $0x4e20cec6 // V6 = muladd [22 0]
+	FMOVQ F6, 320(RSP)
+	WORD $0x6e23de80 // V0 = mul [20 3]
+	WORD $0x6e24dd01 // V1 = mul [8 4]
+	WORD $0x6e25dd22 // V2 = mul [9 5]
+	WORD $0x6e27dd86 // V6 = mul [12 7]
 	WORD $0x6e34de8a // V10 = mul [20 20]
 	WORD $0x6e28dd0b // V11 = mul [8 8]
 	WORD $0x6e29dd2d // V13 = mul [9 9]
 	WORD $0x6e2cdd8e // V14 = mul [12 12]
-	WORD $0x4ea4cc8a // V10 = negmuladd [4 4]
-	WORD $0x4ea5ccab // V11 = negmuladd [5 5]
-	WORD $0x4ea6cccd // V13 = negmuladd [6 6]
+	WORD $0x4ea3cc6a // V10 = negmuladd [3 3]
+	WORD $0x4ea4cc8b // V11 = negmuladd [4 4]
+	WORD $0x4ea5ccad // V13 = negmuladd [5 5]
 	WORD $0x4ea7ccee // V14 = negmuladd [7 7]
-	WORD $0x4e34cc80 // V0 = muladd [4 20]
-	WORD $0x4e28cca1 // V1 = muladd [5 8]
-	WORD $0x4e29ccc2 // V2 = muladd [6 9]
-	WORD $0x4e2ccce3 // V3 = muladd [7 12]
+	WORD $0x4e34cc60 // V0 = muladd [3 20]
+	WORD $0x4e28cc81 // V1 = muladd [4 8]
+	WORD $0x4e29cca2 // V2 = muladd [5 9]
+	WORD $0x4e2ccce6 // V6 = muladd [7 12]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F15
 	FMOVQ 16(R6), F16
 	FMOVQ 32(R6), F17
@@ -6962,424 +6864,406 @@ l1:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F19
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x6e20de78 // V24 = mul [19 0]
-	WORD $0x6e21deb9 // V25 = mul [21 1]
-	WORD $0x6e22deda // V26 = mul [22 2]
-	WORD $0x6e23defb // V27 = mul [23 3]
-	WORD $0x4e2acdf8 // V24 = muladd [15 10]
-	WORD $0x4e2bce19 // V25 = muladd [16 11]
-	WORD $0x4e2dce3a // V26 = muladd [17 13]
+	WORD $0x6e20de75 // V21 = mul [19 0]
+	FMOVQ 16(R6), F22
+	WORD $0x6e21ded7 // V23 = mul [22 1]
+	FMOVQ 32(R6), F24
+	WORD $0x6e22df19 // V25 = mul [24 2]
+	FMOVQ 48(R6), F26
+	WORD $0x6e26df5b // V27 = mul [26 6]
+	WORD $0x4e2acdf5 // V21 = muladd [15 10]
+	WORD $0x4e2bce17 // V23 = muladd [16 11]
+	WORD $0x4e2dce39 // V25 = muladd [17 13]
 	WORD $0x4e2ece5b // V27 = muladd [18 14]
 	WORD $0x6e2ade73 // V19 = mul [19 10]
-	WORD $0x6e2bdeb5 // V21 = mul [21 11]
-	WORD $0x6e2dded6 // V22 = mul [22 13]
-	WORD $0x6e2edef7 // V23 = mul [23 14]
+	WORD $0x6e2bded6 // V22 = mul [22 11]
+	WORD $0x6e2ddf18 // V24 = mul [24 13]
+	WORD $0x6e2edf5a // V26 = mul [26 14]
 	WORD $0x4ea0cdf3 // V19 = negmuladd [15 0]
-	WORD $0x4ea1ce15 // V21 = negmuladd [16 1]
-	WORD $0x4ea2ce36 // V22 = negmuladd [17 2]
-	WORD $0x4ea3ce57 // V23 = negmuladd [18 3]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e38d79e // V30 = add [28 24]
-	FMOVQ F30, 336(RSP)
-	FMOVQ 96(RSP), F28
-	WORD $0x4e39d79e // V30 = add [28 25]
-	FMOVQ F30, 352(RSP)
-	FMOVQ 112(RSP), F28
-	WORD $0x4e3ad79e // V30 = add [28 26]
-	FMOVQ F30, 368(RSP)
-	FMOVQ 128(RSP), F28
-	WORD $0x4e3bd79e // V30 = add [28 27]
-	FMOVQ F30, 384(RSP)
+	WORD $0x4ea1ce16 // V22 = negmuladd [16 1]
+	WORD $0x4ea2ce38 // V24 = negmuladd [17 2]
+	WORD $0x4ea6ce5a // V26 = negmuladd [18 6]
+	FMOVQ 80(RSP), F15
+	WORD $0x4e35d5ef // V15 = add [15 21]
+	FMOVQ F15, 80(RSP)
+	FMOVQ 96(RSP), F15
+	WORD $0x4e37d5ef // V15 = add [15 23]
+	FMOVQ F15, 96(RSP)
+	FMOVQ 112(RSP), F15
+	WORD $0x4e39d5ef // V15 = add [15 25]
+	FMOVQ F15, 112(RSP)
+	FMOVQ 128(RSP), F15
+	WORD $0x4e3bd5ef // V15 = add [15 27]
+	FMOVQ F15, 128(RSP)
 	ADD $12, R7, R4
 	VLD1R (R4), [V15.S4]
-	FMOVQ 144(RSP), F30
-	WORD $0x4e2fce7e // V30 = muladd [19 15]
-	FMOVQ F30, 400(RSP)
-	FMOVQ 160(RSP), F30
-	WORD $0x4e2fcebe // V30 = muladd [21 15]
-	FMOVQ F30, 416(RSP)
-	FMOVQ 176(RSP), F30
-	WORD $0x4e2fcede // V30 = muladd [22 15]
-	FMOVQ F30, 432(RSP)
-	FMOVQ 192(RSP), F30
-	WORD $0x4e2fcefe // V30 = muladd [23 15]
-	FMOVQ F30, 448(RSP)
+	FMOVQ 144(RSP), F16
+	WORD $0x4e2fce70 // V16 = muladd [19 15]
+	FMOVQ F16, 144(RSP)
+	FMOVQ 160(RSP), F16
+	WORD $0x4e2fced0 // V16 = muladd [22 15]
+	FMOVQ F16, 160(RSP)
+	FMOVQ 176(RSP), F16
+	WORD $0x4e2fcf10 // V16 = muladd [24 15]
+	FMOVQ F16, 176(RSP)
+	FMOVQ 192(RSP), F16
+	WORD $0x4e2fcf50 // V16 = muladd [26 15]
+	FMOVQ F16, 192(RSP)
 	ADD $16, R7, R4
 	VLD1R (R4), [V15.S4]
-	FMOVQ 208(RSP), F30
-	WORD $0x4e2fcf1e // V30 = muladd [24 15]
-	FMOVQ F30, 464(RSP)
-	FMOVQ 224(RSP), F30
-	WORD $0x4e2fcf3e // V30 = muladd [25 15]
-	FMOVQ F30, 480(RSP)
-	FMOVQ 240(RSP), F30
-	WORD $0x4e2fcf5e // V30 = muladd [26 15]
-	FMOVQ F30, 496(RSP)
-	FMOVQ 256(RSP), F30
-	WORD $0x4e2fcf7e // V30 = muladd [27 15]
-	FMOVQ F30, 512(RSP)
+	FMOVQ 208(RSP), F16
+	WORD $0x4e2fceb0 // V16 = muladd [21 15]
+	FMOVQ F16, 208(RSP)
+	FMOVQ 224(RSP), F16
+	WORD $0x4e2fcef0 // V16 = muladd [23 15]
+	FMOVQ F16, 224(RSP)
+	FMOVQ 240(RSP), F16
+	WORD $0x4e2fcf30 // V16 = muladd [25 15]
+	FMOVQ F16, 240(RSP)
+	FMOVQ 256(RSP), F16
+	WORD $0x4e2fcf70 // V16 = muladd [27 15]
+	FMOVQ F16, 256(RSP)
 	ADD $20, R7, R4
 	VLD1R (R4), [V15.S4]
-	FMOVQ 272(RSP), F30
-	WORD $0x4e2fce7e // V30 = muladd [19 15]
-	FMOVQ F30, 528(RSP)
-	FMOVQ 288(RSP), F30
-	WORD $0x4e2fcebe // V30 = muladd [21 15]
-	FMOVQ F30, 544(RSP)
-	FMOVQ 304(RSP), F30
-	WORD $0x4e2fcede // V30 = muladd [22 15]
-	FMOVQ F30, 560(RSP)
-	FMOVQ 320(RSP), F30
-	WORD $0x4e2fcefe // V30 = muladd [23 15]
-	FMOVQ F30, 576(RSP)
-	WORD $0x6e24dd4f // V15 = mul [10 4]
-	WORD $0x6e25dd70 // V16 = mul [11 5]
-	WORD $0x6e26ddb1 // V17 = mul [13 6]
+	FMOVQ 272(RSP), F16
+	WORD $0x4e2fce70 // V16 = muladd [19 15]
+	FMOVQ F16, 272(RSP)
+	FMOVQ 288(RSP), F16
+	WORD $0x4e2fced0 // V16 = muladd [22 15]
+	FMOVQ F16, 288(RSP)
+	FMOVQ 304(RSP), F16
+	WORD $0x4e2fcf10 // V16 = muladd [24 15]
+	FMOVQ F16, 304(RSP)
+	FMOVQ 320(RSP), F16
+	WORD $0x4e2fcf50 // V16 = muladd [26 15]
+	FMOVQ F16, 320(RSP)
+	WORD $0x6e23dd4f // V15 = mul [10 3]
+	WORD $0x6e24dd70 // V16 = mul [11 4]
+	WORD $0x6e25ddb1 // V17 = mul [13 5]
 	WORD $0x6e27ddd2 // V18 = mul [14 7]
 	WORD $0x6e34dd4a // V10 = mul [10 20]
 	WORD $0x6e28dd6b // V11 = mul [11 8]
 	WORD $0x6e29ddad // V13 = mul [13 9]
 	WORD $0x6e2cddce // V14 = mul [14 12]
-	WORD $0x4ea4cc0a // V10 = negmuladd [0 4]
-	WORD $0x4ea5cc2b // V11 = negmuladd [1 5]
-	WORD $0x4ea6cc4d // V13 = negmuladd [2 6]
-	WORD $0x4ea7cc6e // V14 = negmuladd [3 7]
+	WORD $0x4ea3cc0a // V10 = negmuladd [0 3]
+	WORD $0x4ea4cc2b // V11 = negmuladd [1 4]
+	WORD $0x4ea5cc4d // V13 = negmuladd [2 5]
+	WORD $0x4ea7ccce // V14 = negmuladd [6 7]
 	WORD $0x4e34cc0f // V15 = muladd [0 20]
 	WORD $0x4e28cc30 // V16 = muladd [1 8]
 	WORD $0x4e29cc51 // V17 = muladd [2 9]
-	WORD $0x4e2ccc72 // V18 = muladd [3 12]
+	WORD $0x4e2cccd2 // V18 = muladd [6 12]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
+	FMOVQ 48(R6), F6
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F19
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x6e2fde78 // V24 = mul [19 15]
-	WORD $0x6e30deb9 // V25 = mul [21 16]
-	WORD $0x6e31deda // V26 = mul [22 17]
-	WORD $0x6e32defb // V27 = mul [23 18]
-	WORD $0x4e2acc18 // V24 = muladd [0 10]
-	WORD $0x4e2bcc39 // V25 = muladd [1 11]
-	WORD $0x4e2dcc5a // V26 = muladd [2 13]
-	WORD $0x4e2ecc7b // V27 = muladd [3 14]
+	WORD $0x6e2fde75 // V21 = mul [19 15]
+	FMOVQ 16(R6), F22
+	WORD $0x6e30ded7 // V23 = mul [22 16]
+	FMOVQ 32(R6), F24
+	WORD $0x6e31df19 // V25 = mul [24 17]
+	FMOVQ 48(R6), F26
+	WORD $0x6e32df5b // V27 = mul [26 18]
+	WORD $0x4e2acc15 // V21 = muladd [0 10]
+	WORD $0x4e2bcc37 // V23 = muladd [1 11]
+	WORD $0x4e2dcc59 // V25 = muladd [2 13]
+	WORD $0x4e2eccdb // V27 = muladd [6 14]
 	WORD $0x6e2ade73 // V19 = mul [19 10]
-	WORD $0x6e2bdeb5 // V21 = mul [21 11]
-	WORD $0x6e2dded6 // V22 = mul [22 13]
-	WORD $0x6e2edef7 // V23 = mul [23 14]
+	WORD $0x6e2bded6 // V22 = mul [22 11]
+	WORD $0x6e2ddf18 // V24 = mul [24 13]
+	WORD $0x6e2edf5a // V26 = mul [26 14]
 	WORD $0x4eafcc13 // V19 = negmuladd [0 15]
-	WORD $0x4eb0cc35 // V21 = negmuladd [1 16]
-	WORD $0x4eb1cc56 // V22 = negmuladd [2 17]
-	WORD $0x4eb2cc77 // V23 = negmuladd [3 18]
-	FMOVQ 336(RSP), F28
-	WORD $0x4e38d79e // V30 = add [28 24]
-	FMOVQ F30, 592(RSP)
-	FMOVQ 352(RSP), F28
-	WORD $0x4e39d79e // V30 = add [28 25]
-	FMOVQ F30, 608(RSP)
-	FMOVQ 368(RSP), F28
-	WORD $0x4e3ad79e // V30 = add [28 26]
-	FMOVQ F30, 624(RSP)
-	FMOVQ 384(RSP), F28
-	WORD $0x4e3bd79e // V30 = add [28 27]
-	FMOVQ F30, 640(RSP)
+	WORD $0x4eb0cc36 // V22 = negmuladd [1 16]
+	WORD $0x4eb1cc58 // V24 = negmuladd [2 17]
+	WORD $0x4eb2ccda // V26 = negmuladd [6 18]
+	FMOVQ 80(RSP), F0
+	WORD $0x4e35d400 // V0 = add [0 21]
+	FMOVQ F0, 80(RSP)
+	FMOVQ 96(RSP), F0
+	WORD $0x4e37d400 // V0 = add [0 23]
+	FMOVQ F0, 96(RSP)
+	FMOVQ 112(RSP), F0
+	WORD $0x4e39d400 // V0 = add [0 25]
+	FMOVQ F0, 112(RSP)
+	FMOVQ 128(RSP), F0
+	WORD $0x4e3bd400 // V0 = add [0 27]
+	FMOVQ F0, 128(RSP)
 	ADD $24, R7, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 400(RSP), F30
-	WORD $0x4e20ce7e // V30 = muladd [19 0]
-	FMOVQ F30, 656(RSP)
-	FMOVQ 416(RSP), F30
-	WORD $0x4e20cebe // V30 = muladd [21 0]
-	FMOVQ F30, 672(RSP)
-	FMOVQ 432(RSP), F30
-	WORD $0x4e20cede // V30 = muladd [22 0]
-	FMOVQ F30, 688(RSP)
-	FMOVQ 448(RSP), F30
-	WORD $0x4e20cefe // V30 = muladd [23 0]
-	FMOVQ F30, 704(RSP)
+	FMOVQ 144(RSP), F1
+	WORD $0x4e20ce61 // V1 = muladd [19 0]
+	FMOVQ F1, 144(RSP)
+	FMOVQ 160(RSP), F1
+	WORD $0x4e20cec1 // V1 = muladd [22 0]
+	FMOVQ 176(RSP), F2
+	WORD $0x4e20cf02 // V2 = muladd [24 0]
+	FMOVQ 192(RSP), F6
+	WORD $0x4e20cf46 // V6 = muladd [26 0]
 	ADD $28, R7, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 464(RSP), F30
-	VMOV V30.B16, V1.B16
-	WORD $0x4e20cf01 // V1 = muladd [24 0]
-	FMOVQ 480(RSP), F30
-	VMOV V30.B16, V2.B16
-	WORD $0x4e20cf22 // V2 = muladd [25 0]
-	FMOVQ 496(RSP), F30
-	VMOV V30.B16, V3.B16
-	WORD $0x4e20cf43 // V3 = muladd [26 0]
-	FMOVQ 512(RSP), F30
-	VMOV V30.B16, V24.B16
-	WORD $0x4e20cf78 // V24 = muladd [27 0]
+	FMOVQ 208(RSP), F28
+	WORD $0x4e20cebc // V28 = muladd [21 0]
+	FMOVQ 224(RSP), F21
+	WORD $0x4e20cef5 // V21 = muladd [23 0]
+	FMOVQ 240(RSP), F23
+	WORD $0x4e20cf37 // V23 = muladd [25 0]
+	FMOVQ 256(RSP), F25
+	WORD $0x4e20cf79 // V25 = muladd [27 0]
 	ADD $32, R7, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 528(RSP), F30
-	VMOV V30.B16, V25.B16
-	WORD $0x4e20ce79 // V25 = muladd [19 0]
-	FMOVQ 544(RSP), F30
-	VMOV V30.B16, V19.B16
-	WORD $0x4e20ceb3 // V19 = muladd [21 0]
-	FMOVQ 560(RSP), F30
-	VMOV V30.B16, V21.B16
-	WORD $0x4e20ced5 // V21 = muladd [22 0]
-	FMOVQ 576(RSP), F30
-	VMOV V30.B16, V22.B16
-	WORD $0x4e20cef6 // V22 = muladd [23 0]
-	WORD $0x6e24dd40 // V0 = mul [10 4]
-	WORD $0x6e25dd77 // V23 = mul [11 5]
-	WORD $0x6e26ddba // V26 = mul [13 6]
-	WORD $0x6e27dddb // V27 = mul [14 7]
+	FMOVQ 272(RSP), F27
+	WORD $0x4e20ce7b // V27 = muladd [19 0]
+	FMOVQ 288(RSP), F19
+	WORD $0x4e20ced3 // V19 = muladd [22 0]
+	FMOVQ 304(RSP), F22
+	WORD $0x4e20cf16 // V22 = muladd [24 0]
+	FMOVQ 320(RSP), F24
+	WORD $0x4e20cf58 // V24 = muladd [26 0]
+	WORD $0x6e23dd40 // V0 = mul [10 3]
+	WORD $0x6e24dd7a // V26 = mul [11 4]
+	WORD $0x6e25ddbd // V29 = mul [13 5]
+	WORD $0x6e27ddde // V30 = mul [14 7]
 	WORD $0x6e34dd4a // V10 = mul [10 20]
 	WORD $0x6e28dd6b // V11 = mul [11 8]
 	WORD $0x6e29ddad // V13 = mul [13 9]
 	WORD $0x6e2cddce // V14 = mul [14 12]
-	WORD $0x4ea4cdea // V10 = negmuladd [15 4]
-	WORD $0x4ea5ce0b // V11 = negmuladd [16 5]
-	WORD $0x4ea6ce2d // V13 = negmuladd [17 6]
+	WORD $0x4ea3cdea // V10 = negmuladd [15 3]
+	WORD $0x4ea4ce0b // V11 = negmuladd [16 4]
+	WORD $0x4ea5ce2d // V13 = negmuladd [17 5]
 	WORD $0x4ea7ce4e // V14 = negmuladd [18 7]
 	WORD $0x4e34cde0 // V0 = muladd [15 20]
-	WORD $0x4e28ce17 // V23 = muladd [16 8]
-	WORD $0x4e29ce3a // V26 = muladd [17 9]
-	WORD $0x4e2cce5b // V27 = muladd [18 12]
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
+	WORD $0x4e28ce1a // V26 = muladd [16 8]
+	WORD $0x4e29ce3d // V29 = muladd [17 9]
+	WORD $0x4e2cce5e // V30 = muladd [18 12]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F4
+	FMOVQ 32(R6), F5
 	FMOVQ 48(R6), F7
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F12
-	FMOVQ 48(R6), F15
+	WORD $0x6e20dd09 // V9 = mul [8 0]
+	FMOVQ 16(R6), F12
+	WORD $0x6e3add8f // V15 = mul [12 26]
+	FMOVQ 32(R6), F16
+	WORD $0x6e3dde11 // V17 = mul [16 29]
+	FMOVQ 48(R6), F18
+	WORD $0x6e3ede54 // V20 = mul [18 30]
+	WORD $0x4e2acc69 // V9 = muladd [3 10]
+	WORD $0x4e2bcc8f // V15 = muladd [4 11]
+	WORD $0x4e2dccb1 // V17 = muladd [5 13]
+	WORD $0x4e2eccf4 // V20 = muladd [7 14]
+	WORD $0x6e2add0a // V10 = mul [8 10]
+	WORD $0x6e2bdd8b // V11 = mul [12 11]
+	WORD $0x6e2dde0d // V13 = mul [16 13]
+	WORD $0x6e2ede4e // V14 = mul [18 14]
+	WORD $0x4ea0cc6a // V10 = negmuladd [3 0]
+	WORD $0x4ebacc8b // V11 = negmuladd [4 26]
+	WORD $0x4ebdccad // V13 = negmuladd [5 29]
+	WORD $0x4ebeccee // V14 = negmuladd [7 30]
+	FMOVQ 80(RSP), F0
+	WORD $0x4e29d400 // V0 = add [0 9]
+	FMOVQ 96(RSP), F3
+	WORD $0x4e2fd463 // V3 = add [3 15]
+	FMOVQ 112(RSP), F4
+	WORD $0x4e31d484 // V4 = add [4 17]
+	FMOVQ 128(RSP), F5
+	WORD $0x4e34d4a5 // V5 = add [5 20]
+	ADD $36, R7, R4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 144(RSP), F8
+	WORD $0x4e27cd48 // V8 = muladd [10 7]
+	WORD $0x4e27cd61 // V1 = muladd [11 7]
+	WORD $0x4e27cda2 // V2 = muladd [13 7]
+	WORD $0x4e27cdc6 // V6 = muladd [14 7]
+	ADD $40, R7, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cd3c // V28 = muladd [9 7]
+	WORD $0x4e27cdf5 // V21 = muladd [15 7]
+	WORD $0x4e27ce37 // V23 = muladd [17 7]
+	WORD $0x4e27ce99 // V25 = muladd [20 7]
+	ADD $44, R7, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cd5b // V27 = muladd [10 7]
+	WORD $0x4e27cd73 // V19 = muladd [11 7]
+	WORD $0x4e27cdb6 // V22 = muladd [13 7]
+	WORD $0x4e27cdd8 // V24 = muladd [14 7]
+	ADD $8, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c789 // V9 = max [28 7]
+	WORD $0x4e27c6aa // V10 = max [21 7]
+	WORD $0x4e27c6eb // V11 = max [23 7]
+	WORD $0x4e27c727 // V7 = max [25 7]
+	WORD $0x6e29fd09 // V9 = div [8 9]
+	WORD $0x6e2afc2a // V10 = div [1 10]
+	WORD $0x6e2bfc4b // V11 = div [2 11]
+	WORD $0x6e27fcc7 // V7 = div [6 7]
+	ADD $180, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2cc529 // V9 = max [9 12]
+	WORD $0x4e2cc54a // V10 = max [10 12]
+	WORD $0x4e2cc56b // V11 = max [11 12]
+	WORD $0x4e2cc4ec // V12 = max [7 12]
+	ADD $48, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c529 // V9 = min [9 7]
+	WORD $0x4ea7c54a // V10 = min [10 7]
+	WORD $0x4ea7c56b // V11 = min [11 7]
+	WORD $0x4ea7c587 // V7 = min [12 7]
+	WORD $0x4e29cf7c // V28 = muladd [27 9]
+	WORD $0x4e2ace75 // V21 = muladd [19 10]
+	WORD $0x4e2bced7 // V23 = muladd [22 11]
+	WORD $0x4e27cf19 // V25 = muladd [24 7]
+	ADD $8, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c79c // V28 = max [28 7]
+	WORD $0x4e27c6b5 // V21 = max [21 7]
+	WORD $0x4e27c6f7 // V23 = max [23 7]
+	WORD $0x4e27c727 // V7 = max [25 7]
+	WORD $0x6e3cfd1c // V28 = div [8 28]
+	WORD $0x6e35fc35 // V21 = div [1 21]
+	WORD $0x6e37fc57 // V23 = div [2 23]
+	WORD $0x6e27fcc7 // V7 = div [6 7]
+	ADD $180, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29c79c // V28 = max [28 9]
+	WORD $0x4e29c6b5 // V21 = max [21 9]
+	WORD $0x4e29c6f7 // V23 = max [23 9]
+	WORD $0x4e29c4e9 // V9 = max [7 9]
+	ADD $48, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c79c // V28 = min [28 7]
+	WORD $0x4ea7c6b5 // V21 = min [21 7]
+	WORD $0x4ea7c6f7 // V23 = min [23 7]
+	WORD $0x4ea7c527 // V7 = min [9 7]
+	FMOVQ 16(RSP), F9
+	WORD $0x4e3cd529 // V9 = add [9 28]
+	FMOVQ 32(RSP), F10
+	WORD $0x4e35d54a // V10 = add [10 21]
+	FMOVQ 48(RSP), F11
+	WORD $0x4e37d56b // V11 = add [11 23]
+	FMOVQ 64(RSP), F12
+	WORD $0x4e27d58c // V12 = add [12 7]
+	ADD $184, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2ddf9c // V28 = mul [28 13]
+	WORD $0x6e2ddeb5 // V21 = mul [21 13]
+	WORD $0x6e2ddef7 // V23 = mul [23 13]
+	WORD $0x6e2ddced // V13 = mul [7 13]
+	WORD $0x4e28cf80 // V0 = muladd [28 8]
+	WORD $0x4e21cea3 // V3 = muladd [21 1]
+	WORD $0x4e22cee4 // V4 = muladd [23 2]
+	WORD $0x4e26cda5 // V5 = muladd [13 6]
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e20dd10 // V16 = mul [8 0]
-	WORD $0x6e37dd31 // V17 = mul [9 23]
-	WORD $0x6e3add92 // V18 = mul [12 26]
-	WORD $0x6e3bddf4 // V20 = mul [15 27]
-	WORD $0x4e2acc90 // V16 = muladd [4 10]
-	WORD $0x4e2bccb1 // V17 = muladd [5 11]
-	WORD $0x4e2dccd2 // V18 = muladd [6 13]
-	WORD $0x4e2eccf4 // V20 = muladd [7 14]
-	WORD $0x6e2add0a // V10 = mul [8 10]
-	WORD $0x6e2bdd2b // V11 = mul [9 11]
-	WORD $0x6e2ddd8d // V13 = mul [12 13]
-	WORD $0x6e2eddee // V14 = mul [15 14]
-	WORD $0x4ea0cc8a // V10 = negmuladd [4 0]
-	WORD $0x4eb7ccab // V11 = negmuladd [5 23]
-	WORD $0x4ebacccd // V13 = negmuladd [6 26]
-	WORD $0x4ebbccee // V14 = negmuladd [7 27]
-	FMOVQ 592(RSP), F28
-	WORD $0x4e30d780 // V0 = add [28 16]
-	FMOVQ 608(RSP), F28
-	WORD $0x4e31d784 // V4 = add [28 17]
-	FMOVQ 624(RSP), F28
-	WORD $0x4e32d785 // V5 = add [28 18]
-	FMOVQ 640(RSP), F28
-	WORD $0x4e34d786 // V6 = add [28 20]
-	ADD $36, R7, R4
-	VLD1R (R4), [V7.S4]
-	FMOVQ 656(RSP), F30
-	VMOV V30.B16, V8.B16
-	WORD $0x4e27cd48 // V8 = muladd [10 7]
-	FMOVQ 672(RSP), F30
-	VMOV V30.B16, V9.B16
-	WORD $0x4e27cd69 // V9 = muladd [11 7]
-	FMOVQ 688(RSP), F30
-	VMOV V30.B16, V12.B16
-	WORD $0x4e27cdac // V12 = muladd [13 7]
-	FMOVQ 704(RSP), F30
-	VMOV V30.B16, V15.B16
-	WORD $0x4e27cdcf // V15 = muladd [14 7]
-	ADD $40, R7, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27ce01 // V1 = muladd [16 7]
-	WORD $0x4e27ce22 // V2 = muladd [17 7]
-	WORD $0x4e27ce43 // V3 = muladd [18 7]
-	WORD $0x4e27ce98 // V24 = muladd [20 7]
-	ADD $44, R7, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cd59 // V25 = muladd [10 7]
-	WORD $0x4e27cd73 // V19 = muladd [11 7]
-	WORD $0x4e27cdb5 // V21 = muladd [13 7]
-	WORD $0x4e27cdd6 // V22 = muladd [14 7]
-	ADD $8, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c42a // V10 = max [1 7]
-	WORD $0x4e27c44b // V11 = max [2 7]
-	WORD $0x4e27c46d // V13 = max [3 7]
-	WORD $0x4e27c707 // V7 = max [24 7]
-	WORD $0x6e2afd0a // V10 = div [8 10]
-	WORD $0x6e2bfd2b // V11 = div [9 11]
-	WORD $0x6e2dfd8d // V13 = div [12 13]
-	WORD $0x6e27fde7 // V7 = div [15 7]
-	ADD $180, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ec54a // V10 = max [10 14]
-	WORD $0x4e2ec56b // V11 = max [11 14]
-	WORD $0x4e2ec5ad // V13 = max [13 14]
-	WORD $0x4e2ec4ee // V14 = max [7 14]
-	ADD $48, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c54a // V10 = min [10 7]
-	WORD $0x4ea7c56b // V11 = min [11 7]
-	WORD $0x4ea7c5ad // V13 = min [13 7]
-	WORD $0x4ea7c5c7 // V7 = min [14 7]
-	WORD $0x4e2acf21 // V1 = muladd [25 10]
-	WORD $0x4e2bce62 // V2 = muladd [19 11]
-	WORD $0x4e2dcea3 // V3 = muladd [21 13]
-	WORD $0x4e27ced8 // V24 = muladd [22 7]
-	ADD $8, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c421 // V1 = max [1 7]
-	WORD $0x4e27c442 // V2 = max [2 7]
-	WORD $0x4e27c463 // V3 = max [3 7]
-	WORD $0x4e27c707 // V7 = max [24 7]
-	WORD $0x6e21fd01 // V1 = div [8 1]
-	WORD $0x6e22fd22 // V2 = div [9 2]
-	WORD $0x6e23fd83 // V3 = div [12 3]
-	WORD $0x6e27fde7 // V7 = div [15 7]
-	ADD $180, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ac421 // V1 = max [1 10]
-	WORD $0x4e2ac442 // V2 = max [2 10]
-	WORD $0x4e2ac463 // V3 = max [3 10]
-	WORD $0x4e2ac4ea // V10 = max [7 10]
-	ADD $48, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c421 // V1 = min [1 7]
-	WORD $0x4ea7c442 // V2 = min [2 7]
-	WORD $0x4ea7c463 // V3 = min [3 7]
-	WORD $0x4ea7c547 // V7 = min [10 7]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e21d78a // V10 = add [28 1]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e22d78b // V11 = add [28 2]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e23d78d // V13 = add [28 3]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e27d78e // V14 = add [28 7]
-	ADD $184, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dc21 // V1 = mul [1 16]
-	WORD $0x6e30dc42 // V2 = mul [2 16]
-	WORD $0x6e30dc63 // V3 = mul [3 16]
-	WORD $0x6e30dcf0 // V16 = mul [7 16]
-	WORD $0x4e28cc20 // V0 = muladd [1 8]
-	WORD $0x4e29cc44 // V4 = muladd [2 9]
-	WORD $0x4e2ccc65 // V5 = muladd [3 12]
-	WORD $0x4e2fce06 // V6 = muladd [16 15]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
 	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
+	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
-	FMOVQ F4, 16(R6)
-	FMOVQ F5, 32(R6)
-	FMOVQ F6, 48(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F5, 48(R6)
 	ADD $576, R0, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc29 // V9 = mul [1 8]
-	WORD $0x6e28dc4c // V12 = mul [2 8]
-	WORD $0x6e28dc6f // V15 = mul [3 8]
+	WORD $0x6e28dc2d // V13 = mul [1 8]
+	WORD $0x6e28dc4e // V14 = mul [2 8]
+	WORD $0x6e28dccf // V15 = mul [6 8]
 	WORD $0x6e28dce8 // V8 = mul [7 8]
 	ADD $8, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e30c529 // V9 = max [9 16]
-	WORD $0x4e30c58c // V12 = max [12 16]
+	WORD $0x4e30c5ad // V13 = max [13 16]
+	WORD $0x4e30c5ce // V14 = max [14 16]
 	WORD $0x4e30c5ef // V15 = max [15 16]
 	WORD $0x4e30c510 // V16 = max [8 16]
-	WORD $0x6e29fc09 // V9 = div [0 9]
-	WORD $0x6e2cfc8c // V12 = div [4 12]
-	WORD $0x6e2ffcaf // V15 = div [5 15]
-	WORD $0x6e30fcd0 // V16 = div [6 16]
+	WORD $0x6e2dfc0d // V13 = div [0 13]
+	WORD $0x6e2efc6e // V14 = div [3 14]
+	WORD $0x6e2ffc8f // V15 = div [4 15]
+	WORD $0x6e30fcb0 // V16 = div [5 16]
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e424 // V4 = less [1 0]
-	WORD $0x6ea0e445 // V5 = less [2 0]
-	WORD $0x6ea0e466 // V6 = less [3 0]
+	WORD $0x6ea0e423 // V3 = less [1 0]
+	WORD $0x6ea0e444 // V4 = less [2 0]
+	WORD $0x6ea0e4c5 // V5 = less [6 0]
 	WORD $0x6ea0e4e0 // V0 = less [7 0]
-	WORD $0x4e211c84 // V4 = and [4 1]
-	WORD $0x4e221ca5 // V5 = and [5 2]
-	WORD $0x4e231cc6 // V6 = and [6 3]
+	WORD $0x4e211c63 // V3 = and [3 1]
+	WORD $0x4e221c84 // V4 = and [4 2]
+	WORD $0x4e261ca5 // V5 = and [5 6]
 	WORD $0x4e271c00 // V0 = and [0 7]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F5, 32(R6)
 	FMOVQ F0, 48(R6)
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea0e421 // V1 = less [1 0]
 	WORD $0x6ea0e442 // V2 = less [2 0]
-	WORD $0x6ea0e463 // V3 = less [3 0]
-	WORD $0x6ea0e4e0 // V0 = less [7 0]
+	WORD $0x6ea0e4c6 // V6 = less [6 0]
+	WORD $0x6ea0e4e7 // V7 = less [7 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c529 // V9 = max [9 4]
-	WORD $0x4e24c58c // V12 = max [12 4]
-	WORD $0x4e24c5ef // V15 = max [15 4]
-	WORD $0x4e24c604 // V4 = max [16 4]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c5ad // V13 = max [13 0]
+	WORD $0x4e20c5ce // V14 = max [14 0]
+	WORD $0x4e20c5ef // V15 = max [15 0]
+	WORD $0x4e20c600 // V0 = max [16 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c529 // V9 = min [9 5]
-	WORD $0x4ea5c58c // V12 = min [12 5]
-	WORD $0x4ea5c5ef // V15 = min [15 5]
-	WORD $0x4ea5c485 // V5 = min [4 5]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3c5ad // V13 = min [13 3]
+	WORD $0x4ea3c5ce // V14 = min [14 3]
+	WORD $0x4ea3c5ef // V15 = min [15 3]
+	WORD $0x4ea3c403 // V3 = min [0 3]
 	ADD $188, R3, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V31.B16
-	VBIT V1.B16, V9.B16, V31.B16
-	VMOV V31.B16, V9.B16
-	VMOV V4.B16, V31.B16
-	VBIT V2.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VMOV V4.B16, V31.B16
-	VBIT V3.B16, V15.B16, V31.B16
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
+	VBIT V1.B16, V13.B16, V31.B16
+	VMOV V31.B16, V13.B16
+	VMOV V0.B16, V31.B16
+	VBIT V2.B16, V14.B16, V31.B16
+	VMOV V31.B16, V14.B16
+	VMOV V0.B16, V31.B16
+	VBIT V6.B16, V15.B16, V31.B16
 	VMOV V31.B16, V15.B16
-	VBIT V0.B16, V5.B16, V4.B16
+	VBIT V7.B16, V3.B16, V0.B16
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F9, 0(R6)
-	FMOVQ F12, 16(R6)
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
 	FMOVQ F15, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F0, 48(R6)
 	ADD $208, R0, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dd29 // V9 = mul [9 0]
 	WORD $0x6e20dd4a // V10 = mul [10 0]
 	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x6e20ddc0 // V0 = mul [14 0]
+	WORD $0x6e20dd80 // V0 = mul [12 0]
 	ADD $192, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dd42 // V2 = mul [10 1]
-	WORD $0x6e21dd63 // V3 = mul [11 1]
-	WORD $0x6e21dda4 // V4 = mul [13 1]
+	WORD $0x6e21dd22 // V2 = mul [9 1]
+	WORD $0x6e21dd43 // V3 = mul [10 1]
+	WORD $0x6e21dd64 // V4 = mul [11 1]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
 	WORD $0x4e218842 // V2 = round [2]
 	WORD $0x4e218863 // V3 = round [3]
@@ -7387,64 +7271,64 @@ l1:
 	WORD $0x4e218821 // V1 = round [1]
 	ADD $196, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5cc4a // V10 = negmuladd [2 5]
-	WORD $0x4ea5cc6b // V11 = negmuladd [3 5]
-	WORD $0x4ea5cc8d // V13 = negmuladd [4 5]
+	WORD $0x4ea5cc49 // V9 = negmuladd [2 5]
+	WORD $0x4ea5cc6a // V10 = negmuladd [3 5]
+	WORD $0x4ea5cc8b // V11 = negmuladd [4 5]
 	WORD $0x4ea5cc20 // V0 = negmuladd [1 5]
 	ADD $200, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6eaae422 // V2 = less [1 10]
-	WORD $0x6eabe423 // V3 = less [1 11]
-	WORD $0x6eade424 // V4 = less [1 13]
+	WORD $0x6ea9e422 // V2 = less [1 9]
+	WORD $0x6eaae423 // V3 = less [1 10]
+	WORD $0x6eabe424 // V4 = less [1 11]
 	WORD $0x6ea0e421 // V1 = less [1 0]
 	ADD $204, R3, R4
 	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c529 // V9 = max [9 5]
 	WORD $0x4e25c54a // V10 = max [10 5]
 	WORD $0x4e25c56b // V11 = max [11 5]
-	WORD $0x4e25c5ad // V13 = max [13 5]
 	WORD $0x4e25c405 // V5 = max [0 5]
 	ADD $204, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
-	VBIT V2.B16, V10.B16, V31.B16
+	VBIT V2.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VMOV V0.B16, V31.B16
+	VBIT V3.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
 	VMOV V0.B16, V31.B16
-	VBIT V3.B16, V11.B16, V31.B16
+	VBIT V4.B16, V11.B16, V31.B16
 	VMOV V31.B16, V11.B16
-	VMOV V0.B16, V31.B16
-	VBIT V4.B16, V13.B16, V31.B16
-	VMOV V31.B16, V13.B16
 	VBIT V1.B16, V5.B16, V0.B16
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
 	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e421 // V1 = less [1 5]
-	WORD $0x6ea5e442 // V2 = less [2 5]
-	WORD $0x6ea5e463 // V3 = less [3 5]
-	WORD $0x6ea5e484 // V4 = less [4 5]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea1e442 // V2 = less [2 1]
+	FMOVQ 16(R6), F3
+	WORD $0x6ea1e463 // V3 = less [3 1]
+	FMOVQ 32(R6), F4
+	WORD $0x6ea1e484 // V4 = less [4 1]
+	FMOVQ 48(R6), F5
+	WORD $0x6ea1e4a5 // V5 = less [5 1]
 	ADD $188, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V31.B16
-	VBIT V1.B16, V10.B16, V31.B16
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VBIT V2.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VMOV V1.B16, V31.B16
+	VBIT V3.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
-	VMOV V5.B16, V31.B16
-	VBIT V2.B16, V11.B16, V31.B16
+	VMOV V1.B16, V31.B16
+	VBIT V4.B16, V11.B16, V31.B16
 	VMOV V31.B16, V11.B16
-	VMOV V5.B16, V31.B16
-	VBIT V3.B16, V13.B16, V31.B16
-	VMOV V31.B16, V13.B16
-	VBIT V4.B16, V0.B16, V5.B16
+	VBIT V5.B16, V0.B16, V1.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F11, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F5, 48(R6)
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F1, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -7454,16 +7338,16 @@ l3:
 	BGT l4
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $120, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
-	WORD $0x4e21d821 // V1 = tofloat [1]
-	ADD $124, R3, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4e201c20 // V0 = and [1 0]
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	ADD $124, R3, R4
+	VLD1R (R4), [V1.S4]
 	ADD $128, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e20cc22 // V2 = muladd [1 0]
+	WORD $0x4e21cc02 // V2 = muladd [0 1]
 	ADD $580, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc40 // V0 = mul [2 0]
@@ -7528,10 +7412,6 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F8
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e21dd09 // V9 = mul [8 1]
 	WORD $0x4e24cce9 // V9 = muladd [7 4]
 	WORD $0x6e24dd08 // V8 = mul [8 4]
@@ -7550,16 +7430,16 @@ l3:
 	WORD $0x6e24dc88 // V8 = mul [4 4]
 	WORD $0x4ea1cc28 // V8 = negmuladd [1 1]
 	WORD $0x4e24cc27 // V7 = muladd [1 4]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F9
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F10
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e27dd4b // V11 = mul [10 7]
 	WORD $0x4e28cd2b // V11 = muladd [9 8]
 	WORD $0x6e28dd4a // V10 = mul [10 8]
@@ -7578,16 +7458,16 @@ l3:
 	WORD $0x6e24dd08 // V8 = mul [8 4]
 	WORD $0x4ea1cce8 // V8 = negmuladd [7 1]
 	WORD $0x4e24cce9 // V9 = muladd [7 4]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F7
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F10
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e29dd4b // V11 = mul [10 9]
 	WORD $0x4e28cceb // V11 = muladd [7 8]
 	WORD $0x6e28dd4a // V10 = mul [10 8]
@@ -7606,16 +7486,16 @@ l3:
 	WORD $0x6e24dd08 // V8 = mul [8 4]
 	WORD $0x4ea1cd28 // V8 = negmuladd [9 1]
 	WORD $0x4e24cd27 // V7 = muladd [9 4]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e27dc89 // V9 = mul [4 7]
 	WORD $0x4e28cc29 // V9 = muladd [1 8]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
@@ -7656,6 +7536,10 @@ l3:
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dc24 // V4 = mul [1 4]
 	WORD $0x4e23cc80 // V0 = muladd [4 3]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
@@ -7678,19 +7562,19 @@ l3:
 	FMOVQ F0, 0(R6)
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e420 // V0 = less [1 0]
+	WORD $0x6ea0e421 // V1 = less [1 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c481 // V1 = max [4 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c423 // V3 = min [1 3]
+	WORD $0x4ea3c403 // V3 = min [0 3]
 	ADD $188, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V3.B16, V1.B16
+	VLD1R (R4), [V0.S4]
+	VBIT V1.B16, V3.B16, V0.B16
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $208, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc40 // V0 = mul [2 0]
@@ -7712,29 +7596,29 @@ l3:
 	VBIT V1.B16, V2.B16, V0.B16
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e421 // V1 = less [1 2]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea1e442 // V2 = less [2 1]
 	ADD $188, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V2.B16, V0.B16, V1.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
 	RET
 
-// 4 copies are interleaved.
-TEXT ·refineSecondNEON(SB), 0, $336-16
+// 2 copies are interleaved.
+TEXT ·refineSecondNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
 	MOVD $constants<>(SB), R3
 l1:
-	ADD $16, R2, R4
+	ADD $8, R2, R4
 	CMP R1, R4
 	BGT l2
 	ADD $188, R3, R4
@@ -7743,328 +7627,163 @@ l1:
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
 	FMOVQ F0, 16(R6)
-	FMOVQ F0, 32(R6)
-	FMOVQ F0, 48(R6)
 	ADD $188, R3, R4
 	VLD1R (R4), [V0.S4]
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
 	FMOVQ F0, 16(R6)
-	FMOVQ F0, 32(R6)
-	FMOVQ F0, 48(R6)
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	WORD $0x4e20d404 // V4 = add [0 0]
-	WORD $0x4e21d425 // V5 = add [1 1]
-	WORD $0x4e22d446 // V6 = add [2 2]
-	WORD $0x4e23d467 // V7 = add [3 3]
+	WORD $0x4e20d401 // V1 = add [0 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d443 // V3 = add [2 2]
 	ADD $580, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca5 // V5 = mul [5 8]
-	WORD $0x6e28dcc6 // V6 = mul [6 8]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	WORD $0x4e24d4e7 // V7 = add [7 4]
-	WORD $0x4e25d529 // V9 = add [9 5]
-	WORD $0x4e26d54a // V10 = add [10 6]
-	WORD $0x4e28d56b // V11 = add [11 8]
+	FMOVQ 0(R6), F3
+	WORD $0x4e21d463 // V3 = add [3 1]
+	FMOVQ 16(R6), F5
+	WORD $0x4e24d4a5 // V5 = add [5 4]
 	ADD $208, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdce7 // V7 = mul [7 12]
-	WORD $0x6e2cdd29 // V9 = mul [9 12]
-	WORD $0x6e2cdd4a // V10 = mul [10 12]
-	WORD $0x6e2cdd6c // V12 = mul [11 12]
-	WORD $0x4ea4d4e7 // V7 = sub [7 4]
-	WORD $0x4ea5d529 // V9 = sub [9 5]
-	WORD $0x4ea6d54a // V10 = sub [10 6]
-	WORD $0x4ea8d58c // V12 = sub [12 8]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dca6 // V6 = mul [5 6]
+	WORD $0x4ea1d463 // V3 = sub [3 1]
+	WORD $0x4ea4d4c6 // V6 = sub [6 4]
 	ADD $576, R0, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc00 // V0 = mul [0 11]
-	WORD $0x6e2bdc21 // V1 = mul [1 11]
-	WORD $0x6e2bdc42 // V2 = mul [2 11]
-	WORD $0x6e2bdc6b // V11 = mul [3 11]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc00 // V0 = mul [0 5]
+	WORD $0x6e25dc45 // V5 = mul [2 5]
 	ADD $212, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc00 // V0 = mul [0 3]
-	WORD $0x6e23dc21 // V1 = mul [1 3]
-	WORD $0x6e23dc42 // V2 = mul [2 3]
-	WORD $0x6e23dd63 // V3 = mul [11 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	WORD $0x4e21c521 // V1 = max [9 1]
-	WORD $0x4e22c542 // V2 = max [10 2]
-	WORD $0x4e23c583 // V3 = max [12 3]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc00 // V0 = mul [0 2]
+	WORD $0x6e22dca2 // V2 = mul [5 2]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	WORD $0x4e22c4c2 // V2 = max [6 2]
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	WORD $0x4e24d404 // V4 = add [0 4]
-	WORD $0x4e25d425 // V5 = add [1 5]
-	WORD $0x4e26d446 // V6 = add [2 6]
-	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	WORD $0x4e24d444 // V4 = add [2 4]
 	ADD $216, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0cc87 // V7 = negmuladd [4 0]
-	WORD $0x4ea0cca9 // V9 = negmuladd [5 0]
-	WORD $0x4ea0ccca // V10 = negmuladd [6 0]
-	WORD $0x4ea0cd0b // V11 = negmuladd [8 0]
+	FMOVQ 0(R6), F2
+	WORD $0x4ea0cc22 // V2 = negmuladd [1 0]
+	FMOVQ 16(R6), F1
+	WORD $0x4ea0cc81 // V1 = negmuladd [4 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e4e1 // V1 = less [7 0]
-	WORD $0x6ea0e522 // V2 = less [9 0]
-	WORD $0x6ea0e543 // V3 = less [10 0]
-	WORD $0x6ea0e560 // V0 = less [11 0]
-	VMOV V2.D[0], R4
-	VMOV V2.D[1], R5
-	ORR R5, R4
-	CBNZ R4, l4
-	VMOV V3.D[0], R4
-	VMOV V3.D[1], R5
-	ORR R5, R4
-	CBNZ R4, l4
-	VMOV V0.D[0], R4
-	VMOV V0.D[1], R5
-	ORR R5, R4
-	CBNZ R4, l4
+	WORD $0x6ea0e442 // V2 = less [2 0]
+	WORD $0x6ea0e421 // V1 = less [1 0]
 	VMOV V1.D[0], R4
 	VMOV V1.D[1], R5
+	ORR R5, R4
+	CBNZ R4, l4
+	VMOV V2.D[0], R4
+	VMOV V2.D[1], R5
 	ORR R5, R4
 	CBZ R4, l3
 l4:
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $120, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c00 // V0 = and [0 4]
-	WORD $0x4e241c21 // V1 = and [1 4]
-	WORD $0x4e241c42 // V2 = and [2 4]
-	WORD $0x4e241c64 // V4 = and [3 4]
-	WORD $0x4e21d800 // V0 = tofloat [0]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4e201c21 // V1 = and [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e201c40 // V0 = and [2 0]
 	WORD $0x4e21d821 // V1 = tofloat [1]
-	WORD $0x4e21d842 // V2 = tofloat [2]
-	WORD $0x4e21d884 // V4 = tofloat [4]
+	WORD $0x4e21d800 // V0 = tofloat [0]
 	ADD $124, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $128, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V30.B16
-	WORD $0x4e23cc1e // V30 = muladd [0 3]
-	FMOVQ F30, 16(RSP)
-	VMOV V5.B16, V30.B16
-	WORD $0x4e23cc3e // V30 = muladd [1 3]
-	FMOVQ F30, 32(RSP)
-	VMOV V5.B16, V30.B16
-	WORD $0x4e23cc5e // V30 = muladd [2 3]
-	FMOVQ F30, 48(RSP)
-	VMOV V5.B16, V30.B16
-	WORD $0x4e23cc9e // V30 = muladd [4 3]
-	FMOVQ F30, 64(RSP)
+	VLD1R (R4), [V3.S4]
+	VMOV V3.B16, V4.B16
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	WORD $0x4e22cc03 // V3 = muladd [0 2]
 	ADD $580, R0, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 16(RSP), F28
-	WORD $0x6e20df81 // V1 = mul [28 0]
-	FMOVQ 32(RSP), F28
-	WORD $0x6e20df82 // V2 = mul [28 0]
-	FMOVQ 48(RSP), F28
-	WORD $0x6e20df83 // V3 = mul [28 0]
-	FMOVQ 64(RSP), F28
-	WORD $0x6e20df80 // V0 = mul [28 0]
-	WORD $0x4e218824 // V4 = round [1]
-	WORD $0x4e218845 // V5 = round [2]
-	WORD $0x4e218866 // V6 = round [3]
-	WORD $0x4e218807 // V7 = round [0]
-	WORD $0x4ea4d424 // V4 = sub [1 4]
-	WORD $0x4ea5d445 // V5 = sub [2 5]
-	WORD $0x4ea6d466 // V6 = sub [3 6]
-	WORD $0x4ea7d407 // V7 = sub [0 7]
-	WORD $0x6e24dc80 // V0 = mul [4 4]
+	WORD $0x6e20dc81 // V1 = mul [4 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	WORD $0x4e218822 // V2 = round [1]
+	WORD $0x4e218805 // V5 = round [0]
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	WORD $0x4ea5d405 // V5 = sub [0 5]
+	WORD $0x6e22dc40 // V0 = mul [2 2]
 	WORD $0x6e25dca1 // V1 = mul [5 5]
-	WORD $0x6e26dcc2 // V2 = mul [6 6]
-	WORD $0x6e27dce3 // V3 = mul [7 7]
-	WORD $0x6e20dc08 // V8 = mul [0 0]
-	WORD $0x6e21dc29 // V9 = mul [1 1]
-	WORD $0x6e22dc4a // V10 = mul [2 2]
-	WORD $0x6e23dc6b // V11 = mul [3 3]
+	WORD $0x6e20dc06 // V6 = mul [0 0]
+	WORD $0x6e21dc27 // V7 = mul [1 1]
 	ADD $132, R3, R4
-	VLD1R (R4), [V12.S4]
-	ADD $136, R3, R4
-	VLD1R (R4), [V13.S4]
-	ADD $140, R3, R4
-	VLD1R (R4), [V14.S4]
-	VMOV V14.B16, V15.B16
-	WORD $0x4e28cd8f // V15 = muladd [12 8]
-	VMOV V14.B16, V16.B16
-	WORD $0x4e29cd90 // V16 = muladd [12 9]
-	VMOV V14.B16, V17.B16
-	WORD $0x4e2acd91 // V17 = muladd [12 10]
-	WORD $0x4e2bcd8e // V14 = muladd [12 11]
-	ADD $144, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V18.B16
-	WORD $0x4e28cdb2 // V18 = muladd [13 8]
-	VMOV V12.B16, V19.B16
-	WORD $0x4e29cdb3 // V19 = muladd [13 9]
-	VMOV V12.B16, V20.B16
-	WORD $0x4e2acdb4 // V20 = muladd [13 10]
-	WORD $0x4e2bcdac // V12 = muladd [13 11]
-	ADD $148, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V21.B16
-	WORD $0x4e28cdf5 // V21 = muladd [15 8]
-	VMOV V13.B16, V15.B16
-	WORD $0x4e29ce0f // V15 = muladd [16 9]
-	VMOV V13.B16, V16.B16
-	WORD $0x4e2ace30 // V16 = muladd [17 10]
-	WORD $0x4e2bcdcd // V13 = muladd [14 11]
-	ADD $152, R3, R4
-	VLD1R (R4), [V14.S4]
-	VMOV V14.B16, V17.B16
-	WORD $0x4e28ce51 // V17 = muladd [18 8]
-	VMOV V14.B16, V18.B16
-	WORD $0x4e29ce72 // V18 = muladd [19 9]
-	VMOV V14.B16, V19.B16
-	WORD $0x4e2ace93 // V19 = muladd [20 10]
-	WORD $0x4e2bcd8e // V14 = muladd [12 11]
-	ADD $4, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V20.B16
-	WORD $0x4e28ceb4 // V20 = muladd [21 8]
-	VMOV V12.B16, V8.B16
-	WORD $0x4e29cde8 // V8 = muladd [15 9]
-	VMOV V12.B16, V9.B16
-	WORD $0x4e2ace09 // V9 = muladd [16 10]
-	WORD $0x4e2bcdac // V12 = muladd [13 11]
-	VMOV V20.B16, V30.B16
-	WORD $0x4e20ce3e // V30 = muladd [17 0]
-	FMOVQ F30, 144(RSP)
-	VMOV V8.B16, V30.B16
-	WORD $0x4e21ce5e // V30 = muladd [18 1]
-	FMOVQ F30, 160(RSP)
-	VMOV V9.B16, V30.B16
-	WORD $0x4e22ce7e // V30 = muladd [19 2]
-	FMOVQ F30, 176(RSP)
-	VMOV V12.B16, V30.B16
-	WORD $0x4e23cdde // V30 = muladd [14 3]
-	FMOVQ F30, 192(RSP)
-	WORD $0x6e24dc80 // V0 = mul [4 4]
-	WORD $0x6e25dca1 // V1 = mul [5 5]
-	WORD $0x6e26dcc2 // V2 = mul [6 6]
-	WORD $0x6e27dce3 // V3 = mul [7 7]
-	WORD $0x6e20dc08 // V8 = mul [0 0]
-	WORD $0x6e21dc29 // V9 = mul [1 1]
-	WORD $0x6e22dc4a // V10 = mul [2 2]
-	WORD $0x6e23dc6b // V11 = mul [3 3]
-	ADD $156, R3, R4
-	VLD1R (R4), [V12.S4]
-	ADD $160, R3, R4
-	VLD1R (R4), [V13.S4]
-	ADD $164, R3, R4
-	VLD1R (R4), [V14.S4]
-	VMOV V14.B16, V15.B16
-	WORD $0x4e28cd8f // V15 = muladd [12 8]
-	VMOV V14.B16, V16.B16
-	WORD $0x4e29cd90 // V16 = muladd [12 9]
-	VMOV V14.B16, V17.B16
-	WORD $0x4e2acd91 // V17 = muladd [12 10]
-	WORD $0x4e2bcd8e // V14 = muladd [12 11]
-	ADD $168, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V18.B16
-	WORD $0x4e28cdb2 // V18 = muladd [13 8]
-	VMOV V12.B16, V19.B16
-	WORD $0x4e29cdb3 // V19 = muladd [13 9]
-	VMOV V12.B16, V20.B16
-	WORD $0x4e2acdb4 // V20 = muladd [13 10]
-	WORD $0x4e2bcdac // V12 = muladd [13 11]
-	ADD $172, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V21.B16
-	WORD $0x4e28cdf5 // V21 = muladd [15 8]
-	VMOV V13.B16, V15.B16
-	WORD $0x4e29ce0f // V15 = muladd [16 9]
-	VMOV V13.B16, V16.B16
-	WORD $0x4e2ace30 // V16 = muladd [17 10]
-	WORD $0x4e2bcdcd // V13 = muladd [14 11]
-	ADD $176, R3, R4
-	VLD1R (R4), [V14.S4]
-	VMOV V14.B16, V17.B16
-	WORD $0x4e28ce51 // V17 = muladd [18 8]
-	VMOV V14.B16, V8.B16
-	WORD $0x4e29ce68 // V8 = muladd [19 9]
-	VMOV V14.B16, V9.B16
-	WORD $0x4e2ace89 // V9 = muladd [20 10]
-	WORD $0x4e2bcd8e // V14 = muladd [12 11]
-	WORD $0x4e20ceb1 // V17 = muladd [21 0]
-	WORD $0x4e21cde8 // V8 = muladd [15 1]
-	WORD $0x4e22ce09 // V9 = muladd [16 2]
-	WORD $0x4e23cdae // V14 = muladd [13 3]
-	WORD $0x6e24de3e // V30 = mul [17 4]
-	FMOVQ F30, 272(RSP)
-	WORD $0x6e25dd1e // V30 = mul [8 5]
-	FMOVQ F30, 288(RSP)
-	WORD $0x6e26dd3e // V30 = mul [9 6]
-	FMOVQ F30, 304(RSP)
-	WORD $0x6e27ddde // V30 = mul [14 7]
-	FMOVQ F30, 320(RSP)
-	FMOVQ 144(RSP), F28
-	VMOV V28.B16, V0.B16
-	FMOVQ 160(RSP), F28
-	VMOV V28.B16, V1.B16
-	FMOVQ 176(RSP), F28
-	VMOV V28.B16, V2.B16
-	FMOVQ 192(RSP), F28
-	VMOV V28.B16, V3.B16
-	FMOVQ 272(RSP), F28
-	VMOV V28.B16, V4.B16
-	FMOVQ 288(RSP), F28
-	VMOV V28.B16, V5.B16
-	FMOVQ 304(RSP), F28
-	VMOV V28.B16, V6.B16
-	FMOVQ 320(RSP), F28
-	VMOV V28.B16, V7.B16
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 80(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 96(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 112(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 128(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 208(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 224(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 240(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 256(RSP)
-	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
+	ADD $136, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $140, R3, R4
+	VLD1R (R4), [V10.S4]
+	VMOV V10.B16, V11.B16
+	WORD $0x4e26cd0b // V11 = muladd [8 6]
+	WORD $0x4e27cd0a // V10 = muladd [8 7]
+	ADD $144, R3, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V12.B16
+	WORD $0x4e26cd2c // V12 = muladd [9 6]
+	WORD $0x4e27cd28 // V8 = muladd [9 7]
+	ADD $148, R3, R4
+	VLD1R (R4), [V9.S4]
+	VMOV V9.B16, V13.B16
+	WORD $0x4e26cd6d // V13 = muladd [11 6]
+	WORD $0x4e27cd49 // V9 = muladd [10 7]
+	ADD $152, R3, R4
+	VLD1R (R4), [V10.S4]
+	VMOV V10.B16, V11.B16
+	WORD $0x4e26cd8b // V11 = muladd [12 6]
+	WORD $0x4e27cd0a // V10 = muladd [8 7]
+	ADD $4, R3, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V12.B16
+	WORD $0x4e26cdac // V12 = muladd [13 6]
+	WORD $0x4e27cd28 // V8 = muladd [9 7]
+	WORD $0x4e20cd6c // V12 = muladd [11 0]
+	WORD $0x4e21cd48 // V8 = muladd [10 1]
+	WORD $0x6e22dc40 // V0 = mul [2 2]
+	WORD $0x6e25dca1 // V1 = mul [5 5]
+	WORD $0x6e20dc06 // V6 = mul [0 0]
+	WORD $0x6e21dc27 // V7 = mul [1 1]
+	ADD $156, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $160, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $164, R3, R4
+	VLD1R (R4), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e26cd2d // V13 = muladd [9 6]
+	WORD $0x4e27cd2b // V11 = muladd [9 7]
+	ADD $168, R3, R4
+	VLD1R (R4), [V9.S4]
+	VMOV V9.B16, V14.B16
+	WORD $0x4e26cd4e // V14 = muladd [10 6]
+	WORD $0x4e27cd49 // V9 = muladd [10 7]
+	ADD $172, R3, R4
+	VLD1R (R4), [V10.S4]
+	VMOV V10.B16, V15.B16
+	WORD $0x4e26cdaf // V15 = muladd [13 6]
+	WORD $0x4e27cd6a // V10 = muladd [11 7]
+	ADD $176, R3, R4
+	VLD1R (R4), [V11.S4]
+	VMOV V11.B16, V13.B16
+	WORD $0x4e26cdcd // V13 = muladd [14 6]
+	WORD $0x4e27cd2b // V11 = muladd [9 7]
+	WORD $0x4e20cded // V13 = muladd [15 0]
+	WORD $0x4e21cd4b // V11 = muladd [10 1]
+	WORD $0x6e22dda2 // V2 = mul [13 2]
+	WORD $0x6e25dd65 // V5 = mul [11 5]
+	VMOV V12.B16, V0.B16
+	VMOV V8.B16, V1.B16
+	VMOV V2.B16, V6.B16
+	VMOV V5.B16, V7.B16
 	ADD $0, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $0, R3, R4
@@ -8072,13 +7791,15 @@ l4:
 	ADD $0, R3, R4
 	VLD1R (R4), [V11.S4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	ADD $0, R3, R4
 	VLD1R (R4), [V13.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V14.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V15.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V17.S4]
 	MOVD 368(R0), R6
 	ADD R2<<2, R6
 	MOVD 552(R0), R7
@@ -8086,404 +7807,214 @@ l4:
 	CMP $0, R8
 	BLE l6
 l5:
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
+	FMOVQ 0(R6), F18
+	FMOVQ 16(R6), F19
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
+	WORD $0x6e26de95 // V21 = mul [20 6]
+	FMOVQ 16(R6), F22
+	WORD $0x6e27ded7 // V23 = mul [22 7]
+	WORD $0x4e20ce55 // V21 = muladd [18 0]
+	WORD $0x4e21ce77 // V23 = muladd [19 1]
+	WORD $0x6e20de94 // V20 = mul [20 0]
+	WORD $0x6e21ded6 // V22 = mul [22 1]
+	WORD $0x4ea6ce54 // V20 = negmuladd [18 6]
+	WORD $0x4ea7ce76 // V22 = negmuladd [19 7]
+	WORD $0x4e35d529 // V9 = add [9 21]
+	WORD $0x4e37d54a // V10 = add [10 23]
+	ADD $0, R7, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32ce8b // V11 = muladd [20 18]
+	WORD $0x4e32cecd // V13 = muladd [22 18]
+	ADD $4, R7, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32ceae // V14 = muladd [21 18]
+	WORD $0x4e32ceef // V15 = muladd [23 18]
+	ADD $8, R7, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32ce90 // V16 = muladd [20 18]
+	WORD $0x4e32ced1 // V17 = muladd [22 18]
+	WORD $0x6e22dc12 // V18 = mul [0 2]
+	WORD $0x6e25dc33 // V19 = mul [1 5]
+	WORD $0x6e2cdc14 // V20 = mul [0 12]
+	WORD $0x6e28dc35 // V21 = mul [1 8]
+	VMOV V20.B16, V0.B16
+	WORD $0x4ea2ccc0 // V0 = negmuladd [6 2]
+	VMOV V21.B16, V1.B16
+	WORD $0x4ea5cce1 // V1 = negmuladd [7 5]
+	VMOV V18.B16, V31.B16
+	WORD $0x4e2cccdf // V31 = muladd [6 12]
+	VMOV V31.B16, V6.B16
+	VMOV V19.B16, V31.B16
+	WORD $0x4e28ccff // V31 = muladd [7 8]
+	VMOV V31.B16, V7.B16
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e24de98 // V24 = mul [20 4]
-	WORD $0x6e25deb9 // V25 = mul [21 5]
-	WORD $0x6e26deda // V26 = mul [22 6]
-	WORD $0x6e27defb // V27 = mul [23 7]
-	WORD $0x4e20ce18 // V24 = muladd [16 0]
-	WORD $0x4e21ce39 // V25 = muladd [17 1]
-	WORD $0x4e22ce5a // V26 = muladd [18 2]
-	WORD $0x4e23ce7b // V27 = muladd [19 3]
-	WORD $0x6e20de94 // V20 = mul [20 0]
-	WORD $0x6e21deb5 // V21 = mul [21 1]
-	WORD $0x6e22ded6 // V22 = mul [22 2]
-	WORD $0x6e23def7 // V23 = mul [23 3]
-	WORD $0x4ea4ce14 // V20 = negmuladd [16 4]
-	WORD $0x4ea5ce35 // V21 = negmuladd [17 5]
-	WORD $0x4ea6ce56 // V22 = negmuladd [18 6]
-	WORD $0x4ea7ce77 // V23 = negmuladd [19 7]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e38d79e // V30 = add [28 24]
-	FMOVQ F30, 80(RSP)
-	FMOVQ 96(RSP), F28
-	WORD $0x4e39d79e // V30 = add [28 25]
-	FMOVQ F30, 96(RSP)
-	FMOVQ 112(RSP), F28
-	WORD $0x4e3ad79e // V30 = add [28 26]
-	FMOVQ F30, 112(RSP)
-	FMOVQ 128(RSP), F28
-	WORD $0x4e3bd79e // V30 = add [28 27]
-	FMOVQ F30, 128(RSP)
-	ADD $0, R7, R4
-	VLD1R (R4), [V16.S4]
-	FMOVQ 208(RSP), F30
-	WORD $0x4e30ce9e // V30 = muladd [20 16]
-	FMOVQ F30, 208(RSP)
-	FMOVQ 224(RSP), F30
-	WORD $0x4e30cebe // V30 = muladd [21 16]
-	FMOVQ F30, 224(RSP)
-	FMOVQ 240(RSP), F30
-	WORD $0x4e30cede // V30 = muladd [22 16]
-	FMOVQ F30, 240(RSP)
-	FMOVQ 256(RSP), F30
-	WORD $0x4e30cefe // V30 = muladd [23 16]
-	FMOVQ F30, 256(RSP)
-	ADD $4, R7, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cf08 // V8 = muladd [24 16]
-	WORD $0x4e30cf29 // V9 = muladd [25 16]
-	WORD $0x4e30cf4a // V10 = muladd [26 16]
-	WORD $0x4e30cf6b // V11 = muladd [27 16]
-	ADD $8, R7, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30ce8c // V12 = muladd [20 16]
-	WORD $0x4e30cead // V13 = muladd [21 16]
-	WORD $0x4e30cece // V14 = muladd [22 16]
-	WORD $0x4e30ceef // V15 = muladd [23 16]
 	ADD $12, R7
-	FMOVQ 272(RSP), F29
-	WORD $0x6e3ddc10 // V16 = mul [0 29]
-	FMOVQ 288(RSP), F29
-	WORD $0x6e3ddc31 // V17 = mul [1 29]
-	FMOVQ 304(RSP), F29
-	WORD $0x6e3ddc52 // V18 = mul [2 29]
-	FMOVQ 320(RSP), F29
-	WORD $0x6e3ddc73 // V19 = mul [3 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x6e3ddc14 // V20 = mul [0 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x6e3ddc35 // V21 = mul [1 29]
-	FMOVQ 176(RSP), F29
-	WORD $0x6e3ddc56 // V22 = mul [2 29]
-	FMOVQ 192(RSP), F29
-	WORD $0x6e3ddc77 // V23 = mul [3 29]
-	FMOVQ 272(RSP), F29
-	VMOV V20.B16, V0.B16
-	WORD $0x4ebdcc80 // V0 = negmuladd [4 29]
-	FMOVQ 288(RSP), F29
-	VMOV V21.B16, V1.B16
-	WORD $0x4ebdcca1 // V1 = negmuladd [5 29]
-	FMOVQ 304(RSP), F29
-	VMOV V22.B16, V2.B16
-	WORD $0x4ebdccc2 // V2 = negmuladd [6 29]
-	FMOVQ 320(RSP), F29
-	VMOV V23.B16, V3.B16
-	WORD $0x4ebdcce3 // V3 = negmuladd [7 29]
-	FMOVQ 144(RSP), F29
-	VMOV V16.B16, V31.B16
-	WORD $0x4e3dcc9f // V31 = muladd [4 29]
-	VMOV V31.B16, V4.B16
-	FMOVQ 160(RSP), F29
-	VMOV V17.B16, V31.B16
-	WORD $0x4e3dccbf // V31 = muladd [5 29]
-	VMOV V31.B16, V5.B16
-	FMOVQ 176(RSP), F29
-	VMOV V18.B16, V31.B16
-	WORD $0x4e3dccdf // V31 = muladd [6 29]
-	VMOV V31.B16, V6.B16
-	FMOVQ 192(RSP), F29
-	VMOV V19.B16, V31.B16
-	WORD $0x4e3dccff // V31 = muladd [7 29]
-	VMOV V31.B16, V7.B16
 	SUBS $1, R8
 	BNE l5
 l6:
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c501 // V1 = max [8 0]
-	WORD $0x4e20c522 // V2 = max [9 0]
-	WORD $0x4e20c543 // V3 = max [10 0]
-	WORD $0x4e20c560 // V0 = max [11 0]
-	FMOVQ 208(RSP), F28
-	WORD $0x6e21ff81 // V1 = div [28 1]
-	FMOVQ 224(RSP), F28
-	WORD $0x6e22ff82 // V2 = div [28 2]
-	FMOVQ 240(RSP), F28
-	WORD $0x6e23ff83 // V3 = div [28 3]
-	FMOVQ 256(RSP), F28
-	WORD $0x6e20ff80 // V0 = div [28 0]
+	WORD $0x4e20c5c1 // V1 = max [14 0]
+	WORD $0x4e20c5e0 // V0 = max [15 0]
+	WORD $0x6e21fd61 // V1 = div [11 1]
+	WORD $0x6e20fda0 // V0 = div [13 0]
 	ADD $180, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c421 // V1 = max [1 4]
-	WORD $0x4e24c442 // V2 = max [2 4]
-	WORD $0x4e24c463 // V3 = max [3 4]
-	WORD $0x4e24c404 // V4 = max [0 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c421 // V1 = max [1 2]
+	WORD $0x4e22c402 // V2 = max [0 2]
 	ADD $48, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea0c421 // V1 = min [1 0]
-	WORD $0x4ea0c442 // V2 = min [2 0]
-	WORD $0x4ea0c463 // V3 = min [3 0]
-	WORD $0x4ea0c480 // V0 = min [4 0]
-	WORD $0x4e21cd88 // V8 = muladd [12 1]
-	WORD $0x4e22cda9 // V9 = muladd [13 2]
-	WORD $0x4e23cdca // V10 = muladd [14 3]
-	WORD $0x4e20cdeb // V11 = muladd [15 0]
+	WORD $0x4ea0c440 // V0 = min [2 0]
+	WORD $0x4e21ce0e // V14 = muladd [16 1]
+	WORD $0x4e20ce2f // V15 = muladd [17 0]
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c508 // V8 = max [8 0]
-	WORD $0x4e20c529 // V9 = max [9 0]
-	WORD $0x4e20c54a // V10 = max [10 0]
-	WORD $0x4e20c560 // V0 = max [11 0]
-	FMOVQ 208(RSP), F28
-	WORD $0x6e28ff88 // V8 = div [28 8]
-	FMOVQ 224(RSP), F28
-	WORD $0x6e29ff89 // V9 = div [28 9]
-	FMOVQ 240(RSP), F28
-	WORD $0x6e2aff8a // V10 = div [28 10]
-	FMOVQ 256(RSP), F28
-	WORD $0x6e20ff80 // V0 = div [28 0]
+	WORD $0x4e20c5ce // V14 = max [14 0]
+	WORD $0x4e20c5e0 // V0 = max [15 0]
+	WORD $0x6e2efd6e // V14 = div [11 14]
+	WORD $0x6e20fda0 // V0 = div [13 0]
 	ADD $180, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c508 // V8 = max [8 1]
-	WORD $0x4e21c529 // V9 = max [9 1]
-	WORD $0x4e21c54a // V10 = max [10 1]
+	WORD $0x4e21c5ce // V14 = max [14 1]
 	WORD $0x4e21c401 // V1 = max [0 1]
 	ADD $48, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c508 // V8 = min [8 0]
-	WORD $0x4ea0c529 // V9 = min [9 0]
-	WORD $0x4ea0c54a // V10 = min [10 0]
+	WORD $0x4ea0c5ce // V14 = min [14 0]
 	WORD $0x4ea0c420 // V0 = min [1 0]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e28d781 // V1 = add [28 8]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e29d782 // V2 = add [28 9]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e2ad783 // V3 = add [28 10]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e20d784 // V4 = add [28 0]
+	WORD $0x4e2ed484 // V4 = add [4 14]
+	WORD $0x4e20d463 // V3 = add [3 0]
 	ADD $184, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dd08 // V8 = mul [8 5]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e25dd4a // V10 = mul [10 5]
-	WORD $0x6e25dc05 // V5 = mul [0 5]
-	FMOVQ 208(RSP), F29
-	FMOVQ 80(RSP), F30
-	VMOV V30.B16, V0.B16
-	WORD $0x4e3dcd00 // V0 = muladd [8 29]
-	FMOVQ 224(RSP), F29
-	FMOVQ 96(RSP), F30
-	VMOV V30.B16, V6.B16
-	WORD $0x4e3dcd26 // V6 = muladd [9 29]
-	FMOVQ 240(RSP), F29
-	FMOVQ 112(RSP), F30
-	VMOV V30.B16, V7.B16
-	WORD $0x4e3dcd47 // V7 = muladd [10 29]
-	FMOVQ 256(RSP), F29
-	FMOVQ 128(RSP), F30
-	VMOV V30.B16, V8.B16
-	WORD $0x4e3dcca8 // V8 = muladd [5 29]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21ddce // V14 = mul [14 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	WORD $0x4e2bcdc9 // V9 = muladd [14 11]
+	WORD $0x4e2dcc2a // V10 = muladd [1 13]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	WORD $0x4e25d4ac // V12 = add [5 5]
-	WORD $0x4e29d52d // V13 = add [9 9]
-	WORD $0x4e2ad54e // V14 = add [10 10]
-	WORD $0x4e2bd56f // V15 = add [11 11]
+	FMOVQ 0(R6), F0
+	WORD $0x4e20d401 // V1 = add [0 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d445 // V5 = add [2 2]
 	ADD $580, R0, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd8c // V12 = mul [12 16]
-	WORD $0x6e30ddad // V13 = mul [13 16]
-	WORD $0x6e30ddce // V14 = mul [14 16]
-	WORD $0x6e30ddf0 // V16 = mul [15 16]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc21 // V1 = mul [1 6]
+	WORD $0x6e26dca6 // V6 = mul [5 6]
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F15
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	WORD $0x4e2cd5ef // V15 = add [15 12]
-	WORD $0x4e2dd631 // V17 = add [17 13]
-	WORD $0x4e2ed652 // V18 = add [18 14]
-	WORD $0x4e30d673 // V19 = add [19 16]
+	FMOVQ 0(R6), F5
+	WORD $0x4e21d4a5 // V5 = add [5 1]
+	FMOVQ 16(R6), F7
+	WORD $0x4e26d4e7 // V7 = add [7 6]
 	ADD $208, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x6e34ddef // V15 = mul [15 20]
-	WORD $0x6e34de31 // V17 = mul [17 20]
-	WORD $0x6e34de52 // V18 = mul [18 20]
-	WORD $0x6e34de74 // V20 = mul [19 20]
-	WORD $0x4eacd5ef // V15 = sub [15 12]
-	WORD $0x4eadd631 // V17 = sub [17 13]
-	WORD $0x4eaed652 // V18 = sub [18 14]
-	WORD $0x4eb0d694 // V20 = sub [20 16]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	WORD $0x4ea1d4a5 // V5 = sub [5 1]
+	WORD $0x4ea6d508 // V8 = sub [8 6]
 	ADD $576, R0, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x6e33dca5 // V5 = mul [5 19]
-	WORD $0x6e33dd29 // V9 = mul [9 19]
-	WORD $0x6e33dd4a // V10 = mul [10 19]
-	WORD $0x6e33dd73 // V19 = mul [11 19]
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dc00 // V0 = mul [0 7]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
 	ADD $212, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdca5 // V5 = mul [5 11]
-	WORD $0x6e2bdd29 // V9 = mul [9 11]
-	WORD $0x6e2bdd4a // V10 = mul [10 11]
-	WORD $0x6e2bde6b // V11 = mul [19 11]
-	WORD $0x4e25c5e5 // V5 = max [15 5]
-	WORD $0x4e29c629 // V9 = max [17 9]
-	WORD $0x4e2ac64a // V10 = max [18 10]
-	WORD $0x4e2bc68b // V11 = max [20 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc00 // V0 = mul [0 2]
+	WORD $0x6e22dce2 // V2 = mul [7 2]
+	WORD $0x4e20c4a0 // V0 = max [5 0]
+	WORD $0x4e22c502 // V2 = max [8 2]
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F15
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	WORD $0x4e2cd4ac // V12 = add [5 12]
-	WORD $0x4e2dd52d // V13 = add [9 13]
-	WORD $0x4e2ed54e // V14 = add [10 14]
-	WORD $0x4e30d570 // V16 = add [11 16]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	WORD $0x4e26d446 // V6 = add [2 6]
 	ADD $216, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4eb4cd8f // V15 = negmuladd [12 20]
-	WORD $0x4eb4cdb1 // V17 = negmuladd [13 20]
-	WORD $0x4eb4cdd2 // V18 = negmuladd [14 20]
-	WORD $0x4eb4ce13 // V19 = negmuladd [16 20]
+	VLD1R (R4), [V5.S4]
+	FMOVQ 0(R6), F7
+	WORD $0x4ea5cc27 // V7 = negmuladd [1 5]
+	FMOVQ 16(R6), F1
+	WORD $0x4ea5ccc1 // V1 = negmuladd [6 5]
 	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6eace5ed // V13 = less [15 12]
-	WORD $0x6eace62e // V14 = less [17 12]
-	WORD $0x6eace64f // V15 = less [18 12]
-	WORD $0x6eace66c // V12 = less [19 12]
-	WORD $0x4e201dad // V13 = and [13 0]
-	WORD $0x4e261dce // V14 = and [14 6]
-	WORD $0x4e271def // V15 = and [15 7]
-	WORD $0x4e281d8c // V12 = and [12 8]
-	WORD $0x6ea5e5a5 // V5 = less [13 5]
-	WORD $0x6ea9e5c9 // V9 = less [14 9]
-	WORD $0x6eaae5ea // V10 = less [15 10]
-	WORD $0x6eabe58b // V11 = less [12 11]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea5e4e7 // V7 = less [7 5]
+	WORD $0x6ea5e421 // V1 = less [1 5]
+	WORD $0x4e291ce7 // V7 = and [7 9]
+	WORD $0x4e2a1c21 // V1 = and [1 10]
+	WORD $0x6ea0e4e7 // V7 = less [7 0]
+	WORD $0x6ea2e421 // V1 = less [1 2]
 	ADD $208, R0, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc21 // V1 = mul [1 12]
-	WORD $0x6e2cdc42 // V2 = mul [2 12]
-	WORD $0x6e2cdc63 // V3 = mul [3 12]
-	WORD $0x6e2cdc8c // V12 = mul [4 12]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $192, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc2d // V13 = mul [1 4]
-	WORD $0x6e24dc4e // V14 = mul [2 4]
-	WORD $0x6e24dc6f // V15 = mul [3 4]
-	WORD $0x6e24dd84 // V4 = mul [12 4]
-	WORD $0x4e2189ad // V13 = round [13]
-	WORD $0x4e2189ce // V14 = round [14]
-	WORD $0x4e2189ef // V15 = round [15]
-	WORD $0x4e218884 // V4 = round [4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc83 // V3 = mul [4 2]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	WORD $0x4e218863 // V3 = round [3]
+	WORD $0x4e218842 // V2 = round [2]
 	ADD $196, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4eb0cda1 // V1 = negmuladd [13 16]
-	WORD $0x4eb0cdc2 // V2 = negmuladd [14 16]
-	WORD $0x4eb0cde3 // V3 = negmuladd [15 16]
-	WORD $0x4eb0cc8c // V12 = negmuladd [4 16]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5cc64 // V4 = negmuladd [3 5]
+	WORD $0x4ea5cc40 // V0 = negmuladd [2 5]
 	ADD $200, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea1e48d // V13 = less [4 1]
-	WORD $0x6ea2e48e // V14 = less [4 2]
-	WORD $0x6ea3e48f // V15 = less [4 3]
-	WORD $0x6eace484 // V4 = less [4 12]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea4e443 // V3 = less [2 4]
+	WORD $0x6ea0e442 // V2 = less [2 0]
 	ADD $204, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30c421 // V1 = max [1 16]
-	WORD $0x4e30c442 // V2 = max [2 16]
-	WORD $0x4e30c463 // V3 = max [3 16]
-	WORD $0x4e30c590 // V16 = max [12 16]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c484 // V4 = max [4 5]
+	WORD $0x4e25c405 // V5 = max [0 5]
 	ADD $204, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V31.B16
-	VBIT V13.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V12.B16, V31.B16
-	VBIT V14.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VMOV V12.B16, V31.B16
-	VBIT V15.B16, V3.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VBIT V4.B16, V16.B16, V12.B16
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
+	VBIT V3.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	VBIT V2.B16, V5.B16, V0.B16
 	ADD $188, R3, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V31.B16
-	VBIT V5.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V4.B16, V31.B16
-	VBIT V9.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VMOV V4.B16, V31.B16
-	VBIT V10.B16, V3.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VBIT V11.B16, V12.B16, V4.B16
+	VLD1R (R4), [V2.S4]
+	VMOV V2.B16, V31.B16
+	VBIT V7.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F4, 0(R6)
 	FMOVQ F2, 16(R6)
-	FMOVQ F3, 32(R6)
-	FMOVQ F4, 48(R6)
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
 	ADD $576, R0, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc21 // V1 = mul [1 12]
-	WORD $0x6e2cdc42 // V2 = mul [2 12]
-	WORD $0x6e2cdc63 // V3 = mul [3 12]
-	WORD $0x6e2cdc8c // V12 = mul [4 12]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 16(R6), F3
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $8, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c421 // V1 = max [1 4]
-	WORD $0x4e24c442 // V2 = max [2 4]
-	WORD $0x4e24c463 // V3 = max [3 4]
-	WORD $0x4e24c584 // V4 = max [12 4]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	WORD $0x6e22fcc2 // V2 = div [6 2]
-	WORD $0x6e23fce3 // V3 = div [7 3]
-	WORD $0x6e24fd04 // V4 = div [8 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c442 // V2 = max [2 3]
+	WORD $0x4e23c403 // V3 = max [0 3]
+	WORD $0x6e22fd22 // V2 = div [9 2]
+	WORD $0x6e23fd43 // V3 = div [10 3]
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c421 // V1 = min [1 0]
 	WORD $0x4ea0c442 // V2 = min [2 0]
-	WORD $0x4ea0c463 // V3 = min [3 0]
-	WORD $0x4ea0c480 // V0 = min [4 0]
+	WORD $0x4ea0c460 // V0 = min [3 0]
 	ADD $188, R3, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V31.B16
-	VBIT V5.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V4.B16, V31.B16
-	VBIT V9.B16, V2.B16, V31.B16
+	VLD1R (R4), [V3.S4]
+	VMOV V3.B16, V31.B16
+	VBIT V7.B16, V2.B16, V31.B16
 	VMOV V31.B16, V2.B16
-	VMOV V4.B16, V31.B16
-	VBIT V10.B16, V3.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VBIT V11.B16, V0.B16, V4.B16
+	VBIT V1.B16, V0.B16, V3.B16
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
-	FMOVQ F2, 16(R6)
-	FMOVQ F3, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
 l3:
-	ADD $16, R2
+	ADD $8, R2
 	B l1
 l2:
 l7:
@@ -8524,31 +8055,31 @@ l7:
 	WORD $0x4e20c460 // V0 = max [3 0]
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	WORD $0x4e22d402 // V2 = add [0 2]
 	ADD $216, R3, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
 	WORD $0x4ea0cc41 // V1 = negmuladd [2 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e420 // V0 = less [1 0]
-	VMOV V0.D[0], R4
-	VMOV V0.D[1], R5
+	WORD $0x6ea0e421 // V1 = less [1 0]
+	VMOV V1.D[0], R4
+	VMOV V1.D[1], R5
 	ORR R5, R4
 	CBZ R4, l9
 l10:
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $120, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
-	WORD $0x4e21d821 // V1 = tofloat [1]
-	ADD $124, R3, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4e201c20 // V0 = and [1 0]
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	ADD $124, R3, R4
+	VLD1R (R4), [V1.S4]
 	ADD $128, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e20cc22 // V2 = muladd [1 0]
+	WORD $0x4e21cc02 // V2 = muladd [0 1]
 	ADD $580, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc40 // V0 = mul [2 0]
@@ -8619,10 +8150,6 @@ l11:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F10
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e23dd4b // V11 = mul [10 3]
 	WORD $0x4e20cd2b // V11 = muladd [9 0]
 	WORD $0x6e20dd4a // V10 = mul [10 0]
@@ -8637,7 +8164,6 @@ l11:
 	ADD $8, R7, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cd48 // V8 = muladd [10 9]
-	ADD $12, R7
 	WORD $0x6e21dc09 // V9 = mul [0 1]
 	WORD $0x6e24dc0a // V10 = mul [0 4]
 	VMOV V10.B16, V0.B16
@@ -8645,6 +8171,11 @@ l11:
 	VMOV V9.B16, V31.B16
 	WORD $0x4e24cc7f // V31 = muladd [3 4]
 	VMOV V31.B16, V3.B16
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $12, R7
 	SUBS $1, R8
 	BNE l11
 l12:
@@ -8698,57 +8229,57 @@ l12:
 	WORD $0x4e20c480 // V0 = max [4 0]
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	WORD $0x4e23d403 // V3 = add [0 3]
 	ADD $216, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4cc61 // V1 = negmuladd [3 4]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x4ea1cc64 // V4 = negmuladd [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6ea3e421 // V1 = less [1 3]
-	WORD $0x4e251c21 // V1 = and [1 5]
-	WORD $0x6ea0e420 // V0 = less [1 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e484 // V4 = less [4 1]
+	WORD $0x4e251c84 // V4 = and [4 5]
+	WORD $0x6ea0e484 // V4 = less [4 0]
 	ADD $208, R0, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
 	ADD $192, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
-	WORD $0x4e218842 // V2 = round [2]
-	ADD $196, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3cc41 // V1 = negmuladd [2 3]
-	ADD $200, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea1e442 // V2 = less [2 1]
-	ADD $204, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c423 // V3 = max [1 3]
-	ADD $204, R3, R4
 	VLD1R (R4), [V1.S4]
-	VBIT V2.B16, V3.B16, V1.B16
-	ADD $188, R3, R4
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	WORD $0x4e218821 // V1 = round [1]
+	ADD $196, R3, R4
 	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
+	WORD $0x4ea2cc20 // V0 = negmuladd [1 2]
+	ADD $200, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea0e421 // V1 = less [1 0]
+	ADD $204, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c402 // V2 = max [0 2]
+	ADD $204, R3, R4
+	VLD1R (R4), [V0.S4]
+	VBIT V1.B16, V2.B16, V0.B16
+	ADD $188, R3, R4
+	VLD1R (R4), [V1.S4]
+	VBIT V4.B16, V0.B16, V1.B16
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $576, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c441 // V1 = max [2 1]
+	WORD $0x4e21c401 // V1 = max [0 1]
 	WORD $0x6e21fca1 // V1 = div [5 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c422 // V2 = min [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea0c420 // V0 = min [1 0]
 	ADD $188, R3, R4
 	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V2.B16, V1.B16
+	VBIT V4.B16, V0.B16, V1.B16
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
@@ -8783,75 +8314,75 @@ l1:
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	WORD $0x4e20d402 // V2 = add [0 0]
-	WORD $0x4e21d423 // V3 = add [1 1]
+	WORD $0x4e20d401 // V1 = add [0 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d443 // V3 = add [2 2]
 	ADD $580, R0, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
 	WORD $0x6e24dc64 // V4 = mul [3 4]
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F3
+	WORD $0x4e21d463 // V3 = add [3 1]
 	FMOVQ 16(R6), F5
-	WORD $0x4e22d463 // V3 = add [3 2]
 	WORD $0x4e24d4a5 // V5 = add [5 4]
 	ADD $208, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dc63 // V3 = mul [3 6]
 	WORD $0x6e26dca6 // V6 = mul [5 6]
-	WORD $0x4ea2d463 // V3 = sub [3 2]
+	WORD $0x4ea1d463 // V3 = sub [3 1]
 	WORD $0x4ea4d4c6 // V6 = sub [6 4]
 	ADD $576, R0, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc00 // V0 = mul [0 5]
-	WORD $0x6e25dc25 // V5 = mul [1 5]
+	WORD $0x6e25dc45 // V5 = mul [2 5]
 	ADD $212, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc00 // V0 = mul [0 1]
-	WORD $0x6e21dca1 // V1 = mul [5 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc00 // V0 = mul [0 2]
+	WORD $0x6e22dca2 // V2 = mul [5 2]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	WORD $0x4e21c4c1 // V1 = max [6 1]
+	WORD $0x4e22c4c2 // V2 = max [6 2]
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F5
-	WORD $0x4e22d402 // V2 = add [0 2]
-	WORD $0x4e24d424 // V4 = add [1 4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	WORD $0x4e24d444 // V4 = add [2 4]
 	ADD $216, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0cc43 // V3 = negmuladd [2 0]
-	WORD $0x4ea0cc85 // V5 = negmuladd [4 0]
+	FMOVQ 0(R6), F2
+	WORD $0x4ea0cc22 // V2 = negmuladd [1 0]
+	FMOVQ 16(R6), F1
+	WORD $0x4ea0cc81 // V1 = negmuladd [4 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e461 // V1 = less [3 0]
-	WORD $0x6ea0e4a0 // V0 = less [5 0]
-	VMOV V0.D[0], R4
-	VMOV V0.D[1], R5
-	ORR R5, R4
-	CBNZ R4, l4
+	WORD $0x6ea0e442 // V2 = less [2 0]
+	WORD $0x6ea0e421 // V1 = less [1 0]
 	VMOV V1.D[0], R4
 	VMOV V1.D[1], R5
+	ORR R5, R4
+	CBNZ R4, l4
+	VMOV V2.D[0], R4
+	VMOV V2.D[1], R5
 	ORR R5, R4
 	CBZ R4, l3
 l4:
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
 	ADD $120, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c00 // V0 = and [0 2]
-	WORD $0x4e221c22 // V2 = and [1 2]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4e201c21 // V1 = and [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e201c40 // V0 = and [2 0]
+	WORD $0x4e21d821 // V1 = tofloat [1]
 	WORD $0x4e21d800 // V0 = tofloat [0]
-	WORD $0x4e21d842 // V2 = tofloat [2]
 	ADD $124, R3, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	VMOV V3.B16, V4.B16
-	WORD $0x4e21cc04 // V4 = muladd [0 1]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
+	WORD $0x4e22cc24 // V4 = muladd [1 2]
+	WORD $0x4e22cc03 // V3 = muladd [0 2]
 	ADD $580, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc81 // V1 = mul [4 0]
@@ -8945,44 +8476,44 @@ l4:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F13
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x6e22dd6e // V14 = mul [11 2]
-	WORD $0x6e25ddaf // V15 = mul [13 5]
-	WORD $0x4e2ccd2e // V14 = muladd [9 12]
+	WORD $0x6e22dd6d // V13 = mul [11 2]
+	FMOVQ 16(R6), F14
+	WORD $0x6e25ddcf // V15 = mul [14 5]
+	WORD $0x4e2ccd2d // V13 = muladd [9 12]
 	WORD $0x4e28cd4f // V15 = muladd [10 8]
 	WORD $0x6e2cdd6b // V11 = mul [11 12]
-	WORD $0x6e28ddad // V13 = mul [13 8]
+	WORD $0x6e28ddce // V14 = mul [14 8]
 	WORD $0x4ea2cd2b // V11 = negmuladd [9 2]
-	WORD $0x4ea5cd4d // V13 = negmuladd [10 5]
-	WORD $0x4e2ed409 // V9 = add [0 14]
+	WORD $0x4ea5cd4e // V14 = negmuladd [10 5]
+	WORD $0x4e2dd409 // V9 = add [0 13]
 	WORD $0x4e2fd400 // V0 = add [0 15]
 	ADD $0, R7, R4
 	VLD1R (R4), [V10.S4]
 	VMOV V1.B16, V16.B16
 	WORD $0x4e2acd70 // V16 = muladd [11 10]
-	WORD $0x4e2acda1 // V1 = muladd [13 10]
+	WORD $0x4e2acdc1 // V1 = muladd [14 10]
 	ADD $4, R7, R4
 	VLD1R (R4), [V10.S4]
 	VMOV V6.B16, V17.B16
-	WORD $0x4e2acdd1 // V17 = muladd [14 10]
+	WORD $0x4e2acdb1 // V17 = muladd [13 10]
 	WORD $0x4e2acde6 // V6 = muladd [15 10]
 	ADD $8, R7, R4
 	VLD1R (R4), [V10.S4]
-	VMOV V7.B16, V14.B16
-	WORD $0x4e2acd6e // V14 = muladd [11 10]
-	WORD $0x4e2acda7 // V7 = muladd [13 10]
+	VMOV V7.B16, V13.B16
+	WORD $0x4e2acd6d // V13 = muladd [11 10]
+	WORD $0x4e2acdc7 // V7 = muladd [14 10]
 	WORD $0x6e22dd8a // V10 = mul [12 2]
 	WORD $0x6e25dd0b // V11 = mul [8 5]
-	WORD $0x6e2cdd8d // V13 = mul [12 12]
+	WORD $0x6e2cdd8e // V14 = mul [12 12]
 	WORD $0x6e28dd0f // V15 = mul [8 8]
-	WORD $0x4ea2cc4d // V13 = negmuladd [2 2]
+	WORD $0x4ea2cc4e // V14 = negmuladd [2 2]
 	WORD $0x4ea5ccaf // V15 = negmuladd [5 5]
 	WORD $0x4e2ccc4a // V10 = muladd [2 12]
 	WORD $0x4e28ccab // V11 = muladd [5 8]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F18
 	FMOVQ 16(R6), F19
 	MOVD $4, R4
@@ -8990,41 +8521,41 @@ l4:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x6e2ade96 // V22 = mul [20 10]
-	WORD $0x6e2bdeb7 // V23 = mul [21 11]
-	WORD $0x4e2dce56 // V22 = muladd [18 13]
+	WORD $0x6e2ade95 // V21 = mul [20 10]
+	FMOVQ 16(R6), F22
+	WORD $0x6e2bded7 // V23 = mul [22 11]
+	WORD $0x4e2ece55 // V21 = muladd [18 14]
 	WORD $0x4e2fce77 // V23 = muladd [19 15]
-	WORD $0x6e2dde94 // V20 = mul [20 13]
-	WORD $0x6e2fdeb5 // V21 = mul [21 15]
+	WORD $0x6e2ede94 // V20 = mul [20 14]
+	WORD $0x6e2fded6 // V22 = mul [22 15]
 	WORD $0x4eaace54 // V20 = negmuladd [18 10]
-	WORD $0x4eabce75 // V21 = negmuladd [19 11]
-	WORD $0x4e36d529 // V9 = add [9 22]
+	WORD $0x4eabce76 // V22 = negmuladd [19 11]
+	WORD $0x4e35d529 // V9 = add [9 21]
 	WORD $0x4e37d400 // V0 = add [0 23]
 	ADD $12, R7, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e32ce90 // V16 = muladd [20 18]
-	WORD $0x4e32cea1 // V1 = muladd [21 18]
+	WORD $0x4e32cec1 // V1 = muladd [22 18]
 	ADD $16, R7, R4
 	VLD1R (R4), [V18.S4]
-	WORD $0x4e32ced1 // V17 = muladd [22 18]
+	WORD $0x4e32ceb1 // V17 = muladd [21 18]
 	WORD $0x4e32cee6 // V6 = muladd [23 18]
 	ADD $20, R7, R4
 	VLD1R (R4), [V18.S4]
-	WORD $0x4e32ce8e // V14 = muladd [20 18]
-	WORD $0x4e32cea7 // V7 = muladd [21 18]
-	WORD $0x6e22ddb2 // V18 = mul [13 2]
+	WORD $0x4e32ce8d // V13 = muladd [20 18]
+	WORD $0x4e32cec7 // V7 = muladd [22 18]
+	WORD $0x6e22ddd2 // V18 = mul [14 2]
 	WORD $0x6e25ddf3 // V19 = mul [15 5]
-	WORD $0x6e2cddad // V13 = mul [13 12]
+	WORD $0x6e2cddce // V14 = mul [14 12]
 	WORD $0x6e28ddef // V15 = mul [15 8]
-	WORD $0x4ea2cd4d // V13 = negmuladd [10 2]
+	WORD $0x4ea2cd4e // V14 = negmuladd [10 2]
 	WORD $0x4ea5cd6f // V15 = negmuladd [11 5]
 	WORD $0x4e2ccd52 // V18 = muladd [10 12]
 	WORD $0x4e28cd73 // V19 = muladd [11 8]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F10
 	FMOVQ 16(R6), F11
 	MOVD $4, R4
@@ -9032,41 +8563,41 @@ l4:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x6e32de96 // V22 = mul [20 18]
-	WORD $0x6e33deb7 // V23 = mul [21 19]
-	WORD $0x4e2dcd56 // V22 = muladd [10 13]
+	WORD $0x6e32de95 // V21 = mul [20 18]
+	FMOVQ 16(R6), F22
+	WORD $0x6e33ded7 // V23 = mul [22 19]
+	WORD $0x4e2ecd55 // V21 = muladd [10 14]
 	WORD $0x4e2fcd77 // V23 = muladd [11 15]
-	WORD $0x6e2dde94 // V20 = mul [20 13]
-	WORD $0x6e2fdeb5 // V21 = mul [21 15]
+	WORD $0x6e2ede94 // V20 = mul [20 14]
+	WORD $0x6e2fded6 // V22 = mul [22 15]
 	WORD $0x4eb2cd54 // V20 = negmuladd [10 18]
-	WORD $0x4eb3cd75 // V21 = negmuladd [11 19]
-	WORD $0x4e36d529 // V9 = add [9 22]
+	WORD $0x4eb3cd76 // V22 = negmuladd [11 19]
+	WORD $0x4e35d529 // V9 = add [9 21]
 	WORD $0x4e37d400 // V0 = add [0 23]
 	ADD $24, R7, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ace90 // V16 = muladd [20 10]
-	WORD $0x4e2acea1 // V1 = muladd [21 10]
+	WORD $0x4e2acec1 // V1 = muladd [22 10]
 	ADD $28, R7, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4e2aced1 // V17 = muladd [22 10]
+	WORD $0x4e2aceb1 // V17 = muladd [21 10]
 	WORD $0x4e2acee6 // V6 = muladd [23 10]
 	ADD $32, R7, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ace8e // V14 = muladd [20 10]
-	WORD $0x4e2acea7 // V7 = muladd [21 10]
-	WORD $0x6e22ddaa // V10 = mul [13 2]
+	WORD $0x4e2ace8d // V13 = muladd [20 10]
+	WORD $0x4e2acec7 // V7 = muladd [22 10]
+	WORD $0x6e22ddca // V10 = mul [14 2]
 	WORD $0x6e25ddeb // V11 = mul [15 5]
-	WORD $0x6e2cddad // V13 = mul [13 12]
+	WORD $0x6e2cddce // V14 = mul [14 12]
 	WORD $0x6e28ddef // V15 = mul [15 8]
-	WORD $0x4ea2ce4d // V13 = negmuladd [18 2]
+	WORD $0x4ea2ce4e // V14 = negmuladd [18 2]
 	WORD $0x4ea5ce6f // V15 = negmuladd [19 5]
 	WORD $0x4e2cce4a // V10 = muladd [18 12]
 	WORD $0x4e28ce6b // V11 = muladd [19 8]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F2
 	FMOVQ 16(R6), F5
 	MOVD $4, R4
@@ -9074,32 +8605,28 @@ l4:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F12
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x6e2add12 // V18 = mul [8 10]
-	WORD $0x6e2bdd93 // V19 = mul [12 11]
-	WORD $0x4e2dcc52 // V18 = muladd [2 13]
+	WORD $0x6e2add0c // V12 = mul [8 10]
+	FMOVQ 16(R6), F18
+	WORD $0x6e2bde53 // V19 = mul [18 11]
+	WORD $0x4e2ecc4c // V12 = muladd [2 14]
 	WORD $0x4e2fccb3 // V19 = muladd [5 15]
-	WORD $0x6e2ddd0d // V13 = mul [8 13]
-	WORD $0x6e2fdd8f // V15 = mul [12 15]
-	WORD $0x4eaacc4d // V13 = negmuladd [2 10]
+	WORD $0x6e2edd0e // V14 = mul [8 14]
+	WORD $0x6e2fde4f // V15 = mul [18 15]
+	WORD $0x4eaacc4e // V14 = negmuladd [2 10]
 	WORD $0x4eabccaf // V15 = negmuladd [5 11]
-	WORD $0x4e32d529 // V9 = add [9 18]
+	WORD $0x4e2cd529 // V9 = add [9 12]
 	WORD $0x4e33d400 // V0 = add [0 19]
 	ADD $36, R7, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cdb0 // V16 = muladd [13 2]
+	WORD $0x4e22cdd0 // V16 = muladd [14 2]
 	WORD $0x4e22cde1 // V1 = muladd [15 2]
 	ADD $40, R7, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22ce51 // V17 = muladd [18 2]
+	WORD $0x4e22cd91 // V17 = muladd [12 2]
 	WORD $0x4e22ce66 // V6 = muladd [19 2]
 	ADD $44, R7, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cdae // V14 = muladd [13 2]
+	WORD $0x4e22cdcd // V13 = muladd [14 2]
 	WORD $0x4e22cde7 // V7 = muladd [15 2]
 	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
@@ -9115,7 +8642,7 @@ l4:
 	VLD1R (R4), [V2.S4]
 	WORD $0x4ea2c4a5 // V5 = min [5 2]
 	WORD $0x4ea2c502 // V2 = min [8 2]
-	WORD $0x4e25cdd1 // V17 = muladd [14 5]
+	WORD $0x4e25cdb1 // V17 = muladd [13 5]
 	WORD $0x4e22cce6 // V6 = muladd [7 2]
 	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
@@ -9139,106 +8666,110 @@ l4:
 	WORD $0x6e25dc45 // V5 = mul [2 5]
 	WORD $0x4e30ce29 // V9 = muladd [17 16]
 	WORD $0x4e21cca0 // V0 = muladd [5 1]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	WORD $0x4e21d425 // V5 = add [1 1]
-	WORD $0x4e22d446 // V6 = add [2 2]
+	WORD $0x4e21d422 // V2 = add [1 1]
+	FMOVQ 16(R6), F5
+	WORD $0x4e25d4a6 // V6 = add [5 5]
 	ADD $580, R0, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dca5 // V5 = mul [5 7]
+	WORD $0x6e27dc42 // V2 = mul [2 7]
 	WORD $0x6e27dcc7 // V7 = mul [6 7]
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F6
+	WORD $0x4e22d4c6 // V6 = add [6 2]
 	FMOVQ 16(R6), F8
-	WORD $0x4e25d4c6 // V6 = add [6 5]
 	WORD $0x4e27d508 // V8 = add [8 7]
 	ADD $208, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e2adcc6 // V6 = mul [6 10]
 	WORD $0x6e2add0a // V10 = mul [8 10]
-	WORD $0x4ea5d4c6 // V6 = sub [6 5]
+	WORD $0x4ea2d4c6 // V6 = sub [6 2]
 	WORD $0x4ea7d54a // V10 = sub [10 7]
 	ADD $576, R0, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc21 // V1 = mul [1 8]
-	WORD $0x6e28dc48 // V8 = mul [2 8]
+	WORD $0x6e28dca8 // V8 = mul [5 8]
 	ADD $212, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc21 // V1 = mul [1 2]
-	WORD $0x6e22dd02 // V2 = mul [8 2]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc21 // V1 = mul [1 5]
+	WORD $0x6e25dd05 // V5 = mul [8 5]
 	WORD $0x4e21c4c1 // V1 = max [6 1]
-	WORD $0x4e22c542 // V2 = max [10 2]
+	WORD $0x4e25c545 // V5 = max [10 5]
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F8
-	WORD $0x4e25d425 // V5 = add [1 5]
-	WORD $0x4e27d447 // V7 = add [2 7]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	WORD $0x4e27d4a7 // V7 = add [5 7]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4eaacca6 // V6 = negmuladd [5 10]
-	WORD $0x4eaacce8 // V8 = negmuladd [7 10]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 0(R6), F8
+	WORD $0x4ea6cc48 // V8 = negmuladd [2 6]
+	FMOVQ 16(R6), F2
+	WORD $0x4ea6cce2 // V2 = negmuladd [7 6]
 	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e4c6 // V6 = less [6 5]
-	WORD $0x6ea5e505 // V5 = less [8 5]
-	WORD $0x4e291cc6 // V6 = and [6 9]
-	WORD $0x4e201ca5 // V5 = and [5 0]
-	WORD $0x6ea1e4c1 // V1 = less [6 1]
-	WORD $0x6ea2e4a2 // V2 = less [5 2]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea6e508 // V8 = less [8 6]
+	WORD $0x6ea6e442 // V2 = less [2 6]
+	WORD $0x4e291d08 // V8 = and [8 9]
+	WORD $0x4e201c42 // V2 = and [2 0]
+	WORD $0x6ea1e508 // V8 = less [8 1]
+	WORD $0x6ea5e442 // V2 = less [2 5]
 	ADD $208, R0, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc84 // V4 = mul [4 5]
-	WORD $0x6e25dc65 // V5 = mul [3 5]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc84 // V4 = mul [4 1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
 	ADD $192, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc86 // V6 = mul [4 3]
-	WORD $0x6e23dca3 // V3 = mul [5 3]
-	WORD $0x4e2188c6 // V6 = round [6]
+	WORD $0x6e23dc85 // V5 = mul [4 3]
+	WORD $0x6e23dc23 // V3 = mul [1 3]
+	WORD $0x4e2188a5 // V5 = round [5]
 	WORD $0x4e218863 // V3 = round [3]
 	ADD $196, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7ccc4 // V4 = negmuladd [6 7]
-	WORD $0x4ea7cc65 // V5 = negmuladd [3 7]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6cca4 // V4 = negmuladd [5 6]
+	WORD $0x4ea6cc61 // V1 = negmuladd [3 6]
 	ADD $200, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6ea4e466 // V6 = less [3 4]
-	WORD $0x6ea5e463 // V3 = less [3 5]
+	WORD $0x6ea4e465 // V5 = less [3 4]
+	WORD $0x6ea1e463 // V3 = less [3 1]
 	ADD $204, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c484 // V4 = max [4 7]
-	WORD $0x4e27c4a7 // V7 = max [5 7]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c484 // V4 = max [4 6]
+	WORD $0x4e26c426 // V6 = max [1 6]
 	ADD $204, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V31.B16
-	VBIT V6.B16, V4.B16, V31.B16
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VBIT V5.B16, V4.B16, V31.B16
 	VMOV V31.B16, V4.B16
-	VBIT V3.B16, V7.B16, V5.B16
+	VBIT V3.B16, V6.B16, V1.B16
 	ADD $188, R3, R4
 	VLD1R (R4), [V3.S4]
 	VMOV V3.B16, V31.B16
-	VBIT V1.B16, V4.B16, V31.B16
+	VBIT V8.B16, V4.B16, V31.B16
 	VMOV V31.B16, V4.B16
-	VBIT V2.B16, V5.B16, V3.B16
+	VBIT V2.B16, V1.B16, V3.B16
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F4, 0(R6)
 	FMOVQ F3, 16(R6)
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F4
 	ADD $576, R0, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	FMOVQ 16(R6), F4
+	WORD $0x6e21dc81 // V1 = mul [4 1]
 	ADD $8, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c463 // V3 = max [3 4]
-	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e24c424 // V4 = max [1 4]
 	WORD $0x6e23fd23 // V3 = div [9 3]
 	WORD $0x6e24fc04 // V4 = div [0 4]
 	ADD $4, R3, R4
@@ -9246,15 +8777,15 @@ l4:
 	WORD $0x4ea0c463 // V3 = min [3 0]
 	WORD $0x4ea0c480 // V0 = min [4 0]
 	ADD $188, R3, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V31.B16
-	VBIT V1.B16, V3.B16, V31.B16
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VBIT V8.B16, V3.B16, V31.B16
 	VMOV V31.B16, V3.B16
-	VBIT V2.B16, V0.B16, V4.B16
+	VBIT V2.B16, V0.B16, V1.B16
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F3, 0(R6)
-	FMOVQ F4, 16(R6)
+	FMOVQ F1, 16(R6)
 l3:
 	ADD $8, R2
 	B l1
@@ -9297,31 +8828,31 @@ l5:
 	WORD $0x4e20c460 // V0 = max [3 0]
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	WORD $0x4e22d402 // V2 = add [0 2]
 	ADD $216, R3, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
 	WORD $0x4ea0cc41 // V1 = negmuladd [2 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e420 // V0 = less [1 0]
-	VMOV V0.D[0], R4
-	VMOV V0.D[1], R5
+	WORD $0x6ea0e421 // V1 = less [1 0]
+	VMOV V1.D[0], R4
+	VMOV V1.D[1], R5
 	ORR R5, R4
 	CBZ R4, l7
 l8:
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $120, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
-	WORD $0x4e21d821 // V1 = tofloat [1]
-	ADD $124, R3, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4e201c20 // V0 = and [1 0]
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	ADD $124, R3, R4
+	VLD1R (R4), [V1.S4]
 	ADD $128, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e20cc22 // V2 = muladd [1 0]
+	WORD $0x4e21cc02 // V2 = muladd [0 1]
 	ADD $580, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc40 // V0 = mul [2 0]
@@ -9386,10 +8917,6 @@ l8:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F8
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e21dd09 // V9 = mul [8 1]
 	WORD $0x4e24cce9 // V9 = muladd [7 4]
 	WORD $0x6e24dd08 // V8 = mul [8 4]
@@ -9408,16 +8935,16 @@ l8:
 	WORD $0x6e24dc88 // V8 = mul [4 4]
 	WORD $0x4ea1cc28 // V8 = negmuladd [1 1]
 	WORD $0x4e24cc27 // V7 = muladd [1 4]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F9
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F10
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e27dd4b // V11 = mul [10 7]
 	WORD $0x4e28cd2b // V11 = muladd [9 8]
 	WORD $0x6e28dd4a // V10 = mul [10 8]
@@ -9436,16 +8963,16 @@ l8:
 	WORD $0x6e24dd08 // V8 = mul [8 4]
 	WORD $0x4ea1cce8 // V8 = negmuladd [7 1]
 	WORD $0x4e24cce9 // V9 = muladd [7 4]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F7
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F10
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e29dd4b // V11 = mul [10 9]
 	WORD $0x4e28cceb // V11 = muladd [7 8]
 	WORD $0x6e28dd4a // V10 = mul [10 8]
@@ -9464,16 +8991,16 @@ l8:
 	WORD $0x6e24dd08 // V8 = mul [8 4]
 	WORD $0x4ea1cd28 // V8 = negmuladd [9 1]
 	WORD $0x4e24cd27 // V7 = muladd [9 4]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 400(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 400(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e27dc89 // V9 = mul [4 7]
 	WORD $0x4e28cc29 // V9 = muladd [1 8]
 	WORD $0x6e28dc88 // V8 = mul [4 8]
@@ -9514,6 +9041,10 @@ l8:
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dc24 // V4 = mul [1 4]
 	WORD $0x4e23cc80 // V0 = muladd [4 3]
+	MOVD $4, R4
+	MOVD 400(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
@@ -9538,60 +9069,60 @@ l8:
 	WORD $0x4e21c4a1 // V1 = max [5 1]
 	MOVD 432(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
 	WORD $0x4e24d424 // V4 = add [1 4]
 	ADD $216, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5cc83 // V3 = negmuladd [4 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e463 // V3 = less [3 4]
-	WORD $0x4e201c63 // V3 = and [3 0]
-	WORD $0x6ea1e461 // V1 = less [3 1]
-	ADD $208, R0, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc43 // V3 = mul [2 3]
+	FMOVQ 0(R6), F5
+	WORD $0x4ea3cc85 // V5 = negmuladd [4 3]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea3e4a5 // V5 = less [5 3]
+	WORD $0x4e201ca5 // V5 = and [5 0]
+	WORD $0x6ea1e4a5 // V5 = less [5 1]
+	ADD $208, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	ADD $192, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc62 // V2 = mul [3 2]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
 	WORD $0x4e218842 // V2 = round [2]
 	ADD $196, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4cc43 // V3 = negmuladd [2 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3cc41 // V1 = negmuladd [2 3]
 	ADD $200, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6ea3e442 // V2 = less [2 3]
-	ADD $204, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x6ea1e442 // V2 = less [2 1]
 	ADD $204, R3, R4
 	VLD1R (R4), [V3.S4]
-	VBIT V2.B16, V4.B16, V3.B16
+	WORD $0x4e23c423 // V3 = max [1 3]
+	ADD $204, R3, R4
+	VLD1R (R4), [V1.S4]
+	VBIT V2.B16, V3.B16, V1.B16
 	ADD $188, R3, R4
 	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V3.B16, V2.B16
+	VBIT V5.B16, V1.B16, V2.B16
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
 	ADD $576, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc43 // V3 = mul [2 3]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c462 // V2 = max [3 2]
+	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x6e22fc02 // V2 = div [0 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea0c440 // V0 = min [2 0]
 	ADD $188, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V5.B16, V0.B16, V1.B16
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 l7:
 	ADD $4, R2
 	B l5
@@ -9619,13 +9150,13 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	WORD $0x4e22d400 // V0 = add [0 2]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d421 // V1 = add [1 2]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e22d400 // V0 = add [0 2]
-	WORD $0x4e23d421 // V1 = add [1 3]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -9646,13 +9177,13 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F2
+	WORD $0x6e24dc42 // V2 = mul [2 4]
 	FMOVQ 16(R6), F5
+	WORD $0x6e23dca5 // V5 = mul [5 3]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
 	FMOVQ F2, 0(R7)
 	FMOVQ F5, 16(R7)
 	ADD $512, R7
@@ -9699,11 +9230,11 @@ l6:
 	ADD $36, R3, R4
 	VLD1R (R4), [V9.S4]
 	MOVD 264(R0), R6
-	ADD $512, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V11.S4]
+	ADD $512, R6
 	MOVD 264(R0), R7
 	ADD $512, R7
 	MOVD $512, R4
@@ -9719,42 +9250,42 @@ l6:
 	BLE l8
 l7:
 	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 512(R6), F14
-	FMOVQ 528(R6), F15
-	WORD $0x6eace5d0 // V16 = less [14 12]
-	WORD $0x6eade5f1 // V17 = less [15 13]
+	FMOVQ 512(R6), F13
+	WORD $0x6eace5ae // V14 = less [13 12]
+	FMOVQ 16(R6), F15
+	FMOVQ 528(R6), F16
+	WORD $0x6eafe611 // V17 = less [16 15]
 	FMOVQ -512(R6), F18
+	VBIT V14.B16, V12.B16, V18.B16
 	FMOVQ -496(R6), F19
-	VBIT V16.B16, V12.B16, V18.B16
-	VBIT V17.B16, V13.B16, V19.B16
-	WORD $0x4e2cc5cc // V12 = max [14 12]
-	WORD $0x4e2dc5ed // V13 = max [15 13]
+	VBIT V17.B16, V15.B16, V19.B16
+	WORD $0x4e2cc5ac // V12 = max [13 12]
+	WORD $0x4e2fc60f // V15 = max [16 15]
 	FMOVQ 1024(R6), F20
-	FMOVQ 1040(R6), F21
-	VBIT V16.B16, V20.B16, V14.B16
-	VBIT V17.B16, V21.B16, V15.B16
+	VBIT V14.B16, V20.B16, V13.B16
+	FMOVQ 1040(R6), F20
+	VBIT V17.B16, V20.B16, V16.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34d555 // V21 = add [10 20]
 	WORD $0x4e34d574 // V20 = add [11 20]
 	VMOV V10.B16, V31.B16
-	VBIT V16.B16, V21.B16, V31.B16
+	VBIT V14.B16, V21.B16, V31.B16
 	VMOV V31.B16, V21.B16
 	VMOV V11.B16, V31.B16
 	VBIT V17.B16, V20.B16, V31.B16
 	VMOV V31.B16, V20.B16
-	WORD $0x6ea8e590 // V16 = less [12 8]
-	WORD $0x6ea9e5b1 // V17 = less [13 9]
+	WORD $0x6ea8e58e // V14 = less [12 8]
+	WORD $0x6ea9e5f1 // V17 = less [15 9]
 	WORD $0x4e28c588 // V8 = max [12 8]
-	WORD $0x4e29c5a9 // V9 = max [13 9]
-	VBIT V16.B16, V18.B16, V0.B16
+	WORD $0x4e29c5e9 // V9 = max [15 9]
+	VBIT V14.B16, V18.B16, V0.B16
 	VBIT V17.B16, V19.B16, V1.B16
-	VBIT V16.B16, V12.B16, V2.B16
-	VBIT V17.B16, V13.B16, V3.B16
-	VBIT V16.B16, V14.B16, V4.B16
-	VBIT V17.B16, V15.B16, V5.B16
-	VBIT V16.B16, V21.B16, V6.B16
+	VBIT V14.B16, V12.B16, V2.B16
+	VBIT V17.B16, V15.B16, V3.B16
+	VBIT V14.B16, V13.B16, V4.B16
+	VBIT V17.B16, V16.B16, V5.B16
+	VBIT V14.B16, V21.B16, V6.B16
 	VBIT V17.B16, V20.B16, V7.B16
 	ADD $40, R3, R4
 	VLD1R (R4), [V12.S4]
@@ -9806,11 +9337,11 @@ l9:
 	BLE l12
 l11:
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d400 // V0 = add [0 1]
 	SUBS $1, R7
 	BNE l11
 l12:
@@ -9829,11 +9360,11 @@ l12:
 	BLE l14
 l13:
 	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc21 // V1 = mul [1 2]
 	FMOVQ F1, 0(R7)
 	ADD $512, R7
 	SUBS $1, R8
@@ -9864,9 +9395,9 @@ l14:
 	ADD $36, R3, R4
 	VLD1R (R4), [V4.S4]
 	MOVD 264(R0), R6
-	ADD $512, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
+	ADD $512, R6
 	MOVD 264(R0), R7
 	ADD $512, R7
 	MOVD $512, R4
@@ -9954,13 +9485,13 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	WORD $0x4e22d400 // V0 = add [0 2]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d421 // V1 = add [1 2]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e22d400 // V0 = add [0 2]
-	WORD $0x4e23d421 // V1 = add [1 3]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -9981,13 +9512,13 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F2
+	WORD $0x6e24dc42 // V2 = mul [2 4]
 	FMOVQ 16(R6), F5
+	WORD $0x6e23dca5 // V5 = mul [5 3]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
 	FMOVQ F2, 0(R7)
 	FMOVQ F5, 16(R7)
 	ADD $512, R7
@@ -10044,25 +9575,25 @@ l6:
 	BLE l8
 l7:
 	FMOVQ -512(R6), F12
-	FMOVQ -496(R6), F13
-	FMOVQ 0(R6), F14
-	FMOVQ 16(R6), F15
-	FMOVQ 512(R6), F16
-	FMOVQ 528(R6), F17
-	WORD $0x4e30d592 // V18 = add [12 16]
-	WORD $0x4e31d5b3 // V19 = add [13 17]
-	WORD $0x4e2ed652 // V18 = add [18 14]
-	WORD $0x4e2fd673 // V19 = add [19 15]
-	WORD $0x6ea8e654 // V20 = less [18 8]
-	WORD $0x6ea9e675 // V21 = less [19 9]
-	WORD $0x4e28c648 // V8 = max [18 8]
-	WORD $0x4e29c669 // V9 = max [19 9]
+	FMOVQ 512(R6), F13
+	WORD $0x4e2dd58e // V14 = add [12 13]
+	FMOVQ -496(R6), F15
+	FMOVQ 528(R6), F16
+	WORD $0x4e30d5f1 // V17 = add [15 16]
+	FMOVQ 0(R6), F18
+	WORD $0x4e32d5ce // V14 = add [14 18]
+	FMOVQ 16(R6), F19
+	WORD $0x4e33d631 // V17 = add [17 19]
+	WORD $0x6ea8e5d4 // V20 = less [14 8]
+	WORD $0x6ea9e635 // V21 = less [17 9]
+	WORD $0x4e28c5c8 // V8 = max [14 8]
+	WORD $0x4e29c629 // V9 = max [17 9]
 	VBIT V20.B16, V12.B16, V0.B16
-	VBIT V21.B16, V13.B16, V1.B16
-	VBIT V20.B16, V14.B16, V2.B16
-	VBIT V21.B16, V15.B16, V3.B16
-	VBIT V20.B16, V16.B16, V4.B16
-	VBIT V21.B16, V17.B16, V5.B16
+	VBIT V21.B16, V15.B16, V1.B16
+	VBIT V20.B16, V18.B16, V2.B16
+	VBIT V21.B16, V19.B16, V3.B16
+	VBIT V20.B16, V13.B16, V4.B16
+	VBIT V21.B16, V16.B16, V5.B16
 	VBIT V20.B16, V10.B16, V6.B16
 	VBIT V21.B16, V11.B16, V7.B16
 	ADD $4, R3, R4
@@ -10115,11 +9646,11 @@ l9:
 	BLE l12
 l11:
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d400 // V0 = add [0 1]
 	SUBS $1, R7
 	BNE l11
 l12:
@@ -10138,11 +9669,11 @@ l12:
 	BLE l14
 l13:
 	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc21 // V1 = mul [1 2]
 	FMOVQ F1, 0(R7)
 	ADD $512, R7
 	SUBS $1, R8
@@ -10181,15 +9712,15 @@ l14:
 	BLE l16
 l15:
 	FMOVQ -512(R6), F6
-	FMOVQ 0(R6), F7
-	FMOVQ 512(R6), F8
-	WORD $0x4e28d4c9 // V9 = add [6 8]
-	WORD $0x4e27d529 // V9 = add [9 7]
-	WORD $0x6ea4e52a // V10 = less [9 4]
-	WORD $0x4e24c524 // V4 = max [9 4]
+	FMOVQ 512(R6), F7
+	WORD $0x4e27d4c8 // V8 = add [6 7]
+	FMOVQ 0(R6), F9
+	WORD $0x4e29d508 // V8 = add [8 9]
+	WORD $0x6ea4e50a // V10 = less [8 4]
+	WORD $0x4e24c504 // V4 = max [8 4]
 	VBIT V10.B16, V6.B16, V0.B16
-	VBIT V10.B16, V7.B16, V1.B16
-	VBIT V10.B16, V8.B16, V2.B16
+	VBIT V10.B16, V9.B16, V1.B16
+	VBIT V10.B16, V7.B16, V2.B16
 	VBIT V10.B16, V5.B16, V3.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V6.S4]
@@ -10246,13 +9777,13 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	WORD $0x4e22d400 // V0 = add [0 2]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d421 // V1 = add [1 2]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e22d400 // V0 = add [0 2]
-	WORD $0x4e23d421 // V1 = add [1 3]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -10273,13 +9804,13 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F2
+	WORD $0x6e24dc42 // V2 = mul [2 4]
 	FMOVQ 16(R6), F5
+	WORD $0x6e23dca5 // V5 = mul [5 3]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
 	FMOVQ F2, 0(R7)
 	FMOVQ F5, 16(R7)
 	ADD $512, R7
@@ -10326,11 +9857,11 @@ l6:
 	ADD $36, R3, R4
 	VLD1R (R4), [V9.S4]
 	MOVD 264(R0), R6
-	ADD $512, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V11.S4]
+	ADD $512, R6
 	MOVD 264(R0), R7
 	ADD $512, R7
 	MOVD $512, R4
@@ -10346,75 +9877,75 @@ l6:
 	BLE l8
 l7:
 	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 512(R6), F14
-	FMOVQ 528(R6), F15
-	WORD $0x6eace5d0 // V16 = less [14 12]
-	WORD $0x6eade5f1 // V17 = less [15 13]
+	FMOVQ 512(R6), F13
+	WORD $0x6eace5ae // V14 = less [13 12]
+	FMOVQ 16(R6), F15
+	FMOVQ 528(R6), F16
+	WORD $0x6eafe611 // V17 = less [16 15]
 	FMOVQ -512(R6), F18
+	VBIT V14.B16, V12.B16, V18.B16
 	FMOVQ -496(R6), F19
-	VBIT V16.B16, V12.B16, V18.B16
-	VBIT V17.B16, V13.B16, V19.B16
-	WORD $0x4e2cc5cc // V12 = max [14 12]
-	WORD $0x4e2dc5ed // V13 = max [15 13]
+	VBIT V17.B16, V15.B16, V19.B16
+	WORD $0x4e2cc5ac // V12 = max [13 12]
+	WORD $0x4e2fc60f // V15 = max [16 15]
 	FMOVQ 1024(R6), F20
-	FMOVQ 1040(R6), F21
-	VBIT V16.B16, V20.B16, V14.B16
-	VBIT V17.B16, V21.B16, V15.B16
+	VBIT V14.B16, V20.B16, V13.B16
+	FMOVQ 1040(R6), F20
+	VBIT V17.B16, V20.B16, V16.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34d555 // V21 = add [10 20]
 	WORD $0x4e34d574 // V20 = add [11 20]
 	VMOV V10.B16, V31.B16
-	VBIT V16.B16, V21.B16, V31.B16
+	VBIT V14.B16, V21.B16, V31.B16
 	VMOV V31.B16, V21.B16
 	VMOV V11.B16, V31.B16
 	VBIT V17.B16, V20.B16, V31.B16
 	VMOV V31.B16, V20.B16
-	WORD $0x4e2cd590 // V16 = add [12 12]
-	WORD $0x4e2dd5b1 // V17 = add [13 13]
-	WORD $0x4e2ed656 // V22 = add [18 14]
-	WORD $0x4e2fd677 // V23 = add [19 15]
-	WORD $0x4eb6d616 // V22 = sub [16 22]
+	WORD $0x4e2cd58e // V14 = add [12 12]
+	WORD $0x4e2fd5f1 // V17 = add [15 15]
+	WORD $0x4e2dd656 // V22 = add [18 13]
+	WORD $0x4e30d677 // V23 = add [19 16]
+	WORD $0x4eb6d5d6 // V22 = sub [14 22]
 	WORD $0x4eb7d637 // V23 = sub [17 23]
-	WORD $0x4eb2d5d0 // V16 = sub [14 18]
-	WORD $0x4eb3d5f1 // V17 = sub [15 19]
+	WORD $0x4eb2d5ae // V14 = sub [13 18]
+	WORD $0x4eb3d611 // V17 = sub [16 19]
 	ADD $24, R3, R4
 	VLD1R (R4), [V24.S4]
-	WORD $0x6e38de10 // V16 = mul [16 24]
+	WORD $0x6e38ddce // V14 = mul [14 24]
 	WORD $0x6e38de38 // V24 = mul [17 24]
-	WORD $0x6e30de10 // V16 = mul [16 16]
+	WORD $0x6e2eddce // V14 = mul [14 14]
 	WORD $0x6e38df18 // V24 = mul [24 24]
-	WORD $0x4e36ced0 // V16 = muladd [22 22]
+	WORD $0x4e36cece // V14 = muladd [22 22]
 	WORD $0x4e37cef8 // V24 = muladd [23 23]
-	WORD $0x6ea1fa10 // V16 = sqrt [16]
+	WORD $0x6ea1f9ce // V14 = sqrt [14]
 	WORD $0x6ea1fb18 // V24 = sqrt [24]
-	WORD $0x4e2ec651 // V17 = max [18 14]
-	WORD $0x4e2fc676 // V22 = max [19 15]
+	WORD $0x4e2dc651 // V17 = max [18 13]
+	WORD $0x4e30c676 // V22 = max [19 16]
 	WORD $0x6eace631 // V17 = less [17 12]
-	WORD $0x6eade6d6 // V22 = less [22 13]
+	WORD $0x6eafe6d6 // V22 = less [22 15]
 	ADD $36, R3, R4
 	VLD1R (R4), [V23.S4]
-	WORD $0x4e2ed659 // V25 = add [18 14]
-	WORD $0x4e2fd67a // V26 = add [19 15]
+	WORD $0x4e2dd659 // V25 = add [18 13]
+	WORD $0x4e30d67a // V26 = add [19 16]
 	WORD $0x4e2cd739 // V25 = add [25 12]
-	WORD $0x4e2dd75a // V26 = add [26 13]
+	WORD $0x4e2fd75a // V26 = add [26 15]
 	ADD $40, R3, R4
 	VLD1R (R4), [V27.S4]
-	WORD $0x4e3bcf30 // V16 = muladd [25 27]
+	WORD $0x4e3bcf2e // V14 = muladd [25 27]
 	WORD $0x4e3bcf58 // V24 = muladd [26 27]
-	VBIT V17.B16, V23.B16, V16.B16
+	VBIT V17.B16, V23.B16, V14.B16
 	VBIT V22.B16, V23.B16, V24.B16
-	WORD $0x6ea8e611 // V17 = less [16 8]
+	WORD $0x6ea8e5d1 // V17 = less [14 8]
 	WORD $0x6ea9e716 // V22 = less [24 9]
-	WORD $0x4e28c608 // V8 = max [16 8]
+	WORD $0x4e28c5c8 // V8 = max [14 8]
 	WORD $0x4e29c709 // V9 = max [24 9]
 	VBIT V17.B16, V18.B16, V0.B16
 	VBIT V22.B16, V19.B16, V1.B16
 	VBIT V17.B16, V12.B16, V2.B16
-	VBIT V22.B16, V13.B16, V3.B16
-	VBIT V17.B16, V14.B16, V4.B16
-	VBIT V22.B16, V15.B16, V5.B16
+	VBIT V22.B16, V15.B16, V3.B16
+	VBIT V17.B16, V13.B16, V4.B16
+	VBIT V22.B16, V16.B16, V5.B16
 	VBIT V17.B16, V21.B16, V6.B16
 	VBIT V22.B16, V20.B16, V7.B16
 	ADD $40, R3, R4
@@ -10467,11 +9998,11 @@ l9:
 	BLE l12
 l11:
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d400 // V0 = add [0 1]
 	SUBS $1, R7
 	BNE l11
 l12:
@@ -10490,11 +10021,11 @@ l12:
 	BLE l14
 l13:
 	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc21 // V1 = mul [1 2]
 	FMOVQ F1, 0(R7)
 	ADD $512, R7
 	SUBS $1, R8
@@ -10525,9 +10056,9 @@ l14:
 	ADD $36, R3, R4
 	VLD1R (R4), [V4.S4]
 	MOVD 264(R0), R6
-	ADD $512, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
+	ADD $512, R6
 	MOVD 264(R0), R7
 	ADD $512, R7
 	MOVD $512, R4
@@ -10615,7 +10146,7 @@ l10:
 	RET
 
 // 2 copies are interleaved.
-TEXT ·chooseMLUnrolledNEON(SB), 0, $208-16
+TEXT ·chooseMLUnrolledNEON(SB), 0, $160-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -10629,61 +10160,57 @@ l1:
 	MOVD 224(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ 16(R6), F2
 	WORD $0x4e22d402 // V2 = add [0 2]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F3
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e23d443 // V3 = add [2 3]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
+	FMOVQ 16(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ 16(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F3
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e23d443 // V3 = add [2 3]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
+	FMOVQ 16(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d462 // V2 = add [3 2]
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F3
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ 16(R6), F0
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e23d443 // V3 = add [2 3]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 0(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $8, R3, R4
@@ -10692,72 +10219,76 @@ l1:
 	WORD $0x4e23c443 // V3 = max [2 3]
 	WORD $0x6e24fc04 // V4 = div [0 4]
 	WORD $0x6e23fc03 // V3 = div [0 3]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 224(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x6e24dc1e // V30 = mul [0 4]
-	FMOVQ F30, 80(RSP)
-	WORD $0x6e23dcbe // V30 = mul [5 3]
-	FMOVQ F30, 96(RSP)
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x6e24dc1e // V30 = mul [0 4]
-	FMOVQ F30, 48(RSP)
-	WORD $0x6e23dcbe // V30 = mul [5 3]
-	FMOVQ F30, 64(RSP)
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e24dc00 // V0 = mul [0 4]
+	FMOVQ F0, 16(RSP)
+	FMOVQ 16(R6), F5
 	WORD $0x6e23dca5 // V5 = mul [5 3]
+	FMOVQ F5, 32(RSP)
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e24dcc6 // V6 = mul [6 4]
+	FMOVQ F6, 48(RSP)
+	FMOVQ 16(R6), F7
 	WORD $0x6e23dce7 // V7 = mul [7 3]
+	FMOVQ F7, 64(RSP)
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e24dd08 // V8 = mul [8 4]
+	FMOVQ 16(R6), F9
 	WORD $0x6e23dd29 // V9 = mul [9 3]
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e24dd5e // V30 = mul [10 4]
-	FMOVQ F30, 16(RSP)
-	WORD $0x6e23dd7e // V30 = mul [11 3]
-	FMOVQ F30, 32(RSP)
 	FMOVQ 0(R6), F10
+	WORD $0x6e24dd4a // V10 = mul [10 4]
 	FMOVQ 16(R6), F11
+	WORD $0x6e23dd6b // V11 = mul [11 3]
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e24dd5e // V30 = mul [10 4]
-	FMOVQ F30, 112(RSP)
-	WORD $0x6e23dd7e // V30 = mul [11 3]
-	FMOVQ F30, 128(RSP)
+	FMOVQ 0(R6), F12
+	WORD $0x6e24dd8c // V12 = mul [12 4]
+	FMOVQ 16(R6), F13
+	WORD $0x6e23ddad // V13 = mul [13 3]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F14
+	WORD $0x6e24ddce // V14 = mul [14 4]
+	FMOVQ F14, 80(RSP)
+	FMOVQ 16(R6), F14
+	WORD $0x6e23ddce // V14 = mul [14 3]
+	FMOVQ F14, 96(RSP)
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F14
+	WORD $0x6e24ddc4 // V4 = mul [14 4]
+	FMOVQ F4, 112(RSP)
+	FMOVQ 16(R6), F14
+	WORD $0x6e23ddc3 // V3 = mul [14 3]
+	FMOVQ F3, 128(RSP)
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
@@ -10766,338 +10297,284 @@ l1:
 	VLD1R (R4), [V1.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 80(RSP), F28
-	FMOVQ 48(RSP), F29
-	WORD $0x6ebce7a3 // V3 = less [29 28]
-	FMOVQ 96(RSP), F28
-	FMOVQ 64(RSP), F29
-	WORD $0x6ebce7a4 // V4 = less [29 28]
-	FMOVQ 80(RSP), F29
-	FMOVQ 112(RSP), F30
-	VMOV V30.B16, V10.B16
-	VBIT V3.B16, V29.B16, V10.B16
-	FMOVQ 96(RSP), F29
-	FMOVQ 128(RSP), F30
-	VMOV V30.B16, V11.B16
-	VBIT V4.B16, V29.B16, V11.B16
-	FMOVQ 48(RSP), F28
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dc78c // V12 = max [28 29]
-	FMOVQ 64(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dc78d // V13 = max [28 29]
-	FMOVQ 48(RSP), F30
-	VMOV V30.B16, V14.B16
-	VBIT V3.B16, V0.B16, V14.B16
-	FMOVQ 64(RSP), F30
-	VMOV V30.B16, V15.B16
-	VBIT V4.B16, V5.B16, V15.B16
-	ADD $4, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30d451 // V17 = add [2 16]
-	WORD $0x4e30d450 // V16 = add [2 16]
-	WORD $0x4e311c71 // V17 = and [3 17]
-	WORD $0x4e301c90 // V16 = and [4 16]
-	WORD $0x4e2cd583 // V3 = add [12 12]
-	WORD $0x4e2dd5a4 // V4 = add [13 13]
-	WORD $0x4e2ed552 // V18 = add [10 14]
-	WORD $0x4e2fd573 // V19 = add [11 15]
-	WORD $0x4eb2d472 // V18 = sub [3 18]
-	WORD $0x4eb3d493 // V19 = sub [4 19]
-	WORD $0x4eaad5c3 // V3 = sub [14 10]
-	WORD $0x4eabd5e4 // V4 = sub [15 11]
-	ADD $24, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x6e34dc63 // V3 = mul [3 20]
-	WORD $0x6e34dc94 // V20 = mul [4 20]
-	WORD $0x6e23dc63 // V3 = mul [3 3]
-	WORD $0x6e34de94 // V20 = mul [20 20]
-	WORD $0x4e32ce43 // V3 = muladd [18 18]
-	WORD $0x4e33ce74 // V20 = muladd [19 19]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
-	WORD $0x6ea1fa94 // V20 = sqrt [20]
-	WORD $0x4e2ec544 // V4 = max [10 14]
-	WORD $0x4e2fc572 // V18 = max [11 15]
-	WORD $0x6eace484 // V4 = less [4 12]
-	WORD $0x6eade652 // V18 = less [18 13]
-	ADD $36, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e2ed555 // V21 = add [10 14]
-	WORD $0x4e2fd576 // V22 = add [11 15]
-	WORD $0x4e2cd6b5 // V21 = add [21 12]
-	WORD $0x4e2dd6d6 // V22 = add [22 13]
-	ADD $40, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4e37cea3 // V3 = muladd [21 23]
-	WORD $0x4e37ced4 // V20 = muladd [22 23]
-	VBIT V4.B16, V19.B16, V3.B16
-	VBIT V18.B16, V19.B16, V20.B16
-	WORD $0x6ea1e464 // V4 = less [3 1]
-	WORD $0x6ea1e692 // V18 = less [20 1]
-	WORD $0x4e21c463 // V3 = max [3 1]
-	WORD $0x4e21c681 // V1 = max [20 1]
-	WORD $0x4e2a1c9e // V30 = and [4 10]
-	FMOVQ F30, 144(RSP)
-	WORD $0x4e2b1e5e // V30 = and [18 11]
-	FMOVQ F30, 160(RSP)
-	WORD $0x4e2c1c9e // V30 = and [4 12]
-	FMOVQ F30, 176(RSP)
-	WORD $0x4e2d1e5e // V30 = and [18 13]
-	FMOVQ F30, 192(RSP)
-	WORD $0x4e2e1c8e // V14 = and [4 14]
-	WORD $0x4e2f1e4f // V15 = and [18 15]
-	WORD $0x4e311c91 // V17 = and [4 17]
-	WORD $0x4e301e50 // V16 = and [18 16]
-	ADD $40, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24d44a // V10 = add [2 4]
-	WORD $0x4e24d444 // V4 = add [2 4]
-	WORD $0x6ea0e4c2 // V2 = less [6 0]
-	WORD $0x6ea5e4eb // V11 = less [7 5]
-	FMOVQ 48(RSP), F30
-	VMOV V30.B16, V12.B16
-	VBIT V2.B16, V0.B16, V12.B16
-	FMOVQ 64(RSP), F30
-	VMOV V30.B16, V13.B16
-	VBIT V11.B16, V5.B16, V13.B16
+	WORD $0x6ea0e4ce // V14 = less [6 0]
+	WORD $0x6ea5e4ef // V15 = less [7 5]
+	VBIT V14.B16, V0.B16, V4.B16
+	VBIT V15.B16, V5.B16, V3.B16
 	WORD $0x4e20c4c0 // V0 = max [6 0]
 	WORD $0x4e25c4e5 // V5 = max [7 5]
-	VMOV V6.B16, V18.B16
-	VBIT V2.B16, V8.B16, V18.B16
-	VMOV V7.B16, V19.B16
-	VBIT V11.B16, V9.B16, V19.B16
+	VMOV V6.B16, V16.B16
+	VBIT V14.B16, V8.B16, V16.B16
+	VMOV V7.B16, V17.B16
+	VBIT V15.B16, V9.B16, V17.B16
 	ADD $4, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34d555 // V21 = add [10 20]
-	WORD $0x4e34d494 // V20 = add [4 20]
-	VMOV V10.B16, V31.B16
-	VBIT V2.B16, V21.B16, V31.B16
-	VMOV V31.B16, V21.B16
-	VMOV V4.B16, V31.B16
-	VBIT V11.B16, V20.B16, V31.B16
-	VMOV V31.B16, V20.B16
-	WORD $0x4e20d402 // V2 = add [0 0]
-	WORD $0x4e25d4ab // V11 = add [5 5]
-	WORD $0x4e32d596 // V22 = add [12 18]
-	WORD $0x4e33d5b7 // V23 = add [13 19]
-	WORD $0x4eb6d456 // V22 = sub [2 22]
-	WORD $0x4eb7d577 // V23 = sub [11 23]
-	WORD $0x4eacd642 // V2 = sub [18 12]
-	WORD $0x4eadd66b // V11 = sub [19 13]
-	ADD $24, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6e38dc42 // V2 = mul [2 24]
-	WORD $0x6e38dd78 // V24 = mul [11 24]
-	WORD $0x6e22dc42 // V2 = mul [2 2]
-	WORD $0x6e38df18 // V24 = mul [24 24]
-	WORD $0x4e36cec2 // V2 = muladd [22 22]
-	WORD $0x4e37cef8 // V24 = muladd [23 23]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6ea1fb18 // V24 = sqrt [24]
-	WORD $0x4e32c58b // V11 = max [12 18]
-	WORD $0x4e33c5b6 // V22 = max [13 19]
-	WORD $0x6ea0e56b // V11 = less [11 0]
-	WORD $0x6ea5e6d6 // V22 = less [22 5]
-	ADD $36, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4e32d599 // V25 = add [12 18]
-	WORD $0x4e33d5ba // V26 = add [13 19]
-	WORD $0x4e20d739 // V25 = add [25 0]
-	WORD $0x4e25d75a // V26 = add [26 5]
-	ADD $40, R3, R4
-	VLD1R (R4), [V27.S4]
-	WORD $0x4e3bcf22 // V2 = muladd [25 27]
-	WORD $0x4e3bcf58 // V24 = muladd [26 27]
-	VBIT V11.B16, V23.B16, V2.B16
-	VBIT V22.B16, V23.B16, V24.B16
-	WORD $0x6ea3e44b // V11 = less [2 3]
-	WORD $0x6ea1e716 // V22 = less [24 1]
-	WORD $0x4e23c443 // V3 = max [2 3]
-	WORD $0x4e21c701 // V1 = max [24 1]
-	FMOVQ 144(RSP), F30
-	VMOV V30.B16, V31.B16
-	VBIT V11.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	FMOVQ 160(RSP), F30
-	VMOV V30.B16, V31.B16
-	VBIT V22.B16, V13.B16, V31.B16
-	VMOV V31.B16, V13.B16
-	FMOVQ 176(RSP), F30
-	VMOV V30.B16, V31.B16
-	VBIT V11.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	FMOVQ 192(RSP), F30
-	VMOV V30.B16, V31.B16
-	VBIT V22.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VBIT V11.B16, V18.B16, V14.B16
-	VBIT V22.B16, V19.B16, V15.B16
-	VBIT V11.B16, V21.B16, V17.B16
-	VBIT V22.B16, V20.B16, V16.B16
-	ADD $40, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d54a // V10 = add [10 2]
-	WORD $0x4e22d482 // V2 = add [4 2]
-	FMOVQ 16(RSP), F29
-	WORD $0x6ea8e7a4 // V4 = less [29 8]
-	FMOVQ 32(RSP), F29
-	WORD $0x6ea9e7ab // V11 = less [29 9]
-	VBIT V4.B16, V8.B16, V6.B16
-	VBIT V11.B16, V9.B16, V7.B16
-	FMOVQ 16(RSP), F28
-	WORD $0x4e28c788 // V8 = max [28 8]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e29c789 // V9 = max [28 9]
-	FMOVQ 112(RSP), F29
-	FMOVQ 16(RSP), F30
-	VMOV V30.B16, V18.B16
-	VBIT V4.B16, V29.B16, V18.B16
-	FMOVQ 128(RSP), F29
-	FMOVQ 32(RSP), F30
-	VMOV V30.B16, V19.B16
-	VBIT V11.B16, V29.B16, V19.B16
-	ADD $4, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34d555 // V21 = add [10 20]
-	WORD $0x4e34d454 // V20 = add [2 20]
-	VMOV V10.B16, V31.B16
-	VBIT V4.B16, V21.B16, V31.B16
-	VMOV V31.B16, V21.B16
-	VMOV V2.B16, V31.B16
-	VBIT V11.B16, V20.B16, V31.B16
-	VMOV V31.B16, V20.B16
-	WORD $0x4e28d504 // V4 = add [8 8]
-	WORD $0x4e29d52b // V11 = add [9 9]
-	WORD $0x4e32d4d6 // V22 = add [6 18]
-	WORD $0x4e33d4f7 // V23 = add [7 19]
-	WORD $0x4eb6d496 // V22 = sub [4 22]
-	WORD $0x4eb7d577 // V23 = sub [11 23]
-	WORD $0x4ea6d644 // V4 = sub [18 6]
-	WORD $0x4ea7d66b // V11 = sub [19 7]
-	ADD $24, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6e38dc84 // V4 = mul [4 24]
-	WORD $0x6e38dd78 // V24 = mul [11 24]
-	WORD $0x6e24dc84 // V4 = mul [4 4]
-	WORD $0x6e38df18 // V24 = mul [24 24]
-	WORD $0x4e36cec4 // V4 = muladd [22 22]
-	WORD $0x4e37cef8 // V24 = muladd [23 23]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6ea1fb18 // V24 = sqrt [24]
-	WORD $0x4e32c4cb // V11 = max [6 18]
-	WORD $0x4e33c4f6 // V22 = max [7 19]
-	WORD $0x6ea8e56b // V11 = less [11 8]
-	WORD $0x6ea9e6d6 // V22 = less [22 9]
-	ADD $36, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4e32d4d9 // V25 = add [6 18]
-	WORD $0x4e33d4fa // V26 = add [7 19]
-	WORD $0x4e28d739 // V25 = add [25 8]
-	WORD $0x4e29d75a // V26 = add [26 9]
-	ADD $40, R3, R4
-	VLD1R (R4), [V27.S4]
-	WORD $0x4e3bcf24 // V4 = muladd [25 27]
-	WORD $0x4e3bcf58 // V24 = muladd [26 27]
-	VBIT V11.B16, V23.B16, V4.B16
-	VBIT V22.B16, V23.B16, V24.B16
-	WORD $0x6ea3e48b // V11 = less [4 3]
-	WORD $0x6ea1e716 // V22 = less [24 1]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e21c701 // V1 = max [24 1]
-	VBIT V11.B16, V6.B16, V12.B16
-	VBIT V22.B16, V7.B16, V13.B16
-	VBIT V11.B16, V8.B16, V0.B16
-	VBIT V22.B16, V9.B16, V5.B16
-	VBIT V11.B16, V18.B16, V14.B16
-	VBIT V22.B16, V19.B16, V15.B16
-	VBIT V11.B16, V21.B16, V17.B16
-	VBIT V22.B16, V20.B16, V16.B16
-	ADD $40, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24d54a // V10 = add [10 4]
-	WORD $0x4e24d444 // V4 = add [2 4]
-	FMOVQ 112(RSP), F28
-	FMOVQ 80(RSP), F29
-	WORD $0x6ebce7a2 // V2 = less [29 28]
-	FMOVQ 128(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x6ebce7a6 // V6 = less [29 28]
-	FMOVQ 112(RSP), F29
-	FMOVQ 16(RSP), F30
-	VMOV V30.B16, V7.B16
-	VBIT V2.B16, V29.B16, V7.B16
-	FMOVQ 128(RSP), F29
-	FMOVQ 32(RSP), F30
-	VMOV V30.B16, V8.B16
-	VBIT V6.B16, V29.B16, V8.B16
-	FMOVQ 80(RSP), F28
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dc789 // V9 = max [28 29]
-	FMOVQ 96(RSP), F28
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3dc78b // V11 = max [28 29]
-	FMOVQ 48(RSP), F29
-	FMOVQ 80(RSP), F30
-	VMOV V30.B16, V18.B16
-	VBIT V2.B16, V29.B16, V18.B16
-	FMOVQ 64(RSP), F29
-	FMOVQ 96(RSP), F30
-	VMOV V30.B16, V19.B16
-	VBIT V6.B16, V29.B16, V19.B16
-	ADD $4, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34d555 // V21 = add [10 20]
-	WORD $0x4e34d494 // V20 = add [4 20]
-	VBIT V2.B16, V21.B16, V10.B16
-	VBIT V6.B16, V20.B16, V4.B16
-	WORD $0x4e29d522 // V2 = add [9 9]
-	WORD $0x4e2bd566 // V6 = add [11 11]
-	WORD $0x4e32d4f4 // V20 = add [7 18]
-	WORD $0x4e33d515 // V21 = add [8 19]
-	WORD $0x4eb4d454 // V20 = sub [2 20]
-	WORD $0x4eb5d4d5 // V21 = sub [6 21]
-	WORD $0x4ea7d642 // V2 = sub [18 7]
-	WORD $0x4ea8d666 // V6 = sub [19 8]
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32d453 // V19 = add [2 18]
+	WORD $0x4e32d452 // V18 = add [2 18]
+	WORD $0x4e331dd3 // V19 = and [14 19]
+	WORD $0x4e321df2 // V18 = and [15 18]
+	WORD $0x4e20d40e // V14 = add [0 0]
+	WORD $0x4e25d4af // V15 = add [5 5]
+	WORD $0x4e30d494 // V20 = add [4 16]
+	WORD $0x4e31d475 // V21 = add [3 17]
+	WORD $0x4eb4d5d4 // V20 = sub [14 20]
+	WORD $0x4eb5d5f5 // V21 = sub [15 21]
+	WORD $0x4ea4d60e // V14 = sub [16 4]
+	WORD $0x4ea3d62f // V15 = sub [17 3]
 	ADD $24, R3, R4
 	VLD1R (R4), [V22.S4]
-	WORD $0x6e36dc42 // V2 = mul [2 22]
-	WORD $0x6e36dcd6 // V22 = mul [6 22]
-	WORD $0x6e22dc42 // V2 = mul [2 2]
+	WORD $0x6e36ddce // V14 = mul [14 22]
+	WORD $0x6e36ddf6 // V22 = mul [15 22]
+	WORD $0x6e2eddce // V14 = mul [14 14]
 	WORD $0x6e36ded6 // V22 = mul [22 22]
-	WORD $0x4e34ce82 // V2 = muladd [20 20]
+	WORD $0x4e34ce8e // V14 = muladd [20 20]
 	WORD $0x4e35ceb6 // V22 = muladd [21 21]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f9ce // V14 = sqrt [14]
 	WORD $0x6ea1fad6 // V22 = sqrt [22]
-	WORD $0x4e32c4e6 // V6 = max [7 18]
-	WORD $0x4e33c514 // V20 = max [8 19]
-	WORD $0x6ea9e4c6 // V6 = less [6 9]
-	WORD $0x6eabe694 // V20 = less [20 11]
+	WORD $0x4e30c48f // V15 = max [4 16]
+	WORD $0x4e31c474 // V20 = max [3 17]
+	WORD $0x6ea0e5ef // V15 = less [15 0]
+	WORD $0x6ea5e694 // V20 = less [20 5]
 	ADD $36, R3, R4
 	VLD1R (R4), [V21.S4]
-	WORD $0x4e32d4f7 // V23 = add [7 18]
-	WORD $0x4e33d518 // V24 = add [8 19]
-	WORD $0x4e29d6f7 // V23 = add [23 9]
-	WORD $0x4e2bd718 // V24 = add [24 11]
+	WORD $0x4e30d497 // V23 = add [4 16]
+	WORD $0x4e31d478 // V24 = add [3 17]
+	WORD $0x4e20d6f7 // V23 = add [23 0]
+	WORD $0x4e25d718 // V24 = add [24 5]
 	ADD $40, R3, R4
 	VLD1R (R4), [V25.S4]
-	WORD $0x4e39cee2 // V2 = muladd [23 25]
+	WORD $0x4e39ceee // V14 = muladd [23 25]
 	WORD $0x4e39cf16 // V22 = muladd [24 25]
-	VBIT V6.B16, V21.B16, V2.B16
+	VBIT V15.B16, V21.B16, V14.B16
 	VBIT V20.B16, V21.B16, V22.B16
-	WORD $0x6ea3e442 // V2 = less [2 3]
-	WORD $0x6ea1e6c1 // V1 = less [22 1]
-	VBIT V2.B16, V7.B16, V12.B16
-	VBIT V1.B16, V8.B16, V13.B16
-	VBIT V2.B16, V9.B16, V0.B16
-	VBIT V1.B16, V11.B16, V5.B16
-	VBIT V2.B16, V18.B16, V14.B16
-	VBIT V1.B16, V19.B16, V15.B16
-	VBIT V2.B16, V10.B16, V17.B16
-	VBIT V1.B16, V4.B16, V16.B16
+	WORD $0x6ea1e5cf // V15 = less [14 1]
+	WORD $0x6ea1e6d4 // V20 = less [22 1]
+	WORD $0x4e21c5ce // V14 = max [14 1]
+	WORD $0x4e21c6c1 // V1 = max [22 1]
+	WORD $0x4e241de4 // V4 = and [15 4]
+	FMOVQ F4, 144(RSP)
+	WORD $0x4e231e83 // V3 = and [20 3]
+	WORD $0x4e201de0 // V0 = and [15 0]
+	WORD $0x4e251e85 // V5 = and [20 5]
+	WORD $0x4e301df0 // V16 = and [15 16]
+	WORD $0x4e311e91 // V17 = and [20 17]
+	WORD $0x4e331df3 // V19 = and [15 19]
+	WORD $0x4e321e92 // V18 = and [20 18]
+	ADD $40, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24d44f // V15 = add [2 4]
+	WORD $0x4e24d444 // V4 = add [2 4]
+	WORD $0x6ea8e542 // V2 = less [10 8]
+	WORD $0x6ea9e574 // V20 = less [11 9]
+	VBIT V2.B16, V8.B16, V6.B16
+	VBIT V20.B16, V9.B16, V7.B16
+	WORD $0x4e28c548 // V8 = max [10 8]
+	WORD $0x4e29c569 // V9 = max [11 9]
+	VMOV V10.B16, V21.B16
+	VBIT V2.B16, V12.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	VBIT V20.B16, V13.B16, V22.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V23.S4]
+	WORD $0x4e37d5f8 // V24 = add [15 23]
+	WORD $0x4e37d497 // V23 = add [4 23]
+	VMOV V15.B16, V31.B16
+	VBIT V2.B16, V24.B16, V31.B16
+	VMOV V31.B16, V24.B16
+	VMOV V4.B16, V31.B16
+	VBIT V20.B16, V23.B16, V31.B16
+	VMOV V31.B16, V23.B16
+	WORD $0x4e28d502 // V2 = add [8 8]
+	WORD $0x4e29d534 // V20 = add [9 9]
+	WORD $0x4e35d4d9 // V25 = add [6 21]
+	WORD $0x4e36d4fa // V26 = add [7 22]
+	WORD $0x4eb9d459 // V25 = sub [2 25]
+	WORD $0x4ebad69a // V26 = sub [20 26]
+	WORD $0x4ea6d6a2 // V2 = sub [21 6]
+	WORD $0x4ea7d6d4 // V20 = sub [22 7]
+	ADD $24, R3, R4
+	VLD1R (R4), [V27.S4]
+	WORD $0x6e3bdc42 // V2 = mul [2 27]
+	WORD $0x6e3bde9b // V27 = mul [20 27]
+	WORD $0x6e22dc42 // V2 = mul [2 2]
+	WORD $0x6e3bdf7b // V27 = mul [27 27]
+	WORD $0x4e39cf22 // V2 = muladd [25 25]
+	WORD $0x4e3acf5b // V27 = muladd [26 26]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1fb7b // V27 = sqrt [27]
+	WORD $0x4e35c4d4 // V20 = max [6 21]
+	WORD $0x4e36c4f9 // V25 = max [7 22]
+	WORD $0x6ea8e694 // V20 = less [20 8]
+	WORD $0x6ea9e739 // V25 = less [25 9]
+	ADD $36, R3, R4
+	VLD1R (R4), [V26.S4]
+	WORD $0x4e35d4dc // V28 = add [6 21]
+	WORD $0x4e36d4fd // V29 = add [7 22]
+	WORD $0x4e28d79c // V28 = add [28 8]
+	WORD $0x4e29d7bd // V29 = add [29 9]
+	ADD $40, R3, R4
+	VLD1R (R4), [V30.S4]
+	WORD $0x4e3ecf82 // V2 = muladd [28 30]
+	WORD $0x4e3ecfbb // V27 = muladd [29 30]
+	VBIT V20.B16, V26.B16, V2.B16
+	VBIT V25.B16, V26.B16, V27.B16
+	WORD $0x6eaee454 // V20 = less [2 14]
+	WORD $0x6ea1e779 // V25 = less [27 1]
+	WORD $0x4e2ec44e // V14 = max [2 14]
+	WORD $0x4e21c761 // V1 = max [27 1]
+	FMOVQ 144(RSP), F2
+	VBIT V20.B16, V6.B16, V2.B16
+	VBIT V25.B16, V7.B16, V3.B16
+	VBIT V20.B16, V8.B16, V0.B16
+	VBIT V25.B16, V9.B16, V5.B16
+	VBIT V20.B16, V21.B16, V16.B16
+	VBIT V25.B16, V22.B16, V17.B16
+	VBIT V20.B16, V24.B16, V19.B16
+	VBIT V25.B16, V23.B16, V18.B16
+	ADD $40, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d5ef // V15 = add [15 6]
+	WORD $0x4e26d486 // V6 = add [4 6]
+	FMOVQ 80(RSP), F4
+	WORD $0x6eace487 // V7 = less [4 12]
+	FMOVQ 96(RSP), F8
+	WORD $0x6eade509 // V9 = less [8 13]
+	VBIT V7.B16, V12.B16, V10.B16
+	VBIT V9.B16, V13.B16, V11.B16
+	WORD $0x4e2cc48c // V12 = max [4 12]
+	WORD $0x4e2dc50d // V13 = max [8 13]
+	FMOVQ 112(RSP), F20
+	VBIT V7.B16, V20.B16, V4.B16
+	FMOVQ 128(RSP), F21
+	VMOV V8.B16, V22.B16
+	VBIT V9.B16, V21.B16, V22.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V23.S4]
+	WORD $0x4e37d5f8 // V24 = add [15 23]
+	WORD $0x4e37d4d7 // V23 = add [6 23]
+	VMOV V15.B16, V31.B16
+	VBIT V7.B16, V24.B16, V31.B16
+	VMOV V31.B16, V24.B16
+	VMOV V6.B16, V31.B16
+	VBIT V9.B16, V23.B16, V31.B16
+	VMOV V31.B16, V23.B16
+	WORD $0x4e2cd587 // V7 = add [12 12]
+	WORD $0x4e2dd5a9 // V9 = add [13 13]
+	WORD $0x4e24d559 // V25 = add [10 4]
+	WORD $0x4e36d57a // V26 = add [11 22]
+	WORD $0x4eb9d4f9 // V25 = sub [7 25]
+	WORD $0x4ebad53a // V26 = sub [9 26]
+	WORD $0x4eaad487 // V7 = sub [4 10]
+	WORD $0x4eabd6c9 // V9 = sub [22 11]
+	ADD $24, R3, R4
+	VLD1R (R4), [V27.S4]
+	WORD $0x6e3bdce7 // V7 = mul [7 27]
+	WORD $0x6e3bdd3b // V27 = mul [9 27]
+	WORD $0x6e27dce7 // V7 = mul [7 7]
+	WORD $0x6e3bdf7b // V27 = mul [27 27]
+	WORD $0x4e39cf27 // V7 = muladd [25 25]
+	WORD $0x4e3acf5b // V27 = muladd [26 26]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1fb7b // V27 = sqrt [27]
+	WORD $0x4e24c549 // V9 = max [10 4]
+	WORD $0x4e36c579 // V25 = max [11 22]
+	WORD $0x6eace529 // V9 = less [9 12]
+	WORD $0x6eade739 // V25 = less [25 13]
+	ADD $36, R3, R4
+	VLD1R (R4), [V26.S4]
+	WORD $0x4e24d55c // V28 = add [10 4]
+	WORD $0x4e36d57d // V29 = add [11 22]
+	WORD $0x4e2cd79c // V28 = add [28 12]
+	WORD $0x4e2dd7bd // V29 = add [29 13]
+	ADD $40, R3, R4
+	VLD1R (R4), [V30.S4]
+	WORD $0x4e3ecf87 // V7 = muladd [28 30]
+	WORD $0x4e3ecfbb // V27 = muladd [29 30]
+	VBIT V9.B16, V26.B16, V7.B16
+	VBIT V25.B16, V26.B16, V27.B16
+	WORD $0x6eaee4e9 // V9 = less [7 14]
+	WORD $0x6ea1e779 // V25 = less [27 1]
+	WORD $0x4e2ec4ee // V14 = max [7 14]
+	WORD $0x4e21c761 // V1 = max [27 1]
+	VBIT V9.B16, V10.B16, V2.B16
+	VBIT V25.B16, V11.B16, V3.B16
+	VBIT V9.B16, V12.B16, V0.B16
+	VBIT V25.B16, V13.B16, V5.B16
+	VBIT V9.B16, V4.B16, V16.B16
+	VBIT V25.B16, V22.B16, V17.B16
+	VBIT V9.B16, V24.B16, V19.B16
+	VBIT V25.B16, V23.B16, V18.B16
+	ADD $40, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24d5ef // V15 = add [15 4]
+	WORD $0x4e24d4c4 // V4 = add [6 4]
+	FMOVQ 16(RSP), F6
+	WORD $0x6eb4e4c7 // V7 = less [6 20]
+	FMOVQ 32(RSP), F9
+	WORD $0x6eb5e52a // V10 = less [9 21]
+	FMOVQ 80(RSP), F11
+	VBIT V7.B16, V20.B16, V11.B16
+	VBIT V10.B16, V21.B16, V8.B16
+	WORD $0x4e34c4d4 // V20 = max [6 20]
+	WORD $0x4e35c535 // V21 = max [9 21]
+	FMOVQ 48(RSP), F12
+	VBIT V7.B16, V12.B16, V6.B16
+	FMOVQ 64(RSP), F12
+	VBIT V10.B16, V12.B16, V9.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2cd5ed // V13 = add [15 12]
+	WORD $0x4e2cd48c // V12 = add [4 12]
+	VBIT V7.B16, V13.B16, V15.B16
+	VBIT V10.B16, V12.B16, V4.B16
+	WORD $0x4e34d687 // V7 = add [20 20]
+	WORD $0x4e35d6aa // V10 = add [21 21]
+	WORD $0x4e26d56c // V12 = add [11 6]
+	WORD $0x4e29d50d // V13 = add [8 9]
+	WORD $0x4eacd4ec // V12 = sub [7 12]
+	WORD $0x4eadd54d // V13 = sub [10 13]
+	WORD $0x4eabd4c7 // V7 = sub [6 11]
+	WORD $0x4ea8d52a // V10 = sub [9 8]
+	ADD $24, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36dce7 // V7 = mul [7 22]
+	WORD $0x6e36dd56 // V22 = mul [10 22]
+	WORD $0x6e27dce7 // V7 = mul [7 7]
+	WORD $0x6e36ded6 // V22 = mul [22 22]
+	WORD $0x4e2ccd87 // V7 = muladd [12 12]
+	WORD $0x4e2dcdb6 // V22 = muladd [13 13]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1fad6 // V22 = sqrt [22]
+	WORD $0x4e26c56a // V10 = max [11 6]
+	WORD $0x4e29c50c // V12 = max [8 9]
+	WORD $0x6eb4e54a // V10 = less [10 20]
+	WORD $0x6eb5e58c // V12 = less [12 21]
+	ADD $36, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e26d577 // V23 = add [11 6]
+	WORD $0x4e29d518 // V24 = add [8 9]
+	WORD $0x4e34d6f7 // V23 = add [23 20]
+	WORD $0x4e35d718 // V24 = add [24 21]
+	ADD $40, R3, R4
+	VLD1R (R4), [V25.S4]
+	WORD $0x4e39cee7 // V7 = muladd [23 25]
+	WORD $0x4e39cf16 // V22 = muladd [24 25]
+	VBIT V10.B16, V13.B16, V7.B16
+	VBIT V12.B16, V13.B16, V22.B16
+	WORD $0x6eaee4e7 // V7 = less [7 14]
+	WORD $0x6ea1e6d6 // V22 = less [22 1]
+	VBIT V7.B16, V11.B16, V2.B16
+	VBIT V22.B16, V8.B16, V3.B16
+	VBIT V7.B16, V20.B16, V0.B16
+	VBIT V22.B16, V21.B16, V5.B16
+	VBIT V7.B16, V6.B16, V16.B16
+	VBIT V22.B16, V9.B16, V17.B16
+	VBIT V7.B16, V15.B16, V19.B16
+	VBIT V22.B16, V4.B16, V18.B16
 	MOVD 304(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F12, 0(R6)
-	FMOVQ F13, 16(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
 	MOVD $4, R4
 	MOVD 336(R0), R5
 	MUL R5, R4
@@ -11108,14 +10585,14 @@ l1:
 	MOVD 336(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F14, 0(R6)
-	FMOVQ F15, 16(R6)
+	FMOVQ F16, 0(R6)
+	FMOVQ F17, 16(R6)
 	MOVD $4, R4
 	MOVD 336(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F17, 0(R6)
-	FMOVQ F16, 16(R6)
+	FMOVQ F19, 0(R6)
+	FMOVQ F18, 16(R6)
 	MOVD $4, R4
 	MOVD 336(R0), R5
 	MUL R5, R4
@@ -11132,46 +10609,42 @@ l3:
 	MOVD 224(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -11179,50 +10652,54 @@ l3:
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x6e22fc02 // V2 = div [0 2]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 224(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e22dc00 // V0 = mul [0 2]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e22dc63 // V3 = mul [3 2]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e22dc84 // V4 = mul [4 2]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F5
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e22dca5 // V5 = mul [5 2]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F6
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e22dcc6 // V6 = mul [6 2]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F7
-	MOVD $4, R4
-	MOVD 256(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e22dce7 // V7 = mul [7 2]
-	FMOVQ 0(R6), F8
 	MOVD $4, R4
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F8
 	WORD $0x6e22dd02 // V2 = mul [8 2]
+	MOVD $4, R4
+	MOVD 256(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
@@ -11378,11 +10855,11 @@ l3:
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29cd06 // V6 = muladd [8 9]
 	VBIT V3.B16, V4.B16, V6.B16
-	WORD $0x6ea1e4c1 // V1 = less [6 1]
-	VBIT V1.B16, V7.B16, V10.B16
-	VBIT V1.B16, V2.B16, V11.B16
-	VBIT V1.B16, V0.B16, V12.B16
-	VBIT V1.B16, V5.B16, V13.B16
+	WORD $0x6ea1e4c6 // V6 = less [6 1]
+	VBIT V6.B16, V7.B16, V10.B16
+	VBIT V6.B16, V2.B16, V11.B16
+	VBIT V6.B16, V0.B16, V12.B16
+	VBIT V6.B16, V5.B16, V13.B16
 	MOVD 304(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F10, 0(R6)
@@ -11452,31 +10929,31 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	ADD $0, R7, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dcd80 // V0 = muladd [12 13]
+	FMOVQ 16(R6), F14
+	WORD $0x4e2dcdc1 // V1 = muladd [14 13]
+	FMOVQ 32(R6), F15
+	WORD $0x4e2dcde2 // V2 = muladd [15 13]
+	FMOVQ 48(R6), F16
+	WORD $0x4e2dce03 // V3 = muladd [16 13]
+	ADD $4, R7
+	ADD $0, R7, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dcd84 // V4 = muladd [12 13]
+	WORD $0x4e2dcdc5 // V5 = muladd [14 13]
+	WORD $0x4e2dcde6 // V6 = muladd [15 13]
+	WORD $0x4e2dce07 // V7 = muladd [16 13]
+	WORD $0x4e2cd508 // V8 = add [8 12]
+	WORD $0x4e2ed529 // V9 = add [9 14]
+	WORD $0x4e2fd54a // V10 = add [10 15]
+	WORD $0x4e30d56b // V11 = add [11 16]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R7, R4
-	VLD1R (R4), [V16.S4]
 	ADD $4, R7
-	WORD $0x4e30cd80 // V0 = muladd [12 16]
-	WORD $0x4e30cda1 // V1 = muladd [13 16]
-	WORD $0x4e30cdc2 // V2 = muladd [14 16]
-	WORD $0x4e30cde3 // V3 = muladd [15 16]
-	ADD $0, R7, R4
-	VLD1R (R4), [V16.S4]
-	ADD $4, R7
-	WORD $0x4e30cd84 // V4 = muladd [12 16]
-	WORD $0x4e30cda5 // V5 = muladd [13 16]
-	WORD $0x4e30cdc6 // V6 = muladd [14 16]
-	WORD $0x4e30cde7 // V7 = muladd [15 16]
-	WORD $0x4e2cd508 // V8 = add [8 12]
-	WORD $0x4e2dd529 // V9 = add [9 13]
-	WORD $0x4e2ed54a // V10 = add [10 14]
-	WORD $0x4e2fd56b // V11 = add [11 15]
 	SUBS $1, R8
 	BNE l3
 l4:
@@ -11663,19 +11140,19 @@ l4:
 	WORD $0x6ea0e4a0 // V0 = less [5 0]
 	WORD $0x6ea1e4a1 // V1 = less [5 1]
 	WORD $0x6ea2e4a2 // V2 = less [5 2]
-	WORD $0x6ea3e4a3 // V3 = less [5 3]
+	WORD $0x6ea3e4a5 // V5 = less [5 3]
 	ADD $184, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $96, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e261dce // V14 = and [14 6]
 	WORD $0x4e261def // V15 = and [15 6]
 	WORD $0x4e261e10 // V16 = and [16 6]
 	WORD $0x4e261da6 // V6 = and [13 6]
-	WORD $0x6e2e1cae // V14 = xor [5 14]
-	WORD $0x6e2f1caf // V15 = xor [5 15]
-	WORD $0x6e301cb0 // V16 = xor [5 16]
-	WORD $0x6e261ca6 // V6 = xor [5 6]
+	WORD $0x6e2e1c6e // V14 = xor [3 14]
+	WORD $0x6e2f1c6f // V15 = xor [3 15]
+	WORD $0x6e301c70 // V16 = xor [3 16]
+	WORD $0x6e261c66 // V6 = xor [3 6]
 	WORD $0x4ea9d5ce // V14 = sub [14 9]
 	WORD $0x4eaad5ef // V15 = sub [15 10]
 	WORD $0x4eabd610 // V16 = sub [16 11]
@@ -11683,7 +11160,7 @@ l4:
 	VBIT V0.B16, V14.B16, V9.B16
 	VBIT V1.B16, V15.B16, V10.B16
 	VBIT V2.B16, V16.B16, V11.B16
-	VBIT V3.B16, V6.B16, V4.B16
+	VBIT V5.B16, V6.B16, V4.B16
 	ADD $288, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dd29 // V9 = mul [9 0]
@@ -11738,34 +11215,34 @@ l4:
 	VBIT V0.B16, V5.B16, V1.B16
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
 	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e400 // V0 = less [0 5]
-	WORD $0x6ea5e442 // V2 = less [2 5]
-	WORD $0x6ea5e463 // V3 = less [3 5]
-	WORD $0x6ea5e484 // V4 = less [4 5]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea0e442 // V2 = less [2 0]
+	FMOVQ 16(R6), F3
+	WORD $0x6ea0e463 // V3 = less [3 0]
+	FMOVQ 32(R6), F4
+	WORD $0x6ea0e484 // V4 = less [4 0]
+	FMOVQ 48(R6), F5
+	WORD $0x6ea0e4a5 // V5 = less [5 0]
 	ADD $188, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V31.B16
-	VBIT V0.B16, V9.B16, V31.B16
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
+	VBIT V2.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
-	VMOV V5.B16, V31.B16
-	VBIT V2.B16, V10.B16, V31.B16
+	VMOV V0.B16, V31.B16
+	VBIT V3.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
-	VMOV V5.B16, V31.B16
-	VBIT V3.B16, V11.B16, V31.B16
+	VMOV V0.B16, V31.B16
+	VBIT V4.B16, V11.B16, V31.B16
 	VMOV V31.B16, V11.B16
-	VBIT V4.B16, V1.B16, V5.B16
+	VBIT V5.B16, V1.B16, V0.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F9, 0(R6)
 	FMOVQ F10, 16(R6)
 	FMOVQ F11, 32(R6)
-	FMOVQ F5, 48(R6)
+	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -11787,19 +11264,19 @@ l5:
 	BLE l8
 l7:
 	FMOVQ 0(R6), F3
+	ADD $0, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	ADD $4, R7
+	ADD $0, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc61 // V1 = muladd [3 4]
+	WORD $0x4e23d442 // V2 = add [2 3]
 	MOVD $4, R4
 	MOVD 248(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $0, R7, R4
-	VLD1R (R4), [V4.S4]
 	ADD $4, R7
-	WORD $0x4e24cc60 // V0 = muladd [3 4]
-	ADD $0, R7, R4
-	VLD1R (R4), [V4.S4]
-	ADD $4, R7
-	WORD $0x4e24cc61 // V1 = muladd [3 4]
-	WORD $0x4e23d442 // V2 = add [2 3]
 	SUBS $1, R8
 	BNE l7
 l8:
@@ -11872,15 +11349,15 @@ l8:
 	WORD $0x6e21dcc1 // V1 = mul [6 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6ea0e440 // V0 = less [2 0]
+	WORD $0x6ea0e442 // V2 = less [2 0]
 	ADD $184, R3, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $96, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e231c83 // V3 = and [4 3]
-	WORD $0x6e231c43 // V3 = xor [2 3]
+	WORD $0x6e231c03 // V3 = xor [0 3]
 	WORD $0x4ea1d463 // V3 = sub [3 1]
-	VBIT V0.B16, V3.B16, V1.B16
+	VBIT V2.B16, V3.B16, V1.B16
 	ADD $288, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc20 // V0 = mul [1 0]
@@ -11905,16 +11382,16 @@ l8:
 	VBIT V0.B16, V2.B16, V1.B16
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e400 // V0 = less [0 2]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea0e442 // V2 = less [2 0]
 	ADD $188, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
+	VLD1R (R4), [V0.S4]
+	VBIT V2.B16, V1.B16, V0.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l5
 l6:
@@ -11941,138 +11418,138 @@ l1:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	WORD $0x4e24d485 // V5 = add [4 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e26d4c7 // V7 = add [6 6]
+	FMOVQ 32(R6), F8
+	WORD $0x4e28d509 // V9 = add [8 8]
+	FMOVQ 48(R6), F10
+	WORD $0x4e2ad54b // V11 = add [10 10]
 	MOVD $4, R4
 	MOVD 336(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	MOVD $4, R4
-	MOVD 336(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e24d48c // V12 = add [4 4]
-	WORD $0x4e25d4ad // V13 = add [5 5]
-	WORD $0x4e26d4ce // V14 = add [6 6]
-	WORD $0x4e27d4ef // V15 = add [7 7]
-	WORD $0x4e28d410 // V16 = add [0 8]
-	WORD $0x4e29d431 // V17 = add [1 9]
-	WORD $0x4e2ad452 // V18 = add [2 10]
-	WORD $0x4e2bd473 // V19 = add [3 11]
-	WORD $0x4eb0d590 // V16 = sub [12 16]
-	WORD $0x4eb1d5b1 // V17 = sub [13 17]
-	WORD $0x4eb2d5d2 // V18 = sub [14 18]
-	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	WORD $0x4ea0d50c // V12 = sub [8 0]
-	WORD $0x4ea1d52d // V13 = sub [9 1]
-	WORD $0x4ea2d54e // V14 = sub [10 2]
-	WORD $0x4ea3d56f // V15 = sub [11 3]
+	FMOVQ 0(R6), F12
+	WORD $0x4e2cd40d // V13 = add [0 12]
+	FMOVQ 16(R6), F14
+	WORD $0x4e2ed42f // V15 = add [1 14]
+	FMOVQ 32(R6), F16
+	WORD $0x4e30d451 // V17 = add [2 16]
+	FMOVQ 48(R6), F18
+	WORD $0x4e32d473 // V19 = add [3 18]
+	WORD $0x4eadd4ad // V13 = sub [5 13]
+	WORD $0x4eafd4ef // V15 = sub [7 15]
+	WORD $0x4eb1d531 // V17 = sub [9 17]
+	WORD $0x4eb3d573 // V19 = sub [11 19]
+	WORD $0x4ea0d585 // V5 = sub [12 0]
+	WORD $0x4ea1d5c7 // V7 = sub [14 1]
+	WORD $0x4ea2d609 // V9 = sub [16 2]
+	WORD $0x4ea3d64b // V11 = sub [18 3]
 	ADD $24, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x6e34dd8c // V12 = mul [12 20]
-	WORD $0x6e34ddad // V13 = mul [13 20]
-	WORD $0x6e34ddce // V14 = mul [14 20]
-	WORD $0x6e34ddf4 // V20 = mul [15 20]
-	WORD $0x6e2cdd8f // V15 = mul [12 12]
-	WORD $0x6e2dddb5 // V21 = mul [13 13]
-	WORD $0x6e2eddd6 // V22 = mul [14 14]
+	WORD $0x6e34dca5 // V5 = mul [5 20]
+	WORD $0x6e34dce7 // V7 = mul [7 20]
+	WORD $0x6e34dd29 // V9 = mul [9 20]
+	WORD $0x6e34dd74 // V20 = mul [11 20]
+	WORD $0x6e25dcab // V11 = mul [5 5]
+	WORD $0x6e27dcf5 // V21 = mul [7 7]
+	WORD $0x6e29dd36 // V22 = mul [9 9]
 	WORD $0x6e34de97 // V23 = mul [20 20]
-	WORD $0x4e30ce0f // V15 = muladd [16 16]
-	WORD $0x4e31ce35 // V21 = muladd [17 17]
-	WORD $0x4e32ce56 // V22 = muladd [18 18]
+	WORD $0x4e2dcdab // V11 = muladd [13 13]
+	WORD $0x4e2fcdf5 // V21 = muladd [15 15]
+	WORD $0x4e31ce36 // V22 = muladd [17 17]
 	WORD $0x4e33ce77 // V23 = muladd [19 19]
-	WORD $0x6ea1f9ef // V15 = sqrt [15]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
 	WORD $0x6ea1fab5 // V21 = sqrt [21]
 	WORD $0x6ea1fad6 // V22 = sqrt [22]
 	WORD $0x6ea1faf7 // V23 = sqrt [23]
+	MOVD $4, R4
+	MOVD 336(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 184(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F24
-	FMOVQ 16(R7), F25
-	FMOVQ 32(R7), F26
-	FMOVQ 48(R7), F27
-	WORD $0x4e28d408 // V8 = add [0 8]
-	WORD $0x4e29d429 // V9 = add [1 9]
-	WORD $0x4e2ad44a // V10 = add [2 10]
-	WORD $0x4e2bd46b // V11 = add [3 11]
-	WORD $0x4e24d504 // V4 = add [8 4]
-	WORD $0x4e25d525 // V5 = add [9 5]
-	WORD $0x4e26d546 // V6 = add [10 6]
-	WORD $0x4e27d567 // V7 = add [11 7]
+	WORD $0x4e2cd40c // V12 = add [0 12]
+	WORD $0x4e2ed42e // V14 = add [1 14]
+	WORD $0x4e30d450 // V16 = add [2 16]
+	WORD $0x4e32d472 // V18 = add [3 18]
+	WORD $0x4e24d584 // V4 = add [12 4]
+	WORD $0x4e26d5c6 // V6 = add [14 6]
+	WORD $0x4e28d608 // V8 = add [16 8]
+	WORD $0x4e2ad64a // V10 = add [18 10]
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c484 // V4 = max [4 0]
-	WORD $0x4e20c4a5 // V5 = max [5 0]
 	WORD $0x4e20c4c6 // V6 = max [6 0]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	WORD $0x6e24fde4 // V4 = div [15 4]
-	WORD $0x6e25fea5 // V5 = div [21 5]
-	WORD $0x6e26fec6 // V6 = div [22 6]
+	WORD $0x4e20c508 // V8 = max [8 0]
+	WORD $0x4e20c540 // V0 = max [10 0]
+	WORD $0x6e24fd64 // V4 = div [11 4]
+	WORD $0x6e26fea6 // V6 = div [21 6]
+	WORD $0x6e28fec8 // V8 = div [22 8]
 	WORD $0x6e20fee0 // V0 = div [23 0]
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e702 // V2 = less [24 1]
-	WORD $0x6ea1e723 // V3 = less [25 1]
-	WORD $0x6ea1e747 // V7 = less [26 1]
-	WORD $0x6ea1e761 // V1 = less [27 1]
-	WORD $0x4e381c42 // V2 = and [2 24]
-	WORD $0x4e391c63 // V3 = and [3 25]
-	WORD $0x4e3a1ce7 // V7 = and [7 26]
-	WORD $0x4e3b1c21 // V1 = and [1 27]
+	FMOVQ 0(R7), F2
+	WORD $0x6ea1e443 // V3 = less [2 1]
+	FMOVQ 16(R7), F10
+	WORD $0x6ea1e54c // V12 = less [10 1]
+	FMOVQ 32(R7), F14
+	WORD $0x6ea1e5d0 // V16 = less [14 1]
+	FMOVQ 48(R7), F18
+	WORD $0x6ea1e641 // V1 = less [18 1]
+	WORD $0x4e221c63 // V3 = and [3 2]
+	WORD $0x4e2a1d8c // V12 = and [12 10]
+	WORD $0x4e2e1e10 // V16 = and [16 14]
+	WORD $0x4e321c21 // V1 = and [1 18]
 	MOVD 184(R0), R7
 	ADD R2<<2, R7
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
-	FMOVQ F7, 32(R7)
+	FMOVQ F3, 0(R7)
+	FMOVQ F12, 16(R7)
+	FMOVQ F16, 32(R7)
 	FMOVQ F1, 48(R7)
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e702 // V2 = less [24 1]
-	WORD $0x6ea1e723 // V3 = less [25 1]
-	WORD $0x6ea1e747 // V7 = less [26 1]
-	WORD $0x6ea1e761 // V1 = less [27 1]
+	WORD $0x6ea1e442 // V2 = less [2 1]
+	WORD $0x6ea1e54a // V10 = less [10 1]
+	WORD $0x6ea1e5ce // V14 = less [14 1]
+	WORD $0x6ea1e652 // V18 = less [18 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c484 // V4 = max [4 8]
-	WORD $0x4e28c4a5 // V5 = max [5 8]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c408 // V8 = max [0 8]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c484 // V4 = max [4 1]
+	WORD $0x4e21c4c6 // V6 = max [6 1]
+	WORD $0x4e21c508 // V8 = max [8 1]
+	WORD $0x4e21c401 // V1 = max [0 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea0c484 // V4 = min [4 0]
-	WORD $0x4ea0c4a5 // V5 = min [5 0]
 	WORD $0x4ea0c4c6 // V6 = min [6 0]
-	WORD $0x4ea0c500 // V0 = min [8 0]
+	WORD $0x4ea0c508 // V8 = min [8 0]
+	WORD $0x4ea0c420 // V0 = min [1 0]
 	ADD $188, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
 	VBIT V2.B16, V4.B16, V31.B16
 	VMOV V31.B16, V4.B16
-	VMOV V8.B16, V31.B16
-	VBIT V3.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V6.B16, V31.B16
+	VMOV V1.B16, V31.B16
+	VBIT V10.B16, V6.B16, V31.B16
 	VMOV V31.B16, V6.B16
-	VBIT V1.B16, V0.B16, V8.B16
+	VMOV V1.B16, V31.B16
+	VBIT V14.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VBIT V18.B16, V0.B16, V1.B16
 	MOVD 40(R0), R7
 	ADD R2<<2, R7
 	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	FMOVQ F6, 32(R7)
-	FMOVQ F8, 48(R7)
+	FMOVQ F6, 16(R7)
+	FMOVQ F8, 32(R7)
+	FMOVQ F1, 48(R7)
 	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e201e01 // V1 = and [16 0]
-	WORD $0x4e201e22 // V2 = and [17 0]
-	WORD $0x4e201e43 // V3 = and [18 0]
+	WORD $0x4e201da1 // V1 = and [13 0]
+	WORD $0x4e201de2 // V2 = and [15 0]
+	WORD $0x4e201e23 // V3 = and [17 0]
 	WORD $0x4e201e60 // V0 = and [19 0]
-	WORD $0x4e21d5e1 // V1 = add [15 1]
+	WORD $0x4e21d561 // V1 = add [11 1]
 	WORD $0x4e22d6a2 // V2 = add [21 2]
 	WORD $0x4e23d6c3 // V3 = add [22 3]
 	WORD $0x4e20d6e0 // V0 = add [23 0]
@@ -12082,200 +11559,200 @@ l1:
 	WORD $0x4e24c442 // V2 = max [2 4]
 	WORD $0x4e24c463 // V3 = max [3 4]
 	WORD $0x4e24c404 // V4 = max [0 4]
-	WORD $0x6e21fd81 // V1 = div [12 1]
-	WORD $0x6e22fda2 // V2 = div [13 2]
-	WORD $0x6e23fdc3 // V3 = div [14 3]
+	WORD $0x6e21fca1 // V1 = div [5 1]
+	WORD $0x6e22fce2 // V2 = div [7 2]
+	WORD $0x6e23fd23 // V3 = div [9 3]
 	WORD $0x6e24fe84 // V4 = div [20 4]
 	WORD $0x6e21dc20 // V0 = mul [1 1]
-	WORD $0x6e22dc45 // V5 = mul [2 2]
-	WORD $0x6e23dc66 // V6 = mul [3 3]
-	WORD $0x6e24dc87 // V7 = mul [4 4]
-	WORD $0x6e20dc08 // V8 = mul [0 0]
-	WORD $0x6e25dca9 // V9 = mul [5 5]
-	WORD $0x6e26dcca // V10 = mul [6 6]
-	WORD $0x6e27dceb // V11 = mul [7 7]
+	WORD $0x6e22dc46 // V6 = mul [2 2]
+	WORD $0x6e23dc68 // V8 = mul [3 3]
+	WORD $0x6e24dc8a // V10 = mul [4 4]
+	WORD $0x6e20dc0b // V11 = mul [0 0]
+	WORD $0x6e26dccc // V12 = mul [6 6]
+	WORD $0x6e28dd0e // V14 = mul [8 8]
+	WORD $0x6e2add50 // V16 = mul [10 10]
 	ADD $220, R3, R4
-	VLD1R (R4), [V15.S4]
+	VLD1R (R4), [V18.S4]
 	ADD $224, R3, R4
 	VLD1R (R4), [V21.S4]
 	ADD $228, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V23.B16
-	WORD $0x4e28cdf7 // V23 = muladd [15 8]
+	WORD $0x4e2bce57 // V23 = muladd [18 11]
 	VMOV V22.B16, V24.B16
-	WORD $0x4e29cdf8 // V24 = muladd [15 9]
+	WORD $0x4e2cce58 // V24 = muladd [18 12]
 	VMOV V22.B16, V25.B16
-	WORD $0x4e2acdf9 // V25 = muladd [15 10]
-	WORD $0x4e2bcdf6 // V22 = muladd [15 11]
+	WORD $0x4e2ece59 // V25 = muladd [18 14]
+	WORD $0x4e30ce56 // V22 = muladd [18 16]
 	ADD $232, R3, R4
-	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V26.B16
-	WORD $0x4e28ceba // V26 = muladd [21 8]
-	VMOV V15.B16, V27.B16
-	WORD $0x4e29cebb // V27 = muladd [21 9]
-	VMOV V15.B16, V28.B16
-	WORD $0x4e2acebc // V28 = muladd [21 10]
-	WORD $0x4e2bceaf // V15 = muladd [21 11]
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V26.B16
+	WORD $0x4e2bceba // V26 = muladd [21 11]
+	VMOV V18.B16, V27.B16
+	WORD $0x4e2ccebb // V27 = muladd [21 12]
+	VMOV V18.B16, V28.B16
+	WORD $0x4e2ecebc // V28 = muladd [21 14]
+	WORD $0x4e30ceb2 // V18 = muladd [21 16]
 	ADD $236, R3, R4
 	VLD1R (R4), [V21.S4]
 	VMOV V21.B16, V29.B16
-	WORD $0x4e28cefd // V29 = muladd [23 8]
+	WORD $0x4e2bcefd // V29 = muladd [23 11]
 	VMOV V21.B16, V23.B16
-	WORD $0x4e29cf17 // V23 = muladd [24 9]
+	WORD $0x4e2ccf17 // V23 = muladd [24 12]
 	VMOV V21.B16, V24.B16
-	WORD $0x4e2acf38 // V24 = muladd [25 10]
-	WORD $0x4e2bced5 // V21 = muladd [22 11]
+	WORD $0x4e2ecf38 // V24 = muladd [25 14]
+	WORD $0x4e30ced5 // V21 = muladd [22 16]
 	ADD $240, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V25.B16
-	WORD $0x4e28cf59 // V25 = muladd [26 8]
+	WORD $0x4e2bcf59 // V25 = muladd [26 11]
 	VMOV V22.B16, V26.B16
-	WORD $0x4e29cf7a // V26 = muladd [27 9]
+	WORD $0x4e2ccf7a // V26 = muladd [27 12]
 	VMOV V22.B16, V27.B16
-	WORD $0x4e2acf9b // V27 = muladd [28 10]
-	WORD $0x4e2bcdf6 // V22 = muladd [15 11]
+	WORD $0x4e2ecf9b // V27 = muladd [28 14]
+	WORD $0x4e30ce56 // V22 = muladd [18 16]
 	ADD $244, R3, R4
-	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V28.B16
-	WORD $0x4e28cfbc // V28 = muladd [29 8]
-	VMOV V15.B16, V29.B16
-	WORD $0x4e29cefd // V29 = muladd [23 9]
-	VMOV V15.B16, V23.B16
-	WORD $0x4e2acf17 // V23 = muladd [24 10]
-	WORD $0x4e2bceaf // V15 = muladd [21 11]
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V28.B16
+	WORD $0x4e2bcfbc // V28 = muladd [29 11]
+	VMOV V18.B16, V29.B16
+	WORD $0x4e2ccefd // V29 = muladd [23 12]
+	VMOV V18.B16, V23.B16
+	WORD $0x4e2ecf17 // V23 = muladd [24 14]
+	WORD $0x4e30ceb2 // V18 = muladd [21 16]
 	ADD $248, R3, R4
 	VLD1R (R4), [V21.S4]
 	VMOV V21.B16, V24.B16
-	WORD $0x4e28cf38 // V24 = muladd [25 8]
-	VMOV V21.B16, V8.B16
-	WORD $0x4e29cf48 // V8 = muladd [26 9]
-	VMOV V21.B16, V9.B16
-	WORD $0x4e2acf69 // V9 = muladd [27 10]
-	WORD $0x4e2bced5 // V21 = muladd [22 11]
+	WORD $0x4e2bcf38 // V24 = muladd [25 11]
+	VMOV V21.B16, V11.B16
+	WORD $0x4e2ccf4b // V11 = muladd [26 12]
+	VMOV V21.B16, V12.B16
+	WORD $0x4e2ecf6c // V12 = muladd [27 14]
+	WORD $0x4e30ced5 // V21 = muladd [22 16]
 	WORD $0x4e20cf98 // V24 = muladd [28 0]
-	WORD $0x4e25cfa8 // V8 = muladd [29 5]
-	WORD $0x4e26cee9 // V9 = muladd [23 6]
-	WORD $0x4e27cdf5 // V21 = muladd [15 7]
+	WORD $0x4e26cfab // V11 = muladd [29 6]
+	WORD $0x4e28ceec // V12 = muladd [23 8]
+	WORD $0x4e2ace55 // V21 = muladd [18 10]
 	WORD $0x6e21df01 // V1 = mul [24 1]
-	WORD $0x6e22dd02 // V2 = mul [8 2]
-	WORD $0x6e23dd23 // V3 = mul [9 3]
+	WORD $0x6e22dd62 // V2 = mul [11 2]
+	WORD $0x6e23dd83 // V3 = mul [12 3]
 	WORD $0x6e24dea4 // V4 = mul [21 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6eb0e405 // V5 = less [0 16]
-	WORD $0x6eb1e406 // V6 = less [0 17]
-	WORD $0x6eb2e407 // V7 = less [0 18]
+	WORD $0x6eade40d // V13 = less [0 13]
+	WORD $0x6eafe40f // V15 = less [0 15]
+	WORD $0x6eb1e411 // V17 = less [0 17]
 	WORD $0x6eb3e400 // V0 = less [0 19]
 	ADD $184, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V6.S4]
 	ADD $96, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291d8c // V12 = and [12 9]
-	WORD $0x4e291dad // V13 = and [13 9]
-	WORD $0x4e291dce // V14 = and [14 9]
-	WORD $0x4e291e89 // V9 = and [20 9]
-	WORD $0x6e2c1d0c // V12 = xor [8 12]
-	WORD $0x6e2d1d0d // V13 = xor [8 13]
-	WORD $0x6e2e1d0e // V14 = xor [8 14]
-	WORD $0x6e291d09 // V9 = xor [8 9]
-	WORD $0x4ea1d58c // V12 = sub [12 1]
-	WORD $0x4ea2d5ad // V13 = sub [13 2]
-	WORD $0x4ea3d5ce // V14 = sub [14 3]
-	WORD $0x4ea4d529 // V9 = sub [9 4]
-	VBIT V5.B16, V12.B16, V1.B16
-	VBIT V6.B16, V13.B16, V2.B16
-	VBIT V7.B16, V14.B16, V3.B16
-	VBIT V0.B16, V9.B16, V4.B16
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281ca5 // V5 = and [5 8]
+	WORD $0x4e281ce7 // V7 = and [7 8]
+	WORD $0x4e281d29 // V9 = and [9 8]
+	WORD $0x4e281e88 // V8 = and [20 8]
+	WORD $0x6e251cc5 // V5 = xor [6 5]
+	WORD $0x6e271cc7 // V7 = xor [6 7]
+	WORD $0x6e291cc9 // V9 = xor [6 9]
+	WORD $0x6e281cc8 // V8 = xor [6 8]
+	WORD $0x4ea1d4a5 // V5 = sub [5 1]
+	WORD $0x4ea2d4e7 // V7 = sub [7 2]
+	WORD $0x4ea3d529 // V9 = sub [9 3]
+	WORD $0x4ea4d508 // V8 = sub [8 4]
+	VBIT V13.B16, V5.B16, V1.B16
+	VBIT V15.B16, V7.B16, V2.B16
+	VBIT V17.B16, V9.B16, V3.B16
+	VBIT V0.B16, V8.B16, V4.B16
 	ADD $44, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
-	FMOVQ 32(R6), F7
-	FMOVQ 48(R6), F8
-	MOVD $4, R4
-	MOVD 336(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20cc25 // V5 = muladd [1 0]
-	WORD $0x4e20cc46 // V6 = muladd [2 0]
-	WORD $0x4e20cc67 // V7 = muladd [3 0]
-	WORD $0x4e20cc88 // V8 = muladd [4 0]
+	FMOVQ 16(R6), F1
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	FMOVQ 32(R6), F2
+	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	FMOVQ 48(R6), F3
+	WORD $0x4e20cc83 // V3 = muladd [4 0]
 	ADD $208, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x6e20dcc6 // V6 = mul [6 0]
-	WORD $0x6e20dce7 // V7 = mul [7 0]
-	WORD $0x6e20dd00 // V0 = mul [8 0]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $192, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dca2 // V2 = mul [5 1]
-	WORD $0x6e21dcc3 // V3 = mul [6 1]
-	WORD $0x6e21dce4 // V4 = mul [7 1]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	WORD $0x4e218842 // V2 = round [2]
-	WORD $0x4e218863 // V3 = round [3]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dca4 // V4 = mul [5 3]
+	WORD $0x6e23dc26 // V6 = mul [1 3]
+	WORD $0x6e23dc47 // V7 = mul [2 3]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
 	WORD $0x4e218884 // V4 = round [4]
-	WORD $0x4e218821 // V1 = round [1]
+	WORD $0x4e2188c6 // V6 = round [6]
+	WORD $0x4e2188e7 // V7 = round [7]
+	WORD $0x4e218863 // V3 = round [3]
 	ADD $196, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8cc45 // V5 = negmuladd [2 8]
-	WORD $0x4ea8cc66 // V6 = negmuladd [3 8]
-	WORD $0x4ea8cc87 // V7 = negmuladd [4 8]
-	WORD $0x4ea8cc20 // V0 = negmuladd [1 8]
+	WORD $0x4ea8cc85 // V5 = negmuladd [4 8]
+	WORD $0x4ea8ccc1 // V1 = negmuladd [6 8]
+	WORD $0x4ea8cce2 // V2 = negmuladd [7 8]
+	WORD $0x4ea8cc60 // V0 = negmuladd [3 8]
 	ADD $200, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea5e422 // V2 = less [1 5]
-	WORD $0x6ea6e423 // V3 = less [1 6]
-	WORD $0x6ea7e424 // V4 = less [1 7]
-	WORD $0x6ea0e421 // V1 = less [1 0]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea5e464 // V4 = less [3 5]
+	WORD $0x6ea1e466 // V6 = less [3 1]
+	WORD $0x6ea2e467 // V7 = less [3 2]
+	WORD $0x6ea0e463 // V3 = less [3 0]
 	ADD $204, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28c4a5 // V5 = max [5 8]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e7 // V7 = max [7 8]
+	WORD $0x4e28c421 // V1 = max [1 8]
+	WORD $0x4e28c442 // V2 = max [2 8]
 	WORD $0x4e28c408 // V8 = max [0 8]
 	ADD $204, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
-	VBIT V2.B16, V5.B16, V31.B16
+	VBIT V4.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
 	VMOV V0.B16, V31.B16
-	VBIT V3.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
+	VBIT V6.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
 	VMOV V0.B16, V31.B16
-	VBIT V4.B16, V7.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	VBIT V1.B16, V8.B16, V0.B16
+	VBIT V7.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VBIT V3.B16, V8.B16, V0.B16
+	MOVD $4, R4
+	MOVD 336(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea8e421 // V1 = less [1 8]
-	WORD $0x6ea8e442 // V2 = less [2 8]
-	WORD $0x6ea8e463 // V3 = less [3 8]
-	WORD $0x6ea8e484 // V4 = less [4 8]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x6ea3e484 // V4 = less [4 3]
+	FMOVQ 16(R6), F6
+	WORD $0x6ea3e4c6 // V6 = less [6 3]
+	FMOVQ 32(R6), F7
+	WORD $0x6ea3e4e7 // V7 = less [7 3]
+	FMOVQ 48(R6), F8
+	WORD $0x6ea3e508 // V8 = less [8 3]
 	ADD $188, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V1.B16, V5.B16, V31.B16
+	VLD1R (R4), [V3.S4]
+	VMOV V3.B16, V31.B16
+	VBIT V4.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	VMOV V8.B16, V31.B16
-	VBIT V2.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VMOV V8.B16, V31.B16
-	VBIT V3.B16, V7.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	VBIT V4.B16, V0.B16, V8.B16
+	VMOV V3.B16, V31.B16
+	VBIT V6.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	VMOV V3.B16, V31.B16
+	VBIT V7.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VBIT V8.B16, V0.B16, V3.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F5, 0(R6)
-	FMOVQ F6, 16(R6)
-	FMOVQ F7, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -12291,60 +11768,60 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d422 // V2 = add [1 1]
 	MOVD $4, R4
 	MOVD 336(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F2
-	MOVD $4, R4
-	MOVD 336(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e21d423 // V3 = add [1 1]
-	WORD $0x4e22d404 // V4 = add [0 2]
-	WORD $0x4ea4d464 // V4 = sub [3 4]
-	WORD $0x4ea0d443 // V3 = sub [2 0]
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d404 // V4 = add [0 3]
+	WORD $0x4ea4d444 // V4 = sub [2 4]
+	WORD $0x4ea0d462 // V2 = sub [3 0]
 	ADD $24, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc65 // V5 = mul [3 5]
-	WORD $0x6e25dca3 // V3 = mul [5 5]
-	WORD $0x4e24cc83 // V3 = muladd [4 4]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6e25dc45 // V5 = mul [2 5]
+	WORD $0x6e25dca2 // V2 = mul [5 5]
+	WORD $0x4e24cc82 // V2 = muladd [4 4]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	MOVD $4, R4
+	MOVD 336(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 184(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F6
-	WORD $0x4e22d402 // V2 = add [0 2]
-	WORD $0x4e21d441 // V1 = add [2 1]
+	WORD $0x4e23d403 // V3 = add [0 3]
+	WORD $0x4e21d461 // V1 = add [3 1]
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c420 // V0 = max [1 0]
-	WORD $0x6e20fc60 // V0 = div [3 0]
+	WORD $0x6e20fc40 // V0 = div [2 0]
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e4c1 // V1 = less [6 1]
-	WORD $0x4e261c21 // V1 = and [1 6]
+	FMOVQ 0(R7), F3
+	WORD $0x6ea1e461 // V1 = less [3 1]
+	WORD $0x4e231c21 // V1 = and [1 3]
 	MOVD 184(R0), R7
 	ADD R2<<2, R7
 	FMOVQ F1, 0(R7)
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e4c1 // V1 = less [6 1]
+	WORD $0x6ea1e463 // V3 = less [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c402 // V2 = max [0 2]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c401 // V1 = max [0 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c440 // V0 = min [2 0]
+	WORD $0x4ea0c420 // V0 = min [1 0]
 	ADD $188, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V3.B16, V0.B16, V1.B16
 	MOVD 40(R0), R7
 	ADD R2<<2, R7
-	FMOVQ F2, 0(R7)
+	FMOVQ F1, 0(R7)
 	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c80 // V0 = and [4 0]
-	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4e20d440 // V0 = add [2 0]
 	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c401 // V1 = max [0 1]
@@ -12389,10 +11866,6 @@ l3:
 	ADD $44, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R6), F2
-	MOVD $4, R4
-	MOVD 336(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20cc22 // V2 = muladd [1 0]
 	ADD $208, R0, R4
 	VLD1R (R4), [V0.S4]
@@ -12413,18 +11886,22 @@ l3:
 	ADD $204, R3, R4
 	VLD1R (R4), [V0.S4]
 	VBIT V1.B16, V2.B16, V0.B16
+	MOVD $4, R4
+	MOVD 336(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e421 // V1 = less [1 2]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea1e442 // V2 = less [2 1]
 	ADD $188, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V2.B16, V0.B16, V1.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l3
 l4:

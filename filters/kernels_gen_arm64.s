@@ -16,74 +16,74 @@ l1:
 	BGT l2
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 4(R6), F0
-	FMOVQ 20(R6), F1
-	FMOVQ 36(R6), F2
-	FMOVQ 52(R6), F3
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	FMOVQ 8(R6), F8
-	FMOVQ 24(R6), F9
-	FMOVQ 40(R6), F10
-	FMOVQ 56(R6), F11
-	WORD $0x4e28d468 // V8 = add [3 8]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 4(R6), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 20(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 36(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 52(R6), F4
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	FMOVQ 0(R6), F4
+	FMOVQ 8(R6), F5
+	WORD $0x4e25d485 // V5 = add [4 5]
+	FMOVQ 16(R6), F4
+	FMOVQ 24(R6), F6
+	WORD $0x4e26d486 // V6 = add [4 6]
+	FMOVQ 32(R6), F4
+	FMOVQ 40(R6), F7
+	WORD $0x4e27d487 // V7 = add [4 7]
+	FMOVQ 48(R6), F4
+	FMOVQ 56(R6), F8
+	WORD $0x4e28d488 // V8 = add [4 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cd00 // V0 = muladd [8 3]
-	WORD $0x4e23cd21 // V1 = muladd [9 3]
-	WORD $0x4e23cd42 // V2 = muladd [10 3]
-	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca1 // V1 = muladd [5 4]
+	WORD $0x4e24ccc2 // V2 = muladd [6 4]
+	WORD $0x4e24cce3 // V3 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dca5 // V5 = mul [5 8]
-	WORD $0x6e28dcc6 // V6 = mul [6 8]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca5 // V5 = mul [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x6e24dcc6 // V6 = mul [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x6e24dce7 // V7 = mul [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x6e24dd04 // V4 = mul [8 4]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
+	FMOVQ 0(R6), F8
+	WORD $0x4e21d508 // V8 = add [8 1]
 	FMOVQ 16(R6), F9
+	WORD $0x4e22d529 // V9 = add [9 2]
 	FMOVQ 32(R6), F10
+	WORD $0x4e23d54a // V10 = add [10 3]
 	FMOVQ 48(R6), F11
-	WORD $0x4e20d4e7 // V7 = add [7 0]
-	WORD $0x4e21d529 // V9 = add [9 1]
-	WORD $0x4e22d54a // V10 = add [10 2]
-	WORD $0x4e24d56b // V11 = add [11 4]
+	WORD $0x4e20d56b // V11 = add [11 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x4e2ccce3 // V3 = muladd [7 12]
-	WORD $0x4e2ccd25 // V5 = muladd [9 12]
-	WORD $0x4e2ccd46 // V6 = muladd [10 12]
-	WORD $0x4e2ccd68 // V8 = muladd [11 12]
+	WORD $0x4e2ccd05 // V5 = muladd [8 12]
+	WORD $0x4e2ccd26 // V6 = muladd [9 12]
+	WORD $0x4e2ccd47 // V7 = muladd [10 12]
+	WORD $0x4e2ccd64 // V4 = muladd [11 12]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F4, 48(R6)
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -93,35 +93,35 @@ l3:
 	BGT l4
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 4(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	FMOVQ 0(R6), F0
-	FMOVQ 8(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
-	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	FMOVQ 4(R6), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	FMOVQ 0(R6), F1
+	FMOVQ 8(R6), F2
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	WORD $0x4e21d400 // V0 = add [0 1]
+	FMOVQ 0(R6), F2
+	WORD $0x4e20d442 // V2 = add [2 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cc02 // V2 = muladd [0 3]
+	WORD $0x4e23cc41 // V1 = muladd [2 3]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -139,114 +139,114 @@ l1:
 	BGT l2
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 8(R6), F0
-	FMOVQ 24(R6), F1
-	FMOVQ 40(R6), F2
-	FMOVQ 56(R6), F3
 	ADD $8, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	FMOVQ 0(R6), F3
+	VLD1R (R4), [V0.S4]
+	FMOVQ 8(R6), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 24(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 40(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 56(R6), F4
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F5
+	WORD $0x4e25d485 // V5 = add [4 5]
+	FMOVQ 16(R6), F4
 	FMOVQ 32(R6), F6
+	WORD $0x4e26d486 // V6 = add [4 6]
+	FMOVQ 32(R6), F4
 	FMOVQ 48(R6), F7
-	FMOVQ 16(R6), F8
-	FMOVQ 32(R6), F9
-	FMOVQ 48(R6), F10
-	FMOVQ 64(R6), F11
-	WORD $0x4e28d468 // V8 = add [3 8]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
+	WORD $0x4e27d487 // V7 = add [4 7]
+	FMOVQ 48(R6), F4
+	FMOVQ 64(R6), F8
+	WORD $0x4e28d488 // V8 = add [4 8]
 	ADD $12, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cd00 // V0 = muladd [8 3]
-	WORD $0x4e23cd21 // V1 = muladd [9 3]
-	WORD $0x4e23cd42 // V2 = muladd [10 3]
-	WORD $0x4e23cd64 // V4 = muladd [11 3]
-	FMOVQ 4(R6), F3
-	FMOVQ 20(R6), F5
-	FMOVQ 36(R6), F6
-	FMOVQ 52(R6), F7
-	FMOVQ 12(R6), F8
-	FMOVQ 28(R6), F9
-	FMOVQ 44(R6), F10
-	FMOVQ 60(R6), F11
-	WORD $0x4e28d468 // V8 = add [3 8]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca1 // V1 = muladd [5 4]
+	WORD $0x4e24ccc2 // V2 = muladd [6 4]
+	WORD $0x4e24cce3 // V3 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	FMOVQ 4(R6), F4
+	FMOVQ 12(R6), F5
+	WORD $0x4e25d485 // V5 = add [4 5]
+	FMOVQ 20(R6), F4
+	FMOVQ 28(R6), F6
+	WORD $0x4e26d486 // V6 = add [4 6]
+	FMOVQ 36(R6), F4
+	FMOVQ 44(R6), F7
+	WORD $0x4e27d487 // V7 = add [4 7]
+	FMOVQ 52(R6), F4
+	FMOVQ 60(R6), F8
+	WORD $0x4e28d488 // V8 = add [4 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cd00 // V0 = muladd [8 3]
-	WORD $0x4e23cd21 // V1 = muladd [9 3]
-	WORD $0x4e23cd42 // V2 = muladd [10 3]
-	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca1 // V1 = muladd [5 4]
+	WORD $0x4e24ccc2 // V2 = muladd [6 4]
+	WORD $0x4e24cce3 // V3 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dca5 // V5 = mul [5 8]
-	WORD $0x6e28dcc6 // V6 = mul [6 8]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca5 // V5 = mul [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x6e24dcc6 // V6 = mul [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x6e24dce7 // V7 = mul [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x6e24dd04 // V4 = mul [8 4]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
+	FMOVQ 0(R6), F8
+	WORD $0x4e21d508 // V8 = add [8 1]
 	FMOVQ 16(R6), F9
+	WORD $0x4e22d529 // V9 = add [9 2]
 	FMOVQ 32(R6), F10
+	WORD $0x4e23d54a // V10 = add [10 3]
 	FMOVQ 48(R6), F11
-	WORD $0x4e20d4e7 // V7 = add [7 0]
-	WORD $0x4e21d529 // V9 = add [9 1]
-	WORD $0x4e22d54a // V10 = add [10 2]
-	WORD $0x4e24d56b // V11 = add [11 4]
+	WORD $0x4e20d56b // V11 = add [11 0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x4e2ccce3 // V3 = muladd [7 12]
-	WORD $0x4e2ccd25 // V5 = muladd [9 12]
-	WORD $0x4e2ccd46 // V6 = muladd [10 12]
-	WORD $0x4e2ccd68 // V8 = muladd [11 12]
+	WORD $0x4e2ccd05 // V5 = muladd [8 12]
+	WORD $0x4e2ccd26 // V6 = muladd [9 12]
+	WORD $0x4e2ccd47 // V7 = muladd [10 12]
+	WORD $0x4e2ccd64 // V4 = muladd [11 12]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
+	FMOVQ 0(R6), F8
 	FMOVQ 16(R6), F9
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	WORD $0x4e2cd4ec // V12 = add [7 12]
-	WORD $0x4e2dd52d // V13 = add [9 13]
-	WORD $0x4e2ed54e // V14 = add [10 14]
-	WORD $0x4e2fd56f // V15 = add [11 15]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	FMOVQ 16(R6), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 32(R6), F9
+	WORD $0x4e29d549 // V9 = add [10 9]
+	FMOVQ 48(R6), F10
+	WORD $0x4e2ad56a // V10 = add [11 10]
 	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cd83 // V3 = muladd [12 7]
-	WORD $0x4e27cda5 // V5 = muladd [13 7]
-	WORD $0x4e27cdc6 // V6 = muladd [14 7]
-	WORD $0x4e27cde8 // V8 = muladd [15 7]
+	VLD1R (R4), [V11.S4]
+	WORD $0x4e2bcd85 // V5 = muladd [12 11]
+	WORD $0x4e2bcd06 // V6 = muladd [8 11]
+	WORD $0x4e2bcd27 // V7 = muladd [9 11]
+	WORD $0x4e2bcd44 // V4 = muladd [10 11]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F4, 48(R6)
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -256,51 +256,51 @@ l3:
 	BGT l4
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 8(R6), F0
 	ADD $8, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	FMOVQ 0(R6), F0
+	VLD1R (R4), [V0.S4]
+	FMOVQ 8(R6), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	FMOVQ 0(R6), F1
 	FMOVQ 16(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
 	ADD $12, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
-	FMOVQ 4(R6), F0
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
+	FMOVQ 4(R6), F1
 	FMOVQ 12(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $8, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	WORD $0x4e21d400 // V0 = add [0 1]
+	FMOVQ 0(R6), F2
+	WORD $0x4e20d442 // V2 = add [2 0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cc02 // V2 = muladd [0 3]
+	WORD $0x4e23cc41 // V1 = muladd [2 3]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6), F2
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F3
-	WORD $0x4e23d403 // V3 = add [0 3]
+	WORD $0x4e23d443 // V3 = add [2 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -321,22 +321,65 @@ l1:
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
-	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
-	FMOVQ 32(R7), F10
-	FMOVQ 48(R7), F11
-	FMOVQ 64(R7), F12
-	FMOVQ 80(R7), F13
-	FMOVQ 96(R7), F14
-	FMOVQ 112(R7), F15
+	FMOVQ 0(R7), F1
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ 16(R6), F0
+	FMOVQ 16(R7), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ 32(R6), F0
+	FMOVQ 32(R7), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 48(R6), F0
+	FMOVQ 48(R7), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 64(R6), F0
+	FMOVQ 64(R7), F5
+	WORD $0x4e25d405 // V5 = add [0 5]
+	FMOVQ 80(R6), F0
+	FMOVQ 80(R7), F6
+	WORD $0x4e26d406 // V6 = add [0 6]
+	FMOVQ 96(R6), F0
+	FMOVQ 96(R7), F7
+	WORD $0x4e27d407 // V7 = add [0 7]
+	FMOVQ 112(R6), F0
+	FMOVQ 112(R7), F8
 	WORD $0x4e28d408 // V8 = add [0 8]
+	FMOVQ 4(R6), F0
+	FMOVQ 4(R7), F9
+	WORD $0x4e29d409 // V9 = add [0 9]
+	FMOVQ 20(R6), F0
+	FMOVQ 20(R7), F10
+	WORD $0x4e2ad40a // V10 = add [0 10]
+	FMOVQ 36(R6), F0
+	FMOVQ 36(R7), F11
+	WORD $0x4e2bd40b // V11 = add [0 11]
+	FMOVQ 52(R6), F0
+	FMOVQ 52(R7), F12
+	WORD $0x4e2cd40c // V12 = add [0 12]
+	FMOVQ 68(R6), F0
+	FMOVQ 68(R7), F13
+	WORD $0x4e2dd40d // V13 = add [0 13]
+	FMOVQ 84(R6), F0
+	FMOVQ 84(R7), F14
+	WORD $0x4e2ed40e // V14 = add [0 14]
+	FMOVQ 100(R6), F0
+	FMOVQ 100(R7), F15
+	WORD $0x4e2fd40f // V15 = add [0 15]
+	FMOVQ 116(R6), F0
+	FMOVQ 116(R7), F16
+	WORD $0x4e30d410 // V16 = add [0 16]
+	MOVD 0(R0), R6
+	ADD R2<<3, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc31 // V17 = mul [1 0]
+	WORD $0x6e20dc52 // V18 = mul [2 0]
+	WORD $0x6e20dc73 // V19 = mul [3 0]
+	WORD $0x6e20dc94 // V20 = mul [4 0]
+	WORD $0x6e20dcb5 // V21 = mul [5 0]
+	WORD $0x6e20dcd6 // V22 = mul [6 0]
+	WORD $0x6e20dcf7 // V23 = mul [7 0]
+	WORD $0x6e20dd00 // V0 = mul [8 0]
 	WORD $0x4e29d429 // V9 = add [1 9]
 	WORD $0x4e2ad44a // V10 = add [2 10]
 	WORD $0x4e2bd46b // V11 = add [3 11]
@@ -344,92 +387,49 @@ l1:
 	WORD $0x4e2dd4ad // V13 = add [5 13]
 	WORD $0x4e2ed4ce // V14 = add [6 14]
 	WORD $0x4e2fd4ef // V15 = add [7 15]
-	FMOVQ 4(R6), F0
-	FMOVQ 20(R6), F1
-	FMOVQ 36(R6), F2
-	FMOVQ 52(R6), F3
-	FMOVQ 68(R6), F4
-	FMOVQ 84(R6), F5
-	FMOVQ 100(R6), F6
-	FMOVQ 116(R6), F7
-	FMOVQ 4(R7), F16
-	FMOVQ 20(R7), F17
-	FMOVQ 36(R7), F18
-	FMOVQ 52(R7), F19
-	FMOVQ 68(R7), F20
-	FMOVQ 84(R7), F21
-	FMOVQ 100(R7), F22
-	FMOVQ 116(R7), F23
-	WORD $0x4e30d410 // V16 = add [0 16]
-	WORD $0x4e31d431 // V17 = add [1 17]
-	WORD $0x4e32d452 // V18 = add [2 18]
-	WORD $0x4e33d473 // V19 = add [3 19]
-	WORD $0x4e34d494 // V20 = add [4 20]
-	WORD $0x4e35d4b5 // V21 = add [5 21]
-	WORD $0x4e36d4d6 // V22 = add [6 22]
-	WORD $0x4e37d4f7 // V23 = add [7 23]
-	MOVD 0(R0), R6
-	ADD R2<<3, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dd01 // V1 = mul [8 0]
-	WORD $0x6e20dd22 // V2 = mul [9 0]
-	WORD $0x6e20dd43 // V3 = mul [10 0]
-	WORD $0x6e20dd64 // V4 = mul [11 0]
-	WORD $0x6e20dd85 // V5 = mul [12 0]
-	WORD $0x6e20dda6 // V6 = mul [13 0]
-	WORD $0x6e20ddc7 // V7 = mul [14 0]
-	WORD $0x6e20dde0 // V0 = mul [15 0]
 	WORD $0x4e30d510 // V16 = add [8 16]
-	WORD $0x4e31d531 // V17 = add [9 17]
-	WORD $0x4e32d552 // V18 = add [10 18]
-	WORD $0x4e33d573 // V19 = add [11 19]
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
 	ADD $4, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28de10 // V16 = mul [16 8]
-	WORD $0x6e28de31 // V17 = mul [17 8]
-	WORD $0x6e28de52 // V18 = mul [18 8]
-	WORD $0x6e28de73 // V19 = mul [19 8]
-	WORD $0x6e28de94 // V20 = mul [20 8]
-	WORD $0x6e28deb5 // V21 = mul [21 8]
-	WORD $0x6e28ded6 // V22 = mul [22 8]
-	WORD $0x6e28dee8 // V8 = mul [23 8]
-	WORD $0x4e903829 // V9 = ziplow [1 16]
-	WORD $0x4e91384a // V10 = ziplow [2 17]
-	WORD $0x4e92386b // V11 = ziplow [3 18]
-	WORD $0x4e93388c // V12 = ziplow [4 19]
-	WORD $0x4e9438ad // V13 = ziplow [5 20]
-	WORD $0x4e9538ce // V14 = ziplow [6 21]
-	WORD $0x4e9638ef // V15 = ziplow [7 22]
-	WORD $0x4e883817 // V23 = ziplow [0 8]
-	FMOVQ F9, 0(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 64(R6)
-	FMOVQ F12, 96(R6)
-	FMOVQ F13, 128(R6)
-	FMOVQ F14, 160(R6)
-	FMOVQ F15, 192(R6)
-	FMOVQ F23, 224(R6)
-	WORD $0x4e907830 // V16 = ziptop [1 16]
-	WORD $0x4e917851 // V17 = ziptop [2 17]
-	WORD $0x4e927872 // V18 = ziptop [3 18]
-	WORD $0x4e937893 // V19 = ziptop [4 19]
-	WORD $0x4e9478b4 // V20 = ziptop [5 20]
-	WORD $0x4e9578d5 // V21 = ziptop [6 21]
-	WORD $0x4e9678f6 // V22 = ziptop [7 22]
-	WORD $0x4e887808 // V8 = ziptop [0 8]
-	FMOVQ F16, 16(R6)
-	FMOVQ F17, 48(R6)
-	FMOVQ F18, 80(R6)
-	FMOVQ F19, 112(R6)
-	FMOVQ F20, 144(R6)
-	FMOVQ F21, 176(R6)
-	FMOVQ F22, 208(R6)
-	FMOVQ F8, 240(R6)
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dd29 // V9 = mul [9 1]
+	WORD $0x6e21dd4a // V10 = mul [10 1]
+	WORD $0x6e21dd6b // V11 = mul [11 1]
+	WORD $0x6e21dd8c // V12 = mul [12 1]
+	WORD $0x6e21ddad // V13 = mul [13 1]
+	WORD $0x6e21ddce // V14 = mul [14 1]
+	WORD $0x6e21ddef // V15 = mul [15 1]
+	WORD $0x6e21de01 // V1 = mul [16 1]
+	WORD $0x4e893a22 // V2 = ziplow [17 9]
+	WORD $0x4e8a3a43 // V3 = ziplow [18 10]
+	WORD $0x4e8b3a64 // V4 = ziplow [19 11]
+	WORD $0x4e8c3a85 // V5 = ziplow [20 12]
+	WORD $0x4e8d3aa6 // V6 = ziplow [21 13]
+	WORD $0x4e8e3ac7 // V7 = ziplow [22 14]
+	WORD $0x4e8f3ae8 // V8 = ziplow [23 15]
+	WORD $0x4e813810 // V16 = ziplow [0 1]
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 96(R6)
+	FMOVQ F6, 128(R6)
+	FMOVQ F7, 160(R6)
+	FMOVQ F8, 192(R6)
+	FMOVQ F16, 224(R6)
+	WORD $0x4e897a29 // V9 = ziptop [17 9]
+	WORD $0x4e8a7a4a // V10 = ziptop [18 10]
+	WORD $0x4e8b7a6b // V11 = ziptop [19 11]
+	WORD $0x4e8c7a8c // V12 = ziptop [20 12]
+	WORD $0x4e8d7aad // V13 = ziptop [21 13]
+	WORD $0x4e8e7ace // V14 = ziptop [22 14]
+	WORD $0x4e8f7aef // V15 = ziptop [23 15]
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 48(R6)
+	FMOVQ F11, 80(R6)
+	FMOVQ F12, 112(R6)
+	FMOVQ F13, 144(R6)
+	FMOVQ F14, 176(R6)
+	FMOVQ F15, 208(R6)
+	FMOVQ F1, 240(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -499,80 +499,80 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
-	FMOVQ 4(R6), F16
-	FMOVQ 20(R6), F17
-	FMOVQ 36(R6), F18
-	FMOVQ 52(R6), F19
-	FMOVQ 68(R6), F20
-	FMOVQ 84(R6), F21
-	FMOVQ 100(R6), F22
-	FMOVQ 116(R6), F23
-	ADD $4, R7, R4
-	VLD1R (R4), [V24.S4]
 	ADD $0, R7, R4
-	VLD1R (R4), [V25.S4]
-	VMOV V0.B16, V26.B16
-	WORD $0x4e39cd1a // V26 = muladd [8 25]
-	VMOV V1.B16, V8.B16
-	WORD $0x4e39cd28 // V8 = muladd [9 25]
-	VMOV V2.B16, V9.B16
-	WORD $0x4e39cd49 // V9 = muladd [10 25]
-	VMOV V3.B16, V10.B16
-	WORD $0x4e39cd6a // V10 = muladd [11 25]
-	VMOV V4.B16, V11.B16
-	WORD $0x4e39cd8b // V11 = muladd [12 25]
-	VMOV V5.B16, V12.B16
-	WORD $0x4e39cdac // V12 = muladd [13 25]
-	VMOV V6.B16, V13.B16
-	WORD $0x4e39cdcd // V13 = muladd [14 25]
-	VMOV V7.B16, V14.B16
-	WORD $0x4e39cdee // V14 = muladd [15 25]
-	VMOV V26.B16, V0.B16
-	WORD $0x4e38ce00 // V0 = muladd [16 24]
-	VMOV V8.B16, V1.B16
-	WORD $0x4e38ce21 // V1 = muladd [17 24]
-	VMOV V9.B16, V2.B16
-	WORD $0x4e38ce42 // V2 = muladd [18 24]
-	VMOV V10.B16, V3.B16
-	WORD $0x4e38ce63 // V3 = muladd [19 24]
-	VMOV V11.B16, V4.B16
-	WORD $0x4e38ce84 // V4 = muladd [20 24]
-	VMOV V12.B16, V5.B16
-	WORD $0x4e38cea5 // V5 = muladd [21 24]
-	VMOV V13.B16, V6.B16
-	WORD $0x4e38cec6 // V6 = muladd [22 24]
-	VMOV V14.B16, V7.B16
-	WORD $0x4e38cee7 // V7 = muladd [23 24]
+	VLD1R (R4), [V9.S4]
+	VMOV V0.B16, V10.B16
+	WORD $0x4e29cd0a // V10 = muladd [8 9]
+	FMOVQ 16(R6), F8
+	VMOV V1.B16, V11.B16
+	WORD $0x4e29cd0b // V11 = muladd [8 9]
+	FMOVQ 32(R6), F8
+	VMOV V2.B16, V12.B16
+	WORD $0x4e29cd0c // V12 = muladd [8 9]
+	FMOVQ 48(R6), F8
+	VMOV V3.B16, V13.B16
+	WORD $0x4e29cd0d // V13 = muladd [8 9]
+	FMOVQ 64(R6), F8
+	VMOV V4.B16, V14.B16
+	WORD $0x4e29cd0e // V14 = muladd [8 9]
+	FMOVQ 80(R6), F8
+	VMOV V5.B16, V15.B16
+	WORD $0x4e29cd0f // V15 = muladd [8 9]
+	FMOVQ 96(R6), F8
+	VMOV V6.B16, V16.B16
+	WORD $0x4e29cd10 // V16 = muladd [8 9]
+	FMOVQ 112(R6), F8
+	VMOV V7.B16, V17.B16
+	WORD $0x4e29cd11 // V17 = muladd [8 9]
+	FMOVQ 4(R6), F8
+	ADD $4, R7, R4
+	VLD1R (R4), [V9.S4]
+	VMOV V10.B16, V0.B16
+	WORD $0x4e29cd00 // V0 = muladd [8 9]
+	FMOVQ 20(R6), F8
+	VMOV V11.B16, V1.B16
+	WORD $0x4e29cd01 // V1 = muladd [8 9]
+	FMOVQ 36(R6), F8
+	VMOV V12.B16, V2.B16
+	WORD $0x4e29cd02 // V2 = muladd [8 9]
+	FMOVQ 52(R6), F8
+	VMOV V13.B16, V3.B16
+	WORD $0x4e29cd03 // V3 = muladd [8 9]
+	FMOVQ 68(R6), F8
+	VMOV V14.B16, V4.B16
+	WORD $0x4e29cd04 // V4 = muladd [8 9]
+	FMOVQ 84(R6), F8
+	VMOV V15.B16, V5.B16
+	WORD $0x4e29cd05 // V5 = muladd [8 9]
+	FMOVQ 100(R6), F8
+	VMOV V16.B16, V6.B16
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
+	FMOVQ 116(R6), F8
+	VMOV V17.B16, V7.B16
+	WORD $0x4e29cd07 // V7 = muladd [8 9]
 	ADD $8, R6
 	ADD $8, R7
 	SUBS $1, R8
 	BNE l3
 l4:
 	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
 	ADD $0, R7, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd00 // V0 = muladd [8 16]
-	WORD $0x4e30cd21 // V1 = muladd [9 16]
-	WORD $0x4e30cd42 // V2 = muladd [10 16]
-	WORD $0x4e30cd63 // V3 = muladd [11 16]
-	WORD $0x4e30cd84 // V4 = muladd [12 16]
-	WORD $0x4e30cda5 // V5 = muladd [13 16]
-	WORD $0x4e30cdc6 // V6 = muladd [14 16]
-	WORD $0x4e30cde7 // V7 = muladd [15 16]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cd00 // V0 = muladd [8 9]
+	FMOVQ 16(R6), F8
+	WORD $0x4e29cd01 // V1 = muladd [8 9]
+	FMOVQ 32(R6), F8
+	WORD $0x4e29cd02 // V2 = muladd [8 9]
+	FMOVQ 48(R6), F8
+	WORD $0x4e29cd03 // V3 = muladd [8 9]
+	FMOVQ 64(R6), F8
+	WORD $0x4e29cd04 // V4 = muladd [8 9]
+	FMOVQ 80(R6), F8
+	WORD $0x4e29cd05 // V5 = muladd [8 9]
+	FMOVQ 96(R6), F8
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
+	FMOVQ 112(R6), F8
+	WORD $0x4e29cd07 // V7 = muladd [8 9]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -600,15 +600,15 @@ l5:
 	BLE l8
 l7:
 	FMOVQ 0(R6), F1
-	FMOVQ 4(R6), F2
-	ADD $4, R7, R4
-	VLD1R (R4), [V3.S4]
 	ADD $0, R7, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V0.B16, V5.B16
-	WORD $0x4e24cc25 // V5 = muladd [1 4]
-	VMOV V5.B16, V0.B16
-	WORD $0x4e23cc40 // V0 = muladd [2 3]
+	VLD1R (R4), [V2.S4]
+	VMOV V0.B16, V3.B16
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 4(R6), F1
+	ADD $4, R7, R4
+	VLD1R (R4), [V2.S4]
+	VMOV V3.B16, V0.B16
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
 	ADD $8, R6
 	ADD $8, R7
 	SUBS $1, R8
@@ -627,7 +627,7 @@ l6:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·deriveDownNEON(SB), 0, $224-16
+TEXT ·deriveDownNEON(SB), 0, $176-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -645,241 +645,211 @@ l1:
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
+	FMOVQ F0, 16(RSP)
+	WORD $0x4e20d400 // V0 = add [0 0]
 	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	WORD $0x4e20d404 // V4 = add [0 0]
-	WORD $0x4e21d425 // V5 = add [1 1]
-	WORD $0x4e22d446 // V6 = add [2 2]
-	WORD $0x4e23d467 // V7 = add [3 3]
+	WORD $0x4e21d422 // V2 = add [1 1]
+	FMOVQ 32(R6), F3
+	WORD $0x4e23d464 // V4 = add [3 3]
+	FMOVQ 48(R6), F5
+	WORD $0x4e25d4a6 // V6 = add [5 5]
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 16(RSP)
-	FMOVQ 16(R6), F30
-	FMOVQ F30, 32(RSP)
-	FMOVQ 32(R6), F30
-	FMOVQ F30, 48(RSP)
-	FMOVQ 48(R6), F30
-	FMOVQ F30, 64(RSP)
+	FMOVQ 0(R6), F7
+	FMOVQ F7, 32(RSP)
+	FMOVQ 16(R6), F8
+	FMOVQ F8, 48(RSP)
+	FMOVQ 32(R6), F9
+	FMOVQ F9, 64(RSP)
+	FMOVQ 48(R6), F10
+	FMOVQ F10, 80(RSP)
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 80(RSP)
-	FMOVQ 16(R6), F30
-	FMOVQ F30, 96(RSP)
-	FMOVQ 32(R6), F30
-	FMOVQ F30, 112(RSP)
-	FMOVQ 48(R6), F30
-	FMOVQ F30, 128(RSP)
-	FMOVQ 16(RSP), F28
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dd788 // V8 = add [28 29]
-	FMOVQ 32(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dd789 // V9 = add [28 29]
-	FMOVQ 48(RSP), F28
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dd78a // V10 = add [28 29]
-	FMOVQ 64(RSP), F28
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3dd78b // V11 = add [28 29]
-	WORD $0x4ea4d508 // V8 = sub [8 4]
-	WORD $0x4ea5d529 // V9 = sub [9 5]
-	WORD $0x4ea6d54a // V10 = sub [10 6]
-	WORD $0x4ea7d56b // V11 = sub [11 7]
+	FMOVQ 0(R6), F11
+	FMOVQ F11, 96(RSP)
+	WORD $0x4e2bd4ec // V12 = add [7 11]
+	FMOVQ 16(R6), F13
+	FMOVQ F13, 112(RSP)
+	WORD $0x4e2dd50e // V14 = add [8 13]
+	FMOVQ 32(R6), F15
+	FMOVQ F15, 128(RSP)
+	WORD $0x4e2fd530 // V16 = add [9 15]
+	FMOVQ 48(R6), F17
+	FMOVQ F17, 144(RSP)
+	WORD $0x4e31d552 // V18 = add [10 17]
+	WORD $0x4ea0d58c // V12 = sub [12 0]
+	WORD $0x4ea2d5ce // V14 = sub [14 2]
+	WORD $0x4ea4d610 // V16 = sub [16 4]
+	WORD $0x4ea6d652 // V18 = sub [18 6]
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 144(RSP)
-	FMOVQ 16(R6), F30
-	FMOVQ F30, 160(RSP)
-	FMOVQ 32(R6), F30
-	FMOVQ F30, 176(RSP)
-	FMOVQ 48(R6), F30
-	FMOVQ F30, 192(RSP)
+	FMOVQ 0(R6), F19
+	FMOVQ 16(R6), F20
+	FMOVQ 32(R6), F21
+	FMOVQ 48(R6), F22
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 208(RSP)
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F13
-	FMOVQ 48(R6), F14
-	FMOVQ 144(RSP), F28
-	FMOVQ 208(RSP), F29
-	WORD $0x4e3dd78f // V15 = add [28 29]
-	FMOVQ 160(RSP), F28
-	WORD $0x4e2cd790 // V16 = add [28 12]
-	FMOVQ 176(RSP), F28
-	WORD $0x4e2dd791 // V17 = add [28 13]
-	FMOVQ 192(RSP), F28
-	WORD $0x4e2ed792 // V18 = add [28 14]
-	WORD $0x4ea4d5e4 // V4 = sub [15 4]
-	WORD $0x4ea5d605 // V5 = sub [16 5]
-	WORD $0x4ea6d626 // V6 = sub [17 6]
-	WORD $0x4ea7d647 // V7 = sub [18 7]
+	FMOVQ 0(R6), F23
+	WORD $0x4e37d678 // V24 = add [19 23]
+	FMOVQ 16(R6), F25
+	WORD $0x4e39d69a // V26 = add [20 25]
+	FMOVQ 32(R6), F27
+	WORD $0x4e3bd6bc // V28 = add [21 27]
+	FMOVQ 48(R6), F29
+	WORD $0x4e3dd6de // V30 = add [22 29]
+	WORD $0x4ea0d700 // V0 = sub [24 0]
+	WORD $0x4ea2d742 // V2 = sub [26 2]
+	WORD $0x4ea4d784 // V4 = sub [28 4]
+	WORD $0x4ea6d7c6 // V6 = sub [30 6]
 	ADD $20, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4eafcc88 // V8 = negmuladd [4 15]
-	WORD $0x4eafcca9 // V9 = negmuladd [5 15]
-	WORD $0x4eafccca // V10 = negmuladd [6 15]
-	WORD $0x4eafcceb // V11 = negmuladd [7 15]
+	VLD1R (R4), [V24.S4]
+	WORD $0x4eb8cc0c // V12 = negmuladd [0 24]
+	WORD $0x4eb8cc4e // V14 = negmuladd [2 24]
+	WORD $0x4eb8cc90 // V16 = negmuladd [4 24]
+	WORD $0x4eb8ccd2 // V18 = negmuladd [6 24]
 	MOVD 312(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 48(R6)
+	FMOVQ F12, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F16, 32(R6)
+	FMOVQ F18, 48(R6)
 	MOVD 240(R0), R6
 	ADD $0, R6, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	FMOVQ 144(RSP), F28
-	FMOVQ 208(RSP), F29
-	WORD $0x4e3dd783 // V3 = add [28 29]
-	FMOVQ 160(RSP), F28
-	WORD $0x4e2cd785 // V5 = add [28 12]
-	FMOVQ 176(RSP), F28
-	WORD $0x4e2dd786 // V6 = add [28 13]
-	FMOVQ 192(RSP), F28
-	WORD $0x4e2ed787 // V7 = add [28 14]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 16(RSP), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dca0 // V0 = mul [5 0]
+	WORD $0x4e37d664 // V4 = add [19 23]
+	WORD $0x4e39d685 // V5 = add [20 25]
+	WORD $0x4e3bd6a6 // V6 = add [21 27]
+	WORD $0x4e3dd6cc // V12 = add [22 29]
 	ADD $8, R6, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc60 // V0 = muladd [3 8]
-	WORD $0x4e28cca1 // V1 = muladd [5 8]
-	WORD $0x4e28ccc2 // V2 = muladd [6 8]
-	WORD $0x4e28cce4 // V4 = muladd [7 8]
-	FMOVQ 16(RSP), F28
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dd783 // V3 = add [28 29]
-	FMOVQ 32(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dd785 // V5 = add [28 29]
-	FMOVQ 48(RSP), F28
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dd786 // V6 = add [28 29]
-	FMOVQ 64(RSP), F28
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3dd787 // V7 = add [28 29]
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2ecc82 // V2 = muladd [4 14]
+	WORD $0x4e2ecca1 // V1 = muladd [5 14]
+	WORD $0x4e2eccc3 // V3 = muladd [6 14]
+	WORD $0x4e2ecd80 // V0 = muladd [12 14]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	WORD $0x4e2dd50d // V13 = add [8 13]
+	WORD $0x4e2fd52f // V15 = add [9 15]
+	WORD $0x4e31d551 // V17 = add [10 17]
 	ADD $16, R6, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc60 // V0 = muladd [3 8]
-	WORD $0x4e28cca1 // V1 = muladd [5 8]
-	WORD $0x4e28ccc2 // V2 = muladd [6 8]
-	WORD $0x4e28cce4 // V4 = muladd [7 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cda1 // V1 = muladd [13 4]
+	WORD $0x4e24cde3 // V3 = muladd [15 4]
+	WORD $0x4e24ce20 // V0 = muladd [17 4]
 	MOVD 168(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F3
+	FMOVQ 0(R7), F4
+	FMOVQ F4, 16(RSP)
 	FMOVQ 16(R7), F5
 	FMOVQ 32(R7), F6
 	FMOVQ 48(R7), F7
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
+	FMOVQ F8, 160(RSP)
+	WORD $0x4e28d488 // V8 = add [4 8]
+	FMOVQ 16(R7), F4
+	WORD $0x4e24d4a9 // V9 = add [5 4]
 	FMOVQ 32(R7), F10
-	FMOVQ 48(R7), F11
-	WORD $0x4e28d46f // V15 = add [3 8]
-	WORD $0x4e29d4b0 // V16 = add [5 9]
-	WORD $0x4e2ad4d1 // V17 = add [6 10]
-	WORD $0x4e2bd4f2 // V18 = add [7 11]
+	WORD $0x4e2ad4cb // V11 = add [6 10]
+	FMOVQ 48(R7), F12
+	WORD $0x4e2cd4ed // V13 = add [7 12]
 	ADD $24, R6, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33cde0 // V0 = muladd [15 19]
-	WORD $0x4e33ce01 // V1 = muladd [16 19]
-	WORD $0x4e33ce22 // V2 = muladd [17 19]
-	WORD $0x4e33ce44 // V4 = muladd [18 19]
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2ecd02 // V2 = muladd [8 14]
+	WORD $0x4e2ecd21 // V1 = muladd [9 14]
+	WORD $0x4e2ecd63 // V3 = muladd [11 14]
+	WORD $0x4e2ecda0 // V0 = muladd [13 14]
 	MOVD 192(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F15
-	FMOVQ 16(R7), F16
-	FMOVQ 32(R7), F17
-	FMOVQ 48(R7), F18
+	FMOVQ 0(R7), F8
+	FMOVQ 16(R7), F9
+	FMOVQ 32(R7), F11
+	FMOVQ 48(R7), F13
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F19
-	FMOVQ 16(R7), F20
-	FMOVQ 32(R7), F21
-	FMOVQ 48(R7), F22
-	WORD $0x4e33d5f7 // V23 = add [15 19]
-	WORD $0x4e34d618 // V24 = add [16 20]
-	WORD $0x4e35d639 // V25 = add [17 21]
-	WORD $0x4e36d65a // V26 = add [18 22]
+	FMOVQ 0(R7), F14
+	WORD $0x4e2ed50f // V15 = add [8 14]
+	FMOVQ 16(R7), F16
+	WORD $0x4e30d531 // V17 = add [9 16]
+	FMOVQ 32(R7), F18
+	WORD $0x4e32d578 // V24 = add [11 18]
+	FMOVQ 48(R7), F26
+	WORD $0x4e3ad5bc // V28 = add [13 26]
 	ADD $32, R6, R4
-	VLD1R (R4), [V27.S4]
-	WORD $0x4e3bcee0 // V0 = muladd [23 27]
-	WORD $0x4e3bcf01 // V1 = muladd [24 27]
-	WORD $0x4e3bcf22 // V2 = muladd [25 27]
-	WORD $0x4e3bcf44 // V4 = muladd [26 27]
+	VLD1R (R4), [V30.S4]
+	WORD $0x4e3ecde2 // V2 = muladd [15 30]
+	WORD $0x4e3ece21 // V1 = muladd [17 30]
+	WORD $0x4e3ecf03 // V3 = muladd [24 30]
+	WORD $0x4e3ecf80 // V0 = muladd [28 30]
 	MOVD 264(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
+	FMOVQ F2, 0(R6)
 	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F0, 48(R6)
 	MOVD 240(R0), R6
-	FMOVQ 144(RSP), F28
-	FMOVQ 208(RSP), F29
-	WORD $0x4ebdd780 // V0 = sub [28 29]
-	FMOVQ 160(RSP), F28
-	WORD $0x4eacd78c // V12 = sub [28 12]
-	FMOVQ 176(RSP), F28
-	WORD $0x4eadd78d // V13 = sub [28 13]
-	FMOVQ 192(RSP), F28
-	WORD $0x4eaed78e // V14 = sub [28 14]
+	WORD $0x4eb7d677 // V23 = sub [19 23]
+	WORD $0x4eb9d699 // V25 = sub [20 25]
+	WORD $0x4ebbd6bb // V27 = sub [21 27]
+	WORD $0x4ebdd6dd // V29 = sub [22 29]
 	ADD $12, R6, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc00 // V0 = mul [0 1]
-	WORD $0x6e21dd8c // V12 = mul [12 1]
-	WORD $0x6e21ddad // V13 = mul [13 1]
-	WORD $0x6e21ddc1 // V1 = mul [14 1]
-	FMOVQ 16(RSP), F28
-	FMOVQ 80(RSP), F29
-	WORD $0x4ebdd782 // V2 = sub [28 29]
-	FMOVQ 32(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x4ebdd784 // V4 = sub [28 29]
-	FMOVQ 48(RSP), F28
-	FMOVQ 112(RSP), F29
-	WORD $0x4ebdd78e // V14 = sub [28 29]
-	FMOVQ 64(RSP), F28
-	FMOVQ 128(RSP), F29
-	WORD $0x4ebdd797 // V23 = sub [28 29]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20def7 // V23 = mul [23 0]
+	WORD $0x6e20df39 // V25 = mul [25 0]
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	WORD $0x6e20dfa0 // V0 = mul [29 0]
+	FMOVQ 32(RSP), F1
+	FMOVQ 96(RSP), F2
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	FMOVQ 48(RSP), F1
+	FMOVQ 112(RSP), F3
+	WORD $0x4ea3d423 // V3 = sub [1 3]
+	FMOVQ 64(RSP), F1
+	FMOVQ 128(RSP), F15
+	WORD $0x4eafd42f // V15 = sub [1 15]
+	FMOVQ 80(RSP), F1
+	FMOVQ 144(RSP), F17
+	WORD $0x4eb1d431 // V17 = sub [1 17]
 	ADD $20, R6, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4e38cc40 // V0 = muladd [2 24]
-	WORD $0x4e38cc8c // V12 = muladd [4 24]
-	WORD $0x4e38cdcd // V13 = muladd [14 24]
-	WORD $0x4e38cee1 // V1 = muladd [23 24]
-	WORD $0x4ea8d468 // V8 = sub [3 8]
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc57 // V23 = muladd [2 1]
+	WORD $0x4e21cc79 // V25 = muladd [3 1]
+	WORD $0x4e21cdfb // V27 = muladd [15 1]
+	WORD $0x4e21ce20 // V0 = muladd [17 1]
+	FMOVQ 16(RSP), F1
+	FMOVQ 160(RSP), F2
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	WORD $0x4ea4d4a4 // V4 = sub [5 4]
 	WORD $0x4eaad4ca // V10 = sub [6 10]
-	WORD $0x4eabd4eb // V11 = sub [7 11]
+	WORD $0x4eacd4ec // V12 = sub [7 12]
 	ADD $28, R6, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cd00 // V0 = muladd [8 2]
-	WORD $0x4e22cd2c // V12 = muladd [9 2]
-	WORD $0x4e22cd4d // V13 = muladd [10 2]
-	WORD $0x4e22cd61 // V1 = muladd [11 2]
-	WORD $0x4eb3d5f3 // V19 = sub [15 19]
-	WORD $0x4eb4d614 // V20 = sub [16 20]
-	WORD $0x4eb5d635 // V21 = sub [17 21]
-	WORD $0x4eb6d656 // V22 = sub [18 22]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc57 // V23 = muladd [2 1]
+	WORD $0x4e21cc99 // V25 = muladd [4 1]
+	WORD $0x4e21cd5b // V27 = muladd [10 1]
+	WORD $0x4e21cd80 // V0 = muladd [12 1]
+	WORD $0x4eaed50e // V14 = sub [8 14]
+	WORD $0x4eb0d530 // V16 = sub [9 16]
+	WORD $0x4eb2d572 // V18 = sub [11 18]
+	WORD $0x4ebad5ba // V26 = sub [13 26]
 	ADD $36, R6, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22ce60 // V0 = muladd [19 2]
-	WORD $0x4e22ce8c // V12 = muladd [20 2]
-	WORD $0x4e22cead // V13 = muladd [21 2]
-	WORD $0x4e22cec1 // V1 = muladd [22 2]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cdd7 // V23 = muladd [14 1]
+	WORD $0x4e21ce19 // V25 = muladd [16 1]
+	WORD $0x4e21ce5b // V27 = muladd [18 1]
+	WORD $0x4e21cf40 // V0 = muladd [26 1]
 	MOVD 288(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F12, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F1, 48(R6)
+	FMOVQ F23, 0(R6)
+	FMOVQ F25, 16(R6)
+	FMOVQ F27, 32(R6)
+	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -990,258 +960,258 @@ l1:
 	ADD R2<<2, R6
 	MOVD 240(R0), R7
 	FMOVQ 20(R6), F0
-	FMOVQ 36(R6), F1
-	FMOVQ 52(R6), F2
-	FMOVQ 68(R6), F3
-	FMOVQ 12(R6), F4
-	FMOVQ 28(R6), F5
-	FMOVQ 44(R6), F6
-	FMOVQ 60(R6), F7
+	FMOVQ 12(R6), F1
+	WORD $0x4ea1d401 // V1 = sub [0 1]
+	FMOVQ 36(R6), F0
+	FMOVQ 28(R6), F2
+	WORD $0x4ea2d402 // V2 = sub [0 2]
+	FMOVQ 52(R6), F0
+	FMOVQ 44(R6), F3
+	WORD $0x4ea3d403 // V3 = sub [0 3]
+	FMOVQ 68(R6), F0
+	FMOVQ 60(R6), F4
 	WORD $0x4ea4d404 // V4 = sub [0 4]
-	WORD $0x4ea5d425 // V5 = sub [1 5]
-	WORD $0x4ea6d446 // V6 = sub [2 6]
-	WORD $0x4ea7d467 // V7 = sub [3 7]
 	ADD $12, R7, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x6e20dcc6 // V6 = mul [6 0]
-	WORD $0x6e20dce0 // V0 = mul [7 0]
-	FMOVQ 24(R6), F1
-	FMOVQ 40(R6), F2
-	FMOVQ 56(R6), F3
-	FMOVQ 72(R6), F7
-	FMOVQ 8(R6), F8
-	FMOVQ 24(R6), F9
-	FMOVQ 40(R6), F10
-	FMOVQ 56(R6), F11
-	WORD $0x4ea8d428 // V8 = sub [1 8]
-	WORD $0x4ea9d449 // V9 = sub [2 9]
-	WORD $0x4eaad46a // V10 = sub [3 10]
-	WORD $0x4eabd4eb // V11 = sub [7 11]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	FMOVQ 24(R6), F4
+	FMOVQ 8(R6), F5
+	WORD $0x4ea5d485 // V5 = sub [4 5]
+	FMOVQ 40(R6), F4
+	FMOVQ 24(R6), F6
+	WORD $0x4ea6d486 // V6 = sub [4 6]
+	FMOVQ 56(R6), F4
+	FMOVQ 40(R6), F7
+	WORD $0x4ea7d487 // V7 = sub [4 7]
+	FMOVQ 72(R6), F4
+	FMOVQ 56(R6), F8
+	WORD $0x4ea8d488 // V8 = sub [4 8]
 	ADD $20, R7, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd04 // V4 = muladd [8 1]
-	WORD $0x4e21cd25 // V5 = muladd [9 1]
-	WORD $0x4e21cd46 // V6 = muladd [10 1]
-	WORD $0x4e21cd60 // V0 = muladd [11 1]
-	FMOVQ 28(R6), F1
-	FMOVQ 44(R6), F2
-	FMOVQ 60(R6), F3
-	FMOVQ 76(R6), F7
-	FMOVQ 4(R6), F8
-	FMOVQ 20(R6), F9
-	FMOVQ 36(R6), F10
-	FMOVQ 52(R6), F11
-	WORD $0x4ea8d428 // V8 = sub [1 8]
-	WORD $0x4ea9d449 // V9 = sub [2 9]
-	WORD $0x4eaad46a // V10 = sub [3 10]
-	WORD $0x4eabd4eb // V11 = sub [7 11]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca1 // V1 = muladd [5 4]
+	WORD $0x4e24ccc2 // V2 = muladd [6 4]
+	WORD $0x4e24cce3 // V3 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	FMOVQ 28(R6), F4
+	FMOVQ 4(R6), F5
+	WORD $0x4ea5d485 // V5 = sub [4 5]
+	FMOVQ 44(R6), F4
+	FMOVQ 20(R6), F6
+	WORD $0x4ea6d486 // V6 = sub [4 6]
+	FMOVQ 60(R6), F4
+	FMOVQ 36(R6), F7
+	WORD $0x4ea7d487 // V7 = sub [4 7]
+	FMOVQ 76(R6), F4
+	FMOVQ 52(R6), F8
+	WORD $0x4ea8d488 // V8 = sub [4 8]
 	ADD $28, R7, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd04 // V4 = muladd [8 1]
-	WORD $0x4e21cd25 // V5 = muladd [9 1]
-	WORD $0x4e21cd46 // V6 = muladd [10 1]
-	WORD $0x4e21cd60 // V0 = muladd [11 1]
-	FMOVQ 32(R6), F1
-	FMOVQ 48(R6), F2
-	FMOVQ 64(R6), F3
-	FMOVQ 80(R6), F7
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	WORD $0x4ea8d428 // V8 = sub [1 8]
-	WORD $0x4ea9d449 // V9 = sub [2 9]
-	WORD $0x4eaad46a // V10 = sub [3 10]
-	WORD $0x4eabd4eb // V11 = sub [7 11]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca1 // V1 = muladd [5 4]
+	WORD $0x4e24ccc2 // V2 = muladd [6 4]
+	WORD $0x4e24cce3 // V3 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	FMOVQ 32(R6), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4ea5d485 // V5 = sub [4 5]
+	FMOVQ 48(R6), F4
+	FMOVQ 16(R6), F6
+	WORD $0x4ea6d486 // V6 = sub [4 6]
+	FMOVQ 64(R6), F4
+	FMOVQ 32(R6), F7
+	WORD $0x4ea7d487 // V7 = sub [4 7]
+	FMOVQ 80(R6), F4
+	FMOVQ 48(R6), F8
+	WORD $0x4ea8d488 // V8 = sub [4 8]
 	ADD $36, R7, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd04 // V4 = muladd [8 1]
-	WORD $0x4e21cd25 // V5 = muladd [9 1]
-	WORD $0x4e21cd46 // V6 = muladd [10 1]
-	WORD $0x4e21cd60 // V0 = muladd [11 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca1 // V1 = muladd [5 4]
+	WORD $0x4e24ccc2 // V2 = muladd [6 4]
+	WORD $0x4e24cce3 // V3 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $376, R0, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc84 // V4 = mul [4 1]
-	WORD $0x6e21dca5 // V5 = mul [5 1]
-	WORD $0x6e21dcc6 // V6 = mul [6 1]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x6e24dc42 // V2 = mul [2 4]
+	WORD $0x6e24dc63 // V3 = mul [3 4]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
 	MOVD 288(R0), R6
 	ADD R2<<2, R6
 	MOVD 240(R0), R7
 	FMOVQ 16(R6), F0
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F7
 	ADD $0, R7, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc00 // V0 = mul [0 5]
+	FMOVQ 32(R6), F6
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	FMOVQ 48(R6), F7
+	WORD $0x6e25dce7 // V7 = mul [7 5]
+	FMOVQ 64(R6), F8
+	WORD $0x6e25dd05 // V5 = mul [8 5]
+	FMOVQ 20(R6), F8
+	FMOVQ 12(R6), F9
+	WORD $0x4e29d509 // V9 = add [8 9]
+	FMOVQ 36(R6), F8
+	FMOVQ 28(R6), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	FMOVQ 52(R6), F8
+	FMOVQ 44(R6), F11
+	WORD $0x4e2bd50b // V11 = add [8 11]
+	FMOVQ 68(R6), F8
+	FMOVQ 60(R6), F12
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	ADD $8, R7, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cd20 // V0 = muladd [9 8]
+	WORD $0x4e28cd46 // V6 = muladd [10 8]
+	WORD $0x4e28cd67 // V7 = muladd [11 8]
+	WORD $0x4e28cd85 // V5 = muladd [12 8]
+	FMOVQ 24(R6), F8
+	FMOVQ 8(R6), F9
+	WORD $0x4e29d509 // V9 = add [8 9]
+	FMOVQ 40(R6), F8
+	FMOVQ 24(R6), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	FMOVQ 56(R6), F8
+	FMOVQ 40(R6), F11
+	WORD $0x4e2bd50b // V11 = add [8 11]
+	FMOVQ 72(R6), F8
+	FMOVQ 56(R6), F12
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	ADD $16, R7, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cd20 // V0 = muladd [9 8]
+	WORD $0x4e28cd46 // V6 = muladd [10 8]
+	WORD $0x4e28cd67 // V7 = muladd [11 8]
+	WORD $0x4e28cd85 // V5 = muladd [12 8]
+	FMOVQ 28(R6), F8
+	FMOVQ 4(R6), F9
+	WORD $0x4e29d509 // V9 = add [8 9]
+	FMOVQ 44(R6), F8
+	FMOVQ 20(R6), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	FMOVQ 60(R6), F8
+	FMOVQ 36(R6), F11
+	WORD $0x4e2bd50b // V11 = add [8 11]
+	FMOVQ 76(R6), F8
+	FMOVQ 52(R6), F12
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	ADD $24, R7, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cd20 // V0 = muladd [9 8]
+	WORD $0x4e28cd46 // V6 = muladd [10 8]
+	WORD $0x4e28cd67 // V7 = muladd [11 8]
+	WORD $0x4e28cd85 // V5 = muladd [12 8]
+	FMOVQ 32(R6), F8
+	FMOVQ 0(R6), F9
+	WORD $0x4e29d509 // V9 = add [8 9]
+	FMOVQ 48(R6), F8
+	FMOVQ 16(R6), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	FMOVQ 64(R6), F8
+	FMOVQ 32(R6), F11
+	WORD $0x4e2bd50b // V11 = add [8 11]
+	FMOVQ 80(R6), F8
+	FMOVQ 48(R6), F12
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	ADD $32, R7, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cd20 // V0 = muladd [9 8]
+	WORD $0x4e28cd46 // V6 = muladd [10 8]
+	WORD $0x4e28cd67 // V7 = muladd [11 8]
+	WORD $0x4e28cd85 // V5 = muladd [12 8]
+	ADD $376, R0, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dc00 // V0 = mul [0 8]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
-	FMOVQ 20(R6), F7
-	FMOVQ 36(R6), F9
-	FMOVQ 52(R6), F10
-	FMOVQ 68(R6), F11
-	FMOVQ 12(R6), F12
-	FMOVQ 28(R6), F13
-	FMOVQ 44(R6), F14
-	FMOVQ 60(R6), F15
-	WORD $0x4e2cd4ec // V12 = add [7 12]
-	WORD $0x4e2dd52d // V13 = add [9 13]
-	WORD $0x4e2ed54e // V14 = add [10 14]
-	WORD $0x4e2fd56f // V15 = add [11 15]
-	ADD $8, R7, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cd80 // V0 = muladd [12 7]
-	WORD $0x4e27cda2 // V2 = muladd [13 7]
-	WORD $0x4e27cdc3 // V3 = muladd [14 7]
-	WORD $0x4e27cde8 // V8 = muladd [15 7]
-	FMOVQ 24(R6), F7
-	FMOVQ 40(R6), F9
-	FMOVQ 56(R6), F10
-	FMOVQ 72(R6), F11
-	FMOVQ 8(R6), F12
-	FMOVQ 24(R6), F13
-	FMOVQ 40(R6), F14
-	FMOVQ 56(R6), F15
-	WORD $0x4e2cd4ec // V12 = add [7 12]
-	WORD $0x4e2dd52d // V13 = add [9 13]
-	WORD $0x4e2ed54e // V14 = add [10 14]
-	WORD $0x4e2fd56f // V15 = add [11 15]
-	ADD $16, R7, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cd80 // V0 = muladd [12 7]
-	WORD $0x4e27cda2 // V2 = muladd [13 7]
-	WORD $0x4e27cdc3 // V3 = muladd [14 7]
-	WORD $0x4e27cde8 // V8 = muladd [15 7]
-	FMOVQ 28(R6), F7
-	FMOVQ 44(R6), F9
-	FMOVQ 60(R6), F10
-	FMOVQ 76(R6), F11
-	FMOVQ 4(R6), F12
-	FMOVQ 20(R6), F13
-	FMOVQ 36(R6), F14
-	FMOVQ 52(R6), F15
-	WORD $0x4e2cd4ec // V12 = add [7 12]
-	WORD $0x4e2dd52d // V13 = add [9 13]
-	WORD $0x4e2ed54e // V14 = add [10 14]
-	WORD $0x4e2fd56f // V15 = add [11 15]
-	ADD $24, R7, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cd80 // V0 = muladd [12 7]
-	WORD $0x4e27cda2 // V2 = muladd [13 7]
-	WORD $0x4e27cdc3 // V3 = muladd [14 7]
-	WORD $0x4e27cde8 // V8 = muladd [15 7]
-	FMOVQ 32(R6), F7
-	FMOVQ 48(R6), F9
-	FMOVQ 64(R6), F10
-	FMOVQ 80(R6), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	WORD $0x4e2cd4ec // V12 = add [7 12]
-	WORD $0x4e2dd52d // V13 = add [9 13]
-	WORD $0x4e2ed54e // V14 = add [10 14]
-	WORD $0x4e2fd56f // V15 = add [11 15]
-	ADD $32, R7, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cd80 // V0 = muladd [12 7]
-	WORD $0x4e27cda2 // V2 = muladd [13 7]
-	WORD $0x4e27cdc3 // V3 = muladd [14 7]
-	WORD $0x4e27cde8 // V8 = muladd [15 7]
-	ADD $376, R0, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc00 // V0 = mul [0 7]
-	WORD $0x6e27dc42 // V2 = mul [2 7]
-	WORD $0x6e27dc63 // V3 = mul [3 7]
-	WORD $0x6e27dd07 // V7 = mul [8 7]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce7 // V7 = mul [7 8]
+	WORD $0x6e28dca8 // V8 = mul [5 8]
 	MOVD 312(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 16(R6), F8
+	FMOVQ 16(R6), F5
+	WORD $0x4e25d4a5 // V5 = add [5 5]
 	FMOVQ 32(R6), F9
-	FMOVQ 48(R6), F10
-	FMOVQ 64(R6), F11
-	WORD $0x4e28d508 // V8 = add [8 8]
 	WORD $0x4e29d529 // V9 = add [9 9]
+	FMOVQ 48(R6), F10
 	WORD $0x4e2ad54a // V10 = add [10 10]
+	FMOVQ 64(R6), F11
 	WORD $0x4e2bd56b // V11 = add [11 11]
 	FMOVQ 24(R6), F12
-	FMOVQ 40(R6), F13
-	FMOVQ 56(R6), F14
-	FMOVQ 72(R6), F15
-	FMOVQ 8(R6), F16
-	FMOVQ 24(R6), F17
-	FMOVQ 40(R6), F18
-	FMOVQ 56(R6), F19
+	FMOVQ 8(R6), F13
+	WORD $0x4e2dd58d // V13 = add [12 13]
+	FMOVQ 40(R6), F12
+	FMOVQ 24(R6), F14
+	WORD $0x4e2ed58e // V14 = add [12 14]
+	FMOVQ 56(R6), F12
+	FMOVQ 40(R6), F15
+	WORD $0x4e2fd58f // V15 = add [12 15]
+	FMOVQ 72(R6), F12
+	FMOVQ 56(R6), F16
 	WORD $0x4e30d590 // V16 = add [12 16]
-	WORD $0x4e31d5b1 // V17 = add [13 17]
-	WORD $0x4e32d5d2 // V18 = add [14 18]
-	WORD $0x4e33d5f3 // V19 = add [15 19]
-	WORD $0x4ea8d610 // V16 = sub [16 8]
-	WORD $0x4ea9d631 // V17 = sub [17 9]
-	WORD $0x4eaad652 // V18 = sub [18 10]
-	WORD $0x4eabd673 // V19 = sub [19 11]
+	WORD $0x4ea5d5ad // V13 = sub [13 5]
+	WORD $0x4ea9d5ce // V14 = sub [14 9]
+	WORD $0x4eaad5ef // V15 = sub [15 10]
+	WORD $0x4eabd610 // V16 = sub [16 11]
 	FMOVQ 20(R6), F12
-	FMOVQ 36(R6), F13
-	FMOVQ 52(R6), F14
-	FMOVQ 68(R6), F15
-	FMOVQ 12(R6), F20
-	FMOVQ 28(R6), F21
-	FMOVQ 44(R6), F22
-	FMOVQ 60(R6), F23
+	FMOVQ 12(R6), F17
+	WORD $0x4e31d591 // V17 = add [12 17]
+	FMOVQ 36(R6), F12
+	FMOVQ 28(R6), F18
+	WORD $0x4e32d592 // V18 = add [12 18]
+	FMOVQ 52(R6), F12
+	FMOVQ 44(R6), F19
+	WORD $0x4e33d593 // V19 = add [12 19]
+	FMOVQ 68(R6), F12
+	FMOVQ 60(R6), F20
 	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
-	WORD $0x4ea8d688 // V8 = sub [20 8]
-	WORD $0x4ea9d6a9 // V9 = sub [21 9]
-	WORD $0x4eaad6ca // V10 = sub [22 10]
-	WORD $0x4eabd6eb // V11 = sub [23 11]
+	WORD $0x4ea5d625 // V5 = sub [17 5]
+	WORD $0x4ea9d649 // V9 = sub [18 9]
+	WORD $0x4eaad66a // V10 = sub [19 10]
+	WORD $0x4eabd68b // V11 = sub [20 11]
 	ADD $20, R3, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x4eaccd10 // V16 = negmuladd [8 12]
-	WORD $0x4eaccd31 // V17 = negmuladd [9 12]
-	WORD $0x4eaccd52 // V18 = negmuladd [10 12]
-	WORD $0x4eaccd73 // V19 = negmuladd [11 12]
+	WORD $0x4eacccad // V13 = negmuladd [5 12]
+	WORD $0x4eaccd2e // V14 = negmuladd [9 12]
+	WORD $0x4eaccd4f // V15 = negmuladd [10 12]
+	WORD $0x4eaccd70 // V16 = negmuladd [11 12]
 	ADD $380, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28de10 // V16 = mul [16 8]
-	WORD $0x6e28de31 // V17 = mul [17 8]
-	WORD $0x6e28de52 // V18 = mul [18 8]
-	WORD $0x6e28de68 // V8 = mul [19 8]
-	WORD $0x6e24dc89 // V9 = mul [4 4]
-	WORD $0x6e25dcaa // V10 = mul [5 5]
-	WORD $0x6e26dccb // V11 = mul [6 6]
-	WORD $0x6e21dc2c // V12 = mul [1 1]
-	WORD $0x6e20dc0d // V13 = mul [0 0]
-	WORD $0x6e22dc4e // V14 = mul [2 2]
-	WORD $0x6e23dc6f // V15 = mul [3 3]
-	WORD $0x6e27dcf3 // V19 = mul [7 7]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25ddad // V13 = mul [13 5]
+	WORD $0x6e25ddce // V14 = mul [14 5]
+	WORD $0x6e25ddef // V15 = mul [15 5]
+	WORD $0x6e25de05 // V5 = mul [16 5]
+	WORD $0x6e21dc29 // V9 = mul [1 1]
+	WORD $0x6e22dc4a // V10 = mul [2 2]
+	WORD $0x6e23dc6b // V11 = mul [3 3]
+	WORD $0x6e24dc8c // V12 = mul [4 4]
+	WORD $0x6e20dc10 // V16 = mul [0 0]
+	WORD $0x6e26dcd1 // V17 = mul [6 6]
+	WORD $0x6e27dcf2 // V18 = mul [7 7]
+	WORD $0x6e28dd13 // V19 = mul [8 8]
 	MOVD 336(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4ea9d5b4 // V20 = sub [13 9]
-	WORD $0x4eaad5d5 // V21 = sub [14 10]
-	WORD $0x4eabd5f6 // V22 = sub [15 11]
+	WORD $0x4ea9d614 // V20 = sub [16 9]
+	WORD $0x4eaad635 // V21 = sub [17 10]
+	WORD $0x4eabd656 // V22 = sub [18 11]
 	WORD $0x4eacd677 // V23 = sub [19 12]
-	WORD $0x4e24d484 // V4 = add [4 4]
-	WORD $0x4e25d4a5 // V5 = add [5 5]
-	WORD $0x4e26d4c6 // V6 = add [6 6]
 	WORD $0x4e21d421 // V1 = add [1 1]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
-	WORD $0x6e22dca2 // V2 = mul [5 2]
-	WORD $0x6e23dcc3 // V3 = mul [6 3]
-	WORD $0x6e27dc27 // V7 = mul [1 7]
-	WORD $0x4e2dd52d // V13 = add [9 13]
-	WORD $0x4e2ed54e // V14 = add [10 14]
-	WORD $0x4e2fd56f // V15 = add [11 15]
+	WORD $0x4e22d442 // V2 = add [2 2]
+	WORD $0x4e23d463 // V3 = add [3 3]
+	WORD $0x4e24d484 // V4 = add [4 4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
+	WORD $0x6e27dc67 // V7 = mul [3 7]
+	WORD $0x6e28dc88 // V8 = mul [4 8]
+	WORD $0x4e30d530 // V16 = add [9 16]
+	WORD $0x4e31d551 // V17 = add [10 17]
+	WORD $0x4e32d572 // V18 = add [11 18]
 	WORD $0x4e33d593 // V19 = add [12 19]
-	WORD $0x6e30de10 // V16 = mul [16 16]
-	WORD $0x6e31de31 // V17 = mul [17 17]
-	WORD $0x6e32de52 // V18 = mul [18 18]
-	WORD $0x6e28dd08 // V8 = mul [8 8]
+	WORD $0x6e2dddad // V13 = mul [13 13]
+	WORD $0x6e2eddce // V14 = mul [14 14]
+	WORD $0x6e2fddef // V15 = mul [15 15]
+	WORD $0x6e25dca5 // V5 = mul [5 5]
 	FMOVQ F20, 0(R6)
 	FMOVQ F21, 16(R6)
 	FMOVQ F22, 32(R6)
@@ -1251,17 +1221,9 @@ l1:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F0, 0(R6)
-	FMOVQ F2, 16(R6)
-	FMOVQ F3, 32(R6)
-	FMOVQ F7, 48(R6)
-	MOVD $4, R4
-	MOVD 368(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ F13, 0(R6)
-	FMOVQ F14, 16(R6)
-	FMOVQ F15, 32(R6)
-	FMOVQ F19, 48(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F8, 48(R6)
 	MOVD $4, R4
 	MOVD 368(R0), R5
 	MUL R5, R4
@@ -1269,7 +1231,15 @@ l1:
 	FMOVQ F16, 0(R6)
 	FMOVQ F17, 16(R6)
 	FMOVQ F18, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F19, 48(R6)
+	MOVD $4, R4
+	MOVD 368(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F5, 48(R6)
 	MOVD $4, R4
 	MOVD 368(R0), R5
 	MUL R5, R4
@@ -1419,209 +1389,209 @@ l1:
 	PRFM 16(R9), PLDL1KEEP
 	PRFM 32(R9), PLDL1KEEP
 	PRFM 48(R9), PLDL1KEEP
-	FMOVQ 4(R7), F0
-	FMOVQ 20(R7), F1
-	FMOVQ 36(R7), F2
-	FMOVQ 52(R7), F3
+	ADD $16, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 4(R7), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 20(R7), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 36(R7), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 52(R7), F4
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R7), F5
-	FMOVQ 24(R7), F6
-	FMOVQ 40(R7), F7
-	FMOVQ 56(R7), F8
-	FMOVQ 0(R7), F9
-	FMOVQ 16(R7), F10
-	FMOVQ 32(R7), F11
-	FMOVQ 48(R7), F12
+	FMOVQ 0(R7), F6
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	FMOVQ 24(R7), F5
+	FMOVQ 16(R7), F7
+	WORD $0x4ea7d4a7 // V7 = sub [5 7]
+	FMOVQ 40(R7), F5
+	FMOVQ 32(R7), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 56(R7), F5
+	FMOVQ 48(R7), F9
 	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	WORD $0x4eaad4ca // V10 = sub [6 10]
-	WORD $0x4eabd4eb // V11 = sub [7 11]
-	WORD $0x4eacd50c // V12 = sub [8 12]
 	ADD $24, R3, R4
 	VLD1R (R4), [V5.S4]
+	WORD $0x4e25ccc1 // V1 = muladd [6 5]
+	WORD $0x4e25cce2 // V2 = muladd [7 5]
+	WORD $0x4e25cd03 // V3 = muladd [8 5]
 	WORD $0x4e25cd20 // V0 = muladd [9 5]
-	WORD $0x4e25cd41 // V1 = muladd [10 5]
-	WORD $0x4e25cd62 // V2 = muladd [11 5]
-	WORD $0x4e25cd84 // V4 = muladd [12 5]
 	FMOVQ 4(R8), F5
-	FMOVQ 20(R8), F6
-	FMOVQ 36(R8), F7
-	FMOVQ 52(R8), F8
-	FMOVQ 4(R6), F9
-	FMOVQ 20(R6), F10
-	FMOVQ 36(R6), F11
-	FMOVQ 52(R6), F12
+	FMOVQ 4(R6), F6
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	FMOVQ 20(R8), F5
+	FMOVQ 20(R6), F7
+	WORD $0x4ea7d4a7 // V7 = sub [5 7]
+	FMOVQ 36(R8), F5
+	FMOVQ 36(R6), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 52(R8), F5
+	FMOVQ 52(R6), F9
 	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	WORD $0x4eaad4ca // V10 = sub [6 10]
-	WORD $0x4eabd4eb // V11 = sub [7 11]
-	WORD $0x4eacd50c // V12 = sub [8 12]
 	ADD $24, R3, R4
 	VLD1R (R4), [V5.S4]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e25cd26 // V6 = muladd [9 5]
-	VMOV V3.B16, V7.B16
-	WORD $0x4e25cd47 // V7 = muladd [10 5]
-	VMOV V3.B16, V8.B16
-	WORD $0x4e25cd68 // V8 = muladd [11 5]
-	WORD $0x4e25cd83 // V3 = muladd [12 5]
+	VMOV V4.B16, V10.B16
+	WORD $0x4e25ccca // V10 = muladd [6 5]
+	VMOV V4.B16, V6.B16
+	WORD $0x4e25cce6 // V6 = muladd [7 5]
+	VMOV V4.B16, V7.B16
+	WORD $0x4e25cd07 // V7 = muladd [8 5]
+	WORD $0x4e25cd24 // V4 = muladd [9 5]
 	FMOVQ 8(R8), F5
-	FMOVQ 24(R8), F9
-	FMOVQ 40(R8), F10
-	FMOVQ 56(R8), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ 0(R6), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 24(R8), F5
+	FMOVQ 16(R6), F9
+	WORD $0x4ea9d4a9 // V9 = sub [5 9]
+	FMOVQ 40(R8), F5
+	FMOVQ 32(R6), F11
+	WORD $0x4eabd4ab // V11 = sub [5 11]
+	FMOVQ 56(R8), F5
+	FMOVQ 48(R6), F12
 	WORD $0x4eacd4ac // V12 = sub [5 12]
-	WORD $0x4eadd52d // V13 = sub [9 13]
-	WORD $0x4eaed54e // V14 = sub [10 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
 	FMOVQ 8(R6), F5
-	FMOVQ 24(R6), F9
-	FMOVQ 40(R6), F10
-	FMOVQ 56(R6), F11
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
-	FMOVQ 32(R8), F18
-	FMOVQ 48(R8), F19
+	FMOVQ 0(R8), F13
+	WORD $0x4eadd4ad // V13 = sub [5 13]
+	FMOVQ 24(R6), F5
+	FMOVQ 16(R8), F14
+	WORD $0x4eaed4ae // V14 = sub [5 14]
+	FMOVQ 40(R6), F5
+	FMOVQ 32(R8), F15
+	WORD $0x4eafd4af // V15 = sub [5 15]
+	FMOVQ 56(R6), F5
+	FMOVQ 48(R8), F16
 	WORD $0x4eb0d4b0 // V16 = sub [5 16]
-	WORD $0x4eb1d531 // V17 = sub [9 17]
-	WORD $0x4eb2d552 // V18 = sub [10 18]
-	WORD $0x4eb3d573 // V19 = sub [11 19]
-	WORD $0x4e30d585 // V5 = add [12 16]
-	WORD $0x4e31d5a9 // V9 = add [13 17]
-	WORD $0x4e32d5ca // V10 = add [14 18]
-	WORD $0x4e33d5eb // V11 = add [15 19]
+	WORD $0x4e2dd505 // V5 = add [8 13]
+	WORD $0x4e2ed531 // V17 = add [9 14]
+	WORD $0x4e2fd572 // V18 = add [11 15]
+	WORD $0x4e30d593 // V19 = add [12 16]
 	ADD $28, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cca0 // V0 = muladd [5 20]
-	WORD $0x4e34cd21 // V1 = muladd [9 20]
-	WORD $0x4e34cd42 // V2 = muladd [10 20]
-	WORD $0x4e34cd64 // V4 = muladd [11 20]
+	WORD $0x4e34cca1 // V1 = muladd [5 20]
+	WORD $0x4e34ce22 // V2 = muladd [17 20]
+	WORD $0x4e34ce43 // V3 = muladd [18 20]
+	WORD $0x4e34ce60 // V0 = muladd [19 20]
+	WORD $0x4eadd50d // V13 = sub [8 13]
+	WORD $0x4eaed52e // V14 = sub [9 14]
+	WORD $0x4eafd56f // V15 = sub [11 15]
 	WORD $0x4eb0d590 // V16 = sub [12 16]
-	WORD $0x4eb1d5b1 // V17 = sub [13 17]
-	WORD $0x4eb2d5d2 // V18 = sub [14 18]
-	WORD $0x4eb3d5f3 // V19 = sub [15 19]
 	ADD $28, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25ce06 // V6 = muladd [16 5]
-	WORD $0x4e25ce27 // V7 = muladd [17 5]
-	WORD $0x4e25ce48 // V8 = muladd [18 5]
-	WORD $0x4e25ce63 // V3 = muladd [19 5]
+	WORD $0x4e25cdaa // V10 = muladd [13 5]
+	WORD $0x4e25cdc6 // V6 = muladd [14 5]
+	WORD $0x4e25cde7 // V7 = muladd [15 5]
+	WORD $0x4e25ce04 // V4 = muladd [16 5]
 	ADD $208, R0, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc00 // V0 = mul [0 5]
 	WORD $0x6e25dc21 // V1 = mul [1 5]
 	WORD $0x6e25dc42 // V2 = mul [2 5]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
+	WORD $0x6e25dc63 // V3 = mul [3 5]
+	WORD $0x6e25dc05 // V5 = mul [0 5]
 	ADD $212, R0, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e24dce7 // V7 = mul [7 4]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	WORD $0x6e20dc03 // V3 = mul [0 0]
-	WORD $0x6e21dc29 // V9 = mul [1 1]
-	WORD $0x6e22dc4a // V10 = mul [2 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20dce7 // V7 = mul [7 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x6e21dc24 // V4 = mul [1 1]
+	WORD $0x6e22dc48 // V8 = mul [2 2]
+	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e25dcab // V11 = mul [5 5]
-	WORD $0x6e26dccc // V12 = mul [6 6]
-	WORD $0x6e27dced // V13 = mul [7 7]
-	WORD $0x6e28dd0e // V14 = mul [8 8]
-	WORD $0x6e24dc8f // V15 = mul [4 4]
-	WORD $0x4e2cd470 // V16 = add [3 12]
-	WORD $0x4e2dd531 // V17 = add [9 13]
-	WORD $0x4e2ed552 // V18 = add [10 14]
+	WORD $0x6e2add4c // V12 = mul [10 10]
+	WORD $0x6e26dccd // V13 = mul [6 6]
+	WORD $0x6e27dcee // V14 = mul [7 7]
+	WORD $0x6e20dc0f // V15 = mul [0 0]
+	WORD $0x4e2cd490 // V16 = add [4 12]
+	WORD $0x4e2dd511 // V17 = add [8 13]
+	WORD $0x4e2ed532 // V18 = add [9 14]
 	WORD $0x4e2fd573 // V19 = add [11 15]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
 	ADD $32, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4e381e94 // V20 = and [20 24]
-	WORD $0x4e381eb5 // V21 = and [21 24]
-	WORD $0x4e381ed6 // V22 = and [22 24]
-	WORD $0x4e381ef8 // V24 = and [23 24]
+	VLD1R (R4), [V20.S4]
+	FMOVQ 0(R6), F21
+	WORD $0x4e341eb5 // V21 = and [21 20]
+	FMOVQ 16(R6), F22
+	WORD $0x4e341ed6 // V22 = and [22 20]
+	FMOVQ 32(R6), F23
+	WORD $0x4e341ef7 // V23 = and [23 20]
+	FMOVQ 48(R6), F24
+	WORD $0x4e341f14 // V20 = and [24 20]
 	ADD $16, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x6eb7e694 // V20 = less [20 23]
-	WORD $0x6eb7e6b5 // V21 = less [21 23]
-	WORD $0x6eb7e6d6 // V22 = less [22 23]
-	WORD $0x6eb7e717 // V23 = less [24 23]
+	VLD1R (R4), [V24.S4]
+	WORD $0x6eb8e6b5 // V21 = less [21 24]
+	WORD $0x6eb8e6d6 // V22 = less [22 24]
+	WORD $0x6eb8e6f7 // V23 = less [23 24]
+	WORD $0x6eb8e694 // V20 = less [20 24]
 	ADD $36, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V31.B16
-	VBIT V20.B16, V16.B16, V31.B16
-	VMOV V31.B16, V20.B16
-	VMOV V24.B16, V31.B16
-	VBIT V21.B16, V17.B16, V31.B16
+	VBIT V21.B16, V16.B16, V31.B16
 	VMOV V31.B16, V21.B16
 	VMOV V24.B16, V31.B16
-	VBIT V22.B16, V18.B16, V31.B16
+	VBIT V22.B16, V17.B16, V31.B16
 	VMOV V31.B16, V22.B16
-	VBIT V23.B16, V19.B16, V24.B16
+	VMOV V24.B16, V31.B16
+	VBIT V23.B16, V18.B16, V31.B16
+	VMOV V31.B16, V23.B16
+	VBIT V20.B16, V19.B16, V24.B16
 	ADD $32, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4e371e94 // V20 = and [20 23]
-	WORD $0x4e371eb5 // V21 = and [21 23]
-	WORD $0x4e371ed6 // V22 = and [22 23]
-	WORD $0x4e371f17 // V23 = and [24 23]
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e341eb5 // V21 = and [21 20]
+	WORD $0x4e341ed6 // V22 = and [22 20]
+	WORD $0x4e341ef7 // V23 = and [23 20]
+	WORD $0x4e341f14 // V20 = and [24 20]
 	ADD $40, R3, R4
 	VLD1R (R4), [V24.S4]
-	WORD $0x6e34e714 // V20 = lessequal [24 20]
 	WORD $0x6e35e715 // V21 = lessequal [24 21]
 	WORD $0x6e36e716 // V22 = lessequal [24 22]
 	WORD $0x6e37e717 // V23 = lessequal [24 23]
+	WORD $0x6e34e718 // V24 = lessequal [24 20]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4ea3d583 // V3 = sub [12 3]
-	WORD $0x4ea9d5a9 // V9 = sub [13 9]
-	WORD $0x4eaad5ca // V10 = sub [14 10]
+	WORD $0x4ea4d584 // V4 = sub [12 4]
+	WORD $0x4ea8d5a8 // V8 = sub [13 8]
+	WORD $0x4ea9d5c9 // V9 = sub [14 9]
 	WORD $0x4eabd5eb // V11 = sub [15 11]
-	WORD $0x4e231e83 // V3 = and [20 3]
-	WORD $0x4e291ea9 // V9 = and [21 9]
-	WORD $0x4e2a1eca // V10 = and [22 10]
-	WORD $0x4e2b1eeb // V11 = and [23 11]
-	FMOVQ F3, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
+	WORD $0x4e241ea4 // V4 = and [21 4]
+	WORD $0x4e281ec8 // V8 = and [22 8]
+	WORD $0x4e291ee9 // V9 = and [23 9]
+	WORD $0x4e2b1f0b // V11 = and [24 11]
+	FMOVQ F4, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
 	FMOVQ F11, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e20d400 // V0 = add [0 0]
 	WORD $0x4e21d421 // V1 = add [1 1]
 	WORD $0x4e22d442 // V2 = add [2 2]
+	WORD $0x4e23d463 // V3 = add [3 3]
 	WORD $0x4e25d4a5 // V5 = add [5 5]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6e27dc27 // V7 = mul [1 7]
-	WORD $0x6e28dc48 // V8 = mul [2 8]
-	WORD $0x6e24dca4 // V4 = mul [5 4]
-	WORD $0x4e261e86 // V6 = and [20 6]
-	WORD $0x4e271ea7 // V7 = and [21 7]
-	WORD $0x4e281ec8 // V8 = and [22 8]
-	WORD $0x4e241ee4 // V4 = and [23 4]
-	FMOVQ F6, 0(R6)
-	FMOVQ F7, 16(R6)
-	FMOVQ F8, 32(R6)
-	FMOVQ F4, 48(R6)
+	WORD $0x6e2adc2a // V10 = mul [1 10]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
+	WORD $0x6e27dc67 // V7 = mul [3 7]
+	WORD $0x6e20dca0 // V0 = mul [5 0]
+	WORD $0x4e2a1eaa // V10 = and [21 10]
+	WORD $0x4e261ec6 // V6 = and [22 6]
+	WORD $0x4e271ee7 // V7 = and [23 7]
+	WORD $0x4e201f00 // V0 = and [24 0]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e301e90 // V16 = and [20 16]
-	WORD $0x4e311eb1 // V17 = and [21 17]
-	WORD $0x4e321ed2 // V18 = and [22 18]
-	WORD $0x4e331ef3 // V19 = and [23 19]
+	FMOVQ F10, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F0, 48(R6)
+	WORD $0x4e301eb0 // V16 = and [21 16]
+	WORD $0x4e311ed1 // V17 = and [22 17]
+	WORD $0x4e321ef2 // V18 = and [23 18]
+	WORD $0x4e331f13 // V19 = and [24 19]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F16, 0(R6)
 	FMOVQ F17, 16(R6)
 	FMOVQ F18, 32(R6)
@@ -1646,24 +1616,24 @@ l3:
 	MOVD 112(R0), R9
 	ADD R2<<2, R9
 	PRFM 0(R9), PLDL1KEEP
-	FMOVQ 4(R7), F0
-	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 4(R7), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
 	FMOVQ 8(R7), F2
 	FMOVQ 0(R7), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
 	ADD $24, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	FMOVQ 4(R8), F2
 	FMOVQ 4(R6), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
 	ADD $24, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	FMOVQ 8(R8), F2
 	FMOVQ 0(R6), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
@@ -1673,29 +1643,29 @@ l3:
 	WORD $0x4e24d462 // V2 = add [3 4]
 	ADD $28, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc41 // V1 = muladd [2 5]
+	WORD $0x4e25cc40 // V0 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
 	ADD $28, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	WORD $0x4e22cc81 // V1 = muladd [4 2]
 	ADD $208, R0, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
 	ADD $212, R0, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	WORD $0x6e22dc40 // V0 = mul [2 2]
-	WORD $0x6e21dc23 // V3 = mul [1 1]
-	WORD $0x4e23d404 // V4 = add [0 3]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	WORD $0x6e22dc41 // V1 = mul [2 2]
+	WORD $0x6e20dc03 // V3 = mul [0 0]
+	WORD $0x4e23d424 // V4 = add [1 3]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F5
 	ADD $32, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e261ca6 // V6 = and [5 6]
-	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e4c5 // V5 = less [6 5]
+	FMOVQ 0(R6), F6
+	WORD $0x4e251cc5 // V5 = and [6 5]
+	ADD $16, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea6e4a5 // V5 = less [5 6]
 	ADD $36, R3, R4
 	VLD1R (R4), [V6.S4]
 	VBIT V5.B16, V4.B16, V6.B16
@@ -1704,25 +1674,25 @@ l3:
 	WORD $0x4e251cc5 // V5 = and [6 5]
 	ADD $40, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x6e25e4c5 // V5 = lessequal [6 5]
+	WORD $0x6e25e4c6 // V6 = lessequal [6 5]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4ea0d460 // V0 = sub [3 0]
-	WORD $0x4e201ca0 // V0 = and [5 0]
-	FMOVQ F0, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e22d442 // V2 = add [2 2]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
-	WORD $0x4e211ca1 // V1 = and [5 1]
+	WORD $0x4ea1d461 // V1 = sub [3 1]
+	WORD $0x4e211cc1 // V1 = and [6 1]
 	FMOVQ F1, 0(R6)
+	WORD $0x4e22d442 // V2 = add [2 2]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	WORD $0x4e201cc0 // V0 = and [6 0]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e241cc4 // V4 = and [6 4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F4, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
@@ -1759,377 +1729,377 @@ l1:
 	PRFM 16(R11), PLDL1KEEP
 	PRFM 32(R11), PLDL1KEEP
 	PRFM 48(R11), PLDL1KEEP
-	FMOVQ 8(R8), F0
-	FMOVQ 24(R8), F1
-	FMOVQ 40(R8), F2
-	FMOVQ 56(R8), F3
+	ADD $16, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 8(R8), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 24(R8), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 40(R8), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 56(R8), F4
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R8), F5
-	FMOVQ 28(R8), F6
-	FMOVQ 44(R8), F7
-	FMOVQ 60(R8), F8
-	FMOVQ 4(R8), F9
-	FMOVQ 20(R8), F10
-	FMOVQ 36(R8), F11
-	FMOVQ 52(R8), F12
+	FMOVQ 4(R8), F6
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	FMOVQ 28(R8), F5
+	FMOVQ 20(R8), F7
+	WORD $0x4ea7d4a7 // V7 = sub [5 7]
+	FMOVQ 44(R8), F5
+	FMOVQ 36(R8), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 60(R8), F5
+	FMOVQ 52(R8), F9
 	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	WORD $0x4eaad4ca // V10 = sub [6 10]
-	WORD $0x4eabd4eb // V11 = sub [7 11]
-	WORD $0x4eacd50c // V12 = sub [8 12]
 	ADD $44, R3, R4
 	VLD1R (R4), [V5.S4]
+	WORD $0x4e25ccc1 // V1 = muladd [6 5]
+	WORD $0x4e25cce2 // V2 = muladd [7 5]
+	WORD $0x4e25cd03 // V3 = muladd [8 5]
 	WORD $0x4e25cd20 // V0 = muladd [9 5]
-	WORD $0x4e25cd41 // V1 = muladd [10 5]
-	WORD $0x4e25cd62 // V2 = muladd [11 5]
-	WORD $0x4e25cd84 // V4 = muladd [12 5]
 	FMOVQ 8(R9), F5
-	FMOVQ 24(R9), F6
-	FMOVQ 40(R9), F7
-	FMOVQ 56(R9), F8
-	FMOVQ 8(R7), F9
-	FMOVQ 24(R7), F10
-	FMOVQ 40(R7), F11
-	FMOVQ 56(R7), F12
+	FMOVQ 8(R7), F6
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	FMOVQ 24(R9), F5
+	FMOVQ 24(R7), F7
+	WORD $0x4ea7d4a7 // V7 = sub [5 7]
+	FMOVQ 40(R9), F5
+	FMOVQ 40(R7), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 56(R9), F5
+	FMOVQ 56(R7), F9
 	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	WORD $0x4eaad4ca // V10 = sub [6 10]
-	WORD $0x4eabd4eb // V11 = sub [7 11]
-	WORD $0x4eacd50c // V12 = sub [8 12]
 	ADD $44, R3, R4
 	VLD1R (R4), [V5.S4]
-	VMOV V3.B16, V6.B16
-	WORD $0x4e25cd26 // V6 = muladd [9 5]
-	VMOV V3.B16, V7.B16
-	WORD $0x4e25cd47 // V7 = muladd [10 5]
-	VMOV V3.B16, V8.B16
-	WORD $0x4e25cd68 // V8 = muladd [11 5]
-	WORD $0x4e25cd83 // V3 = muladd [12 5]
+	VMOV V4.B16, V10.B16
+	WORD $0x4e25ccca // V10 = muladd [6 5]
+	VMOV V4.B16, V6.B16
+	WORD $0x4e25cce6 // V6 = muladd [7 5]
+	VMOV V4.B16, V7.B16
+	WORD $0x4e25cd07 // V7 = muladd [8 5]
+	WORD $0x4e25cd24 // V4 = muladd [9 5]
 	FMOVQ 16(R8), F5
-	FMOVQ 32(R8), F9
-	FMOVQ 48(R8), F10
-	FMOVQ 64(R8), F11
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	FMOVQ 48(R8), F15
+	FMOVQ 0(R8), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 32(R8), F5
+	FMOVQ 16(R8), F9
+	WORD $0x4ea9d4a9 // V9 = sub [5 9]
+	FMOVQ 48(R8), F5
+	FMOVQ 32(R8), F11
+	WORD $0x4eabd4ab // V11 = sub [5 11]
+	FMOVQ 64(R8), F5
+	FMOVQ 48(R8), F12
 	WORD $0x4eacd4ac // V12 = sub [5 12]
-	WORD $0x4eadd52d // V13 = sub [9 13]
-	WORD $0x4eaed54e // V14 = sub [10 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
 	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cd01 // V1 = muladd [8 5]
+	WORD $0x4e25cd22 // V2 = muladd [9 5]
+	WORD $0x4e25cd63 // V3 = muladd [11 5]
 	WORD $0x4e25cd80 // V0 = muladd [12 5]
-	WORD $0x4e25cda1 // V1 = muladd [13 5]
-	WORD $0x4e25cdc2 // V2 = muladd [14 5]
-	WORD $0x4e25cde4 // V4 = muladd [15 5]
 	FMOVQ 8(R10), F5
-	FMOVQ 24(R10), F9
-	FMOVQ 40(R10), F10
-	FMOVQ 56(R10), F11
-	FMOVQ 8(R6), F12
-	FMOVQ 24(R6), F13
-	FMOVQ 40(R6), F14
-	FMOVQ 56(R6), F15
+	FMOVQ 8(R6), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 24(R10), F5
+	FMOVQ 24(R6), F9
+	WORD $0x4ea9d4a9 // V9 = sub [5 9]
+	FMOVQ 40(R10), F5
+	FMOVQ 40(R6), F11
+	WORD $0x4eabd4ab // V11 = sub [5 11]
+	FMOVQ 56(R10), F5
+	FMOVQ 56(R6), F12
 	WORD $0x4eacd4ac // V12 = sub [5 12]
-	WORD $0x4eadd52d // V13 = sub [9 13]
-	WORD $0x4eaed54e // V14 = sub [10 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
 	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cd86 // V6 = muladd [12 5]
-	WORD $0x4e25cda7 // V7 = muladd [13 5]
-	WORD $0x4e25cdc8 // V8 = muladd [14 5]
-	WORD $0x4e25cde3 // V3 = muladd [15 5]
+	WORD $0x4e25cd0a // V10 = muladd [8 5]
+	WORD $0x4e25cd26 // V6 = muladd [9 5]
+	WORD $0x4e25cd67 // V7 = muladd [11 5]
+	WORD $0x4e25cd84 // V4 = muladd [12 5]
 	FMOVQ 12(R9), F5
-	FMOVQ 28(R9), F9
-	FMOVQ 44(R9), F10
-	FMOVQ 60(R9), F11
-	FMOVQ 4(R7), F12
-	FMOVQ 20(R7), F13
-	FMOVQ 36(R7), F14
-	FMOVQ 52(R7), F15
+	FMOVQ 4(R7), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 28(R9), F5
+	FMOVQ 20(R7), F9
+	WORD $0x4ea9d4a9 // V9 = sub [5 9]
+	FMOVQ 44(R9), F5
+	FMOVQ 36(R7), F11
+	WORD $0x4eabd4ab // V11 = sub [5 11]
+	FMOVQ 60(R9), F5
+	FMOVQ 52(R7), F12
 	WORD $0x4eacd4ac // V12 = sub [5 12]
-	WORD $0x4eadd52d // V13 = sub [9 13]
-	WORD $0x4eaed54e // V14 = sub [10 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
 	FMOVQ 12(R7), F5
-	FMOVQ 28(R7), F9
-	FMOVQ 44(R7), F10
-	FMOVQ 60(R7), F11
-	FMOVQ 4(R9), F16
-	FMOVQ 20(R9), F17
-	FMOVQ 36(R9), F18
-	FMOVQ 52(R9), F19
+	FMOVQ 4(R9), F13
+	WORD $0x4eadd4ad // V13 = sub [5 13]
+	FMOVQ 28(R7), F5
+	FMOVQ 20(R9), F14
+	WORD $0x4eaed4ae // V14 = sub [5 14]
+	FMOVQ 44(R7), F5
+	FMOVQ 36(R9), F15
+	WORD $0x4eafd4af // V15 = sub [5 15]
+	FMOVQ 60(R7), F5
+	FMOVQ 52(R9), F16
 	WORD $0x4eb0d4b0 // V16 = sub [5 16]
-	WORD $0x4eb1d531 // V17 = sub [9 17]
-	WORD $0x4eb2d552 // V18 = sub [10 18]
-	WORD $0x4eb3d573 // V19 = sub [11 19]
-	WORD $0x4e30d585 // V5 = add [12 16]
-	WORD $0x4e31d5a9 // V9 = add [13 17]
-	WORD $0x4e32d5ca // V10 = add [14 18]
-	WORD $0x4e33d5eb // V11 = add [15 19]
+	WORD $0x4e2dd505 // V5 = add [8 13]
+	WORD $0x4e2ed531 // V17 = add [9 14]
+	WORD $0x4e2fd572 // V18 = add [11 15]
+	WORD $0x4e30d593 // V19 = add [12 16]
 	ADD $52, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cca0 // V0 = muladd [5 20]
-	WORD $0x4e34cd21 // V1 = muladd [9 20]
-	WORD $0x4e34cd42 // V2 = muladd [10 20]
-	WORD $0x4e34cd64 // V4 = muladd [11 20]
+	WORD $0x4e34cca1 // V1 = muladd [5 20]
+	WORD $0x4e34ce22 // V2 = muladd [17 20]
+	WORD $0x4e34ce43 // V3 = muladd [18 20]
+	WORD $0x4e34ce60 // V0 = muladd [19 20]
+	WORD $0x4eadd50d // V13 = sub [8 13]
+	WORD $0x4eaed52e // V14 = sub [9 14]
+	WORD $0x4eafd56f // V15 = sub [11 15]
 	WORD $0x4eb0d590 // V16 = sub [12 16]
-	WORD $0x4eb1d5b1 // V17 = sub [13 17]
-	WORD $0x4eb2d5d2 // V18 = sub [14 18]
-	WORD $0x4eb3d5f3 // V19 = sub [15 19]
 	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25ce06 // V6 = muladd [16 5]
-	WORD $0x4e25ce27 // V7 = muladd [17 5]
-	WORD $0x4e25ce48 // V8 = muladd [18 5]
-	WORD $0x4e25ce63 // V3 = muladd [19 5]
+	WORD $0x4e25cdaa // V10 = muladd [13 5]
+	WORD $0x4e25cdc6 // V6 = muladd [14 5]
+	WORD $0x4e25cde7 // V7 = muladd [15 5]
+	WORD $0x4e25ce04 // V4 = muladd [16 5]
 	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F9
-	FMOVQ 48(R9), F10
-	FMOVQ 64(R9), F11
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
-	FMOVQ 48(R7), F15
+	FMOVQ 0(R7), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 32(R9), F5
+	FMOVQ 16(R7), F9
+	WORD $0x4ea9d4a9 // V9 = sub [5 9]
+	FMOVQ 48(R9), F5
+	FMOVQ 32(R7), F11
+	WORD $0x4eabd4ab // V11 = sub [5 11]
+	FMOVQ 64(R9), F5
+	FMOVQ 48(R7), F12
 	WORD $0x4eacd4ac // V12 = sub [5 12]
-	WORD $0x4eadd52d // V13 = sub [9 13]
-	WORD $0x4eaed54e // V14 = sub [10 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
 	FMOVQ 16(R7), F5
-	FMOVQ 32(R7), F9
-	FMOVQ 48(R7), F10
-	FMOVQ 64(R7), F11
-	FMOVQ 0(R9), F16
-	FMOVQ 16(R9), F17
-	FMOVQ 32(R9), F18
-	FMOVQ 48(R9), F19
+	FMOVQ 0(R9), F13
+	WORD $0x4eadd4ad // V13 = sub [5 13]
+	FMOVQ 32(R7), F5
+	FMOVQ 16(R9), F14
+	WORD $0x4eaed4ae // V14 = sub [5 14]
+	FMOVQ 48(R7), F5
+	FMOVQ 32(R9), F15
+	WORD $0x4eafd4af // V15 = sub [5 15]
+	FMOVQ 64(R7), F5
+	FMOVQ 48(R9), F16
 	WORD $0x4eb0d4b0 // V16 = sub [5 16]
-	WORD $0x4eb1d531 // V17 = sub [9 17]
-	WORD $0x4eb2d552 // V18 = sub [10 18]
-	WORD $0x4eb3d573 // V19 = sub [11 19]
-	WORD $0x4e30d585 // V5 = add [12 16]
-	WORD $0x4e31d5a9 // V9 = add [13 17]
-	WORD $0x4e32d5ca // V10 = add [14 18]
-	WORD $0x4e33d5eb // V11 = add [15 19]
+	WORD $0x4e2dd505 // V5 = add [8 13]
+	WORD $0x4e2ed531 // V17 = add [9 14]
+	WORD $0x4e2fd572 // V18 = add [11 15]
+	WORD $0x4e30d593 // V19 = add [12 16]
 	ADD $56, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cca0 // V0 = muladd [5 20]
-	WORD $0x4e34cd21 // V1 = muladd [9 20]
-	WORD $0x4e34cd42 // V2 = muladd [10 20]
-	WORD $0x4e34cd64 // V4 = muladd [11 20]
+	WORD $0x4e34cca1 // V1 = muladd [5 20]
+	WORD $0x4e34ce22 // V2 = muladd [17 20]
+	WORD $0x4e34ce43 // V3 = muladd [18 20]
+	WORD $0x4e34ce60 // V0 = muladd [19 20]
+	WORD $0x4eadd50d // V13 = sub [8 13]
+	WORD $0x4eaed52e // V14 = sub [9 14]
+	WORD $0x4eafd56f // V15 = sub [11 15]
 	WORD $0x4eb0d590 // V16 = sub [12 16]
-	WORD $0x4eb1d5b1 // V17 = sub [13 17]
-	WORD $0x4eb2d5d2 // V18 = sub [14 18]
-	WORD $0x4eb3d5f3 // V19 = sub [15 19]
 	ADD $60, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25ce06 // V6 = muladd [16 5]
-	WORD $0x4e25ce27 // V7 = muladd [17 5]
-	WORD $0x4e25ce48 // V8 = muladd [18 5]
-	WORD $0x4e25ce63 // V3 = muladd [19 5]
+	WORD $0x4e25cdaa // V10 = muladd [13 5]
+	WORD $0x4e25cdc6 // V6 = muladd [14 5]
+	WORD $0x4e25cde7 // V7 = muladd [15 5]
+	WORD $0x4e25ce04 // V4 = muladd [16 5]
 	FMOVQ 12(R10), F5
-	FMOVQ 28(R10), F9
-	FMOVQ 44(R10), F10
-	FMOVQ 60(R10), F11
-	FMOVQ 4(R6), F12
-	FMOVQ 20(R6), F13
-	FMOVQ 36(R6), F14
-	FMOVQ 52(R6), F15
+	FMOVQ 4(R6), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 28(R10), F5
+	FMOVQ 20(R6), F9
+	WORD $0x4ea9d4a9 // V9 = sub [5 9]
+	FMOVQ 44(R10), F5
+	FMOVQ 36(R6), F11
+	WORD $0x4eabd4ab // V11 = sub [5 11]
+	FMOVQ 60(R10), F5
+	FMOVQ 52(R6), F12
 	WORD $0x4eacd4ac // V12 = sub [5 12]
-	WORD $0x4eadd52d // V13 = sub [9 13]
-	WORD $0x4eaed54e // V14 = sub [10 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
 	FMOVQ 12(R6), F5
-	FMOVQ 28(R6), F9
-	FMOVQ 44(R6), F10
-	FMOVQ 60(R6), F11
-	FMOVQ 4(R10), F16
-	FMOVQ 20(R10), F17
-	FMOVQ 36(R10), F18
-	FMOVQ 52(R10), F19
+	FMOVQ 4(R10), F13
+	WORD $0x4eadd4ad // V13 = sub [5 13]
+	FMOVQ 28(R6), F5
+	FMOVQ 20(R10), F14
+	WORD $0x4eaed4ae // V14 = sub [5 14]
+	FMOVQ 44(R6), F5
+	FMOVQ 36(R10), F15
+	WORD $0x4eafd4af // V15 = sub [5 15]
+	FMOVQ 60(R6), F5
+	FMOVQ 52(R10), F16
 	WORD $0x4eb0d4b0 // V16 = sub [5 16]
-	WORD $0x4eb1d531 // V17 = sub [9 17]
-	WORD $0x4eb2d552 // V18 = sub [10 18]
-	WORD $0x4eb3d573 // V19 = sub [11 19]
-	WORD $0x4e30d585 // V5 = add [12 16]
-	WORD $0x4e31d5a9 // V9 = add [13 17]
-	WORD $0x4e32d5ca // V10 = add [14 18]
-	WORD $0x4e33d5eb // V11 = add [15 19]
+	WORD $0x4e2dd505 // V5 = add [8 13]
+	WORD $0x4e2ed531 // V17 = add [9 14]
+	WORD $0x4e2fd572 // V18 = add [11 15]
+	WORD $0x4e30d593 // V19 = add [12 16]
 	ADD $60, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cca0 // V0 = muladd [5 20]
-	WORD $0x4e34cd21 // V1 = muladd [9 20]
-	WORD $0x4e34cd42 // V2 = muladd [10 20]
-	WORD $0x4e34cd64 // V4 = muladd [11 20]
+	WORD $0x4e34cca1 // V1 = muladd [5 20]
+	WORD $0x4e34ce22 // V2 = muladd [17 20]
+	WORD $0x4e34ce43 // V3 = muladd [18 20]
+	WORD $0x4e34ce60 // V0 = muladd [19 20]
+	WORD $0x4eadd50d // V13 = sub [8 13]
+	WORD $0x4eaed52e // V14 = sub [9 14]
+	WORD $0x4eafd56f // V15 = sub [11 15]
 	WORD $0x4eb0d590 // V16 = sub [12 16]
-	WORD $0x4eb1d5b1 // V17 = sub [13 17]
-	WORD $0x4eb2d5d2 // V18 = sub [14 18]
-	WORD $0x4eb3d5f3 // V19 = sub [15 19]
 	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25ce06 // V6 = muladd [16 5]
-	WORD $0x4e25ce27 // V7 = muladd [17 5]
-	WORD $0x4e25ce48 // V8 = muladd [18 5]
-	WORD $0x4e25ce63 // V3 = muladd [19 5]
+	WORD $0x4e25cdaa // V10 = muladd [13 5]
+	WORD $0x4e25cdc6 // V6 = muladd [14 5]
+	WORD $0x4e25cde7 // V7 = muladd [15 5]
+	WORD $0x4e25ce04 // V4 = muladd [16 5]
 	FMOVQ 16(R10), F5
-	FMOVQ 32(R10), F9
-	FMOVQ 48(R10), F10
-	FMOVQ 64(R10), F11
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	FMOVQ 0(R6), F8
+	WORD $0x4ea8d4a8 // V8 = sub [5 8]
+	FMOVQ 32(R10), F5
+	FMOVQ 16(R6), F9
+	WORD $0x4ea9d4a9 // V9 = sub [5 9]
+	FMOVQ 48(R10), F5
+	FMOVQ 32(R6), F11
+	WORD $0x4eabd4ab // V11 = sub [5 11]
+	FMOVQ 64(R10), F5
+	FMOVQ 48(R6), F12
 	WORD $0x4eacd4ac // V12 = sub [5 12]
-	WORD $0x4eadd52d // V13 = sub [9 13]
-	WORD $0x4eaed54e // V14 = sub [10 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
 	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F9
-	FMOVQ 48(R6), F10
-	FMOVQ 64(R6), F11
-	FMOVQ 0(R10), F16
-	FMOVQ 16(R10), F17
-	FMOVQ 32(R10), F18
-	FMOVQ 48(R10), F19
+	FMOVQ 0(R10), F13
+	WORD $0x4eadd4ad // V13 = sub [5 13]
+	FMOVQ 32(R6), F5
+	FMOVQ 16(R10), F14
+	WORD $0x4eaed4ae // V14 = sub [5 14]
+	FMOVQ 48(R6), F5
+	FMOVQ 32(R10), F15
+	WORD $0x4eafd4af // V15 = sub [5 15]
+	FMOVQ 64(R6), F5
+	FMOVQ 48(R10), F16
 	WORD $0x4eb0d4b0 // V16 = sub [5 16]
-	WORD $0x4eb1d531 // V17 = sub [9 17]
-	WORD $0x4eb2d552 // V18 = sub [10 18]
-	WORD $0x4eb3d573 // V19 = sub [11 19]
-	WORD $0x4e30d585 // V5 = add [12 16]
-	WORD $0x4e31d5a9 // V9 = add [13 17]
-	WORD $0x4e32d5ca // V10 = add [14 18]
-	WORD $0x4e33d5eb // V11 = add [15 19]
+	WORD $0x4e2dd505 // V5 = add [8 13]
+	WORD $0x4e2ed531 // V17 = add [9 14]
+	WORD $0x4e2fd572 // V18 = add [11 15]
+	WORD $0x4e30d593 // V19 = add [12 16]
 	ADD $64, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cca0 // V0 = muladd [5 20]
-	WORD $0x4e34cd21 // V1 = muladd [9 20]
-	WORD $0x4e34cd42 // V2 = muladd [10 20]
-	WORD $0x4e34cd64 // V4 = muladd [11 20]
+	WORD $0x4e34cca1 // V1 = muladd [5 20]
+	WORD $0x4e34ce22 // V2 = muladd [17 20]
+	WORD $0x4e34ce43 // V3 = muladd [18 20]
+	WORD $0x4e34ce60 // V0 = muladd [19 20]
+	WORD $0x4eadd50d // V13 = sub [8 13]
+	WORD $0x4eaed52e // V14 = sub [9 14]
+	WORD $0x4eafd56f // V15 = sub [11 15]
 	WORD $0x4eb0d590 // V16 = sub [12 16]
-	WORD $0x4eb1d5b1 // V17 = sub [13 17]
-	WORD $0x4eb2d5d2 // V18 = sub [14 18]
-	WORD $0x4eb3d5f3 // V19 = sub [15 19]
 	ADD $64, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25ce06 // V6 = muladd [16 5]
-	WORD $0x4e25ce27 // V7 = muladd [17 5]
-	WORD $0x4e25ce48 // V8 = muladd [18 5]
-	WORD $0x4e25ce63 // V3 = muladd [19 5]
+	WORD $0x4e25cdaa // V10 = muladd [13 5]
+	WORD $0x4e25cdc6 // V6 = muladd [14 5]
+	WORD $0x4e25cde7 // V7 = muladd [15 5]
+	WORD $0x4e25ce04 // V4 = muladd [16 5]
 	ADD $208, R0, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc00 // V0 = mul [0 5]
 	WORD $0x6e25dc21 // V1 = mul [1 5]
 	WORD $0x6e25dc42 // V2 = mul [2 5]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
+	WORD $0x6e25dc63 // V3 = mul [3 5]
+	WORD $0x6e25dc05 // V5 = mul [0 5]
 	ADD $212, R0, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e24dce7 // V7 = mul [7 4]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	WORD $0x6e20dc03 // V3 = mul [0 0]
-	WORD $0x6e21dc29 // V9 = mul [1 1]
-	WORD $0x6e22dc4a // V10 = mul [2 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20dce7 // V7 = mul [7 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x6e21dc24 // V4 = mul [1 1]
+	WORD $0x6e22dc48 // V8 = mul [2 2]
+	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e25dcab // V11 = mul [5 5]
-	WORD $0x6e26dccc // V12 = mul [6 6]
-	WORD $0x6e27dced // V13 = mul [7 7]
-	WORD $0x6e28dd0e // V14 = mul [8 8]
-	WORD $0x6e24dc8f // V15 = mul [4 4]
-	WORD $0x4e2cd470 // V16 = add [3 12]
-	WORD $0x4e2dd531 // V17 = add [9 13]
-	WORD $0x4e2ed552 // V18 = add [10 14]
+	WORD $0x6e2add4c // V12 = mul [10 10]
+	WORD $0x6e26dccd // V13 = mul [6 6]
+	WORD $0x6e27dcee // V14 = mul [7 7]
+	WORD $0x6e20dc0f // V15 = mul [0 0]
+	WORD $0x4e2cd490 // V16 = add [4 12]
+	WORD $0x4e2dd511 // V17 = add [8 13]
+	WORD $0x4e2ed532 // V18 = add [9 14]
 	WORD $0x4e2fd573 // V19 = add [11 15]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
 	ADD $32, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4e381e94 // V20 = and [20 24]
-	WORD $0x4e381eb5 // V21 = and [21 24]
-	WORD $0x4e381ed6 // V22 = and [22 24]
-	WORD $0x4e381ef8 // V24 = and [23 24]
+	VLD1R (R4), [V20.S4]
+	FMOVQ 0(R6), F21
+	WORD $0x4e341eb5 // V21 = and [21 20]
+	FMOVQ 16(R6), F22
+	WORD $0x4e341ed6 // V22 = and [22 20]
+	FMOVQ 32(R6), F23
+	WORD $0x4e341ef7 // V23 = and [23 20]
+	FMOVQ 48(R6), F24
+	WORD $0x4e341f14 // V20 = and [24 20]
 	ADD $16, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x6eb7e694 // V20 = less [20 23]
-	WORD $0x6eb7e6b5 // V21 = less [21 23]
-	WORD $0x6eb7e6d6 // V22 = less [22 23]
-	WORD $0x6eb7e717 // V23 = less [24 23]
+	VLD1R (R4), [V24.S4]
+	WORD $0x6eb8e6b5 // V21 = less [21 24]
+	WORD $0x6eb8e6d6 // V22 = less [22 24]
+	WORD $0x6eb8e6f7 // V23 = less [23 24]
+	WORD $0x6eb8e694 // V20 = less [20 24]
 	ADD $36, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V31.B16
-	VBIT V20.B16, V16.B16, V31.B16
-	VMOV V31.B16, V20.B16
-	VMOV V24.B16, V31.B16
-	VBIT V21.B16, V17.B16, V31.B16
+	VBIT V21.B16, V16.B16, V31.B16
 	VMOV V31.B16, V21.B16
 	VMOV V24.B16, V31.B16
-	VBIT V22.B16, V18.B16, V31.B16
+	VBIT V22.B16, V17.B16, V31.B16
 	VMOV V31.B16, V22.B16
-	VBIT V23.B16, V19.B16, V24.B16
+	VMOV V24.B16, V31.B16
+	VBIT V23.B16, V18.B16, V31.B16
+	VMOV V31.B16, V23.B16
+	VBIT V20.B16, V19.B16, V24.B16
 	ADD $32, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4e371e94 // V20 = and [20 23]
-	WORD $0x4e371eb5 // V21 = and [21 23]
-	WORD $0x4e371ed6 // V22 = and [22 23]
-	WORD $0x4e371f17 // V23 = and [24 23]
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e341eb5 // V21 = and [21 20]
+	WORD $0x4e341ed6 // V22 = and [22 20]
+	WORD $0x4e341ef7 // V23 = and [23 20]
+	WORD $0x4e341f14 // V20 = and [24 20]
 	ADD $40, R3, R4
 	VLD1R (R4), [V24.S4]
-	WORD $0x6e34e714 // V20 = lessequal [24 20]
 	WORD $0x6e35e715 // V21 = lessequal [24 21]
 	WORD $0x6e36e716 // V22 = lessequal [24 22]
 	WORD $0x6e37e717 // V23 = lessequal [24 23]
+	WORD $0x6e34e718 // V24 = lessequal [24 20]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4ea3d583 // V3 = sub [12 3]
-	WORD $0x4ea9d5a9 // V9 = sub [13 9]
-	WORD $0x4eaad5ca // V10 = sub [14 10]
+	WORD $0x4ea4d584 // V4 = sub [12 4]
+	WORD $0x4ea8d5a8 // V8 = sub [13 8]
+	WORD $0x4ea9d5c9 // V9 = sub [14 9]
 	WORD $0x4eabd5eb // V11 = sub [15 11]
-	WORD $0x4e231e83 // V3 = and [20 3]
-	WORD $0x4e291ea9 // V9 = and [21 9]
-	WORD $0x4e2a1eca // V10 = and [22 10]
-	WORD $0x4e2b1eeb // V11 = and [23 11]
-	FMOVQ F3, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
+	WORD $0x4e241ea4 // V4 = and [21 4]
+	WORD $0x4e281ec8 // V8 = and [22 8]
+	WORD $0x4e291ee9 // V9 = and [23 9]
+	WORD $0x4e2b1f0b // V11 = and [24 11]
+	FMOVQ F4, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F9, 32(R6)
 	FMOVQ F11, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e20d400 // V0 = add [0 0]
 	WORD $0x4e21d421 // V1 = add [1 1]
 	WORD $0x4e22d442 // V2 = add [2 2]
+	WORD $0x4e23d463 // V3 = add [3 3]
 	WORD $0x4e25d4a5 // V5 = add [5 5]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6e27dc27 // V7 = mul [1 7]
-	WORD $0x6e28dc48 // V8 = mul [2 8]
-	WORD $0x6e24dca4 // V4 = mul [5 4]
-	WORD $0x4e261e86 // V6 = and [20 6]
-	WORD $0x4e271ea7 // V7 = and [21 7]
-	WORD $0x4e281ec8 // V8 = and [22 8]
-	WORD $0x4e241ee4 // V4 = and [23 4]
-	FMOVQ F6, 0(R6)
-	FMOVQ F7, 16(R6)
-	FMOVQ F8, 32(R6)
-	FMOVQ F4, 48(R6)
+	WORD $0x6e2adc2a // V10 = mul [1 10]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
+	WORD $0x6e27dc67 // V7 = mul [3 7]
+	WORD $0x6e20dca0 // V0 = mul [5 0]
+	WORD $0x4e2a1eaa // V10 = and [21 10]
+	WORD $0x4e261ec6 // V6 = and [22 6]
+	WORD $0x4e271ee7 // V7 = and [23 7]
+	WORD $0x4e201f00 // V0 = and [24 0]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e301e90 // V16 = and [20 16]
-	WORD $0x4e311eb1 // V17 = and [21 17]
-	WORD $0x4e321ed2 // V18 = and [22 18]
-	WORD $0x4e331ef3 // V19 = and [23 19]
+	FMOVQ F10, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F0, 48(R6)
+	WORD $0x4e301eb0 // V16 = and [21 16]
+	WORD $0x4e311ed1 // V17 = and [22 17]
+	WORD $0x4e321ef2 // V18 = and [23 18]
+	WORD $0x4e331f13 // V19 = and [24 19]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F16, 0(R6)
 	FMOVQ F17, 16(R6)
 	FMOVQ F18, 32(R6)
@@ -2158,36 +2128,36 @@ l3:
 	MOVD 160(R0), R11
 	ADD R2<<2, R11
 	PRFM 0(R11), PLDL1KEEP
-	FMOVQ 8(R8), F0
-	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 8(R8), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
 	FMOVQ 12(R8), F2
 	FMOVQ 4(R8), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
 	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	FMOVQ 8(R9), F2
 	FMOVQ 8(R7), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
 	ADD $44, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	FMOVQ 16(R8), F2
 	FMOVQ 0(R8), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
 	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	FMOVQ 8(R10), F2
 	FMOVQ 8(R6), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
 	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	FMOVQ 12(R9), F2
 	FMOVQ 4(R7), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
@@ -2197,11 +2167,11 @@ l3:
 	WORD $0x4e24d462 // V2 = add [3 4]
 	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc41 // V1 = muladd [2 5]
+	WORD $0x4e25cc40 // V0 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
 	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	WORD $0x4e22cc81 // V1 = muladd [4 2]
 	FMOVQ 16(R9), F2
 	FMOVQ 0(R7), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
@@ -2211,11 +2181,11 @@ l3:
 	WORD $0x4e24d462 // V2 = add [3 4]
 	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc41 // V1 = muladd [2 5]
+	WORD $0x4e25cc40 // V0 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
 	ADD $60, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	WORD $0x4e22cc81 // V1 = muladd [4 2]
 	FMOVQ 12(R10), F2
 	FMOVQ 4(R6), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
@@ -2225,11 +2195,11 @@ l3:
 	WORD $0x4e24d462 // V2 = add [3 4]
 	ADD $60, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc41 // V1 = muladd [2 5]
+	WORD $0x4e25cc40 // V0 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
 	ADD $56, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	WORD $0x4e22cc81 // V1 = muladd [4 2]
 	FMOVQ 16(R10), F2
 	FMOVQ 0(R6), F3
 	WORD $0x4ea3d443 // V3 = sub [2 3]
@@ -2239,29 +2209,29 @@ l3:
 	WORD $0x4e24d462 // V2 = add [3 4]
 	ADD $64, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc41 // V1 = muladd [2 5]
+	WORD $0x4e25cc40 // V0 = muladd [2 5]
 	WORD $0x4ea4d464 // V4 = sub [3 4]
 	ADD $64, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	WORD $0x4e22cc81 // V1 = muladd [4 2]
 	ADD $208, R0, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
 	ADD $212, R0, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	WORD $0x6e22dc40 // V0 = mul [2 2]
-	WORD $0x6e21dc23 // V3 = mul [1 1]
-	WORD $0x4e23d404 // V4 = add [0 3]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	WORD $0x6e22dc41 // V1 = mul [2 2]
+	WORD $0x6e20dc03 // V3 = mul [0 0]
+	WORD $0x4e23d424 // V4 = add [1 3]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F5
 	ADD $32, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e261ca6 // V6 = and [5 6]
-	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e4c5 // V5 = less [6 5]
+	FMOVQ 0(R6), F6
+	WORD $0x4e251cc5 // V5 = and [6 5]
+	ADD $16, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea6e4a5 // V5 = less [5 6]
 	ADD $36, R3, R4
 	VLD1R (R4), [V6.S4]
 	VBIT V5.B16, V4.B16, V6.B16
@@ -2270,25 +2240,25 @@ l3:
 	WORD $0x4e251cc5 // V5 = and [6 5]
 	ADD $40, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x6e25e4c5 // V5 = lessequal [6 5]
+	WORD $0x6e25e4c6 // V6 = lessequal [6 5]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4ea0d460 // V0 = sub [3 0]
-	WORD $0x4e201ca0 // V0 = and [5 0]
-	FMOVQ F0, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e22d442 // V2 = add [2 2]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
-	WORD $0x4e211ca1 // V1 = and [5 1]
+	WORD $0x4ea1d461 // V1 = sub [3 1]
+	WORD $0x4e211cc1 // V1 = and [6 1]
 	FMOVQ F1, 0(R6)
+	WORD $0x4e22d442 // V2 = add [2 2]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	WORD $0x4e201cc0 // V0 = and [6 0]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e241cc4 // V4 = and [6 4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F4, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
@@ -2311,27 +2281,27 @@ l1:
 	BGT l2
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc00 // V0 = mul [0 8]
-	WORD $0x6e28dc21 // V1 = mul [1 8]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca5 // V5 = mul [5 8]
-	WORD $0x6e28dcc6 // V6 = mul [6 8]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 32(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 48(R6), F4
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	FMOVQ 64(R6), F5
+	WORD $0x6e20dca5 // V5 = mul [5 0]
+	FMOVQ 80(R6), F6
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	FMOVQ 96(R6), F7
+	WORD $0x6e20dce7 // V7 = mul [7 0]
+	FMOVQ 112(R6), F8
+	WORD $0x6e20dd00 // V0 = mul [8 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
+	FMOVQ 0(R6), F8
 	FMOVQ 16(R6), F9
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
@@ -2342,41 +2312,41 @@ l1:
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	FMOVQ 64(R6), F20
-	FMOVQ 80(R6), F21
-	FMOVQ 96(R6), F22
-	FMOVQ 112(R6), F23
-	WORD $0x4e30d4f0 // V16 = add [7 16]
-	WORD $0x4e31d531 // V17 = add [9 17]
-	WORD $0x4e32d552 // V18 = add [10 18]
-	WORD $0x4e33d573 // V19 = add [11 19]
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
+	WORD $0x4e30d510 // V16 = add [8 16]
+	FMOVQ 16(R6), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 32(R6), F9
+	WORD $0x4e29d549 // V9 = add [10 9]
+	FMOVQ 48(R6), F10
+	WORD $0x4e2ad56a // V10 = add [11 10]
+	FMOVQ 64(R6), F11
+	WORD $0x4e2bd58b // V11 = add [12 11]
+	FMOVQ 80(R6), F12
+	WORD $0x4e2cd5ac // V12 = add [13 12]
+	FMOVQ 96(R6), F13
+	WORD $0x4e2dd5cd // V13 = add [14 13]
+	FMOVQ 112(R6), F14
+	WORD $0x4e2ed5ee // V14 = add [15 14]
 	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27ce00 // V0 = muladd [16 7]
-	WORD $0x4e27ce21 // V1 = muladd [17 7]
-	WORD $0x4e27ce42 // V2 = muladd [18 7]
-	WORD $0x4e27ce63 // V3 = muladd [19 7]
-	WORD $0x4e27ce84 // V4 = muladd [20 7]
-	WORD $0x4e27cea5 // V5 = muladd [21 7]
-	WORD $0x4e27cec6 // V6 = muladd [22 7]
-	WORD $0x4e27cee8 // V8 = muladd [23 7]
+	VLD1R (R4), [V15.S4]
+	WORD $0x4e2fce01 // V1 = muladd [16 15]
+	WORD $0x4e2fcd02 // V2 = muladd [8 15]
+	WORD $0x4e2fcd23 // V3 = muladd [9 15]
+	WORD $0x4e2fcd44 // V4 = muladd [10 15]
+	WORD $0x4e2fcd65 // V5 = muladd [11 15]
+	WORD $0x4e2fcd86 // V6 = muladd [12 15]
+	WORD $0x4e2fcda7 // V7 = muladd [13 15]
+	WORD $0x4e2fcdc0 // V0 = muladd [14 15]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F8, 112(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F4, 48(R6)
+	FMOVQ F5, 64(R6)
+	FMOVQ F6, 80(R6)
+	FMOVQ F7, 96(R6)
+	FMOVQ F0, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -2386,30 +2356,30 @@ l3:
 	BGT l4
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6), F1
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
 	RET
 
 // 8 copies are interleaved.
-TEXT ·halveAcross3NEON(SB), 0, $80-16
+TEXT ·halveAcross3NEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -2421,106 +2391,98 @@ l1:
 	MOVD 168(R0), R6
 	ADD R2<<3, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 32(R6), F1
-	FMOVQ 64(R6), F2
-	FMOVQ 96(R6), F3
-	FMOVQ 128(R6), F4
-	FMOVQ 160(R6), F5
-	FMOVQ 192(R6), F6
-	FMOVQ 224(R6), F7
-	FMOVQ 16(R6), F8
-	FMOVQ 48(R6), F9
-	FMOVQ 80(R6), F10
-	FMOVQ 112(R6), F11
-	FMOVQ 144(R6), F12
-	FMOVQ 176(R6), F13
-	FMOVQ 208(R6), F14
-	FMOVQ 240(R6), F15
-	WORD $0x4e88181e // V30 = evens [0 8]
-	FMOVQ F30, 16(RSP)
-	WORD $0x4e89183e // V30 = evens [1 9]
-	FMOVQ F30, 32(RSP)
-	WORD $0x4e8a185e // V30 = evens [2 10]
-	FMOVQ F30, 48(RSP)
-	WORD $0x4e8b187e // V30 = evens [3 11]
-	FMOVQ F30, 64(RSP)
-	WORD $0x4e8c1890 // V16 = evens [4 12]
-	WORD $0x4e8d18b1 // V17 = evens [5 13]
-	WORD $0x4e8e18d2 // V18 = evens [6 14]
-	WORD $0x4e8f18f3 // V19 = evens [7 15]
-	WORD $0x4e885808 // V8 = odds [0 8]
-	WORD $0x4e895829 // V9 = odds [1 9]
-	WORD $0x4e8a584a // V10 = odds [2 10]
-	WORD $0x4e8b586b // V11 = odds [3 11]
-	WORD $0x4e8c588c // V12 = odds [4 12]
-	WORD $0x4e8d58ad // V13 = odds [5 13]
-	WORD $0x4e8e58ce // V14 = odds [6 14]
-	WORD $0x4e8f58ef // V15 = odds [7 15]
+	FMOVQ 16(R6), F1
+	WORD $0x4e811802 // V2 = evens [0 1]
+	FMOVQ 32(R6), F3
+	FMOVQ 48(R6), F4
+	WORD $0x4e841865 // V5 = evens [3 4]
+	FMOVQ 64(R6), F6
+	FMOVQ 80(R6), F7
+	WORD $0x4e8718c8 // V8 = evens [6 7]
+	FMOVQ 96(R6), F9
+	FMOVQ 112(R6), F10
+	WORD $0x4e8a192b // V11 = evens [9 10]
+	FMOVQ 128(R6), F12
+	FMOVQ 144(R6), F13
+	WORD $0x4e8d198e // V14 = evens [12 13]
+	FMOVQ 160(R6), F15
+	FMOVQ 176(R6), F16
+	WORD $0x4e9019f1 // V17 = evens [15 16]
+	FMOVQ 192(R6), F18
+	FMOVQ 208(R6), F19
+	WORD $0x4e931a54 // V20 = evens [18 19]
+	FMOVQ 224(R6), F21
+	FMOVQ 240(R6), F22
+	WORD $0x4e961ab7 // V23 = evens [21 22]
+	WORD $0x4e815801 // V1 = odds [0 1]
+	WORD $0x4e845864 // V4 = odds [3 4]
+	WORD $0x4e8758c7 // V7 = odds [6 7]
+	WORD $0x4e8a592a // V10 = odds [9 10]
+	WORD $0x4e8d598d // V13 = odds [12 13]
+	WORD $0x4e9059f0 // V16 = odds [15 16]
+	WORD $0x4e935a53 // V19 = odds [18 19]
+	WORD $0x4e965ab6 // V22 = odds [21 22]
 	FMOVQ 8(R6), F0
-	FMOVQ 40(R6), F1
-	FMOVQ 72(R6), F2
-	FMOVQ 104(R6), F3
-	FMOVQ 136(R6), F4
-	FMOVQ 168(R6), F5
-	FMOVQ 200(R6), F6
-	FMOVQ 232(R6), F7
-	FMOVQ 24(R6), F20
-	FMOVQ 56(R6), F21
-	FMOVQ 88(R6), F22
-	FMOVQ 120(R6), F23
-	FMOVQ 152(R6), F24
-	FMOVQ 184(R6), F25
-	FMOVQ 216(R6), F26
-	FMOVQ 248(R6), F27
-	WORD $0x4e941814 // V20 = evens [0 20]
-	WORD $0x4e951835 // V21 = evens [1 21]
-	WORD $0x4e961856 // V22 = evens [2 22]
-	WORD $0x4e971877 // V23 = evens [3 23]
-	WORD $0x4e981898 // V24 = evens [4 24]
-	WORD $0x4e9918b9 // V25 = evens [5 25]
-	WORD $0x4e9a18da // V26 = evens [6 26]
-	WORD $0x4e9b18fb // V27 = evens [7 27]
+	FMOVQ 24(R6), F3
+	WORD $0x4e831803 // V3 = evens [0 3]
+	FMOVQ 40(R6), F0
+	FMOVQ 56(R6), F6
+	WORD $0x4e861806 // V6 = evens [0 6]
+	FMOVQ 72(R6), F0
+	FMOVQ 88(R6), F9
+	WORD $0x4e891809 // V9 = evens [0 9]
+	FMOVQ 104(R6), F0
+	FMOVQ 120(R6), F12
+	WORD $0x4e8c180c // V12 = evens [0 12]
+	FMOVQ 136(R6), F0
+	FMOVQ 152(R6), F15
+	WORD $0x4e8f180f // V15 = evens [0 15]
+	FMOVQ 168(R6), F0
+	FMOVQ 184(R6), F18
+	WORD $0x4e921812 // V18 = evens [0 18]
+	FMOVQ 200(R6), F0
+	FMOVQ 216(R6), F21
+	WORD $0x4e951815 // V21 = evens [0 21]
+	FMOVQ 232(R6), F0
+	FMOVQ 248(R6), F24
+	WORD $0x4e981818 // V24 = evens [0 24]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dce7 // V7 = mul [7 0]
 	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x6e20dd8c // V12 = mul [12 0]
 	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x6e20dde0 // V0 = mul [15 0]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e34d794 // V20 = add [28 20]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e35d795 // V21 = add [28 21]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e36d796 // V22 = add [28 22]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e37d797 // V23 = add [28 23]
-	WORD $0x4e38d618 // V24 = add [16 24]
-	WORD $0x4e39d639 // V25 = add [17 25]
-	WORD $0x4e3ad65a // V26 = add [18 26]
-	WORD $0x4e3bd67b // V27 = add [19 27]
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	WORD $0x6e20de73 // V19 = mul [19 0]
+	WORD $0x6e20dec0 // V0 = mul [22 0]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	WORD $0x4e26d4a6 // V6 = add [5 6]
+	WORD $0x4e29d509 // V9 = add [8 9]
+	WORD $0x4e2cd56c // V12 = add [11 12]
+	WORD $0x4e2fd5cf // V15 = add [14 15]
+	WORD $0x4e32d632 // V18 = add [17 18]
+	WORD $0x4e35d695 // V21 = add [20 21]
+	WORD $0x4e38d6f8 // V24 = add [23 24]
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ce88 // V8 = muladd [20 1]
-	WORD $0x4e21cea9 // V9 = muladd [21 1]
-	WORD $0x4e21ceca // V10 = muladd [22 1]
-	WORD $0x4e21ceeb // V11 = muladd [23 1]
-	WORD $0x4e21cf0c // V12 = muladd [24 1]
-	WORD $0x4e21cf2d // V13 = muladd [25 1]
-	WORD $0x4e21cf4e // V14 = muladd [26 1]
-	WORD $0x4e21cf60 // V0 = muladd [27 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	WORD $0x4e22ccc4 // V4 = muladd [6 2]
+	WORD $0x4e22cd27 // V7 = muladd [9 2]
+	WORD $0x4e22cd8a // V10 = muladd [12 2]
+	WORD $0x4e22cded // V13 = muladd [15 2]
+	WORD $0x4e22ce50 // V16 = muladd [18 2]
+	WORD $0x4e22ceb3 // V19 = muladd [21 2]
+	WORD $0x4e22cf00 // V0 = muladd [24 2]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 48(R6)
-	FMOVQ F12, 64(R6)
-	FMOVQ F13, 80(R6)
-	FMOVQ F14, 96(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F10, 48(R6)
+	FMOVQ F13, 64(R6)
+	FMOVQ F16, 80(R6)
+	FMOVQ F19, 96(R6)
 	FMOVQ F0, 112(R6)
 	ADD $32, R2
 	B l1
@@ -2565,27 +2527,27 @@ l1:
 	BGT l2
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
 	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc00 // V0 = mul [0 8]
-	WORD $0x6e28dc21 // V1 = mul [1 8]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca5 // V5 = mul [5 8]
-	WORD $0x6e28dcc6 // V6 = mul [6 8]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 32(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 48(R6), F4
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	FMOVQ 64(R6), F5
+	WORD $0x6e20dca5 // V5 = mul [5 0]
+	FMOVQ 80(R6), F6
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	FMOVQ 96(R6), F7
+	WORD $0x6e20dce7 // V7 = mul [7 0]
+	FMOVQ 112(R6), F8
+	WORD $0x6e20dd00 // V0 = mul [8 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
+	FMOVQ 0(R6), F8
 	FMOVQ 16(R6), F9
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
@@ -2596,34 +2558,34 @@ l1:
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	FMOVQ 64(R6), F20
-	FMOVQ 80(R6), F21
-	FMOVQ 96(R6), F22
-	FMOVQ 112(R6), F23
-	WORD $0x4e30d4f0 // V16 = add [7 16]
-	WORD $0x4e31d531 // V17 = add [9 17]
-	WORD $0x4e32d552 // V18 = add [10 18]
-	WORD $0x4e33d573 // V19 = add [11 19]
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
+	WORD $0x4e30d510 // V16 = add [8 16]
+	FMOVQ 16(R6), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 32(R6), F9
+	WORD $0x4e29d549 // V9 = add [10 9]
+	FMOVQ 48(R6), F10
+	WORD $0x4e2ad56a // V10 = add [11 10]
+	FMOVQ 64(R6), F11
+	WORD $0x4e2bd58b // V11 = add [12 11]
+	FMOVQ 80(R6), F12
+	WORD $0x4e2cd5ac // V12 = add [13 12]
+	FMOVQ 96(R6), F13
+	WORD $0x4e2dd5cd // V13 = add [14 13]
+	FMOVQ 112(R6), F14
+	WORD $0x4e2ed5ee // V14 = add [15 14]
 	ADD $12, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27ce00 // V0 = muladd [16 7]
-	WORD $0x4e27ce21 // V1 = muladd [17 7]
-	WORD $0x4e27ce42 // V2 = muladd [18 7]
-	WORD $0x4e27ce63 // V3 = muladd [19 7]
-	WORD $0x4e27ce84 // V4 = muladd [20 7]
-	WORD $0x4e27cea5 // V5 = muladd [21 7]
-	WORD $0x4e27cec6 // V6 = muladd [22 7]
-	WORD $0x4e27cee8 // V8 = muladd [23 7]
+	VLD1R (R4), [V15.S4]
+	WORD $0x4e2fce01 // V1 = muladd [16 15]
+	WORD $0x4e2fcd02 // V2 = muladd [8 15]
+	WORD $0x4e2fcd23 // V3 = muladd [9 15]
+	WORD $0x4e2fcd44 // V4 = muladd [10 15]
+	WORD $0x4e2fcd65 // V5 = muladd [11 15]
+	WORD $0x4e2fcd86 // V6 = muladd [12 15]
+	WORD $0x4e2fcda7 // V7 = muladd [13 15]
+	WORD $0x4e2fcdc0 // V0 = muladd [14 15]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
+	FMOVQ 0(R6), F8
 	FMOVQ 16(R6), F9
 	FMOVQ 32(R6), F10
 	FMOVQ 48(R6), F11
@@ -2634,41 +2596,41 @@ l1:
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	FMOVQ 64(R6), F20
-	FMOVQ 80(R6), F21
-	FMOVQ 96(R6), F22
-	FMOVQ 112(R6), F23
-	WORD $0x4e30d4f0 // V16 = add [7 16]
-	WORD $0x4e31d531 // V17 = add [9 17]
-	WORD $0x4e32d552 // V18 = add [10 18]
-	WORD $0x4e33d573 // V19 = add [11 19]
-	WORD $0x4e34d594 // V20 = add [12 20]
-	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
+	WORD $0x4e30d510 // V16 = add [8 16]
+	FMOVQ 16(R6), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 32(R6), F9
+	WORD $0x4e29d549 // V9 = add [10 9]
+	FMOVQ 48(R6), F10
+	WORD $0x4e2ad56a // V10 = add [11 10]
+	FMOVQ 64(R6), F11
+	WORD $0x4e2bd58b // V11 = add [12 11]
+	FMOVQ 80(R6), F12
+	WORD $0x4e2cd5ac // V12 = add [13 12]
+	FMOVQ 96(R6), F13
+	WORD $0x4e2dd5cd // V13 = add [14 13]
+	FMOVQ 112(R6), F14
+	WORD $0x4e2ed5ee // V14 = add [15 14]
 	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27ce00 // V0 = muladd [16 7]
-	WORD $0x4e27ce21 // V1 = muladd [17 7]
-	WORD $0x4e27ce42 // V2 = muladd [18 7]
-	WORD $0x4e27ce63 // V3 = muladd [19 7]
-	WORD $0x4e27ce84 // V4 = muladd [20 7]
-	WORD $0x4e27cea5 // V5 = muladd [21 7]
-	WORD $0x4e27cec6 // V6 = muladd [22 7]
-	WORD $0x4e27cee8 // V8 = muladd [23 7]
+	VLD1R (R4), [V15.S4]
+	WORD $0x4e2fce01 // V1 = muladd [16 15]
+	WORD $0x4e2fcd02 // V2 = muladd [8 15]
+	WORD $0x4e2fcd23 // V3 = muladd [9 15]
+	WORD $0x4e2fcd44 // V4 = muladd [10 15]
+	WORD $0x4e2fcd65 // V5 = muladd [11 15]
+	WORD $0x4e2fcd86 // V6 = muladd [12 15]
+	WORD $0x4e2fcda7 // V7 = muladd [13 15]
+	WORD $0x4e2fcdc0 // V0 = muladd [14 15]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F8, 112(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F4, 48(R6)
+	FMOVQ F5, 64(R6)
+	FMOVQ F6, 80(R6)
+	FMOVQ F7, 96(R6)
+	FMOVQ F0, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -2678,33 +2640,33 @@ l3:
 	BGT l4
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $8, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6), F1
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
 	ADD $12, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6), F1
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -2723,80 +2685,80 @@ l1:
 	MOVD 168(R0), R6
 	ADD R2<<3, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 32(R6), F1
-	FMOVQ 64(R6), F2
-	FMOVQ 96(R6), F3
-	FMOVQ 16(R6), F4
-	FMOVQ 48(R6), F5
-	FMOVQ 80(R6), F6
-	FMOVQ 112(R6), F7
-	WORD $0x4e841808 // V8 = evens [0 4]
-	WORD $0x4e851829 // V9 = evens [1 5]
-	WORD $0x4e86184a // V10 = evens [2 6]
-	WORD $0x4e87186b // V11 = evens [3 7]
-	WORD $0x4e845804 // V4 = odds [0 4]
-	WORD $0x4e855825 // V5 = odds [1 5]
-	WORD $0x4e865846 // V6 = odds [2 6]
-	WORD $0x4e875867 // V7 = odds [3 7]
+	FMOVQ 16(R6), F1
+	WORD $0x4e811802 // V2 = evens [0 1]
+	FMOVQ 32(R6), F3
+	FMOVQ 48(R6), F4
+	WORD $0x4e841865 // V5 = evens [3 4]
+	FMOVQ 64(R6), F6
+	FMOVQ 80(R6), F7
+	WORD $0x4e8718c8 // V8 = evens [6 7]
+	FMOVQ 96(R6), F9
+	FMOVQ 112(R6), F10
+	WORD $0x4e8a192b // V11 = evens [9 10]
+	WORD $0x4e815801 // V1 = odds [0 1]
+	WORD $0x4e845864 // V4 = odds [3 4]
+	WORD $0x4e8758c7 // V7 = odds [6 7]
+	WORD $0x4e8a592a // V10 = odds [9 10]
 	FMOVQ 8(R6), F0
-	FMOVQ 40(R6), F1
-	FMOVQ 72(R6), F2
-	FMOVQ 104(R6), F3
-	FMOVQ 24(R6), F12
-	FMOVQ 56(R6), F13
-	FMOVQ 88(R6), F14
-	FMOVQ 120(R6), F15
-	WORD $0x4e8c1810 // V16 = evens [0 12]
-	WORD $0x4e8d1831 // V17 = evens [1 13]
-	WORD $0x4e8e1852 // V18 = evens [2 14]
-	WORD $0x4e8f1873 // V19 = evens [3 15]
-	WORD $0x4e8c580c // V12 = odds [0 12]
-	WORD $0x4e8d582d // V13 = odds [1 13]
-	WORD $0x4e8e584e // V14 = odds [2 14]
-	WORD $0x4e8f586f // V15 = odds [3 15]
+	FMOVQ 24(R6), F3
+	WORD $0x4e831806 // V6 = evens [0 3]
+	FMOVQ 40(R6), F9
+	FMOVQ 56(R6), F12
+	WORD $0x4e8c192d // V13 = evens [9 12]
+	FMOVQ 72(R6), F14
+	FMOVQ 88(R6), F15
+	WORD $0x4e8f19d0 // V16 = evens [14 15]
+	FMOVQ 104(R6), F17
+	FMOVQ 120(R6), F18
+	WORD $0x4e921a33 // V19 = evens [17 18]
+	WORD $0x4e835803 // V3 = odds [0 3]
+	WORD $0x4e8c592c // V12 = odds [9 12]
+	WORD $0x4e8f59cf // V15 = odds [14 15]
+	WORD $0x4e925a32 // V18 = odds [17 18]
 	FMOVQ 16(R6), F0
-	FMOVQ 48(R6), F1
-	FMOVQ 80(R6), F2
-	FMOVQ 112(R6), F3
-	FMOVQ 32(R6), F20
-	FMOVQ 64(R6), F21
-	FMOVQ 96(R6), F22
-	FMOVQ 128(R6), F23
+	FMOVQ 32(R6), F9
+	WORD $0x4e891809 // V9 = evens [0 9]
+	FMOVQ 48(R6), F0
+	FMOVQ 64(R6), F14
+	WORD $0x4e8e180e // V14 = evens [0 14]
+	FMOVQ 80(R6), F0
+	FMOVQ 96(R6), F17
+	WORD $0x4e911811 // V17 = evens [0 17]
+	FMOVQ 112(R6), F0
+	FMOVQ 128(R6), F20
 	WORD $0x4e941814 // V20 = evens [0 20]
-	WORD $0x4e951835 // V21 = evens [1 21]
-	WORD $0x4e961856 // V22 = evens [2 22]
-	WORD $0x4e971877 // V23 = evens [3 23]
 	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20ddad // V13 = mul [13 0]
 	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x6e20de52 // V18 = mul [18 0]
 	WORD $0x6e20de60 // V0 = mul [19 0]
-	WORD $0x4e34d514 // V20 = add [8 20]
-	WORD $0x4e35d535 // V21 = add [9 21]
-	WORD $0x4e36d556 // V22 = add [10 22]
-	WORD $0x4e37d577 // V23 = add [11 23]
+	WORD $0x4e29d449 // V9 = add [2 9]
+	WORD $0x4e2ed4ae // V14 = add [5 14]
+	WORD $0x4e31d511 // V17 = add [8 17]
+	WORD $0x4e34d574 // V20 = add [11 20]
 	ADD $12, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ce90 // V16 = muladd [20 1]
-	WORD $0x4e21ceb1 // V17 = muladd [21 1]
-	WORD $0x4e21ced2 // V18 = muladd [22 1]
-	WORD $0x4e21cee0 // V0 = muladd [23 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd26 // V6 = muladd [9 2]
+	WORD $0x4e22cdcd // V13 = muladd [14 2]
+	WORD $0x4e22ce30 // V16 = muladd [17 2]
+	WORD $0x4e22ce80 // V0 = muladd [20 2]
+	WORD $0x4e23d423 // V3 = add [1 3]
 	WORD $0x4e2cd48c // V12 = add [4 12]
-	WORD $0x4e2dd4ad // V13 = add [5 13]
-	WORD $0x4e2ed4ce // V14 = add [6 14]
 	WORD $0x4e2fd4ef // V15 = add [7 15]
+	WORD $0x4e32d552 // V18 = add [10 18]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd90 // V16 = muladd [12 1]
-	WORD $0x4e21cdb1 // V17 = muladd [13 1]
-	WORD $0x4e21cdd2 // V18 = muladd [14 1]
-	WORD $0x4e21cde0 // V0 = muladd [15 1]
+	WORD $0x4e21cc66 // V6 = muladd [3 1]
+	WORD $0x4e21cd8d // V13 = muladd [12 1]
+	WORD $0x4e21cdf0 // V16 = muladd [15 1]
+	WORD $0x4e21ce40 // V0 = muladd [18 1]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F16, 0(R6)
-	FMOVQ F17, 16(R6)
-	FMOVQ F18, 32(R6)
+	FMOVQ F6, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F16, 32(R6)
 	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
@@ -2849,88 +2811,88 @@ l1:
 	BGT l2
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $24, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 32(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 48(R6), F4
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
+	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	WORD $0x4e28d468 // V8 = add [3 8]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
+	WORD $0x4e28d488 // V8 = add [4 8]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 32(R6), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 48(R6), F6
+	WORD $0x4e26d4e6 // V6 = add [7 6]
 	ADD $68, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cd00 // V0 = muladd [8 3]
-	WORD $0x4e23cd21 // V1 = muladd [9 3]
-	WORD $0x4e23cd42 // V2 = muladd [10 3]
-	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cd01 // V1 = muladd [8 7]
+	WORD $0x4e27cc82 // V2 = muladd [4 7]
+	WORD $0x4e27cca3 // V3 = muladd [5 7]
+	WORD $0x4e27ccc0 // V0 = muladd [6 7]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
+	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	WORD $0x4e28d468 // V8 = add [3 8]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
+	WORD $0x4e28d488 // V8 = add [4 8]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 32(R6), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 48(R6), F6
+	WORD $0x4e26d4e6 // V6 = add [7 6]
 	ADD $28, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cd00 // V0 = muladd [8 3]
-	WORD $0x4e23cd21 // V1 = muladd [9 3]
-	WORD $0x4e23cd42 // V2 = muladd [10 3]
-	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cd01 // V1 = muladd [8 7]
+	WORD $0x4e27cc82 // V2 = muladd [4 7]
+	WORD $0x4e27cca3 // V3 = muladd [5 7]
+	WORD $0x4e27ccc0 // V0 = muladd [6 7]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
+	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F5
 	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	WORD $0x4e28d468 // V8 = add [3 8]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
-	WORD $0x4e2ad4ca // V10 = add [6 10]
-	WORD $0x4e2bd4eb // V11 = add [7 11]
+	WORD $0x4e28d488 // V8 = add [4 8]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 32(R6), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 48(R6), F6
+	WORD $0x4e26d4e6 // V6 = add [7 6]
 	ADD $72, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cd00 // V0 = muladd [8 3]
-	WORD $0x4e23cd21 // V1 = muladd [9 3]
-	WORD $0x4e23cd42 // V2 = muladd [10 3]
-	WORD $0x4e23cd64 // V4 = muladd [11 3]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27cd01 // V1 = muladd [8 7]
+	WORD $0x4e27cc82 // V2 = muladd [4 7]
+	WORD $0x4e27cca3 // V3 = muladd [5 7]
+	WORD $0x4e27ccc0 // V0 = muladd [6 7]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -2940,50 +2902,50 @@ l3:
 	BGT l4
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $24, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6), F1
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
 	ADD $68, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6), F1
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
 	ADD $28, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6), F1
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	WORD $0x4e22d402 // V2 = add [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
 	ADD $72, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·halveAcross7NEON(SB), 0, $80-16
+TEXT ·halveAcross7NEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -2995,114 +2957,106 @@ l1:
 	MOVD 168(R0), R6
 	ADD R2<<3, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 32(R6), F1
-	FMOVQ 64(R6), F2
-	FMOVQ 96(R6), F3
-	FMOVQ 16(R6), F4
-	FMOVQ 48(R6), F5
-	FMOVQ 80(R6), F6
-	FMOVQ 112(R6), F7
-	WORD $0x4e841808 // V8 = evens [0 4]
-	WORD $0x4e851829 // V9 = evens [1 5]
-	WORD $0x4e86184a // V10 = evens [2 6]
-	WORD $0x4e87186b // V11 = evens [3 7]
-	WORD $0x4e84581e // V30 = odds [0 4]
-	FMOVQ F30, 16(RSP)
-	WORD $0x4e85583e // V30 = odds [1 5]
-	FMOVQ F30, 32(RSP)
-	WORD $0x4e86585e // V30 = odds [2 6]
-	FMOVQ F30, 48(RSP)
-	WORD $0x4e87587e // V30 = odds [3 7]
-	FMOVQ F30, 64(RSP)
+	FMOVQ 16(R6), F1
+	WORD $0x4e811802 // V2 = evens [0 1]
+	FMOVQ 32(R6), F3
+	FMOVQ 48(R6), F4
+	WORD $0x4e841865 // V5 = evens [3 4]
+	FMOVQ 64(R6), F6
+	FMOVQ 80(R6), F7
+	WORD $0x4e8718c8 // V8 = evens [6 7]
+	FMOVQ 96(R6), F9
+	FMOVQ 112(R6), F10
+	WORD $0x4e8a192b // V11 = evens [9 10]
+	WORD $0x4e815801 // V1 = odds [0 1]
+	WORD $0x4e845864 // V4 = odds [3 4]
+	WORD $0x4e8758c7 // V7 = odds [6 7]
+	WORD $0x4e8a592a // V10 = odds [9 10]
 	FMOVQ 8(R6), F0
-	FMOVQ 40(R6), F1
-	FMOVQ 72(R6), F2
-	FMOVQ 104(R6), F3
-	FMOVQ 24(R6), F4
-	FMOVQ 56(R6), F5
-	FMOVQ 88(R6), F6
-	FMOVQ 120(R6), F7
-	WORD $0x4e84180c // V12 = evens [0 4]
-	WORD $0x4e85182d // V13 = evens [1 5]
-	WORD $0x4e86184e // V14 = evens [2 6]
-	WORD $0x4e87186f // V15 = evens [3 7]
-	WORD $0x4e845804 // V4 = odds [0 4]
-	WORD $0x4e855825 // V5 = odds [1 5]
-	WORD $0x4e865846 // V6 = odds [2 6]
-	WORD $0x4e875867 // V7 = odds [3 7]
+	FMOVQ 24(R6), F3
+	WORD $0x4e831806 // V6 = evens [0 3]
+	FMOVQ 40(R6), F9
+	FMOVQ 56(R6), F12
+	WORD $0x4e8c192d // V13 = evens [9 12]
+	FMOVQ 72(R6), F14
+	FMOVQ 88(R6), F15
+	WORD $0x4e8f19d0 // V16 = evens [14 15]
+	FMOVQ 104(R6), F17
+	FMOVQ 120(R6), F18
+	WORD $0x4e921a33 // V19 = evens [17 18]
+	WORD $0x4e835803 // V3 = odds [0 3]
+	WORD $0x4e8c592c // V12 = odds [9 12]
+	WORD $0x4e8f59cf // V15 = odds [14 15]
+	WORD $0x4e925a32 // V18 = odds [17 18]
 	FMOVQ 16(R6), F0
-	FMOVQ 48(R6), F1
-	FMOVQ 80(R6), F2
-	FMOVQ 112(R6), F3
-	FMOVQ 32(R6), F16
-	FMOVQ 64(R6), F17
-	FMOVQ 96(R6), F18
-	FMOVQ 128(R6), F19
-	WORD $0x4e901814 // V20 = evens [0 16]
-	WORD $0x4e911835 // V21 = evens [1 17]
-	WORD $0x4e921856 // V22 = evens [2 18]
-	WORD $0x4e931877 // V23 = evens [3 19]
-	WORD $0x4e905810 // V16 = odds [0 16]
-	WORD $0x4e915831 // V17 = odds [1 17]
-	WORD $0x4e925852 // V18 = odds [2 18]
-	WORD $0x4e935873 // V19 = odds [3 19]
+	FMOVQ 32(R6), F9
+	WORD $0x4e89180e // V14 = evens [0 9]
+	FMOVQ 48(R6), F17
+	FMOVQ 64(R6), F20
+	WORD $0x4e941a35 // V21 = evens [17 20]
+	FMOVQ 80(R6), F22
+	FMOVQ 96(R6), F23
+	WORD $0x4e971ad8 // V24 = evens [22 23]
+	FMOVQ 112(R6), F25
+	FMOVQ 128(R6), F26
+	WORD $0x4e9a1b3b // V27 = evens [25 26]
+	WORD $0x4e895809 // V9 = odds [0 9]
+	WORD $0x4e945a34 // V20 = odds [17 20]
+	WORD $0x4e975ad7 // V23 = odds [22 23]
+	WORD $0x4e9a5b3a // V26 = odds [25 26]
 	FMOVQ 24(R6), F0
-	FMOVQ 56(R6), F1
-	FMOVQ 88(R6), F2
-	FMOVQ 120(R6), F3
-	FMOVQ 40(R6), F24
-	FMOVQ 72(R6), F25
-	FMOVQ 104(R6), F26
-	FMOVQ 136(R6), F27
-	WORD $0x4e981818 // V24 = evens [0 24]
-	WORD $0x4e991839 // V25 = evens [1 25]
-	WORD $0x4e9a185a // V26 = evens [2 26]
-	WORD $0x4e9b187b // V27 = evens [3 27]
+	FMOVQ 40(R6), F17
+	WORD $0x4e911811 // V17 = evens [0 17]
+	FMOVQ 56(R6), F0
+	FMOVQ 72(R6), F22
+	WORD $0x4e961816 // V22 = evens [0 22]
+	FMOVQ 88(R6), F0
+	FMOVQ 104(R6), F25
+	WORD $0x4e991819 // V25 = evens [0 25]
+	FMOVQ 120(R6), F0
+	FMOVQ 136(R6), F28
+	WORD $0x4e9c181c // V28 = evens [0 28]
 	ADD $24, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x6e20dcc6 // V6 = mul [6 0]
-	WORD $0x6e20dce0 // V0 = mul [7 0]
-	WORD $0x4e38d518 // V24 = add [8 24]
-	WORD $0x4e39d539 // V25 = add [9 25]
-	WORD $0x4e3ad55a // V26 = add [10 26]
-	WORD $0x4e3bd57b // V27 = add [11 27]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dd8c // V12 = mul [12 0]
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	WORD $0x6e20de40 // V0 = mul [18 0]
+	WORD $0x4e31d451 // V17 = add [2 17]
+	WORD $0x4e36d4b6 // V22 = add [5 22]
+	WORD $0x4e39d519 // V25 = add [8 25]
+	WORD $0x4e3cd57c // V28 = add [11 28]
 	ADD $68, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cf04 // V4 = muladd [24 1]
-	WORD $0x4e21cf25 // V5 = muladd [25 1]
-	WORD $0x4e21cf46 // V6 = muladd [26 1]
-	WORD $0x4e21cf60 // V0 = muladd [27 1]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e30d790 // V16 = add [28 16]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e31d791 // V17 = add [28 17]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e32d792 // V18 = add [28 18]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e33d793 // V19 = add [28 19]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ce23 // V3 = muladd [17 2]
+	WORD $0x4e22cecc // V12 = muladd [22 2]
+	WORD $0x4e22cf2f // V15 = muladd [25 2]
+	WORD $0x4e22cf80 // V0 = muladd [28 2]
+	WORD $0x4e29d429 // V9 = add [1 9]
+	WORD $0x4e34d494 // V20 = add [4 20]
+	WORD $0x4e37d4f7 // V23 = add [7 23]
+	WORD $0x4e3ad55a // V26 = add [10 26]
 	ADD $28, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ce04 // V4 = muladd [16 1]
-	WORD $0x4e21ce25 // V5 = muladd [17 1]
-	WORD $0x4e21ce46 // V6 = muladd [18 1]
-	WORD $0x4e21ce60 // V0 = muladd [19 1]
-	WORD $0x4e34d594 // V20 = add [12 20]
+	WORD $0x4e21cd23 // V3 = muladd [9 1]
+	WORD $0x4e21ce8c // V12 = muladd [20 1]
+	WORD $0x4e21ceef // V15 = muladd [23 1]
+	WORD $0x4e21cf40 // V0 = muladd [26 1]
+	WORD $0x4e2ed4ce // V14 = add [6 14]
 	WORD $0x4e35d5b5 // V21 = add [13 21]
-	WORD $0x4e36d5d6 // V22 = add [14 22]
-	WORD $0x4e37d5f7 // V23 = add [15 23]
+	WORD $0x4e38d618 // V24 = add [16 24]
+	WORD $0x4e3bd67b // V27 = add [19 27]
 	ADD $72, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ce84 // V4 = muladd [20 1]
-	WORD $0x4e21cea5 // V5 = muladd [21 1]
-	WORD $0x4e21cec6 // V6 = muladd [22 1]
-	WORD $0x4e21cee0 // V0 = muladd [23 1]
+	WORD $0x4e21cdc3 // V3 = muladd [14 1]
+	WORD $0x4e21ceac // V12 = muladd [21 1]
+	WORD $0x4e21cf0f // V15 = muladd [24 1]
+	WORD $0x4e21cf60 // V0 = muladd [27 1]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
+	FMOVQ F3, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ F15, 32(R6)
 	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
@@ -3177,64 +3131,64 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F4
-	FMOVQ 32(R6), F5
-	FMOVQ 64(R6), F6
-	FMOVQ 96(R6), F7
-	FMOVQ 16(R6), F8
-	FMOVQ 48(R6), F9
-	FMOVQ 80(R6), F10
-	FMOVQ 112(R6), F11
-	WORD $0x4e88188c // V12 = evens [4 8]
-	WORD $0x4e8918ad // V13 = evens [5 9]
-	WORD $0x4e8a18ce // V14 = evens [6 10]
-	WORD $0x4e8b18ef // V15 = evens [7 11]
-	WORD $0x4e885888 // V8 = odds [4 8]
-	WORD $0x4e8958a9 // V9 = odds [5 9]
-	WORD $0x4e8a58ca // V10 = odds [6 10]
-	WORD $0x4e8b58eb // V11 = odds [7 11]
+	FMOVQ 16(R6), F5
+	WORD $0x4e851886 // V6 = evens [4 5]
+	FMOVQ 32(R6), F7
+	FMOVQ 48(R6), F8
+	WORD $0x4e8818e9 // V9 = evens [7 8]
+	FMOVQ 64(R6), F10
+	FMOVQ 80(R6), F11
+	WORD $0x4e8b194c // V12 = evens [10 11]
+	FMOVQ 96(R6), F13
+	FMOVQ 112(R6), F14
+	WORD $0x4e8e19af // V15 = evens [13 14]
+	WORD $0x4e855885 // V5 = odds [4 5]
+	WORD $0x4e8858e8 // V8 = odds [7 8]
+	WORD $0x4e8b594b // V11 = odds [10 11]
+	WORD $0x4e8e59ae // V14 = odds [13 14]
+	ADD $0, R7, R4
+	VLD1R (R4), [V4.S4]
+	VMOV V0.B16, V7.B16
+	WORD $0x4e24ccc7 // V7 = muladd [6 4]
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cd26 // V6 = muladd [9 4]
+	VMOV V2.B16, V9.B16
+	WORD $0x4e24cd89 // V9 = muladd [12 4]
+	VMOV V3.B16, V10.B16
+	WORD $0x4e24cdea // V10 = muladd [15 4]
 	ADD $4, R7, R4
 	VLD1R (R4), [V4.S4]
-	ADD $0, R7, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V0.B16, V6.B16
-	WORD $0x4e25cd86 // V6 = muladd [12 5]
-	VMOV V1.B16, V7.B16
-	WORD $0x4e25cda7 // V7 = muladd [13 5]
-	VMOV V2.B16, V12.B16
-	WORD $0x4e25cdcc // V12 = muladd [14 5]
-	VMOV V3.B16, V13.B16
-	WORD $0x4e25cded // V13 = muladd [15 5]
-	VMOV V6.B16, V0.B16
-	WORD $0x4e24cd00 // V0 = muladd [8 4]
-	VMOV V7.B16, V1.B16
-	WORD $0x4e24cd21 // V1 = muladd [9 4]
-	VMOV V12.B16, V2.B16
-	WORD $0x4e24cd42 // V2 = muladd [10 4]
-	VMOV V13.B16, V3.B16
-	WORD $0x4e24cd63 // V3 = muladd [11 4]
+	VMOV V7.B16, V0.B16
+	WORD $0x4e24cca0 // V0 = muladd [5 4]
+	VMOV V6.B16, V1.B16
+	WORD $0x4e24cd01 // V1 = muladd [8 4]
+	VMOV V9.B16, V2.B16
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	VMOV V10.B16, V3.B16
+	WORD $0x4e24cdc3 // V3 = muladd [14 4]
 	ADD $8, R6
 	ADD $8, R7
 	SUBS $1, R8
 	BNE l3
 l4:
 	FMOVQ 0(R6), F4
-	FMOVQ 32(R6), F5
-	FMOVQ 64(R6), F6
-	FMOVQ 96(R6), F7
-	FMOVQ 16(R6), F8
-	FMOVQ 48(R6), F9
-	FMOVQ 80(R6), F10
-	FMOVQ 112(R6), F11
+	FMOVQ 16(R6), F5
+	WORD $0x4e851885 // V5 = evens [4 5]
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F6
+	WORD $0x4e861886 // V6 = evens [4 6]
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F7
+	WORD $0x4e871887 // V7 = evens [4 7]
+	FMOVQ 96(R6), F4
+	FMOVQ 112(R6), F8
 	WORD $0x4e881888 // V8 = evens [4 8]
-	WORD $0x4e8918a9 // V9 = evens [5 9]
-	WORD $0x4e8a18ca // V10 = evens [6 10]
-	WORD $0x4e8b18eb // V11 = evens [7 11]
 	ADD $0, R7, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cd00 // V0 = muladd [8 4]
-	WORD $0x4e24cd21 // V1 = muladd [9 4]
-	WORD $0x4e24cd42 // V2 = muladd [10 4]
-	WORD $0x4e24cd63 // V3 = muladd [11 4]
+	WORD $0x4e24cca0 // V0 = muladd [5 4]
+	WORD $0x4e24ccc1 // V1 = muladd [6 4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd03 // V3 = muladd [8 4]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -3261,13 +3215,13 @@ l7:
 	FMOVQ 16(R6), F2
 	WORD $0x4e821823 // V3 = evens [1 2]
 	WORD $0x4e825822 // V2 = odds [1 2]
+	ADD $0, R7, R4
+	VLD1R (R4), [V1.S4]
+	VMOV V0.B16, V4.B16
+	WORD $0x4e21cc64 // V4 = muladd [3 1]
 	ADD $4, R7, R4
 	VLD1R (R4), [V1.S4]
-	ADD $0, R7, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V0.B16, V5.B16
-	WORD $0x4e24cc65 // V5 = muladd [3 4]
-	VMOV V5.B16, V0.B16
+	VMOV V4.B16, V0.B16
 	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	ADD $8, R6
 	ADD $8, R7
@@ -3301,12 +3255,12 @@ l1:
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	WORD $0x4ea1b800 // V0 = toint [0]
+	FMOVQ 16(R6), F1
 	WORD $0x4ea1b821 // V1 = toint [1]
+	FMOVQ 32(R6), F2
 	WORD $0x4ea1b842 // V2 = toint [2]
+	FMOVQ 48(R6), F3
 	WORD $0x4ea1b863 // V3 = toint [3]
 	ADD $48, R0, R4
 	VLD1R (R4), [V4.S4]
@@ -3632,19 +3586,19 @@ l1:
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
-	FMOVQ 32(R6), F7
-	FMOVQ 48(R6), F8
 	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	WORD $0x4e23cc46 // V6 = muladd [2 3]
-	WORD $0x4e23cc87 // V7 = muladd [4 3]
-	WORD $0x4e23cc08 // V8 = muladd [0 3]
+	FMOVQ 16(R6), F1
+	WORD $0x4e23cc41 // V1 = muladd [2 3]
+	FMOVQ 32(R6), F2
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	FMOVQ 48(R6), F4
+	WORD $0x4e23cc04 // V4 = muladd [0 3]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F5, 0(R6)
-	FMOVQ F6, 16(R6)
-	FMOVQ F7, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F4, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -3820,52 +3774,52 @@ l1:
 	WORD $0x6e25e505 // V5 = lessequal [8 5]
 	WORD $0x6e26e506 // V6 = lessequal [8 6]
 	WORD $0x6e27e507 // V7 = lessequal [8 7]
-	WORD $0x6e24e504 // V4 = lessequal [8 4]
+	WORD $0x6e24e508 // V8 = lessequal [8 4]
 	ADD $96, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281ca5 // V5 = and [5 8]
-	WORD $0x4e281cc6 // V6 = and [6 8]
-	WORD $0x4e281ce7 // V7 = and [7 8]
-	WORD $0x4e281c88 // V8 = and [4 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241ca5 // V5 = and [5 4]
+	WORD $0x4e241cc6 // V6 = and [6 4]
+	WORD $0x4e241ce7 // V7 = and [7 4]
+	WORD $0x4e241d04 // V4 = and [8 4]
 	MOVD 104(R0), R7
 	CMP $0, R7
 	BLE l4
 l3:
 	MOVD 80(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
 	ADD $32, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2c1c84 // V4 = and [4 12]
-	WORD $0x4e2c1d29 // V9 = and [9 12]
-	WORD $0x4e2c1d4a // V10 = and [10 12]
-	WORD $0x4e2c1d6c // V12 = and [11 12]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 0(R8), F9
+	WORD $0x4e281d29 // V9 = and [9 8]
+	FMOVQ 16(R8), F10
+	WORD $0x4e281d4a // V10 = and [10 8]
+	FMOVQ 32(R8), F11
+	WORD $0x4e281d6b // V11 = and [11 8]
+	FMOVQ 48(R8), F12
+	WORD $0x4e281d88 // V8 = and [12 8]
 	ADD $16, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6eabe484 // V4 = less [4 11]
-	WORD $0x6eabe529 // V9 = less [9 11]
-	WORD $0x6eabe54a // V10 = less [10 11]
-	WORD $0x6eabe58b // V11 = less [12 11]
-	WORD $0x4e251c85 // V5 = and [4 5]
-	WORD $0x4e261d26 // V6 = and [9 6]
-	WORD $0x4e271d47 // V7 = and [10 7]
-	WORD $0x4e281d68 // V8 = and [11 8]
+	VLD1R (R4), [V12.S4]
+	WORD $0x6eace529 // V9 = less [9 12]
+	WORD $0x6eace54a // V10 = less [10 12]
+	WORD $0x6eace56b // V11 = less [11 12]
+	WORD $0x6eace508 // V8 = less [8 12]
+	WORD $0x4e251d25 // V5 = and [9 5]
+	WORD $0x4e261d46 // V6 = and [10 6]
+	WORD $0x4e271d67 // V7 = and [11 7]
+	WORD $0x4e241d04 // V4 = and [8 4]
 	SUBS $1, R7
 	BNE l3
 l4:
 	ADD $16, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e4a9 // V9 = less [5 4]
-	WORD $0x6ea4e4ca // V10 = less [6 4]
-	WORD $0x6ea4e4eb // V11 = less [7 4]
-	WORD $0x6ea4e504 // V4 = less [8 4]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6ea8e4a9 // V9 = less [5 8]
+	WORD $0x6ea8e4ca // V10 = less [6 8]
+	WORD $0x6ea8e4eb // V11 = less [7 8]
+	WORD $0x6ea8e488 // V8 = less [4 8]
 	WORD $0x4e201d20 // V0 = and [9 0]
 	WORD $0x4e211d41 // V1 = and [10 1]
 	WORD $0x4e221d62 // V2 = and [11 2]
-	WORD $0x4e231c83 // V3 = and [4 3]
+	WORD $0x4e231d03 // V3 = and [8 3]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -3877,7 +3831,7 @@ l4:
 	FMOVQ F5, 0(R6)
 	FMOVQ F6, 16(R6)
 	FMOVQ F7, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F4, 48(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -3899,37 +3853,37 @@ l5:
 	WORD $0x4e211c01 // V1 = and [0 1]
 	ADD $40, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e21e441 // V1 = lessequal [2 1]
+	WORD $0x6e21e442 // V2 = lessequal [2 1]
 	ADD $96, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c22 // V2 = and [1 2]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c41 // V1 = and [2 1]
 	MOVD 104(R0), R7
 	CMP $0, R7
 	BLE l8
 l7:
 	MOVD 80(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 0(R8), F1
 	ADD $32, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c23 // V3 = and [1 3]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R8), F3
+	WORD $0x4e221c62 // V2 = and [3 2]
 	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e461 // V1 = less [3 1]
-	WORD $0x4e221c22 // V2 = and [1 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea3e442 // V2 = less [2 3]
+	WORD $0x4e211c41 // V1 = and [2 1]
 	SUBS $1, R7
 	BNE l7
 l8:
 	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e441 // V1 = less [2 1]
-	WORD $0x4e201c20 // V0 = and [1 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	WORD $0x4e201c40 // V0 = and [2 0]
 	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -4157,81 +4111,81 @@ l1:
 	BGT l2
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $88, R0, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $80, R0, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V6.B16
-	WORD $0x4e24cc06 // V6 = muladd [0 4]
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24cc27 // V7 = muladd [1 4]
-	VMOV V5.B16, V8.B16
-	WORD $0x4e24cc48 // V8 = muladd [2 4]
-	WORD $0x4e24cc65 // V5 = muladd [3 4]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // V3 = muladd [2 0]
+	FMOVQ 16(R6), F4
+	VMOV V1.B16, V5.B16
+	WORD $0x4e20cc85 // V5 = muladd [4 0]
+	FMOVQ 32(R6), F6
+	VMOV V1.B16, V7.B16
+	WORD $0x4e20ccc7 // V7 = muladd [6 0]
+	FMOVQ 48(R6), F8
+	WORD $0x4e20cd01 // V1 = muladd [8 0]
 	ADD $92, R0, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $84, R0, R4
 	VLD1R (R4), [V9.S4]
 	VMOV V9.B16, V10.B16
-	WORD $0x4e24cc0a // V10 = muladd [0 4]
-	VMOV V9.B16, V0.B16
-	WORD $0x4e24cc20 // V0 = muladd [1 4]
-	VMOV V9.B16, V1.B16
-	WORD $0x4e24cc41 // V1 = muladd [2 4]
-	WORD $0x4e24cc69 // V9 = muladd [3 4]
+	WORD $0x4e20cc4a // V10 = muladd [2 0]
+	VMOV V9.B16, V2.B16
+	WORD $0x4e20cc82 // V2 = muladd [4 0]
+	VMOV V9.B16, V4.B16
+	WORD $0x4e20ccc4 // V4 = muladd [6 0]
+	WORD $0x4e20cd09 // V9 = muladd [8 0]
 	MOVD 48(R0), R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d4c6 // V6 = add [6 2]
-	WORD $0x4e22d4e7 // V7 = add [7 2]
-	WORD $0x4e22d508 // V8 = add [8 2]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e2198c6 // V6 = floor [6]
-	WORD $0x4e2198e7 // V7 = floor [7]
-	WORD $0x4e219908 // V8 = floor [8]
-	WORD $0x4e219842 // V2 = floor [2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d54a // V10 = add [10 3]
-	WORD $0x4e23d400 // V0 = add [0 3]
-	WORD $0x4e23d421 // V1 = add [1 3]
-	WORD $0x4e23d523 // V3 = add [9 3]
-	WORD $0x4e21994a // V10 = floor [10]
-	WORD $0x4e219800 // V0 = floor [0]
-	WORD $0x4e219821 // V1 = floor [1]
-	WORD $0x4e219863 // V3 = floor [3]
-	WORD $0x4ea1b94a // V10 = toint [10]
-	WORD $0x4ea1b800 // V0 = toint [0]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	WORD $0x4ea1b863 // V3 = toint [3]
-	ADD $100, R0, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea49d4a // V10 = intmul [10 4]
-	WORD $0x4ea49c00 // V0 = intmul [0 4]
-	WORD $0x4ea49c21 // V1 = intmul [1 4]
-	WORD $0x4ea49c64 // V4 = intmul [3 4]
-	WORD $0x4ea1b8c6 // V6 = toint [6]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
-	WORD $0x4ea1b908 // V8 = toint [8]
-	WORD $0x4ea1b842 // V2 = toint [2]
-	WORD $0x4ea68546 // V6 = intadd [10 6]
-	WORD $0x4ea78407 // V7 = intadd [0 7]
-	WORD $0x4ea88428 // V8 = intadd [1 8]
-	WORD $0x4ea28482 // V2 = intadd [4 2]
-	ADD $96, R0, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea084c6 // V6 = intadd [6 0]
-	WORD $0x4ea084e7 // V7 = intadd [7 0]
-	WORD $0x4ea08508 // V8 = intadd [8 0]
-	WORD $0x4ea08440 // V0 = intadd [2 0]
-	FMOVQ F6, 16(RSP)
-	FMOVQ F7, 32(RSP)
-	FMOVQ F8, 48(RSP)
-	FMOVQ F0, 64(RSP)
+	WORD $0x4e20d463 // V3 = add [3 0]
+	WORD $0x4e20d4a5 // V5 = add [5 0]
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e20d420 // V0 = add [1 0]
+	WORD $0x4e219863 // V3 = floor [3]
+	WORD $0x4e2198a5 // V5 = floor [5]
+	WORD $0x4e2198e7 // V7 = floor [7]
+	WORD $0x4e219800 // V0 = floor [0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d54a // V10 = add [10 1]
+	WORD $0x4e21d442 // V2 = add [2 1]
+	WORD $0x4e21d484 // V4 = add [4 1]
+	WORD $0x4e21d521 // V1 = add [9 1]
+	WORD $0x4e21994a // V10 = floor [10]
+	WORD $0x4e219842 // V2 = floor [2]
+	WORD $0x4e219884 // V4 = floor [4]
+	WORD $0x4e219821 // V1 = floor [1]
+	WORD $0x4ea1b94a // V10 = toint [10]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	WORD $0x4ea1b884 // V4 = toint [4]
+	WORD $0x4ea1b821 // V1 = toint [1]
+	ADD $100, R0, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea69d4a // V10 = intmul [10 6]
+	WORD $0x4ea69c42 // V2 = intmul [2 6]
+	WORD $0x4ea69c84 // V4 = intmul [4 6]
+	WORD $0x4ea69c26 // V6 = intmul [1 6]
+	WORD $0x4ea1b863 // V3 = toint [3]
+	WORD $0x4ea1b8a5 // V5 = toint [5]
+	WORD $0x4ea1b8e7 // V7 = toint [7]
+	WORD $0x4ea1b800 // V0 = toint [0]
+	WORD $0x4ea38543 // V3 = intadd [10 3]
+	WORD $0x4ea58445 // V5 = intadd [2 5]
+	WORD $0x4ea78487 // V7 = intadd [4 7]
+	WORD $0x4ea084c0 // V0 = intadd [6 0]
+	ADD $96, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea18463 // V3 = intadd [3 1]
+	WORD $0x4ea184a5 // V5 = intadd [5 1]
+	WORD $0x4ea184e7 // V7 = intadd [7 1]
+	WORD $0x4ea18401 // V1 = intadd [0 1]
+	FMOVQ F3, 16(RSP)
+	FMOVQ F5, 32(RSP)
+	FMOVQ F7, 48(RSP)
+	FMOVQ F1, 64(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
@@ -4303,25 +4257,25 @@ l1:
 	WORD $0x6e21e481 // V1 = lessequal [4 1]
 	WORD $0x6e22e482 // V2 = lessequal [4 2]
 	WORD $0x6e23e483 // V3 = lessequal [4 3]
-	WORD $0x6e20e480 // V0 = lessequal [4 0]
+	WORD $0x6e20e484 // V4 = lessequal [4 0]
 	ADD $36, R3, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V31.B16
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
 	VBIT V1.B16, V8.B16, V31.B16
 	VMOV V31.B16, V8.B16
-	VMOV V4.B16, V31.B16
+	VMOV V0.B16, V31.B16
 	VBIT V2.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
-	VMOV V4.B16, V31.B16
+	VMOV V0.B16, V31.B16
 	VBIT V3.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
-	VBIT V0.B16, V11.B16, V4.B16
+	VBIT V4.B16, V11.B16, V0.B16
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F8, 0(R6)
 	FMOVQ F9, 16(R6)
 	FMOVQ F10, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -4331,21 +4285,21 @@ l3:
 	BGT l4
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $88, R0, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $80, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e21cc02 // V2 = muladd [0 1]
-	ADD $92, R0, R4
 	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	ADD $92, R0, R4
+	VLD1R (R4), [V0.S4]
 	ADD $84, R0, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e21cc03 // V3 = muladd [0 1]
+	WORD $0x4e20cc43 // V3 = muladd [2 0]
 	MOVD 48(R0), R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d440 // V0 = add [2 0]
+	WORD $0x4e20d420 // V0 = add [1 0]
 	WORD $0x4e219800 // V0 = floor [0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
@@ -4381,20 +4335,20 @@ l3:
 	WORD $0x4e201c40 // V0 = and [2 0]
 	ADD $40, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e20e420 // V0 = lessequal [1 0]
+	WORD $0x6e20e421 // V1 = lessequal [1 0]
 	ADD $36, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V2.B16, V1.B16
+	VLD1R (R4), [V0.S4]
+	VBIT V1.B16, V2.B16, V0.B16
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
 	RET
 
 // 2 copies are interleaved.
-TEXT ·sampleLanczosNEON(SB), 0, $272-16
+TEXT ·sampleLanczosNEON(SB), 0, $160-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -4405,33 +4359,33 @@ l1:
 	BGT l2
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
 	ADD $88, R0, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $80, R0, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V4.B16
-	WORD $0x4e22cc04 // V4 = muladd [0 2]
-	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // V3 = muladd [2 0]
+	FMOVQ 16(R6), F4
+	WORD $0x4e20cc81 // V1 = muladd [4 0]
 	ADD $92, R0, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $84, R0, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V5.B16, V6.B16
-	WORD $0x4e22cc06 // V6 = muladd [0 2]
-	WORD $0x4e22cc25 // V5 = muladd [1 2]
-	WORD $0x4e219880 // V0 = floor [4]
-	WORD $0x4e219861 // V1 = floor [3]
-	WORD $0x4e2198c2 // V2 = floor [6]
+	WORD $0x4e20cc46 // V6 = muladd [2 0]
+	WORD $0x4e20cc85 // V5 = muladd [4 0]
+	WORD $0x4e219860 // V0 = floor [3]
+	WORD $0x4e219822 // V2 = floor [1]
+	WORD $0x4e2198c4 // V4 = floor [6]
 	WORD $0x4e2198a7 // V7 = floor [5]
 	ADD $188, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d409 // V9 = add [0 8]
-	WORD $0x4e28d428 // V8 = add [1 8]
+	WORD $0x4e28d448 // V8 = add [2 8]
 	ADD $188, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ad44b // V11 = add [2 10]
+	WORD $0x4e2ad48b // V11 = add [4 10]
 	WORD $0x4e2ad4ea // V10 = add [7 10]
 	WORD $0x4ea1b96b // V11 = toint [11]
 	WORD $0x4ea1b94a // V10 = toint [10]
@@ -4445,15 +4399,15 @@ l1:
 	WORD $0x4ea88588 // V8 = intadd [12 8]
 	ADD $96, R0, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4eaa853e // V30 = intadd [9 10]
-	FMOVQ F30, 48(RSP)
-	WORD $0x4eaa851e // V30 = intadd [8 10]
-	FMOVQ F30, 96(RSP)
+	WORD $0x4eaa8529 // V9 = intadd [9 10]
+	FMOVQ F9, 16(RSP)
+	WORD $0x4eaa850a // V10 = intadd [8 10]
+	FMOVQ F10, 32(RSP)
 	MOVD 48(R0), R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e28d489 // V9 = add [4 8]
-	WORD $0x4e28d468 // V8 = add [3 8]
+	WORD $0x4e28d469 // V9 = add [3 8]
+	WORD $0x4e28d428 // V8 = add [1 8]
 	WORD $0x4e219929 // V9 = floor [9]
 	WORD $0x4e219908 // V8 = floor [8]
 	ADD $0, R3, R4
@@ -4476,32 +4430,32 @@ l1:
 	VLD1R (R4), [V10.S4]
 	WORD $0x4eaa8529 // V9 = intadd [9 10]
 	WORD $0x4eaa850a // V10 = intadd [8 10]
-	FMOVQ F9, 16(RSP)
-	FMOVQ F10, 32(RSP)
-	MOVW 16(RSP), R4
+	FMOVQ F9, 48(RSP)
+	FMOVQ F10, 64(RSP)
+	MOVW 48(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F8
-	MOVW 32(RSP), R4
+	MOVW 64(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F9
-	MOVW 20(RSP), R4
+	MOVW 52(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F10
-	MOVW 36(RSP), R4
+	MOVW 68(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F11
 	WORD $0x4e8a390a // V10 = ziplow [8 10]
 	WORD $0x4e8b392b // V11 = ziplow [9 11]
-	MOVW 24(RSP), R4
+	MOVW 56(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F8
-	MOVW 40(RSP), R4
+	MOVW 72(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F9
-	MOVW 28(RSP), R4
+	MOVW 60(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F12
-	MOVW 44(RSP), R4
+	MOVW 76(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F13
 	WORD $0x4e8c390c // V12 = ziplow [8 12]
@@ -4515,116 +4469,116 @@ l1:
 	ADD $40, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e29e549 // V9 = lessequal [10 9]
-	WORD $0x6e28e548 // V8 = lessequal [10 8]
+	WORD $0x6e28e54a // V10 = lessequal [10 8]
 	ADD $36, R3, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V10.B16, V31.B16
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V31.B16
 	VBIT V9.B16, V12.B16, V31.B16
 	VMOV V31.B16, V12.B16
-	VBIT V8.B16, V13.B16, V10.B16
-	WORD $0x4ea0d480 // V0 = sub [4 0]
-	WORD $0x4ea1d461 // V1 = sub [3 1]
+	FMOVQ F12, 48(RSP)
+	VBIT V10.B16, V13.B16, V8.B16
+	WORD $0x4ea0d460 // V0 = sub [3 0]
+	WORD $0x4ea2d422 // V2 = sub [1 2]
 	ADD $192, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d400 // V0 = add [0 3]
-	WORD $0x4e23d423 // V3 = add [1 3]
-	WORD $0x6e20dc01 // V1 = mul [0 0]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
-	WORD $0x6e21dc28 // V8 = mul [1 1]
-	WORD $0x6e24dc89 // V9 = mul [4 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d400 // V0 = add [0 1]
+	WORD $0x4e21d441 // V1 = add [2 1]
+	WORD $0x6e20dc02 // V2 = mul [0 0]
+	WORD $0x6e21dc23 // V3 = mul [1 1]
+	WORD $0x6e22dc49 // V9 = mul [2 2]
+	WORD $0x6e23dc6a // V10 = mul [3 3]
 	ADD $196, R3, R4
 	VLD1R (R4), [V11.S4]
 	ADD $200, R3, R4
-	VLD1R (R4), [V13.S4]
+	VLD1R (R4), [V12.S4]
 	ADD $204, R3, R4
-	VLD1R (R4), [V14.S4]
-	VMOV V14.B16, V15.B16
-	WORD $0x4e28cd6f // V15 = muladd [11 8]
+	VLD1R (R4), [V13.S4]
+	VMOV V13.B16, V14.B16
 	WORD $0x4e29cd6e // V14 = muladd [11 9]
+	WORD $0x4e2acd6d // V13 = muladd [11 10]
 	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V16.B16
-	WORD $0x4e28cdb0 // V16 = muladd [13 8]
-	WORD $0x4e29cdab // V11 = muladd [13 9]
-	WORD $0x4e21cdf0 // V16 = muladd [15 1]
-	WORD $0x4e24cdcb // V11 = muladd [14 4]
-	WORD $0x6e20dc01 // V1 = mul [0 0]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
-	WORD $0x6e21dc28 // V8 = mul [1 1]
-	WORD $0x6e24dc89 // V9 = mul [4 4]
+	VMOV V11.B16, V15.B16
+	WORD $0x4e29cd8f // V15 = muladd [12 9]
+	WORD $0x4e2acd8b // V11 = muladd [12 10]
+	WORD $0x4e22cdcf // V15 = muladd [14 2]
+	WORD $0x4e23cdab // V11 = muladd [13 3]
+	WORD $0x6e20dc02 // V2 = mul [0 0]
+	WORD $0x6e21dc23 // V3 = mul [1 1]
+	WORD $0x6e22dc49 // V9 = mul [2 2]
+	WORD $0x6e23dc6a // V10 = mul [3 3]
 	ADD $212, R3, R4
-	VLD1R (R4), [V13.S4]
+	VLD1R (R4), [V12.S4]
 	ADD $216, R3, R4
-	VLD1R (R4), [V14.S4]
-	ADD $220, R3, R4
-	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V17.B16
-	WORD $0x4e28cdb1 // V17 = muladd [13 8]
-	WORD $0x4e29cdaf // V15 = muladd [13 9]
-	ADD $224, R3, R4
 	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V18.B16
-	WORD $0x4e28cdd2 // V18 = muladd [14 8]
-	WORD $0x4e29cdcd // V13 = muladd [14 9]
-	WORD $0x4e21ce32 // V18 = muladd [17 1]
-	WORD $0x4e24cded // V13 = muladd [15 4]
-	WORD $0x6e20de52 // V18 = mul [18 0]
-	WORD $0x6e23ddad // V13 = mul [13 3]
-	WORD $0x4e32d601 // V1 = add [16 18]
-	WORD $0x4e2dd564 // V4 = add [11 13]
-	WORD $0x4eb2d61e // V30 = sub [16 18]
-	FMOVQ F30, 112(RSP)
-	WORD $0x4eadd56d // V13 = sub [11 13]
-	WORD $0x6e20dc08 // V8 = mul [0 0]
-	WORD $0x6e23dc69 // V9 = mul [3 3]
-	WORD $0x6e28dd0b // V11 = mul [8 8]
-	WORD $0x6e29dd2e // V14 = mul [9 9]
+	ADD $220, R3, R4
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V16.B16
+	WORD $0x4e29cd90 // V16 = muladd [12 9]
+	WORD $0x4e2acd8e // V14 = muladd [12 10]
+	ADD $224, R3, R4
+	VLD1R (R4), [V12.S4]
+	VMOV V12.B16, V17.B16
+	WORD $0x4e29cdb1 // V17 = muladd [13 9]
+	WORD $0x4e2acdac // V12 = muladd [13 10]
+	WORD $0x4e22ce11 // V17 = muladd [16 2]
+	WORD $0x4e23cdcc // V12 = muladd [14 3]
+	WORD $0x6e20de31 // V17 = mul [17 0]
+	WORD $0x6e21dd8c // V12 = mul [12 1]
+	WORD $0x4e31d5e2 // V2 = add [15 17]
+	WORD $0x4e2cd563 // V3 = add [11 12]
+	WORD $0x4eb1d5f1 // V17 = sub [15 17]
+	WORD $0x4eacd56c // V12 = sub [11 12]
+	WORD $0x6e20dc09 // V9 = mul [0 0]
+	WORD $0x6e21dc2a // V10 = mul [1 1]
+	WORD $0x6e29dd2b // V11 = mul [9 9]
+	WORD $0x6e2add4d // V13 = mul [10 10]
 	ADD $228, R3, R4
-	VLD1R (R4), [V15.S4]
+	VLD1R (R4), [V14.S4]
 	ADD $232, R3, R4
-	VLD1R (R4), [V16.S4]
-	ADD $236, R3, R4
-	VLD1R (R4), [V17.S4]
-	VMOV V17.B16, V18.B16
-	WORD $0x4e2bcdf2 // V18 = muladd [15 11]
-	WORD $0x4e2ecdf1 // V17 = muladd [15 14]
-	ADD $240, R3, R4
 	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V19.B16
-	WORD $0x4e2bce13 // V19 = muladd [16 11]
-	WORD $0x4e2ece0f // V15 = muladd [16 14]
-	WORD $0x4e28ce53 // V19 = muladd [18 8]
-	WORD $0x4e29ce2f // V15 = muladd [17 9]
-	WORD $0x6e20dc08 // V8 = mul [0 0]
-	WORD $0x6e23dc69 // V9 = mul [3 3]
-	WORD $0x6e28dd0b // V11 = mul [8 8]
-	WORD $0x6e29dd2e // V14 = mul [9 9]
-	ADD $244, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V18.B16
+	WORD $0x4e2bcdd2 // V18 = muladd [14 11]
+	WORD $0x4e2dcdd0 // V16 = muladd [14 13]
+	ADD $240, R3, R4
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V19.B16
+	WORD $0x4e2bcdf3 // V19 = muladd [15 11]
+	WORD $0x4e2dcdee // V14 = muladd [15 13]
+	WORD $0x4e29ce53 // V19 = muladd [18 9]
+	WORD $0x4e2ace0e // V14 = muladd [16 10]
+	WORD $0x6e20dc09 // V9 = mul [0 0]
+	WORD $0x6e21dc2a // V10 = mul [1 1]
+	WORD $0x6e29dd2b // V11 = mul [9 9]
+	WORD $0x6e2add4d // V13 = mul [10 10]
+	ADD $244, R3, R4
+	VLD1R (R4), [V15.S4]
 	ADD $248, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $252, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V20.B16
-	WORD $0x4e2bce14 // V20 = muladd [16 11]
-	WORD $0x4e2ece12 // V18 = muladd [16 14]
+	WORD $0x4e2bcdf4 // V20 = muladd [15 11]
+	WORD $0x4e2dcdf2 // V18 = muladd [15 13]
 	ADD $256, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V21.B16
-	WORD $0x4e2bce35 // V21 = muladd [17 11]
-	WORD $0x4e2ece30 // V16 = muladd [17 14]
-	WORD $0x4e28ce95 // V21 = muladd [20 8]
-	WORD $0x4e29ce50 // V16 = muladd [18 9]
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V21.B16
+	WORD $0x4e2bce15 // V21 = muladd [16 11]
+	WORD $0x4e2dce0f // V15 = muladd [16 13]
+	WORD $0x4e29ce95 // V21 = muladd [20 9]
+	WORD $0x4e2ace4f // V15 = muladd [18 10]
 	WORD $0x6e20deb5 // V21 = mul [21 0]
-	WORD $0x6e23de10 // V16 = mul [16 3]
-	WORD $0x4e35d668 // V8 = add [19 21]
-	WORD $0x4e30d5e9 // V9 = add [15 16]
+	WORD $0x6e21ddef // V15 = mul [15 1]
+	WORD $0x4e35d669 // V9 = add [19 21]
+	WORD $0x4e2fd5ca // V10 = add [14 15]
 	WORD $0x4eb5d675 // V21 = sub [19 21]
-	WORD $0x4eb0d5f0 // V16 = sub [15 16]
+	WORD $0x4eafd5cf // V15 = sub [14 15]
 	WORD $0x6e20dc0b // V11 = mul [0 0]
-	WORD $0x6e23dc6e // V14 = mul [3 3]
-	WORD $0x6e2bdd6f // V15 = mul [11 11]
-	WORD $0x6e2eddd1 // V17 = mul [14 14]
+	WORD $0x6e21dc2d // V13 = mul [1 1]
+	WORD $0x6e2bdd6e // V14 = mul [11 11]
+	WORD $0x6e2dddb0 // V16 = mul [13 13]
 	ADD $260, R3, R4
 	VLD1R (R4), [V18.S4]
 	ADD $264, R3, R4
@@ -4632,19 +4586,19 @@ l1:
 	ADD $268, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
-	WORD $0x4e2fce56 // V22 = muladd [18 15]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	WORD $0x4e2ece56 // V22 = muladd [18 14]
+	WORD $0x4e30ce54 // V20 = muladd [18 16]
 	ADD $272, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
-	WORD $0x4e2fce77 // V23 = muladd [19 15]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	WORD $0x4e2ece77 // V23 = muladd [19 14]
+	WORD $0x4e30ce72 // V18 = muladd [19 16]
 	WORD $0x4e2bced7 // V23 = muladd [22 11]
-	WORD $0x4e2ece92 // V18 = muladd [20 14]
+	WORD $0x4e2dce92 // V18 = muladd [20 13]
 	WORD $0x6e20dc0b // V11 = mul [0 0]
-	WORD $0x6e23dc6e // V14 = mul [3 3]
-	WORD $0x6e2bdd6f // V15 = mul [11 11]
-	WORD $0x6e2eddd1 // V17 = mul [14 14]
+	WORD $0x6e21dc2d // V13 = mul [1 1]
+	WORD $0x6e2bdd6e // V14 = mul [11 11]
+	WORD $0x6e2dddb0 // V16 = mul [13 13]
 	ADD $276, R3, R4
 	VLD1R (R4), [V19.S4]
 	ADD $280, R3, R4
@@ -4652,31 +4606,31 @@ l1:
 	ADD $284, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
-	WORD $0x4e2fce78 // V24 = muladd [19 15]
-	WORD $0x4e31ce76 // V22 = muladd [19 17]
+	WORD $0x4e2ece78 // V24 = muladd [19 14]
+	WORD $0x4e30ce76 // V22 = muladd [19 16]
 	ADD $288, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
-	WORD $0x4e2fce99 // V25 = muladd [20 15]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	WORD $0x4e2ece99 // V25 = muladd [20 14]
+	WORD $0x4e30ce93 // V19 = muladd [20 16]
 	WORD $0x4e2bcf19 // V25 = muladd [24 11]
-	WORD $0x4e2eced3 // V19 = muladd [22 14]
+	WORD $0x4e2dced3 // V19 = muladd [22 13]
 	WORD $0x6e20df20 // V0 = mul [25 0]
-	WORD $0x6e23de63 // V3 = mul [19 3]
+	WORD $0x6e21de61 // V1 = mul [19 1]
 	WORD $0x4e20d6eb // V11 = add [23 0]
-	WORD $0x4e23d64e // V14 = add [18 3]
+	WORD $0x4e21d64d // V13 = add [18 1]
 	WORD $0x4ea0d6e0 // V0 = sub [23 0]
-	WORD $0x4ea3d643 // V3 = sub [18 3]
-	WORD $0x4ea2d4c2 // V2 = sub [6 2]
+	WORD $0x4ea1d641 // V1 = sub [18 1]
+	WORD $0x4ea4d4c4 // V4 = sub [6 4]
 	WORD $0x4ea7d4a7 // V7 = sub [5 7]
 	ADD $192, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25d442 // V2 = add [2 5]
+	WORD $0x4e25d484 // V4 = add [4 5]
 	WORD $0x4e25d4e5 // V5 = add [7 5]
-	WORD $0x6e22dc46 // V6 = mul [2 2]
+	WORD $0x6e24dc86 // V6 = mul [4 4]
 	WORD $0x6e25dca7 // V7 = mul [5 5]
-	WORD $0x6e26dccf // V15 = mul [6 6]
-	WORD $0x6e27dcf1 // V17 = mul [7 7]
+	WORD $0x6e26dcce // V14 = mul [6 6]
+	WORD $0x6e27dcf0 // V16 = mul [7 7]
 	ADD $196, R3, R4
 	VLD1R (R4), [V18.S4]
 	ADD $200, R3, R4
@@ -4684,19 +4638,19 @@ l1:
 	ADD $204, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
-	WORD $0x4e2fce56 // V22 = muladd [18 15]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	WORD $0x4e2ece56 // V22 = muladd [18 14]
+	WORD $0x4e30ce54 // V20 = muladd [18 16]
 	ADD $208, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
-	WORD $0x4e2fce77 // V23 = muladd [19 15]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	WORD $0x4e2ece77 // V23 = muladd [19 14]
+	WORD $0x4e30ce72 // V18 = muladd [19 16]
 	WORD $0x4e26ced7 // V23 = muladd [22 6]
 	WORD $0x4e27ce92 // V18 = muladd [20 7]
-	WORD $0x6e22dc46 // V6 = mul [2 2]
+	WORD $0x6e24dc86 // V6 = mul [4 4]
 	WORD $0x6e25dca7 // V7 = mul [5 5]
-	WORD $0x6e26dccf // V15 = mul [6 6]
-	WORD $0x6e27dcf1 // V17 = mul [7 7]
+	WORD $0x6e26dcce // V14 = mul [6 6]
+	WORD $0x6e27dcf0 // V16 = mul [7 7]
 	ADD $212, R3, R4
 	VLD1R (R4), [V19.S4]
 	ADD $216, R3, R4
@@ -4704,27 +4658,27 @@ l1:
 	ADD $220, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
-	WORD $0x4e2fce78 // V24 = muladd [19 15]
-	WORD $0x4e31ce76 // V22 = muladd [19 17]
+	WORD $0x4e2ece78 // V24 = muladd [19 14]
+	WORD $0x4e30ce76 // V22 = muladd [19 16]
 	ADD $224, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
-	WORD $0x4e2fce99 // V25 = muladd [20 15]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	WORD $0x4e2ece99 // V25 = muladd [20 14]
+	WORD $0x4e30ce93 // V19 = muladd [20 16]
 	WORD $0x4e26cf19 // V25 = muladd [24 6]
 	WORD $0x4e27ced3 // V19 = muladd [22 7]
-	WORD $0x6e22df39 // V25 = mul [25 2]
+	WORD $0x6e24df39 // V25 = mul [25 4]
 	WORD $0x6e25de73 // V19 = mul [19 5]
 	WORD $0x4e39d6e6 // V6 = add [23 25]
 	WORD $0x4e33d647 // V7 = add [18 19]
-	WORD $0x4eb9d6fe // V30 = sub [23 25]
-	FMOVQ F30, 64(RSP)
-	WORD $0x4eb3d65e // V30 = sub [18 19]
-	FMOVQ F30, 80(RSP)
-	WORD $0x6e22dc4f // V15 = mul [2 2]
-	WORD $0x6e25dcb1 // V17 = mul [5 5]
-	WORD $0x6e2fddf2 // V18 = mul [15 15]
-	WORD $0x6e31de33 // V19 = mul [17 17]
+	WORD $0x4eb9d6f9 // V25 = sub [23 25]
+	FMOVQ F25, 64(RSP)
+	WORD $0x4eb3d653 // V19 = sub [18 19]
+	FMOVQ F19, 80(RSP)
+	WORD $0x6e24dc8e // V14 = mul [4 4]
+	WORD $0x6e25dcb0 // V16 = mul [5 5]
+	WORD $0x6e2eddd2 // V18 = mul [14 14]
+	WORD $0x6e30de13 // V19 = mul [16 16]
 	ADD $228, R3, R4
 	VLD1R (R4), [V20.S4]
 	ADD $232, R3, R4
@@ -4739,12 +4693,12 @@ l1:
 	VMOV V20.B16, V25.B16
 	WORD $0x4e32ced9 // V25 = muladd [22 18]
 	WORD $0x4e33ced4 // V20 = muladd [22 19]
-	WORD $0x4e2fcf19 // V25 = muladd [24 15]
-	WORD $0x4e31cef4 // V20 = muladd [23 17]
-	WORD $0x6e22dc4f // V15 = mul [2 2]
-	WORD $0x6e25dcb1 // V17 = mul [5 5]
-	WORD $0x6e2fddf2 // V18 = mul [15 15]
-	WORD $0x6e31de33 // V19 = mul [17 17]
+	WORD $0x4e2ecf19 // V25 = muladd [24 14]
+	WORD $0x4e30cef4 // V20 = muladd [23 16]
+	WORD $0x6e24dc8e // V14 = mul [4 4]
+	WORD $0x6e25dcb0 // V16 = mul [5 5]
+	WORD $0x6e2eddd2 // V18 = mul [14 14]
+	WORD $0x6e30de13 // V19 = mul [16 16]
 	ADD $244, R3, R4
 	VLD1R (R4), [V22.S4]
 	ADD $248, R3, R4
@@ -4759,740 +4713,729 @@ l1:
 	VMOV V22.B16, V27.B16
 	WORD $0x4e32cefb // V27 = muladd [23 18]
 	WORD $0x4e33cef6 // V22 = muladd [23 19]
-	WORD $0x4e2fcf5b // V27 = muladd [26 15]
-	WORD $0x4e31cf16 // V22 = muladd [24 17]
-	WORD $0x6e22df7b // V27 = mul [27 2]
+	WORD $0x4e2ecf5b // V27 = muladd [26 14]
+	WORD $0x4e30cf16 // V22 = muladd [24 16]
+	WORD $0x6e24df7b // V27 = mul [27 4]
 	WORD $0x6e25ded6 // V22 = mul [22 5]
-	WORD $0x4e3bd73e // V30 = add [25 27]
-	FMOVQ F30, 160(RSP)
-	WORD $0x4e36d69e // V30 = add [20 22]
-	FMOVQ F30, 176(RSP)
-	WORD $0x4ebbd73e // V30 = sub [25 27]
-	FMOVQ F30, 128(RSP)
-	WORD $0x4eb6d69e // V30 = sub [20 22]
-	FMOVQ F30, 144(RSP)
-	WORD $0x6e22dc4f // V15 = mul [2 2]
-	WORD $0x6e25dcb1 // V17 = mul [5 5]
-	WORD $0x6e2fddf2 // V18 = mul [15 15]
-	WORD $0x6e31de33 // V19 = mul [17 17]
+	WORD $0x4e3bd72e // V14 = add [25 27]
+	WORD $0x4e36d690 // V16 = add [20 22]
+	WORD $0x4ebbd73b // V27 = sub [25 27]
+	FMOVQ F27, 96(RSP)
+	WORD $0x4eb6d696 // V22 = sub [20 22]
+	FMOVQ F22, 112(RSP)
+	WORD $0x6e24dc92 // V18 = mul [4 4]
+	WORD $0x6e25dcb3 // V19 = mul [5 5]
+	WORD $0x6e32de54 // V20 = mul [18 18]
+	WORD $0x6e33de76 // V22 = mul [19 19]
 	ADD $260, R3, R4
-	VLD1R (R4), [V20.S4]
+	VLD1R (R4), [V23.S4]
 	ADD $264, R3, R4
-	VLD1R (R4), [V22.S4]
-	ADD $268, R3, R4
-	VLD1R (R4), [V23.S4]
-	VMOV V23.B16, V24.B16
-	WORD $0x4e32ce98 // V24 = muladd [20 18]
-	WORD $0x4e33ce97 // V23 = muladd [20 19]
-	ADD $272, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V25.B16
-	WORD $0x4e32ced9 // V25 = muladd [22 18]
-	WORD $0x4e33ced4 // V20 = muladd [22 19]
-	WORD $0x4e2fcf19 // V25 = muladd [24 15]
-	WORD $0x4e31cef4 // V20 = muladd [23 17]
-	WORD $0x6e22dc4f // V15 = mul [2 2]
-	WORD $0x6e25dcb1 // V17 = mul [5 5]
-	WORD $0x6e2fddf2 // V18 = mul [15 15]
-	WORD $0x6e31de33 // V19 = mul [17 17]
-	ADD $276, R3, R4
-	VLD1R (R4), [V22.S4]
-	ADD $280, R3, R4
-	VLD1R (R4), [V23.S4]
-	ADD $284, R3, R4
 	VLD1R (R4), [V24.S4]
-	VMOV V24.B16, V26.B16
-	WORD $0x4e32ceda // V26 = muladd [22 18]
-	WORD $0x4e33ced8 // V24 = muladd [22 19]
+	ADD $268, R3, R4
+	VLD1R (R4), [V25.S4]
+	VMOV V25.B16, V26.B16
+	WORD $0x4e34cefa // V26 = muladd [23 20]
+	WORD $0x4e36cef9 // V25 = muladd [23 22]
+	ADD $272, R3, R4
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e34cf1b // V27 = muladd [24 20]
+	WORD $0x4e36cf17 // V23 = muladd [24 22]
+	WORD $0x4e32cf5b // V27 = muladd [26 18]
+	WORD $0x4e33cf37 // V23 = muladd [25 19]
+	WORD $0x6e24dc92 // V18 = mul [4 4]
+	WORD $0x6e25dcb3 // V19 = mul [5 5]
+	WORD $0x6e32de54 // V20 = mul [18 18]
+	WORD $0x6e33de76 // V22 = mul [19 19]
+	ADD $276, R3, R4
+	VLD1R (R4), [V24.S4]
+	ADD $280, R3, R4
+	VLD1R (R4), [V25.S4]
+	ADD $284, R3, R4
+	VLD1R (R4), [V26.S4]
+	VMOV V26.B16, V28.B16
+	WORD $0x4e34cf1c // V28 = muladd [24 20]
+	WORD $0x4e36cf1a // V26 = muladd [24 22]
 	ADD $288, R3, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V27.B16
-	WORD $0x4e32cefb // V27 = muladd [23 18]
-	WORD $0x4e33cef6 // V22 = muladd [23 19]
-	WORD $0x4e2fcf5b // V27 = muladd [26 15]
-	WORD $0x4e31cf16 // V22 = muladd [24 17]
-	WORD $0x6e22df62 // V2 = mul [27 2]
-	WORD $0x6e25dec5 // V5 = mul [22 5]
-	WORD $0x4e22d73e // V30 = add [25 2]
-	FMOVQ F30, 256(RSP)
-	WORD $0x4e25d68f // V15 = add [20 5]
-	WORD $0x4ea2d73e // V30 = sub [25 2]
-	FMOVQ F30, 224(RSP)
-	WORD $0x4ea5d69e // V30 = sub [20 5]
-	FMOVQ F30, 240(RSP)
+	VLD1R (R4), [V24.S4]
+	VMOV V24.B16, V29.B16
+	WORD $0x4e34cf3d // V29 = muladd [25 20]
+	WORD $0x4e36cf38 // V24 = muladd [25 22]
+	WORD $0x4e32cf9d // V29 = muladd [28 18]
+	WORD $0x4e33cf58 // V24 = muladd [26 19]
+	WORD $0x6e24dfa4 // V4 = mul [29 4]
+	WORD $0x6e25df05 // V5 = mul [24 5]
+	WORD $0x4e24d772 // V18 = add [27 4]
+	WORD $0x4e25d6f3 // V19 = add [23 5]
+	WORD $0x4ea4d764 // V4 = sub [27 4]
+	FMOVQ F4, 128(RSP)
+	WORD $0x4ea5d6e5 // V5 = sub [23 5]
+	FMOVQ F5, 144(RSP)
 	MOVD 48(R0), R6
 	ADD $16, R3, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
-	FMOVQ 48(RSP), F28
-	FMOVQ F28, 192(RSP)
-	FMOVQ 96(RSP), F28
-	FMOVQ F28, 208(RSP)
-	MOVW 192(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F17
-	MOVW 208(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F18
-	MOVW 196(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F19
-	MOVW 212(RSP), R4
+	FMOVQ 16(RSP), F20
+	FMOVQ F20, 16(RSP)
+	FMOVQ 32(RSP), F20
+	FMOVQ F20, 32(RSP)
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F20
-	WORD $0x4e933a36 // V22 = ziplow [17 19]
-	WORD $0x4e943a57 // V23 = ziplow [18 20]
-	WORD $0x4e937a33 // V19 = ziptop [17 19]
-	WORD $0x4e947a54 // V20 = ziptop [18 20]
-	MOVW 200(RSP), R4
+	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F17
-	MOVW 216(RSP), R4
+	FMOVQ 0(R4), F22
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F18
-	MOVW 204(RSP), R4
+	FMOVQ 0(R4), F23
+	MOVW 36(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F24
-	MOVW 220(RSP), R4
+	WORD $0x4e973a99 // V25 = ziplow [20 23]
+	WORD $0x4e983ada // V26 = ziplow [22 24]
+	WORD $0x4e977a97 // V23 = ziptop [20 23]
+	WORD $0x4e987ad8 // V24 = ziptop [22 24]
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F25
-	WORD $0x4e983a3a // V26 = ziplow [17 24]
-	WORD $0x4e993a5b // V27 = ziplow [18 25]
-	WORD $0x4e987a38 // V24 = ziptop [17 24]
-	WORD $0x4e997a59 // V25 = ziptop [18 25]
-	WORD $0x4eda3ad1 // V17 = catlow [22 26]
-	WORD $0x4edb3af2 // V18 = catlow [23 27]
-	WORD $0x4eda7ada // V26 = cattop [22 26]
+	FMOVQ 0(R4), F20
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F22
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F27
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F28
+	WORD $0x4e9b3a9d // V29 = ziplow [20 27]
+	WORD $0x4e9c3ade // V30 = ziplow [22 28]
+	WORD $0x4e9b7a9b // V27 = ziptop [20 27]
+	WORD $0x4e9c7adc // V28 = ziptop [22 28]
+	WORD $0x4edd3b34 // V20 = catlow [25 29]
+	WORD $0x4ede3b56 // V22 = catlow [26 30]
+	WORD $0x4edd7b3d // V29 = cattop [25 29]
+	WORD $0x4ede7b5e // V30 = cattop [26 30]
+	WORD $0x4edb3af9 // V25 = catlow [23 27]
+	WORD $0x4edc3b1a // V26 = catlow [24 28]
 	WORD $0x4edb7afb // V27 = cattop [23 27]
-	WORD $0x4ed83a76 // V22 = catlow [19 24]
-	WORD $0x4ed93a97 // V23 = catlow [20 25]
-	WORD $0x4ed87a78 // V24 = cattop [19 24]
-	WORD $0x4ed97a99 // V25 = cattop [20 25]
-	WORD $0x4eacd631 // V17 = sub [17 12]
-	WORD $0x4eaad652 // V18 = sub [18 10]
-	VMOV V5.B16, V19.B16
-	WORD $0x4e21ce33 // V19 = muladd [17 1]
-	WORD $0x4e24ce45 // V5 = muladd [18 4]
-	WORD $0x4eacd75a // V26 = sub [26 12]
-	WORD $0x4eaad77b // V27 = sub [27 10]
-	WORD $0x4e28cf53 // V19 = muladd [26 8]
-	WORD $0x4e29cf65 // V5 = muladd [27 9]
-	WORD $0x4eacd6d6 // V22 = sub [22 12]
-	WORD $0x4eaad6f7 // V23 = sub [23 10]
-	WORD $0x4e2bced3 // V19 = muladd [22 11]
-	WORD $0x4e2ecee5 // V5 = muladd [23 14]
-	WORD $0x4eacd718 // V24 = sub [24 12]
-	WORD $0x4eaad739 // V25 = sub [25 10]
-	WORD $0x4e20cf13 // V19 = muladd [24 0]
-	WORD $0x4e23cf25 // V5 = muladd [25 3]
-	MOVW 192(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F17
-	MOVW 208(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F18
-	MOVW 196(RSP), R4
+	WORD $0x4edc7b1c // V28 = cattop [24 28]
+	FMOVQ 48(RSP), F23
+	WORD $0x4eb7d694 // V20 = sub [20 23]
+	WORD $0x4ea8d6d6 // V22 = sub [22 8]
+	VMOV V5.B16, V24.B16
+	WORD $0x4e22ce98 // V24 = muladd [20 2]
+	WORD $0x4e23cec5 // V5 = muladd [22 3]
+	WORD $0x4eb7d7bd // V29 = sub [29 23]
+	WORD $0x4ea8d7de // V30 = sub [30 8]
+	WORD $0x4e29cfb8 // V24 = muladd [29 9]
+	WORD $0x4e2acfc5 // V5 = muladd [30 10]
+	WORD $0x4eb7d739 // V25 = sub [25 23]
+	WORD $0x4ea8d75a // V26 = sub [26 8]
+	WORD $0x4e2bcf38 // V24 = muladd [25 11]
+	WORD $0x4e2dcf45 // V5 = muladd [26 13]
+	WORD $0x4eb7d77b // V27 = sub [27 23]
+	WORD $0x4ea8d79c // V28 = sub [28 8]
+	WORD $0x4e20cf78 // V24 = muladd [27 0]
+	WORD $0x4e21cf85 // V5 = muladd [28 1]
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F20
-	MOVW 212(RSP), R4
+	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F22
-	WORD $0x4e943a34 // V20 = ziplow [17 20]
-	WORD $0x4e963a56 // V22 = ziplow [18 22]
-	MOVW 200(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F17
-	MOVW 216(RSP), R4
+	FMOVQ 16(R4), F25
+	MOVW 36(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F18
-	MOVW 204(RSP), R4
+	FMOVQ 16(R4), F26
+	WORD $0x4e993a99 // V25 = ziplow [20 25]
+	WORD $0x4e9a3ada // V26 = ziplow [22 26]
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F23
-	MOVW 220(RSP), R4
+	FMOVQ 16(R4), F20
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F22
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F27
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F28
+	WORD $0x4e9b3a9b // V27 = ziplow [20 27]
+	WORD $0x4e9c3adc // V28 = ziplow [22 28]
+	WORD $0x4edb3b34 // V20 = catlow [25 27]
+	WORD $0x4edc3b56 // V22 = catlow [26 28]
+	WORD $0x4edb7b3b // V27 = cattop [25 27]
+	WORD $0x4edc7b5c // V28 = cattop [26 28]
+	WORD $0x4eb7d694 // V20 = sub [20 23]
+	WORD $0x4ea8d6d6 // V22 = sub [22 8]
+	WORD $0x4e35ce98 // V24 = muladd [20 21]
+	WORD $0x4e2fcec5 // V5 = muladd [22 15]
+	WORD $0x4eb7d77b // V27 = sub [27 23]
+	WORD $0x4ea8d79c // V28 = sub [28 8]
+	WORD $0x4e31cf78 // V24 = muladd [27 17]
+	WORD $0x4e2ccf85 // V5 = muladd [28 12]
+	VMOV V4.B16, V20.B16
+	WORD $0x4e26cf14 // V20 = muladd [24 6]
+	WORD $0x4e27cca4 // V4 = muladd [5 7]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F6
+	MOVW 32(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F7
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F22
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F24
+	WORD $0x4e9638d9 // V25 = ziplow [6 22]
+	WORD $0x4e9838fa // V26 = ziplow [7 24]
+	WORD $0x4e9678d6 // V22 = ziptop [6 22]
+	WORD $0x4e9878f8 // V24 = ziptop [7 24]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F6
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F7
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F27
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F28
+	WORD $0x4e9b38dd // V29 = ziplow [6 27]
+	WORD $0x4e9c38fe // V30 = ziplow [7 28]
+	WORD $0x4e9b78db // V27 = ziptop [6 27]
+	WORD $0x4e9c78fc // V28 = ziptop [7 28]
+	WORD $0x4edd3b26 // V6 = catlow [25 29]
+	WORD $0x4ede3b47 // V7 = catlow [26 30]
+	WORD $0x4edd7b3d // V29 = cattop [25 29]
+	WORD $0x4ede7b5e // V30 = cattop [26 30]
+	WORD $0x4edb3ad9 // V25 = catlow [22 27]
+	WORD $0x4edc3b1a // V26 = catlow [24 28]
+	WORD $0x4edb7adb // V27 = cattop [22 27]
+	WORD $0x4edc7b1c // V28 = cattop [24 28]
+	WORD $0x4eb7d4c6 // V6 = sub [6 23]
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	VMOV V5.B16, V22.B16
+	WORD $0x4e22ccd6 // V22 = muladd [6 2]
+	WORD $0x4e23cce5 // V5 = muladd [7 3]
+	WORD $0x4eb7d7bd // V29 = sub [29 23]
+	WORD $0x4ea8d7de // V30 = sub [30 8]
+	WORD $0x4e29cfb6 // V22 = muladd [29 9]
+	WORD $0x4e2acfc5 // V5 = muladd [30 10]
+	WORD $0x4eb7d739 // V25 = sub [25 23]
+	WORD $0x4ea8d75a // V26 = sub [26 8]
+	WORD $0x4e2bcf36 // V22 = muladd [25 11]
+	WORD $0x4e2dcf45 // V5 = muladd [26 13]
+	WORD $0x4eb7d77b // V27 = sub [27 23]
+	WORD $0x4ea8d79c // V28 = sub [28 8]
+	WORD $0x4e20cf76 // V22 = muladd [27 0]
+	WORD $0x4e21cf85 // V5 = muladd [28 1]
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F6
+	MOVW 32(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F7
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F24
-	WORD $0x4e973a37 // V23 = ziplow [17 23]
-	WORD $0x4e983a58 // V24 = ziplow [18 24]
-	WORD $0x4ed73a91 // V17 = catlow [20 23]
-	WORD $0x4ed83ad2 // V18 = catlow [22 24]
-	WORD $0x4ed77a97 // V23 = cattop [20 23]
-	WORD $0x4ed87ad8 // V24 = cattop [22 24]
-	WORD $0x4eacd631 // V17 = sub [17 12]
-	WORD $0x4eaad652 // V18 = sub [18 10]
-	WORD $0x4e35ce33 // V19 = muladd [17 21]
-	WORD $0x4e30ce45 // V5 = muladd [18 16]
-	WORD $0x4eacd6f7 // V23 = sub [23 12]
-	WORD $0x4eaad718 // V24 = sub [24 10]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dcef3 // V19 = muladd [23 29]
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F25
+	WORD $0x4e9838d8 // V24 = ziplow [6 24]
+	WORD $0x4e9938f9 // V25 = ziplow [7 25]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F6
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F7
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F26
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F27
+	WORD $0x4e9a38da // V26 = ziplow [6 26]
+	WORD $0x4e9b38fb // V27 = ziplow [7 27]
+	WORD $0x4eda3b06 // V6 = catlow [24 26]
+	WORD $0x4edb3b27 // V7 = catlow [25 27]
+	WORD $0x4eda7b1a // V26 = cattop [24 26]
+	WORD $0x4edb7b3b // V27 = cattop [25 27]
+	WORD $0x4eb7d4c6 // V6 = sub [6 23]
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	WORD $0x4e35ccd6 // V22 = muladd [6 21]
+	WORD $0x4e2fcce5 // V5 = muladd [7 15]
+	WORD $0x4eb7d75a // V26 = sub [26 23]
+	WORD $0x4ea8d77b // V27 = sub [27 8]
+	WORD $0x4e31cf56 // V22 = muladd [26 17]
+	WORD $0x4e2ccf65 // V5 = muladd [27 12]
+	WORD $0x4e2eced4 // V20 = muladd [22 14]
+	WORD $0x4e30cca4 // V4 = muladd [5 16]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F6
+	MOVW 32(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F7
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F14
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F16
+	WORD $0x4e8e38d6 // V22 = ziplow [6 14]
+	WORD $0x4e9038f8 // V24 = ziplow [7 16]
+	WORD $0x4e8e78ce // V14 = ziptop [6 14]
+	WORD $0x4e9078f0 // V16 = ziptop [7 16]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F6
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F7
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F25
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F26
+	WORD $0x4e9938db // V27 = ziplow [6 25]
+	WORD $0x4e9a38fc // V28 = ziplow [7 26]
+	WORD $0x4e9978d9 // V25 = ziptop [6 25]
+	WORD $0x4e9a78fa // V26 = ziptop [7 26]
+	WORD $0x4edb3ac6 // V6 = catlow [22 27]
+	WORD $0x4edc3b07 // V7 = catlow [24 28]
+	WORD $0x4edb7adb // V27 = cattop [22 27]
+	WORD $0x4edc7b1c // V28 = cattop [24 28]
+	WORD $0x4ed939d6 // V22 = catlow [14 25]
+	WORD $0x4eda3a18 // V24 = catlow [16 26]
+	WORD $0x4ed979d9 // V25 = cattop [14 25]
+	WORD $0x4eda7a1a // V26 = cattop [16 26]
+	WORD $0x4eb7d4c6 // V6 = sub [6 23]
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	VMOV V5.B16, V14.B16
+	WORD $0x4e22ccce // V14 = muladd [6 2]
+	WORD $0x4e23cce5 // V5 = muladd [7 3]
+	WORD $0x4eb7d77b // V27 = sub [27 23]
+	WORD $0x4ea8d79c // V28 = sub [28 8]
+	WORD $0x4e29cf6e // V14 = muladd [27 9]
+	WORD $0x4e2acf85 // V5 = muladd [28 10]
+	WORD $0x4eb7d6d6 // V22 = sub [22 23]
+	WORD $0x4ea8d718 // V24 = sub [24 8]
+	WORD $0x4e2bcece // V14 = muladd [22 11]
 	WORD $0x4e2dcf05 // V5 = muladd [24 13]
-	VMOV V2.B16, V17.B16
-	WORD $0x4e26ce71 // V17 = muladd [19 6]
-	WORD $0x4e27cca2 // V2 = muladd [5 7]
+	WORD $0x4eb7d739 // V25 = sub [25 23]
+	WORD $0x4ea8d75a // V26 = sub [26 8]
+	WORD $0x4e20cf2e // V14 = muladd [25 0]
+	WORD $0x4e21cf45 // V5 = muladd [26 1]
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F6
+	MOVW 32(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F7
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F16
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F22
+	WORD $0x4e9038d0 // V16 = ziplow [6 16]
+	WORD $0x4e9638f6 // V22 = ziplow [7 22]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F6
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F7
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F24
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F25
+	WORD $0x4e9838d8 // V24 = ziplow [6 24]
+	WORD $0x4e9938f9 // V25 = ziplow [7 25]
+	WORD $0x4ed83a06 // V6 = catlow [16 24]
+	WORD $0x4ed93ac7 // V7 = catlow [22 25]
+	WORD $0x4ed87a18 // V24 = cattop [16 24]
+	WORD $0x4ed97ad9 // V25 = cattop [22 25]
+	WORD $0x4eb7d4c6 // V6 = sub [6 23]
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	WORD $0x4e35ccce // V14 = muladd [6 21]
+	WORD $0x4e2fcce5 // V5 = muladd [7 15]
+	WORD $0x4eb7d718 // V24 = sub [24 23]
+	WORD $0x4ea8d739 // V25 = sub [25 8]
+	WORD $0x4e31cf0e // V14 = muladd [24 17]
+	WORD $0x4e2ccf25 // V5 = muladd [25 12]
+	WORD $0x4e32cdd4 // V20 = muladd [14 18]
+	WORD $0x4e33cca4 // V4 = muladd [5 19]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
-	MOVW 192(RSP), R4
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F6
-	MOVW 208(RSP), R4
+	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F7
-	MOVW 196(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F18
-	MOVW 212(RSP), R4
+	FMOVQ 0(R4), F14
+	MOVW 36(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F19
-	WORD $0x4e9238d4 // V20 = ziplow [6 18]
-	WORD $0x4e9338f6 // V22 = ziplow [7 19]
-	WORD $0x4e9278d2 // V18 = ziptop [6 18]
-	WORD $0x4e9378f3 // V19 = ziptop [7 19]
-	MOVW 200(RSP), R4
+	FMOVQ 0(R4), F16
+	WORD $0x4e8e38d2 // V18 = ziplow [6 14]
+	WORD $0x4e9038f3 // V19 = ziplow [7 16]
+	WORD $0x4e8e78ce // V14 = ziptop [6 14]
+	WORD $0x4e9078f0 // V16 = ziptop [7 16]
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F6
-	MOVW 216(RSP), R4
+	MOVW 40(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F7
-	MOVW 204(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F23
-	MOVW 220(RSP), R4
+	FMOVQ 0(R4), F22
+	MOVW 44(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F24
-	WORD $0x4e9738d9 // V25 = ziplow [6 23]
+	WORD $0x4e9638d9 // V25 = ziplow [6 22]
 	WORD $0x4e9838fa // V26 = ziplow [7 24]
-	WORD $0x4e9778d7 // V23 = ziptop [6 23]
+	WORD $0x4e9678d6 // V22 = ziptop [6 22]
 	WORD $0x4e9878f8 // V24 = ziptop [7 24]
-	WORD $0x4ed93a86 // V6 = catlow [20 25]
-	WORD $0x4eda3ac7 // V7 = catlow [22 26]
-	WORD $0x4ed97a99 // V25 = cattop [20 25]
-	WORD $0x4eda7ada // V26 = cattop [22 26]
-	WORD $0x4ed73a54 // V20 = catlow [18 23]
-	WORD $0x4ed83a76 // V22 = catlow [19 24]
-	WORD $0x4ed77a57 // V23 = cattop [18 23]
-	WORD $0x4ed87a78 // V24 = cattop [19 24]
-	WORD $0x4eacd4c6 // V6 = sub [6 12]
-	WORD $0x4eaad4e7 // V7 = sub [7 10]
-	VMOV V5.B16, V18.B16
-	WORD $0x4e21ccd2 // V18 = muladd [6 1]
-	WORD $0x4e24cce5 // V5 = muladd [7 4]
-	WORD $0x4eacd739 // V25 = sub [25 12]
-	WORD $0x4eaad75a // V26 = sub [26 10]
-	WORD $0x4e28cf32 // V18 = muladd [25 8]
-	WORD $0x4e29cf45 // V5 = muladd [26 9]
-	WORD $0x4eacd694 // V20 = sub [20 12]
-	WORD $0x4eaad6d6 // V22 = sub [22 10]
-	WORD $0x4e2bce92 // V18 = muladd [20 11]
-	WORD $0x4e2ecec5 // V5 = muladd [22 14]
-	WORD $0x4eacd6f7 // V23 = sub [23 12]
-	WORD $0x4eaad718 // V24 = sub [24 10]
-	WORD $0x4e20cef2 // V18 = muladd [23 0]
-	WORD $0x4e23cf05 // V5 = muladd [24 3]
-	MOVW 192(RSP), R4
+	WORD $0x4ed93a46 // V6 = catlow [18 25]
+	WORD $0x4eda3a67 // V7 = catlow [19 26]
+	WORD $0x4ed97a59 // V25 = cattop [18 25]
+	WORD $0x4eda7a7a // V26 = cattop [19 26]
+	WORD $0x4ed639d2 // V18 = catlow [14 22]
+	WORD $0x4ed83a13 // V19 = catlow [16 24]
+	WORD $0x4ed679d6 // V22 = cattop [14 22]
+	WORD $0x4ed87a18 // V24 = cattop [16 24]
+	WORD $0x4eb7d4c6 // V6 = sub [6 23]
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	VMOV V5.B16, V14.B16
+	WORD $0x4e22ccce // V14 = muladd [6 2]
+	WORD $0x4e23cce5 // V5 = muladd [7 3]
+	WORD $0x4eb7d739 // V25 = sub [25 23]
+	WORD $0x4ea8d75a // V26 = sub [26 8]
+	WORD $0x4e29cf2e // V14 = muladd [25 9]
+	WORD $0x4e2acf45 // V5 = muladd [26 10]
+	WORD $0x4eb7d652 // V18 = sub [18 23]
+	WORD $0x4ea8d673 // V19 = sub [19 8]
+	WORD $0x4e2bce4e // V14 = muladd [18 11]
+	WORD $0x4e2dce65 // V5 = muladd [19 13]
+	WORD $0x4eb7d6d6 // V22 = sub [22 23]
+	WORD $0x4ea8d718 // V24 = sub [24 8]
+	WORD $0x4e20cece // V14 = muladd [22 0]
+	WORD $0x4e21cf05 // V5 = muladd [24 1]
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F6
-	MOVW 208(RSP), R4
+	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F7
-	MOVW 196(RSP), R4
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F16
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F18
+	WORD $0x4e9038d0 // V16 = ziplow [6 16]
+	WORD $0x4e9238f2 // V18 = ziplow [7 18]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F6
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F7
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F19
-	MOVW 212(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F20
-	WORD $0x4e9338d3 // V19 = ziplow [6 19]
-	WORD $0x4e9438f4 // V20 = ziplow [7 20]
-	MOVW 200(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F6
-	MOVW 216(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F7
-	MOVW 204(RSP), R4
+	MOVW 44(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F22
-	MOVW 220(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F23
-	WORD $0x4e9638d6 // V22 = ziplow [6 22]
-	WORD $0x4e9738f7 // V23 = ziplow [7 23]
-	WORD $0x4ed63a66 // V6 = catlow [19 22]
-	WORD $0x4ed73a87 // V7 = catlow [20 23]
-	WORD $0x4ed67a76 // V22 = cattop [19 22]
-	WORD $0x4ed77a97 // V23 = cattop [20 23]
-	WORD $0x4eacd4c6 // V6 = sub [6 12]
-	WORD $0x4eaad4e7 // V7 = sub [7 10]
-	WORD $0x4e35ccd2 // V18 = muladd [6 21]
-	WORD $0x4e30cce5 // V5 = muladd [7 16]
-	WORD $0x4eacd6d6 // V22 = sub [22 12]
-	WORD $0x4eaad6f7 // V23 = sub [23 10]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dced2 // V18 = muladd [22 29]
-	WORD $0x4e2dcee5 // V5 = muladd [23 13]
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3dce51 // V17 = muladd [18 29]
-	FMOVQ 176(RSP), F29
-	WORD $0x4e3dcca2 // V2 = muladd [5 29]
+	WORD $0x4e9338d3 // V19 = ziplow [6 19]
+	WORD $0x4e9638f6 // V22 = ziplow [7 22]
+	WORD $0x4ed33a06 // V6 = catlow [16 19]
+	WORD $0x4ed63a47 // V7 = catlow [18 22]
+	WORD $0x4ed37a13 // V19 = cattop [16 19]
+	WORD $0x4ed67a56 // V22 = cattop [18 22]
+	WORD $0x4eb7d4c6 // V6 = sub [6 23]
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	WORD $0x4e35ccce // V14 = muladd [6 21]
+	WORD $0x4e2fcce5 // V5 = muladd [7 15]
+	WORD $0x4eb7d673 // V19 = sub [19 23]
+	WORD $0x4ea8d6d6 // V22 = sub [22 8]
+	WORD $0x4e31ce6e // V14 = muladd [19 17]
+	WORD $0x4e2ccec5 // V5 = muladd [22 12]
+	FMOVQ 128(RSP), F6
+	WORD $0x4e26cdd4 // V20 = muladd [14 6]
+	FMOVQ 144(RSP), F6
+	WORD $0x4e26cca4 // V4 = muladd [5 6]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
-	MOVW 192(RSP), R4
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F6
-	MOVW 208(RSP), R4
+	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F7
-	MOVW 196(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F18
-	MOVW 212(RSP), R4
+	FMOVQ 0(R4), F14
+	MOVW 36(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F19
-	WORD $0x4e9238d4 // V20 = ziplow [6 18]
-	WORD $0x4e9338f6 // V22 = ziplow [7 19]
-	WORD $0x4e9278d2 // V18 = ziptop [6 18]
-	WORD $0x4e9378f3 // V19 = ziptop [7 19]
-	MOVW 200(RSP), R4
+	FMOVQ 0(R4), F16
+	WORD $0x4e8e38d2 // V18 = ziplow [6 14]
+	WORD $0x4e9038f3 // V19 = ziplow [7 16]
+	WORD $0x4e8e78ce // V14 = ziptop [6 14]
+	WORD $0x4e9078f0 // V16 = ziptop [7 16]
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F6
-	MOVW 216(RSP), R4
+	MOVW 40(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F7
-	MOVW 204(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F23
-	MOVW 220(RSP), R4
+	FMOVQ 0(R4), F22
+	MOVW 44(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F24
-	WORD $0x4e9738d9 // V25 = ziplow [6 23]
+	WORD $0x4e9638d9 // V25 = ziplow [6 22]
 	WORD $0x4e9838fa // V26 = ziplow [7 24]
-	WORD $0x4e9778d7 // V23 = ziptop [6 23]
+	WORD $0x4e9678d6 // V22 = ziptop [6 22]
 	WORD $0x4e9878f8 // V24 = ziptop [7 24]
-	WORD $0x4ed93a86 // V6 = catlow [20 25]
-	WORD $0x4eda3ac7 // V7 = catlow [22 26]
-	WORD $0x4ed97a99 // V25 = cattop [20 25]
-	WORD $0x4eda7ada // V26 = cattop [22 26]
-	WORD $0x4ed73a54 // V20 = catlow [18 23]
-	WORD $0x4ed83a76 // V22 = catlow [19 24]
-	WORD $0x4ed77a57 // V23 = cattop [18 23]
-	WORD $0x4ed87a78 // V24 = cattop [19 24]
-	WORD $0x4eacd4c6 // V6 = sub [6 12]
-	WORD $0x4eaad4e7 // V7 = sub [7 10]
-	VMOV V5.B16, V18.B16
-	WORD $0x4e21ccd2 // V18 = muladd [6 1]
-	WORD $0x4e24cce5 // V5 = muladd [7 4]
-	WORD $0x4eacd739 // V25 = sub [25 12]
-	WORD $0x4eaad75a // V26 = sub [26 10]
-	WORD $0x4e28cf32 // V18 = muladd [25 8]
-	WORD $0x4e29cf45 // V5 = muladd [26 9]
-	WORD $0x4eacd694 // V20 = sub [20 12]
-	WORD $0x4eaad6d6 // V22 = sub [22 10]
-	WORD $0x4e2bce92 // V18 = muladd [20 11]
-	WORD $0x4e2ecec5 // V5 = muladd [22 14]
-	WORD $0x4eacd6f7 // V23 = sub [23 12]
-	WORD $0x4eaad718 // V24 = sub [24 10]
-	WORD $0x4e20cef2 // V18 = muladd [23 0]
-	WORD $0x4e23cf05 // V5 = muladd [24 3]
-	MOVW 192(RSP), R4
+	WORD $0x4ed93a46 // V6 = catlow [18 25]
+	WORD $0x4eda3a67 // V7 = catlow [19 26]
+	WORD $0x4ed97a59 // V25 = cattop [18 25]
+	WORD $0x4eda7a7a // V26 = cattop [19 26]
+	WORD $0x4ed639d2 // V18 = catlow [14 22]
+	WORD $0x4ed83a13 // V19 = catlow [16 24]
+	WORD $0x4ed679d6 // V22 = cattop [14 22]
+	WORD $0x4ed87a18 // V24 = cattop [16 24]
+	WORD $0x4eb7d4c6 // V6 = sub [6 23]
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	VMOV V5.B16, V14.B16
+	WORD $0x4e22ccce // V14 = muladd [6 2]
+	WORD $0x4e23cce5 // V5 = muladd [7 3]
+	WORD $0x4eb7d739 // V25 = sub [25 23]
+	WORD $0x4ea8d75a // V26 = sub [26 8]
+	WORD $0x4e29cf2e // V14 = muladd [25 9]
+	WORD $0x4e2acf45 // V5 = muladd [26 10]
+	WORD $0x4eb7d652 // V18 = sub [18 23]
+	WORD $0x4ea8d673 // V19 = sub [19 8]
+	WORD $0x4e2bce4e // V14 = muladd [18 11]
+	WORD $0x4e2dce65 // V5 = muladd [19 13]
+	WORD $0x4eb7d6d6 // V22 = sub [22 23]
+	WORD $0x4ea8d718 // V24 = sub [24 8]
+	WORD $0x4e20cece // V14 = muladd [22 0]
+	WORD $0x4e21cf05 // V5 = muladd [24 1]
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F6
-	MOVW 208(RSP), R4
+	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F7
-	MOVW 196(RSP), R4
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F16
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F18
+	WORD $0x4e9038d0 // V16 = ziplow [6 16]
+	WORD $0x4e9238f2 // V18 = ziplow [7 18]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F6
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F7
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F19
-	MOVW 212(RSP), R4
+	MOVW 44(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F20
+	FMOVQ 16(R4), F22
 	WORD $0x4e9338d3 // V19 = ziplow [6 19]
-	WORD $0x4e9438f4 // V20 = ziplow [7 20]
-	MOVW 200(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F6
-	MOVW 216(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F7
-	MOVW 204(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F22
-	MOVW 220(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F23
-	WORD $0x4e9638d6 // V22 = ziplow [6 22]
-	WORD $0x4e9738f7 // V23 = ziplow [7 23]
-	WORD $0x4ed63a66 // V6 = catlow [19 22]
-	WORD $0x4ed73a87 // V7 = catlow [20 23]
-	WORD $0x4ed67a76 // V22 = cattop [19 22]
-	WORD $0x4ed77a97 // V23 = cattop [20 23]
-	WORD $0x4eacd4c6 // V6 = sub [6 12]
-	WORD $0x4eaad4e7 // V7 = sub [7 10]
-	WORD $0x4e35ccd2 // V18 = muladd [6 21]
-	WORD $0x4e30cce5 // V5 = muladd [7 16]
-	WORD $0x4eacd6d6 // V22 = sub [22 12]
-	WORD $0x4eaad6f7 // V23 = sub [23 10]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dced2 // V18 = muladd [22 29]
-	WORD $0x4e2dcee5 // V5 = muladd [23 13]
-	FMOVQ 256(RSP), F29
-	WORD $0x4e3dce51 // V17 = muladd [18 29]
-	WORD $0x4e2fcca2 // V2 = muladd [5 15]
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
-	MOVW 192(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F6
-	MOVW 208(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
-	MOVW 196(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F15
-	MOVW 212(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F18
-	WORD $0x4e8f38d3 // V19 = ziplow [6 15]
-	WORD $0x4e9238f4 // V20 = ziplow [7 18]
-	WORD $0x4e8f78cf // V15 = ziptop [6 15]
-	WORD $0x4e9278f2 // V18 = ziptop [7 18]
-	MOVW 200(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F6
-	MOVW 216(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
-	MOVW 204(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F22
-	MOVW 220(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F23
-	WORD $0x4e9638d8 // V24 = ziplow [6 22]
-	WORD $0x4e9738f9 // V25 = ziplow [7 23]
-	WORD $0x4e9678d6 // V22 = ziptop [6 22]
-	WORD $0x4e9778f7 // V23 = ziptop [7 23]
-	WORD $0x4ed83a66 // V6 = catlow [19 24]
-	WORD $0x4ed93a87 // V7 = catlow [20 25]
-	WORD $0x4ed87a78 // V24 = cattop [19 24]
-	WORD $0x4ed97a99 // V25 = cattop [20 25]
-	WORD $0x4ed639f3 // V19 = catlow [15 22]
-	WORD $0x4ed73a54 // V20 = catlow [18 23]
-	WORD $0x4ed679f6 // V22 = cattop [15 22]
-	WORD $0x4ed77a57 // V23 = cattop [18 23]
-	WORD $0x4eacd4c6 // V6 = sub [6 12]
-	WORD $0x4eaad4e7 // V7 = sub [7 10]
-	VMOV V5.B16, V15.B16
-	WORD $0x4e21cccf // V15 = muladd [6 1]
-	WORD $0x4e24cce5 // V5 = muladd [7 4]
-	WORD $0x4eacd718 // V24 = sub [24 12]
-	WORD $0x4eaad739 // V25 = sub [25 10]
-	WORD $0x4e28cf0f // V15 = muladd [24 8]
-	WORD $0x4e29cf25 // V5 = muladd [25 9]
-	WORD $0x4eacd673 // V19 = sub [19 12]
-	WORD $0x4eaad694 // V20 = sub [20 10]
-	WORD $0x4e2bce6f // V15 = muladd [19 11]
-	WORD $0x4e2ece85 // V5 = muladd [20 14]
-	WORD $0x4eacd6d6 // V22 = sub [22 12]
-	WORD $0x4eaad6f7 // V23 = sub [23 10]
-	WORD $0x4e20cecf // V15 = muladd [22 0]
-	WORD $0x4e23cee5 // V5 = muladd [23 3]
-	MOVW 192(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F6
-	MOVW 208(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F7
-	MOVW 196(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F18
-	MOVW 212(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F19
-	WORD $0x4e9238d2 // V18 = ziplow [6 18]
-	WORD $0x4e9338f3 // V19 = ziplow [7 19]
-	MOVW 200(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F6
-	MOVW 216(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F7
-	MOVW 204(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F20
-	MOVW 220(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F22
-	WORD $0x4e9438d4 // V20 = ziplow [6 20]
 	WORD $0x4e9638f6 // V22 = ziplow [7 22]
-	WORD $0x4ed43a46 // V6 = catlow [18 20]
-	WORD $0x4ed63a67 // V7 = catlow [19 22]
-	WORD $0x4ed47a54 // V20 = cattop [18 20]
-	WORD $0x4ed67a76 // V22 = cattop [19 22]
-	WORD $0x4eacd4c6 // V6 = sub [6 12]
-	WORD $0x4eaad4e7 // V7 = sub [7 10]
-	WORD $0x4e35cccf // V15 = muladd [6 21]
-	WORD $0x4e30cce5 // V5 = muladd [7 16]
-	WORD $0x4eacd694 // V20 = sub [20 12]
-	WORD $0x4eaad6d6 // V22 = sub [22 10]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dce8f // V15 = muladd [20 29]
-	WORD $0x4e2dcec5 // V5 = muladd [22 13]
-	FMOVQ 224(RSP), F29
-	WORD $0x4e3dcdf1 // V17 = muladd [15 29]
-	FMOVQ 240(RSP), F29
-	WORD $0x4e3dcca2 // V2 = muladd [5 29]
+	WORD $0x4ed33a06 // V6 = catlow [16 19]
+	WORD $0x4ed63a47 // V7 = catlow [18 22]
+	WORD $0x4ed37a13 // V19 = cattop [16 19]
+	WORD $0x4ed67a56 // V22 = cattop [18 22]
+	WORD $0x4eb7d4c6 // V6 = sub [6 23]
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	WORD $0x4e35ccce // V14 = muladd [6 21]
+	WORD $0x4e2fcce5 // V5 = muladd [7 15]
+	WORD $0x4eb7d673 // V19 = sub [19 23]
+	WORD $0x4ea8d6d6 // V22 = sub [22 8]
+	WORD $0x4e31ce6e // V14 = muladd [19 17]
+	WORD $0x4e2ccec5 // V5 = muladd [22 12]
+	FMOVQ 96(RSP), F6
+	WORD $0x4e26cdd4 // V20 = muladd [14 6]
+	FMOVQ 112(RSP), F6
+	WORD $0x4e26cca4 // V4 = muladd [5 6]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
-	MOVW 192(RSP), R4
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F6
-	MOVW 208(RSP), R4
+	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F7
-	MOVW 196(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F15
-	MOVW 212(RSP), R4
+	FMOVQ 0(R4), F14
+	MOVW 36(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F18
-	WORD $0x4e8f38d3 // V19 = ziplow [6 15]
-	WORD $0x4e9238f4 // V20 = ziplow [7 18]
-	WORD $0x4e8f78cf // V15 = ziptop [6 15]
-	WORD $0x4e9278f2 // V18 = ziptop [7 18]
-	MOVW 200(RSP), R4
+	FMOVQ 0(R4), F16
+	WORD $0x4e8e38d2 // V18 = ziplow [6 14]
+	WORD $0x4e9038f3 // V19 = ziplow [7 16]
+	WORD $0x4e8e78ce // V14 = ziptop [6 14]
+	WORD $0x4e9078f0 // V16 = ziptop [7 16]
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F6
-	MOVW 216(RSP), R4
+	MOVW 40(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F7
-	MOVW 204(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F22
-	MOVW 220(RSP), R4
+	MOVW 44(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F23
-	WORD $0x4e9638d8 // V24 = ziplow [6 22]
-	WORD $0x4e9738f9 // V25 = ziplow [7 23]
+	FMOVQ 0(R4), F24
+	WORD $0x4e9638d9 // V25 = ziplow [6 22]
+	WORD $0x4e9838fa // V26 = ziplow [7 24]
 	WORD $0x4e9678d6 // V22 = ziptop [6 22]
-	WORD $0x4e9778f7 // V23 = ziptop [7 23]
-	WORD $0x4ed83a66 // V6 = catlow [19 24]
-	WORD $0x4ed93a87 // V7 = catlow [20 25]
-	WORD $0x4ed87a78 // V24 = cattop [19 24]
-	WORD $0x4ed97a99 // V25 = cattop [20 25]
-	WORD $0x4ed639f3 // V19 = catlow [15 22]
-	WORD $0x4ed73a54 // V20 = catlow [18 23]
-	WORD $0x4ed679f6 // V22 = cattop [15 22]
-	WORD $0x4ed77a57 // V23 = cattop [18 23]
-	WORD $0x4eacd4c6 // V6 = sub [6 12]
-	WORD $0x4eaad4e7 // V7 = sub [7 10]
-	VMOV V5.B16, V15.B16
-	WORD $0x4e21cccf // V15 = muladd [6 1]
-	WORD $0x4e24cce5 // V5 = muladd [7 4]
-	WORD $0x4eacd718 // V24 = sub [24 12]
-	WORD $0x4eaad739 // V25 = sub [25 10]
-	WORD $0x4e28cf0f // V15 = muladd [24 8]
-	WORD $0x4e29cf25 // V5 = muladd [25 9]
-	WORD $0x4eacd673 // V19 = sub [19 12]
-	WORD $0x4eaad694 // V20 = sub [20 10]
-	WORD $0x4e2bce6f // V15 = muladd [19 11]
-	WORD $0x4e2ece85 // V5 = muladd [20 14]
-	WORD $0x4eacd6d6 // V22 = sub [22 12]
-	WORD $0x4eaad6f7 // V23 = sub [23 10]
-	WORD $0x4e20cecf // V15 = muladd [22 0]
-	WORD $0x4e23cee5 // V5 = muladd [23 3]
-	MOVW 192(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F6
-	MOVW 208(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F7
-	MOVW 196(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F18
-	MOVW 212(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F19
-	WORD $0x4e9238d2 // V18 = ziplow [6 18]
-	WORD $0x4e9338f3 // V19 = ziplow [7 19]
-	MOVW 200(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F6
-	MOVW 216(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F7
-	MOVW 204(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F20
-	MOVW 220(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F22
-	WORD $0x4e9438d4 // V20 = ziplow [6 20]
-	WORD $0x4e9638f6 // V22 = ziplow [7 22]
-	WORD $0x4ed43a46 // V6 = catlow [18 20]
-	WORD $0x4ed63a67 // V7 = catlow [19 22]
-	WORD $0x4ed47a54 // V20 = cattop [18 20]
-	WORD $0x4ed67a76 // V22 = cattop [19 22]
-	WORD $0x4eacd4c6 // V6 = sub [6 12]
-	WORD $0x4eaad4e7 // V7 = sub [7 10]
-	WORD $0x4e35cccf // V15 = muladd [6 21]
-	WORD $0x4e30cce5 // V5 = muladd [7 16]
-	WORD $0x4eacd694 // V20 = sub [20 12]
-	WORD $0x4eaad6d6 // V22 = sub [22 10]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dce8f // V15 = muladd [20 29]
-	WORD $0x4e2dcec5 // V5 = muladd [22 13]
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3dcdf1 // V17 = muladd [15 29]
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3dcca2 // V2 = muladd [5 29]
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
-	MOVW 192(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F6
-	MOVW 208(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
-	MOVW 196(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F15
-	MOVW 212(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F18
-	WORD $0x4e8f38d3 // V19 = ziplow [6 15]
-	WORD $0x4e9238f4 // V20 = ziplow [7 18]
-	WORD $0x4e8f78cf // V15 = ziptop [6 15]
-	WORD $0x4e9278f2 // V18 = ziptop [7 18]
-	MOVW 200(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F6
-	MOVW 216(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
-	MOVW 204(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F22
-	MOVW 220(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F23
-	WORD $0x4e9638d8 // V24 = ziplow [6 22]
-	WORD $0x4e9738f9 // V25 = ziplow [7 23]
-	WORD $0x4e9678d6 // V22 = ziptop [6 22]
-	WORD $0x4e9778f7 // V23 = ziptop [7 23]
-	WORD $0x4ed83a66 // V6 = catlow [19 24]
-	WORD $0x4ed93a87 // V7 = catlow [20 25]
-	WORD $0x4ed87a78 // V24 = cattop [19 24]
-	WORD $0x4ed97a99 // V25 = cattop [20 25]
-	WORD $0x4ed639f3 // V19 = catlow [15 22]
-	WORD $0x4ed73a54 // V20 = catlow [18 23]
-	WORD $0x4ed679f6 // V22 = cattop [15 22]
-	WORD $0x4ed77a57 // V23 = cattop [18 23]
-	WORD $0x4eacd4c6 // V6 = sub [6 12]
-	WORD $0x4eaad4e7 // V7 = sub [7 10]
-	VMOV V5.B16, V15.B16
-	WORD $0x4e21cccf // V15 = muladd [6 1]
-	WORD $0x4e24cce5 // V5 = muladd [7 4]
-	WORD $0x4eacd718 // V24 = sub [24 12]
-	WORD $0x4eaad739 // V25 = sub [25 10]
-	WORD $0x4e28cf0f // V15 = muladd [24 8]
-	WORD $0x4e29cf25 // V5 = muladd [25 9]
-	WORD $0x4eacd673 // V19 = sub [19 12]
-	WORD $0x4eaad694 // V20 = sub [20 10]
-	WORD $0x4e2bce6f // V15 = muladd [19 11]
-	WORD $0x4e2ece85 // V5 = muladd [20 14]
-	WORD $0x4eacd6d6 // V22 = sub [22 12]
-	WORD $0x4eaad6f7 // V23 = sub [23 10]
-	WORD $0x4e20cecf // V15 = muladd [22 0]
-	WORD $0x4e23cee5 // V5 = muladd [23 3]
-	MOVW 192(RSP), R4
+	WORD $0x4e9878f8 // V24 = ziptop [7 24]
+	WORD $0x4ed93a46 // V6 = catlow [18 25]
+	WORD $0x4eda3a67 // V7 = catlow [19 26]
+	WORD $0x4ed97a59 // V25 = cattop [18 25]
+	WORD $0x4eda7a7a // V26 = cattop [19 26]
+	WORD $0x4ed639d2 // V18 = catlow [14 22]
+	WORD $0x4ed83a13 // V19 = catlow [16 24]
+	WORD $0x4ed679d6 // V22 = cattop [14 22]
+	WORD $0x4ed87a18 // V24 = cattop [16 24]
+	WORD $0x4eb7d4c6 // V6 = sub [6 23]
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	VMOV V5.B16, V14.B16
+	WORD $0x4e22ccce // V14 = muladd [6 2]
+	WORD $0x4e23cce5 // V5 = muladd [7 3]
+	WORD $0x4eb7d739 // V25 = sub [25 23]
+	WORD $0x4ea8d75a // V26 = sub [26 8]
+	WORD $0x4e29cf2e // V14 = muladd [25 9]
+	WORD $0x4e2acf45 // V5 = muladd [26 10]
+	WORD $0x4eb7d652 // V18 = sub [18 23]
+	WORD $0x4ea8d673 // V19 = sub [19 8]
+	WORD $0x4e2bce4e // V14 = muladd [18 11]
+	WORD $0x4e2dce65 // V5 = muladd [19 13]
+	WORD $0x4eb7d6d6 // V22 = sub [22 23]
+	WORD $0x4ea8d718 // V24 = sub [24 8]
+	WORD $0x4e20cece // V14 = muladd [22 0]
+	WORD $0x4e21cf05 // V5 = muladd [24 1]
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F0
-	MOVW 208(RSP), R4
+	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F1
-	MOVW 196(RSP), R4
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 16(R4), F2
+	MOVW 36(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F3
-	MOVW 212(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F4
-	WORD $0x4e833803 // V3 = ziplow [0 3]
-	WORD $0x4e843824 // V4 = ziplow [1 4]
-	MOVW 200(RSP), R4
+	WORD $0x4e823802 // V2 = ziplow [0 2]
+	WORD $0x4e833823 // V3 = ziplow [1 3]
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F0
-	MOVW 216(RSP), R4
+	MOVW 40(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F1
-	MOVW 204(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F6
-	MOVW 220(RSP), R4
+	MOVW 44(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F7
 	WORD $0x4e863806 // V6 = ziplow [0 6]
 	WORD $0x4e873827 // V7 = ziplow [1 7]
-	WORD $0x4ec63860 // V0 = catlow [3 6]
-	WORD $0x4ec73881 // V1 = catlow [4 7]
-	WORD $0x4ec67866 // V6 = cattop [3 6]
-	WORD $0x4ec77887 // V7 = cattop [4 7]
-	WORD $0x4eacd400 // V0 = sub [0 12]
-	WORD $0x4eaad421 // V1 = sub [1 10]
-	WORD $0x4e35cc0f // V15 = muladd [0 21]
-	WORD $0x4e30cc25 // V5 = muladd [1 16]
-	WORD $0x4eacd4c6 // V6 = sub [6 12]
-	WORD $0x4eaad4e7 // V7 = sub [7 10]
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dcccf // V15 = muladd [6 29]
-	WORD $0x4e2dcce5 // V5 = muladd [7 13]
-	FMOVQ 64(RSP), F29
-	WORD $0x4e3dcdf1 // V17 = muladd [15 29]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dcca2 // V2 = muladd [5 29]
+	WORD $0x4ec63840 // V0 = catlow [2 6]
+	WORD $0x4ec73861 // V1 = catlow [3 7]
+	WORD $0x4ec67846 // V6 = cattop [2 6]
+	WORD $0x4ec77867 // V7 = cattop [3 7]
+	WORD $0x4eb7d400 // V0 = sub [0 23]
+	WORD $0x4ea8d421 // V1 = sub [1 8]
+	WORD $0x4e35cc0e // V14 = muladd [0 21]
+	WORD $0x4e2fcc25 // V5 = muladd [1 15]
+	WORD $0x4eb7d4c6 // V6 = sub [6 23]
+	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	WORD $0x4e31ccce // V14 = muladd [6 17]
+	WORD $0x4e2ccce5 // V5 = muladd [7 12]
+	FMOVQ 64(RSP), F0
+	WORD $0x4e20cdd4 // V20 = muladd [14 0]
+	FMOVQ 80(RSP), F0
+	WORD $0x4e20cca4 // V4 = muladd [5 0]
+	ADD $32, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201e81 // V1 = and [20 0]
+	WORD $0x4e201c80 // V0 = and [4 0]
+	ADD $40, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e21e441 // V1 = lessequal [2 1]
+	WORD $0x6e20e442 // V2 = lessequal [2 0]
+	ADD $292, R3, R4
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
+	VBIT V1.B16, V20.B16, V31.B16
+	VMOV V31.B16, V20.B16
+	VBIT V2.B16, V4.B16, V0.B16
+	WORD $0x4e34d6f4 // V20 = add [23 20]
+	WORD $0x4e20d500 // V0 = add [8 0]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $32, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e201e21 // V1 = and [17 0]
-	WORD $0x4e201c40 // V0 = and [2 0]
-	ADD $40, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e21e461 // V1 = lessequal [3 1]
-	WORD $0x6e20e460 // V0 = lessequal [3 0]
-	ADD $292, R3, R4
-	VLD1R (R4), [V3.S4]
-	VMOV V3.B16, V31.B16
-	VBIT V1.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VBIT V0.B16, V2.B16, V3.B16
-	WORD $0x4e31d591 // V17 = add [12 17]
-	WORD $0x4e23d543 // V3 = add [10 3]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F17, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F20, 0(R6)
+	FMOVQ F0, 16(R6)
 	ADD $8, R2
 	B l1
 l2:
@@ -5502,25 +5445,25 @@ l3:
 	BGT l4
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $88, R0, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $80, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e21cc02 // V2 = muladd [0 1]
-	ADD $92, R0, R4
 	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
+	ADD $92, R0, R4
+	VLD1R (R4), [V0.S4]
 	ADD $84, R0, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e21cc03 // V3 = muladd [0 1]
-	WORD $0x4e219840 // V0 = floor [2]
-	WORD $0x4e219861 // V1 = floor [3]
+	WORD $0x4e20cc43 // V3 = muladd [2 0]
+	WORD $0x4e219820 // V0 = floor [1]
+	WORD $0x4e219862 // V2 = floor [3]
 	ADD $188, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d404 // V4 = add [0 4]
 	ADD $188, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25d425 // V5 = add [1 5]
+	WORD $0x4e25d445 // V5 = add [2 5]
 	WORD $0x4ea1b8a5 // V5 = toint [5]
 	ADD $100, R0, R4
 	VLD1R (R4), [V6.S4]
@@ -5533,7 +5476,7 @@ l3:
 	MOVD 48(R0), R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24d444 // V4 = add [2 4]
+	WORD $0x4e24d424 // V4 = add [1 4]
 	WORD $0x4e219884 // V4 = floor [4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
@@ -5569,45 +5512,45 @@ l3:
 	WORD $0x4e241ce4 // V4 = and [7 4]
 	ADD $40, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x6e24e4c4 // V4 = lessequal [6 4]
+	WORD $0x6e24e4c6 // V6 = lessequal [6 4]
 	ADD $36, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V4.B16, V7.B16, V6.B16
-	WORD $0x4ea0d440 // V0 = sub [2 0]
+	VLD1R (R4), [V4.S4]
+	VBIT V6.B16, V7.B16, V4.B16
+	WORD $0x4ea0d420 // V0 = sub [1 0]
 	ADD $192, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d402 // V2 = add [0 2]
-	WORD $0x6e22dc40 // V0 = mul [2 2]
-	WORD $0x6e20dc04 // V4 = mul [0 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	WORD $0x6e21dc20 // V0 = mul [1 1]
+	WORD $0x6e20dc06 // V6 = mul [0 0]
 	ADD $196, R3, R4
 	VLD1R (R4), [V7.S4]
 	ADD $200, R3, R4
 	VLD1R (R4), [V8.S4]
 	ADD $204, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e24cce9 // V9 = muladd [7 4]
+	WORD $0x4e26cce9 // V9 = muladd [7 6]
 	ADD $208, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e24cd07 // V7 = muladd [8 4]
+	WORD $0x4e26cd07 // V7 = muladd [8 6]
 	WORD $0x4e20cd27 // V7 = muladd [9 0]
-	WORD $0x6e22dc40 // V0 = mul [2 2]
-	WORD $0x6e20dc04 // V4 = mul [0 0]
+	WORD $0x6e21dc20 // V0 = mul [1 1]
+	WORD $0x6e20dc06 // V6 = mul [0 0]
 	ADD $212, R3, R4
 	VLD1R (R4), [V8.S4]
 	ADD $216, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $220, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4e24cd0a // V10 = muladd [8 4]
+	WORD $0x4e26cd0a // V10 = muladd [8 6]
 	ADD $224, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e24cd28 // V8 = muladd [9 4]
+	WORD $0x4e26cd28 // V8 = muladd [9 6]
 	WORD $0x4e20cd48 // V8 = muladd [10 0]
-	WORD $0x6e22dd08 // V8 = mul [8 2]
+	WORD $0x6e21dd08 // V8 = mul [8 1]
 	WORD $0x4e28d4e0 // V0 = add [7 8]
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
-	WORD $0x6e22dc44 // V4 = mul [2 2]
-	WORD $0x6e24dc87 // V7 = mul [4 4]
+	WORD $0x6e21dc26 // V6 = mul [1 1]
+	WORD $0x6e26dcc7 // V7 = mul [6 6]
 	ADD $228, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $232, R3, R4
@@ -5618,9 +5561,9 @@ l3:
 	ADD $240, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e27cd49 // V9 = muladd [10 7]
-	WORD $0x4e24cd69 // V9 = muladd [11 4]
-	WORD $0x6e22dc44 // V4 = mul [2 2]
-	WORD $0x6e24dc87 // V7 = mul [4 4]
+	WORD $0x4e26cd69 // V9 = muladd [11 6]
+	WORD $0x6e21dc26 // V6 = mul [1 1]
+	WORD $0x6e26dcc7 // V7 = mul [6 6]
 	ADD $244, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $248, R3, R4
@@ -5631,11 +5574,11 @@ l3:
 	ADD $256, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e27cd6a // V10 = muladd [11 7]
-	WORD $0x4e24cd8a // V10 = muladd [12 4]
-	WORD $0x6e22dd4a // V10 = mul [10 2]
-	WORD $0x4e2ad524 // V4 = add [9 10]
+	WORD $0x4e26cd8a // V10 = muladd [12 6]
+	WORD $0x6e21dd4a // V10 = mul [10 1]
+	WORD $0x4e2ad526 // V6 = add [9 10]
 	WORD $0x4eaad52a // V10 = sub [9 10]
-	WORD $0x6e22dc47 // V7 = mul [2 2]
+	WORD $0x6e21dc27 // V7 = mul [1 1]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
 	ADD $260, R3, R4
 	VLD1R (R4), [V11.S4]
@@ -5648,7 +5591,7 @@ l3:
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e27cdab // V11 = muladd [13 7]
-	WORD $0x6e22dc47 // V7 = mul [2 2]
+	WORD $0x6e21dc27 // V7 = mul [1 1]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
 	ADD $276, R3, R4
 	VLD1R (R4), [V12.S4]
@@ -5661,15 +5604,15 @@ l3:
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e27cdcc // V12 = muladd [14 7]
-	WORD $0x6e22dd82 // V2 = mul [12 2]
-	WORD $0x4e22d567 // V7 = add [11 2]
-	WORD $0x4ea2d562 // V2 = sub [11 2]
-	WORD $0x4ea1d461 // V1 = sub [3 1]
+	WORD $0x6e21dd81 // V1 = mul [12 1]
+	WORD $0x4e21d567 // V7 = add [11 1]
+	WORD $0x4ea1d561 // V1 = sub [11 1]
+	WORD $0x4ea2d462 // V2 = sub [3 2]
 	ADD $192, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d423 // V3 = add [1 3]
-	WORD $0x6e23dc61 // V1 = mul [3 3]
-	WORD $0x6e21dc29 // V9 = mul [1 1]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	WORD $0x6e23dc62 // V2 = mul [3 3]
+	WORD $0x6e22dc49 // V9 = mul [2 2]
 	ADD $196, R3, R4
 	VLD1R (R4), [V11.S4]
 	ADD $200, R3, R4
@@ -5680,9 +5623,9 @@ l3:
 	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
-	WORD $0x4e21cdab // V11 = muladd [13 1]
-	WORD $0x6e23dc61 // V1 = mul [3 3]
-	WORD $0x6e21dc29 // V9 = mul [1 1]
+	WORD $0x4e22cdab // V11 = muladd [13 2]
+	WORD $0x6e23dc62 // V2 = mul [3 3]
+	WORD $0x6e22dc49 // V9 = mul [2 2]
 	ADD $212, R3, R4
 	VLD1R (R4), [V12.S4]
 	ADD $216, R3, R4
@@ -5693,9 +5636,9 @@ l3:
 	ADD $224, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
-	WORD $0x4e21cdcc // V12 = muladd [14 1]
+	WORD $0x4e22cdcc // V12 = muladd [14 2]
 	WORD $0x6e23dd8c // V12 = mul [12 3]
-	WORD $0x4e2cd561 // V1 = add [11 12]
+	WORD $0x4e2cd562 // V2 = add [11 12]
 	WORD $0x4eacd56c // V12 = sub [11 12]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
@@ -5760,19 +5703,19 @@ l3:
 	VLD1R (R4), [V13.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V15.S4]
-	FMOVQ F5, 32(RSP)
-	MOVW 32(RSP), R4
+	FMOVQ F5, 16(RSP)
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F16
 	WORD $0x4e9038b1 // V17 = ziplow [5 16]
 	WORD $0x4e9078b0 // V16 = ziptop [5 16]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F18
 	WORD $0x4e9238b3 // V19 = ziplow [5 18]
@@ -5781,53 +5724,53 @@ l3:
 	WORD $0x4ed37a33 // V19 = cattop [17 19]
 	WORD $0x4ed23a11 // V17 = catlow [16 18]
 	WORD $0x4ed27a12 // V18 = cattop [16 18]
-	WORD $0x4ea6d4a5 // V5 = sub [5 6]
+	WORD $0x4ea4d4a5 // V5 = sub [5 4]
 	WORD $0x4e20ccaf // V15 = muladd [5 0]
-	WORD $0x4ea6d673 // V19 = sub [19 6]
-	WORD $0x4e24ce6f // V15 = muladd [19 4]
-	WORD $0x4ea6d631 // V17 = sub [17 6]
+	WORD $0x4ea4d673 // V19 = sub [19 4]
+	WORD $0x4e26ce6f // V15 = muladd [19 6]
+	WORD $0x4ea4d631 // V17 = sub [17 4]
 	WORD $0x4e27ce2f // V15 = muladd [17 7]
-	WORD $0x4ea6d652 // V18 = sub [18 6]
-	WORD $0x4e22ce4f // V15 = muladd [18 2]
-	MOVW 32(RSP), R4
+	WORD $0x4ea4d652 // V18 = sub [18 4]
+	WORD $0x4e21ce4f // V15 = muladd [18 1]
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F5
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F16
 	WORD $0x4e9038b0 // V16 = ziplow [5 16]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F5
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F17
 	WORD $0x4e9138b1 // V17 = ziplow [5 17]
 	WORD $0x4ed13a05 // V5 = catlow [16 17]
 	WORD $0x4ed17a11 // V17 = cattop [16 17]
-	WORD $0x4ea6d4a5 // V5 = sub [5 6]
+	WORD $0x4ea4d4a5 // V5 = sub [5 4]
 	WORD $0x4e2accaf // V15 = muladd [5 10]
-	WORD $0x4ea6d631 // V17 = sub [17 6]
+	WORD $0x4ea4d631 // V17 = sub [17 4]
 	WORD $0x4e28ce2f // V15 = muladd [17 8]
-	WORD $0x4e21cded // V13 = muladd [15 1]
+	WORD $0x4e22cded // V13 = muladd [15 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	MOVW 32(RSP), R4
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F15
 	WORD $0x4e8f38b0 // V16 = ziplow [5 15]
 	WORD $0x4e8f78af // V15 = ziptop [5 15]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F17
 	WORD $0x4e9138b2 // V18 = ziplow [5 17]
@@ -5836,53 +5779,53 @@ l3:
 	WORD $0x4ed27a12 // V18 = cattop [16 18]
 	WORD $0x4ed139f0 // V16 = catlow [15 17]
 	WORD $0x4ed179f1 // V17 = cattop [15 17]
-	WORD $0x4ea6d4a5 // V5 = sub [5 6]
-	WORD $0x4e20cca1 // V1 = muladd [5 0]
-	WORD $0x4ea6d652 // V18 = sub [18 6]
-	WORD $0x4e24ce41 // V1 = muladd [18 4]
-	WORD $0x4ea6d610 // V16 = sub [16 6]
-	WORD $0x4e27ce01 // V1 = muladd [16 7]
-	WORD $0x4ea6d631 // V17 = sub [17 6]
-	WORD $0x4e22ce21 // V1 = muladd [17 2]
-	MOVW 32(RSP), R4
+	WORD $0x4ea4d4a5 // V5 = sub [5 4]
+	WORD $0x4e20cca2 // V2 = muladd [5 0]
+	WORD $0x4ea4d652 // V18 = sub [18 4]
+	WORD $0x4e26ce42 // V2 = muladd [18 6]
+	WORD $0x4ea4d610 // V16 = sub [16 4]
+	WORD $0x4e27ce02 // V2 = muladd [16 7]
+	WORD $0x4ea4d631 // V17 = sub [17 4]
+	WORD $0x4e21ce22 // V2 = muladd [17 1]
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F5
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F15
 	WORD $0x4e8f38af // V15 = ziplow [5 15]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F5
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F16
 	WORD $0x4e9038b0 // V16 = ziplow [5 16]
 	WORD $0x4ed039e5 // V5 = catlow [15 16]
 	WORD $0x4ed079f0 // V16 = cattop [15 16]
-	WORD $0x4ea6d4a5 // V5 = sub [5 6]
-	WORD $0x4e2acca1 // V1 = muladd [5 10]
-	WORD $0x4ea6d610 // V16 = sub [16 6]
-	WORD $0x4e28ce01 // V1 = muladd [16 8]
-	WORD $0x4e29cc2d // V13 = muladd [1 9]
+	WORD $0x4ea4d4a5 // V5 = sub [5 4]
+	WORD $0x4e2acca2 // V2 = muladd [5 10]
+	WORD $0x4ea4d610 // V16 = sub [16 4]
+	WORD $0x4e28ce02 // V2 = muladd [16 8]
+	WORD $0x4e29cc4d // V13 = muladd [2 9]
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	MOVW 32(RSP), R4
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F9
 	WORD $0x4e8938af // V15 = ziplow [5 9]
 	WORD $0x4e8978a9 // V9 = ziptop [5 9]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F16
 	WORD $0x4e9038b1 // V17 = ziplow [5 16]
@@ -5891,53 +5834,53 @@ l3:
 	WORD $0x4ed179f1 // V17 = cattop [15 17]
 	WORD $0x4ed0392f // V15 = catlow [9 16]
 	WORD $0x4ed07930 // V16 = cattop [9 16]
-	WORD $0x4ea6d4a5 // V5 = sub [5 6]
-	WORD $0x4e20cca1 // V1 = muladd [5 0]
-	WORD $0x4ea6d631 // V17 = sub [17 6]
-	WORD $0x4e24ce21 // V1 = muladd [17 4]
-	WORD $0x4ea6d5ef // V15 = sub [15 6]
-	WORD $0x4e27cde1 // V1 = muladd [15 7]
-	WORD $0x4ea6d610 // V16 = sub [16 6]
-	WORD $0x4e22ce01 // V1 = muladd [16 2]
-	MOVW 32(RSP), R4
+	WORD $0x4ea4d4a5 // V5 = sub [5 4]
+	WORD $0x4e20cca2 // V2 = muladd [5 0]
+	WORD $0x4ea4d631 // V17 = sub [17 4]
+	WORD $0x4e26ce22 // V2 = muladd [17 6]
+	WORD $0x4ea4d5ef // V15 = sub [15 4]
+	WORD $0x4e27cde2 // V2 = muladd [15 7]
+	WORD $0x4ea4d610 // V16 = sub [16 4]
+	WORD $0x4e21ce02 // V2 = muladd [16 1]
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F5
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F9
 	WORD $0x4e8938a9 // V9 = ziplow [5 9]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F5
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F15
 	WORD $0x4e8f38af // V15 = ziplow [5 15]
 	WORD $0x4ecf3925 // V5 = catlow [9 15]
 	WORD $0x4ecf792f // V15 = cattop [9 15]
-	WORD $0x4ea6d4a5 // V5 = sub [5 6]
-	WORD $0x4e2acca1 // V1 = muladd [5 10]
-	WORD $0x4ea6d5ef // V15 = sub [15 6]
-	WORD $0x4e28cde1 // V1 = muladd [15 8]
-	WORD $0x4e2bcc2d // V13 = muladd [1 11]
+	WORD $0x4ea4d4a5 // V5 = sub [5 4]
+	WORD $0x4e2acca2 // V2 = muladd [5 10]
+	WORD $0x4ea4d5ef // V15 = sub [15 4]
+	WORD $0x4e28cde2 // V2 = muladd [15 8]
+	WORD $0x4e2bcc4d // V13 = muladd [2 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	MOVW 32(RSP), R4
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F9
 	WORD $0x4e8938ab // V11 = ziplow [5 9]
 	WORD $0x4e8978a9 // V9 = ziptop [5 9]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F15
 	WORD $0x4e8f38b0 // V16 = ziplow [5 15]
@@ -5946,53 +5889,53 @@ l3:
 	WORD $0x4ed07970 // V16 = cattop [11 16]
 	WORD $0x4ecf392b // V11 = catlow [9 15]
 	WORD $0x4ecf792f // V15 = cattop [9 15]
-	WORD $0x4ea6d4a5 // V5 = sub [5 6]
-	WORD $0x4e20cca1 // V1 = muladd [5 0]
-	WORD $0x4ea6d610 // V16 = sub [16 6]
-	WORD $0x4e24ce01 // V1 = muladd [16 4]
-	WORD $0x4ea6d56b // V11 = sub [11 6]
-	WORD $0x4e27cd61 // V1 = muladd [11 7]
-	WORD $0x4ea6d5ef // V15 = sub [15 6]
-	WORD $0x4e22cde1 // V1 = muladd [15 2]
-	MOVW 32(RSP), R4
+	WORD $0x4ea4d4a5 // V5 = sub [5 4]
+	WORD $0x4e20cca2 // V2 = muladd [5 0]
+	WORD $0x4ea4d610 // V16 = sub [16 4]
+	WORD $0x4e26ce02 // V2 = muladd [16 6]
+	WORD $0x4ea4d56b // V11 = sub [11 4]
+	WORD $0x4e27cd62 // V2 = muladd [11 7]
+	WORD $0x4ea4d5ef // V15 = sub [15 4]
+	WORD $0x4e21cde2 // V2 = muladd [15 1]
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F5
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F9
 	WORD $0x4e8938a9 // V9 = ziplow [5 9]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F5
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F11
 	WORD $0x4e8b38ab // V11 = ziplow [5 11]
 	WORD $0x4ecb3925 // V5 = catlow [9 11]
 	WORD $0x4ecb792b // V11 = cattop [9 11]
-	WORD $0x4ea6d4a5 // V5 = sub [5 6]
-	WORD $0x4e2acca1 // V1 = muladd [5 10]
-	WORD $0x4ea6d56b // V11 = sub [11 6]
-	WORD $0x4e28cd61 // V1 = muladd [11 8]
-	WORD $0x4e23cc2d // V13 = muladd [1 3]
+	WORD $0x4ea4d4a5 // V5 = sub [5 4]
+	WORD $0x4e2acca2 // V2 = muladd [5 10]
+	WORD $0x4ea4d56b // V11 = sub [11 4]
+	WORD $0x4e28cd62 // V2 = muladd [11 8]
+	WORD $0x4e23cc4d // V13 = muladd [2 3]
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	MOVW 32(RSP), R4
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F3
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
 	WORD $0x4e853869 // V9 = ziplow [3 5]
 	WORD $0x4e857865 // V5 = ziptop [3 5]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F3
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F11
 	WORD $0x4e8b386f // V15 = ziplow [3 11]
@@ -6001,53 +5944,53 @@ l3:
 	WORD $0x4ecf792f // V15 = cattop [9 15]
 	WORD $0x4ecb38a9 // V9 = catlow [5 11]
 	WORD $0x4ecb78ab // V11 = cattop [5 11]
-	WORD $0x4ea6d463 // V3 = sub [3 6]
-	WORD $0x4e20cc61 // V1 = muladd [3 0]
-	WORD $0x4ea6d5ef // V15 = sub [15 6]
-	WORD $0x4e24cde1 // V1 = muladd [15 4]
-	WORD $0x4ea6d529 // V9 = sub [9 6]
-	WORD $0x4e27cd21 // V1 = muladd [9 7]
-	WORD $0x4ea6d56b // V11 = sub [11 6]
-	WORD $0x4e22cd61 // V1 = muladd [11 2]
-	MOVW 32(RSP), R4
+	WORD $0x4ea4d463 // V3 = sub [3 4]
+	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	WORD $0x4ea4d5ef // V15 = sub [15 4]
+	WORD $0x4e26cde2 // V2 = muladd [15 6]
+	WORD $0x4ea4d529 // V9 = sub [9 4]
+	WORD $0x4e27cd22 // V2 = muladd [9 7]
+	WORD $0x4ea4d56b // V11 = sub [11 4]
+	WORD $0x4e21cd62 // V2 = muladd [11 1]
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F3
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F5
 	WORD $0x4e853865 // V5 = ziplow [3 5]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F3
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F9
 	WORD $0x4e893869 // V9 = ziplow [3 9]
 	WORD $0x4ec938a3 // V3 = catlow [5 9]
 	WORD $0x4ec978a9 // V9 = cattop [5 9]
-	WORD $0x4ea6d463 // V3 = sub [3 6]
-	WORD $0x4e2acc61 // V1 = muladd [3 10]
-	WORD $0x4ea6d529 // V9 = sub [9 6]
-	WORD $0x4e28cd21 // V1 = muladd [9 8]
-	WORD $0x4e2ecc2d // V13 = muladd [1 14]
+	WORD $0x4ea4d463 // V3 = sub [3 4]
+	WORD $0x4e2acc62 // V2 = muladd [3 10]
+	WORD $0x4ea4d529 // V9 = sub [9 4]
+	WORD $0x4e28cd22 // V2 = muladd [9 8]
+	WORD $0x4e2ecc4d // V13 = muladd [2 14]
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	MOVW 32(RSP), R4
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F3
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
 	WORD $0x4e853869 // V9 = ziplow [3 5]
 	WORD $0x4e857865 // V5 = ziptop [3 5]
-	MOVW 40(RSP), R4
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F3
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F11
 	WORD $0x4e8b386e // V14 = ziplow [3 11]
@@ -6056,52 +5999,52 @@ l3:
 	WORD $0x4ece792e // V14 = cattop [9 14]
 	WORD $0x4ecb38a9 // V9 = catlow [5 11]
 	WORD $0x4ecb78ab // V11 = cattop [5 11]
-	WORD $0x4ea6d463 // V3 = sub [3 6]
-	WORD $0x4e20cc61 // V1 = muladd [3 0]
-	WORD $0x4ea6d5ce // V14 = sub [14 6]
-	WORD $0x4e24cdc1 // V1 = muladd [14 4]
-	WORD $0x4ea6d529 // V9 = sub [9 6]
-	WORD $0x4e27cd21 // V1 = muladd [9 7]
-	WORD $0x4ea6d56b // V11 = sub [11 6]
-	WORD $0x4e22cd61 // V1 = muladd [11 2]
-	MOVW 32(RSP), R4
+	WORD $0x4ea4d463 // V3 = sub [3 4]
+	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	WORD $0x4ea4d5ce // V14 = sub [14 4]
+	WORD $0x4e26cdc2 // V2 = muladd [14 6]
+	WORD $0x4ea4d529 // V9 = sub [9 4]
+	WORD $0x4e27cd22 // V2 = muladd [9 7]
+	WORD $0x4ea4d56b // V11 = sub [11 4]
+	WORD $0x4e21cd62 // V2 = muladd [11 1]
+	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F0
-	MOVW 36(RSP), R4
+	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 16(R4), F2
-	WORD $0x4e823802 // V2 = ziplow [0 2]
-	MOVW 40(RSP), R4
+	FMOVQ 16(R4), F1
+	WORD $0x4e813801 // V1 = ziplow [0 1]
+	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F0
-	MOVW 44(RSP), R4
+	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 16(R4), F3
 	WORD $0x4e833803 // V3 = ziplow [0 3]
-	WORD $0x4ec33840 // V0 = catlow [2 3]
-	WORD $0x4ec37843 // V3 = cattop [2 3]
-	WORD $0x4ea6d400 // V0 = sub [0 6]
-	WORD $0x4e2acc01 // V1 = muladd [0 10]
-	WORD $0x4ea6d463 // V3 = sub [3 6]
-	WORD $0x4e28cc61 // V1 = muladd [3 8]
-	WORD $0x4e2ccc2d // V13 = muladd [1 12]
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	WORD $0x4ec33820 // V0 = catlow [1 3]
+	WORD $0x4ec37823 // V3 = cattop [1 3]
+	WORD $0x4ea4d400 // V0 = sub [0 4]
+	WORD $0x4e2acc02 // V2 = muladd [0 10]
+	WORD $0x4ea4d463 // V3 = sub [3 4]
+	WORD $0x4e28cc62 // V2 = muladd [3 8]
+	WORD $0x4e2ccc4d // V13 = muladd [2 12]
 	ADD $32, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201da0 // V0 = and [13 0]
 	ADD $40, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e20e420 // V0 = lessequal [1 0]
+	WORD $0x6e20e421 // V1 = lessequal [1 0]
 	ADD $292, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V13.B16, V1.B16
-	WORD $0x4e21d4c1 // V1 = add [6 1]
+	VLD1R (R4), [V0.S4]
+	VBIT V1.B16, V13.B16, V0.B16
+	WORD $0x4e20d480 // V0 = add [4 0]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:

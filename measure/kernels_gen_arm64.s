@@ -16,73 +16,73 @@ l1:
 	BGT l2
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c405 // V5 = max [0 4]
-	WORD $0x4e24c426 // V6 = max [1 4]
-	WORD $0x4e24c447 // V7 = max [2 4]
-	WORD $0x4e24c464 // V4 = max [3 4]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4e20c422 // V2 = max [1 0]
+	FMOVQ 16(R6), F3
+	WORD $0x4e20c464 // V4 = max [3 0]
+	FMOVQ 32(R6), F5
+	WORD $0x4e20c4a6 // V6 = max [5 0]
+	FMOVQ 48(R6), F7
+	WORD $0x4e20c4e0 // V0 = max [7 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8c4a5 // V5 = min [5 8]
+	WORD $0x4ea8c442 // V2 = min [2 8]
+	WORD $0x4ea8c484 // V4 = min [4 8]
 	WORD $0x4ea8c4c6 // V6 = min [6 8]
-	WORD $0x4ea8c4e7 // V7 = min [7 8]
-	WORD $0x4ea8c488 // V8 = min [4 8]
+	WORD $0x4ea8c408 // V8 = min [0 8]
 	ADD $8, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dca5 // V5 = mul [5 4]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e24dce7 // V7 = mul [7 4]
-	WORD $0x6e24dd04 // V4 = mul [8 4]
-	WORD $0x4e2188a5 // V5 = round [5]
-	WORD $0x4e2188c6 // V6 = round [6]
-	WORD $0x4e2188e7 // V7 = round [7]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20dd00 // V0 = mul [8 0]
+	WORD $0x4e218842 // V2 = round [2]
 	WORD $0x4e218884 // V4 = round [4]
-	WORD $0x4ea1b8a5 // V5 = toint [5]
-	WORD $0x4ea1b8c6 // V6 = toint [6]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
+	WORD $0x4e2188c6 // V6 = round [6]
+	WORD $0x4e218800 // V0 = round [0]
+	WORD $0x4ea1b842 // V2 = toint [2]
 	WORD $0x4ea1b884 // V4 = toint [4]
+	WORD $0x4ea1b8c6 // V6 = toint [6]
+	WORD $0x4ea1b800 // V0 = toint [0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4ea81ca5 // V5 = or [5 8]
+	WORD $0x4ea81c42 // V2 = or [2 8]
+	WORD $0x4ea81c84 // V4 = or [4 8]
 	WORD $0x4ea81cc6 // V6 = or [6 8]
-	WORD $0x4ea81ce7 // V7 = or [7 8]
-	WORD $0x4ea81c88 // V8 = or [4 8]
+	WORD $0x4ea81c08 // V8 = or [0 8]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F9
-	FMOVQ 32(R7), F10
-	FMOVQ 48(R7), F11
-	WORD $0x4e20d480 // V0 = add [4 0]
-	WORD $0x4e21d521 // V1 = add [9 1]
-	WORD $0x4e22d542 // V2 = add [10 2]
-	WORD $0x4e23d563 // V3 = add [11 3]
+	FMOVQ 0(R7), F0
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ 16(R7), F0
+	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 32(R7), F0
+	WORD $0x4e25d405 // V5 = add [0 5]
+	FMOVQ 48(R7), F0
+	WORD $0x4e27d407 // V7 = add [0 7]
 	ADD $16, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c00 // V0 = and [0 4]
-	WORD $0x4e241c21 // V1 = and [1 4]
-	WORD $0x4e241c42 // V2 = and [2 4]
-	WORD $0x4e241c64 // V4 = and [3 4]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201c21 // V1 = and [1 0]
+	WORD $0x4e201c63 // V3 = and [3 0]
+	WORD $0x4e201ca5 // V5 = and [5 0]
+	WORD $0x4e201ce0 // V0 = and [7 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e20e460 // V0 = lessequal [3 0]
-	WORD $0x6e21e461 // V1 = lessequal [3 1]
-	WORD $0x6e22e462 // V2 = lessequal [3 2]
-	WORD $0x6e24e463 // V3 = lessequal [3 4]
-	WORD $0x4e251c05 // V5 = and [0 5]
-	WORD $0x4e261c26 // V6 = and [1 6]
-	WORD $0x4e271c47 // V7 = and [2 7]
-	WORD $0x4e281c68 // V8 = and [3 8]
-	FMOVQ F5, 0(R6)
-	FMOVQ F6, 16(R6)
-	FMOVQ F7, 32(R6)
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e21e4e1 // V1 = lessequal [7 1]
+	WORD $0x6e23e4e3 // V3 = lessequal [7 3]
+	WORD $0x6e25e4e5 // V5 = lessequal [7 5]
+	WORD $0x6e20e4e7 // V7 = lessequal [7 0]
+	WORD $0x4e221c22 // V2 = and [1 2]
+	WORD $0x4e241c64 // V4 = and [3 4]
+	WORD $0x4e261ca6 // V6 = and [5 6]
+	WORD $0x4e281ce8 // V8 = and [7 8]
+	FMOVQ F2, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F6, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD $16, R2
 	B l1
@@ -93,34 +93,34 @@ l3:
 	BGT l4
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c401 // V1 = max [0 1]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c422 // V2 = min [1 2]
+	WORD $0x4ea2c402 // V2 = min [0 2]
 	ADD $8, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4ea1b821 // V1 = toint [1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	WORD $0x4e218800 // V0 = round [0]
+	WORD $0x4ea1b800 // V0 = toint [0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4ea21c22 // V2 = or [1 2]
+	WORD $0x4ea21c02 // V2 = or [0 2]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F1
-	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 0(R7), F0
+	WORD $0x4e21d401 // V1 = add [0 1]
 	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
-	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e21e400 // V0 = lessequal [0 1]
-	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x4e201c20 // V0 = and [1 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e20e421 // V1 = lessequal [1 0]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	FMOVQ F2, 0(R6)
 	ADD $4, R2
 	B l3
@@ -128,7 +128,7 @@ l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·castVotesNEON(SB), 0, $112-16
+TEXT ·castVotesNEON(SB), 0, $64-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -166,16 +166,12 @@ l1:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e2cd50c // V12 = add [8 12]
+	FMOVQ 16(R6), F13
 	WORD $0x4e2dd52d // V13 = add [9 13]
+	FMOVQ 32(R6), F14
 	WORD $0x4e2ed54e // V14 = add [10 14]
+	FMOVQ 48(R6), F15
 	WORD $0x4e2fd56f // V15 = add [11 15]
 	ADD $16, R3, R4
 	VLD1R (R4), [V16.S4]
@@ -190,13 +186,17 @@ l1:
 	WORD $0x6e2ee5ee // V14 = lessequal [15 14]
 	WORD $0x6e30e5ef // V15 = lessequal [15 16]
 	FMOVQ 0(R7), F16
-	FMOVQ 16(R7), F17
-	FMOVQ 32(R7), F18
-	FMOVQ 48(R7), F19
 	WORD $0x4e301d90 // V16 = and [12 16]
+	FMOVQ 16(R7), F17
 	WORD $0x4e311db1 // V17 = and [13 17]
+	FMOVQ 32(R7), F18
 	WORD $0x4e321dd2 // V18 = and [14 18]
+	FMOVQ 48(R7), F19
 	WORD $0x4e331df3 // V19 = and [15 19]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F16, 0(R7)
 	FMOVQ F17, 16(R7)
 	FMOVQ F18, 32(R7)
@@ -217,10 +217,8 @@ l1:
 	WORD $0x6e33dc21 // V1 = mul [1 19]
 	WORD $0x6e34dc42 // V2 = mul [2 20]
 	WORD $0x6e31dc63 // V3 = mul [3 17]
-	WORD $0x4e201d9e // V30 = and [12 0]
-	FMOVQ F30, 80(RSP)
-	WORD $0x4e211dbe // V30 = and [13 1]
-	FMOVQ F30, 96(RSP)
+	WORD $0x4e201d80 // V0 = and [12 0]
+	WORD $0x4e211da1 // V1 = and [13 1]
 	WORD $0x4e221dc2 // V2 = and [14 2]
 	WORD $0x4e231de3 // V3 = and [15 3]
 	WORD $0x6e32dc92 // V18 = mul [4 18]
@@ -231,22 +229,18 @@ l1:
 	WORD $0x4e331db3 // V19 = and [13 19]
 	WORD $0x4e341dd4 // V20 = and [14 20]
 	WORD $0x4e311df1 // V17 = and [15 17]
-	WORD $0x6e32de40 // V0 = mul [18 18]
-	WORD $0x6e33de61 // V1 = mul [19 19]
-	WORD $0x6e34de84 // V4 = mul [20 20]
-	WORD $0x6e31de25 // V5 = mul [17 17]
-	FMOVQ 80(RSP), F28
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dcf80 // V0 = muladd [28 29]
-	FMOVQ 96(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcf81 // V1 = muladd [28 29]
-	WORD $0x4e22cc44 // V4 = muladd [2 2]
-	WORD $0x4e23cc65 // V5 = muladd [3 3]
-	WORD $0x6ea1f800 // V0 = sqrt [0]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6e32de44 // V4 = mul [18 18]
+	WORD $0x6e33de65 // V5 = mul [19 19]
+	WORD $0x6e34de86 // V6 = mul [20 20]
+	WORD $0x6e31de27 // V7 = mul [17 17]
+	WORD $0x4e20cc04 // V4 = muladd [0 0]
+	WORD $0x4e21cc25 // V5 = muladd [1 1]
+	WORD $0x4e22cc46 // V6 = muladd [2 2]
+	WORD $0x4e23cc67 // V7 = muladd [3 3]
 	WORD $0x6ea1f884 // V4 = sqrt [4]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
 	WORD $0x4e281d88 // V8 = and [12 8]
 	WORD $0x4e291da9 // V9 = and [13 9]
 	WORD $0x4e2a1dca // V10 = and [14 10]
@@ -260,178 +254,163 @@ l1:
 	BLE l4
 l3:
 	ADD $28, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26c407 // V7 = max [0 6]
-	WORD $0x4e26c42c // V12 = max [1 6]
-	WORD $0x4e26c48d // V13 = max [4 6]
-	WORD $0x4e26c4a6 // V6 = max [5 6]
-	WORD $0x6e27dd08 // V8 = mul [8 7]
-	WORD $0x6e2cdd29 // V9 = mul [9 12]
-	WORD $0x6e2ddd4a // V10 = mul [10 13]
-	WORD $0x6e26dd6b // V11 = mul [11 6]
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2cc48d // V13 = max [4 12]
+	WORD $0x4e2cc4ae // V14 = max [5 12]
+	WORD $0x4e2cc4cf // V15 = max [6 12]
+	WORD $0x4e2cc4ec // V12 = max [7 12]
+	WORD $0x6e2ddd08 // V8 = mul [8 13]
+	WORD $0x6e2edd29 // V9 = mul [9 14]
+	WORD $0x6e2fdd4a // V10 = mul [10 15]
+	WORD $0x6e2cdd6b // V11 = mul [11 12]
 	SUBS $1, R7
 	BNE l3
 l4:
-	FMOVQ 80(RSP), F29
-	WORD $0x6e3ddd06 // V6 = mul [8 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x6e3ddd27 // V7 = mul [9 29]
-	WORD $0x6e22dd4c // V12 = mul [10 2]
-	WORD $0x6e23dd6d // V13 = mul [11 3]
-	FMOVQ F6, 0(R6)
-	FMOVQ F7, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F13, 48(R6)
+	WORD $0x6e20dd0c // V12 = mul [8 0]
+	WORD $0x6e21dd2d // V13 = mul [9 1]
+	WORD $0x6e22dd4e // V14 = mul [10 2]
+	WORD $0x6e23dd6f // V15 = mul [11 3]
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	WORD $0x6e32dd0c // V12 = mul [8 18]
+	WORD $0x6e33dd2d // V13 = mul [9 19]
+	WORD $0x6e34dd4e // V14 = mul [10 20]
+	WORD $0x6e31dd6f // V15 = mul [11 17]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e32dd06 // V6 = mul [8 18]
-	WORD $0x6e33dd27 // V7 = mul [9 19]
-	WORD $0x6e34dd4c // V12 = mul [10 20]
-	WORD $0x6e31dd6d // V13 = mul [11 17]
-	FMOVQ F6, 0(R6)
-	FMOVQ F7, 16(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F13, 48(R6)
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F15, 48(R6)
+	WORD $0x6e24dd08 // V8 = mul [8 4]
+	FMOVQ F8, 16(RSP)
+	WORD $0x6e25dd29 // V9 = mul [9 5]
+	FMOVQ F9, 32(RSP)
+	WORD $0x6e26dd4a // V10 = mul [10 6]
+	FMOVQ F10, 48(RSP)
+	WORD $0x6e27dd6b // V11 = mul [11 7]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e20dd1e // V30 = mul [8 0]
-	FMOVQ F30, 16(RSP)
-	WORD $0x6e21dd3e // V30 = mul [9 1]
-	FMOVQ F30, 32(RSP)
-	WORD $0x6e24dd5e // V30 = mul [10 4]
-	FMOVQ F30, 48(RSP)
-	WORD $0x6e25dd7e // V30 = mul [11 5]
-	FMOVQ F30, 64(RSP)
-	FMOVQ 16(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 32(RSP), F29
-	FMOVQ F29, 16(R6)
-	FMOVQ 48(RSP), F29
-	FMOVQ F29, 32(R6)
-	FMOVQ 64(RSP), F29
-	FMOVQ F29, 48(R6)
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 88(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 16(RSP), F29
-	FMOVQ F29, 0(R7)
-	FMOVQ 32(RSP), F29
-	FMOVQ F29, 16(R7)
-	FMOVQ 48(RSP), F29
-	FMOVQ F29, 32(R7)
-	FMOVQ 64(RSP), F29
-	FMOVQ F29, 48(R7)
+	FMOVQ F8, 0(R7)
+	FMOVQ F9, 16(R7)
+	FMOVQ F10, 32(R7)
+	FMOVQ F11, 48(R7)
 	ADD $16, R3, R4
-	VLD1R (R4), [V6.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e261f87 // V7 = and [28 6]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e261f88 // V8 = and [28 6]
-	WORD $0x4e261c49 // V9 = and [2 6]
-	WORD $0x4e261c66 // V6 = and [3 6]
-	WORD $0x4e27d407 // V7 = add [0 7]
-	WORD $0x4e28d428 // V8 = add [1 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281c09 // V9 = and [0 8]
+	WORD $0x4e281c2a // V10 = and [1 8]
+	WORD $0x4e281c4c // V12 = and [2 8]
+	WORD $0x4e281c68 // V8 = and [3 8]
 	WORD $0x4e29d489 // V9 = add [4 9]
-	WORD $0x4e26d4a6 // V6 = add [5 6]
+	WORD $0x4e2ad4aa // V10 = add [5 10]
+	WORD $0x4e2cd4cc // V12 = add [6 12]
+	WORD $0x4e28d4e8 // V8 = add [7 8]
 	ADD $24, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c4e7 // V7 = max [7 0]
-	WORD $0x4e20c508 // V8 = max [8 0]
-	WORD $0x4e20c529 // V9 = max [9 0]
-	WORD $0x4e20c4c0 // V0 = max [6 0]
-	WORD $0x6e27fe47 // V7 = div [18 7]
-	WORD $0x6e28fe68 // V8 = div [19 8]
-	WORD $0x6e29fe89 // V9 = div [20 9]
-	WORD $0x6e20fe20 // V0 = div [17 0]
-	WORD $0x6e27dce1 // V1 = mul [7 7]
-	WORD $0x6e28dd04 // V4 = mul [8 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c529 // V9 = max [9 4]
+	WORD $0x4e24c54a // V10 = max [10 4]
+	WORD $0x4e24c58c // V12 = max [12 4]
+	WORD $0x4e24c504 // V4 = max [8 4]
+	WORD $0x6e29fe49 // V9 = div [18 9]
+	WORD $0x6e2afe6a // V10 = div [19 10]
+	WORD $0x6e2cfe8c // V12 = div [20 12]
+	WORD $0x6e24fe24 // V4 = div [17 4]
 	WORD $0x6e29dd25 // V5 = mul [9 9]
-	WORD $0x6e20dc06 // V6 = mul [0 0]
-	WORD $0x6e21dc2a // V10 = mul [1 1]
-	WORD $0x6e24dc8b // V11 = mul [4 4]
-	WORD $0x6e25dcac // V12 = mul [5 5]
-	WORD $0x6e26dccd // V13 = mul [6 6]
+	WORD $0x6e2add46 // V6 = mul [10 10]
+	WORD $0x6e2cdd87 // V7 = mul [12 12]
+	WORD $0x6e24dc88 // V8 = mul [4 4]
+	WORD $0x6e25dcad // V13 = mul [5 5]
+	WORD $0x6e26dcce // V14 = mul [6 6]
+	WORD $0x6e27dcef // V15 = mul [7 7]
+	WORD $0x6e28dd10 // V16 = mul [8 8]
 	ADD $32, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $36, R3, R4
-	VLD1R (R4), [V15.S4]
+	VLD1R (R4), [V22.S4]
 	ADD $40, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V21.B16
-	WORD $0x4e2acdd5 // V21 = muladd [14 10]
-	VMOV V16.B16, V22.B16
-	WORD $0x4e2bcdd6 // V22 = muladd [14 11]
-	VMOV V16.B16, V23.B16
-	WORD $0x4e2ccdd7 // V23 = muladd [14 12]
-	WORD $0x4e2dcdd0 // V16 = muladd [14 13]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e2dceb8 // V24 = muladd [21 13]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e2eceb9 // V25 = muladd [21 14]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e2fceba // V26 = muladd [21 15]
+	WORD $0x4e30ceb7 // V23 = muladd [21 16]
 	ADD $44, R3, R4
-	VLD1R (R4), [V14.S4]
-	VMOV V14.B16, V24.B16
-	WORD $0x4e2acdf8 // V24 = muladd [15 10]
-	VMOV V14.B16, V25.B16
-	WORD $0x4e2bcdf9 // V25 = muladd [15 11]
-	VMOV V14.B16, V26.B16
-	WORD $0x4e2ccdfa // V26 = muladd [15 12]
-	WORD $0x4e2dcdee // V14 = muladd [15 13]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V27.B16
+	WORD $0x4e2dcedb // V27 = muladd [22 13]
+	VMOV V21.B16, V28.B16
+	WORD $0x4e2ecedc // V28 = muladd [22 14]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e2fcedd // V29 = muladd [22 15]
+	WORD $0x4e30ced5 // V21 = muladd [22 16]
 	ADD $48, R3, R4
-	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V27.B16
-	WORD $0x4e2acebb // V27 = muladd [21 10]
-	VMOV V15.B16, V21.B16
-	WORD $0x4e2bced5 // V21 = muladd [22 11]
-	VMOV V15.B16, V22.B16
-	WORD $0x4e2ccef6 // V22 = muladd [23 12]
-	WORD $0x4e2dce0f // V15 = muladd [16 13]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V30.B16
+	WORD $0x4e2dcf1e // V30 = muladd [24 13]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e2ecf38 // V24 = muladd [25 14]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e2fcf59 // V25 = muladd [26 15]
+	WORD $0x4e30cef6 // V22 = muladd [23 16]
 	ADD $52, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V23.B16
-	WORD $0x4e2acf17 // V23 = muladd [24 10]
-	VMOV V16.B16, V24.B16
-	WORD $0x4e2bcf38 // V24 = muladd [25 11]
-	VMOV V16.B16, V25.B16
-	WORD $0x4e2ccf59 // V25 = muladd [26 12]
-	WORD $0x4e2dcdd0 // V16 = muladd [14 13]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e2dcf7a // V26 = muladd [27 13]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e2ecf9b // V27 = muladd [28 14]
+	VMOV V23.B16, V28.B16
+	WORD $0x4e2fcfbc // V28 = muladd [29 15]
+	WORD $0x4e30ceb7 // V23 = muladd [21 16]
 	ADD $56, R3, R4
-	VLD1R (R4), [V14.S4]
-	VMOV V14.B16, V26.B16
-	WORD $0x4e2acf7a // V26 = muladd [27 10]
-	VMOV V14.B16, V27.B16
-	WORD $0x4e2bcebb // V27 = muladd [21 11]
-	VMOV V14.B16, V21.B16
-	WORD $0x4e2cced5 // V21 = muladd [22 12]
-	WORD $0x4e2dcdee // V14 = muladd [15 13]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e2dcfdd // V29 = muladd [30 13]
+	VMOV V21.B16, V30.B16
+	WORD $0x4e2ecf1e // V30 = muladd [24 14]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e2fcf38 // V24 = muladd [25 15]
+	WORD $0x4e30ced5 // V21 = muladd [22 16]
 	ADD $60, R3, R4
-	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V22.B16
-	WORD $0x4e2acef6 // V22 = muladd [23 10]
-	VMOV V15.B16, V10.B16
-	WORD $0x4e2bcf0a // V10 = muladd [24 11]
-	VMOV V15.B16, V11.B16
-	WORD $0x4e2ccf2b // V11 = muladd [25 12]
-	WORD $0x4e2dce0f // V15 = muladd [16 13]
-	WORD $0x4e21cf56 // V22 = muladd [26 1]
-	WORD $0x4e24cf6a // V10 = muladd [27 4]
-	WORD $0x4e25ceab // V11 = muladd [21 5]
-	WORD $0x4e26cdcf // V15 = muladd [14 6]
-	WORD $0x6e27dec7 // V7 = mul [22 7]
-	WORD $0x6e28dd48 // V8 = mul [10 8]
-	WORD $0x6e29dd69 // V9 = mul [11 9]
-	WORD $0x6e20dde0 // V0 = mul [15 0]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e2dcf59 // V25 = muladd [26 13]
+	VMOV V22.B16, V13.B16
+	WORD $0x4e2ecf6d // V13 = muladd [27 14]
+	VMOV V22.B16, V14.B16
+	WORD $0x4e2fcf8e // V14 = muladd [28 15]
+	WORD $0x4e30cef6 // V22 = muladd [23 16]
+	WORD $0x4e25cfb9 // V25 = muladd [29 5]
+	WORD $0x4e26cfcd // V13 = muladd [30 6]
+	WORD $0x4e27cf0e // V14 = muladd [24 7]
+	WORD $0x4e28ceb6 // V22 = muladd [21 8]
+	WORD $0x6e29df29 // V9 = mul [25 9]
+	WORD $0x6e2addaa // V10 = mul [13 10]
+	WORD $0x6e2cddcc // V12 = mul [14 12]
+	WORD $0x6e24dec4 // V4 = mul [22 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x6ebce424 // V4 = less [1 28]
-	FMOVQ 96(RSP), F28
-	WORD $0x6ebce425 // V5 = less [1 28]
-	WORD $0x6ea2e422 // V2 = less [1 2]
-	WORD $0x6ea3e421 // V1 = less [1 3]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea0e4a0 // V0 = less [5 0]
+	WORD $0x6ea1e4a1 // V1 = less [5 1]
+	WORD $0x6ea2e4a2 // V2 = less [5 2]
+	WORD $0x6ea3e4a5 // V5 = less [5 3]
 	ADD $64, R3, R4
 	VLD1R (R4), [V3.S4]
 	ADD $68, R3, R4
@@ -444,109 +423,104 @@ l4:
 	WORD $0x6e331c73 // V19 = xor [3 19]
 	WORD $0x6e341c74 // V20 = xor [3 20]
 	WORD $0x6e261c66 // V6 = xor [3 6]
-	WORD $0x4ea7d652 // V18 = sub [18 7]
-	WORD $0x4ea8d673 // V19 = sub [19 8]
-	WORD $0x4ea9d694 // V20 = sub [20 9]
-	WORD $0x4ea0d4c6 // V6 = sub [6 0]
-	VBIT V4.B16, V18.B16, V7.B16
-	VBIT V5.B16, V19.B16, V8.B16
-	VBIT V2.B16, V20.B16, V9.B16
-	VBIT V1.B16, V6.B16, V0.B16
+	WORD $0x4ea9d652 // V18 = sub [18 9]
+	WORD $0x4eaad673 // V19 = sub [19 10]
+	WORD $0x4eacd694 // V20 = sub [20 12]
+	WORD $0x4ea4d4c6 // V6 = sub [6 4]
+	VBIT V0.B16, V18.B16, V9.B16
+	VBIT V1.B16, V19.B16, V10.B16
+	VBIT V2.B16, V20.B16, V12.B16
+	VBIT V5.B16, V6.B16, V4.B16
 	ADD $72, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dce7 // V7 = mul [7 1]
-	WORD $0x6e21dd08 // V8 = mul [8 1]
-	WORD $0x6e21dd29 // V9 = mul [9 1]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dd29 // V9 = mul [9 0]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dd8c // V12 = mul [12 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	ADD $76, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d4e7 // V7 = add [7 0]
-	WORD $0x4e20d508 // V8 = add [8 0]
-	WORD $0x4e20d529 // V9 = add [9 0]
-	WORD $0x4e20d420 // V0 = add [1 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d529 // V9 = add [9 1]
+	WORD $0x4e21d54a // V10 = add [10 1]
+	WORD $0x4e21d58c // V12 = add [12 1]
+	WORD $0x4e21d401 // V1 = add [0 1]
 	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c529 // V9 = max [9 0]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c58c // V12 = max [12 0]
+	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $72, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c4e7 // V7 = max [7 1]
-	WORD $0x4e21c508 // V8 = max [8 1]
-	WORD $0x4e21c529 // V9 = max [9 1]
-	WORD $0x4e21c401 // V1 = max [0 1]
+	WORD $0x4ea1c529 // V9 = min [9 1]
+	WORD $0x4ea1c54a // V10 = min [10 1]
+	WORD $0x4ea1c58c // V12 = min [12 1]
+	WORD $0x4ea1c401 // V1 = min [0 1]
 	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c4e7 // V7 = min [7 0]
-	WORD $0x4ea0c508 // V8 = min [8 0]
-	WORD $0x4ea0c529 // V9 = min [9 0]
-	WORD $0x4ea0c420 // V0 = min [1 0]
-	ADD $72, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea7e422 // V2 = less [1 7]
-	WORD $0x6ea8e423 // V3 = less [1 8]
-	WORD $0x6ea9e424 // V4 = less [1 9]
-	WORD $0x6ea0e421 // V1 = less [1 0]
-	WORD $0x4e271c47 // V7 = and [2 7]
-	WORD $0x4e281c68 // V8 = and [3 8]
-	WORD $0x4e291c89 // V9 = and [4 9]
-	WORD $0x4e201c20 // V0 = and [1 0]
-	WORD $0x4e2198e1 // V1 = floor [7]
-	WORD $0x4e219902 // V2 = floor [8]
-	WORD $0x4e219923 // V3 = floor [9]
-	WORD $0x4e219804 // V4 = floor [0]
-	WORD $0x4ea1b821 // V1 = toint [1]
+	WORD $0x6ea9e402 // V2 = less [0 9]
+	WORD $0x6eaae403 // V3 = less [0 10]
+	WORD $0x6eace404 // V4 = less [0 12]
+	WORD $0x6ea1e400 // V0 = less [0 1]
+	WORD $0x4e291c49 // V9 = and [2 9]
+	WORD $0x4e2a1c6a // V10 = and [3 10]
+	WORD $0x4e2c1c8c // V12 = and [4 12]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x4e219920 // V0 = floor [9]
+	WORD $0x4e219942 // V2 = floor [10]
+	WORD $0x4e219983 // V3 = floor [12]
+	WORD $0x4e219824 // V4 = floor [1]
+	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b842 // V2 = toint [2]
 	WORD $0x4ea1b863 // V3 = toint [3]
 	WORD $0x4ea1b884 // V4 = toint [4]
 	ADD $24, R3, R4
 	VLD1R (R4), [V5.S4]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e25c786 // V6 = max [28 5]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e25c78a // V10 = max [28 5]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e25c78b // V11 = max [28 5]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e25c785 // V5 = max [28 5]
+	FMOVQ 16(RSP), F6
+	WORD $0x4e25c4c7 // V7 = max [6 5]
+	FMOVQ 32(RSP), F8
+	WORD $0x4e25c50d // V13 = max [8 5]
+	FMOVQ 48(RSP), F14
+	WORD $0x4e25c5cf // V15 = max [14 5]
+	WORD $0x4e25c565 // V5 = max [11 5]
 	ADD $80, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2c1cc6 // V6 = and [6 12]
-	WORD $0x4e2c1d4a // V10 = and [10 12]
-	WORD $0x4e2c1d6b // V11 = and [11 12]
-	WORD $0x4e2c1cac // V12 = and [5 12]
-	WORD $0x4ea11cc6 // V6 = or [6 1]
-	WORD $0x4ea21d4a // V10 = or [10 2]
-	WORD $0x4ea31d6b // V11 = or [11 3]
-	WORD $0x4ea41d8c // V12 = or [12 4]
-	FMOVQ F6, 0(R6)
-	FMOVQ F10, 16(R6)
-	FMOVQ F11, 32(R6)
-	FMOVQ F12, 48(R6)
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e301ce7 // V7 = and [7 16]
+	WORD $0x4e301dad // V13 = and [13 16]
+	WORD $0x4e301def // V15 = and [15 16]
+	WORD $0x4e301cb0 // V16 = and [5 16]
+	WORD $0x4ea01ce7 // V7 = or [7 0]
+	WORD $0x4ea21dad // V13 = or [13 2]
+	WORD $0x4ea31def // V15 = or [15 3]
+	WORD $0x4ea41e10 // V16 = or [16 4]
+	FMOVQ F7, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F16, 48(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	FMOVQ F2, 16(R6)
 	FMOVQ F3, 32(R6)
 	FMOVQ F4, 48(R6)
-	WORD $0x4e2198e1 // V1 = floor [7]
-	WORD $0x4e219902 // V2 = floor [8]
-	WORD $0x4e219923 // V3 = floor [9]
-	WORD $0x4e219804 // V4 = floor [0]
-	WORD $0x4ea1d4e1 // V1 = sub [7 1]
-	WORD $0x4ea2d502 // V2 = sub [8 2]
-	WORD $0x4ea3d523 // V3 = sub [9 3]
-	WORD $0x4ea4d404 // V4 = sub [0 4]
-	FMOVQ 16(RSP), F28
-	WORD $0x6e21df81 // V1 = mul [28 1]
-	FMOVQ 32(RSP), F28
-	WORD $0x6e22df82 // V2 = mul [28 2]
-	FMOVQ 48(RSP), F28
-	WORD $0x6e23df83 // V3 = mul [28 3]
-	FMOVQ 64(RSP), F28
-	WORD $0x6e24df84 // V4 = mul [28 4]
+	WORD $0x4e219920 // V0 = floor [9]
+	WORD $0x4e219942 // V2 = floor [10]
+	WORD $0x4e219983 // V3 = floor [12]
+	WORD $0x4e219824 // V4 = floor [1]
+	WORD $0x4ea0d520 // V0 = sub [9 0]
+	WORD $0x4ea2d542 // V2 = sub [10 2]
+	WORD $0x4ea3d583 // V3 = sub [12 3]
+	WORD $0x4ea4d424 // V4 = sub [1 4]
+	WORD $0x6e20dcc0 // V0 = mul [6 0]
+	WORD $0x6e22dd02 // V2 = mul [8 2]
+	WORD $0x6e23ddc3 // V3 = mul [14 3]
+	WORD $0x6e24dd64 // V4 = mul [11 4]
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	FMOVQ F2, 16(R6)
 	FMOVQ F3, 32(R6)
 	FMOVQ F4, 48(R6)
@@ -577,10 +551,6 @@ l5:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e23d443 // V3 = add [2 3]
 	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
@@ -590,6 +560,10 @@ l5:
 	WORD $0x6e24e463 // V3 = lessequal [3 4]
 	FMOVQ 0(R7), F4
 	WORD $0x4e241c64 // V4 = and [3 4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F4, 0(R7)
 	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
@@ -619,17 +593,17 @@ l7:
 l8:
 	WORD $0x6e20dc43 // V3 = mul [2 0]
 	FMOVQ F3, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e25dc43 // V3 = mul [2 5]
-	FMOVQ F3, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F3, 0(R6)
 	WORD $0x6e21dc42 // V2 = mul [2 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F2, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
@@ -674,15 +648,15 @@ l8:
 	WORD $0x6e21dce1 // V1 = mul [7 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6ea0e460 // V0 = less [3 0]
+	WORD $0x6ea0e463 // V3 = less [3 0]
 	ADD $64, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $68, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
-	WORD $0x6e241c64 // V4 = xor [3 4]
+	WORD $0x6e241c04 // V4 = xor [0 4]
 	WORD $0x4ea1d484 // V4 = sub [4 1]
-	VBIT V0.B16, V4.B16, V1.B16
+	VBIT V3.B16, V4.B16, V1.B16
 	ADD $72, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc20 // V0 = mul [1 0]
@@ -744,8 +718,8 @@ l1:
 	MOVD 120(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	WORD $0x4e21d800 // V0 = tofloat [0]
+	FMOVQ 16(R8), F1
 	WORD $0x4e21d821 // V1 = tofloat [1]
 	FMOVQ 0(R6), F2
 	FMOVQ 16(R6), F3
@@ -798,281 +772,281 @@ l1:
 	MOVD 144(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 0(R8), F18
-	FMOVQ 16(R8), F19
 	WORD $0x4e21da52 // V18 = tofloat [18]
+	FMOVQ 16(R8), F19
 	WORD $0x4e21da73 // V19 = tofloat [19]
 	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e34d454 // V20 = add [2 20]
-	WORD $0x4e35d475 // V21 = add [3 21]
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e22d482 // V2 = add [4 2]
-	WORD $0x4e23d4a3 // V3 = add [5 3]
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24d4c4 // V4 = add [6 4]
-	WORD $0x4e25d4e5 // V5 = add [7 5]
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 16(R6), F6
+	WORD $0x4e26d4e6 // V6 = add [7 6]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e26d506 // V6 = add [8 6]
-	WORD $0x4e27d527 // V7 = add [9 7]
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
+	FMOVQ 0(R6), F7
+	WORD $0x4e27d507 // V7 = add [8 7]
+	FMOVQ 16(R6), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e28d548 // V8 = add [10 8]
-	WORD $0x4e29d569 // V9 = add [11 9]
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
+	FMOVQ 0(R6), F9
+	WORD $0x4e29d549 // V9 = add [10 9]
+	FMOVQ 16(R6), F10
+	WORD $0x4e2ad56a // V10 = add [11 10]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e2ad58a // V10 = add [12 10]
-	WORD $0x4e2bd5ab // V11 = add [13 11]
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
+	FMOVQ 0(R6), F11
+	WORD $0x4e2bd58b // V11 = add [12 11]
+	FMOVQ 16(R6), F12
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e2cd5cc // V12 = add [14 12]
-	WORD $0x4e2dd5ed // V13 = add [15 13]
-	FMOVQ 0(R6), F14
-	FMOVQ 16(R6), F15
+	FMOVQ 0(R6), F13
+	WORD $0x4e2dd5cd // V13 = add [14 13]
+	FMOVQ 16(R6), F14
+	WORD $0x4e2ed5ee // V14 = add [15 14]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e2ec60e // V14 = max [16 14]
-	WORD $0x4e2fc62f // V15 = max [17 15]
-	WORD $0x4eb2c410 // V16 = min [0 18]
-	WORD $0x4eb3c431 // V17 = min [1 19]
+	FMOVQ 0(R6), F15
+	WORD $0x4e2fc60f // V15 = max [16 15]
+	FMOVQ 16(R6), F16
+	WORD $0x4e30c630 // V16 = max [17 16]
+	WORD $0x4eb2c411 // V17 = min [0 18]
+	WORD $0x4eb3c435 // V21 = min [1 19]
 	WORD $0x4e32c412 // V18 = max [0 18]
 	WORD $0x4e33c433 // V19 = max [1 19]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 168(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	WORD $0x4e21d800 // V0 = tofloat [0]
+	FMOVQ 16(R8), F1
 	WORD $0x4e21d821 // V1 = tofloat [1]
 	FMOVQ 0(R6), F22
-	FMOVQ 16(R6), F23
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e36d696 // V22 = add [20 22]
-	WORD $0x4e37d6b7 // V23 = add [21 23]
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ 16(R6), F20
 	WORD $0x4e34d454 // V20 = add [2 20]
-	WORD $0x4e35d475 // V21 = add [3 21]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	FMOVQ 16(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e22d482 // V2 = add [4 2]
-	WORD $0x4e23d4a3 // V3 = add [5 3]
 	FMOVQ 0(R6), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
 	FMOVQ 16(R6), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24d4c4 // V4 = add [6 4]
-	WORD $0x4e25d4e5 // V5 = add [7 5]
 	FMOVQ 0(R6), F6
+	WORD $0x4e26d4e6 // V6 = add [7 6]
 	FMOVQ 16(R6), F7
+	WORD $0x4e27d507 // V7 = add [8 7]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e26d506 // V6 = add [8 6]
-	WORD $0x4e27d527 // V7 = add [9 7]
 	FMOVQ 0(R6), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
 	FMOVQ 16(R6), F9
+	WORD $0x4e29d549 // V9 = add [10 9]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e28d548 // V8 = add [10 8]
-	WORD $0x4e29d569 // V9 = add [11 9]
 	FMOVQ 0(R6), F10
+	WORD $0x4e2ad56a // V10 = add [11 10]
 	FMOVQ 16(R6), F11
+	WORD $0x4e2bd58b // V11 = add [12 11]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e2ad58a // V10 = add [12 10]
-	WORD $0x4e2bd5ab // V11 = add [13 11]
 	FMOVQ 0(R6), F12
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 16(R6), F13
+	WORD $0x4e2dd5cd // V13 = add [14 13]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e2cc5cc // V12 = max [14 12]
-	WORD $0x4e2dc5ed // V13 = max [15 13]
-	WORD $0x4ea0c610 // V16 = min [16 0]
-	WORD $0x4ea1c631 // V17 = min [17 1]
+	FMOVQ 0(R6), F14
+	WORD $0x4e2ec5ee // V14 = max [15 14]
+	FMOVQ 16(R6), F15
+	WORD $0x4e2fc60f // V15 = max [16 15]
+	WORD $0x4ea0c631 // V17 = min [17 0]
+	WORD $0x4ea1c6b5 // V21 = min [21 1]
 	WORD $0x4e20c640 // V0 = max [18 0]
 	WORD $0x4e21c661 // V1 = max [19 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 192(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 0(R8), F14
-	FMOVQ 16(R8), F15
-	WORD $0x4e21d9ce // V14 = tofloat [14]
-	WORD $0x4e21d9ef // V15 = tofloat [15]
-	FMOVQ 0(R6), F18
-	FMOVQ 16(R6), F19
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e32d6d2 // V18 = add [22 18]
-	WORD $0x4e33d6f3 // V19 = add [23 19]
-	FMOVQ 0(R6), F22
-	FMOVQ 16(R6), F23
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ 0(R8), F16
+	WORD $0x4e21da10 // V16 = tofloat [16]
+	FMOVQ 16(R8), F18
+	WORD $0x4e21da52 // V18 = tofloat [18]
+	FMOVQ 0(R6), F19
+	WORD $0x4e33d6d3 // V19 = add [22 19]
+	FMOVQ 16(R6), F22
 	WORD $0x4e36d696 // V22 = add [20 22]
-	WORD $0x4e37d6b7 // V23 = add [21 23]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e34d454 // V20 = add [2 20]
-	WORD $0x4e35d475 // V21 = add [3 21]
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e22d482 // V2 = add [4 2]
-	WORD $0x4e23d4a3 // V3 = add [5 3]
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24d4c4 // V4 = add [6 4]
-	WORD $0x4e25d4e5 // V5 = add [7 5]
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 16(R6), F6
+	WORD $0x4e26d4e6 // V6 = add [7 6]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e26d506 // V6 = add [8 6]
-	WORD $0x4e27d527 // V7 = add [9 7]
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
+	FMOVQ 0(R6), F7
+	WORD $0x4e27d507 // V7 = add [8 7]
+	FMOVQ 16(R6), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e28d548 // V8 = add [10 8]
-	WORD $0x4e29d569 // V9 = add [11 9]
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
+	FMOVQ 0(R6), F9
+	WORD $0x4e29d549 // V9 = add [10 9]
+	FMOVQ 16(R6), F10
+	WORD $0x4e2ad56a // V10 = add [11 10]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e2ac58a // V10 = max [12 10]
-	WORD $0x4e2bc5ab // V11 = max [13 11]
-	WORD $0x4eaec610 // V16 = min [16 14]
-	WORD $0x4eafc631 // V17 = min [17 15]
-	WORD $0x4e2ec40e // V14 = max [0 14]
-	WORD $0x4e2fc42f // V15 = max [1 15]
-	FMOVQ F18, 0(R7)
-	FMOVQ F19, 16(R7)
+	FMOVQ 0(R6), F11
+	WORD $0x4e2bd58b // V11 = add [12 11]
+	FMOVQ 16(R6), F12
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	MOVD $4, R4
-	MOVD 72(R0), R5
+	MOVD 32(R0), R5
 	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F22, 0(R7)
-	FMOVQ F23, 16(R7)
+	ADD R4, R6
+	FMOVQ 0(R6), F13
+	WORD $0x4e2dc5cd // V13 = max [14 13]
+	FMOVQ 16(R6), F14
+	WORD $0x4e2ec5ee // V14 = max [15 14]
+	WORD $0x4eb0c631 // V17 = min [17 16]
+	WORD $0x4eb2c6b5 // V21 = min [21 18]
+	WORD $0x4e30c410 // V16 = max [0 16]
+	WORD $0x4e32c432 // V18 = max [1 18]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F19, 0(R7)
+	FMOVQ F22, 16(R7)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
 	FMOVQ F20, 0(R7)
+	FMOVQ F2, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F3, 0(R7)
+	FMOVQ F4, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R7)
+	FMOVQ F6, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F7, 0(R7)
+	FMOVQ F8, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F9, 0(R7)
+	FMOVQ F10, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F11, 0(R7)
+	FMOVQ F12, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F13, 0(R7)
+	FMOVQ F14, 16(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F17, 0(R7)
 	FMOVQ F21, 16(R7)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F6, 0(R7)
-	FMOVQ F7, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F8, 0(R7)
-	FMOVQ F9, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F10, 0(R7)
-	FMOVQ F11, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	FMOVQ F16, 0(R7)
-	FMOVQ F17, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F14, 0(R7)
-	FMOVQ F15, 16(R7)
+	FMOVQ F18, 16(R7)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
@@ -1137,163 +1111,163 @@ l3:
 	FMOVQ 0(R8), F9
 	WORD $0x4e21d929 // V9 = tofloat [9]
 	FMOVQ 0(R6), F10
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e2ad42a // V10 = add [1 10]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d441 // V1 = add [2 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F2
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e22d462 // V2 = add [3 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e23d483 // V3 = add [4 3]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e24d4a4 // V4 = add [5 4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F5
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e25d4c5 // V5 = add [6 5]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e26d4e6 // V6 = add [7 6]
-	FMOVQ 0(R6), F7
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F7
 	WORD $0x4e27c507 // V7 = max [8 7]
 	WORD $0x4ea9c408 // V8 = min [0 9]
 	WORD $0x4e29c409 // V9 = max [0 9]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 168(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 0(R8), F0
 	WORD $0x4e21d800 // V0 = tofloat [0]
 	FMOVQ 0(R6), F11
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e2bd54b // V11 = add [10 11]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F10
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e2ad42a // V10 = add [1 10]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d441 // V1 = add [2 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F2
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e22d462 // V2 = add [3 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e23d483 // V3 = add [4 3]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e24d4a4 // V4 = add [5 4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F5
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e25d4c5 // V5 = add [6 5]
-	FMOVQ 0(R6), F6
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F6
 	WORD $0x4e26c4e6 // V6 = max [7 6]
 	WORD $0x4ea0c508 // V8 = min [8 0]
 	WORD $0x4e20c520 // V0 = max [9 0]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 192(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 0(R8), F7
 	WORD $0x4e21d8e7 // V7 = tofloat [7]
 	FMOVQ 0(R6), F9
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e29d569 // V9 = add [11 9]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F11
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e2bd54b // V11 = add [10 11]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F10
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e2ad42a // V10 = add [1 10]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d441 // V1 = add [2 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F2
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e22d462 // V2 = add [3 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e23d483 // V3 = add [4 3]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e24d4a4 // V4 = add [5 4]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F5
 	WORD $0x4e25c4c5 // V5 = max [6 5]
 	WORD $0x4ea7c508 // V8 = min [8 7]
 	WORD $0x4e27c407 // V7 = max [0 7]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F9, 0(R7)
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -2689,14 +2663,14 @@ l3:
 l4:
 	RET
 
-// 2 copies are interleaved.
-TEXT ·sumDown2NEON(SB), 0, $0-16
+// 4 copies are interleaved.
+TEXT ·sumDown2NEON(SB), 0, $400-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
 	MOVD $constants<>(SB), R3
 l1:
-	ADD $8, R2, R4
+	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
 	MOVD 0(R0), R6
@@ -2706,192 +2680,320 @@ l1:
 	MOVD 120(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	WORD $0x4e21d800 // V0 = tofloat [0]
-	WORD $0x4e21d821 // V1 = tofloat [1]
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	FMOVQ F0, 16(RSP)
+	FMOVQ 16(R8), F0
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	FMOVQ F0, 32(RSP)
+	FMOVQ 32(R8), F0
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	FMOVQ F0, 48(RSP)
+	FMOVQ 48(R8), F0
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	FMOVQ F0, 64(RSP)
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
 	FMOVQ 16(R6), F5
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F8
 	FMOVQ 16(R6), F9
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F11
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F12
 	FMOVQ 16(R6), F13
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F14
-	FMOVQ 16(R6), F15
+	FMOVQ 32(R6), F14
+	FMOVQ 48(R6), F15
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F16
 	FMOVQ 16(R6), F17
+	FMOVQ 32(R6), F18
+	FMOVQ 48(R6), F19
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F20
+	FMOVQ 16(R6), F21
+	FMOVQ 32(R6), F22
+	FMOVQ 48(R6), F23
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F24
+	FMOVQ 16(R6), F25
+	FMOVQ 32(R6), F26
+	FMOVQ 48(R6), F27
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F28
+	FMOVQ 16(R6), F29
+	FMOVQ F29, 80(RSP)
+	FMOVQ 32(R6), F29
+	FMOVQ F29, 96(RSP)
+	FMOVQ 48(R6), F29
+	FMOVQ F29, 112(RSP)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 144(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 0(R8), F18
-	FMOVQ 16(R8), F19
-	WORD $0x4e21da52 // V18 = tofloat [18]
-	WORD $0x4e21da73 // V19 = tofloat [19]
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
+	FMOVQ 0(R8), F29
+	WORD $0x4e21dbbd // V29 = tofloat [29]
+	FMOVQ F29, 128(RSP)
+	FMOVQ 16(R8), F29
+	WORD $0x4e21dbbd // V29 = tofloat [29]
+	FMOVQ F29, 144(RSP)
+	FMOVQ 32(R8), F29
+	WORD $0x4e21dbbd // V29 = tofloat [29]
+	FMOVQ F29, 160(RSP)
+	FMOVQ 48(R8), F29
+	WORD $0x4e21dbbd // V29 = tofloat [29]
+	FMOVQ F29, 176(RSP)
+	FMOVQ 0(R6), F29
+	WORD $0x4e3dd41d // V29 = add [0 29]
+	FMOVQ F29, 192(RSP)
+	FMOVQ 16(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ F0, 208(RSP)
+	FMOVQ 32(R6), F0
+	WORD $0x4e20d440 // V0 = add [2 0]
+	FMOVQ F0, 224(RSP)
+	FMOVQ 48(R6), F0
+	WORD $0x4e20d460 // V0 = add [3 0]
+	FMOVQ F0, 240(RSP)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e34d454 // V20 = add [2 20]
-	WORD $0x4e35d475 // V21 = add [3 21]
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	FMOVQ 0(R6), F0
+	WORD $0x4e20d480 // V0 = add [4 0]
+	FMOVQ F0, 256(RSP)
+	FMOVQ 16(R6), F0
+	WORD $0x4e20d4a0 // V0 = add [5 0]
+	FMOVQ F0, 272(RSP)
+	FMOVQ 32(R6), F0
+	WORD $0x4e20d4c0 // V0 = add [6 0]
+	FMOVQ F0, 288(RSP)
+	FMOVQ 48(R6), F0
+	WORD $0x4e20d4e0 // V0 = add [7 0]
+	FMOVQ F0, 304(RSP)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e22d482 // V2 = add [4 2]
-	WORD $0x4e23d4a3 // V3 = add [5 3]
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
+	FMOVQ 0(R6), F0
+	WORD $0x4e20d500 // V0 = add [8 0]
+	FMOVQ F0, 320(RSP)
+	FMOVQ 16(R6), F0
+	WORD $0x4e20d520 // V0 = add [9 0]
+	FMOVQ F0, 336(RSP)
+	FMOVQ 32(R6), F0
+	WORD $0x4e20d540 // V0 = add [10 0]
+	FMOVQ F0, 352(RSP)
+	FMOVQ 48(R6), F0
+	WORD $0x4e20d560 // V0 = add [11 0]
+	FMOVQ F0, 368(RSP)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24d4c4 // V4 = add [6 4]
-	WORD $0x4e25d4e5 // V5 = add [7 5]
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
+	FMOVQ 0(R6), F0
+	WORD $0x4e20d580 // V0 = add [12 0]
+	FMOVQ F0, 384(RSP)
+	FMOVQ 16(R6), F0
+	WORD $0x4e20d5a0 // V0 = add [13 0]
+	FMOVQ 32(R6), F1
+	WORD $0x4e21d5c1 // V1 = add [14 1]
+	FMOVQ 48(R6), F2
+	WORD $0x4e22d5e2 // V2 = add [15 2]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e26d506 // V6 = add [8 6]
-	WORD $0x4e27d527 // V7 = add [9 7]
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d603 // V3 = add [16 3]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d624 // V4 = add [17 4]
+	FMOVQ 32(R6), F5
+	WORD $0x4e25d645 // V5 = add [18 5]
+	FMOVQ 48(R6), F6
+	WORD $0x4e26d666 // V6 = add [19 6]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e28d548 // V8 = add [10 8]
-	WORD $0x4e29d569 // V9 = add [11 9]
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
+	FMOVQ 0(R6), F7
+	WORD $0x4e27d687 // V7 = add [20 7]
+	FMOVQ 16(R6), F8
+	WORD $0x4e28d6a8 // V8 = add [21 8]
+	FMOVQ 32(R6), F9
+	WORD $0x4e29d6c9 // V9 = add [22 9]
+	FMOVQ 48(R6), F10
+	WORD $0x4e2ad6ea // V10 = add [23 10]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e2ad58a // V10 = add [12 10]
-	WORD $0x4e2bd5ab // V11 = add [13 11]
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
+	FMOVQ 0(R6), F11
+	WORD $0x4e2bd70b // V11 = add [24 11]
+	FMOVQ 16(R6), F12
+	WORD $0x4e2cd72c // V12 = add [25 12]
+	FMOVQ 32(R6), F13
+	WORD $0x4e2dd74d // V13 = add [26 13]
+	FMOVQ 48(R6), F14
+	WORD $0x4e2ed76e // V14 = add [27 14]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e2cd5cc // V12 = add [14 12]
-	WORD $0x4e2dd5ed // V13 = add [15 13]
-	FMOVQ 0(R6), F14
-	FMOVQ 16(R6), F15
+	FMOVQ 0(R6), F15
+	WORD $0x4e2fc78f // V15 = max [28 15]
+	FMOVQ 16(R6), F16
+	FMOVQ 80(RSP), F17
+	WORD $0x4e30c630 // V16 = max [17 16]
+	FMOVQ 32(R6), F17
+	FMOVQ 96(RSP), F18
+	WORD $0x4e31c651 // V17 = max [18 17]
+	FMOVQ 48(R6), F18
+	FMOVQ 112(RSP), F19
+	WORD $0x4e32c672 // V18 = max [19 18]
+	FMOVQ 16(RSP), F19
+	FMOVQ 128(RSP), F20
+	WORD $0x4eb4c675 // V21 = min [19 20]
+	FMOVQ 32(RSP), F22
+	FMOVQ 144(RSP), F23
+	WORD $0x4eb7c6d8 // V24 = min [22 23]
+	FMOVQ 48(RSP), F25
+	FMOVQ 160(RSP), F26
+	WORD $0x4ebac73b // V27 = min [25 26]
+	FMOVQ 64(RSP), F28
+	FMOVQ 176(RSP), F29
+	WORD $0x4ebdc79e // V30 = min [28 29]
+	WORD $0x4e34c674 // V20 = max [19 20]
+	WORD $0x4e37c6d7 // V23 = max [22 23]
+	WORD $0x4e3ac73a // V26 = max [25 26]
+	WORD $0x4e3dc79d // V29 = max [28 29]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e2ec60e // V14 = max [16 14]
-	WORD $0x4e2fc62f // V15 = max [17 15]
-	WORD $0x4eb2c410 // V16 = min [0 18]
-	WORD $0x4eb3c431 // V17 = min [1 19]
-	WORD $0x4e32c412 // V18 = max [0 18]
-	WORD $0x4e33c433 // V19 = max [1 19]
-	FMOVQ F20, 0(R7)
-	FMOVQ F21, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F6, 0(R7)
-	FMOVQ F7, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F8, 0(R7)
-	FMOVQ F9, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F10, 0(R7)
-	FMOVQ F11, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F12, 0(R7)
-	FMOVQ F13, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F14, 0(R7)
-	FMOVQ F15, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F16, 0(R7)
-	FMOVQ F17, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F18, 0(R7)
+	FMOVQ 192(RSP), F19
+	FMOVQ F19, 0(R7)
+	FMOVQ 208(RSP), F19
 	FMOVQ F19, 16(R7)
+	FMOVQ 224(RSP), F19
+	FMOVQ F19, 32(R7)
+	FMOVQ 240(RSP), F19
+	FMOVQ F19, 48(R7)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $8, R2
+	FMOVQ 256(RSP), F19
+	FMOVQ F19, 0(R7)
+	FMOVQ 272(RSP), F19
+	FMOVQ F19, 16(R7)
+	FMOVQ 288(RSP), F19
+	FMOVQ F19, 32(R7)
+	FMOVQ 304(RSP), F19
+	FMOVQ F19, 48(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ 320(RSP), F19
+	FMOVQ F19, 0(R7)
+	FMOVQ 336(RSP), F19
+	FMOVQ F19, 16(R7)
+	FMOVQ 352(RSP), F19
+	FMOVQ F19, 32(R7)
+	FMOVQ 368(RSP), F19
+	FMOVQ F19, 48(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ 384(RSP), F19
+	FMOVQ F19, 0(R7)
+	FMOVQ F0, 16(R7)
+	FMOVQ F1, 32(R7)
+	FMOVQ F2, 48(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F3, 0(R7)
+	FMOVQ F4, 16(R7)
+	FMOVQ F5, 32(R7)
+	FMOVQ F6, 48(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F7, 0(R7)
+	FMOVQ F8, 16(R7)
+	FMOVQ F9, 32(R7)
+	FMOVQ F10, 48(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F11, 0(R7)
+	FMOVQ F12, 16(R7)
+	FMOVQ F13, 32(R7)
+	FMOVQ F14, 48(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F15, 0(R7)
+	FMOVQ F16, 16(R7)
+	FMOVQ F17, 32(R7)
+	FMOVQ F18, 48(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F21, 0(R7)
+	FMOVQ F24, 16(R7)
+	FMOVQ F27, 32(R7)
+	FMOVQ F30, 48(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F20, 0(R7)
+	FMOVQ F23, 16(R7)
+	FMOVQ F26, 32(R7)
+	FMOVQ F29, 48(R7)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	ADD $16, R2
 	B l1
 l2:
 l3:
@@ -2951,55 +3053,55 @@ l3:
 	FMOVQ 0(R8), F9
 	WORD $0x4e21d929 // V9 = tofloat [9]
 	FMOVQ 0(R6), F10
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e2ad42a // V10 = add [1 10]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d441 // V1 = add [2 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F2
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e22d462 // V2 = add [3 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e23d483 // V3 = add [4 3]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e24d4a4 // V4 = add [5 4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F5
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e25d4c5 // V5 = add [6 5]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e26d4e6 // V6 = add [7 6]
-	FMOVQ 0(R6), F7
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F7
 	WORD $0x4e27c507 // V7 = max [8 7]
 	WORD $0x4ea9c408 // V8 = min [0 9]
 	WORD $0x4e29c409 // V9 = max [0 9]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F10, 0(R7)
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -4113,91 +4215,91 @@ l1:
 	VLD1R (R4), [V2.S4]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 16(R6), F3
-	FMOVQ 32(R6), F4
 	ADD $20, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c463 // V3 = min [3 5]
-	WORD $0x4ea5c485 // V5 = min [4 5]
-	WORD $0x4e21c463 // V3 = max [3 1]
-	WORD $0x4e21c4a1 // V1 = max [5 1]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R6), F4
+	WORD $0x4ea3c484 // V4 = min [4 3]
+	FMOVQ 32(R6), F5
+	WORD $0x4ea3c4a3 // V3 = min [5 3]
+	WORD $0x4e21c484 // V4 = max [4 1]
+	WORD $0x4e21c461 // V1 = max [3 1]
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 16(R7), F4
-	FMOVQ 32(R7), F5
 	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c484 // V4 = min [4 6]
-	WORD $0x4ea6c4a6 // V6 = min [5 6]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e21c4c1 // V1 = max [6 1]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R7), F5
+	WORD $0x4ea3c4a5 // V5 = min [5 3]
+	FMOVQ 32(R7), F6
+	WORD $0x4ea3c4c3 // V3 = min [6 3]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e21c461 // V1 = max [3 1]
 	MOVD 72(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 16(R8), F4
-	FMOVQ 32(R8), F5
 	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c484 // V4 = min [4 6]
-	WORD $0x4ea6c4a6 // V6 = min [5 6]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e21c4c1 // V1 = max [6 1]
-	FMOVQ 4(R6), F4
-	FMOVQ 20(R6), F5
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R8), F5
+	WORD $0x4ea3c4a5 // V5 = min [5 3]
+	FMOVQ 32(R8), F6
+	WORD $0x4ea3c4c3 // V3 = min [6 3]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e21c461 // V1 = max [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26c484 // V4 = max [4 6]
-	WORD $0x4e26c4a6 // V6 = max [5 6]
-	WORD $0x4ea2c484 // V4 = min [4 2]
-	WORD $0x4ea2c4c2 // V2 = min [6 2]
-	FMOVQ 4(R8), F5
-	FMOVQ 20(R8), F6
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R6), F5
+	WORD $0x4e23c4a5 // V5 = max [5 3]
+	FMOVQ 20(R6), F6
+	WORD $0x4e23c4c3 // V3 = max [6 3]
+	WORD $0x4ea2c4a5 // V5 = min [5 2]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea4c4a4 // V4 = min [5 4]
-	WORD $0x4ea2c4e2 // V2 = min [7 2]
-	FMOVQ 4(R7), F5
-	FMOVQ 20(R7), F6
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R8), F6
+	WORD $0x4e23c4c6 // V6 = max [6 3]
+	FMOVQ 20(R8), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea4c4a4 // V4 = min [5 4]
-	WORD $0x4ea2c4e2 // V2 = min [7 2]
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R7), F6
+	WORD $0x4e23c4c6 // V6 = max [6 3]
+	FMOVQ 20(R7), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea4c4a4 // V4 = min [5 4]
-	WORD $0x4ea2c4e2 // V2 = min [7 2]
-	FMOVQ 0(R8), F5
-	FMOVQ 16(R8), F6
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R6), F6
+	WORD $0x4e23c4c6 // V6 = max [6 3]
+	FMOVQ 16(R6), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea4c4a4 // V4 = min [5 4]
-	WORD $0x4ea2c4e2 // V2 = min [7 2]
-	FMOVQ 0(R7), F5
-	FMOVQ 16(R7), F6
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R8), F6
+	WORD $0x4e23c4c6 // V6 = max [6 3]
+	FMOVQ 16(R8), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea4c4a4 // V4 = min [5 4]
-	WORD $0x4ea2c4e2 // V2 = min [7 2]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R7), F6
+	WORD $0x4e23c4c6 // V6 = max [6 3]
+	FMOVQ 16(R7), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea5c4c5 // V5 = min [6 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $84, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
-	WORD $0x6e25dc25 // V5 = mul [1 5]
-	WORD $0x6ea3e481 // V1 = less [4 3]
-	WORD $0x6ea5e443 // V3 = less [2 5]
-	WORD $0x4e241c24 // V4 = and [1 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc84 // V4 = mul [4 3]
+	WORD $0x6e23dc23 // V3 = mul [1 3]
+	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	WORD $0x6ea3e443 // V3 = less [2 3]
+	WORD $0x4e251c85 // V5 = and [4 5]
 	WORD $0x4e221c62 // V2 = and [3 2]
-	WORD $0x4e24c404 // V4 = max [0 4]
+	WORD $0x4e25c405 // V5 = max [0 5]
 	WORD $0x4e22c402 // V2 = max [0 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -4205,619 +4307,619 @@ l1:
 	VLD1R (R4), [V1.S4]
 	MOVD 96(R0), R9
 	ADD R2<<2, R9
-	FMOVQ 16(R9), F3
-	FMOVQ 32(R9), F5
 	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c463 // V3 = min [3 6]
-	WORD $0x4ea6c4a6 // V6 = min [5 6]
-	WORD $0x4e20c463 // V3 = max [3 0]
-	WORD $0x4e20c4c0 // V0 = max [6 0]
-	FMOVQ 16(R8), F5
-	FMOVQ 32(R8), F6
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R9), F4
+	WORD $0x4ea3c484 // V4 = min [4 3]
+	FMOVQ 32(R9), F6
+	WORD $0x4ea3c4c3 // V3 = min [6 3]
+	WORD $0x4e20c484 // V4 = max [4 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c4a5 // V5 = min [5 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 12(R9), F5
-	FMOVQ 28(R9), F6
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R8), F6
+	WORD $0x4ea3c4c6 // V6 = min [6 3]
+	FMOVQ 32(R8), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4c4 // V4 = max [6 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c4a5 // V5 = min [5 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 4(R7), F5
-	FMOVQ 20(R7), F6
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R9), F6
+	WORD $0x4ea3c4c6 // V6 = min [6 3]
+	FMOVQ 28(R9), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4c4 // V4 = max [6 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea1c4a5 // V5 = min [5 1]
-	WORD $0x4ea1c4e1 // V1 = min [7 1]
-	FMOVQ 4(R6), F6
-	FMOVQ 20(R6), F7
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R7), F6
+	WORD $0x4e23c4c6 // V6 = max [6 3]
+	FMOVQ 20(R7), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea1c4c6 // V6 = min [6 1]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 8(R7), F6
-	FMOVQ 24(R7), F7
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R6), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 20(R6), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R7), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 24(R7), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	MOVD 0(R0), R10
 	ADD R2<<2, R10
-	FMOVQ 0(R10), F6
-	FMOVQ 16(R10), F7
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 0(R7), F6
-	FMOVQ 16(R7), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 4(R10), F6
-	FMOVQ 20(R10), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	ADD $84, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc63 // V3 = mul [3 6]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6ea3e4a0 // V0 = less [5 3]
-	WORD $0x6ea6e423 // V3 = less [1 6]
-	WORD $0x4e251c05 // V5 = and [0 5]
-	WORD $0x4e211c61 // V1 = and [3 1]
-	WORD $0x4e25c485 // V5 = max [4 5]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 8(R9), F3
-	FMOVQ 24(R9), F4
-	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c463 // V3 = min [3 6]
-	WORD $0x4ea6c486 // V6 = min [4 6]
-	WORD $0x4e20c463 // V3 = max [3 0]
-	WORD $0x4e20c4c0 // V0 = max [6 0]
-	FMOVQ 12(R9), F4
-	FMOVQ 28(R9), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c484 // V4 = min [4 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 4(R9), F4
-	FMOVQ 20(R9), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c484 // V4 = min [4 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 8(R7), F4
-	FMOVQ 24(R7), F6
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c484 // V4 = max [4 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea2c484 // V4 = min [4 2]
-	WORD $0x4ea2c4e2 // V2 = min [7 2]
-	FMOVQ 4(R7), F6
-	FMOVQ 20(R7), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 12(R7), F6
-	FMOVQ 28(R7), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 8(R10), F6
-	FMOVQ 24(R10), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 4(R10), F6
-	FMOVQ 20(R10), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 12(R10), F6
-	FMOVQ 28(R10), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	ADD $84, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc63 // V3 = mul [3 6]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6ea3e480 // V0 = less [4 3]
-	WORD $0x6ea6e443 // V3 = less [2 6]
-	WORD $0x4e241c04 // V4 = and [0 4]
-	WORD $0x4e221c62 // V2 = and [3 2]
-	WORD $0x4e24c4a4 // V4 = max [5 4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
-	VLD1R (R4), [V1.S4]
-	FMOVQ 0(R9), F3
-	FMOVQ 16(R9), F5
-	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c463 // V3 = min [3 6]
-	WORD $0x4ea6c4a6 // V6 = min [5 6]
-	WORD $0x4e20c463 // V3 = max [3 0]
-	WORD $0x4e20c4c0 // V0 = max [6 0]
-	FMOVQ 4(R9), F5
-	FMOVQ 20(R9), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c4a5 // V5 = min [5 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 0(R8), F5
-	FMOVQ 16(R8), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c4a5 // V5 = min [5 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 12(R7), F5
-	FMOVQ 28(R7), F6
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea1c4a5 // V5 = min [5 1]
-	WORD $0x4ea1c4e1 // V1 = min [7 1]
-	FMOVQ 8(R7), F6
-	FMOVQ 24(R7), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 12(R6), F6
-	FMOVQ 28(R6), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 16(R10), F6
-	FMOVQ 32(R10), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 12(R10), F6
-	FMOVQ 28(R10), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 16(R7), F6
-	FMOVQ 32(R7), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	ADD $84, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc63 // V3 = mul [3 6]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6ea3e4a0 // V0 = less [5 3]
-	WORD $0x6ea6e423 // V3 = less [1 6]
-	WORD $0x4e251c05 // V5 = and [0 5]
-	WORD $0x4e211c61 // V1 = and [3 1]
-	WORD $0x4e25c485 // V5 = max [4 5]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F4
-	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c463 // V3 = min [3 6]
-	WORD $0x4ea6c486 // V6 = min [4 6]
-	WORD $0x4e20c463 // V3 = max [3 0]
-	WORD $0x4e20c4c0 // V0 = max [6 0]
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c484 // V4 = min [4 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c484 // V4 = min [4 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 12(R6), F4
-	FMOVQ 28(R6), F6
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c484 // V4 = max [4 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea2c484 // V4 = min [4 2]
-	WORD $0x4ea2c4e2 // V2 = min [7 2]
-	FMOVQ 12(R7), F6
-	FMOVQ 28(R7), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 12(R8), F6
-	FMOVQ 28(R8), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 16(R6), F6
-	FMOVQ 32(R6), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 16(R7), F6
-	FMOVQ 32(R7), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 16(R8), F6
-	FMOVQ 32(R8), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	ADD $84, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc63 // V3 = mul [3 6]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6ea3e480 // V0 = less [4 3]
-	WORD $0x6ea6e443 // V3 = less [2 6]
-	WORD $0x4e241c04 // V4 = and [0 4]
-	WORD $0x4e221c62 // V2 = and [3 2]
-	WORD $0x4e24c4a4 // V4 = max [5 4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
-	VLD1R (R4), [V1.S4]
-	FMOVQ 0(R10), F3
-	FMOVQ 16(R10), F5
-	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c463 // V3 = min [3 6]
-	WORD $0x4ea6c4a6 // V6 = min [5 6]
-	WORD $0x4e20c463 // V3 = max [3 0]
-	WORD $0x4e20c4c0 // V0 = max [6 0]
-	FMOVQ 0(R7), F5
-	FMOVQ 16(R7), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c4a5 // V5 = min [5 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 4(R10), F5
-	FMOVQ 20(R10), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c4a5 // V5 = min [5 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 12(R8), F5
-	FMOVQ 28(R8), F6
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea1c4a5 // V5 = min [5 1]
-	WORD $0x4ea1c4e1 // V1 = min [7 1]
-	FMOVQ 12(R6), F6
-	FMOVQ 28(R6), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 8(R8), F6
-	FMOVQ 24(R8), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 16(R9), F6
-	FMOVQ 32(R9), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 16(R8), F6
-	FMOVQ 32(R8), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 12(R9), F6
-	FMOVQ 28(R9), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	ADD $84, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc63 // V3 = mul [3 6]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6ea3e4a0 // V0 = less [5 3]
-	WORD $0x6ea6e423 // V3 = less [1 6]
-	WORD $0x4e251c05 // V5 = and [0 5]
-	WORD $0x4e211c61 // V1 = and [3 1]
-	WORD $0x4e25c485 // V5 = max [4 5]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 8(R10), F3
-	FMOVQ 24(R10), F4
-	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c463 // V3 = min [3 6]
-	WORD $0x4ea6c486 // V6 = min [4 6]
-	WORD $0x4e20c463 // V3 = max [3 0]
-	WORD $0x4e20c4c0 // V0 = max [6 0]
-	FMOVQ 4(R10), F4
-	FMOVQ 20(R10), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c484 // V4 = min [4 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 12(R10), F4
-	FMOVQ 28(R10), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c484 // V4 = min [4 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 8(R8), F4
-	FMOVQ 24(R8), F6
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c484 // V4 = max [4 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea2c484 // V4 = min [4 2]
-	WORD $0x4ea2c4e2 // V2 = min [7 2]
-	FMOVQ 12(R8), F6
-	FMOVQ 28(R8), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 4(R8), F6
-	FMOVQ 20(R8), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 8(R9), F6
-	FMOVQ 24(R9), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 12(R9), F6
-	FMOVQ 28(R9), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	FMOVQ 4(R9), F6
-	FMOVQ 20(R9), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
-	WORD $0x4ea2c502 // V2 = min [8 2]
-	ADD $84, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc63 // V3 = mul [3 6]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6ea3e480 // V0 = less [4 3]
-	WORD $0x6ea6e443 // V3 = less [2 6]
-	WORD $0x4e241c04 // V4 = and [0 4]
-	WORD $0x4e221c62 // V2 = and [3 2]
-	WORD $0x4e24c4a4 // V4 = max [5 4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
-	VLD1R (R4), [V1.S4]
-	FMOVQ 16(R10), F3
-	FMOVQ 32(R10), F5
-	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c463 // V3 = min [3 6]
-	WORD $0x4ea6c4a6 // V6 = min [5 6]
-	WORD $0x4e20c463 // V3 = max [3 0]
-	WORD $0x4e20c4c0 // V0 = max [6 0]
-	FMOVQ 12(R10), F5
-	FMOVQ 28(R10), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c4a5 // V5 = min [5 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 16(R7), F5
-	FMOVQ 32(R7), F6
-	ADD $20, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c4a5 // V5 = min [5 7]
-	WORD $0x4ea7c4c7 // V7 = min [6 7]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	FMOVQ 4(R8), F5
-	FMOVQ 20(R8), F6
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x4ea1c4a5 // V5 = min [5 1]
-	WORD $0x4ea1c4e1 // V1 = min [7 1]
-	FMOVQ 8(R8), F6
-	FMOVQ 24(R8), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 4(R6), F6
-	FMOVQ 20(R6), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 0(R9), F6
-	FMOVQ 16(R9), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 4(R9), F6
-	FMOVQ 20(R9), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	FMOVQ 0(R8), F6
-	FMOVQ 16(R8), F7
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	WORD $0x4ea5c4c5 // V5 = min [6 5]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	ADD $84, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc63 // V3 = mul [3 6]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6ea3e4a0 // V0 = less [5 3]
-	WORD $0x6ea6e423 // V3 = less [1 6]
-	WORD $0x4e251c05 // V5 = and [0 5]
-	WORD $0x4e211c61 // V1 = and [3 1]
-	WORD $0x4e25c485 // V5 = max [4 5]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	FMOVQ 8(R6), F0
-	FMOVQ 24(R6), F2
-	ADD $88, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23fc00 // V0 = div [0 3]
-	WORD $0x6e23fc43 // V3 = div [2 3]
-	WORD $0x6ea0e4a0 // V0 = less [5 0]
-	WORD $0x6ea3e422 // V2 = less [1 3]
-	WORD $0x4e251c05 // V5 = and [0 5]
-	WORD $0x4e211c41 // V1 = and [2 1]
+	FMOVQ 0(R10), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 16(R10), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R7), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 16(R7), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R10), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 20(R10), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc84 // V4 = mul [4 3]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea4e4c4 // V4 = less [6 4]
+	WORD $0x6ea3e423 // V3 = less [1 3]
+	WORD $0x4e261c86 // V6 = and [4 6]
+	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R9), F4
+	WORD $0x4ea3c484 // V4 = min [4 3]
+	FMOVQ 24(R9), F5
+	WORD $0x4ea3c4a3 // V3 = min [5 3]
+	WORD $0x4e20c484 // V4 = max [4 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R9), F5
+	WORD $0x4ea3c4a5 // V5 = min [5 3]
+	FMOVQ 28(R9), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R9), F5
+	WORD $0x4ea3c4a5 // V5 = min [5 3]
+	FMOVQ 20(R9), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R7), F5
+	WORD $0x4e23c4a5 // V5 = max [5 3]
+	FMOVQ 24(R7), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea2c4a5 // V5 = min [5 2]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R7), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 20(R7), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R7), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 28(R7), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R10), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 24(R10), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R10), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 20(R10), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R10), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 28(R10), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc84 // V4 = mul [4 3]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	WORD $0x6ea3e443 // V3 = less [2 3]
+	WORD $0x4e251c85 // V5 = and [4 5]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x4e25c4c5 // V5 = max [6 5]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R9), F4
+	WORD $0x4ea3c484 // V4 = min [4 3]
+	FMOVQ 16(R9), F6
+	WORD $0x4ea3c4c3 // V3 = min [6 3]
+	WORD $0x4e20c484 // V4 = max [4 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R9), F6
+	WORD $0x4ea3c4c6 // V6 = min [6 3]
+	FMOVQ 20(R9), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4c4 // V4 = max [6 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R8), F6
+	WORD $0x4ea3c4c6 // V6 = min [6 3]
+	FMOVQ 16(R8), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4c4 // V4 = max [6 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R7), F6
+	WORD $0x4e23c4c6 // V6 = max [6 3]
+	FMOVQ 28(R7), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea1c4c6 // V6 = min [6 1]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R7), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 24(R7), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R6), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 28(R6), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R10), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 32(R10), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R10), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 28(R10), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R7), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 32(R7), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc84 // V4 = mul [4 3]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea4e4c4 // V4 = less [6 4]
+	WORD $0x6ea3e423 // V3 = less [1 3]
+	WORD $0x4e261c86 // V6 = and [4 6]
+	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x4ea3c484 // V4 = min [4 3]
+	FMOVQ 16(R6), F5
+	WORD $0x4ea3c4a3 // V3 = min [5 3]
+	WORD $0x4e20c484 // V4 = max [4 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R8), F5
+	WORD $0x4ea3c4a5 // V5 = min [5 3]
+	FMOVQ 16(R8), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R7), F5
+	WORD $0x4ea3c4a5 // V5 = min [5 3]
+	FMOVQ 16(R7), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R6), F5
+	WORD $0x4e23c4a5 // V5 = max [5 3]
+	FMOVQ 28(R6), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea2c4a5 // V5 = min [5 2]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R7), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 28(R7), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R8), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 28(R8), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R6), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 32(R6), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R7), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 32(R7), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R8), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 32(R8), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc84 // V4 = mul [4 3]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	WORD $0x6ea3e443 // V3 = less [2 3]
+	WORD $0x4e251c85 // V5 = and [4 5]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x4e25c4c5 // V5 = max [6 5]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R10), F4
+	WORD $0x4ea3c484 // V4 = min [4 3]
+	FMOVQ 16(R10), F6
+	WORD $0x4ea3c4c3 // V3 = min [6 3]
+	WORD $0x4e20c484 // V4 = max [4 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R7), F6
+	WORD $0x4ea3c4c6 // V6 = min [6 3]
+	FMOVQ 16(R7), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4c4 // V4 = max [6 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R10), F6
+	WORD $0x4ea3c4c6 // V6 = min [6 3]
+	FMOVQ 20(R10), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4c4 // V4 = max [6 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R8), F6
+	WORD $0x4e23c4c6 // V6 = max [6 3]
+	FMOVQ 28(R8), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea1c4c6 // V6 = min [6 1]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R6), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 28(R6), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R8), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 24(R8), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R9), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 32(R9), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R8), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 32(R8), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R9), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 28(R9), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc84 // V4 = mul [4 3]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea4e4c4 // V4 = less [6 4]
+	WORD $0x6ea3e423 // V3 = less [1 3]
+	WORD $0x4e261c86 // V6 = and [4 6]
+	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R10), F4
+	WORD $0x4ea3c484 // V4 = min [4 3]
+	FMOVQ 24(R10), F5
+	WORD $0x4ea3c4a3 // V3 = min [5 3]
+	WORD $0x4e20c484 // V4 = max [4 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R10), F5
+	WORD $0x4ea3c4a5 // V5 = min [5 3]
+	FMOVQ 20(R10), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R10), F5
+	WORD $0x4ea3c4a5 // V5 = min [5 3]
+	FMOVQ 28(R10), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4a4 // V4 = max [5 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R8), F5
+	WORD $0x4e23c4a5 // V5 = max [5 3]
+	FMOVQ 24(R8), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea2c4a5 // V5 = min [5 2]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R8), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 28(R8), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R8), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 20(R8), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R9), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 24(R9), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R9), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 28(R9), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R9), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 20(R9), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5c4e5 // V5 = min [7 5]
+	WORD $0x4ea2c462 // V2 = min [3 2]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc84 // V4 = mul [4 3]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	WORD $0x6ea3e443 // V3 = less [2 3]
+	WORD $0x4e251c85 // V5 = and [4 5]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x4e25c4c5 // V5 = max [6 5]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R10), F4
+	WORD $0x4ea3c484 // V4 = min [4 3]
+	FMOVQ 32(R10), F6
+	WORD $0x4ea3c4c3 // V3 = min [6 3]
+	WORD $0x4e20c484 // V4 = max [4 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R10), F6
+	WORD $0x4ea3c4c6 // V6 = min [6 3]
+	FMOVQ 28(R10), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4c4 // V4 = max [6 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R7), F6
+	WORD $0x4ea3c4c6 // V6 = min [6 3]
+	FMOVQ 32(R7), F7
+	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4e24c4c4 // V4 = max [6 4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R8), F6
+	WORD $0x4e23c4c6 // V6 = max [6 3]
+	FMOVQ 20(R8), F7
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ea1c4c6 // V6 = min [6 1]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R8), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 24(R8), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R6), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 20(R6), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R9), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 16(R9), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R9), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 20(R9), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R8), F7
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	FMOVQ 16(R8), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea6c4e6 // V6 = min [7 6]
+	WORD $0x4ea1c461 // V1 = min [3 1]
+	ADD $84, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc84 // V4 = mul [4 3]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	WORD $0x6ea4e4c4 // V4 = less [6 4]
+	WORD $0x6ea3e423 // V3 = less [1 3]
+	WORD $0x4e261c86 // V6 = and [4 6]
+	WORD $0x4e211c61 // V1 = and [3 1]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $88, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 8(R6), F2
+	WORD $0x6e20fc42 // V2 = div [2 0]
+	FMOVQ 24(R6), F3
+	WORD $0x6e20fc60 // V0 = div [3 0]
+	WORD $0x6ea2e4c2 // V2 = less [6 2]
+	WORD $0x6ea0e420 // V0 = less [1 0]
+	WORD $0x4e261c46 // V6 = and [2 6]
+	WORD $0x4e211c01 // V1 = and [0 1]
 	MOVD 360(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F5, 0(R6)
+	FMOVQ F6, 0(R6)
 	FMOVQ F1, 16(R6)
 	ADD $8, R2
 	B l1
@@ -4834,60 +4936,60 @@ l3:
 	VLD1R (R4), [V2.S4]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 16(R6), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e21c481 // V1 = max [4 1]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R6), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e21c461 // V1 = max [3 1]
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 16(R7), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e21c481 // V1 = max [4 1]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R7), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e21c461 // V1 = max [3 1]
 	MOVD 72(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 16(R8), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e21c481 // V1 = max [4 1]
-	FMOVQ 4(R6), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R8), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e21c461 // V1 = max [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 4(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R6), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 4(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 0(R6), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 0(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 0(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $84, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc23 // V3 = mul [1 3]
-	WORD $0x6ea3e441 // V1 = less [2 3]
-	WORD $0x4e221c22 // V2 = and [1 2]
+	WORD $0x6ea3e443 // V3 = less [2 3]
+	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e22c402 // V2 = max [0 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -4895,394 +4997,394 @@ l3:
 	VLD1R (R4), [V1.S4]
 	MOVD 96(R0), R9
 	ADD R2<<2, R9
-	FMOVQ 16(R9), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 16(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R9), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 12(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R8), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 4(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R9), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 4(R6), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 8(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R6), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	MOVD 0(R0), R10
 	ADD R2<<2, R10
-	FMOVQ 0(R10), F3
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 0(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R10), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 4(R10), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R10), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $84, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
-	WORD $0x6ea3e420 // V0 = less [1 3]
-	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x6ea3e423 // V3 = less [1 3]
+	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e21c441 // V1 = max [2 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 8(R9), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 12(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R9), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 4(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R9), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 8(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R9), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 4(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 12(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 8(R10), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 4(R10), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R10), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 12(R10), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R10), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R10), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $84, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
-	WORD $0x6ea3e440 // V0 = less [2 3]
-	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x6ea3e443 // V3 = less [2 3]
+	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
-	FMOVQ 0(R9), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 4(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R9), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 0(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R9), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 12(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R8), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 8(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 12(R6), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 16(R10), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R6), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 12(R10), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R10), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 16(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R10), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $84, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
-	WORD $0x6ea3e420 // V0 = less [1 3]
-	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x6ea3e423 // V3 = less [1 3]
+	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e21c441 // V1 = max [2 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 0(R6), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 0(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 0(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R8), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 12(R6), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R7), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 12(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R6), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 12(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 16(R6), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 16(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R6), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 16(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R7), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $84, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
-	WORD $0x6ea3e440 // V0 = less [2 3]
-	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x6ea3e443 // V3 = less [2 3]
+	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
-	FMOVQ 0(R10), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 0(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R10), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 4(R10), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R7), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 12(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R10), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 12(R6), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 8(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R6), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 16(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 16(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R9), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 12(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R9), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $84, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
-	WORD $0x6ea3e420 // V0 = less [1 3]
-	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x6ea3e423 // V3 = less [1 3]
+	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e21c441 // V1 = max [2 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
-	FMOVQ 8(R10), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 4(R10), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R10), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 12(R10), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R10), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 8(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R10), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 12(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 4(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 8(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 12(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R9), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
-	FMOVQ 4(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R9), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea2c482 // V2 = min [4 2]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R9), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea2c462 // V2 = min [3 2]
 	ADD $84, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
-	WORD $0x6ea3e440 // V0 = less [2 3]
-	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x6ea3e443 // V3 = less [2 3]
+	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
-	FMOVQ 16(R10), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 12(R10), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R10), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 16(R7), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 12(R10), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	FMOVQ 4(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(R7), F4
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 8(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 4(R6), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 0(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R6), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 4(R9), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R9), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
-	FMOVQ 0(R8), F3
+	VLD1R (R4), [V3.S4]
+	FMOVQ 4(R9), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	WORD $0x4ea1c481 // V1 = min [4 1]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R8), F4
+	WORD $0x4e23c483 // V3 = max [4 3]
+	WORD $0x4ea1c461 // V1 = min [3 1]
 	ADD $84, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
-	WORD $0x6ea3e420 // V0 = less [1 3]
-	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x6ea3e423 // V3 = less [1 3]
+	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e21c441 // V1 = max [2 1]
-	FMOVQ 8(R6), F0
 	ADD $88, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22fc02 // V2 = div [0 2]
-	WORD $0x6ea2e420 // V0 = less [1 2]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 8(R6), F2
+	WORD $0x6e20fc40 // V0 = div [2 0]
+	WORD $0x6ea0e420 // V0 = less [1 0]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	MOVD 360(R0), R6
 	ADD R2<<2, R6
@@ -5316,337 +5418,337 @@ l1:
 	FMOVQ 56(R7), F7
 	MOVD 288(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 8(R8), F8
-	FMOVQ 24(R8), F9
-	FMOVQ 40(R8), F10
-	FMOVQ 56(R8), F11
 	ADD $0, R3, R4
-	VLD1R (R4), [V12.S4]
-	FMOVQ 12(R6), F13
-	FMOVQ 28(R6), F14
-	FMOVQ 44(R6), F15
-	FMOVQ 60(R6), F16
-	WORD $0x4e2dd40d // V13 = add [0 13]
-	WORD $0x4e2ed42e // V14 = add [1 14]
-	WORD $0x4e2fd44f // V15 = add [2 15]
-	WORD $0x4e30d470 // V16 = add [3 16]
-	FMOVQ 12(R7), F0
-	FMOVQ 28(R7), F1
-	FMOVQ 44(R7), F2
-	FMOVQ 60(R7), F3
-	WORD $0x4e20d480 // V0 = add [4 0]
-	WORD $0x4e21d4a1 // V1 = add [5 1]
-	WORD $0x4e22d4c2 // V2 = add [6 2]
-	WORD $0x4e23d4e3 // V3 = add [7 3]
-	FMOVQ 12(R8), F4
-	FMOVQ 28(R8), F5
-	FMOVQ 44(R8), F6
-	FMOVQ 60(R8), F7
-	WORD $0x4ea8d484 // V4 = sub [4 8]
-	WORD $0x4ea9d4a5 // V5 = sub [5 9]
-	WORD $0x4eaad4c6 // V6 = sub [6 10]
-	WORD $0x4eabd4e7 // V7 = sub [7 11]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 12(R6), F9
+	WORD $0x4e29d409 // V9 = add [0 9]
+	FMOVQ 28(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 44(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 60(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 12(R7), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 28(R7), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 44(R7), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 60(R7), F6
+	WORD $0x4e26d4e6 // V6 = add [7 6]
+	FMOVQ 8(R8), F7
+	FMOVQ 12(R8), F10
+	WORD $0x4ea7d54a // V10 = sub [10 7]
+	FMOVQ 24(R8), F11
+	FMOVQ 28(R8), F12
+	WORD $0x4eabd58c // V12 = sub [12 11]
+	FMOVQ 40(R8), F13
+	FMOVQ 44(R8), F14
+	WORD $0x4eadd5ce // V14 = sub [14 13]
+	FMOVQ 56(R8), F15
+	FMOVQ 60(R8), F16
+	WORD $0x4eafd610 // V16 = sub [16 15]
 	ADD $16, R3, R4
 	VLD1R (R4), [V17.S4]
-	WORD $0x4e311c84 // V4 = and [4 17]
-	WORD $0x4e311ca5 // V5 = and [5 17]
-	WORD $0x4e311cc6 // V6 = and [6 17]
-	WORD $0x4e311cf1 // V17 = and [7 17]
-	WORD $0x4e24d584 // V4 = add [12 4]
-	WORD $0x4e25d585 // V5 = add [12 5]
-	WORD $0x4e26d586 // V6 = add [12 6]
-	WORD $0x4e31d591 // V17 = add [12 17]
+	WORD $0x4e311d4a // V10 = and [10 17]
+	WORD $0x4e311d8c // V12 = and [12 17]
+	WORD $0x4e311dce // V14 = and [14 17]
+	WORD $0x4e311e11 // V17 = and [16 17]
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	WORD $0x4e2ed50e // V14 = add [8 14]
+	WORD $0x4e31d511 // V17 = add [8 17]
 	MOVD 72(R0), R9
 	ADD R2<<2, R9
-	FMOVQ 12(R9), F7
-	FMOVQ 28(R9), F12
-	FMOVQ 44(R9), F18
-	FMOVQ 60(R9), F19
-	WORD $0x4e27d5a7 // V7 = add [13 7]
-	WORD $0x4e2cd5cc // V12 = add [14 12]
-	WORD $0x4e32d5f2 // V18 = add [15 18]
-	WORD $0x4e33d613 // V19 = add [16 19]
+	FMOVQ 12(R9), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 28(R9), F9
+	WORD $0x4e29d409 // V9 = add [0 9]
+	FMOVQ 44(R9), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 60(R9), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
 	MOVD 192(R0), R10
 	ADD R2<<2, R10
-	FMOVQ 12(R10), F13
-	FMOVQ 28(R10), F14
-	FMOVQ 44(R10), F15
-	FMOVQ 60(R10), F16
-	WORD $0x4e2dd40d // V13 = add [0 13]
-	WORD $0x4e2ed42e // V14 = add [1 14]
-	WORD $0x4e2fd44f // V15 = add [2 15]
-	WORD $0x4e30d470 // V16 = add [3 16]
+	FMOVQ 12(R10), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 28(R10), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 44(R10), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 60(R10), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
 	MOVD 312(R0), R11
 	ADD R2<<2, R11
-	FMOVQ 12(R11), F0
-	FMOVQ 28(R11), F1
-	FMOVQ 44(R11), F2
-	FMOVQ 60(R11), F3
-	WORD $0x4ea8d400 // V0 = sub [0 8]
-	WORD $0x4ea9d421 // V1 = sub [1 9]
-	WORD $0x4eaad442 // V2 = sub [2 10]
-	WORD $0x4eabd463 // V3 = sub [3 11]
+	FMOVQ 12(R11), F6
+	WORD $0x4ea7d4c6 // V6 = sub [6 7]
+	FMOVQ 28(R11), F16
+	WORD $0x4eabd610 // V16 = sub [16 11]
+	FMOVQ 44(R11), F18
+	WORD $0x4eadd652 // V18 = sub [18 13]
+	FMOVQ 60(R11), F19
+	WORD $0x4eafd673 // V19 = sub [19 15]
 	ADD $16, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e341c00 // V0 = and [0 20]
-	WORD $0x4e341c21 // V1 = and [1 20]
-	WORD $0x4e341c42 // V2 = and [2 20]
-	WORD $0x4e341c74 // V20 = and [3 20]
-	WORD $0x4e20d480 // V0 = add [4 0]
-	WORD $0x4e21d4a1 // V1 = add [5 1]
-	WORD $0x4e22d4c2 // V2 = add [6 2]
+	WORD $0x4e341cc6 // V6 = and [6 20]
+	WORD $0x4e341e10 // V16 = and [16 20]
+	WORD $0x4e341e52 // V18 = and [18 20]
+	WORD $0x4e341e74 // V20 = and [19 20]
+	WORD $0x4e26d546 // V6 = add [10 6]
+	WORD $0x4e30d590 // V16 = add [12 16]
+	WORD $0x4e32d5d2 // V18 = add [14 18]
 	WORD $0x4e34d634 // V20 = add [17 20]
-	FMOVQ 8(R9), F3
-	FMOVQ 24(R9), F4
-	FMOVQ 40(R9), F5
-	FMOVQ 56(R9), F6
-	WORD $0x4e23d4e3 // V3 = add [7 3]
-	WORD $0x4e24d584 // V4 = add [12 4]
-	WORD $0x4e25d645 // V5 = add [18 5]
-	WORD $0x4e26d666 // V6 = add [19 6]
-	FMOVQ 8(R10), F7
-	FMOVQ 24(R10), F12
-	FMOVQ 40(R10), F17
-	FMOVQ 56(R10), F18
-	WORD $0x4e27d5a7 // V7 = add [13 7]
-	WORD $0x4e2cd5cc // V12 = add [14 12]
-	WORD $0x4e31d5f1 // V17 = add [15 17]
-	WORD $0x4e32d612 // V18 = add [16 18]
-	FMOVQ 8(R11), F13
-	FMOVQ 24(R11), F14
-	FMOVQ 40(R11), F15
-	FMOVQ 56(R11), F16
-	WORD $0x4ea8d5ad // V13 = sub [13 8]
-	WORD $0x4ea9d5ce // V14 = sub [14 9]
-	WORD $0x4eaad5ef // V15 = sub [15 10]
-	WORD $0x4eabd610 // V16 = sub [16 11]
+	FMOVQ 8(R9), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	FMOVQ 24(R9), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 40(R9), F9
+	WORD $0x4e29d409 // V9 = add [0 9]
+	FMOVQ 56(R9), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 8(R10), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 24(R10), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 40(R10), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 56(R10), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 8(R11), F5
+	WORD $0x4ea7d4a5 // V5 = sub [5 7]
+	FMOVQ 24(R11), F12
+	WORD $0x4eabd58c // V12 = sub [12 11]
+	FMOVQ 40(R11), F14
+	WORD $0x4eadd5ce // V14 = sub [14 13]
+	FMOVQ 56(R11), F17
+	WORD $0x4eafd631 // V17 = sub [17 15]
 	ADD $16, R3, R4
 	VLD1R (R4), [V19.S4]
-	WORD $0x4e331dad // V13 = and [13 19]
+	WORD $0x4e331ca5 // V5 = and [5 19]
+	WORD $0x4e331d8c // V12 = and [12 19]
 	WORD $0x4e331dce // V14 = and [14 19]
-	WORD $0x4e331def // V15 = and [15 19]
-	WORD $0x4e331e13 // V19 = and [16 19]
-	WORD $0x4e2dd40d // V13 = add [0 13]
-	WORD $0x4e2ed42e // V14 = add [1 14]
-	WORD $0x4e2fd44f // V15 = add [2 15]
+	WORD $0x4e331e33 // V19 = and [17 19]
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	WORD $0x4e2cd60c // V12 = add [16 12]
+	WORD $0x4e2ed64e // V14 = add [18 14]
 	WORD $0x4e33d693 // V19 = add [20 19]
-	FMOVQ 4(R9), F0
-	FMOVQ 20(R9), F1
-	FMOVQ 36(R9), F2
-	FMOVQ 52(R9), F16
-	WORD $0x4e20d460 // V0 = add [3 0]
-	WORD $0x4e21d481 // V1 = add [4 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e30d4d0 // V16 = add [6 16]
-	FMOVQ 4(R10), F3
-	FMOVQ 20(R10), F4
-	FMOVQ 36(R10), F5
-	FMOVQ 52(R10), F6
-	WORD $0x4e23d4e3 // V3 = add [7 3]
-	WORD $0x4e24d584 // V4 = add [12 4]
-	WORD $0x4e25d625 // V5 = add [17 5]
-	WORD $0x4e26d646 // V6 = add [18 6]
-	FMOVQ 4(R11), F7
-	FMOVQ 20(R11), F12
+	FMOVQ 4(R9), F6
+	WORD $0x4e26d546 // V6 = add [10 6]
+	FMOVQ 20(R9), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	FMOVQ 36(R9), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 52(R9), F9
+	WORD $0x4e29d409 // V9 = add [0 9]
+	FMOVQ 4(R10), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 20(R10), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 36(R10), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 52(R10), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 4(R11), F4
+	WORD $0x4ea7d484 // V4 = sub [4 7]
+	FMOVQ 20(R11), F16
+	WORD $0x4eabd610 // V16 = sub [16 11]
 	FMOVQ 36(R11), F17
+	WORD $0x4eadd631 // V17 = sub [17 13]
 	FMOVQ 52(R11), F18
-	WORD $0x4ea8d4e7 // V7 = sub [7 8]
-	WORD $0x4ea9d58c // V12 = sub [12 9]
-	WORD $0x4eaad631 // V17 = sub [17 10]
-	WORD $0x4eabd652 // V18 = sub [18 11]
+	WORD $0x4eafd652 // V18 = sub [18 15]
 	ADD $16, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e341ce7 // V7 = and [7 20]
-	WORD $0x4e341d8c // V12 = and [12 20]
+	WORD $0x4e341c84 // V4 = and [4 20]
+	WORD $0x4e341e10 // V16 = and [16 20]
 	WORD $0x4e341e31 // V17 = and [17 20]
 	WORD $0x4e341e54 // V20 = and [18 20]
-	WORD $0x4e27d5a7 // V7 = add [13 7]
-	WORD $0x4e2cd5cc // V12 = add [14 12]
-	WORD $0x4e31d5f1 // V17 = add [15 17]
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	WORD $0x4e30d590 // V16 = add [12 16]
+	WORD $0x4e31d5d1 // V17 = add [14 17]
 	WORD $0x4e34d674 // V20 = add [19 20]
-	FMOVQ 4(R6), F13
-	FMOVQ 20(R6), F14
-	FMOVQ 36(R6), F15
-	FMOVQ 52(R6), F18
-	WORD $0x4e2dd40d // V13 = add [0 13]
-	WORD $0x4e2ed42e // V14 = add [1 14]
-	WORD $0x4e2fd44f // V15 = add [2 15]
-	WORD $0x4e32d612 // V18 = add [16 18]
-	FMOVQ 4(R7), F0
-	FMOVQ 20(R7), F1
-	FMOVQ 36(R7), F2
-	FMOVQ 52(R7), F16
-	WORD $0x4e20d460 // V0 = add [3 0]
-	WORD $0x4e21d481 // V1 = add [4 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e30d4d0 // V16 = add [6 16]
+	FMOVQ 4(R6), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 20(R6), F6
+	WORD $0x4e26d546 // V6 = add [10 6]
+	FMOVQ 36(R6), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	FMOVQ 52(R6), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 4(R7), F9
+	WORD $0x4e29d409 // V9 = add [0 9]
+	FMOVQ 20(R7), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 36(R7), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 52(R7), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	FMOVQ 4(R8), F3
-	FMOVQ 20(R8), F4
-	FMOVQ 36(R8), F5
-	FMOVQ 52(R8), F6
-	WORD $0x4ea8d463 // V3 = sub [3 8]
-	WORD $0x4ea9d484 // V4 = sub [4 9]
-	WORD $0x4eaad4a5 // V5 = sub [5 10]
-	WORD $0x4eabd4c6 // V6 = sub [6 11]
+	WORD $0x4ea7d463 // V3 = sub [3 7]
+	FMOVQ 20(R8), F12
+	WORD $0x4eabd58c // V12 = sub [12 11]
+	FMOVQ 36(R8), F14
+	WORD $0x4eadd5ce // V14 = sub [14 13]
+	FMOVQ 52(R8), F18
+	WORD $0x4eafd652 // V18 = sub [18 15]
 	ADD $16, R3, R4
 	VLD1R (R4), [V19.S4]
 	WORD $0x4e331c63 // V3 = and [3 19]
-	WORD $0x4e331c84 // V4 = and [4 19]
-	WORD $0x4e331ca5 // V5 = and [5 19]
-	WORD $0x4e331cd3 // V19 = and [6 19]
-	WORD $0x4e23d4e3 // V3 = add [7 3]
-	WORD $0x4e24d584 // V4 = add [12 4]
-	WORD $0x4e25d625 // V5 = add [17 5]
+	WORD $0x4e331d8c // V12 = and [12 19]
+	WORD $0x4e331dce // V14 = and [14 19]
+	WORD $0x4e331e53 // V19 = and [18 19]
+	WORD $0x4e23d483 // V3 = add [4 3]
+	WORD $0x4e2cd60c // V12 = add [16 12]
+	WORD $0x4e2ed62e // V14 = add [17 14]
 	WORD $0x4e33d693 // V19 = add [20 19]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 4(R6), F6
-	FMOVQ 20(R6), F7
-	FMOVQ 36(R6), F12
-	FMOVQ 52(R6), F17
-	WORD $0x4e26d5a6 // V6 = add [13 6]
-	WORD $0x4e27d5c7 // V7 = add [14 7]
-	WORD $0x4e2cd5ec // V12 = add [15 12]
-	WORD $0x4e31d651 // V17 = add [18 17]
+	FMOVQ 4(R6), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 20(R6), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 36(R6), F6
+	WORD $0x4e26d546 // V6 = add [10 6]
+	FMOVQ 52(R6), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
 	MOVD 144(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 4(R7), F13
-	FMOVQ 20(R7), F14
-	FMOVQ 36(R7), F15
-	FMOVQ 52(R7), F18
-	WORD $0x4e2dd40d // V13 = add [0 13]
-	WORD $0x4e2ed42e // V14 = add [1 14]
-	WORD $0x4e2fd44f // V15 = add [2 15]
-	WORD $0x4e32d612 // V18 = add [16 18]
+	FMOVQ 4(R7), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 20(R7), F9
+	WORD $0x4e29d409 // V9 = add [0 9]
+	FMOVQ 36(R7), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 52(R7), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
 	MOVD 264(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 4(R8), F0
-	FMOVQ 20(R8), F1
-	FMOVQ 36(R8), F2
-	FMOVQ 52(R8), F16
-	WORD $0x4ea8d400 // V0 = sub [0 8]
-	WORD $0x4ea9d421 // V1 = sub [1 9]
-	WORD $0x4eaad442 // V2 = sub [2 10]
+	FMOVQ 4(R8), F2
+	WORD $0x4ea7d442 // V2 = sub [2 7]
+	FMOVQ 20(R8), F16
 	WORD $0x4eabd610 // V16 = sub [16 11]
+	FMOVQ 36(R8), F17
+	WORD $0x4eadd631 // V17 = sub [17 13]
+	FMOVQ 52(R8), F18
+	WORD $0x4eafd652 // V18 = sub [18 15]
 	ADD $16, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e341c00 // V0 = and [0 20]
-	WORD $0x4e341c21 // V1 = and [1 20]
 	WORD $0x4e341c42 // V2 = and [2 20]
-	WORD $0x4e341e14 // V20 = and [16 20]
-	WORD $0x4e20d460 // V0 = add [3 0]
-	WORD $0x4e21d481 // V1 = add [4 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
+	WORD $0x4e341e10 // V16 = and [16 20]
+	WORD $0x4e341e31 // V17 = and [17 20]
+	WORD $0x4e341e54 // V20 = and [18 20]
+	WORD $0x4e22d462 // V2 = add [3 2]
+	WORD $0x4e30d590 // V16 = add [12 16]
+	WORD $0x4e31d5d1 // V17 = add [14 17]
 	WORD $0x4e34d674 // V20 = add [19 20]
 	FMOVQ 8(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
 	FMOVQ 24(R6), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
 	FMOVQ 40(R6), F5
-	FMOVQ 56(R6), F16
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
-	WORD $0x4e25d585 // V5 = add [12 5]
-	WORD $0x4e30d630 // V16 = add [17 16]
-	FMOVQ 8(R7), F6
-	FMOVQ 24(R7), F7
-	FMOVQ 40(R7), F12
-	FMOVQ 56(R7), F17
-	WORD $0x4e26d5a6 // V6 = add [13 6]
-	WORD $0x4e27d5c7 // V7 = add [14 7]
-	WORD $0x4e2cd5ec // V12 = add [15 12]
-	WORD $0x4e31d651 // V17 = add [18 17]
-	FMOVQ 8(R8), F13
-	FMOVQ 24(R8), F14
-	FMOVQ 40(R8), F15
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 56(R6), F6
+	WORD $0x4e26d546 // V6 = add [10 6]
+	FMOVQ 8(R7), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	FMOVQ 24(R7), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 40(R7), F9
+	WORD $0x4e29d409 // V9 = add [0 9]
+	FMOVQ 56(R7), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 8(R8), F1
+	WORD $0x4ea7d421 // V1 = sub [1 7]
+	FMOVQ 24(R8), F12
+	WORD $0x4eabd58c // V12 = sub [12 11]
+	FMOVQ 40(R8), F14
+	WORD $0x4eadd5ce // V14 = sub [14 13]
 	FMOVQ 56(R8), F18
-	WORD $0x4ea8d5ad // V13 = sub [13 8]
-	WORD $0x4ea9d5ce // V14 = sub [14 9]
-	WORD $0x4eaad5ef // V15 = sub [15 10]
-	WORD $0x4eabd652 // V18 = sub [18 11]
+	WORD $0x4eafd652 // V18 = sub [18 15]
 	ADD $16, R3, R4
 	VLD1R (R4), [V19.S4]
-	WORD $0x4e331dad // V13 = and [13 19]
+	WORD $0x4e331c21 // V1 = and [1 19]
+	WORD $0x4e331d8c // V12 = and [12 19]
 	WORD $0x4e331dce // V14 = and [14 19]
-	WORD $0x4e331def // V15 = and [15 19]
 	WORD $0x4e331e53 // V19 = and [18 19]
-	WORD $0x4e2dd40d // V13 = add [0 13]
-	WORD $0x4e2ed42e // V14 = add [1 14]
-	WORD $0x4e2fd44f // V15 = add [2 15]
+	WORD $0x4e21d441 // V1 = add [2 1]
+	WORD $0x4e2cd60c // V12 = add [16 12]
+	WORD $0x4e2ed62e // V14 = add [17 14]
 	WORD $0x4e33d693 // V19 = add [20 19]
-	FMOVQ 12(R6), F0
-	FMOVQ 28(R6), F1
-	FMOVQ 44(R6), F2
-	FMOVQ 60(R6), F18
-	WORD $0x4e20d460 // V0 = add [3 0]
-	WORD $0x4e21d481 // V1 = add [4 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e32d612 // V18 = add [16 18]
-	FMOVQ 12(R7), F3
-	FMOVQ 28(R7), F4
-	FMOVQ 44(R7), F5
-	FMOVQ 60(R7), F16
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
-	WORD $0x4e25d585 // V5 = add [12 5]
-	WORD $0x4e30d630 // V16 = add [17 16]
-	FMOVQ 12(R8), F6
-	FMOVQ 28(R8), F7
-	FMOVQ 44(R8), F12
-	FMOVQ 60(R8), F17
-	WORD $0x4ea8d4c8 // V8 = sub [6 8]
-	WORD $0x4ea9d4e9 // V9 = sub [7 9]
-	WORD $0x4eaad58a // V10 = sub [12 10]
-	WORD $0x4eabd62b // V11 = sub [17 11]
+	FMOVQ 12(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 28(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 44(R6), F4
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	FMOVQ 60(R6), F5
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	FMOVQ 12(R7), F6
+	WORD $0x4e26d546 // V6 = add [10 6]
+	FMOVQ 28(R7), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	FMOVQ 44(R7), F8
+	WORD $0x4e28d528 // V8 = add [9 8]
+	FMOVQ 60(R7), F9
+	WORD $0x4e29d409 // V9 = add [0 9]
+	FMOVQ 12(R8), F0
+	WORD $0x4ea7d407 // V7 = sub [0 7]
+	FMOVQ 28(R8), F0
+	WORD $0x4eabd40b // V11 = sub [0 11]
+	FMOVQ 44(R8), F0
+	WORD $0x4eadd40d // V13 = sub [0 13]
+	FMOVQ 60(R8), F0
+	WORD $0x4eafd40f // V15 = sub [0 15]
 	ADD $16, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e261d08 // V8 = and [8 6]
-	WORD $0x4e261d29 // V9 = and [9 6]
-	WORD $0x4e261d4a // V10 = and [10 6]
-	WORD $0x4e261d66 // V6 = and [11 6]
-	WORD $0x4e28d5a8 // V8 = add [13 8]
-	WORD $0x4e29d5c9 // V9 = add [14 9]
-	WORD $0x4e2ad5ea // V10 = add [15 10]
-	WORD $0x4e26d666 // V6 = add [19 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201ce7 // V7 = and [7 0]
+	WORD $0x4e201d6b // V11 = and [11 0]
+	WORD $0x4e201dad // V13 = and [13 0]
+	WORD $0x4e201de0 // V0 = and [15 0]
+	WORD $0x4e27d427 // V7 = add [1 7]
+	WORD $0x4e2bd58b // V11 = add [12 11]
+	WORD $0x4e2dd5cd // V13 = add [14 13]
+	WORD $0x4e20d660 // V0 = add [19 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27e508 // V8 = equal [8 7]
-	WORD $0x4e27e529 // V9 = equal [9 7]
-	WORD $0x4e27e54a // V10 = equal [10 7]
-	WORD $0x4e27e4c6 // V6 = equal [6 7]
-	ADD $92, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc00 // V0 = mul [0 7]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e27dc42 // V2 = mul [2 7]
-	WORD $0x6e27de47 // V7 = mul [18 7]
-	ADD $96, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V31.B16
-	VBIT V8.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V11.B16, V31.B16
-	VBIT V9.B16, V1.B16, V31.B16
-	VMOV V31.B16, V1.B16
-	VMOV V11.B16, V31.B16
-	VBIT V10.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V6.B16, V7.B16, V11.B16
-	MOVD 384(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F11, 48(R6)
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e4e7 // V7 = equal [7 1]
+	WORD $0x4e21e56b // V11 = equal [11 1]
+	WORD $0x4e21e5ad // V13 = equal [13 1]
+	WORD $0x4e21e401 // V1 = equal [0 1]
 	ADD $92, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x6e20de00 // V0 = mul [16 0]
+	WORD $0x6e20dca0 // V0 = mul [5 0]
+	ADD $96, R3, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V5.B16, V31.B16
+	VBIT V7.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VMOV V5.B16, V31.B16
+	VBIT V11.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VMOV V5.B16, V31.B16
+	VBIT V13.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	VBIT V1.B16, V0.B16, V5.B16
+	MOVD 384(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F5, 48(R6)
+	ADD $92, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dd08 // V8 = mul [8 0]
+	WORD $0x6e20dd20 // V0 = mul [9 0]
 	MOVD 408(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
-	FMOVQ F4, 16(R6)
-	FMOVQ F5, 32(R6)
+	FMOVQ F6, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F8, 32(R6)
 	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
@@ -5663,23 +5765,23 @@ l3:
 	FMOVQ 8(R7), F1
 	MOVD 288(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 8(R8), F2
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	FMOVQ 12(R6), F4
-	WORD $0x4e24d404 // V4 = add [0 4]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 12(R6), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
 	FMOVQ 12(R7), F0
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 12(R8), F1
-	WORD $0x4ea2d421 // V1 = sub [1 2]
+	FMOVQ 8(R8), F1
+	FMOVQ 12(R8), F4
+	WORD $0x4ea1d484 // V4 = sub [4 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e251c25 // V5 = and [1 5]
-	WORD $0x4e25d465 // V5 = add [3 5]
+	WORD $0x4e251c85 // V5 = and [4 5]
+	WORD $0x4e25d445 // V5 = add [2 5]
 	MOVD 72(R0), R9
 	ADD R2<<2, R9
-	FMOVQ 12(R9), F1
-	WORD $0x4e21d481 // V1 = add [4 1]
+	FMOVQ 12(R9), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	MOVD 192(R0), R10
 	ADD R2<<2, R10
 	FMOVQ 12(R10), F3
@@ -5687,17 +5789,17 @@ l3:
 	MOVD 312(R0), R11
 	ADD R2<<2, R11
 	FMOVQ 12(R11), F0
-	WORD $0x4ea2d400 // V0 = sub [0 2]
+	WORD $0x4ea1d400 // V0 = sub [0 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c04 // V4 = and [0 4]
 	WORD $0x4e24d4a4 // V4 = add [5 4]
 	FMOVQ 8(R9), F0
-	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 8(R10), F1
-	WORD $0x4e21d461 // V1 = add [3 1]
+	WORD $0x4e20d440 // V0 = add [2 0]
+	FMOVQ 8(R10), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	FMOVQ 8(R11), F3
-	WORD $0x4ea2d463 // V3 = sub [3 2]
+	WORD $0x4ea1d463 // V3 = sub [3 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c65 // V5 = and [3 5]
@@ -5705,19 +5807,19 @@ l3:
 	FMOVQ 4(R9), F3
 	WORD $0x4e23d403 // V3 = add [0 3]
 	FMOVQ 4(R10), F0
-	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 4(R11), F1
-	WORD $0x4ea2d421 // V1 = sub [1 2]
+	WORD $0x4e20d440 // V0 = add [2 0]
+	FMOVQ 4(R11), F2
+	WORD $0x4ea1d442 // V2 = sub [2 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c24 // V4 = and [1 4]
+	WORD $0x4e241c44 // V4 = and [2 4]
 	WORD $0x4e24d4a4 // V4 = add [5 4]
-	FMOVQ 4(R6), F1
-	WORD $0x4e21d461 // V1 = add [3 1]
+	FMOVQ 4(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	FMOVQ 4(R7), F3
 	WORD $0x4e23d403 // V3 = add [0 3]
 	FMOVQ 4(R8), F0
-	WORD $0x4ea2d400 // V0 = sub [0 2]
+	WORD $0x4ea1d400 // V0 = sub [0 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c05 // V5 = and [0 5]
@@ -5725,15 +5827,15 @@ l3:
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 4(R6), F0
-	WORD $0x4e20d420 // V0 = add [1 0]
+	WORD $0x4e20d440 // V0 = add [2 0]
 	MOVD 144(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 4(R7), F1
-	WORD $0x4e21d461 // V1 = add [3 1]
+	FMOVQ 4(R7), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	MOVD 264(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 4(R8), F3
-	WORD $0x4ea2d463 // V3 = sub [3 2]
+	WORD $0x4ea1d463 // V3 = sub [3 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c64 // V4 = and [3 4]
@@ -5741,35 +5843,35 @@ l3:
 	FMOVQ 8(R6), F3
 	WORD $0x4e23d403 // V3 = add [0 3]
 	FMOVQ 8(R7), F0
-	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 8(R8), F1
-	WORD $0x4ea2d421 // V1 = sub [1 2]
+	WORD $0x4e20d440 // V0 = add [2 0]
+	FMOVQ 8(R8), F2
+	WORD $0x4ea1d442 // V2 = sub [2 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e251c25 // V5 = and [1 5]
+	WORD $0x4e251c45 // V5 = and [2 5]
 	WORD $0x4e25d485 // V5 = add [4 5]
-	FMOVQ 12(R6), F1
-	WORD $0x4e21d461 // V1 = add [3 1]
+	FMOVQ 12(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	FMOVQ 12(R7), F3
 	WORD $0x4e23d403 // V3 = add [0 3]
 	FMOVQ 12(R8), F0
-	WORD $0x4ea2d402 // V2 = sub [0 2]
+	WORD $0x4ea1d401 // V1 = sub [0 1]
 	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e201c40 // V0 = and [2 0]
+	WORD $0x4e201c20 // V0 = and [1 0]
 	WORD $0x4e20d4a0 // V0 = add [5 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22e400 // V0 = equal [0 2]
-	ADD $92, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
-	ADD $96, R3, R4
 	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V2.B16, V1.B16
+	WORD $0x4e21e401 // V1 = equal [0 1]
+	ADD $92, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	ADD $96, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 384(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F2, 0(R6)
 	ADD $92, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc60 // V0 = mul [3 0]

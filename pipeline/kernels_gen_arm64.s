@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // 4 copies are interleaved.
-TEXT ·fillAcrossNEON(SB), 0, $128-16
+TEXT ·fillAcrossNEON(SB), 0, $80-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -16,323 +16,302 @@ l1:
 	BGT l2
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e405 // V5 = less [0 4]
-	WORD $0x6ea4e426 // V6 = less [1 4]
-	WORD $0x6ea4e447 // V7 = less [2 4]
-	WORD $0x6ea4e464 // V4 = less [3 4]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6ea0e422 // V2 = less [1 0]
+	FMOVQ 16(R6), F3
+	WORD $0x6ea0e464 // V4 = less [3 0]
+	FMOVQ 32(R6), F5
+	WORD $0x6ea0e4a6 // V6 = less [5 0]
+	FMOVQ 48(R6), F7
+	WORD $0x6ea0e4e0 // V0 = less [7 0]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F8
+	WORD $0x4e281c48 // V8 = and [2 8]
+	FMOVQ F8, 16(RSP)
 	FMOVQ 16(R6), F9
+	WORD $0x4e291c89 // V9 = and [4 9]
+	FMOVQ F9, 32(RSP)
 	FMOVQ 32(R6), F10
+	WORD $0x4e2a1cca // V10 = and [6 10]
+	FMOVQ F10, 48(RSP)
 	FMOVQ 48(R6), F11
-	WORD $0x4e281ca8 // V8 = and [5 8]
-	WORD $0x4e291cc9 // V9 = and [6 9]
-	WORD $0x4e2a1cea // V10 = and [7 10]
-	WORD $0x4e2b1c8b // V11 = and [4 11]
+	WORD $0x4e2b1c0b // V11 = and [0 11]
+	FMOVQ F11, 64(RSP)
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	WORD $0x4e2c1cac // V12 = and [5 12]
-	WORD $0x4e2d1ccd // V13 = and [6 13]
-	WORD $0x4e2e1cee // V14 = and [7 14]
-	WORD $0x4e2f1c8f // V15 = and [4 15]
+	WORD $0x4e2c1c4c // V12 = and [2 12]
+	FMOVQ 16(R6), F2
+	WORD $0x4e221c82 // V2 = and [4 2]
+	FMOVQ 32(R6), F4
+	WORD $0x4e241cc4 // V4 = and [6 4]
+	FMOVQ 48(R6), F6
+	WORD $0x4e261c06 // V6 = and [0 6]
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c505 // V5 = max [8 4]
-	WORD $0x4e24c526 // V6 = max [9 4]
-	WORD $0x4e24c547 // V7 = max [10 4]
-	WORD $0x4e24c564 // V4 = max [11 4]
-	WORD $0x6e25dc1e // V30 = mul [0 5]
-	FMOVQ F30, 16(RSP)
-	WORD $0x6e26dc3e // V30 = mul [1 6]
-	FMOVQ F30, 32(RSP)
-	WORD $0x6e27dc5e // V30 = mul [2 7]
-	FMOVQ F30, 48(RSP)
-	WORD $0x6e24dc7e // V30 = mul [3 4]
-	FMOVQ F30, 64(RSP)
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c508 // V8 = max [8 0]
+	WORD $0x4e20c529 // V9 = max [9 0]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c560 // V0 = max [11 0]
+	WORD $0x6e28dc28 // V8 = mul [1 8]
+	WORD $0x6e29dc69 // V9 = mul [3 9]
+	WORD $0x6e2adcaa // V10 = mul [5 10]
+	WORD $0x6e20dce0 // V0 = mul [7 0]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 4(R6), F0
-	FMOVQ 20(R6), F1
-	FMOVQ 36(R6), F2
-	FMOVQ 52(R6), F3
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e405 // V5 = less [0 4]
-	WORD $0x6ea4e426 // V6 = less [1 4]
-	WORD $0x6ea4e447 // V7 = less [2 4]
-	WORD $0x6ea4e464 // V4 = less [3 4]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 4(R6), F3
+	WORD $0x6ea1e465 // V5 = less [3 1]
+	FMOVQ 20(R6), F7
+	WORD $0x6ea1e4eb // V11 = less [7 1]
+	FMOVQ 36(R6), F13
+	WORD $0x6ea1e5ae // V14 = less [13 1]
+	FMOVQ 52(R6), F15
+	WORD $0x6ea1e5e1 // V1 = less [15 1]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 4(R6), F16
+	WORD $0x4e301cb0 // V16 = and [5 16]
 	FMOVQ 20(R6), F17
+	WORD $0x4e311d71 // V17 = and [11 17]
 	FMOVQ 36(R6), F18
+	WORD $0x4e321dd2 // V18 = and [14 18]
 	FMOVQ 52(R6), F19
-	WORD $0x4e301cbe // V30 = and [5 16]
-	FMOVQ F30, 80(RSP)
-	WORD $0x4e311cde // V30 = and [6 17]
-	FMOVQ F30, 96(RSP)
-	WORD $0x4e321cfe // V30 = and [7 18]
-	FMOVQ F30, 112(RSP)
-	WORD $0x4e331c93 // V19 = and [4 19]
+	WORD $0x4e331c33 // V19 = and [1 19]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 4(R6), F16
-	FMOVQ 20(R6), F17
-	FMOVQ 36(R6), F18
-	FMOVQ 52(R6), F20
-	WORD $0x4e301cb0 // V16 = and [5 16]
-	WORD $0x4e311cd1 // V17 = and [6 17]
-	WORD $0x4e321cf2 // V18 = and [7 18]
-	WORD $0x4e341c94 // V20 = and [4 20]
+	FMOVQ 4(R6), F20
+	WORD $0x4e341cb4 // V20 = and [5 20]
+	FMOVQ 20(R6), F5
+	WORD $0x4e251d65 // V5 = and [11 5]
+	FMOVQ 36(R6), F11
+	WORD $0x4e2b1dcb // V11 = and [14 11]
+	FMOVQ 52(R6), F14
+	WORD $0x4e2e1c2e // V14 = and [1 14]
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e24c785 // V5 = max [28 4]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e24c786 // V6 = max [28 4]
-	FMOVQ 112(RSP), F28
-	WORD $0x4e24c787 // V7 = max [28 4]
-	WORD $0x4e24c664 // V4 = max [19 4]
-	WORD $0x6e25dc05 // V5 = mul [0 5]
-	WORD $0x6e26dc26 // V6 = mul [1 6]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	WORD $0x4eacd610 // V16 = sub [16 12]
-	WORD $0x4eadd631 // V17 = sub [17 13]
-	WORD $0x4eaed652 // V18 = sub [18 14]
-	WORD $0x4eafd694 // V20 = sub [20 15]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c615 // V21 = max [16 1]
+	WORD $0x4e21c636 // V22 = max [17 1]
+	WORD $0x4e21c657 // V23 = max [18 1]
+	WORD $0x4e21c661 // V1 = max [19 1]
+	WORD $0x6e35dc75 // V21 = mul [3 21]
+	WORD $0x6e36dcf6 // V22 = mul [7 22]
+	WORD $0x6e37ddb7 // V23 = mul [13 23]
+	WORD $0x6e21dde1 // V1 = mul [15 1]
+	WORD $0x4eacd694 // V20 = sub [20 12]
+	WORD $0x4ea2d4a5 // V5 = sub [5 2]
+	WORD $0x4ea4d56b // V11 = sub [11 4]
+	WORD $0x4ea6d5ce // V14 = sub [14 6]
 	ADD $8, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20de01 // V1 = mul [16 0]
-	WORD $0x6e20de22 // V2 = mul [17 0]
-	WORD $0x6e20de43 // V3 = mul [18 0]
-	WORD $0x6e20de80 // V0 = mul [20 0]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4e218842 // V2 = round [2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23de87 // V7 = mul [20 3]
+	WORD $0x6e23dcad // V13 = mul [5 3]
+	WORD $0x6e23dd6f // V15 = mul [11 3]
+	WORD $0x6e23ddc3 // V3 = mul [14 3]
+	WORD $0x4e2188e7 // V7 = round [7]
+	WORD $0x4e2189ad // V13 = round [13]
+	WORD $0x4e2189ef // V15 = round [15]
 	WORD $0x4e218863 // V3 = round [3]
-	WORD $0x4e218800 // V0 = round [0]
 	ADD $12, R3, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x4eb5cc30 // V16 = negmuladd [1 21]
-	WORD $0x4eb5cc51 // V17 = negmuladd [2 21]
-	WORD $0x4eb5cc72 // V18 = negmuladd [3 21]
-	WORD $0x4eb5cc14 // V20 = negmuladd [0 21]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e25d780 // V0 = add [28 5]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e26d781 // V1 = add [28 6]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e27d782 // V2 = add [28 7]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e24d783 // V3 = add [28 4]
-	FMOVQ 16(RSP), F29
-	WORD $0x4ebdd4a5 // V5 = sub [5 29]
-	FMOVQ 32(RSP), F29
-	WORD $0x4ebdd4c6 // V6 = sub [6 29]
-	FMOVQ 48(RSP), F29
-	WORD $0x4ebdd4e7 // V7 = sub [7 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x4ebdd484 // V4 = sub [4 29]
+	VLD1R (R4), [V24.S4]
+	WORD $0x4eb8ccf4 // V20 = negmuladd [7 24]
+	WORD $0x4eb8cda5 // V5 = negmuladd [13 24]
+	WORD $0x4eb8cdeb // V11 = negmuladd [15 24]
+	WORD $0x4eb8cc6e // V14 = negmuladd [3 24]
+	WORD $0x4e35d503 // V3 = add [8 21]
+	WORD $0x4e36d527 // V7 = add [9 22]
+	WORD $0x4e37d54d // V13 = add [10 23]
+	WORD $0x4e21d40f // V15 = add [0 1]
+	WORD $0x4ea8d6b5 // V21 = sub [21 8]
+	WORD $0x4ea9d6d6 // V22 = sub [22 9]
+	WORD $0x4eaad6f7 // V23 = sub [23 10]
+	WORD $0x4ea0d421 // V1 = sub [1 0]
 	ADD $16, R3, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x4e35c416 // V22 = max [0 21]
-	WORD $0x4e35c437 // V23 = max [1 21]
-	WORD $0x4e35c458 // V24 = max [2 21]
-	WORD $0x4e35c475 // V21 = max [3 21]
-	WORD $0x6e36fcb6 // V22 = div [5 22]
-	WORD $0x6e37fcd7 // V23 = div [6 23]
-	WORD $0x6e38fcf8 // V24 = div [7 24]
-	WORD $0x6e35fc95 // V21 = div [4 21]
-	WORD $0x6e30de04 // V4 = mul [16 16]
-	WORD $0x6e31de25 // V5 = mul [17 17]
-	WORD $0x6e32de46 // V6 = mul [18 18]
-	WORD $0x6e34de87 // V7 = mul [20 20]
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38c479 // V25 = max [3 24]
+	WORD $0x4e38c4fa // V26 = max [7 24]
+	WORD $0x4e38c5bb // V27 = max [13 24]
+	WORD $0x4e38c5f8 // V24 = max [15 24]
+	WORD $0x6e39feb9 // V25 = div [21 25]
+	WORD $0x6e3afeda // V26 = div [22 26]
+	WORD $0x6e3bfefb // V27 = div [23 27]
+	WORD $0x6e38fc38 // V24 = div [1 24]
+	WORD $0x6e34de81 // V1 = mul [20 20]
+	WORD $0x6e25dcb5 // V21 = mul [5 5]
+	WORD $0x6e2bdd76 // V22 = mul [11 11]
+	WORD $0x6e2eddd7 // V23 = mul [14 14]
 	ADD $20, R3, R4
-	VLD1R (R4), [V25.S4]
+	VLD1R (R4), [V28.S4]
 	ADD $24, R3, R4
-	VLD1R (R4), [V26.S4]
-	VMOV V26.B16, V27.B16
-	WORD $0x4e39cc9b // V27 = muladd [4 25]
-	VMOV V26.B16, V4.B16
-	WORD $0x4e39cca4 // V4 = muladd [5 25]
-	VMOV V26.B16, V5.B16
-	WORD $0x4e39ccc5 // V5 = muladd [6 25]
-	WORD $0x4e39ccfa // V26 = muladd [7 25]
+	VLD1R (R4), [V29.S4]
+	VMOV V29.B16, V30.B16
+	WORD $0x4e3ccc3e // V30 = muladd [1 28]
+	VMOV V29.B16, V1.B16
+	WORD $0x4e3ccea1 // V1 = muladd [21 28]
+	VMOV V29.B16, V21.B16
+	WORD $0x4e3cced5 // V21 = muladd [22 28]
+	WORD $0x4e3ccefd // V29 = muladd [23 28]
 	ADD $24, R3, R4
-	VLD1R (R4), [V6.S4]
-	VMOV V6.B16, V7.B16
-	WORD $0x4e3bcec7 // V7 = muladd [22 27]
-	VMOV V6.B16, V22.B16
-	WORD $0x4e24cef6 // V22 = muladd [23 4]
-	VMOV V6.B16, V4.B16
-	WORD $0x4e25cf04 // V4 = muladd [24 5]
-	WORD $0x4e3acea6 // V6 = muladd [21 26]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V23.B16
+	WORD $0x4e3ecf37 // V23 = muladd [25 30]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e21cf59 // V25 = muladd [26 1]
+	VMOV V22.B16, V1.B16
+	WORD $0x4e35cf61 // V1 = muladd [27 21]
+	WORD $0x4e3dcf16 // V22 = muladd [24 29]
 	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c4e7 // V7 = max [7 5]
-	WORD $0x4e25c6d6 // V22 = max [22 5]
-	WORD $0x4e25c484 // V4 = max [4 5]
-	WORD $0x4e25c4c5 // V5 = max [6 5]
+	VLD1R (R4), [V21.S4]
+	WORD $0x4e35c6f7 // V23 = max [23 21]
+	WORD $0x4e35c739 // V25 = max [25 21]
+	WORD $0x4e35c421 // V1 = max [1 21]
+	WORD $0x4e35c6d5 // V21 = max [22 21]
 	ADD $28, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c4e7 // V7 = min [7 6]
-	WORD $0x4ea6c6d6 // V22 = min [22 6]
-	WORD $0x4ea6c484 // V4 = min [4 6]
-	WORD $0x4ea6c4a6 // V6 = min [5 6]
-	VMOV V12.B16, V5.B16
-	WORD $0x4e27ce05 // V5 = muladd [16 7]
-	VMOV V13.B16, V16.B16
-	WORD $0x4e36ce30 // V16 = muladd [17 22]
-	VMOV V14.B16, V17.B16
-	WORD $0x4e24ce51 // V17 = muladd [18 4]
-	VMOV V15.B16, V18.B16
-	WORD $0x4e26ce92 // V18 = muladd [20 6]
+	VLD1R (R4), [V22.S4]
+	WORD $0x4eb6c6f7 // V23 = min [23 22]
+	WORD $0x4eb6c739 // V25 = min [25 22]
+	WORD $0x4eb6c421 // V1 = min [1 22]
+	WORD $0x4eb6c6b6 // V22 = min [21 22]
+	VMOV V12.B16, V21.B16
+	WORD $0x4e37ce95 // V21 = muladd [20 23]
+	VMOV V2.B16, V20.B16
+	WORD $0x4e39ccb4 // V20 = muladd [5 25]
+	VMOV V4.B16, V5.B16
+	WORD $0x4e21cd65 // V5 = muladd [11 1]
+	VMOV V6.B16, V11.B16
+	WORD $0x4e36cdcb // V11 = muladd [14 22]
 	ADD $8, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x6e34dcb5 // V21 = mul [5 20]
-	WORD $0x6e34de17 // V23 = mul [16 20]
-	WORD $0x6e34de38 // V24 = mul [17 20]
-	WORD $0x6e34de54 // V20 = mul [18 20]
-	WORD $0x4e218ab5 // V21 = round [21]
-	WORD $0x4e218af7 // V23 = round [23]
+	VLD1R (R4), [V14.S4]
+	WORD $0x6e2edeb8 // V24 = mul [21 14]
+	WORD $0x6e2ede9a // V26 = mul [20 14]
+	WORD $0x6e2edcbb // V27 = mul [5 14]
+	WORD $0x6e2edd6e // V14 = mul [11 14]
 	WORD $0x4e218b18 // V24 = round [24]
-	WORD $0x4e218a94 // V20 = round [20]
+	WORD $0x4e218b5a // V26 = round [26]
+	WORD $0x4e218b7b // V27 = round [27]
+	WORD $0x4e2189ce // V14 = round [14]
 	ADD $12, R3, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x4eb9cea5 // V5 = negmuladd [21 25]
-	WORD $0x4eb9cef0 // V16 = negmuladd [23 25]
-	WORD $0x4eb9cf11 // V17 = negmuladd [24 25]
-	WORD $0x4eb9ce92 // V18 = negmuladd [20 25]
+	VLD1R (R4), [V28.S4]
+	WORD $0x4ebccf15 // V21 = negmuladd [24 28]
+	WORD $0x4ebccf54 // V20 = negmuladd [26 28]
+	WORD $0x4ebccf65 // V5 = negmuladd [27 28]
+	WORD $0x4ebccdcb // V11 = negmuladd [14 28]
 	ADD $32, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x6ea5e695 // V21 = less [20 5]
-	WORD $0x6eb0e697 // V23 = less [20 16]
-	WORD $0x6eb1e698 // V24 = less [20 17]
-	WORD $0x6eb2e694 // V20 = less [20 18]
+	VLD1R (R4), [V14.S4]
+	WORD $0x6eb5e5d8 // V24 = less [14 21]
+	WORD $0x6eb4e5da // V26 = less [14 20]
+	WORD $0x6ea5e5db // V27 = less [14 5]
+	WORD $0x6eabe5ce // V14 = less [14 11]
 	ADD $36, R3, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x4e39c4a5 // V5 = max [5 25]
-	WORD $0x4e39c610 // V16 = max [16 25]
-	WORD $0x4e39c631 // V17 = max [17 25]
-	WORD $0x4e39c659 // V25 = max [18 25]
+	VLD1R (R4), [V28.S4]
+	WORD $0x4e3cc6b5 // V21 = max [21 28]
+	WORD $0x4e3cc694 // V20 = max [20 28]
+	WORD $0x4e3cc4a5 // V5 = max [5 28]
+	WORD $0x4e3cc57c // V28 = max [11 28]
 	ADD $36, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V31.B16
-	VBIT V21.B16, V5.B16, V31.B16
+	VLD1R (R4), [V11.S4]
+	VMOV V11.B16, V31.B16
+	VBIT V24.B16, V21.B16, V31.B16
+	VMOV V31.B16, V21.B16
+	VMOV V11.B16, V31.B16
+	VBIT V26.B16, V20.B16, V31.B16
+	VMOV V31.B16, V20.B16
+	VMOV V11.B16, V31.B16
+	VBIT V27.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	VMOV V18.B16, V31.B16
-	VBIT V23.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VMOV V18.B16, V31.B16
-	VBIT V24.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VBIT V20.B16, V25.B16, V18.B16
-	FMOVQ 80(RSP), F28
-	WORD $0x4ea8d794 // V20 = sub [28 8]
-	FMOVQ 96(RSP), F28
-	WORD $0x4ea9d795 // V21 = sub [28 9]
-	FMOVQ 112(RSP), F28
-	WORD $0x4eaad797 // V23 = sub [28 10]
-	WORD $0x4eabd673 // V19 = sub [19 11]
-	VMOV V8.B16, V24.B16
-	WORD $0x4e27ce98 // V24 = muladd [20 7]
-	VMOV V9.B16, V7.B16
-	WORD $0x4e36cea7 // V7 = muladd [21 22]
-	VMOV V10.B16, V20.B16
-	WORD $0x4e24cef4 // V20 = muladd [23 4]
-	VMOV V11.B16, V4.B16
-	WORD $0x4e26ce64 // V4 = muladd [19 6]
+	VBIT V14.B16, V28.B16, V11.B16
+	FMOVQ 16(RSP), F14
+	WORD $0x4eaed610 // V16 = sub [16 14]
+	FMOVQ 32(RSP), F24
+	WORD $0x4eb8d631 // V17 = sub [17 24]
+	FMOVQ 48(RSP), F26
+	WORD $0x4ebad652 // V18 = sub [18 26]
+	FMOVQ 64(RSP), F27
+	WORD $0x4ebbd673 // V19 = sub [19 27]
+	VMOV V14.B16, V28.B16
+	WORD $0x4e37ce1c // V28 = muladd [16 23]
+	VMOV V24.B16, V16.B16
+	WORD $0x4e39ce30 // V16 = muladd [17 25]
+	VMOV V26.B16, V17.B16
+	WORD $0x4e21ce51 // V17 = muladd [18 1]
+	VMOV V27.B16, V1.B16
+	WORD $0x4e36ce61 // V1 = muladd [19 22]
 	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26c718 // V24 = max [24 6]
-	WORD $0x4e26c4e7 // V7 = max [7 6]
-	WORD $0x4e26c694 // V20 = max [20 6]
-	WORD $0x4e26c486 // V6 = max [4 6]
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32c79c // V28 = max [28 18]
+	WORD $0x4e32c610 // V16 = max [16 18]
+	WORD $0x4e32c631 // V17 = max [17 18]
+	WORD $0x4e32c432 // V18 = max [1 18]
 	ADD $28, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c718 // V24 = min [24 4]
-	WORD $0x4ea4c4e7 // V7 = min [7 4]
-	WORD $0x4ea4c694 // V20 = min [20 4]
-	WORD $0x4ea4c4c4 // V4 = min [6 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c79c // V28 = min [28 1]
+	WORD $0x4ea1c610 // V16 = min [16 1]
+	WORD $0x4ea1c631 // V17 = min [17 1]
+	WORD $0x4ea1c641 // V1 = min [18 1]
 	ADD $24, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e26dc21 // V1 = mul [1 6]
-	WORD $0x6e26dc42 // V2 = mul [2 6]
-	WORD $0x6e26dc66 // V6 = mul [3 6]
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32dc63 // V3 = mul [3 18]
+	WORD $0x6e32dce7 // V7 = mul [7 18]
+	WORD $0x6e32ddad // V13 = mul [13 18]
+	WORD $0x6e32ddf2 // V18 = mul [15 18]
 	MOVD 72(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e853983 // V3 = ziplow [12 5]
-	WORD $0x4e9039b3 // V19 = ziplow [13 16]
-	WORD $0x4e9139d5 // V21 = ziplow [14 17]
-	WORD $0x4e9239f6 // V22 = ziplow [15 18]
-	FMOVQ F3, 0(R6)
+	WORD $0x4e95398f // V15 = ziplow [12 21]
+	WORD $0x4e943853 // V19 = ziplow [2 20]
+	WORD $0x4e853896 // V22 = ziplow [4 5]
+	WORD $0x4e8b38d7 // V23 = ziplow [6 11]
+	FMOVQ F15, 0(R6)
 	FMOVQ F19, 32(R6)
-	FMOVQ F21, 64(R6)
-	FMOVQ F22, 96(R6)
-	WORD $0x4e857985 // V5 = ziptop [12 5]
-	WORD $0x4e9079b0 // V16 = ziptop [13 16]
-	WORD $0x4e9179d1 // V17 = ziptop [14 17]
-	WORD $0x4e9279f2 // V18 = ziptop [15 18]
-	FMOVQ F5, 16(R6)
-	FMOVQ F16, 48(R6)
-	FMOVQ F17, 80(R6)
-	FMOVQ F18, 112(R6)
+	FMOVQ F22, 64(R6)
+	FMOVQ F23, 96(R6)
+	WORD $0x4e957995 // V21 = ziptop [12 21]
+	WORD $0x4e947854 // V20 = ziptop [2 20]
+	WORD $0x4e857885 // V5 = ziptop [4 5]
+	WORD $0x4e8b78cb // V11 = ziptop [6 11]
+	FMOVQ F21, 16(R6)
+	FMOVQ F20, 48(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F11, 112(R6)
 	MOVD 96(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e983903 // V3 = ziplow [8 24]
-	WORD $0x4e873925 // V5 = ziplow [9 7]
-	WORD $0x4e94394c // V12 = ziplow [10 20]
-	WORD $0x4e84396d // V13 = ziplow [11 4]
-	FMOVQ F3, 0(R6)
-	FMOVQ F5, 32(R6)
-	FMOVQ F12, 64(R6)
-	FMOVQ F13, 96(R6)
-	WORD $0x4e987918 // V24 = ziptop [8 24]
-	WORD $0x4e877927 // V7 = ziptop [9 7]
-	WORD $0x4e947954 // V20 = ziptop [10 20]
-	WORD $0x4e847964 // V4 = ziptop [11 4]
-	FMOVQ F24, 16(R6)
-	FMOVQ F7, 48(R6)
-	FMOVQ F20, 80(R6)
-	FMOVQ F4, 112(R6)
-	MOVD 120(R0), R6
-	ADD R2<<3, R6
-	FMOVQ 16(RSP), F28
-	WORD $0x4e803b83 // V3 = ziplow [28 0]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e813b84 // V4 = ziplow [28 1]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e823b85 // V5 = ziplow [28 2]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e863b87 // V7 = ziplow [28 6]
-	FMOVQ F3, 0(R6)
+	WORD $0x4e9c39c2 // V2 = ziplow [14 28]
+	WORD $0x4e903b04 // V4 = ziplow [24 16]
+	WORD $0x4e913b45 // V5 = ziplow [26 17]
+	WORD $0x4e813b66 // V6 = ziplow [27 1]
+	FMOVQ F2, 0(R6)
 	FMOVQ F4, 32(R6)
 	FMOVQ F5, 64(R6)
-	FMOVQ F7, 96(R6)
-	FMOVQ 16(RSP), F28
-	WORD $0x4e807b80 // V0 = ziptop [28 0]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e817b81 // V1 = ziptop [28 1]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e827b82 // V2 = ziptop [28 2]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e867b86 // V6 = ziptop [28 6]
-	FMOVQ F0, 16(R6)
-	FMOVQ F1, 48(R6)
-	FMOVQ F2, 80(R6)
-	FMOVQ F6, 112(R6)
+	FMOVQ F6, 96(R6)
+	WORD $0x4e9c79dc // V28 = ziptop [14 28]
+	WORD $0x4e907b10 // V16 = ziptop [24 16]
+	WORD $0x4e917b51 // V17 = ziptop [26 17]
+	WORD $0x4e817b61 // V1 = ziptop [27 1]
+	FMOVQ F28, 16(R6)
+	FMOVQ F16, 48(R6)
+	FMOVQ F17, 80(R6)
+	FMOVQ F1, 112(R6)
+	MOVD 120(R0), R6
+	ADD R2<<3, R6
+	WORD $0x4e833901 // V1 = ziplow [8 3]
+	WORD $0x4e873922 // V2 = ziplow [9 7]
+	WORD $0x4e8d3944 // V4 = ziplow [10 13]
+	WORD $0x4e923805 // V5 = ziplow [0 18]
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 96(R6)
+	WORD $0x4e837903 // V3 = ziptop [8 3]
+	WORD $0x4e877927 // V7 = ziptop [9 7]
+	WORD $0x4e8d794d // V13 = ziptop [10 13]
+	WORD $0x4e927812 // V18 = ziptop [0 18]
+	FMOVQ F3, 16(R6)
+	FMOVQ F7, 48(R6)
+	FMOVQ F13, 80(R6)
+	FMOVQ F18, 112(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -342,71 +321,71 @@ l3:
 	BGT l4
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e401 // V1 = less [0 1]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6ea0e420 // V0 = less [1 0]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	WORD $0x4e221c22 // V2 = and [1 2]
+	WORD $0x4e221c02 // V2 = and [0 2]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F3
-	WORD $0x4e231c23 // V3 = and [1 3]
+	WORD $0x4e231c03 // V3 = and [0 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 4(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e404 // V4 = less [0 4]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 4(R6), F4
+	WORD $0x6ea1e481 // V1 = less [4 1]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 4(R6), F5
-	WORD $0x4e251c85 // V5 = and [4 5]
+	WORD $0x4e251c25 // V5 = and [1 5]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 4(R6), F6
-	WORD $0x4e261c86 // V6 = and [4 6]
+	WORD $0x4e261c26 // V6 = and [1 6]
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c4a4 // V4 = max [5 4]
-	WORD $0x6e24dc04 // V4 = mul [0 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c4a1 // V1 = max [5 1]
+	WORD $0x6e21dc81 // V1 = mul [4 1]
 	WORD $0x4ea3d4c6 // V6 = sub [6 3]
 	ADD $8, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dcc0 // V0 = mul [6 0]
-	WORD $0x4e218800 // V0 = round [0]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dcc4 // V4 = mul [6 4]
+	WORD $0x4e218884 // V4 = round [4]
 	ADD $12, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7cc06 // V6 = negmuladd [0 7]
-	WORD $0x4e24d420 // V0 = add [1 4]
-	WORD $0x4ea1d484 // V4 = sub [4 1]
+	WORD $0x4ea7cc86 // V6 = negmuladd [4 7]
+	WORD $0x4e21d404 // V4 = add [0 1]
+	WORD $0x4ea0d421 // V1 = sub [1 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c407 // V7 = max [0 7]
-	WORD $0x6e27fc87 // V7 = div [4 7]
-	WORD $0x6e26dcc4 // V4 = mul [6 6]
+	WORD $0x4e27c487 // V7 = max [4 7]
+	WORD $0x6e27fc27 // V7 = div [1 7]
+	WORD $0x6e26dcc1 // V1 = mul [6 6]
 	ADD $20, R3, R4
 	VLD1R (R4), [V8.S4]
 	ADD $24, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e28cc89 // V9 = muladd [4 8]
+	WORD $0x4e28cc29 // V9 = muladd [1 8]
 	ADD $24, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e29cce4 // V4 = muladd [7 9]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e29cce1 // V1 = muladd [7 9]
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c487 // V7 = max [4 7]
+	WORD $0x4e27c427 // V7 = max [1 7]
 	ADD $28, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c4e4 // V4 = min [7 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c4e1 // V1 = min [7 1]
 	VMOV V3.B16, V7.B16
-	WORD $0x4e24ccc7 // V7 = muladd [6 4]
+	WORD $0x4e21ccc7 // V7 = muladd [6 1]
 	ADD $8, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dce6 // V6 = mul [7 6]
@@ -425,34 +404,34 @@ l3:
 	VBIT V6.B16, V8.B16, V7.B16
 	WORD $0x4ea2d4a5 // V5 = sub [5 2]
 	VMOV V2.B16, V6.B16
-	WORD $0x4e24cca6 // V6 = muladd [5 4]
+	WORD $0x4e21cca6 // V6 = muladd [5 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c4c4 // V4 = max [6 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c4c1 // V1 = max [6 1]
 	ADD $28, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c485 // V5 = min [4 5]
+	WORD $0x4ea5c425 // V5 = min [1 5]
 	ADD $24, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc04 // V4 = mul [0 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc81 // V1 = mul [4 1]
 	MOVD 72(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e873860 // V0 = ziplow [3 7]
-	FMOVQ F0, 0(R6)
+	WORD $0x4e873864 // V4 = ziplow [3 7]
+	FMOVQ F4, 0(R6)
 	WORD $0x4e877867 // V7 = ziptop [3 7]
 	FMOVQ F7, 16(R6)
 	MOVD 96(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e853840 // V0 = ziplow [2 5]
-	FMOVQ F0, 0(R6)
+	WORD $0x4e853843 // V3 = ziplow [2 5]
+	FMOVQ F3, 0(R6)
 	WORD $0x4e857845 // V5 = ziptop [2 5]
 	FMOVQ F5, 16(R6)
 	MOVD 120(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e843820 // V0 = ziplow [1 4]
-	FMOVQ F0, 0(R6)
-	WORD $0x4e847824 // V4 = ziptop [1 4]
-	FMOVQ F4, 16(R6)
+	WORD $0x4e813802 // V2 = ziplow [0 1]
+	FMOVQ F2, 0(R6)
+	WORD $0x4e817801 // V1 = ziptop [0 1]
+	FMOVQ F1, 16(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -499,9 +478,29 @@ l1:
 	MOVD 184(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F12
+	WORD $0x4ea0d58c // V12 = sub [12 0]
 	FMOVQ 16(R7), F13
+	WORD $0x4ea1d5ad // V13 = sub [13 1]
 	FMOVQ 32(R7), F14
+	WORD $0x4ea2d5ce // V14 = sub [14 2]
 	FMOVQ 48(R7), F15
+	WORD $0x4ea3d5ef // V15 = sub [15 3]
+	ADD $8, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x6e30dd91 // V17 = mul [12 16]
+	WORD $0x6e30ddb2 // V18 = mul [13 16]
+	WORD $0x6e30ddd3 // V19 = mul [14 16]
+	WORD $0x6e30ddf0 // V16 = mul [15 16]
+	WORD $0x4e218a31 // V17 = round [17]
+	WORD $0x4e218a52 // V18 = round [18]
+	WORD $0x4e218a73 // V19 = round [19]
+	WORD $0x4e218a10 // V16 = round [16]
+	ADD $12, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4eb4ce2c // V12 = negmuladd [17 20]
+	WORD $0x4eb4ce4d // V13 = negmuladd [18 20]
+	WORD $0x4eb4ce6e // V14 = negmuladd [19 20]
+	WORD $0x4eb4ce0f // V15 = negmuladd [16 20]
 	MOVD $4, R4
 	MOVD 216(R0), R5
 	MUL R5, R4
@@ -515,50 +514,26 @@ l1:
 	MUL R5, R4
 	ADD R4, R7
 	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
-	MOVD $4, R4
-	MOVD 216(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	WORD $0x4ea0d58c // V12 = sub [12 0]
-	WORD $0x4ea1d5ad // V13 = sub [13 1]
-	WORD $0x4ea2d5ce // V14 = sub [14 2]
-	WORD $0x4ea3d5ef // V15 = sub [15 3]
-	ADD $8, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6e38dd99 // V25 = mul [12 24]
-	WORD $0x6e38ddba // V26 = mul [13 24]
-	WORD $0x6e38dddb // V27 = mul [14 24]
-	WORD $0x6e38ddf8 // V24 = mul [15 24]
-	WORD $0x4e218b39 // V25 = round [25]
-	WORD $0x4e218b5a // V26 = round [26]
-	WORD $0x4e218b7b // V27 = round [27]
-	WORD $0x4e218b18 // V24 = round [24]
-	ADD $12, R3, R4
-	VLD1R (R4), [V28.S4]
-	WORD $0x4ebccf2c // V12 = negmuladd [25 28]
-	WORD $0x4ebccf4d // V13 = negmuladd [26 28]
-	WORD $0x4ebccf6e // V14 = negmuladd [27 28]
-	WORD $0x4ebccf0f // V15 = negmuladd [24 28]
-	WORD $0x4e34d518 // V24 = add [8 20]
-	WORD $0x4e35d539 // V25 = add [9 21]
-	WORD $0x4e36d55a // V26 = add [10 22]
-	WORD $0x4e37d57b // V27 = add [11 23]
+	WORD $0x4e34d515 // V21 = add [8 20]
+	FMOVQ 16(R7), F22
+	WORD $0x4e36d537 // V23 = add [9 22]
+	FMOVQ 32(R7), F24
+	WORD $0x4e38d559 // V25 = add [10 24]
+	FMOVQ 48(R7), F26
+	WORD $0x4e3ad57b // V27 = add [11 26]
 	WORD $0x4ea8d688 // V8 = sub [20 8]
-	WORD $0x4ea9d6a9 // V9 = sub [21 9]
-	WORD $0x4eaad6ca // V10 = sub [22 10]
-	WORD $0x4eabd6eb // V11 = sub [23 11]
+	WORD $0x4ea9d6c9 // V9 = sub [22 9]
+	WORD $0x4eaad70a // V10 = sub [24 10]
+	WORD $0x4eabd74b // V11 = sub [26 11]
 	ADD $16, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e34c715 // V21 = max [24 20]
-	WORD $0x4e34c736 // V22 = max [25 20]
-	WORD $0x4e34c757 // V23 = max [26 20]
+	WORD $0x4e34c6b6 // V22 = max [21 20]
+	WORD $0x4e34c6f8 // V24 = max [23 20]
+	WORD $0x4e34c73a // V26 = max [25 20]
 	WORD $0x4e34c774 // V20 = max [27 20]
-	WORD $0x6e35fd15 // V21 = div [8 21]
-	WORD $0x6e36fd36 // V22 = div [9 22]
-	WORD $0x6e37fd57 // V23 = div [10 23]
+	WORD $0x6e36fd16 // V22 = div [8 22]
+	WORD $0x6e38fd38 // V24 = div [9 24]
+	WORD $0x6e3afd5a // V26 = div [10 26]
 	WORD $0x6e34fd74 // V20 = div [11 20]
 	WORD $0x6e2cdd88 // V8 = mul [12 12]
 	WORD $0x6e2ddda9 // V9 = mul [13 13]
@@ -578,26 +553,26 @@ l1:
 	ADD $24, R3, R4
 	VLD1R (R4), [V10.S4]
 	VMOV V10.B16, V11.B16
-	WORD $0x4e3eceab // V11 = muladd [21 30]
-	VMOV V10.B16, V21.B16
-	WORD $0x4e28ced5 // V21 = muladd [22 8]
+	WORD $0x4e3ececb // V11 = muladd [22 30]
+	VMOV V10.B16, V22.B16
+	WORD $0x4e28cf16 // V22 = muladd [24 8]
 	VMOV V10.B16, V8.B16
-	WORD $0x4e29cee8 // V8 = muladd [23 9]
+	WORD $0x4e29cf48 // V8 = muladd [26 9]
 	WORD $0x4e3dce8a // V10 = muladd [20 29]
 	ADD $0, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29c56b // V11 = max [11 9]
-	WORD $0x4e29c6b5 // V21 = max [21 9]
+	WORD $0x4e29c6d6 // V22 = max [22 9]
 	WORD $0x4e29c508 // V8 = max [8 9]
 	WORD $0x4e29c549 // V9 = max [10 9]
 	ADD $28, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4eaac56b // V11 = min [11 10]
-	WORD $0x4eaac6b5 // V21 = min [21 10]
+	WORD $0x4eaac6d6 // V22 = min [22 10]
 	WORD $0x4eaac508 // V8 = min [8 10]
 	WORD $0x4eaac52a // V10 = min [9 10]
 	WORD $0x4e2bcd80 // V0 = muladd [12 11]
-	WORD $0x4e35cda1 // V1 = muladd [13 21]
+	WORD $0x4e36cda1 // V1 = muladd [13 22]
 	WORD $0x4e28cdc2 // V2 = muladd [14 8]
 	WORD $0x4e2acde3 // V3 = muladd [15 10]
 	ADD $8, R3, R4
@@ -645,7 +620,7 @@ l1:
 	WORD $0x4ea6d652 // V18 = sub [18 6]
 	WORD $0x4ea7d673 // V19 = sub [19 7]
 	WORD $0x4e2bce04 // V4 = muladd [16 11]
-	WORD $0x4e35ce25 // V5 = muladd [17 21]
+	WORD $0x4e36ce25 // V5 = muladd [17 22]
 	WORD $0x4e28ce46 // V6 = muladd [18 8]
 	WORD $0x4e2ace67 // V7 = muladd [19 10]
 	ADD $0, R3, R4
@@ -662,10 +637,14 @@ l1:
 	WORD $0x4ea7c507 // V7 = min [8 7]
 	ADD $24, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x6e28df18 // V24 = mul [24 8]
+	WORD $0x6e28deb5 // V21 = mul [21 8]
+	WORD $0x6e28def7 // V23 = mul [23 8]
 	WORD $0x6e28df39 // V25 = mul [25 8]
-	WORD $0x6e28df5a // V26 = mul [26 8]
 	WORD $0x6e28df68 // V8 = mul [27 8]
+	MOVD $4, R4
+	MOVD 216(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -682,9 +661,9 @@ l1:
 	MOVD 256(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F24, 0(R6)
-	FMOVQ F25, 16(R6)
-	FMOVQ F26, 32(R6)
+	FMOVQ F21, 0(R6)
+	FMOVQ F23, 16(R6)
+	FMOVQ F25, 32(R6)
 	FMOVQ F8, 48(R6)
 	MOVD $4, R4
 	MOVD 256(R0), R5
@@ -719,6 +698,14 @@ l3:
 	MOVD 184(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F3
+	WORD $0x4ea0d463 // V3 = sub [3 0]
+	ADD $8, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	WORD $0x4e218884 // V4 = round [4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5cc83 // V3 = negmuladd [4 5]
 	MOVD $4, R4
 	MOVD 216(R0), R5
 	MUL R5, R4
@@ -729,18 +716,6 @@ l3:
 	MUL R5, R4
 	ADD R4, R7
 	FMOVQ 0(R7), F5
-	MOVD $4, R4
-	MOVD 216(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	WORD $0x4ea0d463 // V3 = sub [3 0]
-	ADD $8, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc66 // V6 = mul [3 6]
-	WORD $0x4e2188c6 // V6 = round [6]
-	ADD $12, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7ccc3 // V3 = negmuladd [6 7]
 	WORD $0x4e25d446 // V6 = add [2 5]
 	WORD $0x4ea2d4a2 // V2 = sub [5 2]
 	ADD $16, R3, R4
@@ -790,6 +765,10 @@ l3:
 	ADD $24, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e22dcc2 // V2 = mul [6 2]
+	MOVD $4, R4
+	MOVD 216(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 256(R0), R5
@@ -811,7 +790,7 @@ l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·pickSecondNEON(SB), 0, $160-16
+TEXT ·pickSecondNEON(SB), 0, $112-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -830,250 +809,238 @@ l1:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 16(RSP)
-	FMOVQ 16(R6), F30
-	FMOVQ F30, 32(RSP)
-	FMOVQ 32(R6), F30
-	FMOVQ F30, 48(RSP)
-	FMOVQ 48(R6), F30
-	FMOVQ F30, 64(RSP)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	FMOVQ F4, 16(RSP)
+	FMOVQ 16(R6), F4
+	FMOVQ F4, 32(RSP)
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 80(RSP)
-	FMOVQ 16(R6), F30
-	FMOVQ F30, 96(RSP)
-	FMOVQ 32(R6), F30
-	FMOVQ F30, 112(RSP)
-	FMOVQ 48(R6), F30
-	FMOVQ F30, 128(RSP)
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
+	FMOVQ 48(R6), F9
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F10
+	FMOVQ 16(R6), F11
+	FMOVQ 32(R6), F12
+	FMOVQ 48(R6), F13
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 40(R0), R6
 	ADD R2<<3, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 32(R6), F9
-	FMOVQ 64(R6), F10
-	FMOVQ 96(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 48(R6), F13
-	FMOVQ 80(R6), F14
-	FMOVQ 112(R6), F15
-	WORD $0x4e8c1910 // V16 = evens [8 12]
-	WORD $0x4e8d1931 // V17 = evens [9 13]
-	WORD $0x4e8e1952 // V18 = evens [10 14]
-	WORD $0x4e8f1973 // V19 = evens [11 15]
-	WORD $0x4e8c590c // V12 = odds [8 12]
-	WORD $0x4e8d592d // V13 = odds [9 13]
-	WORD $0x4e8e594e // V14 = odds [10 14]
-	WORD $0x4e8f596f // V15 = odds [11 15]
-	WORD $0x4eb0d488 // V8 = sub [4 16]
-	WORD $0x4eb1d4a9 // V9 = sub [5 17]
-	WORD $0x4eb2d4ca // V10 = sub [6 18]
-	WORD $0x4eb3d4eb // V11 = sub [7 19]
+	FMOVQ 0(R6), F14
+	FMOVQ 16(R6), F15
+	WORD $0x4e8f19d0 // V16 = evens [14 15]
+	FMOVQ 32(R6), F17
+	FMOVQ 48(R6), F18
+	WORD $0x4e921a33 // V19 = evens [17 18]
+	FMOVQ 64(R6), F20
+	FMOVQ 80(R6), F21
+	WORD $0x4e951a96 // V22 = evens [20 21]
+	FMOVQ 96(R6), F23
+	FMOVQ 112(R6), F24
+	WORD $0x4e981af9 // V25 = evens [23 24]
+	WORD $0x4e8f59cf // V15 = odds [14 15]
+	WORD $0x4e925a32 // V18 = odds [17 18]
+	WORD $0x4e955a95 // V21 = odds [20 21]
+	WORD $0x4e985af8 // V24 = odds [23 24]
+	WORD $0x4eb0d4ce // V14 = sub [6 16]
+	WORD $0x4eb3d4f1 // V17 = sub [7 19]
+	WORD $0x4eb6d514 // V20 = sub [8 22]
+	WORD $0x4eb9d537 // V23 = sub [9 25]
 	ADD $8, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x6e34dd15 // V21 = mul [8 20]
-	WORD $0x6e34dd36 // V22 = mul [9 20]
-	WORD $0x6e34dd57 // V23 = mul [10 20]
-	WORD $0x6e34dd74 // V20 = mul [11 20]
-	WORD $0x4e218ab5 // V21 = round [21]
-	WORD $0x4e218ad6 // V22 = round [22]
-	WORD $0x4e218af7 // V23 = round [23]
-	WORD $0x4e218a94 // V20 = round [20]
+	VLD1R (R4), [V26.S4]
+	WORD $0x6e3adddb // V27 = mul [14 26]
+	WORD $0x6e3ade3c // V28 = mul [17 26]
+	WORD $0x6e3ade9d // V29 = mul [20 26]
+	WORD $0x6e3adefa // V26 = mul [23 26]
+	WORD $0x4e218b7b // V27 = round [27]
+	WORD $0x4e218b9c // V28 = round [28]
+	WORD $0x4e218bbd // V29 = round [29]
+	WORD $0x4e218b5a // V26 = round [26]
 	ADD $12, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4eb8cea8 // V8 = negmuladd [21 24]
-	WORD $0x4eb8cec9 // V9 = negmuladd [22 24]
-	WORD $0x4eb8ceea // V10 = negmuladd [23 24]
-	WORD $0x4eb8ce8b // V11 = negmuladd [20 24]
+	VLD1R (R4), [V30.S4]
+	WORD $0x4ebecf6e // V14 = negmuladd [27 30]
+	WORD $0x4ebecf91 // V17 = negmuladd [28 30]
+	WORD $0x4ebecfb4 // V20 = negmuladd [29 30]
+	WORD $0x4ebecf57 // V23 = negmuladd [26 30]
 	ADD $40, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e341d08 // V8 = and [8 20]
-	WORD $0x4e341d29 // V9 = and [9 20]
-	WORD $0x4e341d4a // V10 = and [10 20]
-	WORD $0x4e341d74 // V20 = and [11 20]
+	VLD1R (R4), [V26.S4]
+	WORD $0x4e3a1dce // V14 = and [14 26]
+	WORD $0x4e3a1e31 // V17 = and [17 26]
+	WORD $0x4e3a1e94 // V20 = and [20 26]
+	WORD $0x4e3a1efa // V26 = and [23 26]
 	WORD $0x4eb0d410 // V16 = sub [0 16]
-	WORD $0x4eb1d431 // V17 = sub [1 17]
-	WORD $0x4eb2d452 // V18 = sub [2 18]
-	WORD $0x4eb3d473 // V19 = sub [3 19]
-	ADD $8, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bde15 // V21 = mul [16 11]
-	WORD $0x6e2bde36 // V22 = mul [17 11]
-	WORD $0x6e2bde57 // V23 = mul [18 11]
-	WORD $0x6e2bde6b // V11 = mul [19 11]
-	WORD $0x4e218ab5 // V21 = round [21]
-	WORD $0x4e218ad6 // V22 = round [22]
-	WORD $0x4e218af7 // V23 = round [23]
-	WORD $0x4e21896b // V11 = round [11]
-	ADD $12, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4eb8ceb0 // V16 = negmuladd [21 24]
-	WORD $0x4eb8ced1 // V17 = negmuladd [22 24]
-	WORD $0x4eb8cef2 // V18 = negmuladd [23 24]
-	WORD $0x4eb8cd73 // V19 = negmuladd [11 24]
-	ADD $40, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2b1e10 // V16 = and [16 11]
-	WORD $0x4e2b1e31 // V17 = and [17 11]
-	WORD $0x4e2b1e52 // V18 = and [18 11]
-	WORD $0x4e2b1e6b // V11 = and [19 11]
-	WORD $0x6ea8e608 // V8 = less [16 8]
-	WORD $0x6ea9e629 // V9 = less [17 9]
-	WORD $0x6eaae64a // V10 = less [18 10]
-	WORD $0x6eb4e56b // V11 = less [11 20]
-	VMOV V4.B16, V16.B16
-	VBIT V8.B16, V0.B16, V16.B16
-	VMOV V5.B16, V17.B16
-	VBIT V9.B16, V1.B16, V17.B16
-	VMOV V6.B16, V18.B16
-	VBIT V10.B16, V2.B16, V18.B16
-	VMOV V7.B16, V19.B16
-	VBIT V11.B16, V3.B16, V19.B16
-	FMOVQ 16(RSP), F29
-	FMOVQ 80(RSP), F30
-	VBIT V8.B16, V29.B16, V30.B16
-	FMOVQ F30, 144(RSP)
-	FMOVQ 32(RSP), F29
-	FMOVQ 96(RSP), F30
-	VMOV V30.B16, V8.B16
-	VBIT V9.B16, V29.B16, V8.B16
-	FMOVQ 48(RSP), F29
-	FMOVQ 112(RSP), F30
-	VMOV V30.B16, V9.B16
-	VBIT V10.B16, V29.B16, V9.B16
-	FMOVQ 64(RSP), F29
-	FMOVQ 128(RSP), F30
-	VMOV V30.B16, V10.B16
-	VBIT V11.B16, V29.B16, V10.B16
-	WORD $0x4eacd48b // V11 = sub [4 12]
-	WORD $0x4eadd4b4 // V20 = sub [5 13]
-	WORD $0x4eaed4d5 // V21 = sub [6 14]
-	WORD $0x4eafd4f6 // V22 = sub [7 15]
+	WORD $0x4eb3d433 // V19 = sub [1 19]
+	WORD $0x4eb6d456 // V22 = sub [2 22]
+	WORD $0x4eb9d479 // V25 = sub [3 25]
 	ADD $8, R3, R4
 	VLD1R (R4), [V23.S4]
-	WORD $0x6e37dd78 // V24 = mul [11 23]
-	WORD $0x6e37de99 // V25 = mul [20 23]
-	WORD $0x6e37deba // V26 = mul [21 23]
-	WORD $0x6e37ded7 // V23 = mul [22 23]
-	WORD $0x4e218b18 // V24 = round [24]
-	WORD $0x4e218b39 // V25 = round [25]
+	WORD $0x6e37de1b // V27 = mul [16 23]
+	WORD $0x6e37de7c // V28 = mul [19 23]
+	WORD $0x6e37dedd // V29 = mul [22 23]
+	WORD $0x6e37df37 // V23 = mul [25 23]
+	WORD $0x4e218b7b // V27 = round [27]
+	WORD $0x4e218b9c // V28 = round [28]
+	WORD $0x4e218bbd // V29 = round [29]
+	WORD $0x4e218af7 // V23 = round [23]
+	ADD $12, R3, R4
+	VLD1R (R4), [V30.S4]
+	WORD $0x4ebecf70 // V16 = negmuladd [27 30]
+	WORD $0x4ebecf93 // V19 = negmuladd [28 30]
+	WORD $0x4ebecfb6 // V22 = negmuladd [29 30]
+	WORD $0x4ebecef9 // V25 = negmuladd [23 30]
+	ADD $40, R3, R4
+	VLD1R (R4), [V23.S4]
+	WORD $0x4e371e10 // V16 = and [16 23]
+	WORD $0x4e371e73 // V19 = and [19 23]
+	WORD $0x4e371ed6 // V22 = and [22 23]
+	WORD $0x4e371f37 // V23 = and [25 23]
+	WORD $0x6eaee610 // V16 = less [16 14]
+	WORD $0x6eb1e673 // V19 = less [19 17]
+	WORD $0x6eb4e6d6 // V22 = less [22 20]
+	WORD $0x6ebae6f7 // V23 = less [23 26]
+	VMOV V6.B16, V14.B16
+	VBIT V16.B16, V0.B16, V14.B16
+	VMOV V7.B16, V17.B16
+	VBIT V19.B16, V1.B16, V17.B16
+	VMOV V8.B16, V20.B16
+	VBIT V22.B16, V2.B16, V20.B16
+	VMOV V9.B16, V25.B16
+	VBIT V23.B16, V3.B16, V25.B16
+	FMOVQ 16(RSP), F26
+	VMOV V10.B16, V31.B16
+	VBIT V16.B16, V26.B16, V31.B16
+	VMOV V31.B16, V26.B16
+	FMOVQ F26, 48(RSP)
+	FMOVQ 32(RSP), F16
+	VMOV V11.B16, V31.B16
+	VBIT V19.B16, V16.B16, V31.B16
+	VMOV V31.B16, V16.B16
+	FMOVQ F16, 64(RSP)
+	VMOV V12.B16, V31.B16
+	VBIT V22.B16, V4.B16, V31.B16
+	VMOV V31.B16, V22.B16
+	FMOVQ F22, 80(RSP)
+	VMOV V13.B16, V31.B16
+	VBIT V23.B16, V5.B16, V31.B16
+	VMOV V31.B16, V23.B16
+	FMOVQ F23, 96(RSP)
+	WORD $0x4eafd4d0 // V16 = sub [6 15]
+	WORD $0x4eb2d4f3 // V19 = sub [7 18]
+	WORD $0x4eb5d516 // V22 = sub [8 21]
+	WORD $0x4eb8d537 // V23 = sub [9 24]
+	ADD $8, R3, R4
+	VLD1R (R4), [V26.S4]
+	WORD $0x6e3ade1b // V27 = mul [16 26]
+	WORD $0x6e3ade7c // V28 = mul [19 26]
+	WORD $0x6e3adedd // V29 = mul [22 26]
+	WORD $0x6e3adefa // V26 = mul [23 26]
+	WORD $0x4e218b7b // V27 = round [27]
+	WORD $0x4e218b9c // V28 = round [28]
+	WORD $0x4e218bbd // V29 = round [29]
 	WORD $0x4e218b5a // V26 = round [26]
+	ADD $12, R3, R4
+	VLD1R (R4), [V30.S4]
+	WORD $0x4ebecf70 // V16 = negmuladd [27 30]
+	WORD $0x4ebecf93 // V19 = negmuladd [28 30]
+	WORD $0x4ebecfb6 // V22 = negmuladd [29 30]
+	WORD $0x4ebecf57 // V23 = negmuladd [26 30]
+	ADD $40, R3, R4
+	VLD1R (R4), [V26.S4]
+	WORD $0x4e3a1e10 // V16 = and [16 26]
+	WORD $0x4e3a1e73 // V19 = and [19 26]
+	WORD $0x4e3a1ed6 // V22 = and [22 26]
+	WORD $0x4e3a1efa // V26 = and [23 26]
+	WORD $0x4eafd40f // V15 = sub [0 15]
+	WORD $0x4eb2d432 // V18 = sub [1 18]
+	WORD $0x4eb5d455 // V21 = sub [2 21]
+	WORD $0x4eb8d478 // V24 = sub [3 24]
+	ADD $8, R3, R4
+	VLD1R (R4), [V23.S4]
+	WORD $0x6e37ddfb // V27 = mul [15 23]
+	WORD $0x6e37de5c // V28 = mul [18 23]
+	WORD $0x6e37debd // V29 = mul [21 23]
+	WORD $0x6e37df17 // V23 = mul [24 23]
+	WORD $0x4e218b7b // V27 = round [27]
+	WORD $0x4e218b9c // V28 = round [28]
+	WORD $0x4e218bbd // V29 = round [29]
 	WORD $0x4e218af7 // V23 = round [23]
 	ADD $12, R3, R4
-	VLD1R (R4), [V27.S4]
-	WORD $0x4ebbcf0b // V11 = negmuladd [24 27]
-	WORD $0x4ebbcf34 // V20 = negmuladd [25 27]
-	WORD $0x4ebbcf55 // V21 = negmuladd [26 27]
-	WORD $0x4ebbcef6 // V22 = negmuladd [23 27]
+	VLD1R (R4), [V30.S4]
+	WORD $0x4ebecf6f // V15 = negmuladd [27 30]
+	WORD $0x4ebecf92 // V18 = negmuladd [28 30]
+	WORD $0x4ebecfb5 // V21 = negmuladd [29 30]
+	WORD $0x4ebecef8 // V24 = negmuladd [23 30]
 	ADD $40, R3, R4
 	VLD1R (R4), [V23.S4]
-	WORD $0x4e371d6b // V11 = and [11 23]
-	WORD $0x4e371e94 // V20 = and [20 23]
+	WORD $0x4e371def // V15 = and [15 23]
+	WORD $0x4e371e52 // V18 = and [18 23]
 	WORD $0x4e371eb5 // V21 = and [21 23]
-	WORD $0x4e371ed7 // V23 = and [22 23]
-	WORD $0x4eacd40c // V12 = sub [0 12]
-	WORD $0x4eadd42d // V13 = sub [1 13]
-	WORD $0x4eaed44e // V14 = sub [2 14]
-	WORD $0x4eafd46f // V15 = sub [3 15]
-	ADD $8, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x6e36dd98 // V24 = mul [12 22]
-	WORD $0x6e36ddb9 // V25 = mul [13 22]
-	WORD $0x6e36ddda // V26 = mul [14 22]
-	WORD $0x6e36ddf6 // V22 = mul [15 22]
-	WORD $0x4e218b18 // V24 = round [24]
-	WORD $0x4e218b39 // V25 = round [25]
-	WORD $0x4e218b5a // V26 = round [26]
-	WORD $0x4e218ad6 // V22 = round [22]
-	ADD $12, R3, R4
-	VLD1R (R4), [V27.S4]
-	WORD $0x4ebbcf0c // V12 = negmuladd [24 27]
-	WORD $0x4ebbcf2d // V13 = negmuladd [25 27]
-	WORD $0x4ebbcf4e // V14 = negmuladd [26 27]
-	WORD $0x4ebbcecf // V15 = negmuladd [22 27]
-	ADD $40, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e361d8c // V12 = and [12 22]
-	WORD $0x4e361dad // V13 = and [13 22]
-	WORD $0x4e361dce // V14 = and [14 22]
-	WORD $0x4e361df6 // V22 = and [15 22]
-	WORD $0x6eabe58b // V11 = less [12 11]
-	WORD $0x6eb4e5ac // V12 = less [13 20]
-	WORD $0x6eb5e5cd // V13 = less [14 21]
-	WORD $0x6eb7e6ce // V14 = less [22 23]
-	VBIT V11.B16, V0.B16, V4.B16
-	VBIT V12.B16, V1.B16, V5.B16
-	VBIT V13.B16, V2.B16, V6.B16
-	VBIT V14.B16, V3.B16, V7.B16
-	FMOVQ 16(RSP), F29
-	FMOVQ 80(RSP), F30
-	VMOV V30.B16, V0.B16
-	VBIT V11.B16, V29.B16, V0.B16
-	FMOVQ 32(RSP), F29
-	FMOVQ 96(RSP), F30
-	VMOV V30.B16, V1.B16
-	VBIT V12.B16, V29.B16, V1.B16
-	FMOVQ 48(RSP), F29
-	FMOVQ 112(RSP), F30
-	VMOV V30.B16, V2.B16
-	VBIT V13.B16, V29.B16, V2.B16
-	FMOVQ 64(RSP), F29
-	FMOVQ 128(RSP), F30
-	VMOV V30.B16, V3.B16
-	VBIT V14.B16, V29.B16, V3.B16
+	WORD $0x4e371f17 // V23 = and [24 23]
+	WORD $0x6eb0e5ef // V15 = less [15 16]
+	WORD $0x6eb3e652 // V18 = less [18 19]
+	WORD $0x6eb6e6b5 // V21 = less [21 22]
+	WORD $0x6ebae6f7 // V23 = less [23 26]
+	VBIT V15.B16, V0.B16, V6.B16
+	VBIT V18.B16, V1.B16, V7.B16
+	VBIT V21.B16, V2.B16, V8.B16
+	VBIT V23.B16, V3.B16, V9.B16
+	FMOVQ 16(RSP), F0
+	VBIT V15.B16, V0.B16, V10.B16
+	FMOVQ 32(RSP), F0
+	VBIT V18.B16, V0.B16, V11.B16
+	VBIT V21.B16, V4.B16, V12.B16
+	VBIT V23.B16, V5.B16, V13.B16
 	MOVD 64(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e843a0b // V11 = ziplow [16 4]
-	WORD $0x4e853a2c // V12 = ziplow [17 5]
-	WORD $0x4e863a4d // V13 = ziplow [18 6]
-	WORD $0x4e873a6e // V14 = ziplow [19 7]
-	FMOVQ F11, 0(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F13, 64(R6)
-	FMOVQ F14, 96(R6)
-	WORD $0x4e847a04 // V4 = ziptop [16 4]
-	WORD $0x4e857a25 // V5 = ziptop [17 5]
-	WORD $0x4e867a46 // V6 = ziptop [18 6]
-	WORD $0x4e877a67 // V7 = ziptop [19 7]
-	FMOVQ F4, 16(R6)
-	FMOVQ F5, 48(R6)
-	FMOVQ F6, 80(R6)
-	FMOVQ F7, 112(R6)
+	WORD $0x4e8639c0 // V0 = ziplow [14 6]
+	WORD $0x4e873a21 // V1 = ziplow [17 7]
+	WORD $0x4e883a82 // V2 = ziplow [20 8]
+	WORD $0x4e893b23 // V3 = ziplow [25 9]
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 32(R6)
+	FMOVQ F2, 64(R6)
+	FMOVQ F3, 96(R6)
+	WORD $0x4e8679c6 // V6 = ziptop [14 6]
+	WORD $0x4e877a27 // V7 = ziptop [17 7]
+	WORD $0x4e887a88 // V8 = ziptop [20 8]
+	WORD $0x4e897b29 // V9 = ziptop [25 9]
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 48(R6)
+	FMOVQ F8, 80(R6)
+	FMOVQ F9, 112(R6)
 	MOVD 88(R0), R6
 	ADD R2<<3, R6
-	FMOVQ 144(RSP), F28
-	WORD $0x4e803b84 // V4 = ziplow [28 0]
-	WORD $0x4e813905 // V5 = ziplow [8 1]
-	WORD $0x4e823926 // V6 = ziplow [9 2]
-	WORD $0x4e833947 // V7 = ziplow [10 3]
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 32(R6)
-	FMOVQ F6, 64(R6)
+	FMOVQ 48(RSP), F0
+	WORD $0x4e8a3801 // V1 = ziplow [0 10]
+	FMOVQ 64(RSP), F2
+	WORD $0x4e8b3843 // V3 = ziplow [2 11]
+	FMOVQ 80(RSP), F4
+	WORD $0x4e8c3885 // V5 = ziplow [4 12]
+	FMOVQ 96(RSP), F6
+	WORD $0x4e8d38c7 // V7 = ziplow [6 13]
+	FMOVQ F1, 0(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F5, 64(R6)
 	FMOVQ F7, 96(R6)
-	FMOVQ 144(RSP), F28
-	WORD $0x4e807b80 // V0 = ziptop [28 0]
-	WORD $0x4e817901 // V1 = ziptop [8 1]
-	WORD $0x4e827922 // V2 = ziptop [9 2]
-	WORD $0x4e837943 // V3 = ziptop [10 3]
-	FMOVQ F0, 16(R6)
-	FMOVQ F1, 48(R6)
-	FMOVQ F2, 80(R6)
-	FMOVQ F3, 112(R6)
+	WORD $0x4e8a780a // V10 = ziptop [0 10]
+	WORD $0x4e8b784b // V11 = ziptop [2 11]
+	WORD $0x4e8c788c // V12 = ziptop [4 12]
+	WORD $0x4e8d78cd // V13 = ziptop [6 13]
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 48(R6)
+	FMOVQ F12, 80(R6)
+	FMOVQ F13, 112(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -1159,9 +1126,9 @@ l3:
 	ADD $40, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e271ca7 // V7 = and [5 7]
-	WORD $0x6ea8e4e5 // V5 = less [7 8]
-	VBIT V5.B16, V0.B16, V2.B16
-	VBIT V5.B16, V1.B16, V3.B16
+	WORD $0x6ea8e4e7 // V7 = less [7 8]
+	VBIT V7.B16, V0.B16, V2.B16
+	VBIT V7.B16, V1.B16, V3.B16
 	MOVD 64(R0), R6
 	ADD R2<<3, R6
 	WORD $0x4e8238c0 // V0 = ziplow [6 2]
@@ -1191,89 +1158,89 @@ l1:
 	BGT l2
 	MOVD 8(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
 	ADD $0, R0, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $4, R0, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V10.B16
-	WORD $0x4e28cc0a // V10 = muladd [0 8]
-	VMOV V9.B16, V0.B16
-	WORD $0x4e28cc20 // V0 = muladd [1 8]
-	VMOV V9.B16, V1.B16
-	WORD $0x4e28cc41 // V1 = muladd [2 8]
-	VMOV V9.B16, V2.B16
-	WORD $0x4e28cc62 // V2 = muladd [3 8]
-	VMOV V9.B16, V3.B16
-	WORD $0x4e28cc83 // V3 = muladd [4 8]
-	VMOV V9.B16, V4.B16
-	WORD $0x4e28cca4 // V4 = muladd [5 8]
-	VMOV V9.B16, V5.B16
-	WORD $0x4e28ccc5 // V5 = muladd [6 8]
-	WORD $0x4e28cce9 // V9 = muladd [7 8]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // V3 = muladd [2 0]
+	FMOVQ 16(R6), F2
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc44 // V4 = muladd [2 0]
+	FMOVQ 32(R6), F2
+	VMOV V1.B16, V5.B16
+	WORD $0x4e20cc45 // V5 = muladd [2 0]
+	FMOVQ 48(R6), F2
+	VMOV V1.B16, V6.B16
+	WORD $0x4e20cc46 // V6 = muladd [2 0]
+	FMOVQ 64(R6), F2
+	VMOV V1.B16, V7.B16
+	WORD $0x4e20cc47 // V7 = muladd [2 0]
+	FMOVQ 80(R6), F2
+	VMOV V1.B16, V8.B16
+	WORD $0x4e20cc48 // V8 = muladd [2 0]
+	FMOVQ 96(R6), F2
+	VMOV V1.B16, V9.B16
+	WORD $0x4e20cc49 // V9 = muladd [2 0]
+	FMOVQ 112(R6), F2
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
 	MOVD 32(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	FMOVQ 32(R6), F8
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
 	ADD $40, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e301d51 // V17 = and [10 16]
-	WORD $0x4e301c12 // V18 = and [0 16]
-	WORD $0x4e301c33 // V19 = and [1 16]
-	WORD $0x4e301c54 // V20 = and [2 16]
-	WORD $0x4e301c75 // V21 = and [3 16]
-	WORD $0x4e301c96 // V22 = and [4 16]
-	WORD $0x4e301cb7 // V23 = and [5 16]
-	WORD $0x4e301d30 // V16 = and [9 16]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201c62 // V2 = and [3 0]
+	WORD $0x4e201c8a // V10 = and [4 0]
+	WORD $0x4e201cab // V11 = and [5 0]
+	WORD $0x4e201ccc // V12 = and [6 0]
+	WORD $0x4e201ced // V13 = and [7 0]
+	WORD $0x4e201d0e // V14 = and [8 0]
+	WORD $0x4e201d2f // V15 = and [9 0]
+	WORD $0x4e201c20 // V0 = and [1 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6e31e711 // V17 = lessequal [24 17]
-	WORD $0x6e32e712 // V18 = lessequal [24 18]
-	WORD $0x6e33e713 // V19 = lessequal [24 19]
-	WORD $0x6e34e714 // V20 = lessequal [24 20]
-	WORD $0x6e35e715 // V21 = lessequal [24 21]
-	WORD $0x6e36e716 // V22 = lessequal [24 22]
-	WORD $0x6e37e717 // V23 = lessequal [24 23]
-	WORD $0x6e30e710 // V16 = lessequal [24 16]
-	WORD $0x4e2ac4ca // V10 = max [6 10]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	WORD $0x4e21c501 // V1 = max [8 1]
-	WORD $0x4e22c562 // V2 = max [11 2]
-	WORD $0x4e23c583 // V3 = max [12 3]
-	WORD $0x4e24c5a4 // V4 = max [13 4]
-	WORD $0x4e25c5c5 // V5 = max [14 5]
-	WORD $0x4e29c5e9 // V9 = max [15 9]
-	VBIT V17.B16, V10.B16, V6.B16
-	VBIT V18.B16, V0.B16, V7.B16
-	VBIT V19.B16, V1.B16, V8.B16
-	VBIT V20.B16, V2.B16, V11.B16
-	VBIT V21.B16, V3.B16, V12.B16
-	VBIT V22.B16, V4.B16, V13.B16
-	VBIT V23.B16, V5.B16, V14.B16
-	VBIT V16.B16, V9.B16, V15.B16
+	VLD1R (R4), [V16.S4]
+	WORD $0x6e22e602 // V2 = lessequal [16 2]
+	WORD $0x6e2ae60a // V10 = lessequal [16 10]
+	WORD $0x6e2be60b // V11 = lessequal [16 11]
+	WORD $0x6e2ce60c // V12 = lessequal [16 12]
+	WORD $0x6e2de60d // V13 = lessequal [16 13]
+	WORD $0x6e2ee60e // V14 = lessequal [16 14]
+	WORD $0x6e2fe60f // V15 = lessequal [16 15]
+	WORD $0x6e20e610 // V16 = lessequal [16 0]
+	FMOVQ 0(R6), F0
+	WORD $0x4e23c403 // V3 = max [0 3]
+	FMOVQ 16(R6), F17
+	WORD $0x4e24c624 // V4 = max [17 4]
+	FMOVQ 32(R6), F18
+	WORD $0x4e25c645 // V5 = max [18 5]
+	FMOVQ 48(R6), F19
+	WORD $0x4e26c666 // V6 = max [19 6]
+	FMOVQ 64(R6), F20
+	WORD $0x4e27c687 // V7 = max [20 7]
+	FMOVQ 80(R6), F21
+	WORD $0x4e28c6a8 // V8 = max [21 8]
+	FMOVQ 96(R6), F22
+	WORD $0x4e29c6c9 // V9 = max [22 9]
+	FMOVQ 112(R6), F23
+	WORD $0x4e21c6e1 // V1 = max [23 1]
+	VBIT V2.B16, V3.B16, V0.B16
+	VBIT V10.B16, V4.B16, V17.B16
+	VBIT V11.B16, V5.B16, V18.B16
+	VBIT V12.B16, V6.B16, V19.B16
+	VBIT V13.B16, V7.B16, V20.B16
+	VBIT V14.B16, V8.B16, V21.B16
+	VBIT V15.B16, V9.B16, V22.B16
+	VBIT V16.B16, V1.B16, V23.B16
 	MOVD 32(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F6, 0(R6)
-	FMOVQ F7, 16(R6)
-	FMOVQ F8, 32(R6)
-	FMOVQ F11, 48(R6)
-	FMOVQ F12, 64(R6)
-	FMOVQ F13, 80(R6)
-	FMOVQ F14, 96(R6)
-	FMOVQ F15, 112(R6)
+	FMOVQ F0, 0(R6)
+	FMOVQ F17, 16(R6)
+	FMOVQ F18, 32(R6)
+	FMOVQ F19, 48(R6)
+	FMOVQ F20, 64(R6)
+	FMOVQ F21, 80(R6)
+	FMOVQ F22, 96(R6)
+	FMOVQ F23, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -1283,23 +1250,23 @@ l3:
 	BGT l4
 	MOVD 8(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R0, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $4, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e21cc02 // V2 = muladd [0 1]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
 	MOVD 32(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $40, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c41 // V1 = and [2 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201c20 // V0 = and [1 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e21e461 // V1 = lessequal [3 1]
-	WORD $0x4e22c402 // V2 = max [0 2]
-	VBIT V1.B16, V2.B16, V0.B16
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e20e442 // V2 = lessequal [2 0]
+	FMOVQ 0(R6), F0
+	WORD $0x4e21c401 // V1 = max [0 1]
+	VBIT V2.B16, V1.B16, V0.B16
 	MOVD 32(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -1320,113 +1287,113 @@ l1:
 	BGT l2
 	MOVD 8(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $0, R0, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $4, R0, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V5.B16, V6.B16
-	WORD $0x4e24cc06 // V6 = muladd [0 4]
-	VMOV V5.B16, V0.B16
-	WORD $0x4e24cc20 // V0 = muladd [1 4]
-	VMOV V5.B16, V1.B16
-	WORD $0x4e24cc41 // V1 = muladd [2 4]
-	WORD $0x4e24cc65 // V5 = muladd [3 4]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // V3 = muladd [2 0]
+	FMOVQ 16(R6), F2
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc44 // V4 = muladd [2 0]
+	FMOVQ 32(R6), F2
+	VMOV V1.B16, V5.B16
+	WORD $0x4e20cc45 // V5 = muladd [2 0]
+	FMOVQ 48(R6), F2
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
 	MOVD 32(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
-	FMOVQ 32(R6), F4
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F2
+	FMOVQ 32(R6), F6
 	FMOVQ 48(R6), F7
 	MOVD 56(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
 	ADD $28, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2cd50d // V13 = add [8 12]
-	WORD $0x4e2cd52e // V14 = add [9 12]
-	WORD $0x4e2cd54f // V15 = add [10 12]
-	WORD $0x4e2cd56c // V12 = add [11 12]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x4e28d52a // V10 = add [9 8]
+	FMOVQ 16(R6), F11
+	WORD $0x4e28d56c // V12 = add [11 8]
+	FMOVQ 32(R6), F13
+	WORD $0x4e28d5ae // V14 = add [13 8]
+	FMOVQ 48(R6), F15
+	WORD $0x4e28d5e8 // V8 = add [15 8]
 	ADD $0, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x6eb0e511 // V17 = less [8 16]
-	WORD $0x6eb0e532 // V18 = less [9 16]
-	WORD $0x6eb0e553 // V19 = less [10 16]
-	WORD $0x6eb0e570 // V16 = less [11 16]
-	WORD $0x4ea2d4d4 // V20 = sub [6 2]
-	WORD $0x4ea3d415 // V21 = sub [0 3]
-	WORD $0x4ea4d436 // V22 = sub [1 4]
-	WORD $0x4ea7d4b7 // V23 = sub [5 7]
-	WORD $0x6e2dfe94 // V20 = div [20 13]
-	WORD $0x6e2efeb5 // V21 = div [21 14]
-	WORD $0x6e2ffed6 // V22 = div [22 15]
-	WORD $0x6e2cfef7 // V23 = div [23 12]
-	WORD $0x4e34d454 // V20 = add [2 20]
-	WORD $0x4e35d475 // V21 = add [3 21]
-	WORD $0x4e36d496 // V22 = add [4 22]
+	WORD $0x6eb0e531 // V17 = less [9 16]
+	WORD $0x6eb0e572 // V18 = less [11 16]
+	WORD $0x6eb0e5b3 // V19 = less [13 16]
+	WORD $0x6eb0e5f0 // V16 = less [15 16]
+	WORD $0x4ea0d474 // V20 = sub [3 0]
+	WORD $0x4ea2d495 // V21 = sub [4 2]
+	WORD $0x4ea6d4b6 // V22 = sub [5 6]
+	WORD $0x4ea7d437 // V23 = sub [1 7]
+	WORD $0x6e2afe94 // V20 = div [20 10]
+	WORD $0x6e2cfeb5 // V21 = div [21 12]
+	WORD $0x6e2efed6 // V22 = div [22 14]
+	WORD $0x6e28fef7 // V23 = div [23 8]
+	WORD $0x4e34d414 // V20 = add [0 20]
+	WORD $0x4e35d455 // V21 = add [2 21]
+	WORD $0x4e36d4d6 // V22 = add [6 22]
 	WORD $0x4e37d4f7 // V23 = add [7 23]
-	VMOV V6.B16, V31.B16
+	VMOV V3.B16, V31.B16
 	VBIT V17.B16, V20.B16, V31.B16
 	VMOV V31.B16, V20.B16
-	VMOV V0.B16, V31.B16
+	VMOV V4.B16, V31.B16
 	VBIT V18.B16, V21.B16, V31.B16
 	VMOV V31.B16, V21.B16
-	VMOV V1.B16, V31.B16
+	VMOV V5.B16, V31.B16
 	VBIT V19.B16, V22.B16, V31.B16
 	VMOV V31.B16, V22.B16
-	VMOV V5.B16, V31.B16
+	VMOV V1.B16, V31.B16
 	VBIT V16.B16, V23.B16, V31.B16
 	VMOV V31.B16, V23.B16
 	ADD $40, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e301cd1 // V17 = and [6 16]
-	WORD $0x4e301c12 // V18 = and [0 16]
-	WORD $0x4e301c33 // V19 = and [1 16]
-	WORD $0x4e301cb0 // V16 = and [5 16]
+	WORD $0x4e301c71 // V17 = and [3 16]
+	WORD $0x4e301c92 // V18 = and [4 16]
+	WORD $0x4e301cb3 // V19 = and [5 16]
+	WORD $0x4e301c30 // V16 = and [1 16]
 	ADD $44, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x6e31e711 // V17 = lessequal [24 17]
 	WORD $0x6e32e712 // V18 = lessequal [24 18]
 	WORD $0x6e33e713 // V19 = lessequal [24 19]
-	WORD $0x6e30e710 // V16 = lessequal [24 16]
-	VBIT V17.B16, V20.B16, V2.B16
-	VBIT V18.B16, V21.B16, V3.B16
-	VBIT V19.B16, V22.B16, V4.B16
-	VBIT V16.B16, V23.B16, V7.B16
+	WORD $0x6e30e718 // V24 = lessequal [24 16]
+	VBIT V17.B16, V20.B16, V0.B16
+	VBIT V18.B16, V21.B16, V2.B16
+	VBIT V19.B16, V22.B16, V6.B16
+	VBIT V24.B16, V23.B16, V7.B16
 	MOVD 32(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
-	FMOVQ F4, 32(R6)
+	FMOVQ F0, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F6, 32(R6)
 	FMOVQ F7, 48(R6)
 	ADD $40, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221cc6 // V6 = and [6 2]
-	WORD $0x4e221c00 // V0 = and [0 2]
-	WORD $0x4e221c21 // V1 = and [1 2]
-	WORD $0x4e221ca2 // V2 = and [5 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201c63 // V3 = and [3 0]
+	WORD $0x4e201c84 // V4 = and [4 0]
+	WORD $0x4e201ca5 // V5 = and [5 0]
+	WORD $0x4e201c20 // V0 = and [1 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e26e464 // V4 = lessequal [3 6]
-	WORD $0x6e20e460 // V0 = lessequal [3 0]
-	WORD $0x6e21e461 // V1 = lessequal [3 1]
-	WORD $0x6e22e462 // V2 = lessequal [3 2]
-	VBIT V4.B16, V13.B16, V8.B16
-	VBIT V0.B16, V14.B16, V9.B16
-	VBIT V1.B16, V15.B16, V10.B16
-	VBIT V2.B16, V12.B16, V11.B16
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e23e423 // V3 = lessequal [1 3]
+	WORD $0x6e24e424 // V4 = lessequal [1 4]
+	WORD $0x6e25e425 // V5 = lessequal [1 5]
+	WORD $0x6e20e421 // V1 = lessequal [1 0]
+	VBIT V3.B16, V10.B16, V9.B16
+	VBIT V4.B16, V12.B16, V11.B16
+	VBIT V5.B16, V14.B16, V13.B16
+	VBIT V1.B16, V8.B16, V15.B16
 	MOVD 56(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 48(R6)
+	FMOVQ F9, 0(R6)
+	FMOVQ F11, 16(R6)
+	FMOVQ F13, 32(R6)
+	FMOVQ F15, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -1436,50 +1403,50 @@ l3:
 	BGT l4
 	MOVD 8(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R0, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $4, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e21cc02 // V2 = muladd [0 1]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x4e20cc41 // V1 = muladd [2 0]
 	MOVD 32(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	MOVD 56(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $28, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d423 // V3 = add [1 3]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x4e22d462 // V2 = add [3 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e424 // V4 = less [1 4]
-	WORD $0x4ea0d445 // V5 = sub [2 0]
-	WORD $0x6e23fca5 // V5 = div [5 3]
+	WORD $0x6ea4e464 // V4 = less [3 4]
+	WORD $0x4ea0d425 // V5 = sub [1 0]
+	WORD $0x6e22fca5 // V5 = div [5 2]
 	WORD $0x4e25d405 // V5 = add [0 5]
-	VMOV V2.B16, V31.B16
+	VMOV V1.B16, V31.B16
 	VBIT V4.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
 	ADD $40, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c44 // V4 = and [2 4]
+	WORD $0x4e241c24 // V4 = and [1 4]
 	ADD $44, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x6e24e4c4 // V4 = lessequal [6 4]
-	VBIT V4.B16, V5.B16, V0.B16
+	WORD $0x6e24e4c6 // V6 = lessequal [6 4]
+	VBIT V6.B16, V5.B16, V0.B16
 	MOVD 32(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
 	ADD $40, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e201c40 // V0 = and [2 0]
+	WORD $0x4e201c20 // V0 = and [1 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e20e440 // V0 = lessequal [2 0]
-	VBIT V0.B16, V3.B16, V1.B16
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e20e421 // V1 = lessequal [1 0]
+	VBIT V1.B16, V2.B16, V3.B16
 	MOVD 56(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F3, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -1502,24 +1469,24 @@ l1:
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
-	FMOVQ 32(R6), F4
-	FMOVQ 48(R6), F5
-	FMOVQ 64(R6), F6
-	FMOVQ 80(R6), F7
-	FMOVQ 96(R6), F8
-	FMOVQ 112(R6), F9
 	WORD $0x6e21e442 // V2 = lessequal [2 1]
+	FMOVQ 16(R6), F3
 	WORD $0x6e21e463 // V3 = lessequal [3 1]
+	FMOVQ 32(R6), F4
 	WORD $0x6e21e484 // V4 = lessequal [4 1]
+	FMOVQ 48(R6), F5
 	WORD $0x6e21e4a5 // V5 = lessequal [5 1]
+	FMOVQ 64(R6), F6
 	WORD $0x6e21e4c6 // V6 = lessequal [6 1]
+	FMOVQ 80(R6), F7
 	WORD $0x6e21e4e7 // V7 = lessequal [7 1]
+	FMOVQ 96(R6), F8
 	WORD $0x6e21e508 // V8 = lessequal [8 1]
-	WORD $0x6e21e521 // V1 = lessequal [9 1]
+	FMOVQ 112(R6), F9
+	WORD $0x6e21e529 // V9 = lessequal [9 1]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F9
+	FMOVQ 0(R6), F1
 	FMOVQ 16(R6), F10
 	FMOVQ 32(R6), F11
 	FMOVQ 48(R6), F12
@@ -1529,43 +1496,42 @@ l1:
 	FMOVQ 112(R6), F16
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F17
-	FMOVQ 16(R6), F18
-	FMOVQ 32(R6), F19
-	FMOVQ 48(R6), F20
-	FMOVQ 64(R6), F21
-	FMOVQ 80(R6), F22
-	FMOVQ 96(R6), F23
-	FMOVQ 112(R6), F24
 	ADD $104, R0, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x6e39de31 // V17 = mul [17 25]
-	WORD $0x6e39de52 // V18 = mul [18 25]
-	WORD $0x6e39de73 // V19 = mul [19 25]
-	WORD $0x6e39de94 // V20 = mul [20 25]
-	WORD $0x6e39deb5 // V21 = mul [21 25]
-	WORD $0x6e39ded6 // V22 = mul [22 25]
-	WORD $0x6e39def7 // V23 = mul [23 25]
-	WORD $0x6e39df19 // V25 = mul [24 25]
+	VLD1R (R4), [V17.S4]
+	FMOVQ 0(R6), F18
+	WORD $0x6e31de52 // V18 = mul [18 17]
+	FMOVQ 16(R6), F19
+	WORD $0x6e31de73 // V19 = mul [19 17]
+	FMOVQ 32(R6), F20
+	WORD $0x6e31de94 // V20 = mul [20 17]
+	FMOVQ 48(R6), F21
+	WORD $0x6e31deb5 // V21 = mul [21 17]
+	FMOVQ 64(R6), F22
+	WORD $0x6e31ded6 // V22 = mul [22 17]
+	FMOVQ 80(R6), F23
+	WORD $0x6e31def7 // V23 = mul [23 17]
+	FMOVQ 96(R6), F24
+	WORD $0x6e31df18 // V24 = mul [24 17]
+	FMOVQ 112(R6), F25
+	WORD $0x6e31df31 // V17 = mul [25 17]
 	ADD $16, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4e38c631 // V17 = max [17 24]
-	WORD $0x4e38c652 // V18 = max [18 24]
-	WORD $0x4e38c673 // V19 = max [19 24]
-	WORD $0x4e38c694 // V20 = max [20 24]
-	WORD $0x4e38c6b5 // V21 = max [21 24]
-	WORD $0x4e38c6d6 // V22 = max [22 24]
-	WORD $0x4e38c6f7 // V23 = max [23 24]
-	WORD $0x4e38c738 // V24 = max [25 24]
-	WORD $0x6e31fd31 // V17 = div [9 17]
-	WORD $0x6e32fd52 // V18 = div [10 18]
-	WORD $0x6e33fd73 // V19 = div [11 19]
-	WORD $0x6e34fd94 // V20 = div [12 20]
-	WORD $0x6e35fdb5 // V21 = div [13 21]
-	WORD $0x6e36fdd6 // V22 = div [14 22]
-	WORD $0x6e37fdf7 // V23 = div [15 23]
-	WORD $0x6e38fe18 // V24 = div [16 24]
-	WORD $0x6e20de31 // V17 = mul [17 0]
+	VLD1R (R4), [V25.S4]
+	WORD $0x4e39c652 // V18 = max [18 25]
+	WORD $0x4e39c673 // V19 = max [19 25]
+	WORD $0x4e39c694 // V20 = max [20 25]
+	WORD $0x4e39c6b5 // V21 = max [21 25]
+	WORD $0x4e39c6d6 // V22 = max [22 25]
+	WORD $0x4e39c6f7 // V23 = max [23 25]
+	WORD $0x4e39c718 // V24 = max [24 25]
+	WORD $0x4e39c639 // V25 = max [17 25]
+	WORD $0x6e32fc32 // V18 = div [1 18]
+	WORD $0x6e33fd53 // V19 = div [10 19]
+	WORD $0x6e34fd74 // V20 = div [11 20]
+	WORD $0x6e35fd95 // V21 = div [12 21]
+	WORD $0x6e36fdb6 // V22 = div [13 22]
+	WORD $0x6e37fdd7 // V23 = div [14 23]
+	WORD $0x6e38fdf8 // V24 = div [15 24]
+	WORD $0x6e39fe19 // V25 = div [16 25]
 	WORD $0x6e20de52 // V18 = mul [18 0]
 	WORD $0x6e20de73 // V19 = mul [19 0]
 	WORD $0x6e20de94 // V20 = mul [20 0]
@@ -1573,48 +1539,49 @@ l1:
 	WORD $0x6e20ded6 // V22 = mul [22 0]
 	WORD $0x6e20def7 // V23 = mul [23 0]
 	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20de31 // V17 = mul [17 0]
+	WORD $0x6e20df39 // V25 = mul [25 0]
 	WORD $0x6e20de52 // V18 = mul [18 0]
 	WORD $0x6e20de73 // V19 = mul [19 0]
 	WORD $0x6e20de94 // V20 = mul [20 0]
 	WORD $0x6e20deb5 // V21 = mul [21 0]
 	WORD $0x6e20ded6 // V22 = mul [22 0]
 	WORD $0x6e20def7 // V23 = mul [23 0]
-	WORD $0x6e20df00 // V0 = mul [24 0]
+	WORD $0x6e20df18 // V24 = mul [24 0]
+	WORD $0x6e20df20 // V0 = mul [25 0]
 	ADD $48, R3, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V31.B16
-	VBIT V2.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V9.B16, V31.B16
-	VBIT V3.B16, V18.B16, V31.B16
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VBIT V2.B16, V18.B16, V31.B16
 	VMOV V31.B16, V18.B16
-	VMOV V9.B16, V31.B16
-	VBIT V4.B16, V19.B16, V31.B16
+	VMOV V1.B16, V31.B16
+	VBIT V3.B16, V19.B16, V31.B16
 	VMOV V31.B16, V19.B16
-	VMOV V9.B16, V31.B16
-	VBIT V5.B16, V20.B16, V31.B16
+	VMOV V1.B16, V31.B16
+	VBIT V4.B16, V20.B16, V31.B16
 	VMOV V31.B16, V20.B16
-	VMOV V9.B16, V31.B16
-	VBIT V6.B16, V21.B16, V31.B16
+	VMOV V1.B16, V31.B16
+	VBIT V5.B16, V21.B16, V31.B16
 	VMOV V31.B16, V21.B16
-	VMOV V9.B16, V31.B16
-	VBIT V7.B16, V22.B16, V31.B16
+	VMOV V1.B16, V31.B16
+	VBIT V6.B16, V22.B16, V31.B16
 	VMOV V31.B16, V22.B16
-	VMOV V9.B16, V31.B16
-	VBIT V8.B16, V23.B16, V31.B16
+	VMOV V1.B16, V31.B16
+	VBIT V7.B16, V23.B16, V31.B16
 	VMOV V31.B16, V23.B16
-	VBIT V1.B16, V0.B16, V9.B16
+	VMOV V1.B16, V31.B16
+	VBIT V8.B16, V24.B16, V31.B16
+	VMOV V31.B16, V24.B16
+	VBIT V9.B16, V0.B16, V1.B16
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F17, 0(R6)
-	FMOVQ F18, 16(R6)
-	FMOVQ F19, 32(R6)
-	FMOVQ F20, 48(R6)
-	FMOVQ F21, 64(R6)
-	FMOVQ F22, 80(R6)
-	FMOVQ F23, 96(R6)
-	FMOVQ F9, 112(R6)
+	FMOVQ F18, 0(R6)
+	FMOVQ F19, 16(R6)
+	FMOVQ F20, 32(R6)
+	FMOVQ F21, 48(R6)
+	FMOVQ F22, 64(R6)
+	FMOVQ F23, 80(R6)
+	FMOVQ F24, 96(R6)
+	FMOVQ F1, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -1629,28 +1596,28 @@ l3:
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	WORD $0x6e21e441 // V1 = lessequal [2 1]
+	WORD $0x6e21e442 // V2 = lessequal [2 1]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
+	FMOVQ 0(R6), F1
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
 	ADD $104, R0, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x6e23fc43 // V3 = div [2 3]
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x6e20dc60 // V0 = mul [3 0]
+	FMOVQ 0(R6), F4
+	WORD $0x6e23dc83 // V3 = mul [4 3]
+	ADD $16, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x6e24fc24 // V4 = div [1 4]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V2.B16, V0.B16, V1.B16
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -1674,48 +1641,48 @@ l1:
 	FMOVQ 48(R6), F3
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $40, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c84 // V4 = and [4 8]
-	WORD $0x4e281ca5 // V5 = and [5 8]
-	WORD $0x4e281cc6 // V6 = and [6 8]
-	WORD $0x4e281ce8 // V8 = and [7 8]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x4e241ca5 // V5 = and [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e241cc6 // V6 = and [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x4e241ce7 // V7 = and [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x4e241d04 // V4 = and [8 4]
 	ADD $448, R0, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e24e4e4 // V4 = lessequal [7 4]
-	WORD $0x6e25e4e5 // V5 = lessequal [7 5]
-	WORD $0x6e26e4e6 // V6 = lessequal [7 6]
-	WORD $0x6e28e4e7 // V7 = lessequal [7 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e25e505 // V5 = lessequal [8 5]
+	WORD $0x6e26e506 // V6 = lessequal [8 6]
+	WORD $0x6e27e507 // V7 = lessequal [8 7]
+	WORD $0x6e24e508 // V8 = lessequal [8 4]
 	MOVD 160(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
 	ADD $40, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2c1d08 // V8 = and [8 12]
-	WORD $0x4e2c1d29 // V9 = and [9 12]
-	WORD $0x4e2c1d4a // V10 = and [10 12]
-	WORD $0x4e2c1d6c // V12 = and [11 12]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x4e241d29 // V9 = and [9 4]
+	FMOVQ 16(R6), F10
+	WORD $0x4e241d4a // V10 = and [10 4]
+	FMOVQ 32(R6), F11
+	WORD $0x4e241d6b // V11 = and [11 4]
+	FMOVQ 48(R6), F12
+	WORD $0x4e241d84 // V4 = and [12 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6eabe508 // V8 = less [8 11]
-	WORD $0x6eabe529 // V9 = less [9 11]
-	WORD $0x6eabe54a // V10 = less [10 11]
-	WORD $0x6eabe58b // V11 = less [12 11]
-	WORD $0x4e201d00 // V0 = and [8 0]
-	WORD $0x4e211d21 // V1 = and [9 1]
-	WORD $0x4e221d42 // V2 = and [10 2]
-	WORD $0x4e231d63 // V3 = and [11 3]
-	WORD $0x4e201c80 // V0 = and [4 0]
-	WORD $0x4e211ca1 // V1 = and [5 1]
-	WORD $0x4e221cc2 // V2 = and [6 2]
-	WORD $0x4e231ce3 // V3 = and [7 3]
+	VLD1R (R4), [V12.S4]
+	WORD $0x6eace529 // V9 = less [9 12]
+	WORD $0x6eace54a // V10 = less [10 12]
+	WORD $0x6eace56b // V11 = less [11 12]
+	WORD $0x6eace484 // V4 = less [4 12]
+	WORD $0x4e201d20 // V0 = and [9 0]
+	WORD $0x4e211d41 // V1 = and [10 1]
+	WORD $0x4e221d62 // V2 = and [11 2]
+	WORD $0x4e231c83 // V3 = and [4 3]
+	WORD $0x4e201ca0 // V0 = and [5 0]
+	WORD $0x4e211cc1 // V1 = and [6 1]
+	WORD $0x4e221ce2 // V2 = and [7 2]
+	WORD $0x4e231d03 // V3 = and [8 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e400 // V0 = less [0 4]
@@ -1730,34 +1697,34 @@ l1:
 	FMOVQ 48(R6), F7
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
 	ADD $208, R0, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdd08 // V8 = mul [8 12]
-	WORD $0x6e2cdd29 // V9 = mul [9 12]
-	WORD $0x6e2cdd4a // V10 = mul [10 12]
-	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x6e28dd29 // V9 = mul [9 8]
+	FMOVQ 16(R6), F10
+	WORD $0x6e28dd4a // V10 = mul [10 8]
+	FMOVQ 32(R6), F11
+	WORD $0x6e28dd6b // V11 = mul [11 8]
+	FMOVQ 48(R6), F12
+	WORD $0x6e28dd88 // V8 = mul [12 8]
 	ADD $16, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bc508 // V8 = max [8 11]
-	WORD $0x4e2bc529 // V9 = max [9 11]
-	WORD $0x4e2bc54a // V10 = max [10 11]
-	WORD $0x4e2bc58b // V11 = max [12 11]
-	WORD $0x6e28fc88 // V8 = div [4 8]
-	WORD $0x6e29fca9 // V9 = div [5 9]
-	WORD $0x6e2afcca // V10 = div [6 10]
-	WORD $0x6e2bfceb // V11 = div [7 11]
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2cc529 // V9 = max [9 12]
+	WORD $0x4e2cc54a // V10 = max [10 12]
+	WORD $0x4e2cc56b // V11 = max [11 12]
+	WORD $0x4e2cc50c // V12 = max [8 12]
+	WORD $0x6e29fc89 // V9 = div [4 9]
+	WORD $0x6e2afcaa // V10 = div [5 10]
+	WORD $0x6e2bfccb // V11 = div [6 11]
+	WORD $0x6e2cfcec // V12 = div [7 12]
 	MOVD 456(R0), R6
 	CMP $0, R6
 	BLE l4
 l3:
-	WORD $0x6e28dd08 // V8 = mul [8 8]
 	WORD $0x6e29dd29 // V9 = mul [9 9]
 	WORD $0x6e2add4a // V10 = mul [10 10]
 	WORD $0x6e2bdd6b // V11 = mul [11 11]
+	WORD $0x6e2cdd8c // V12 = mul [12 12]
 	SUBS $1, R6
 	BNE l3
 l4:
@@ -1765,85 +1732,85 @@ l4:
 	CMP $0, R6
 	BLE l6
 l5:
-	WORD $0x6ea1f908 // V8 = sqrt [8]
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
 	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f98c // V12 = sqrt [12]
 	SUBS $1, R6
 	BNE l5
 l6:
 	ADD $452, R0, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
 	WORD $0x6e24dd29 // V9 = mul [9 4]
 	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e24dd64 // V4 = mul [11 4]
+	WORD $0x6e24dd6b // V11 = mul [11 4]
+	WORD $0x6e24dd84 // V4 = mul [12 4]
 	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V5.B16, V31.B16
-	VBIT V0.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VMOV V5.B16, V31.B16
-	VBIT V1.B16, V9.B16, V31.B16
+	VBIT V0.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
 	VMOV V5.B16, V31.B16
-	VBIT V2.B16, V10.B16, V31.B16
+	VBIT V1.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
+	VMOV V5.B16, V31.B16
+	VBIT V2.B16, V11.B16, V31.B16
+	VMOV V31.B16, V11.B16
 	VBIT V3.B16, V4.B16, V5.B16
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
 	FMOVQ F5, 48(R6)
 	MOVD 232(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $48, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V0.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V8.B16, V31.B16
-	VBIT V1.B16, V5.B16, V31.B16
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	VMOV V4.B16, V31.B16
+	VBIT V0.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	VMOV V8.B16, V31.B16
-	VBIT V2.B16, V6.B16, V31.B16
+	FMOVQ 16(R6), F6
+	VMOV V4.B16, V31.B16
+	VBIT V1.B16, V6.B16, V31.B16
 	VMOV V31.B16, V6.B16
-	VBIT V3.B16, V7.B16, V8.B16
+	FMOVQ 32(R6), F7
+	VMOV V4.B16, V31.B16
+	VBIT V2.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	FMOVQ 48(R6), F8
+	VBIT V3.B16, V8.B16, V4.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F4, 48(R6)
 	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $48, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V0.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V8.B16, V31.B16
-	VBIT V1.B16, V5.B16, V31.B16
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	VMOV V4.B16, V31.B16
+	VBIT V0.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	VMOV V8.B16, V31.B16
-	VBIT V2.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V3.B16, V7.B16, V8.B16
+	FMOVQ 16(R6), F0
+	VMOV V4.B16, V31.B16
+	VBIT V1.B16, V0.B16, V31.B16
+	VMOV V31.B16, V0.B16
+	FMOVQ 32(R6), F1
+	VMOV V4.B16, V31.B16
+	VBIT V2.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	FMOVQ 48(R6), F2
+	VBIT V3.B16, V2.B16, V4.B16
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F0, 16(R6)
+	FMOVQ F1, 32(R6)
+	FMOVQ F4, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -1856,24 +1823,24 @@ l7:
 	FMOVQ 0(R6), F0
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $40, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $448, R0, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e22e421 // V1 = lessequal [1 2]
+	FMOVQ 0(R6), F2
+	WORD $0x4e211c41 // V1 = and [2 1]
+	ADD $448, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e21e442 // V2 = lessequal [2 1]
 	MOVD 160(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
 	ADD $40, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c43 // V3 = and [2 3]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x4e211c61 // V1 = and [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e462 // V2 = less [3 2]
-	WORD $0x4e201c40 // V0 = and [2 0]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea3e421 // V1 = less [1 3]
 	WORD $0x4e201c20 // V0 = and [1 0]
+	WORD $0x4e201c40 // V0 = and [2 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e400 // V0 = less [0 1]
@@ -1882,19 +1849,19 @@ l7:
 	FMOVQ 0(R6), F1
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
 	ADD $208, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc43 // V3 = mul [2 3]
-	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c462 // V2 = max [3 2]
-	WORD $0x6e22fc22 // V2 = div [1 2]
+	FMOVQ 0(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c443 // V3 = max [2 3]
+	WORD $0x6e23fc23 // V3 = div [1 3]
 	MOVD 456(R0), R6
 	CMP $0, R6
 	BLE l10
 l9:
-	WORD $0x6e22dc42 // V2 = mul [2 2]
+	WORD $0x6e23dc63 // V3 = mul [3 3]
 	SUBS $1, R6
 	BNE l9
 l10:
@@ -1902,13 +1869,13 @@ l10:
 	CMP $0, R6
 	BLE l12
 l11:
-	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
 	SUBS $1, R6
 	BNE l11
 l12:
 	ADD $452, R0, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
 	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
@@ -1917,22 +1884,22 @@ l12:
 	FMOVQ F2, 0(R6)
 	MOVD 232(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	VBIT V0.B16, V2.B16, V1.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	VBIT V0.B16, V2.B16, V1.B16
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l7
 l8:
@@ -1956,48 +1923,48 @@ l1:
 	FMOVQ 48(R6), F3
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $40, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c84 // V4 = and [4 8]
-	WORD $0x4e281ca5 // V5 = and [5 8]
-	WORD $0x4e281cc6 // V6 = and [6 8]
-	WORD $0x4e281ce8 // V8 = and [7 8]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x4e241ca5 // V5 = and [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e241cc6 // V6 = and [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x4e241ce7 // V7 = and [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x4e241d04 // V4 = and [8 4]
 	ADD $448, R0, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e24e4e4 // V4 = lessequal [7 4]
-	WORD $0x6e25e4e5 // V5 = lessequal [7 5]
-	WORD $0x6e26e4e6 // V6 = lessequal [7 6]
-	WORD $0x6e28e4e7 // V7 = lessequal [7 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e25e505 // V5 = lessequal [8 5]
+	WORD $0x6e26e506 // V6 = lessequal [8 6]
+	WORD $0x6e27e507 // V7 = lessequal [8 7]
+	WORD $0x6e24e508 // V8 = lessequal [8 4]
 	MOVD 160(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
 	ADD $40, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2c1d08 // V8 = and [8 12]
-	WORD $0x4e2c1d29 // V9 = and [9 12]
-	WORD $0x4e2c1d4a // V10 = and [10 12]
-	WORD $0x4e2c1d6c // V12 = and [11 12]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x4e241d29 // V9 = and [9 4]
+	FMOVQ 16(R6), F10
+	WORD $0x4e241d4a // V10 = and [10 4]
+	FMOVQ 32(R6), F11
+	WORD $0x4e241d6b // V11 = and [11 4]
+	FMOVQ 48(R6), F12
+	WORD $0x4e241d84 // V4 = and [12 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6eabe508 // V8 = less [8 11]
-	WORD $0x6eabe529 // V9 = less [9 11]
-	WORD $0x6eabe54a // V10 = less [10 11]
-	WORD $0x6eabe58b // V11 = less [12 11]
-	WORD $0x4e201d00 // V0 = and [8 0]
-	WORD $0x4e211d21 // V1 = and [9 1]
-	WORD $0x4e221d42 // V2 = and [10 2]
-	WORD $0x4e231d63 // V3 = and [11 3]
-	WORD $0x4e201c80 // V0 = and [4 0]
-	WORD $0x4e211ca1 // V1 = and [5 1]
-	WORD $0x4e221cc2 // V2 = and [6 2]
-	WORD $0x4e231ce3 // V3 = and [7 3]
+	VLD1R (R4), [V12.S4]
+	WORD $0x6eace529 // V9 = less [9 12]
+	WORD $0x6eace54a // V10 = less [10 12]
+	WORD $0x6eace56b // V11 = less [11 12]
+	WORD $0x6eace484 // V4 = less [4 12]
+	WORD $0x4e201d20 // V0 = and [9 0]
+	WORD $0x4e211d41 // V1 = and [10 1]
+	WORD $0x4e221d62 // V2 = and [11 2]
+	WORD $0x4e231c83 // V3 = and [4 3]
+	WORD $0x4e201ca0 // V0 = and [5 0]
+	WORD $0x4e211cc1 // V1 = and [6 1]
+	WORD $0x4e221ce2 // V2 = and [7 2]
+	WORD $0x4e231d03 // V3 = and [8 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e400 // V0 = less [0 4]
@@ -2012,34 +1979,34 @@ l1:
 	FMOVQ 48(R6), F7
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
 	ADD $208, R0, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdd08 // V8 = mul [8 12]
-	WORD $0x6e2cdd29 // V9 = mul [9 12]
-	WORD $0x6e2cdd4a // V10 = mul [10 12]
-	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x6e28dd29 // V9 = mul [9 8]
+	FMOVQ 16(R6), F10
+	WORD $0x6e28dd4a // V10 = mul [10 8]
+	FMOVQ 32(R6), F11
+	WORD $0x6e28dd6b // V11 = mul [11 8]
+	FMOVQ 48(R6), F12
+	WORD $0x6e28dd88 // V8 = mul [12 8]
 	ADD $16, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bc508 // V8 = max [8 11]
-	WORD $0x4e2bc529 // V9 = max [9 11]
-	WORD $0x4e2bc54a // V10 = max [10 11]
-	WORD $0x4e2bc58b // V11 = max [12 11]
-	WORD $0x6e28fc88 // V8 = div [4 8]
-	WORD $0x6e29fca9 // V9 = div [5 9]
-	WORD $0x6e2afcca // V10 = div [6 10]
-	WORD $0x6e2bfceb // V11 = div [7 11]
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2cc529 // V9 = max [9 12]
+	WORD $0x4e2cc54a // V10 = max [10 12]
+	WORD $0x4e2cc56b // V11 = max [11 12]
+	WORD $0x4e2cc50c // V12 = max [8 12]
+	WORD $0x6e29fc89 // V9 = div [4 9]
+	WORD $0x6e2afcaa // V10 = div [5 10]
+	WORD $0x6e2bfccb // V11 = div [6 11]
+	WORD $0x6e2cfcec // V12 = div [7 12]
 	MOVD 456(R0), R6
 	CMP $0, R6
 	BLE l4
 l3:
-	WORD $0x6e28dd08 // V8 = mul [8 8]
 	WORD $0x6e29dd29 // V9 = mul [9 9]
 	WORD $0x6e2add4a // V10 = mul [10 10]
 	WORD $0x6e2bdd6b // V11 = mul [11 11]
+	WORD $0x6e2cdd8c // V12 = mul [12 12]
 	SUBS $1, R6
 	BNE l3
 l4:
@@ -2047,133 +2014,133 @@ l4:
 	CMP $0, R6
 	BLE l6
 l5:
-	WORD $0x6ea1f908 // V8 = sqrt [8]
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
 	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f98c // V12 = sqrt [12]
 	SUBS $1, R6
 	BNE l5
 l6:
 	ADD $452, R0, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
 	WORD $0x6e24dd29 // V9 = mul [9 4]
 	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e24dd64 // V4 = mul [11 4]
+	WORD $0x6e24dd6b // V11 = mul [11 4]
+	WORD $0x6e24dd84 // V4 = mul [12 4]
 	ADD $48, R3, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V5.B16, V31.B16
-	VBIT V0.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VMOV V5.B16, V31.B16
-	VBIT V1.B16, V9.B16, V31.B16
+	VBIT V0.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
 	VMOV V5.B16, V31.B16
-	VBIT V2.B16, V10.B16, V31.B16
+	VBIT V1.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
+	VMOV V5.B16, V31.B16
+	VBIT V2.B16, V11.B16, V31.B16
+	VMOV V31.B16, V11.B16
 	VBIT V3.B16, V4.B16, V5.B16
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
 	FMOVQ F5, 48(R6)
 	MOVD 232(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $48, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V0.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V8.B16, V31.B16
-	VBIT V1.B16, V5.B16, V31.B16
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	VMOV V4.B16, V31.B16
+	VBIT V0.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	VMOV V8.B16, V31.B16
-	VBIT V2.B16, V6.B16, V31.B16
+	FMOVQ 16(R6), F6
+	VMOV V4.B16, V31.B16
+	VBIT V1.B16, V6.B16, V31.B16
 	VMOV V31.B16, V6.B16
-	VBIT V3.B16, V7.B16, V8.B16
+	FMOVQ 32(R6), F7
+	VMOV V4.B16, V31.B16
+	VBIT V2.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	FMOVQ 48(R6), F8
+	VBIT V3.B16, V8.B16, V4.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F4, 48(R6)
 	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $48, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V0.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V8.B16, V31.B16
-	VBIT V1.B16, V5.B16, V31.B16
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	VMOV V4.B16, V31.B16
+	VBIT V0.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	VMOV V8.B16, V31.B16
-	VBIT V2.B16, V6.B16, V31.B16
+	FMOVQ 16(R6), F6
+	VMOV V4.B16, V31.B16
+	VBIT V1.B16, V6.B16, V31.B16
 	VMOV V31.B16, V6.B16
-	VBIT V3.B16, V7.B16, V8.B16
+	FMOVQ 32(R6), F7
+	VMOV V4.B16, V31.B16
+	VBIT V2.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	FMOVQ 48(R6), F8
+	VBIT V3.B16, V8.B16, V4.B16
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F4, 48(R6)
 	MOVD 304(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $48, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V0.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V8.B16, V31.B16
-	VBIT V1.B16, V5.B16, V31.B16
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	VMOV V4.B16, V31.B16
+	VBIT V0.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	VMOV V8.B16, V31.B16
-	VBIT V2.B16, V6.B16, V31.B16
+	FMOVQ 16(R6), F6
+	VMOV V4.B16, V31.B16
+	VBIT V1.B16, V6.B16, V31.B16
 	VMOV V31.B16, V6.B16
-	VBIT V3.B16, V7.B16, V8.B16
+	FMOVQ 32(R6), F7
+	VMOV V4.B16, V31.B16
+	VBIT V2.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	FMOVQ 48(R6), F8
+	VBIT V3.B16, V8.B16, V4.B16
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F4, 48(R6)
 	MOVD 328(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $48, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V0.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VMOV V8.B16, V31.B16
-	VBIT V1.B16, V5.B16, V31.B16
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	VMOV V4.B16, V31.B16
+	VBIT V0.B16, V5.B16, V31.B16
 	VMOV V31.B16, V5.B16
-	VMOV V8.B16, V31.B16
-	VBIT V2.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V3.B16, V7.B16, V8.B16
+	FMOVQ 16(R6), F0
+	VMOV V4.B16, V31.B16
+	VBIT V1.B16, V0.B16, V31.B16
+	VMOV V31.B16, V0.B16
+	FMOVQ 32(R6), F1
+	VMOV V4.B16, V31.B16
+	VBIT V2.B16, V1.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	FMOVQ 48(R6), F2
+	VBIT V3.B16, V2.B16, V4.B16
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F0, 16(R6)
+	FMOVQ F1, 32(R6)
+	FMOVQ F4, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -2186,24 +2153,24 @@ l7:
 	FMOVQ 0(R6), F0
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $40, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $448, R0, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e22e421 // V1 = lessequal [1 2]
+	FMOVQ 0(R6), F2
+	WORD $0x4e211c41 // V1 = and [2 1]
+	ADD $448, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e21e442 // V2 = lessequal [2 1]
 	MOVD 160(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
 	ADD $40, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c43 // V3 = and [2 3]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x4e211c61 // V1 = and [3 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e462 // V2 = less [3 2]
-	WORD $0x4e201c40 // V0 = and [2 0]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea3e421 // V1 = less [1 3]
 	WORD $0x4e201c20 // V0 = and [1 0]
+	WORD $0x4e201c40 // V0 = and [2 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e400 // V0 = less [0 1]
@@ -2212,19 +2179,19 @@ l7:
 	FMOVQ 0(R6), F1
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
 	ADD $208, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc43 // V3 = mul [2 3]
-	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c462 // V2 = max [3 2]
-	WORD $0x6e22fc22 // V2 = div [1 2]
+	FMOVQ 0(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c443 // V3 = max [2 3]
+	WORD $0x6e23fc23 // V3 = div [1 3]
 	MOVD 456(R0), R6
 	CMP $0, R6
 	BLE l10
 l9:
-	WORD $0x6e22dc42 // V2 = mul [2 2]
+	WORD $0x6e23dc63 // V3 = mul [3 3]
 	SUBS $1, R6
 	BNE l9
 l10:
@@ -2232,13 +2199,13 @@ l10:
 	CMP $0, R6
 	BLE l12
 l11:
-	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
 	SUBS $1, R6
 	BNE l11
 l12:
 	ADD $452, R0, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
 	ADD $48, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
@@ -2247,40 +2214,40 @@ l12:
 	FMOVQ F2, 0(R6)
 	MOVD 232(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	VBIT V0.B16, V2.B16, V1.B16
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	VBIT V0.B16, V2.B16, V1.B16
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD 304(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	VBIT V0.B16, V2.B16, V1.B16
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD 328(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	VBIT V0.B16, V2.B16, V1.B16
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l7
 l8:

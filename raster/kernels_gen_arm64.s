@@ -16,22 +16,22 @@ l1:
 	BGT l2
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F2
+	FMOVQ 32(R6), F3
+	FMOVQ 48(R6), F4
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F5
+	WORD $0x4e20cc25 // V5 = muladd [1 0]
 	FMOVQ 16(R6), F6
+	WORD $0x4e20cc46 // V6 = muladd [2 0]
 	FMOVQ 32(R6), F7
+	WORD $0x4e20cc67 // V7 = muladd [3 0]
 	FMOVQ 48(R6), F8
-	WORD $0x4e24cc05 // V5 = muladd [0 4]
-	WORD $0x4e24cc26 // V6 = muladd [1 4]
-	WORD $0x4e24cc47 // V7 = muladd [2 4]
-	WORD $0x4e24cc68 // V8 = muladd [3 4]
+	WORD $0x4e20cc88 // V8 = muladd [4 0]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F5, 0(R6)
@@ -39,61 +39,61 @@ l1:
 	FMOVQ F7, 32(R6)
 	FMOVQ F8, 48(R6)
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c05 // V5 = and [0 4]
-	WORD $0x4e241c26 // V6 = and [1 4]
-	WORD $0x4e241c47 // V7 = and [2 4]
-	WORD $0x4e241c64 // V4 = and [3 4]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201c25 // V5 = and [1 0]
+	WORD $0x4e201c46 // V6 = and [2 0]
+	WORD $0x4e201c67 // V7 = and [3 0]
+	WORD $0x4e201c80 // V0 = and [4 0]
 	ADD $8, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e25e505 // V5 = lessequal [8 5]
 	WORD $0x6e26e506 // V6 = lessequal [8 6]
 	WORD $0x6e27e507 // V7 = lessequal [8 7]
-	WORD $0x6e24e504 // V4 = lessequal [8 4]
+	WORD $0x6e20e508 // V8 = lessequal [8 0]
 	ADD $12, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V5.B16, V0.B16, V31.B16
-	VMOV V31.B16, V0.B16
-	VMOV V8.B16, V31.B16
-	VBIT V6.B16, V1.B16, V31.B16
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
+	VBIT V5.B16, V1.B16, V31.B16
 	VMOV V31.B16, V1.B16
-	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V2.B16, V31.B16
+	VMOV V0.B16, V31.B16
+	VBIT V6.B16, V2.B16, V31.B16
 	VMOV V31.B16, V2.B16
-	VBIT V4.B16, V3.B16, V8.B16
+	VMOV V0.B16, V31.B16
+	VBIT V7.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VBIT V8.B16, V4.B16, V0.B16
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F4
-	FMOVQ 32(R6), F5
-	FMOVQ 48(R6), F6
-	WORD $0x4ea3c403 // V3 = min [0 3]
+	FMOVQ 0(R6), F4
 	WORD $0x4ea4c424 // V4 = min [1 4]
+	FMOVQ 16(R6), F5
 	WORD $0x4ea5c445 // V5 = min [2 5]
-	WORD $0x4ea6c506 // V6 = min [8 6]
+	FMOVQ 32(R6), F6
+	WORD $0x4ea6c466 // V6 = min [3 6]
+	FMOVQ 48(R6), F7
+	WORD $0x4ea7c407 // V7 = min [0 7]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
-	FMOVQ F4, 16(R6)
-	FMOVQ F5, 32(R6)
-	FMOVQ F6, 48(R6)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
+	FMOVQ F7, 48(R6)
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F4
-	FMOVQ 32(R6), F5
-	FMOVQ 48(R6), F6
-	WORD $0x4e23c403 // V3 = max [0 3]
+	FMOVQ 0(R6), F4
 	WORD $0x4e24c424 // V4 = max [1 4]
-	WORD $0x4e25c445 // V5 = max [2 5]
-	WORD $0x4e26c506 // V6 = max [8 6]
+	FMOVQ 16(R6), F1
+	WORD $0x4e21c441 // V1 = max [2 1]
+	FMOVQ 32(R6), F2
+	WORD $0x4e22c462 // V2 = max [3 2]
+	FMOVQ 48(R6), F3
+	WORD $0x4e23c403 // V3 = max [0 3]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
-	FMOVQ F4, 16(R6)
-	FMOVQ F5, 32(R6)
-	FMOVQ F6, 48(R6)
+	FMOVQ F4, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -103,39 +103,39 @@ l3:
 	BGT l4
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
-	WORD $0x4e21cc02 // V2 = muladd [0 1]
+	WORD $0x4e20cc22 // V2 = muladd [1 0]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201c20 // V0 = and [1 0]
 	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e21e441 // V1 = lessequal [2 1]
+	WORD $0x6e20e442 // V2 = lessequal [2 0]
 	ADD $12, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
+	VLD1R (R4), [V0.S4]
+	VBIT V2.B16, V1.B16, V0.B16
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	WORD $0x4ea0c440 // V0 = min [2 0]
+	FMOVQ 0(R6), F1
+	WORD $0x4ea1c401 // V1 = min [0 1]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	WORD $0x4e20c440 // V0 = max [2 0]
+	FMOVQ 0(R6), F1
+	WORD $0x4e21c401 // V1 = max [0 1]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l3
 l4:

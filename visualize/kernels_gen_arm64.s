@@ -22,77 +22,77 @@ l1:
 	FMOVQ 48(R6), F3
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $256, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28fc84 // V4 = div [4 8]
-	WORD $0x6e28fca5 // V5 = div [5 8]
-	WORD $0x6e28fcc6 // V6 = div [6 8]
-	WORD $0x6e28fce8 // V8 = div [7 8]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24fca5 // V5 = div [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x6e24fcc6 // V6 = div [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x6e24fce7 // V7 = div [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x6e24fd04 // V4 = div [8 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c484 // V4 = max [4 7]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c6 // V6 = max [6 7]
-	WORD $0x4e27c507 // V7 = max [8 7]
-	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8c484 // V4 = min [4 8]
-	WORD $0x4ea8c4a5 // V5 = min [5 8]
-	WORD $0x4ea8c4c6 // V6 = min [6 8]
-	WORD $0x4ea8c4e8 // V8 = min [7 8]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e7 // V7 = max [7 8]
+	WORD $0x4e28c488 // V8 = max [4 8]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c4a5 // V5 = min [5 4]
+	WORD $0x4ea4c4c6 // V6 = min [6 4]
+	WORD $0x4ea4c4e7 // V7 = min [7 4]
+	WORD $0x4ea4c504 // V4 = min [8 4]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
 	ADD $8, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V8.S4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V14.B16
-	WORD $0x4e2cccee // V14 = muladd [7 12]
-	VMOV V13.B16, V7.B16
-	WORD $0x4e2ccd27 // V7 = muladd [9 12]
-	VMOV V13.B16, V9.B16
-	WORD $0x4e2ccd49 // V9 = muladd [10 12]
-	WORD $0x4e2ccd6d // V13 = muladd [11 12]
+	VLD1R (R4), [V9.S4]
+	FMOVQ 0(R6), F10
+	VMOV V9.B16, V11.B16
+	WORD $0x4e28cd4b // V11 = muladd [10 8]
+	FMOVQ 16(R6), F10
+	VMOV V9.B16, V12.B16
+	WORD $0x4e28cd4c // V12 = muladd [10 8]
+	FMOVQ 32(R6), F10
+	VMOV V9.B16, V13.B16
+	WORD $0x4e28cd4d // V13 = muladd [10 8]
+	FMOVQ 48(R6), F10
+	WORD $0x4e28cd49 // V9 = muladd [10 8]
 	ADD $0, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ac5ce // V14 = max [14 10]
-	WORD $0x4e2ac4e7 // V7 = max [7 10]
-	WORD $0x4e2ac529 // V9 = max [9 10]
-	WORD $0x4e2ac5aa // V10 = max [13 10]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c56b // V11 = max [11 8]
+	WORD $0x4e28c58c // V12 = max [12 8]
+	WORD $0x4e28c5ad // V13 = max [13 8]
+	WORD $0x4e28c528 // V8 = max [9 8]
 	ADD $16, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4eabc5ce // V14 = min [14 11]
-	WORD $0x4eabc4e7 // V7 = min [7 11]
-	WORD $0x4eabc529 // V9 = min [9 11]
-	WORD $0x4eabc54b // V11 = min [10 11]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea9c56b // V11 = min [11 9]
+	WORD $0x4ea9c58c // V12 = min [12 9]
+	WORD $0x4ea9c5ad // V13 = min [13 9]
+	WORD $0x4ea9c509 // V9 = min [8 9]
 	MOVD 232(R0), R6
-	WORD $0x4ea1b9ce // V14 = toint [14]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
-	WORD $0x4ea1b929 // V9 = toint [9]
 	WORD $0x4ea1b96b // V11 = toint [11]
-	VSHL $2, V14.S4, V14.S4
-	VSHL $2, V7.S4, V7.S4
-	VSHL $2, V9.S4, V9.S4
+	WORD $0x4ea1b98c // V12 = toint [12]
+	WORD $0x4ea1b9ad // V13 = toint [13]
+	WORD $0x4ea1b929 // V9 = toint [9]
 	VSHL $2, V11.S4, V11.S4
-	FMOVQ F14, 16(RSP)
-	FMOVQ F7, 32(RSP)
-	FMOVQ F9, 48(RSP)
-	FMOVQ F11, 64(RSP)
+	VSHL $2, V12.S4, V12.S4
+	VSHL $2, V13.S4, V13.S4
+	VSHL $2, V9.S4, V9.S4
+	FMOVQ F11, 16(RSP)
+	FMOVQ F12, 32(RSP)
+	FMOVQ F13, 48(RSP)
+	FMOVQ F9, 64(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
+	FMOVQ 0(R4), F8
 	MOVW 32(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F9
@@ -114,17 +114,17 @@ l1:
 	MOVW 68(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F15
-	WORD $0x4e8c38f0 // V16 = ziplow [7 12]
+	WORD $0x4e8c3910 // V16 = ziplow [8 12]
 	WORD $0x4e8d3931 // V17 = ziplow [9 13]
 	WORD $0x4e8e3952 // V18 = ziplow [10 14]
 	WORD $0x4e8f3973 // V19 = ziplow [11 15]
-	WORD $0x4e8c78ec // V12 = ziptop [7 12]
+	WORD $0x4e8c790c // V12 = ziptop [8 12]
 	WORD $0x4e8d792d // V13 = ziptop [9 13]
 	WORD $0x4e8e794e // V14 = ziptop [10 14]
 	WORD $0x4e8f796f // V15 = ziptop [11 15]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
+	FMOVQ 0(R4), F8
 	MOVW 40(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F9
@@ -146,15 +146,15 @@ l1:
 	MOVW 76(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F23
-	WORD $0x4e9438f8 // V24 = ziplow [7 20]
+	WORD $0x4e943918 // V24 = ziplow [8 20]
 	WORD $0x4e953939 // V25 = ziplow [9 21]
 	WORD $0x4e96395a // V26 = ziplow [10 22]
 	WORD $0x4e97397b // V27 = ziplow [11 23]
-	WORD $0x4e9478f4 // V20 = ziptop [7 20]
+	WORD $0x4e947914 // V20 = ziptop [8 20]
 	WORD $0x4e957935 // V21 = ziptop [9 21]
 	WORD $0x4e967956 // V22 = ziptop [10 22]
 	WORD $0x4e977977 // V23 = ziptop [11 23]
-	WORD $0x4ed83a07 // V7 = catlow [16 24]
+	WORD $0x4ed83a08 // V8 = catlow [16 24]
 	WORD $0x4ed93a29 // V9 = catlow [17 25]
 	WORD $0x4eda3a4a // V10 = catlow [18 26]
 	WORD $0x4edb3a6b // V11 = catlow [19 27]
@@ -168,54 +168,54 @@ l1:
 	WORD $0x4ed739f7 // V23 = catlow [15 23]
 	ADD $20, R3, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc84 // V4 = mul [4 12]
 	WORD $0x6e2cdca5 // V5 = mul [5 12]
 	WORD $0x6e2cdcc6 // V6 = mul [6 12]
-	WORD $0x6e2cdd0c // V12 = mul [8 12]
+	WORD $0x6e2cdce7 // V7 = mul [7 12]
+	WORD $0x6e2cdc8c // V12 = mul [4 12]
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c400 // V0 = max [0 8]
-	WORD $0x4e28c421 // V1 = max [1 8]
-	WORD $0x4e28c442 // V2 = max [2 8]
-	WORD $0x4e28c468 // V8 = max [3 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c400 // V0 = max [0 4]
+	WORD $0x4e24c421 // V1 = max [1 4]
+	WORD $0x4e24c442 // V2 = max [2 4]
+	WORD $0x4e24c464 // V4 = max [3 4]
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3c400 // V0 = min [0 3]
 	WORD $0x4ea3c421 // V1 = min [1 3]
 	WORD $0x4ea3c442 // V2 = min [2 3]
-	WORD $0x4ea3c503 // V3 = min [8 3]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
-	WORD $0x6e21dca1 // V1 = mul [5 1]
-	WORD $0x6e22dcc2 // V2 = mul [6 2]
+	WORD $0x4ea3c483 // V3 = min [4 3]
+	WORD $0x6e20dca0 // V0 = mul [5 0]
+	WORD $0x6e21dcc1 // V1 = mul [6 1]
+	WORD $0x6e22dce2 // V2 = mul [7 2]
 	WORD $0x6e23dd83 // V3 = mul [12 3]
 	ADD $24, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28d484 // V4 = add [4 8]
-	WORD $0x4e28d4a5 // V5 = add [5 8]
-	WORD $0x4e28d4c6 // V6 = add [6 8]
-	WORD $0x4e28d588 // V8 = add [12 8]
-	VMOV V4.B16, V12.B16
-	WORD $0x4ea7cc0c // V12 = negmuladd [0 7]
-	VMOV V5.B16, V7.B16
-	WORD $0x4ea9cc27 // V7 = negmuladd [1 9]
-	VMOV V6.B16, V9.B16
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24d4a5 // V5 = add [5 4]
+	WORD $0x4e24d4c6 // V6 = add [6 4]
+	WORD $0x4e24d4e7 // V7 = add [7 4]
+	WORD $0x4e24d584 // V4 = add [12 4]
+	VMOV V5.B16, V12.B16
+	WORD $0x4ea8cc0c // V12 = negmuladd [0 8]
+	VMOV V6.B16, V8.B16
+	WORD $0x4ea9cc28 // V8 = negmuladd [1 9]
+	VMOV V7.B16, V9.B16
 	WORD $0x4eaacc49 // V9 = negmuladd [2 10]
-	VMOV V8.B16, V10.B16
+	VMOV V4.B16, V10.B16
 	WORD $0x4eabcc6a // V10 = negmuladd [3 11]
-	VMOV V4.B16, V11.B16
+	VMOV V5.B16, V11.B16
 	WORD $0x4eb8cc0b // V11 = negmuladd [0 24]
-	VMOV V5.B16, V13.B16
+	VMOV V6.B16, V13.B16
 	WORD $0x4eb9cc2d // V13 = negmuladd [1 25]
-	VMOV V6.B16, V14.B16
+	VMOV V7.B16, V14.B16
 	WORD $0x4ebacc4e // V14 = negmuladd [2 26]
-	VMOV V8.B16, V15.B16
+	VMOV V4.B16, V15.B16
 	WORD $0x4ebbcc6f // V15 = negmuladd [3 27]
-	WORD $0x4eb4cc04 // V4 = negmuladd [0 20]
-	WORD $0x4eb5cc25 // V5 = negmuladd [1 21]
-	WORD $0x4eb6cc46 // V6 = negmuladd [2 22]
-	WORD $0x4eb7cc68 // V8 = negmuladd [3 23]
+	WORD $0x4eb4cc05 // V5 = negmuladd [0 20]
+	WORD $0x4eb5cc26 // V6 = negmuladd [1 21]
+	WORD $0x4eb6cc47 // V7 = negmuladd [2 22]
+	WORD $0x4eb7cc64 // V4 = negmuladd [3 23]
 	WORD $0x4ea1b98c // V12 = toint [12]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
+	WORD $0x4ea1b908 // V8 = toint [8]
 	WORD $0x4ea1b929 // V9 = toint [9]
 	WORD $0x4ea1b94a // V10 = toint [10]
 	WORD $0x4ea1b96b // V11 = toint [11]
@@ -227,32 +227,32 @@ l1:
 	VSHL $8, V14.S4, V14.S4
 	VSHL $8, V15.S4, V15.S4
 	WORD $0x4eab1d8b // V11 = or [12 11]
-	WORD $0x4ead1ced // V13 = or [7 13]
+	WORD $0x4ead1d0d // V13 = or [8 13]
 	WORD $0x4eae1d2e // V14 = or [9 14]
 	WORD $0x4eaf1d4f // V15 = or [10 15]
-	WORD $0x4ea1b884 // V4 = toint [4]
 	WORD $0x4ea1b8a5 // V5 = toint [5]
 	WORD $0x4ea1b8c6 // V6 = toint [6]
-	WORD $0x4ea1b908 // V8 = toint [8]
-	VSHL $16, V4.S4, V4.S4
+	WORD $0x4ea1b8e7 // V7 = toint [7]
+	WORD $0x4ea1b884 // V4 = toint [4]
 	VSHL $16, V5.S4, V5.S4
 	VSHL $16, V6.S4, V6.S4
-	VSHL $16, V8.S4, V8.S4
-	WORD $0x4ea41d64 // V4 = or [11 4]
-	WORD $0x4ea51da5 // V5 = or [13 5]
-	WORD $0x4ea61dc6 // V6 = or [14 6]
-	WORD $0x4ea81de8 // V8 = or [15 8]
+	VSHL $16, V7.S4, V7.S4
+	VSHL $16, V4.S4, V4.S4
+	WORD $0x4ea51d65 // V5 = or [11 5]
+	WORD $0x4ea61da6 // V6 = or [13 6]
+	WORD $0x4ea71dc7 // V7 = or [14 7]
+	WORD $0x4ea41de4 // V4 = or [15 4]
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea01c84 // V4 = or [4 0]
 	WORD $0x4ea01ca5 // V5 = or [5 0]
 	WORD $0x4ea01cc6 // V6 = or [6 0]
-	WORD $0x4ea01d00 // V0 = or [8 0]
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
+	WORD $0x4ea01ce7 // V7 = or [7 0]
+	WORD $0x4ea01c80 // V0 = or [4 0]
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
 	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
@@ -266,84 +266,84 @@ l3:
 	FMOVQ 0(R6), F0
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $256, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22fc22 // V2 = div [1 2]
-	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $4, R3, R4
+	FMOVQ 0(R6), F2
+	WORD $0x6e21fc41 // V1 = div [2 1]
+	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c422 // V2 = min [1 2]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c441 // V1 = min [2 1]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $8, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e23cc24 // V4 = muladd [1 3]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x4e22cc83 // V3 = muladd [4 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c481 // V1 = max [4 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c462 // V2 = max [3 2]
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c423 // V3 = min [1 3]
+	WORD $0x4ea3c443 // V3 = min [2 3]
 	MOVD 232(R0), R6
 	WORD $0x4ea1b863 // V3 = toint [3]
 	VSHL $2, V3.S4, V3.S4
 	FMOVQ F3, 16(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
+	FMOVQ 0(R4), F2
 	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F3
-	WORD $0x4e833824 // V4 = ziplow [1 3]
-	WORD $0x4e837823 // V3 = ziptop [1 3]
+	WORD $0x4e833844 // V4 = ziplow [2 3]
+	WORD $0x4e837843 // V3 = ziptop [2 3]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F1
+	FMOVQ 0(R4), F2
 	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F5
-	WORD $0x4e853826 // V6 = ziplow [1 5]
-	WORD $0x4e857825 // V5 = ziptop [1 5]
-	WORD $0x4ec63881 // V1 = catlow [4 6]
+	WORD $0x4e853846 // V6 = ziplow [2 5]
+	WORD $0x4e857845 // V5 = ziptop [2 5]
+	WORD $0x4ec63882 // V2 = catlow [4 6]
 	WORD $0x4ec67886 // V6 = cattop [4 6]
 	WORD $0x4ec53865 // V5 = catlow [3 5]
 	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc43 // V3 = mul [2 3]
+	WORD $0x6e23dc23 // V3 = mul [1 3]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c402 // V2 = max [0 2]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c401 // V1 = max [0 1]
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c440 // V0 = min [2 0]
+	WORD $0x4ea0c420 // V0 = min [1 0]
 	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $24, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d462 // V2 = add [3 2]
-	VMOV V2.B16, V3.B16
-	WORD $0x4ea1cc03 // V3 = negmuladd [0 1]
-	VMOV V2.B16, V1.B16
-	WORD $0x4ea6cc01 // V1 = negmuladd [0 6]
-	WORD $0x4ea5cc02 // V2 = negmuladd [0 5]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d461 // V1 = add [3 1]
+	VMOV V1.B16, V3.B16
+	WORD $0x4ea2cc03 // V3 = negmuladd [0 2]
+	VMOV V1.B16, V2.B16
+	WORD $0x4ea6cc02 // V2 = negmuladd [0 6]
+	WORD $0x4ea5cc01 // V1 = negmuladd [0 5]
 	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	VSHL $8, V1.S4, V1.S4
-	WORD $0x4ea11c61 // V1 = or [3 1]
 	WORD $0x4ea1b842 // V2 = toint [2]
-	VSHL $16, V2.S4, V2.S4
-	WORD $0x4ea21c22 // V2 = or [1 2]
+	VSHL $8, V2.S4, V2.S4
+	WORD $0x4ea21c62 // V2 = or [3 2]
+	WORD $0x4ea1b821 // V1 = toint [1]
+	VSHL $16, V1.S4, V1.S4
+	WORD $0x4ea11c41 // V1 = or [2 1]
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea01c40 // V0 = or [2 0]
+	WORD $0x4ea01c20 // V0 = or [1 0]
 	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
@@ -368,98 +368,98 @@ l1:
 	FMOVQ 48(R6), F3
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $256, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28fc84 // V4 = div [4 8]
-	WORD $0x6e28fca5 // V5 = div [5 8]
-	WORD $0x6e28fcc6 // V6 = div [6 8]
-	WORD $0x6e28fce8 // V8 = div [7 8]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24fca5 // V5 = div [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x6e24fcc6 // V6 = div [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x6e24fce7 // V7 = div [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x6e24fd04 // V4 = div [8 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c484 // V4 = max [4 7]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c6 // V6 = max [6 7]
-	WORD $0x4e27c507 // V7 = max [8 7]
-	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8c484 // V4 = min [4 8]
-	WORD $0x4ea8c4a5 // V5 = min [5 8]
-	WORD $0x4ea8c4c6 // V6 = min [6 8]
-	WORD $0x4ea8c4e8 // V8 = min [7 8]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e7 // V7 = max [7 8]
+	WORD $0x4e28c488 // V8 = max [4 8]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c4a5 // V5 = min [5 4]
+	WORD $0x4ea4c4c6 // V6 = min [6 4]
+	WORD $0x4ea4c4e7 // V7 = min [7 4]
+	WORD $0x4ea4c504 // V4 = min [8 4]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
 	ADD $32, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc84 // V4 = mul [4 7]
-	WORD $0x6e27dca5 // V5 = mul [5 7]
-	WORD $0x6e27dcc6 // V6 = mul [6 7]
-	WORD $0x6e27dd07 // V7 = mul [8 7]
-	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8c484 // V4 = min [4 8]
-	WORD $0x4ea8c4a5 // V5 = min [5 8]
-	WORD $0x4ea8c4c6 // V6 = min [6 8]
-	WORD $0x4ea8c4e8 // V8 = min [7 8]
-	WORD $0x6e24dc04 // V4 = mul [0 4]
-	WORD $0x6e25dc25 // V5 = mul [1 5]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x6e28dc68 // V8 = mul [3 8]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce7 // V7 = mul [7 8]
+	WORD $0x6e28dc88 // V8 = mul [4 8]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c4a5 // V5 = min [5 4]
+	WORD $0x4ea4c4c6 // V6 = min [6 4]
+	WORD $0x4ea4c4e7 // V7 = min [7 4]
+	WORD $0x4ea4c504 // V4 = min [8 4]
+	WORD $0x6e25dc05 // V5 = mul [0 5]
+	WORD $0x6e26dc26 // V6 = mul [1 6]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $184, R0, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $36, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c0a // V10 = and [0 9]
-	WORD $0x4e291c2b // V11 = and [1 9]
-	WORD $0x4e291c4c // V12 = and [2 9]
-	WORD $0x4e291c69 // V9 = and [3 9]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x4e211c43 // V3 = and [2 1]
+	FMOVQ 16(R6), F8
+	WORD $0x4e211d09 // V9 = and [8 1]
+	FMOVQ 32(R6), F10
+	WORD $0x4e211d4b // V11 = and [10 1]
+	FMOVQ 48(R6), F12
+	WORD $0x4e211d81 // V1 = and [12 1]
 	ADD $40, R3, R4
 	VLD1R (R4), [V13.S4]
-	WORD $0x6e2ae5aa // V10 = lessequal [13 10]
-	WORD $0x6e2be5ab // V11 = lessequal [13 11]
-	WORD $0x6e2ce5ac // V12 = lessequal [13 12]
+	WORD $0x6e23e5a3 // V3 = lessequal [13 3]
 	WORD $0x6e29e5a9 // V9 = lessequal [13 9]
-	WORD $0x4ea7d400 // V0 = sub [0 7]
-	WORD $0x4ea7d421 // V1 = sub [1 7]
-	WORD $0x4ea7d442 // V2 = sub [2 7]
-	WORD $0x4ea7d463 // V3 = sub [3 7]
+	WORD $0x6e2be5ab // V11 = lessequal [13 11]
+	WORD $0x6e21e5ad // V13 = lessequal [13 1]
+	WORD $0x4ea0d442 // V2 = sub [2 0]
+	WORD $0x4ea0d508 // V8 = sub [8 0]
+	WORD $0x4ea0d54a // V10 = sub [10 0]
+	WORD $0x4ea0d58c // V12 = sub [12 0]
 	ADD $188, R0, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4ea7d5ae // V14 = sub [13 7]
-	WORD $0x4ea7d5af // V15 = sub [13 7]
-	WORD $0x4ea7d5b0 // V16 = sub [13 7]
-	WORD $0x4ea7d5a7 // V7 = sub [13 7]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea0d42e // V14 = sub [1 0]
+	WORD $0x4ea0d42f // V15 = sub [1 0]
+	WORD $0x4ea0d430 // V16 = sub [1 0]
+	WORD $0x4ea0d420 // V0 = sub [1 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dc5ce // V14 = max [14 13]
-	WORD $0x4e2dc5ef // V15 = max [15 13]
-	WORD $0x4e2dc610 // V16 = max [16 13]
-	WORD $0x4e2dc4ed // V13 = max [7 13]
-	WORD $0x6e2efc0e // V14 = div [0 14]
-	WORD $0x6e2ffc2f // V15 = div [1 15]
-	WORD $0x6e30fc50 // V16 = div [2 16]
-	WORD $0x6e2dfc6d // V13 = div [3 13]
-	WORD $0x4e2e1d4e // V14 = and [10 14]
-	WORD $0x4e2f1d6f // V15 = and [11 15]
-	WORD $0x4e301d90 // V16 = and [12 16]
-	WORD $0x4e2d1d2d // V13 = and [9 13]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c5ce // V14 = max [14 1]
+	WORD $0x4e21c5ef // V15 = max [15 1]
+	WORD $0x4e21c610 // V16 = max [16 1]
+	WORD $0x4e21c401 // V1 = max [0 1]
+	WORD $0x6e2efc4e // V14 = div [2 14]
+	WORD $0x6e2ffd0f // V15 = div [8 15]
+	WORD $0x6e30fd50 // V16 = div [10 16]
+	WORD $0x6e21fd81 // V1 = div [12 1]
+	WORD $0x4e2e1c6e // V14 = and [3 14]
+	WORD $0x4e2f1d2f // V15 = and [9 15]
+	WORD $0x4e301d70 // V16 = and [11 16]
+	WORD $0x4e211da1 // V1 = and [13 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c5ce // V14 = max [14 0]
 	WORD $0x4e20c5ef // V15 = max [15 0]
 	WORD $0x4e20c610 // V16 = max [16 0]
-	WORD $0x4e20c5a0 // V0 = max [13 0]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c5ce // V14 = min [14 1]
@@ -468,46 +468,46 @@ l1:
 	WORD $0x4ea1c401 // V1 = min [0 1]
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F7
 	ADD $8, R3, R4
-	VLD1R (R4), [V9.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V10.B16, V11.B16
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
-	VMOV V10.B16, V0.B16
-	WORD $0x4e29cc40 // V0 = muladd [2 9]
-	VMOV V10.B16, V2.B16
-	WORD $0x4e29cc62 // V2 = muladd [3 9]
-	WORD $0x4e29ccea // V10 = muladd [7 9]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F3
+	VMOV V2.B16, V8.B16
+	WORD $0x4e20cc68 // V8 = muladd [3 0]
+	FMOVQ 16(R6), F3
+	VMOV V2.B16, V9.B16
+	WORD $0x4e20cc69 // V9 = muladd [3 0]
+	FMOVQ 32(R6), F3
+	VMOV V2.B16, V10.B16
+	WORD $0x4e20cc6a // V10 = muladd [3 0]
+	FMOVQ 48(R6), F3
+	WORD $0x4e20cc62 // V2 = muladd [3 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c56b // V11 = max [11 3]
-	WORD $0x4e23c400 // V0 = max [0 3]
-	WORD $0x4e23c442 // V2 = max [2 3]
-	WORD $0x4e23c543 // V3 = max [10 3]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c508 // V8 = max [8 0]
+	WORD $0x4e20c529 // V9 = max [9 0]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c440 // V0 = max [2 0]
 	ADD $16, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c56b // V11 = min [11 7]
-	WORD $0x4ea7c400 // V0 = min [0 7]
-	WORD $0x4ea7c442 // V2 = min [2 7]
-	WORD $0x4ea7c467 // V7 = min [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c508 // V8 = min [8 2]
+	WORD $0x4ea2c529 // V9 = min [9 2]
+	WORD $0x4ea2c54a // V10 = min [10 2]
+	WORD $0x4ea2c402 // V2 = min [0 2]
 	MOVD 232(R0), R6
-	WORD $0x4ea1b96b // V11 = toint [11]
-	WORD $0x4ea1b800 // V0 = toint [0]
+	WORD $0x4ea1b908 // V8 = toint [8]
+	WORD $0x4ea1b929 // V9 = toint [9]
+	WORD $0x4ea1b94a // V10 = toint [10]
 	WORD $0x4ea1b842 // V2 = toint [2]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
-	VSHL $2, V11.S4, V11.S4
-	VSHL $2, V0.S4, V0.S4
+	VSHL $2, V8.S4, V8.S4
+	VSHL $2, V9.S4, V9.S4
+	VSHL $2, V10.S4, V10.S4
 	VSHL $2, V2.S4, V2.S4
-	VSHL $2, V7.S4, V7.S4
-	FMOVQ F11, 16(RSP)
-	FMOVQ F0, 32(RSP)
-	FMOVQ F2, 48(RSP)
-	FMOVQ F7, 64(RSP)
+	FMOVQ F8, 16(RSP)
+	FMOVQ F9, 32(RSP)
+	FMOVQ F10, 48(RSP)
+	FMOVQ F2, 64(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
@@ -519,7 +519,7 @@ l1:
 	FMOVQ 0(R4), F3
 	MOVW 64(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
+	FMOVQ 0(R4), F8
 	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F9
@@ -535,11 +535,11 @@ l1:
 	WORD $0x4e89380d // V13 = ziplow [0 9]
 	WORD $0x4e8a3851 // V17 = ziplow [2 10]
 	WORD $0x4e8b3872 // V18 = ziplow [3 11]
-	WORD $0x4e8c38f3 // V19 = ziplow [7 12]
+	WORD $0x4e8c3913 // V19 = ziplow [8 12]
 	WORD $0x4e897809 // V9 = ziptop [0 9]
 	WORD $0x4e8a784a // V10 = ziptop [2 10]
 	WORD $0x4e8b786b // V11 = ziptop [3 11]
-	WORD $0x4e8c78ec // V12 = ziptop [7 12]
+	WORD $0x4e8c790c // V12 = ziptop [8 12]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
@@ -551,7 +551,7 @@ l1:
 	FMOVQ 0(R4), F3
 	MOVW 72(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
+	FMOVQ 0(R4), F8
 	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F20
@@ -567,15 +567,15 @@ l1:
 	WORD $0x4e943818 // V24 = ziplow [0 20]
 	WORD $0x4e953859 // V25 = ziplow [2 21]
 	WORD $0x4e96387a // V26 = ziplow [3 22]
-	WORD $0x4e9738fb // V27 = ziplow [7 23]
+	WORD $0x4e97391b // V27 = ziplow [8 23]
 	WORD $0x4e947814 // V20 = ziptop [0 20]
 	WORD $0x4e957855 // V21 = ziptop [2 21]
 	WORD $0x4e967876 // V22 = ziptop [3 22]
-	WORD $0x4e9778f7 // V23 = ziptop [7 23]
+	WORD $0x4e977917 // V23 = ziptop [8 23]
 	WORD $0x4ed839a0 // V0 = catlow [13 24]
 	WORD $0x4ed93a22 // V2 = catlow [17 25]
 	WORD $0x4eda3a43 // V3 = catlow [18 26]
-	WORD $0x4edb3a67 // V7 = catlow [19 27]
+	WORD $0x4edb3a68 // V8 = catlow [19 27]
 	WORD $0x4ed879b8 // V24 = cattop [13 24]
 	WORD $0x4ed97a39 // V25 = cattop [17 25]
 	WORD $0x4eda7a5a // V26 = cattop [18 26]
@@ -592,20 +592,20 @@ l1:
 	WORD $0x6e29dc29 // V9 = mul [1 9]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c484 // V4 = max [4 1]
 	WORD $0x4e21c4a5 // V5 = max [5 1]
 	WORD $0x4e21c4c6 // V6 = max [6 1]
-	WORD $0x4e21c501 // V1 = max [8 1]
+	WORD $0x4e21c4e7 // V7 = max [7 1]
+	WORD $0x4e21c481 // V1 = max [4 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8c484 // V4 = min [4 8]
-	WORD $0x4ea8c4a5 // V5 = min [5 8]
-	WORD $0x4ea8c4c6 // V6 = min [6 8]
-	WORD $0x4ea8c428 // V8 = min [1 8]
-	WORD $0x6e24ddc4 // V4 = mul [14 4]
-	WORD $0x6e25dde5 // V5 = mul [15 5]
-	WORD $0x6e26de06 // V6 = mul [16 6]
-	WORD $0x6e28dd28 // V8 = mul [9 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c4a5 // V5 = min [5 4]
+	WORD $0x4ea4c4c6 // V6 = min [6 4]
+	WORD $0x4ea4c4e7 // V7 = min [7 4]
+	WORD $0x4ea4c424 // V4 = min [1 4]
+	WORD $0x6e25ddc5 // V5 = mul [14 5]
+	WORD $0x6e26dde6 // V6 = mul [15 6]
+	WORD $0x6e27de07 // V7 = mul [16 7]
+	WORD $0x6e24dd24 // V4 = mul [9 4]
 	ADD $24, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d5ce // V14 = add [14 1]
@@ -613,38 +613,38 @@ l1:
 	WORD $0x4e21d610 // V16 = add [16 1]
 	WORD $0x4e21d521 // V1 = add [9 1]
 	VMOV V14.B16, V9.B16
-	WORD $0x4ea0cc89 // V9 = negmuladd [4 0]
+	WORD $0x4ea0cca9 // V9 = negmuladd [5 0]
 	VMOV V15.B16, V0.B16
-	WORD $0x4ea2cca0 // V0 = negmuladd [5 2]
+	WORD $0x4ea2ccc0 // V0 = negmuladd [6 2]
 	VMOV V16.B16, V2.B16
-	WORD $0x4ea3ccc2 // V2 = negmuladd [6 3]
+	WORD $0x4ea3cce2 // V2 = negmuladd [7 3]
 	VMOV V1.B16, V3.B16
-	WORD $0x4ea7cd03 // V3 = negmuladd [8 7]
-	VMOV V14.B16, V7.B16
-	WORD $0x4eb8cc87 // V7 = negmuladd [4 24]
+	WORD $0x4ea8cc83 // V3 = negmuladd [4 8]
+	VMOV V14.B16, V8.B16
+	WORD $0x4eb8cca8 // V8 = negmuladd [5 24]
 	VMOV V15.B16, V10.B16
-	WORD $0x4eb9ccaa // V10 = negmuladd [5 25]
+	WORD $0x4eb9ccca // V10 = negmuladd [6 25]
 	VMOV V16.B16, V11.B16
-	WORD $0x4ebacccb // V11 = negmuladd [6 26]
+	WORD $0x4ebacceb // V11 = negmuladd [7 26]
 	VMOV V1.B16, V12.B16
-	WORD $0x4ebbcd0c // V12 = negmuladd [8 27]
-	WORD $0x4eb4cc8e // V14 = negmuladd [4 20]
-	WORD $0x4eb5ccaf // V15 = negmuladd [5 21]
-	WORD $0x4eb6ccd0 // V16 = negmuladd [6 22]
-	WORD $0x4eb7cd01 // V1 = negmuladd [8 23]
+	WORD $0x4ebbcc8c // V12 = negmuladd [4 27]
+	WORD $0x4eb4ccae // V14 = negmuladd [5 20]
+	WORD $0x4eb5cccf // V15 = negmuladd [6 21]
+	WORD $0x4eb6ccf0 // V16 = negmuladd [7 22]
+	WORD $0x4eb7cc81 // V1 = negmuladd [4 23]
 	WORD $0x4ea1b929 // V9 = toint [9]
 	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b842 // V2 = toint [2]
 	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
+	WORD $0x4ea1b908 // V8 = toint [8]
 	WORD $0x4ea1b94a // V10 = toint [10]
 	WORD $0x4ea1b96b // V11 = toint [11]
 	WORD $0x4ea1b98c // V12 = toint [12]
-	VSHL $8, V7.S4, V7.S4
+	VSHL $8, V8.S4, V8.S4
 	VSHL $8, V10.S4, V10.S4
 	VSHL $8, V11.S4, V11.S4
 	VSHL $8, V12.S4, V12.S4
-	WORD $0x4ea71d27 // V7 = or [9 7]
+	WORD $0x4ea81d28 // V8 = or [9 8]
 	WORD $0x4eaa1c0a // V10 = or [0 10]
 	WORD $0x4eab1c4b // V11 = or [2 11]
 	WORD $0x4eac1c6c // V12 = or [3 12]
@@ -656,7 +656,7 @@ l1:
 	VSHL $16, V15.S4, V15.S4
 	VSHL $16, V16.S4, V16.S4
 	VSHL $16, V1.S4, V1.S4
-	WORD $0x4eae1cee // V14 = or [7 14]
+	WORD $0x4eae1d0e // V14 = or [8 14]
 	WORD $0x4eaf1d4f // V15 = or [10 15]
 	WORD $0x4eb01d70 // V16 = or [11 16]
 	WORD $0x4ea11d81 // V1 = or [12 1]
@@ -684,61 +684,569 @@ l3:
 	FMOVQ 0(R6), F0
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $256, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22fc22 // V2 = div [1 2]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21fc41 // V1 = div [2 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c422 // V2 = min [1 2]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c441 // V1 = min [2 1]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
 	ADD $32, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
+	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
+	WORD $0x4ea1c441 // V1 = min [2 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 136(R0), R6
+	ADD R2<<2, R6
+	ADD $184, R0, R4
+	VLD1R (R4), [V0.S4]
+	ADD $36, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x4e221c62 // V2 = and [3 2]
+	ADD $40, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e22e484 // V4 = lessequal [4 2]
+	WORD $0x4ea0d463 // V3 = sub [3 0]
+	ADD $188, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea0d440 // V0 = sub [2 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c402 // V2 = max [0 2]
+	WORD $0x6e22fc62 // V2 = div [3 2]
+	WORD $0x4e221c82 // V2 = and [4 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c440 // V0 = max [2 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c422 // V2 = min [1 2]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
+	WORD $0x4ea2c402 // V2 = min [0 2]
+	MOVD 16(R0), R6
+	ADD R2<<2, R6
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x4e20cc83 // V3 = muladd [4 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $16, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3c403 // V3 = min [0 3]
+	MOVD 232(R0), R6
+	WORD $0x4ea1b863 // V3 = toint [3]
+	VSHL $2, V3.S4, V3.S4
+	FMOVQ F3, 16(RSP)
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F3
+	WORD $0x4e833804 // V4 = ziplow [0 3]
+	WORD $0x4e837803 // V3 = ziptop [0 3]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F5
+	WORD $0x4e853806 // V6 = ziplow [0 5]
+	WORD $0x4e857805 // V5 = ziptop [0 5]
+	WORD $0x4ec63880 // V0 = catlow [4 6]
+	WORD $0x4ec67886 // V6 = cattop [4 6]
+	WORD $0x4ec53865 // V5 = catlow [3 5]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc43 // V3 = mul [2 3]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c441 // V1 = min [2 1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
+	ADD $24, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d462 // V2 = add [3 2]
+	VMOV V2.B16, V3.B16
+	WORD $0x4ea0cc23 // V3 = negmuladd [1 0]
+	VMOV V2.B16, V0.B16
+	WORD $0x4ea6cc20 // V0 = negmuladd [1 6]
+	WORD $0x4ea5cc22 // V2 = negmuladd [1 5]
+	WORD $0x4ea1b863 // V3 = toint [3]
+	WORD $0x4ea1b800 // V0 = toint [0]
+	VSHL $8, V0.S4, V0.S4
+	WORD $0x4ea01c60 // V0 = or [3 0]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	VSHL $16, V2.S4, V2.S4
+	WORD $0x4ea21c02 // V2 = or [0 2]
+	MOVD 208(R0), R6
+	ADD R2<<2, R6
+	ADD $28, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea01c40 // V0 = or [2 0]
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·paintSharpHueNEON(SB), 0, $80-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $184, R0, R4
-	VLD1R (R4), [V1.S4]
-	ADD $36, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c03 // V3 = and [0 3]
-	ADD $40, R3, R4
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	MOVD 64(R0), R6
+	ADD R2<<2, R6
+	ADD $256, R0, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e23e483 // V3 = lessequal [4 3]
-	WORD $0x4ea1d400 // V0 = sub [0 1]
-	ADD $188, R0, R4
+	FMOVQ 0(R6), F5
+	WORD $0x6e24fca5 // V5 = div [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x6e24fcc6 // V6 = div [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x6e24fce7 // V7 = div [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x6e24fd04 // V4 = div [8 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e7 // V7 = max [7 8]
+	WORD $0x4e28c488 // V8 = max [4 8]
+	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4ea1d481 // V1 = sub [4 1]
-	ADD $44, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c424 // V4 = max [1 4]
-	WORD $0x6e24fc04 // V4 = div [0 4]
-	WORD $0x4e241c64 // V4 = and [3 4]
+	WORD $0x4ea4c4a5 // V5 = min [5 4]
+	WORD $0x4ea4c4c6 // V6 = min [6 4]
+	WORD $0x4ea4c4e7 // V7 = min [7 4]
+	WORD $0x4ea4c504 // V4 = min [8 4]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	ADD $192, R0, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8d400 // V0 = sub [0 8]
+	WORD $0x4ea8d421 // V1 = sub [1 8]
+	WORD $0x4ea8d442 // V2 = sub [2 8]
+	WORD $0x4ea8d463 // V3 = sub [3 8]
+	ADD $196, R0, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea8d52a // V10 = sub [9 8]
+	WORD $0x4ea8d52b // V11 = sub [9 8]
+	WORD $0x4ea8d52c // V12 = sub [9 8]
+	WORD $0x4ea8d528 // V8 = sub [9 8]
+	WORD $0x6e2afc0a // V10 = div [0 10]
+	WORD $0x6e2bfc2b // V11 = div [1 11]
+	WORD $0x6e2cfc4c // V12 = div [2 12]
+	WORD $0x6e28fc68 // V8 = div [3 8]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c56b // V11 = max [11 0]
+	WORD $0x4e20c58c // V12 = max [12 0]
+	WORD $0x4e20c500 // V0 = max [8 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c54a // V10 = min [10 1]
+	WORD $0x4ea1c56b // V11 = min [11 1]
+	WORD $0x4ea1c58c // V12 = min [12 1]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	WORD $0x6ea1f940 // V0 = sqrt [10]
+	WORD $0x6ea1f962 // V2 = sqrt [11]
+	WORD $0x6ea1f983 // V3 = sqrt [12]
+	WORD $0x6ea1f828 // V8 = sqrt [1]
+	WORD $0x6e20dd40 // V0 = mul [10 0]
+	WORD $0x6e22dd62 // V2 = mul [11 2]
+	WORD $0x6e23dd83 // V3 = mul [12 3]
+	WORD $0x6e28dc28 // V8 = mul [1 8]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	ADD $48, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc00 // V0 = mul [0 1]
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	WORD $0x6e21dd01 // V1 = mul [8 1]
+	WORD $0x4ea5d400 // V0 = sub [0 5]
+	WORD $0x4ea6d442 // V2 = sub [2 6]
+	WORD $0x4ea7d463 // V3 = sub [3 7]
+	WORD $0x4ea4d421 // V1 = sub [1 4]
+	ADD $200, R0, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V5.B16, V9.B16
+	WORD $0x4e28cc09 // V9 = muladd [0 8]
+	VMOV V6.B16, V0.B16
+	WORD $0x4e28cc40 // V0 = muladd [2 8]
+	VMOV V7.B16, V2.B16
+	WORD $0x4e28cc62 // V2 = muladd [3 8]
+	VMOV V4.B16, V3.B16
+	WORD $0x4e28cc23 // V3 = muladd [1 8]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6e25dd25 // V5 = mul [9 5]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c4a5 // V5 = max [5 0]
+	WORD $0x4e20c4c6 // V6 = max [6 0]
+	WORD $0x4e20c4e7 // V7 = max [7 0]
 	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c4a5 // V5 = min [5 1]
+	WORD $0x4ea1c4c6 // V6 = min [6 1]
+	WORD $0x4ea1c4e7 // V7 = min [7 1]
 	WORD $0x4ea1c401 // V1 = min [0 1]
-	MOVD 16(R0), R6
+	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $8, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e23cc04 // V4 = muladd [0 3]
+	ADD $52, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d4a2 // V2 = add [5 0]
+	WORD $0x4e20d4c3 // V3 = add [6 0]
+	WORD $0x4e20d4e4 // V4 = add [7 0]
+	WORD $0x4e20d420 // V0 = add [1 0]
+	ADD $56, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc42 // V2 = mul [2 8]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dc84 // V4 = mul [4 8]
+	WORD $0x6e28dc08 // V8 = mul [0 8]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x4e20c442 // V2 = max [2 0]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c484 // V4 = max [4 0]
+	WORD $0x4e20c500 // V0 = max [8 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8c442 // V2 = min [2 8]
+	WORD $0x4ea8c463 // V3 = min [3 8]
+	WORD $0x4ea8c484 // V4 = min [4 8]
+	WORD $0x4ea8c408 // V8 = min [0 8]
+	FMOVQ 0(R6), F0
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	FMOVQ 16(R6), F0
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	FMOVQ 32(R6), F0
+	WORD $0x6e24dc04 // V4 = mul [0 4]
+	FMOVQ 48(R6), F0
+	WORD $0x6e28dc08 // V8 = mul [0 8]
+	MOVD 16(R0), R6
+	ADD R2<<2, R6
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V9.S4]
+	FMOVQ 0(R6), F10
+	VMOV V9.B16, V11.B16
+	WORD $0x4e20cd4b // V11 = muladd [10 0]
+	FMOVQ 16(R6), F10
+	VMOV V9.B16, V12.B16
+	WORD $0x4e20cd4c // V12 = muladd [10 0]
+	FMOVQ 32(R6), F10
+	VMOV V9.B16, V13.B16
+	WORD $0x4e20cd4d // V13 = muladd [10 0]
+	FMOVQ 48(R6), F10
+	WORD $0x4e20cd49 // V9 = muladd [10 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c56b // V11 = max [11 0]
+	WORD $0x4e20c58c // V12 = max [12 0]
+	WORD $0x4e20c5ad // V13 = max [13 0]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	ADD $16, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea9c56b // V11 = min [11 9]
+	WORD $0x4ea9c58c // V12 = min [12 9]
+	WORD $0x4ea9c5ad // V13 = min [13 9]
+	WORD $0x4ea9c409 // V9 = min [0 9]
+	MOVD 232(R0), R6
+	WORD $0x4ea1b96b // V11 = toint [11]
+	WORD $0x4ea1b98c // V12 = toint [12]
+	WORD $0x4ea1b9ad // V13 = toint [13]
+	WORD $0x4ea1b929 // V9 = toint [9]
+	VSHL $2, V11.S4, V11.S4
+	VSHL $2, V12.S4, V12.S4
+	VSHL $2, V13.S4, V13.S4
+	VSHL $2, V9.S4, V9.S4
+	FMOVQ F11, 16(RSP)
+	FMOVQ F12, 32(RSP)
+	FMOVQ F13, 48(RSP)
+	FMOVQ F9, 64(RSP)
+	MOVW 16(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 32(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F9
+	MOVW 48(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F10
+	MOVW 64(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F11
+	MOVW 20(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F12
+	MOVW 36(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F13
+	MOVW 52(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F14
+	MOVW 68(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F15
+	WORD $0x4e8c3810 // V16 = ziplow [0 12]
+	WORD $0x4e8d3931 // V17 = ziplow [9 13]
+	WORD $0x4e8e3952 // V18 = ziplow [10 14]
+	WORD $0x4e8f3973 // V19 = ziplow [11 15]
+	WORD $0x4e8c780c // V12 = ziptop [0 12]
+	WORD $0x4e8d792d // V13 = ziptop [9 13]
+	WORD $0x4e8e794e // V14 = ziptop [10 14]
+	WORD $0x4e8f796f // V15 = ziptop [11 15]
+	MOVW 24(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F0
+	MOVW 40(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F9
+	MOVW 56(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F10
+	MOVW 72(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F11
+	MOVW 28(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F20
+	MOVW 44(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F21
+	MOVW 60(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F22
+	MOVW 76(RSP), R4
+	ADD R4<<2, R6, R4
+	FMOVQ 0(R4), F23
+	WORD $0x4e943818 // V24 = ziplow [0 20]
+	WORD $0x4e953939 // V25 = ziplow [9 21]
+	WORD $0x4e96395a // V26 = ziplow [10 22]
+	WORD $0x4e97397b // V27 = ziplow [11 23]
+	WORD $0x4e947814 // V20 = ziptop [0 20]
+	WORD $0x4e957935 // V21 = ziptop [9 21]
+	WORD $0x4e967956 // V22 = ziptop [10 22]
+	WORD $0x4e977977 // V23 = ziptop [11 23]
+	WORD $0x4ed83a00 // V0 = catlow [16 24]
+	WORD $0x4ed93a29 // V9 = catlow [17 25]
+	WORD $0x4eda3a4a // V10 = catlow [18 26]
+	WORD $0x4edb3a6b // V11 = catlow [19 27]
+	WORD $0x4ed87a18 // V24 = cattop [16 24]
+	WORD $0x4ed97a39 // V25 = cattop [17 25]
+	WORD $0x4eda7a5a // V26 = cattop [18 26]
+	WORD $0x4edb7a7b // V27 = cattop [19 27]
+	WORD $0x4ed43994 // V20 = catlow [12 20]
+	WORD $0x4ed539b5 // V21 = catlow [13 21]
+	WORD $0x4ed639d6 // V22 = catlow [14 22]
+	WORD $0x4ed739f7 // V23 = catlow [15 23]
+	ADD $20, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdca5 // V5 = mul [5 12]
+	WORD $0x6e2cdcc6 // V6 = mul [6 12]
+	WORD $0x6e2cdce7 // V7 = mul [7 12]
+	WORD $0x6e2cdc2c // V12 = mul [1 12]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c442 // V2 = max [2 1]
+	WORD $0x4e21c463 // V3 = max [3 1]
+	WORD $0x4e21c484 // V4 = max [4 1]
+	WORD $0x4e21c501 // V1 = max [8 1]
+	ADD $4, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8c442 // V2 = min [2 8]
+	WORD $0x4ea8c463 // V3 = min [3 8]
+	WORD $0x4ea8c484 // V4 = min [4 8]
+	WORD $0x4ea8c428 // V8 = min [1 8]
+	WORD $0x6e22dca2 // V2 = mul [5 2]
+	WORD $0x6e23dcc3 // V3 = mul [6 3]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x6e28dd88 // V8 = mul [12 8]
+	ADD $24, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d4a5 // V5 = add [5 1]
+	WORD $0x4e21d4c6 // V6 = add [6 1]
+	WORD $0x4e21d4e7 // V7 = add [7 1]
+	WORD $0x4e21d581 // V1 = add [12 1]
+	VMOV V5.B16, V12.B16
+	WORD $0x4ea0cc4c // V12 = negmuladd [2 0]
+	VMOV V6.B16, V0.B16
+	WORD $0x4ea9cc60 // V0 = negmuladd [3 9]
+	VMOV V7.B16, V9.B16
+	WORD $0x4eaacc89 // V9 = negmuladd [4 10]
+	VMOV V1.B16, V10.B16
+	WORD $0x4eabcd0a // V10 = negmuladd [8 11]
+	VMOV V5.B16, V11.B16
+	WORD $0x4eb8cc4b // V11 = negmuladd [2 24]
+	VMOV V6.B16, V13.B16
+	WORD $0x4eb9cc6d // V13 = negmuladd [3 25]
+	VMOV V7.B16, V14.B16
+	WORD $0x4ebacc8e // V14 = negmuladd [4 26]
+	VMOV V1.B16, V15.B16
+	WORD $0x4ebbcd0f // V15 = negmuladd [8 27]
+	WORD $0x4eb4cc45 // V5 = negmuladd [2 20]
+	WORD $0x4eb5cc66 // V6 = negmuladd [3 21]
+	WORD $0x4eb6cc87 // V7 = negmuladd [4 22]
+	WORD $0x4eb7cd01 // V1 = negmuladd [8 23]
+	WORD $0x4ea1b98c // V12 = toint [12]
+	WORD $0x4ea1b800 // V0 = toint [0]
+	WORD $0x4ea1b929 // V9 = toint [9]
+	WORD $0x4ea1b94a // V10 = toint [10]
+	WORD $0x4ea1b96b // V11 = toint [11]
+	WORD $0x4ea1b9ad // V13 = toint [13]
+	WORD $0x4ea1b9ce // V14 = toint [14]
+	WORD $0x4ea1b9ef // V15 = toint [15]
+	VSHL $8, V11.S4, V11.S4
+	VSHL $8, V13.S4, V13.S4
+	VSHL $8, V14.S4, V14.S4
+	VSHL $8, V15.S4, V15.S4
+	WORD $0x4eab1d8b // V11 = or [12 11]
+	WORD $0x4ead1c0d // V13 = or [0 13]
+	WORD $0x4eae1d2e // V14 = or [9 14]
+	WORD $0x4eaf1d4f // V15 = or [10 15]
+	WORD $0x4ea1b8a5 // V5 = toint [5]
+	WORD $0x4ea1b8c6 // V6 = toint [6]
+	WORD $0x4ea1b8e7 // V7 = toint [7]
+	WORD $0x4ea1b821 // V1 = toint [1]
+	VSHL $16, V5.S4, V5.S4
+	VSHL $16, V6.S4, V6.S4
+	VSHL $16, V7.S4, V7.S4
+	VSHL $16, V1.S4, V1.S4
+	WORD $0x4ea51d65 // V5 = or [11 5]
+	WORD $0x4ea61da6 // V6 = or [13 6]
+	WORD $0x4ea71dc7 // V7 = or [14 7]
+	WORD $0x4ea11de1 // V1 = or [15 1]
+	MOVD 208(R0), R6
+	ADD R2<<2, R6
+	ADD $28, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea01ca5 // V5 = or [5 0]
+	WORD $0x4ea01cc6 // V6 = or [6 0]
+	WORD $0x4ea01ce7 // V7 = or [7 0]
+	WORD $0x4ea01c20 // V0 = or [1 0]
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F0, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 136(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 64(R0), R6
+	ADD R2<<2, R6
+	ADD $256, R0, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21fc41 // V1 = div [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c441 // V1 = min [2 1]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	ADD $192, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2d400 // V0 = sub [0 2]
+	ADD $196, R0, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea2d462 // V2 = sub [3 2]
+	WORD $0x6e22fc02 // V2 = div [0 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c402 // V2 = min [0 2]
+	WORD $0x6ea1f840 // V0 = sqrt [2]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	ADD $48, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	WORD $0x4ea1d442 // V2 = sub [2 1]
+	ADD $200, R0, R4
+	VLD1R (R4), [V0.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // V3 = muladd [2 0]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	ADD $52, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d420 // V0 = add [1 0]
+	ADD $56, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c402 // V2 = min [0 2]
+	FMOVQ 0(R6), F0
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	MOVD 16(R0), R6
+	ADD R2<<2, R6
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x4e20cc83 // V3 = muladd [4 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3c403 // V3 = min [0 3]
@@ -802,514 +1310,6 @@ l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·paintSharpHueNEON(SB), 0, $80-16
-	MOVD a+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD $0, R2
-	MOVD $constants<>(SB), R3
-l1:
-	ADD $16, R2, R4
-	CMP R1, R4
-	BGT l2
-	MOVD 136(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	MOVD 64(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	ADD $256, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28fc84 // V4 = div [4 8]
-	WORD $0x6e28fca5 // V5 = div [5 8]
-	WORD $0x6e28fcc6 // V6 = div [6 8]
-	WORD $0x6e28fce8 // V8 = div [7 8]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c484 // V4 = max [4 7]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c6 // V6 = max [6 7]
-	WORD $0x4e27c507 // V7 = max [8 7]
-	ADD $4, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8c484 // V4 = min [4 8]
-	WORD $0x4ea8c4a5 // V5 = min [5 8]
-	WORD $0x4ea8c4c6 // V6 = min [6 8]
-	WORD $0x4ea8c4e8 // V8 = min [7 8]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
-	ADD $192, R0, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7d400 // V0 = sub [0 7]
-	WORD $0x4ea7d421 // V1 = sub [1 7]
-	WORD $0x4ea7d442 // V2 = sub [2 7]
-	WORD $0x4ea7d463 // V3 = sub [3 7]
-	ADD $196, R0, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea7d52a // V10 = sub [9 7]
-	WORD $0x4ea7d52b // V11 = sub [9 7]
-	WORD $0x4ea7d52c // V12 = sub [9 7]
-	WORD $0x4ea7d527 // V7 = sub [9 7]
-	WORD $0x6e2afc0a // V10 = div [0 10]
-	WORD $0x6e2bfc2b // V11 = div [1 11]
-	WORD $0x6e2cfc4c // V12 = div [2 12]
-	WORD $0x6e27fc67 // V7 = div [3 7]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c54a // V10 = max [10 0]
-	WORD $0x4e20c56b // V11 = max [11 0]
-	WORD $0x4e20c58c // V12 = max [12 0]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c54a // V10 = min [10 1]
-	WORD $0x4ea1c56b // V11 = min [11 1]
-	WORD $0x4ea1c58c // V12 = min [12 1]
-	WORD $0x4ea1c401 // V1 = min [0 1]
-	WORD $0x6ea1f940 // V0 = sqrt [10]
-	WORD $0x6ea1f962 // V2 = sqrt [11]
-	WORD $0x6ea1f983 // V3 = sqrt [12]
-	WORD $0x6ea1f827 // V7 = sqrt [1]
-	WORD $0x6e20dd40 // V0 = mul [10 0]
-	WORD $0x6e22dd62 // V2 = mul [11 2]
-	WORD $0x6e23dd83 // V3 = mul [12 3]
-	WORD $0x6e27dc27 // V7 = mul [1 7]
-	WORD $0x6ea1f800 // V0 = sqrt [0]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
-	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	ADD $48, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc00 // V0 = mul [0 1]
-	WORD $0x6e21dc42 // V2 = mul [2 1]
-	WORD $0x6e21dc63 // V3 = mul [3 1]
-	WORD $0x6e21dce1 // V1 = mul [7 1]
-	WORD $0x4ea4d400 // V0 = sub [0 4]
-	WORD $0x4ea5d442 // V2 = sub [2 5]
-	WORD $0x4ea6d463 // V3 = sub [3 6]
-	WORD $0x4ea8d421 // V1 = sub [1 8]
-	ADD $200, R0, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V4.B16, V9.B16
-	WORD $0x4e27cc09 // V9 = muladd [0 7]
-	VMOV V5.B16, V0.B16
-	WORD $0x4e27cc40 // V0 = muladd [2 7]
-	VMOV V6.B16, V2.B16
-	WORD $0x4e27cc62 // V2 = muladd [3 7]
-	VMOV V8.B16, V3.B16
-	WORD $0x4e27cc23 // V3 = muladd [1 7]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
-	WORD $0x6e24dd24 // V4 = mul [9 4]
-	WORD $0x6e25dc05 // V5 = mul [0 5]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x6e28dc68 // V8 = mul [3 8]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c484 // V4 = max [4 0]
-	WORD $0x4e20c4a5 // V5 = max [5 0]
-	WORD $0x4e20c4c6 // V6 = max [6 0]
-	WORD $0x4e20c500 // V0 = max [8 0]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c484 // V4 = min [4 1]
-	WORD $0x4ea1c4a5 // V5 = min [5 1]
-	WORD $0x4ea1c4c6 // V6 = min [6 1]
-	WORD $0x4ea1c401 // V1 = min [0 1]
-	MOVD 40(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F7
-	ADD $52, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28d489 // V9 = add [4 8]
-	WORD $0x4e28d4aa // V10 = add [5 8]
-	WORD $0x4e28d4cb // V11 = add [6 8]
-	WORD $0x4e28d428 // V8 = add [1 8]
-	ADD $56, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdd29 // V9 = mul [9 12]
-	WORD $0x6e2cdd4a // V10 = mul [10 12]
-	WORD $0x6e2cdd6b // V11 = mul [11 12]
-	WORD $0x6e2cdd0c // V12 = mul [8 12]
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c529 // V9 = max [9 8]
-	WORD $0x4e28c54a // V10 = max [10 8]
-	WORD $0x4e28c56b // V11 = max [11 8]
-	WORD $0x4e28c588 // V8 = max [12 8]
-	ADD $4, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4eacc529 // V9 = min [9 12]
-	WORD $0x4eacc54a // V10 = min [10 12]
-	WORD $0x4eacc56b // V11 = min [11 12]
-	WORD $0x4eacc50c // V12 = min [8 12]
-	WORD $0x6e29dc09 // V9 = mul [0 9]
-	WORD $0x6e2adc4a // V10 = mul [2 10]
-	WORD $0x6e2bdc6b // V11 = mul [3 11]
-	WORD $0x6e2cdcec // V12 = mul [7 12]
-	MOVD 16(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F7
-	ADD $8, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V14.B16
-	WORD $0x4e28cc0e // V14 = muladd [0 8]
-	VMOV V13.B16, V0.B16
-	WORD $0x4e28cc40 // V0 = muladd [2 8]
-	VMOV V13.B16, V2.B16
-	WORD $0x4e28cc62 // V2 = muladd [3 8]
-	WORD $0x4e28cced // V13 = muladd [7 8]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c5ce // V14 = max [14 3]
-	WORD $0x4e23c400 // V0 = max [0 3]
-	WORD $0x4e23c442 // V2 = max [2 3]
-	WORD $0x4e23c5a3 // V3 = max [13 3]
-	ADD $16, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c5ce // V14 = min [14 7]
-	WORD $0x4ea7c400 // V0 = min [0 7]
-	WORD $0x4ea7c442 // V2 = min [2 7]
-	WORD $0x4ea7c467 // V7 = min [3 7]
-	MOVD 232(R0), R6
-	WORD $0x4ea1b9ce // V14 = toint [14]
-	WORD $0x4ea1b800 // V0 = toint [0]
-	WORD $0x4ea1b842 // V2 = toint [2]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
-	VSHL $2, V14.S4, V14.S4
-	VSHL $2, V0.S4, V0.S4
-	VSHL $2, V2.S4, V2.S4
-	VSHL $2, V7.S4, V7.S4
-	FMOVQ F14, 16(RSP)
-	FMOVQ F0, 32(RSP)
-	FMOVQ F2, 48(RSP)
-	FMOVQ F7, 64(RSP)
-	MOVW 16(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 32(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
-	MOVW 48(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F3
-	MOVW 64(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
-	MOVW 20(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F8
-	MOVW 36(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F13
-	MOVW 52(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F14
-	MOVW 68(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F15
-	WORD $0x4e883810 // V16 = ziplow [0 8]
-	WORD $0x4e8d3851 // V17 = ziplow [2 13]
-	WORD $0x4e8e3872 // V18 = ziplow [3 14]
-	WORD $0x4e8f38f3 // V19 = ziplow [7 15]
-	WORD $0x4e887808 // V8 = ziptop [0 8]
-	WORD $0x4e8d784d // V13 = ziptop [2 13]
-	WORD $0x4e8e786e // V14 = ziptop [3 14]
-	WORD $0x4e8f78ef // V15 = ziptop [7 15]
-	MOVW 24(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 40(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
-	MOVW 56(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F3
-	MOVW 72(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
-	MOVW 28(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F20
-	MOVW 44(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F21
-	MOVW 60(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F22
-	MOVW 76(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F23
-	WORD $0x4e943818 // V24 = ziplow [0 20]
-	WORD $0x4e953859 // V25 = ziplow [2 21]
-	WORD $0x4e96387a // V26 = ziplow [3 22]
-	WORD $0x4e9738fb // V27 = ziplow [7 23]
-	WORD $0x4e947814 // V20 = ziptop [0 20]
-	WORD $0x4e957855 // V21 = ziptop [2 21]
-	WORD $0x4e967876 // V22 = ziptop [3 22]
-	WORD $0x4e9778f7 // V23 = ziptop [7 23]
-	WORD $0x4ed83a00 // V0 = catlow [16 24]
-	WORD $0x4ed93a22 // V2 = catlow [17 25]
-	WORD $0x4eda3a43 // V3 = catlow [18 26]
-	WORD $0x4edb3a67 // V7 = catlow [19 27]
-	WORD $0x4ed87a18 // V24 = cattop [16 24]
-	WORD $0x4ed97a39 // V25 = cattop [17 25]
-	WORD $0x4eda7a5a // V26 = cattop [18 26]
-	WORD $0x4edb7a7b // V27 = cattop [19 27]
-	WORD $0x4ed43914 // V20 = catlow [8 20]
-	WORD $0x4ed539b5 // V21 = catlow [13 21]
-	WORD $0x4ed639d6 // V22 = catlow [14 22]
-	WORD $0x4ed739f7 // V23 = catlow [15 23]
-	ADD $20, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca5 // V5 = mul [5 8]
-	WORD $0x6e28dcc6 // V6 = mul [6 8]
-	WORD $0x6e28dc28 // V8 = mul [1 8]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c529 // V9 = max [9 1]
-	WORD $0x4e21c54a // V10 = max [10 1]
-	WORD $0x4e21c56b // V11 = max [11 1]
-	WORD $0x4e21c581 // V1 = max [12 1]
-	ADD $4, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4eacc529 // V9 = min [9 12]
-	WORD $0x4eacc54a // V10 = min [10 12]
-	WORD $0x4eacc56b // V11 = min [11 12]
-	WORD $0x4eacc42c // V12 = min [1 12]
-	WORD $0x6e29dc89 // V9 = mul [4 9]
-	WORD $0x6e2adcaa // V10 = mul [5 10]
-	WORD $0x6e2bdccb // V11 = mul [6 11]
-	WORD $0x6e2cdd0c // V12 = mul [8 12]
-	ADD $24, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d484 // V4 = add [4 1]
-	WORD $0x4e21d4a5 // V5 = add [5 1]
-	WORD $0x4e21d4c6 // V6 = add [6 1]
-	WORD $0x4e21d501 // V1 = add [8 1]
-	VMOV V4.B16, V8.B16
-	WORD $0x4ea0cd28 // V8 = negmuladd [9 0]
-	VMOV V5.B16, V0.B16
-	WORD $0x4ea2cd40 // V0 = negmuladd [10 2]
-	VMOV V6.B16, V2.B16
-	WORD $0x4ea3cd62 // V2 = negmuladd [11 3]
-	VMOV V1.B16, V3.B16
-	WORD $0x4ea7cd83 // V3 = negmuladd [12 7]
-	VMOV V4.B16, V7.B16
-	WORD $0x4eb8cd27 // V7 = negmuladd [9 24]
-	VMOV V5.B16, V13.B16
-	WORD $0x4eb9cd4d // V13 = negmuladd [10 25]
-	VMOV V6.B16, V14.B16
-	WORD $0x4ebacd6e // V14 = negmuladd [11 26]
-	VMOV V1.B16, V15.B16
-	WORD $0x4ebbcd8f // V15 = negmuladd [12 27]
-	WORD $0x4eb4cd24 // V4 = negmuladd [9 20]
-	WORD $0x4eb5cd45 // V5 = negmuladd [10 21]
-	WORD $0x4eb6cd66 // V6 = negmuladd [11 22]
-	WORD $0x4eb7cd81 // V1 = negmuladd [12 23]
-	WORD $0x4ea1b908 // V8 = toint [8]
-	WORD $0x4ea1b800 // V0 = toint [0]
-	WORD $0x4ea1b842 // V2 = toint [2]
-	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
-	WORD $0x4ea1b9ad // V13 = toint [13]
-	WORD $0x4ea1b9ce // V14 = toint [14]
-	WORD $0x4ea1b9ef // V15 = toint [15]
-	VSHL $8, V7.S4, V7.S4
-	VSHL $8, V13.S4, V13.S4
-	VSHL $8, V14.S4, V14.S4
-	VSHL $8, V15.S4, V15.S4
-	WORD $0x4ea71d07 // V7 = or [8 7]
-	WORD $0x4ead1c0d // V13 = or [0 13]
-	WORD $0x4eae1c4e // V14 = or [2 14]
-	WORD $0x4eaf1c6f // V15 = or [3 15]
-	WORD $0x4ea1b884 // V4 = toint [4]
-	WORD $0x4ea1b8a5 // V5 = toint [5]
-	WORD $0x4ea1b8c6 // V6 = toint [6]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	VSHL $16, V4.S4, V4.S4
-	VSHL $16, V5.S4, V5.S4
-	VSHL $16, V6.S4, V6.S4
-	VSHL $16, V1.S4, V1.S4
-	WORD $0x4ea41ce4 // V4 = or [7 4]
-	WORD $0x4ea51da5 // V5 = or [13 5]
-	WORD $0x4ea61dc6 // V6 = or [14 6]
-	WORD $0x4ea11de1 // V1 = or [15 1]
-	MOVD 208(R0), R6
-	ADD R2<<2, R6
-	ADD $28, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea01c84 // V4 = or [4 0]
-	WORD $0x4ea01ca5 // V5 = or [5 0]
-	WORD $0x4ea01cc6 // V6 = or [6 0]
-	WORD $0x4ea01c20 // V0 = or [1 0]
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F0, 48(R6)
-	ADD $16, R2
-	B l1
-l2:
-l3:
-	ADD $4, R2, R4
-	CMP R1, R4
-	BGT l4
-	MOVD 136(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD 64(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
-	ADD $256, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22fc22 // V2 = div [1 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c422 // V2 = min [1 2]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	ADD $192, R0, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1d400 // V0 = sub [0 1]
-	ADD $196, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea1d461 // V1 = sub [3 1]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c420 // V0 = max [1 0]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c401 // V1 = min [0 1]
-	WORD $0x6ea1f820 // V0 = sqrt [1]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	WORD $0x6ea1f800 // V0 = sqrt [0]
-	ADD $48, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	WORD $0x4ea2d421 // V1 = sub [1 2]
-	ADD $200, R0, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V2.B16, V3.B16
-	WORD $0x4e20cc23 // V3 = muladd [1 0]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6e22dc62 // V2 = mul [3 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c440 // V0 = max [2 0]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c401 // V1 = min [0 1]
-	MOVD 40(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $52, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $56, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc43 // V3 = mul [2 3]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c462 // V2 = max [3 2]
-	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c443 // V3 = min [2 3]
-	WORD $0x6e23dc03 // V3 = mul [0 3]
-	MOVD 16(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $8, R3, R4
-	VLD1R (R4), [V2.S4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e22cc04 // V4 = muladd [0 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	ADD $16, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c402 // V2 = min [0 2]
-	MOVD 232(R0), R6
-	WORD $0x4ea1b842 // V2 = toint [2]
-	VSHL $2, V2.S4, V2.S4
-	FMOVQ F2, 16(RSP)
-	MOVW 16(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 20(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F2
-	WORD $0x4e823804 // V4 = ziplow [0 2]
-	WORD $0x4e827802 // V2 = ziptop [0 2]
-	MOVW 24(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F0
-	MOVW 28(RSP), R4
-	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F5
-	WORD $0x4e853806 // V6 = ziplow [0 5]
-	WORD $0x4e857805 // V5 = ziptop [0 5]
-	WORD $0x4ec63880 // V0 = catlow [4 6]
-	WORD $0x4ec67886 // V6 = cattop [4 6]
-	WORD $0x4ec53845 // V5 = catlow [2 5]
-	ADD $20, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c461 // V1 = max [3 1]
-	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c423 // V3 = min [1 3]
-	WORD $0x6e23dc43 // V3 = mul [2 3]
-	ADD $24, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d441 // V1 = add [2 1]
-	VMOV V1.B16, V2.B16
-	WORD $0x4ea0cc62 // V2 = negmuladd [3 0]
-	VMOV V1.B16, V0.B16
-	WORD $0x4ea6cc60 // V0 = negmuladd [3 6]
-	WORD $0x4ea5cc61 // V1 = negmuladd [3 5]
-	WORD $0x4ea1b842 // V2 = toint [2]
-	WORD $0x4ea1b800 // V0 = toint [0]
-	VSHL $8, V0.S4, V0.S4
-	WORD $0x4ea01c40 // V0 = or [2 0]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	VSHL $16, V1.S4, V1.S4
-	WORD $0x4ea11c01 // V1 = or [0 1]
-	MOVD 208(R0), R6
-	ADD R2<<2, R6
-	ADD $28, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea01c20 // V0 = or [1 0]
-	FMOVQ F0, 0(R6)
-	ADD $4, R2
-	B l3
-l4:
-	RET
-
-// 4 copies are interleaved.
 TEXT ·paintSharpOverlayNEON(SB), 0, $80-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
@@ -1327,54 +1327,54 @@ l1:
 	FMOVQ 48(R6), F3
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $256, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28fc84 // V4 = div [4 8]
-	WORD $0x6e28fca5 // V5 = div [5 8]
-	WORD $0x6e28fcc6 // V6 = div [6 8]
-	WORD $0x6e28fce8 // V8 = div [7 8]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24fca5 // V5 = div [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x6e24fcc6 // V6 = div [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x6e24fce7 // V7 = div [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x6e24fd04 // V4 = div [8 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c484 // V4 = max [4 7]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c6 // V6 = max [6 7]
-	WORD $0x4e27c507 // V7 = max [8 7]
-	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8c484 // V4 = min [4 8]
-	WORD $0x4ea8c4a5 // V5 = min [5 8]
-	WORD $0x4ea8c4c6 // V6 = min [6 8]
-	WORD $0x4ea8c4e8 // V8 = min [7 8]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e7 // V7 = max [7 8]
+	WORD $0x4e28c488 // V8 = max [4 8]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c4a5 // V5 = min [5 4]
+	WORD $0x4ea4c4c6 // V6 = min [6 4]
+	WORD $0x4ea4c4e7 // V7 = min [7 4]
+	WORD $0x4ea4c504 // V4 = min [8 4]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
 	ADD $192, R0, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7d400 // V0 = sub [0 7]
-	WORD $0x4ea7d421 // V1 = sub [1 7]
-	WORD $0x4ea7d442 // V2 = sub [2 7]
-	WORD $0x4ea7d463 // V3 = sub [3 7]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8d400 // V0 = sub [0 8]
+	WORD $0x4ea8d421 // V1 = sub [1 8]
+	WORD $0x4ea8d442 // V2 = sub [2 8]
+	WORD $0x4ea8d463 // V3 = sub [3 8]
 	ADD $196, R0, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea7d52a // V10 = sub [9 7]
-	WORD $0x4ea7d52b // V11 = sub [9 7]
-	WORD $0x4ea7d52c // V12 = sub [9 7]
-	WORD $0x4ea7d527 // V7 = sub [9 7]
+	WORD $0x4ea8d52a // V10 = sub [9 8]
+	WORD $0x4ea8d52b // V11 = sub [9 8]
+	WORD $0x4ea8d52c // V12 = sub [9 8]
+	WORD $0x4ea8d528 // V8 = sub [9 8]
 	WORD $0x6e2afc0a // V10 = div [0 10]
 	WORD $0x6e2bfc2b // V11 = div [1 11]
 	WORD $0x6e2cfc4c // V12 = div [2 12]
-	WORD $0x6e27fc67 // V7 = div [3 7]
+	WORD $0x6e28fc68 // V8 = div [3 8]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c54a // V10 = max [10 0]
 	WORD $0x4e20c56b // V11 = max [11 0]
 	WORD $0x4e20c58c // V12 = max [12 0]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
+	WORD $0x4e20c500 // V0 = max [8 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c54a // V10 = min [10 1]
@@ -1384,139 +1384,139 @@ l1:
 	WORD $0x6ea1f940 // V0 = sqrt [10]
 	WORD $0x6ea1f962 // V2 = sqrt [11]
 	WORD $0x6ea1f983 // V3 = sqrt [12]
-	WORD $0x6ea1f827 // V7 = sqrt [1]
+	WORD $0x6ea1f828 // V8 = sqrt [1]
 	WORD $0x6e20dd40 // V0 = mul [10 0]
 	WORD $0x6e22dd62 // V2 = mul [11 2]
 	WORD $0x6e23dd83 // V3 = mul [12 3]
-	WORD $0x6e27dc27 // V7 = mul [1 7]
+	WORD $0x6e28dc28 // V8 = mul [1 8]
 	WORD $0x6ea1f800 // V0 = sqrt [0]
 	WORD $0x6ea1f842 // V2 = sqrt [2]
 	WORD $0x6ea1f863 // V3 = sqrt [3]
-	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
 	ADD $48, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc00 // V0 = mul [0 1]
 	WORD $0x6e21dc42 // V2 = mul [2 1]
 	WORD $0x6e21dc63 // V3 = mul [3 1]
-	WORD $0x6e21dce1 // V1 = mul [7 1]
-	WORD $0x4ea4d400 // V0 = sub [0 4]
-	WORD $0x4ea5d442 // V2 = sub [2 5]
-	WORD $0x4ea6d463 // V3 = sub [3 6]
-	WORD $0x4ea8d421 // V1 = sub [1 8]
+	WORD $0x6e21dd01 // V1 = mul [8 1]
+	WORD $0x4ea5d400 // V0 = sub [0 5]
+	WORD $0x4ea6d442 // V2 = sub [2 6]
+	WORD $0x4ea7d463 // V3 = sub [3 7]
+	WORD $0x4ea4d421 // V1 = sub [1 4]
 	ADD $200, R0, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V4.B16, V9.B16
-	WORD $0x4e27cc09 // V9 = muladd [0 7]
-	VMOV V5.B16, V0.B16
-	WORD $0x4e27cc40 // V0 = muladd [2 7]
-	VMOV V6.B16, V2.B16
-	WORD $0x4e27cc62 // V2 = muladd [3 7]
-	VMOV V8.B16, V3.B16
-	WORD $0x4e27cc23 // V3 = muladd [1 7]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
+	VLD1R (R4), [V8.S4]
+	VMOV V5.B16, V9.B16
+	WORD $0x4e28cc09 // V9 = muladd [0 8]
+	VMOV V6.B16, V0.B16
+	WORD $0x4e28cc40 // V0 = muladd [2 8]
+	VMOV V7.B16, V2.B16
+	WORD $0x4e28cc62 // V2 = muladd [3 8]
+	VMOV V4.B16, V3.B16
+	WORD $0x4e28cc23 // V3 = muladd [1 8]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
-	WORD $0x6e24dd24 // V4 = mul [9 4]
-	WORD $0x6e25dc05 // V5 = mul [0 5]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x6e28dc68 // V8 = mul [3 8]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6e25dd25 // V5 = mul [9 5]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c484 // V4 = max [4 0]
 	WORD $0x4e20c4a5 // V5 = max [5 0]
 	WORD $0x4e20c4c6 // V6 = max [6 0]
-	WORD $0x4e20c500 // V0 = max [8 0]
+	WORD $0x4e20c4e7 // V7 = max [7 0]
+	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c484 // V4 = min [4 1]
 	WORD $0x4ea1c4a5 // V5 = min [5 1]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
+	WORD $0x4ea1c4e7 // V7 = min [7 1]
 	WORD $0x4ea1c401 // V1 = min [0 1]
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F7
 	ADD $52, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28d484 // V4 = add [4 8]
-	WORD $0x4e28d4a5 // V5 = add [5 8]
-	WORD $0x4e28d4c6 // V6 = add [6 8]
-	WORD $0x4e28d428 // V8 = add [1 8]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d4a5 // V5 = add [5 0]
+	WORD $0x4e20d4c6 // V6 = add [6 0]
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e20d420 // V0 = add [1 0]
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc84 // V4 = mul [4 1]
 	WORD $0x6e21dca5 // V5 = mul [5 1]
 	WORD $0x6e21dcc6 // V6 = mul [6 1]
-	WORD $0x6e21dd01 // V1 = mul [8 1]
+	WORD $0x6e21dce7 // V7 = mul [7 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c484 // V4 = max [4 8]
-	WORD $0x4e28c4a5 // V5 = max [5 8]
-	WORD $0x4e28c4c6 // V6 = max [6 8]
-	WORD $0x4e28c428 // V8 = max [1 8]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c4a5 // V5 = max [5 0]
+	WORD $0x4e20c4c6 // V6 = max [6 0]
+	WORD $0x4e20c4e7 // V7 = max [7 0]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c484 // V4 = min [4 1]
 	WORD $0x4ea1c4a5 // V5 = min [5 1]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
-	WORD $0x4ea1c501 // V1 = min [8 1]
-	WORD $0x6e24dc04 // V4 = mul [0 4]
-	WORD $0x6e25dc45 // V5 = mul [2 5]
-	WORD $0x6e26dc66 // V6 = mul [3 6]
-	WORD $0x6e21dce1 // V1 = mul [7 1]
+	WORD $0x4ea1c4e7 // V7 = min [7 1]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	FMOVQ 0(R6), F0
+	WORD $0x6e25dc05 // V5 = mul [0 5]
+	FMOVQ 16(R6), F0
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	FMOVQ 32(R6), F0
+	WORD $0x6e27dc07 // V7 = mul [0 7]
+	FMOVQ 48(R6), F0
+	WORD $0x6e21dc01 // V1 = mul [0 1]
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F7
 	ADD $184, R0, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $36, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c0a // V10 = and [0 9]
-	WORD $0x4e291c4b // V11 = and [2 9]
-	WORD $0x4e291c6c // V12 = and [3 9]
-	WORD $0x4e291ce9 // V9 = and [7 9]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x4e221c64 // V4 = and [3 2]
+	FMOVQ 16(R6), F8
+	WORD $0x4e221d09 // V9 = and [8 2]
+	FMOVQ 32(R6), F10
+	WORD $0x4e221d4b // V11 = and [10 2]
+	FMOVQ 48(R6), F12
+	WORD $0x4e221d82 // V2 = and [12 2]
 	ADD $40, R3, R4
 	VLD1R (R4), [V13.S4]
-	WORD $0x6e2ae5aa // V10 = lessequal [13 10]
-	WORD $0x6e2be5ab // V11 = lessequal [13 11]
-	WORD $0x6e2ce5ac // V12 = lessequal [13 12]
+	WORD $0x6e24e5a4 // V4 = lessequal [13 4]
 	WORD $0x6e29e5a9 // V9 = lessequal [13 9]
-	WORD $0x4ea8d400 // V0 = sub [0 8]
-	WORD $0x4ea8d442 // V2 = sub [2 8]
-	WORD $0x4ea8d463 // V3 = sub [3 8]
-	WORD $0x4ea8d4e7 // V7 = sub [7 8]
+	WORD $0x6e2be5ab // V11 = lessequal [13 11]
+	WORD $0x6e22e5ad // V13 = lessequal [13 2]
+	WORD $0x4ea0d463 // V3 = sub [3 0]
+	WORD $0x4ea0d508 // V8 = sub [8 0]
+	WORD $0x4ea0d54a // V10 = sub [10 0]
+	WORD $0x4ea0d58c // V12 = sub [12 0]
 	ADD $188, R0, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4ea8d5ae // V14 = sub [13 8]
-	WORD $0x4ea8d5af // V15 = sub [13 8]
-	WORD $0x4ea8d5b0 // V16 = sub [13 8]
-	WORD $0x4ea8d5a8 // V8 = sub [13 8]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea0d44e // V14 = sub [2 0]
+	WORD $0x4ea0d44f // V15 = sub [2 0]
+	WORD $0x4ea0d450 // V16 = sub [2 0]
+	WORD $0x4ea0d440 // V0 = sub [2 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dc5ce // V14 = max [14 13]
-	WORD $0x4e2dc5ef // V15 = max [15 13]
-	WORD $0x4e2dc610 // V16 = max [16 13]
-	WORD $0x4e2dc50d // V13 = max [8 13]
-	WORD $0x6e2efc0e // V14 = div [0 14]
-	WORD $0x6e2ffc4f // V15 = div [2 15]
-	WORD $0x6e30fc70 // V16 = div [3 16]
-	WORD $0x6e2dfced // V13 = div [7 13]
-	WORD $0x4e2e1d4e // V14 = and [10 14]
-	WORD $0x4e2f1d6f // V15 = and [11 15]
-	WORD $0x4e301d90 // V16 = and [12 16]
-	WORD $0x4e2d1d2d // V13 = and [9 13]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c5ce // V14 = max [14 2]
+	WORD $0x4e22c5ef // V15 = max [15 2]
+	WORD $0x4e22c610 // V16 = max [16 2]
+	WORD $0x4e22c402 // V2 = max [0 2]
+	WORD $0x6e2efc6e // V14 = div [3 14]
+	WORD $0x6e2ffd0f // V15 = div [8 15]
+	WORD $0x6e30fd50 // V16 = div [10 16]
+	WORD $0x6e22fd82 // V2 = div [12 2]
+	WORD $0x4e2e1c8e // V14 = and [4 14]
+	WORD $0x4e2f1d2f // V15 = and [9 15]
+	WORD $0x4e301d70 // V16 = and [11 16]
+	WORD $0x4e221da2 // V2 = and [13 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c5ce // V14 = max [14 0]
 	WORD $0x4e20c5ef // V15 = max [15 0]
 	WORD $0x4e20c610 // V16 = max [16 0]
-	WORD $0x4e20c5a0 // V0 = max [13 0]
+	WORD $0x4e20c440 // V0 = max [2 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4ea2c5ce // V14 = min [14 2]
@@ -1525,46 +1525,46 @@ l1:
 	WORD $0x4ea2c402 // V2 = min [0 2]
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F3
-	FMOVQ 32(R6), F7
-	FMOVQ 48(R6), F8
 	ADD $8, R3, R4
-	VLD1R (R4), [V9.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V10.B16, V11.B16
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
-	VMOV V10.B16, V0.B16
-	WORD $0x4e29cc60 // V0 = muladd [3 9]
-	VMOV V10.B16, V3.B16
-	WORD $0x4e29cce3 // V3 = muladd [7 9]
-	WORD $0x4e29cd0a // V10 = muladd [8 9]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R6), F4
+	VMOV V3.B16, V8.B16
+	WORD $0x4e20cc88 // V8 = muladd [4 0]
+	FMOVQ 16(R6), F4
+	VMOV V3.B16, V9.B16
+	WORD $0x4e20cc89 // V9 = muladd [4 0]
+	FMOVQ 32(R6), F4
+	VMOV V3.B16, V10.B16
+	WORD $0x4e20cc8a // V10 = muladd [4 0]
+	FMOVQ 48(R6), F4
+	WORD $0x4e20cc83 // V3 = muladd [4 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c56b // V11 = max [11 7]
-	WORD $0x4e27c400 // V0 = max [0 7]
-	WORD $0x4e27c463 // V3 = max [3 7]
-	WORD $0x4e27c547 // V7 = max [10 7]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c508 // V8 = max [8 0]
+	WORD $0x4e20c529 // V9 = max [9 0]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $16, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8c56b // V11 = min [11 8]
-	WORD $0x4ea8c400 // V0 = min [0 8]
-	WORD $0x4ea8c463 // V3 = min [3 8]
-	WORD $0x4ea8c4e8 // V8 = min [7 8]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3c508 // V8 = min [8 3]
+	WORD $0x4ea3c529 // V9 = min [9 3]
+	WORD $0x4ea3c54a // V10 = min [10 3]
+	WORD $0x4ea3c403 // V3 = min [0 3]
 	MOVD 232(R0), R6
-	WORD $0x4ea1b96b // V11 = toint [11]
-	WORD $0x4ea1b800 // V0 = toint [0]
-	WORD $0x4ea1b863 // V3 = toint [3]
 	WORD $0x4ea1b908 // V8 = toint [8]
-	VSHL $2, V11.S4, V11.S4
-	VSHL $2, V0.S4, V0.S4
-	VSHL $2, V3.S4, V3.S4
+	WORD $0x4ea1b929 // V9 = toint [9]
+	WORD $0x4ea1b94a // V10 = toint [10]
+	WORD $0x4ea1b863 // V3 = toint [3]
 	VSHL $2, V8.S4, V8.S4
-	FMOVQ F11, 16(RSP)
-	FMOVQ F0, 32(RSP)
-	FMOVQ F3, 48(RSP)
-	FMOVQ F8, 64(RSP)
+	VSHL $2, V9.S4, V9.S4
+	VSHL $2, V10.S4, V10.S4
+	VSHL $2, V3.S4, V3.S4
+	FMOVQ F8, 16(RSP)
+	FMOVQ F9, 32(RSP)
+	FMOVQ F10, 48(RSP)
+	FMOVQ F3, 64(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
@@ -1573,7 +1573,7 @@ l1:
 	FMOVQ 0(R4), F3
 	MOVW 48(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
+	FMOVQ 0(R4), F4
 	MOVW 64(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F8
@@ -1591,11 +1591,11 @@ l1:
 	FMOVQ 0(R4), F12
 	WORD $0x4e89380d // V13 = ziplow [0 9]
 	WORD $0x4e8a3871 // V17 = ziplow [3 10]
-	WORD $0x4e8b38f2 // V18 = ziplow [7 11]
+	WORD $0x4e8b3892 // V18 = ziplow [4 11]
 	WORD $0x4e8c3913 // V19 = ziplow [8 12]
 	WORD $0x4e897809 // V9 = ziptop [0 9]
 	WORD $0x4e8a786a // V10 = ziptop [3 10]
-	WORD $0x4e8b78eb // V11 = ziptop [7 11]
+	WORD $0x4e8b788b // V11 = ziptop [4 11]
 	WORD $0x4e8c790c // V12 = ziptop [8 12]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
@@ -1605,7 +1605,7 @@ l1:
 	FMOVQ 0(R4), F3
 	MOVW 56(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F7
+	FMOVQ 0(R4), F4
 	MOVW 72(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F8
@@ -1623,15 +1623,15 @@ l1:
 	FMOVQ 0(R4), F23
 	WORD $0x4e943818 // V24 = ziplow [0 20]
 	WORD $0x4e953879 // V25 = ziplow [3 21]
-	WORD $0x4e9638fa // V26 = ziplow [7 22]
+	WORD $0x4e96389a // V26 = ziplow [4 22]
 	WORD $0x4e97391b // V27 = ziplow [8 23]
 	WORD $0x4e947814 // V20 = ziptop [0 20]
 	WORD $0x4e957875 // V21 = ziptop [3 21]
-	WORD $0x4e9678f6 // V22 = ziptop [7 22]
+	WORD $0x4e967896 // V22 = ziptop [4 22]
 	WORD $0x4e977917 // V23 = ziptop [8 23]
 	WORD $0x4ed839a0 // V0 = catlow [13 24]
 	WORD $0x4ed93a23 // V3 = catlow [17 25]
-	WORD $0x4eda3a47 // V7 = catlow [18 26]
+	WORD $0x4eda3a44 // V4 = catlow [18 26]
 	WORD $0x4edb3a68 // V8 = catlow [19 27]
 	WORD $0x4ed879b8 // V24 = cattop [13 24]
 	WORD $0x4ed97a39 // V25 = cattop [17 25]
@@ -1649,19 +1649,19 @@ l1:
 	WORD $0x6e29dc49 // V9 = mul [2 9]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c484 // V4 = max [4 2]
 	WORD $0x4e22c4a5 // V5 = max [5 2]
 	WORD $0x4e22c4c6 // V6 = max [6 2]
+	WORD $0x4e22c4e7 // V7 = max [7 2]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c484 // V4 = min [4 1]
 	WORD $0x4ea1c4a5 // V5 = min [5 1]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
+	WORD $0x4ea1c4e7 // V7 = min [7 1]
 	WORD $0x4ea1c441 // V1 = min [2 1]
-	WORD $0x6e24ddc4 // V4 = mul [14 4]
-	WORD $0x6e25dde5 // V5 = mul [15 5]
-	WORD $0x6e26de06 // V6 = mul [16 6]
+	WORD $0x6e25ddc5 // V5 = mul [14 5]
+	WORD $0x6e26dde6 // V6 = mul [15 6]
+	WORD $0x6e27de07 // V7 = mul [16 7]
 	WORD $0x6e21dd21 // V1 = mul [9 1]
 	ADD $24, R3, R4
 	VLD1R (R4), [V2.S4]
@@ -1670,29 +1670,29 @@ l1:
 	WORD $0x4e22d610 // V16 = add [16 2]
 	WORD $0x4e22d522 // V2 = add [9 2]
 	VMOV V14.B16, V9.B16
-	WORD $0x4ea0cc89 // V9 = negmuladd [4 0]
+	WORD $0x4ea0cca9 // V9 = negmuladd [5 0]
 	VMOV V15.B16, V0.B16
-	WORD $0x4ea3cca0 // V0 = negmuladd [5 3]
+	WORD $0x4ea3ccc0 // V0 = negmuladd [6 3]
 	VMOV V16.B16, V3.B16
-	WORD $0x4ea7ccc3 // V3 = negmuladd [6 7]
-	VMOV V2.B16, V7.B16
-	WORD $0x4ea8cc27 // V7 = negmuladd [1 8]
+	WORD $0x4ea4cce3 // V3 = negmuladd [7 4]
+	VMOV V2.B16, V4.B16
+	WORD $0x4ea8cc24 // V4 = negmuladd [1 8]
 	VMOV V14.B16, V8.B16
-	WORD $0x4eb8cc88 // V8 = negmuladd [4 24]
+	WORD $0x4eb8cca8 // V8 = negmuladd [5 24]
 	VMOV V15.B16, V10.B16
-	WORD $0x4eb9ccaa // V10 = negmuladd [5 25]
+	WORD $0x4eb9ccca // V10 = negmuladd [6 25]
 	VMOV V16.B16, V11.B16
-	WORD $0x4ebacccb // V11 = negmuladd [6 26]
+	WORD $0x4ebacceb // V11 = negmuladd [7 26]
 	VMOV V2.B16, V12.B16
 	WORD $0x4ebbcc2c // V12 = negmuladd [1 27]
-	WORD $0x4eb4cc8e // V14 = negmuladd [4 20]
-	WORD $0x4eb5ccaf // V15 = negmuladd [5 21]
-	WORD $0x4eb6ccd0 // V16 = negmuladd [6 22]
+	WORD $0x4eb4ccae // V14 = negmuladd [5 20]
+	WORD $0x4eb5cccf // V15 = negmuladd [6 21]
+	WORD $0x4eb6ccf0 // V16 = negmuladd [7 22]
 	WORD $0x4eb7cc22 // V2 = negmuladd [1 23]
 	WORD $0x4ea1b929 // V9 = toint [9]
 	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
+	WORD $0x4ea1b884 // V4 = toint [4]
 	WORD $0x4ea1b908 // V8 = toint [8]
 	WORD $0x4ea1b94a // V10 = toint [10]
 	WORD $0x4ea1b96b // V11 = toint [11]
@@ -1704,7 +1704,7 @@ l1:
 	WORD $0x4ea81d28 // V8 = or [9 8]
 	WORD $0x4eaa1c0a // V10 = or [0 10]
 	WORD $0x4eab1c6b // V11 = or [3 11]
-	WORD $0x4eac1cec // V12 = or [7 12]
+	WORD $0x4eac1c8c // V12 = or [4 12]
 	WORD $0x4ea1b9ce // V14 = toint [14]
 	WORD $0x4ea1b9ef // V15 = toint [15]
 	WORD $0x4ea1ba10 // V16 = toint [16]
@@ -1741,102 +1741,102 @@ l3:
 	FMOVQ 0(R6), F0
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $256, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22fc22 // V2 = div [1 2]
-	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c422 // V2 = min [1 2]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	ADD $192, R0, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1d400 // V0 = sub [0 1]
-	ADD $196, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea1d461 // V1 = sub [3 1]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c420 // V0 = max [1 0]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c401 // V1 = min [0 1]
-	WORD $0x6ea1f820 // V0 = sqrt [1]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	WORD $0x6ea1f800 // V0 = sqrt [0]
-	ADD $48, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	WORD $0x4ea2d421 // V1 = sub [1 2]
-	ADD $200, R0, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V2.B16, V3.B16
-	WORD $0x4e20cc23 // V3 = muladd [1 0]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6e22dc62 // V2 = mul [3 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c440 // V0 = max [2 0]
-	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c401 // V1 = min [0 1]
-	MOVD 40(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $52, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $56, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21fc41 // V1 = div [2 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c441 // V1 = min [2 1]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	ADD $192, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2d400 // V0 = sub [0 2]
+	ADD $196, R0, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea2d462 // V2 = sub [3 2]
+	WORD $0x6e22fc02 // V2 = div [0 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c402 // V2 = min [0 2]
+	WORD $0x6ea1f840 // V0 = sqrt [2]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	ADD $48, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	WORD $0x4ea1d442 // V2 = sub [2 1]
+	ADD $200, R0, R4
+	VLD1R (R4), [V0.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // V3 = muladd [2 0]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	ADD $52, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d420 // V0 = add [1 0]
+	ADD $56, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	FMOVQ 0(R6), F0
 	WORD $0x6e21dc01 // V1 = mul [0 1]
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $184, R0, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $36, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c03 // V3 = and [0 3]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x4e221c62 // V2 = and [3 2]
 	ADD $40, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e23e483 // V3 = lessequal [4 3]
-	WORD $0x4ea2d400 // V0 = sub [0 2]
+	WORD $0x6e22e484 // V4 = lessequal [4 2]
+	WORD $0x4ea0d463 // V3 = sub [3 0]
 	ADD $188, R0, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea2d482 // V2 = sub [4 2]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea0d440 // V0 = sub [2 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c444 // V4 = max [2 4]
-	WORD $0x6e24fc04 // V4 = div [0 4]
-	WORD $0x4e241c64 // V4 = and [3 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c402 // V2 = max [0 2]
+	WORD $0x6e22fc62 // V2 = div [3 2]
+	WORD $0x4e221c82 // V2 = and [4 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x4e20c440 // V0 = max [2 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4ea2c402 // V2 = min [0 2]
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $8, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e23cc04 // V4 = muladd [0 3]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x4e20cc83 // V3 = muladd [4 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3c403 // V3 = min [0 3]
@@ -1911,54 +1911,54 @@ l1:
 	BGT l2
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $184, R0, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $36, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e251c06 // V6 = and [0 5]
-	WORD $0x4e251c27 // V7 = and [1 5]
-	WORD $0x4e251c48 // V8 = and [2 5]
-	WORD $0x4e251c65 // V5 = and [3 5]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x4e211c43 // V3 = and [2 1]
+	FMOVQ 16(R6), F4
+	WORD $0x4e211c85 // V5 = and [4 1]
+	FMOVQ 32(R6), F6
+	WORD $0x4e211cc7 // V7 = and [6 1]
+	FMOVQ 48(R6), F8
+	WORD $0x4e211d01 // V1 = and [8 1]
 	ADD $40, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x6e26e526 // V6 = lessequal [9 6]
-	WORD $0x6e27e527 // V7 = lessequal [9 7]
-	WORD $0x6e28e528 // V8 = lessequal [9 8]
+	WORD $0x6e23e523 // V3 = lessequal [9 3]
 	WORD $0x6e25e525 // V5 = lessequal [9 5]
-	WORD $0x4ea4d400 // V0 = sub [0 4]
-	WORD $0x4ea4d421 // V1 = sub [1 4]
-	WORD $0x4ea4d442 // V2 = sub [2 4]
-	WORD $0x4ea4d463 // V3 = sub [3 4]
+	WORD $0x6e27e527 // V7 = lessequal [9 7]
+	WORD $0x6e21e529 // V9 = lessequal [9 1]
+	WORD $0x4ea0d442 // V2 = sub [2 0]
+	WORD $0x4ea0d484 // V4 = sub [4 0]
+	WORD $0x4ea0d4c6 // V6 = sub [6 0]
+	WORD $0x4ea0d508 // V8 = sub [8 0]
 	ADD $188, R0, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea4d52a // V10 = sub [9 4]
-	WORD $0x4ea4d52b // V11 = sub [9 4]
-	WORD $0x4ea4d52c // V12 = sub [9 4]
-	WORD $0x4ea4d524 // V4 = sub [9 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea0d42a // V10 = sub [1 0]
+	WORD $0x4ea0d42b // V11 = sub [1 0]
+	WORD $0x4ea0d42c // V12 = sub [1 0]
+	WORD $0x4ea0d420 // V0 = sub [1 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c54a // V10 = max [10 9]
-	WORD $0x4e29c56b // V11 = max [11 9]
-	WORD $0x4e29c58c // V12 = max [12 9]
-	WORD $0x4e29c489 // V9 = max [4 9]
-	WORD $0x6e2afc0a // V10 = div [0 10]
-	WORD $0x6e2bfc2b // V11 = div [1 11]
-	WORD $0x6e2cfc4c // V12 = div [2 12]
-	WORD $0x6e29fc69 // V9 = div [3 9]
-	WORD $0x4e2a1cca // V10 = and [6 10]
-	WORD $0x4e2b1ceb // V11 = and [7 11]
-	WORD $0x4e2c1d0c // V12 = and [8 12]
-	WORD $0x4e291ca9 // V9 = and [5 9]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c54a // V10 = max [10 1]
+	WORD $0x4e21c56b // V11 = max [11 1]
+	WORD $0x4e21c58c // V12 = max [12 1]
+	WORD $0x4e21c401 // V1 = max [0 1]
+	WORD $0x6e2afc4a // V10 = div [2 10]
+	WORD $0x6e2bfc8b // V11 = div [4 11]
+	WORD $0x6e2cfccc // V12 = div [6 12]
+	WORD $0x6e21fd01 // V1 = div [8 1]
+	WORD $0x4e2a1c6a // V10 = and [3 10]
+	WORD $0x4e2b1cab // V11 = and [5 11]
+	WORD $0x4e2c1cec // V12 = and [7 12]
+	WORD $0x4e211d21 // V1 = and [9 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c54a // V10 = max [10 0]
 	WORD $0x4e20c56b // V11 = max [11 0]
 	WORD $0x4e20c58c // V12 = max [12 0]
-	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c54a // V10 = min [10 1]
@@ -2025,27 +2025,27 @@ l3:
 	BGT l4
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $184, R0, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $36, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c02 // V2 = and [0 2]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x4e211c41 // V1 = and [2 1]
 	ADD $40, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e22e462 // V2 = lessequal [3 2]
-	WORD $0x4ea1d400 // V0 = sub [0 1]
+	WORD $0x6e21e463 // V3 = lessequal [3 1]
+	WORD $0x4ea0d442 // V2 = sub [2 0]
 	ADD $188, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea1d461 // V1 = sub [3 1]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea0d420 // V0 = sub [1 0]
 	ADD $44, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c423 // V3 = max [1 3]
-	WORD $0x6e23fc03 // V3 = div [0 3]
-	WORD $0x4e231c43 // V3 = and [2 3]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c401 // V1 = max [0 1]
+	WORD $0x6e21fc41 // V1 = div [2 1]
+	WORD $0x4e211c61 // V1 = and [3 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c460 // V0 = max [3 0]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c401 // V1 = min [0 1]

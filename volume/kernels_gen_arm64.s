@@ -17,57 +17,57 @@ l1:
 	MOVD 0(R0), R6
 	ADD R2<<3, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 32(R6), F1
-	FMOVQ 64(R6), F2
-	FMOVQ 96(R6), F3
-	FMOVQ 128(R6), F4
-	FMOVQ 160(R6), F5
-	FMOVQ 192(R6), F6
-	FMOVQ 224(R6), F7
-	FMOVQ 16(R6), F8
-	FMOVQ 48(R6), F9
-	FMOVQ 80(R6), F10
-	FMOVQ 112(R6), F11
-	FMOVQ 144(R6), F12
-	FMOVQ 176(R6), F13
-	FMOVQ 208(R6), F14
-	FMOVQ 240(R6), F15
-	WORD $0x4e881810 // V16 = evens [0 8]
-	WORD $0x4e891831 // V17 = evens [1 9]
-	WORD $0x4e8a1852 // V18 = evens [2 10]
-	WORD $0x4e8b1873 // V19 = evens [3 11]
-	WORD $0x4e8c1894 // V20 = evens [4 12]
-	WORD $0x4e8d18b5 // V21 = evens [5 13]
-	WORD $0x4e8e18d6 // V22 = evens [6 14]
-	WORD $0x4e8f18f7 // V23 = evens [7 15]
-	WORD $0x4e885808 // V8 = odds [0 8]
-	WORD $0x4e895829 // V9 = odds [1 9]
-	WORD $0x4e8a584a // V10 = odds [2 10]
-	WORD $0x4e8b586b // V11 = odds [3 11]
-	WORD $0x4e8c588c // V12 = odds [4 12]
-	WORD $0x4e8d58ad // V13 = odds [5 13]
-	WORD $0x4e8e58ce // V14 = odds [6 14]
-	WORD $0x4e8f58ef // V15 = odds [7 15]
+	FMOVQ 16(R6), F1
+	WORD $0x4e811802 // V2 = evens [0 1]
+	FMOVQ 32(R6), F3
+	FMOVQ 48(R6), F4
+	WORD $0x4e841865 // V5 = evens [3 4]
+	FMOVQ 64(R6), F6
+	FMOVQ 80(R6), F7
+	WORD $0x4e8718c8 // V8 = evens [6 7]
+	FMOVQ 96(R6), F9
+	FMOVQ 112(R6), F10
+	WORD $0x4e8a192b // V11 = evens [9 10]
+	FMOVQ 128(R6), F12
+	FMOVQ 144(R6), F13
+	WORD $0x4e8d198e // V14 = evens [12 13]
+	FMOVQ 160(R6), F15
+	FMOVQ 176(R6), F16
+	WORD $0x4e9019f1 // V17 = evens [15 16]
+	FMOVQ 192(R6), F18
+	FMOVQ 208(R6), F19
+	WORD $0x4e931a54 // V20 = evens [18 19]
+	FMOVQ 224(R6), F21
+	FMOVQ 240(R6), F22
+	WORD $0x4e961ab7 // V23 = evens [21 22]
+	WORD $0x4e815801 // V1 = odds [0 1]
+	WORD $0x4e845864 // V4 = odds [3 4]
+	WORD $0x4e8758c7 // V7 = odds [6 7]
+	WORD $0x4e8a592a // V10 = odds [9 10]
+	WORD $0x4e8d598d // V13 = odds [12 13]
+	WORD $0x4e9059f0 // V16 = odds [15 16]
+	WORD $0x4e935a53 // V19 = odds [18 19]
+	WORD $0x4e965ab6 // V22 = odds [21 22]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F16, 0(R6)
-	FMOVQ F17, 16(R6)
-	FMOVQ F18, 32(R6)
-	FMOVQ F19, 48(R6)
-	FMOVQ F20, 64(R6)
-	FMOVQ F21, 80(R6)
-	FMOVQ F22, 96(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F8, 32(R6)
+	FMOVQ F11, 48(R6)
+	FMOVQ F14, 64(R6)
+	FMOVQ F17, 80(R6)
+	FMOVQ F20, 96(R6)
 	FMOVQ F23, 112(R6)
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 48(R6)
-	FMOVQ F12, 64(R6)
-	FMOVQ F13, 80(R6)
-	FMOVQ F14, 96(R6)
-	FMOVQ F15, 112(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F10, 48(R6)
+	FMOVQ F13, 64(R6)
+	FMOVQ F16, 80(R6)
+	FMOVQ F19, 96(R6)
+	FMOVQ F22, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -117,45 +117,45 @@ l1:
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
-	FMOVQ 32(R7), F10
-	FMOVQ 48(R7), F11
-	FMOVQ 64(R7), F12
-	FMOVQ 80(R7), F13
-	FMOVQ 96(R7), F14
-	FMOVQ 112(R7), F15
-	WORD $0x4e883810 // V16 = ziplow [0 8]
-	WORD $0x4e893831 // V17 = ziplow [1 9]
-	WORD $0x4e8a3852 // V18 = ziplow [2 10]
-	WORD $0x4e8b3873 // V19 = ziplow [3 11]
-	WORD $0x4e8c3894 // V20 = ziplow [4 12]
-	WORD $0x4e8d38b5 // V21 = ziplow [5 13]
-	WORD $0x4e8e38d6 // V22 = ziplow [6 14]
-	WORD $0x4e8f38f7 // V23 = ziplow [7 15]
-	FMOVQ F16, 0(R6)
-	FMOVQ F17, 32(R6)
-	FMOVQ F18, 64(R6)
-	FMOVQ F19, 96(R6)
-	FMOVQ F20, 128(R6)
-	FMOVQ F21, 160(R6)
-	FMOVQ F22, 192(R6)
+	WORD $0x4e883809 // V9 = ziplow [0 8]
+	FMOVQ 16(R7), F10
+	WORD $0x4e8a382b // V11 = ziplow [1 10]
+	FMOVQ 32(R7), F12
+	WORD $0x4e8c384d // V13 = ziplow [2 12]
+	FMOVQ 48(R7), F14
+	WORD $0x4e8e386f // V15 = ziplow [3 14]
+	FMOVQ 64(R7), F16
+	WORD $0x4e903891 // V17 = ziplow [4 16]
+	FMOVQ 80(R7), F18
+	WORD $0x4e9238b3 // V19 = ziplow [5 18]
+	FMOVQ 96(R7), F20
+	WORD $0x4e9438d5 // V21 = ziplow [6 20]
+	FMOVQ 112(R7), F22
+	WORD $0x4e9638f7 // V23 = ziplow [7 22]
+	FMOVQ F9, 0(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F13, 64(R6)
+	FMOVQ F15, 96(R6)
+	FMOVQ F17, 128(R6)
+	FMOVQ F19, 160(R6)
+	FMOVQ F21, 192(R6)
 	FMOVQ F23, 224(R6)
 	WORD $0x4e887808 // V8 = ziptop [0 8]
-	WORD $0x4e897829 // V9 = ziptop [1 9]
-	WORD $0x4e8a784a // V10 = ziptop [2 10]
-	WORD $0x4e8b786b // V11 = ziptop [3 11]
-	WORD $0x4e8c788c // V12 = ziptop [4 12]
-	WORD $0x4e8d78ad // V13 = ziptop [5 13]
-	WORD $0x4e8e78ce // V14 = ziptop [6 14]
-	WORD $0x4e8f78ef // V15 = ziptop [7 15]
+	WORD $0x4e8a782a // V10 = ziptop [1 10]
+	WORD $0x4e8c784c // V12 = ziptop [2 12]
+	WORD $0x4e8e786e // V14 = ziptop [3 14]
+	WORD $0x4e907890 // V16 = ziptop [4 16]
+	WORD $0x4e9278b2 // V18 = ziptop [5 18]
+	WORD $0x4e9478d4 // V20 = ziptop [6 20]
+	WORD $0x4e9678f6 // V22 = ziptop [7 22]
 	FMOVQ F8, 16(R6)
-	FMOVQ F9, 48(R6)
-	FMOVQ F10, 80(R6)
-	FMOVQ F11, 112(R6)
-	FMOVQ F12, 144(R6)
-	FMOVQ F13, 176(R6)
-	FMOVQ F14, 208(R6)
-	FMOVQ F15, 240(R6)
+	FMOVQ F10, 48(R6)
+	FMOVQ F12, 80(R6)
+	FMOVQ F14, 112(R6)
+	FMOVQ F16, 144(R6)
+	FMOVQ F18, 176(R6)
+	FMOVQ F20, 208(R6)
+	FMOVQ F22, 240(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -192,164 +192,164 @@ l1:
 	BGT l2
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	ADD $144, R0, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4d400 // V0 = sub [0 4]
-	WORD $0x4ea4d421 // V1 = sub [1 4]
-	WORD $0x4ea4d442 // V2 = sub [2 4]
-	WORD $0x4ea4d464 // V4 = sub [3 4]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4ea0d421 // V1 = sub [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4ea0d442 // V2 = sub [2 0]
+	FMOVQ 32(R6), F3
+	WORD $0x4ea0d463 // V3 = sub [3 0]
+	FMOVQ 48(R6), F4
+	WORD $0x4ea0d480 // V0 = sub [4 0]
 	ADD $148, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc00 // V0 = mul [0 3]
-	WORD $0x6e23dc21 // V1 = mul [1 3]
-	WORD $0x6e23dc42 // V2 = mul [2 3]
-	WORD $0x6e23dc83 // V3 = mul [4 3]
-	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c400 // V0 = max [0 4]
-	WORD $0x4e24c421 // V1 = max [1 4]
-	WORD $0x4e24c442 // V2 = max [2 4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c400 // V0 = min [0 3]
-	WORD $0x4ea3c421 // V1 = min [1 3]
-	WORD $0x4ea3c442 // V2 = min [2 3]
-	WORD $0x4ea3c483 // V3 = min [4 3]
-	ADD $8, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
 	WORD $0x6e24dc21 // V1 = mul [1 4]
 	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
+	WORD $0x6e24dc63 // V3 = mul [3 4]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c421 // V1 = max [1 0]
+	WORD $0x4e20c442 // V2 = max [2 0]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c421 // V1 = min [1 4]
+	WORD $0x4ea4c442 // V2 = min [2 4]
+	WORD $0x4ea4c463 // V3 = min [3 4]
+	WORD $0x4ea4c404 // V4 = min [0 4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $12, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e281c63 // V3 = and [3 8]
-	WORD $0x4e281ca5 // V5 = and [5 8]
-	WORD $0x4e281cc6 // V6 = and [6 8]
-	WORD $0x4e281ce8 // V8 = and [7 8]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x4e241ca5 // V5 = and [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e241cc6 // V6 = and [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x4e241ce7 // V7 = and [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x4e241d04 // V4 = and [8 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c463 // V3 = max [3 7]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c6 // V6 = max [6 7]
-	WORD $0x4e27c507 // V7 = max [8 7]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e7 // V7 = max [7 8]
+	WORD $0x4e28c488 // V8 = max [4 8]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
 	ADD $12, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2c1d08 // V8 = and [8 12]
-	WORD $0x4e2c1d29 // V9 = and [9 12]
-	WORD $0x4e2c1d4a // V10 = and [10 12]
-	WORD $0x4e2c1d6c // V12 = and [11 12]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x4e241d29 // V9 = and [9 4]
+	FMOVQ 16(R6), F10
+	WORD $0x4e241d4a // V10 = and [10 4]
+	FMOVQ 32(R6), F11
+	WORD $0x4e241d6b // V11 = and [11 4]
+	FMOVQ 48(R6), F12
+	WORD $0x4e241d84 // V4 = and [12 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bc508 // V8 = max [8 11]
-	WORD $0x4e2bc529 // V9 = max [9 11]
-	WORD $0x4e2bc54a // V10 = max [10 11]
-	WORD $0x4e2bc58b // V11 = max [12 11]
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2cc529 // V9 = max [9 12]
+	WORD $0x4e2cc54a // V10 = max [10 12]
+	WORD $0x4e2cc56b // V11 = max [11 12]
+	WORD $0x4e2cc48c // V12 = max [4 12]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
 	ADD $12, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e301d8c // V12 = and [12 16]
-	WORD $0x4e301dad // V13 = and [13 16]
-	WORD $0x4e301dce // V14 = and [14 16]
-	WORD $0x4e301df0 // V16 = and [15 16]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F13
+	WORD $0x4e241dad // V13 = and [13 4]
+	FMOVQ 16(R6), F14
+	WORD $0x4e241dce // V14 = and [14 4]
+	FMOVQ 32(R6), F15
+	WORD $0x4e241def // V15 = and [15 4]
+	FMOVQ 48(R6), F16
+	WORD $0x4e241e04 // V4 = and [16 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4e2fc58c // V12 = max [12 15]
-	WORD $0x4e2fc5ad // V13 = max [13 15]
-	WORD $0x4e2fc5ce // V14 = max [14 15]
-	WORD $0x4e2fc60f // V15 = max [16 15]
-	ADD $4, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e28c471 // V17 = max [3 8]
-	WORD $0x4e29c4b2 // V18 = max [5 9]
-	WORD $0x4e2ac4d3 // V19 = max [6 10]
-	WORD $0x4e2bc4f4 // V20 = max [7 11]
-	WORD $0x4e2cc631 // V17 = max [17 12]
-	WORD $0x4e2dc652 // V18 = max [18 13]
-	WORD $0x4e2ec673 // V19 = max [19 14]
-	WORD $0x4e2fc694 // V20 = max [20 15]
+	WORD $0x4e30c5ad // V13 = max [13 16]
+	WORD $0x4e30c5ce // V14 = max [14 16]
+	WORD $0x4e30c5ef // V15 = max [15 16]
+	WORD $0x4e30c490 // V16 = max [4 16]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e29c4b1 // V17 = max [5 9]
+	WORD $0x4e2ac4d2 // V18 = max [6 10]
+	WORD $0x4e2bc4f3 // V19 = max [7 11]
+	WORD $0x4e2cc514 // V20 = max [8 12]
+	WORD $0x4e2dc631 // V17 = max [17 13]
+	WORD $0x4e2ec652 // V18 = max [18 14]
+	WORD $0x4e2fc673 // V19 = max [19 15]
+	WORD $0x4e30c694 // V20 = max [20 16]
 	ADD $16, R3, R4
 	VLD1R (R4), [V21.S4]
 	WORD $0x4e35c631 // V17 = max [17 21]
 	WORD $0x4e35c652 // V18 = max [18 21]
 	WORD $0x4e35c673 // V19 = max [19 21]
 	WORD $0x4e35c695 // V21 = max [20 21]
-	WORD $0x6e31fe11 // V17 = div [16 17]
-	WORD $0x6e32fe12 // V18 = div [16 18]
-	WORD $0x6e33fe13 // V19 = div [16 19]
-	WORD $0x6e35fe15 // V21 = div [16 21]
-	WORD $0x6e31dc63 // V3 = mul [3 17]
-	WORD $0x6e32dca5 // V5 = mul [5 18]
-	WORD $0x6e33dcc6 // V6 = mul [6 19]
-	WORD $0x6e35dce7 // V7 = mul [7 21]
-	WORD $0x6e31dd08 // V8 = mul [8 17]
-	WORD $0x6e32dd29 // V9 = mul [9 18]
-	WORD $0x6e33dd4a // V10 = mul [10 19]
-	WORD $0x6e35dd6b // V11 = mul [11 21]
-	WORD $0x6e31dd91 // V17 = mul [12 17]
-	WORD $0x6e32ddb2 // V18 = mul [13 18]
-	WORD $0x6e33ddd3 // V19 = mul [14 19]
-	WORD $0x6e35ddf5 // V21 = mul [15 21]
+	WORD $0x6e31fc91 // V17 = div [4 17]
+	WORD $0x6e32fc92 // V18 = div [4 18]
+	WORD $0x6e33fc93 // V19 = div [4 19]
+	WORD $0x6e35fc95 // V21 = div [4 21]
+	WORD $0x6e31dca5 // V5 = mul [5 17]
+	WORD $0x6e32dcc6 // V6 = mul [6 18]
+	WORD $0x6e33dce7 // V7 = mul [7 19]
+	WORD $0x6e35dd08 // V8 = mul [8 21]
+	WORD $0x6e31dd29 // V9 = mul [9 17]
+	WORD $0x6e32dd4a // V10 = mul [10 18]
+	WORD $0x6e33dd6b // V11 = mul [11 19]
+	WORD $0x6e35dd8c // V12 = mul [12 21]
+	WORD $0x6e31ddb1 // V17 = mul [13 17]
+	WORD $0x6e32ddd2 // V18 = mul [14 18]
+	WORD $0x6e33ddf3 // V19 = mul [15 19]
+	WORD $0x6e35de15 // V21 = mul [16 21]
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
 	ADD $20, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd8c // V12 = mul [12 16]
-	WORD $0x6e30ddad // V13 = mul [13 16]
-	WORD $0x6e30ddce // V14 = mul [14 16]
-	WORD $0x6e30ddf0 // V16 = mul [15 16]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F13
+	WORD $0x6e24ddad // V13 = mul [13 4]
+	FMOVQ 16(R6), F14
+	WORD $0x6e24ddce // V14 = mul [14 4]
+	FMOVQ 32(R6), F15
+	WORD $0x6e24ddef // V15 = mul [15 4]
+	FMOVQ 48(R6), F16
+	WORD $0x6e24de04 // V4 = mul [16 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4e2fc58c // V12 = max [12 15]
-	WORD $0x4e2fc5ad // V13 = max [13 15]
-	WORD $0x4e2fc5ce // V14 = max [14 15]
-	WORD $0x4e2fc60f // V15 = max [16 15]
-	ADD $24, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4eb0c58c // V12 = min [12 16]
-	WORD $0x4eb0c5ad // V13 = min [13 16]
-	WORD $0x4eb0c5ce // V14 = min [14 16]
-	WORD $0x4eb0c5f0 // V16 = min [15 16]
-	WORD $0x6e20dd8c // V12 = mul [12 0]
+	WORD $0x4e30c5ad // V13 = max [13 16]
+	WORD $0x4e30c5ce // V14 = max [14 16]
+	WORD $0x4e30c5ef // V15 = max [15 16]
+	WORD $0x4e30c490 // V16 = max [4 16]
+	ADD $24, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c5ad // V13 = min [13 4]
+	WORD $0x4ea4c5ce // V14 = min [14 4]
+	WORD $0x4ea4c5ef // V15 = min [15 4]
+	WORD $0x4ea4c604 // V4 = min [16 4]
 	WORD $0x6e21ddad // V13 = mul [13 1]
 	WORD $0x6e22ddce // V14 = mul [14 2]
-	WORD $0x6e24de10 // V16 = mul [16 4]
+	WORD $0x6e23ddef // V15 = mul [15 3]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
 	ADD $28, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4eacd414 // V20 = sub [0 12]
-	WORD $0x4eadd436 // V22 = sub [1 13]
-	WORD $0x4eaed457 // V23 = sub [2 14]
-	WORD $0x4eb0d498 // V24 = sub [4 16]
-	WORD $0x4e2ccc74 // V20 = muladd [3 12]
-	WORD $0x4e2dccb6 // V22 = muladd [5 13]
-	WORD $0x4e2eccd7 // V23 = muladd [6 14]
-	WORD $0x4e30ccf8 // V24 = muladd [7 16]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4eadd434 // V20 = sub [1 13]
+	WORD $0x4eaed456 // V22 = sub [2 14]
+	WORD $0x4eafd477 // V23 = sub [3 15]
+	WORD $0x4ea4d418 // V24 = sub [0 4]
+	WORD $0x4e2dccb4 // V20 = muladd [5 13]
+	WORD $0x4e2eccd6 // V22 = muladd [6 14]
+	WORD $0x4e2fccf7 // V23 = muladd [7 15]
+	WORD $0x4e24cd18 // V24 = muladd [8 4]
 	WORD $0x4e218a94 // V20 = round [20]
 	WORD $0x4e218ad6 // V22 = round [22]
 	WORD $0x4e218af7 // V23 = round [23]
@@ -362,64 +362,64 @@ l1:
 	VSHL $0, V22.S4, V22.S4
 	VSHL $0, V23.S4, V23.S4
 	VSHL $0, V24.S4, V24.S4
-	WORD $0x4eb41df4 // V20 = or [15 20]
-	WORD $0x4eb61df6 // V22 = or [15 22]
-	WORD $0x4eb71df7 // V23 = or [15 23]
-	WORD $0x4eb81df8 // V24 = or [15 24]
-	WORD $0x4eacd403 // V3 = sub [0 12]
+	WORD $0x4eb41e14 // V20 = or [16 20]
+	WORD $0x4eb61e16 // V22 = or [16 22]
+	WORD $0x4eb71e17 // V23 = or [16 23]
+	WORD $0x4eb81e18 // V24 = or [16 24]
 	WORD $0x4eadd425 // V5 = sub [1 13]
 	WORD $0x4eaed446 // V6 = sub [2 14]
-	WORD $0x4eb0d487 // V7 = sub [4 16]
-	WORD $0x4e2ccd03 // V3 = muladd [8 12]
+	WORD $0x4eafd467 // V7 = sub [3 15]
+	WORD $0x4ea4d408 // V8 = sub [0 4]
 	WORD $0x4e2dcd25 // V5 = muladd [9 13]
 	WORD $0x4e2ecd46 // V6 = muladd [10 14]
-	WORD $0x4e30cd67 // V7 = muladd [11 16]
-	WORD $0x4e218863 // V3 = round [3]
+	WORD $0x4e2fcd67 // V7 = muladd [11 15]
+	WORD $0x4e24cd88 // V8 = muladd [12 4]
 	WORD $0x4e2188a5 // V5 = round [5]
 	WORD $0x4e2188c6 // V6 = round [6]
 	WORD $0x4e2188e7 // V7 = round [7]
-	WORD $0x4ea1b863 // V3 = toint [3]
+	WORD $0x4e218908 // V8 = round [8]
 	WORD $0x4ea1b8a5 // V5 = toint [5]
 	WORD $0x4ea1b8c6 // V6 = toint [6]
 	WORD $0x4ea1b8e7 // V7 = toint [7]
-	VSHL $8, V3.S4, V3.S4
+	WORD $0x4ea1b908 // V8 = toint [8]
 	VSHL $8, V5.S4, V5.S4
 	VSHL $8, V6.S4, V6.S4
 	VSHL $8, V7.S4, V7.S4
-	WORD $0x4ea31e83 // V3 = or [20 3]
-	WORD $0x4ea51ec5 // V5 = or [22 5]
-	WORD $0x4ea61ee6 // V6 = or [23 6]
-	WORD $0x4ea71f07 // V7 = or [24 7]
-	WORD $0x4eacd400 // V0 = sub [0 12]
+	VSHL $8, V8.S4, V8.S4
+	WORD $0x4ea51e85 // V5 = or [20 5]
+	WORD $0x4ea61ec6 // V6 = or [22 6]
+	WORD $0x4ea71ee7 // V7 = or [23 7]
+	WORD $0x4ea81f08 // V8 = or [24 8]
 	WORD $0x4eadd421 // V1 = sub [1 13]
 	WORD $0x4eaed442 // V2 = sub [2 14]
-	WORD $0x4eb0d484 // V4 = sub [4 16]
-	WORD $0x4e2cce20 // V0 = muladd [17 12]
-	WORD $0x4e2dce41 // V1 = muladd [18 13]
-	WORD $0x4e2ece62 // V2 = muladd [19 14]
-	WORD $0x4e30cea4 // V4 = muladd [21 16]
-	WORD $0x4e218800 // V0 = round [0]
+	WORD $0x4eafd463 // V3 = sub [3 15]
+	WORD $0x4ea4d400 // V0 = sub [0 4]
+	WORD $0x4e2dce21 // V1 = muladd [17 13]
+	WORD $0x4e2ece42 // V2 = muladd [18 14]
+	WORD $0x4e2fce63 // V3 = muladd [19 15]
+	WORD $0x4e24cea0 // V0 = muladd [21 4]
 	WORD $0x4e218821 // V1 = round [1]
 	WORD $0x4e218842 // V2 = round [2]
-	WORD $0x4e218884 // V4 = round [4]
-	WORD $0x4ea1b800 // V0 = toint [0]
+	WORD $0x4e218863 // V3 = round [3]
+	WORD $0x4e218800 // V0 = round [0]
 	WORD $0x4ea1b821 // V1 = toint [1]
 	WORD $0x4ea1b842 // V2 = toint [2]
-	WORD $0x4ea1b884 // V4 = toint [4]
-	VSHL $16, V0.S4, V0.S4
+	WORD $0x4ea1b863 // V3 = toint [3]
+	WORD $0x4ea1b800 // V0 = toint [0]
 	VSHL $16, V1.S4, V1.S4
 	VSHL $16, V2.S4, V2.S4
-	VSHL $16, V4.S4, V4.S4
-	WORD $0x4ea01c60 // V0 = or [3 0]
+	VSHL $16, V3.S4, V3.S4
+	VSHL $16, V0.S4, V0.S4
 	WORD $0x4ea11ca1 // V1 = or [5 1]
 	WORD $0x4ea21cc2 // V2 = or [6 2]
-	WORD $0x4ea41ce4 // V4 = or [7 4]
+	WORD $0x4ea31ce3 // V3 = or [7 3]
+	WORD $0x4ea01d00 // V0 = or [8 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -429,96 +429,96 @@ l3:
 	BGT l4
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $144, R0, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1d401 // V1 = sub [0 1]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x4ea0d420 // V0 = sub [1 0]
 	ADD $148, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c401 // V1 = max [0 1]
-	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c420 // V0 = min [1 0]
-	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
-	MOVD 24(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	ADD $12, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c02 // V2 = and [0 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c440 // V0 = max [2 0]
-	MOVD 48(R0), R6
+	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
 	ADD $12, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c43 // V3 = and [2 3]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x4e211c41 // V1 = and [2 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c462 // V2 = max [3 2]
-	MOVD 72(R0), R6
+	WORD $0x4e22c422 // V2 = max [1 2]
+	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
 	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c64 // V4 = and [3 4]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x4e211c61 // V1 = and [3 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	ADD $4, R3, R4
+	WORD $0x4e23c423 // V3 = max [1 3]
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	ADD $12, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x4e211c81 // V1 = and [4 1]
+	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e22c405 // V5 = max [0 2]
-	WORD $0x4e23c4a5 // V5 = max [5 3]
+	WORD $0x4e24c424 // V4 = max [1 4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e23c445 // V5 = max [2 3]
+	WORD $0x4e24c4a5 // V5 = max [5 4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26c4a6 // V6 = max [5 6]
-	WORD $0x6e26fc86 // V6 = div [4 6]
-	WORD $0x6e26dc00 // V0 = mul [0 6]
+	WORD $0x6e26fc26 // V6 = div [1 6]
 	WORD $0x6e26dc42 // V2 = mul [2 6]
-	WORD $0x6e26dc66 // V6 = mul [3 6]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc86 // V6 = mul [4 6]
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x6e21dc81 // V1 = mul [4 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	ADD $24, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x6e21dc84 // V4 = mul [4 1]
+	WORD $0x4e24c424 // V4 = max [1 4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
 	ADD $28, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea4d425 // V5 = sub [1 4]
-	WORD $0x4e24cc05 // V5 = muladd [0 4]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea1d405 // V5 = sub [0 1]
+	WORD $0x4e21cc45 // V5 = muladd [2 1]
 	WORD $0x4e2188a5 // V5 = round [5]
 	WORD $0x4ea1b8a5 // V5 = toint [5]
 	VSHL $0, V5.S4, V5.S4
-	WORD $0x4ea51c65 // V5 = or [3 5]
-	WORD $0x4ea4d420 // V0 = sub [1 4]
-	WORD $0x4e24cc40 // V0 = muladd [2 4]
+	WORD $0x4ea51c85 // V5 = or [4 5]
+	WORD $0x4ea1d402 // V2 = sub [0 1]
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	VSHL $8, V2.S4, V2.S4
+	WORD $0x4ea21ca2 // V2 = or [5 2]
+	WORD $0x4ea1d400 // V0 = sub [0 1]
+	WORD $0x4e21ccc0 // V0 = muladd [6 1]
 	WORD $0x4e218800 // V0 = round [0]
 	WORD $0x4ea1b800 // V0 = toint [0]
-	VSHL $8, V0.S4, V0.S4
-	WORD $0x4ea01ca0 // V0 = or [5 0]
-	WORD $0x4ea4d421 // V1 = sub [1 4]
-	WORD $0x4e24ccc1 // V1 = muladd [6 4]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	VSHL $16, V1.S4, V1.S4
-	WORD $0x4ea11c01 // V1 = or [0 1]
+	VSHL $16, V0.S4, V0.S4
+	WORD $0x4ea01c40 // V0 = or [2 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -550,72 +550,72 @@ l1:
 	FMOVQ 1200(R6), F11
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F12
-	FMOVQ 16(R7), F13
-	FMOVQ 32(R7), F14
-	FMOVQ 48(R7), F15
-	FMOVQ 576(R7), F16
-	FMOVQ 592(R7), F17
-	FMOVQ 608(R7), F18
-	FMOVQ 624(R7), F19
-	FMOVQ 1152(R7), F20
-	FMOVQ 1168(R7), F21
-	FMOVQ 1184(R7), F22
-	FMOVQ 1200(R7), F23
-	WORD $0x6e34dd14 // V20 = mul [8 20]
-	WORD $0x6e35dd35 // V21 = mul [9 21]
-	WORD $0x6e36dd56 // V22 = mul [10 22]
-	WORD $0x6e37dd77 // V23 = mul [11 23]
-	WORD $0x4e30cc94 // V20 = muladd [4 16]
-	WORD $0x4e31ccb5 // V21 = muladd [5 17]
-	WORD $0x4e32ccd6 // V22 = muladd [6 18]
-	WORD $0x4e33ccf7 // V23 = muladd [7 19]
-	WORD $0x4e2ccc14 // V20 = muladd [0 12]
-	WORD $0x4e2dcc35 // V21 = muladd [1 13]
-	WORD $0x4e2ecc56 // V22 = muladd [2 14]
-	WORD $0x4e2fcc77 // V23 = muladd [3 15]
+	FMOVQ 1152(R7), F12
+	WORD $0x6e2cdd0c // V12 = mul [8 12]
+	FMOVQ 1168(R7), F8
+	WORD $0x6e28dd28 // V8 = mul [9 8]
+	FMOVQ 1184(R7), F9
+	WORD $0x6e29dd49 // V9 = mul [10 9]
+	FMOVQ 1200(R7), F10
+	WORD $0x6e2add6a // V10 = mul [11 10]
+	FMOVQ 576(R7), F11
+	WORD $0x4e2bcc8c // V12 = muladd [4 11]
+	FMOVQ 592(R7), F4
+	WORD $0x4e24cca8 // V8 = muladd [5 4]
+	FMOVQ 608(R7), F4
+	WORD $0x4e24ccc9 // V9 = muladd [6 4]
+	FMOVQ 624(R7), F4
+	WORD $0x4e24ccea // V10 = muladd [7 4]
+	FMOVQ 0(R7), F4
+	WORD $0x4e24cc0c // V12 = muladd [0 4]
+	FMOVQ 16(R7), F4
+	WORD $0x4e24cc28 // V8 = muladd [1 4]
+	FMOVQ 32(R7), F4
+	WORD $0x4e24cc49 // V9 = muladd [2 4]
+	FMOVQ 48(R7), F4
+	WORD $0x4e24cc6a // V10 = muladd [3 4]
 	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241e94 // V20 = and [20 4]
-	WORD $0x4e241eb5 // V21 = and [21 4]
-	WORD $0x4e241ed6 // V22 = and [22 4]
-	WORD $0x4e241ee4 // V4 = and [23 4]
+	WORD $0x4e241d8c // V12 = and [12 4]
+	WORD $0x4e241d08 // V8 = and [8 4]
+	WORD $0x4e241d29 // V9 = and [9 4]
+	WORD $0x4e241d44 // V4 = and [10 4]
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6eb4e4a6 // V6 = less [5 20]
-	WORD $0x6eb5e4a7 // V7 = less [5 21]
-	WORD $0x6eb6e4a8 // V8 = less [5 22]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	FMOVQ 1728(R6), F5
-	FMOVQ 1744(R6), F9
-	FMOVQ 1760(R6), F10
-	FMOVQ 1776(R6), F11
-	WORD $0x4e251cc5 // V5 = and [6 5]
-	WORD $0x4e291ce9 // V9 = and [7 9]
-	WORD $0x4e2a1d0a // V10 = and [8 10]
-	WORD $0x4e2b1c8b // V11 = and [4 11]
-	ADD $36, R3, R4
-	VLD1R (R4), [V4.S4]
+	WORD $0x6eace4ac // V12 = less [5 12]
+	WORD $0x6ea8e4a8 // V8 = less [5 8]
+	WORD $0x6ea9e4a9 // V9 = less [5 9]
 	WORD $0x6ea4e4a5 // V5 = less [5 4]
-	WORD $0x6ea4e526 // V6 = less [9 4]
-	WORD $0x6ea4e547 // V7 = less [10 4]
-	WORD $0x6ea4e564 // V4 = less [11 4]
+	FMOVQ 1728(R6), F4
+	WORD $0x4e241d84 // V4 = and [12 4]
+	FMOVQ 1744(R6), F6
+	WORD $0x4e261d06 // V6 = and [8 6]
+	FMOVQ 1760(R6), F7
+	WORD $0x4e271d27 // V7 = and [9 7]
+	FMOVQ 1776(R6), F8
+	WORD $0x4e281ca8 // V8 = and [5 8]
+	ADD $36, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea5e484 // V4 = less [4 5]
+	WORD $0x6ea5e4c6 // V6 = less [6 5]
+	WORD $0x6ea5e4e7 // V7 = less [7 5]
+	WORD $0x6ea5e508 // V8 = less [8 5]
 	ADD $40, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V5.B16, V0.B16, V31.B16
+	VLD1R (R4), [V5.S4]
+	VMOV V5.B16, V31.B16
+	VBIT V4.B16, V0.B16, V31.B16
 	VMOV V31.B16, V0.B16
-	VMOV V8.B16, V31.B16
+	VMOV V5.B16, V31.B16
 	VBIT V6.B16, V1.B16, V31.B16
 	VMOV V31.B16, V1.B16
-	VMOV V8.B16, V31.B16
+	VMOV V5.B16, V31.B16
 	VBIT V7.B16, V2.B16, V31.B16
 	VMOV V31.B16, V2.B16
-	VBIT V4.B16, V3.B16, V8.B16
+	VBIT V8.B16, V3.B16, V5.B16
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F5, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -630,23 +630,23 @@ l3:
 	FMOVQ 1152(R6), F2
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F3
-	FMOVQ 576(R7), F4
-	FMOVQ 1152(R7), F5
-	WORD $0x6e25dc45 // V5 = mul [2 5]
-	WORD $0x4e24cc25 // V5 = muladd [1 4]
-	WORD $0x4e23cc05 // V5 = muladd [0 3]
+	FMOVQ 1152(R7), F3
+	WORD $0x6e23dc43 // V3 = mul [2 3]
+	FMOVQ 576(R7), F2
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 0(R7), F1
+	WORD $0x4e21cc03 // V3 = muladd [0 1]
 	ADD $12, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e211ca1 // V1 = and [5 1]
+	WORD $0x4e211c61 // V1 = and [3 1]
 	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6ea1e441 // V1 = less [2 1]
-	FMOVQ 1728(R6), F2
-	WORD $0x4e221c22 // V2 = and [1 2]
+	WORD $0x6ea1e442 // V2 = less [2 1]
+	FMOVQ 1728(R6), F1
+	WORD $0x4e211c41 // V1 = and [2 1]
 	ADD $36, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e441 // V1 = less [2 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e421 // V1 = less [1 2]
 	ADD $40, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
@@ -671,29 +671,29 @@ l1:
 	MOVD 48(R0), R8
 	MOVD 0(R6), R9
 	ADD R2<<2, R9
-	ADD $24, R6
 	MOVD $4, R4
 	MOVD 80(R0), R5
 	MUL R5, R4
 	ADD R4, R9
 	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
 	ADD $0, R8, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc00 // V0 = mul [0 1]
+	FMOVQ 16(R9), F2
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	FMOVQ 32(R9), F3
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	FMOVQ 48(R9), F4
+	WORD $0x6e21dc81 // V1 = mul [4 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
+	ADD $24, R6
 	ADD $24, R7
 	MOVD 72(R0), R9
 	CMP $0, R9
@@ -713,47 +713,47 @@ l3:
 	FMOVQ 48(R10), F11
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
 	MOVD $4, R4
 	MOVD 80(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F12
-	FMOVQ 16(R10), F13
-	FMOVQ 32(R10), F14
-	FMOVQ 48(R10), F15
-	WORD $0x4e28d590 // V16 = add [12 8]
-	WORD $0x4e29d5b1 // V17 = add [13 9]
-	WORD $0x4e2ad5d2 // V18 = add [14 10]
-	WORD $0x4e2bd5f3 // V19 = add [15 11]
+	WORD $0x4e28d58d // V13 = add [12 8]
+	FMOVQ 16(R10), F14
+	WORD $0x4e29d5cf // V15 = add [14 9]
+	FMOVQ 32(R10), F16
+	WORD $0x4e2ad611 // V17 = add [16 10]
+	FMOVQ 48(R10), F18
+	WORD $0x4e2bd653 // V19 = add [18 11]
 	ADD $0, R8, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce00 // V0 = muladd [16 20]
-	WORD $0x4e34ce21 // V1 = muladd [17 20]
-	WORD $0x4e34ce42 // V2 = muladd [18 20]
-	WORD $0x4e34ce64 // V4 = muladd [19 20]
+	WORD $0x4e34cda0 // V0 = muladd [13 20]
+	WORD $0x4e34cde2 // V2 = muladd [15 20]
+	WORD $0x4e34ce23 // V3 = muladd [17 20]
+	WORD $0x4e34ce61 // V1 = muladd [19 20]
 	WORD $0x4ea8d588 // V8 = sub [12 8]
-	WORD $0x4ea9d5a9 // V9 = sub [13 9]
-	WORD $0x4eaad5ca // V10 = sub [14 10]
-	WORD $0x4eabd5eb // V11 = sub [15 11]
+	WORD $0x4ea9d5c9 // V9 = sub [14 9]
+	WORD $0x4eaad60a // V10 = sub [16 10]
+	WORD $0x4eabd64b // V11 = sub [18 11]
 	ADD $4, R8, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x4e2ccd03 // V3 = muladd [8 12]
+	WORD $0x4e2ccd04 // V4 = muladd [8 12]
 	WORD $0x4e2ccd25 // V5 = muladd [9 12]
 	WORD $0x4e2ccd46 // V6 = muladd [10 12]
 	WORD $0x4e2ccd67 // V7 = muladd [11 12]
+	ADD $24, R7
 	SUBS $1, R9
 	BNE l3
 l4:
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F1, 48(R6)
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F3, 0(R6)
+	FMOVQ F4, 0(R6)
 	FMOVQ F5, 16(R6)
 	FMOVQ F6, 32(R6)
 	FMOVQ F7, 48(R6)
@@ -769,7 +769,6 @@ l5:
 	MOVD 48(R0), R8
 	MOVD 0(R6), R9
 	ADD R2<<2, R9
-	ADD $24, R6
 	MOVD $4, R4
 	MOVD 80(R0), R5
 	MUL R5, R4
@@ -780,6 +779,7 @@ l5:
 	WORD $0x6e21dc01 // V1 = mul [0 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	ADD $24, R6
 	ADD $24, R7
 	MOVD 72(R0), R9
 	CMP $0, R9
@@ -796,7 +796,6 @@ l7:
 	FMOVQ 0(R10), F2
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
 	MOVD $4, R4
 	MOVD 80(R0), R5
 	MUL R5, R4
@@ -810,6 +809,7 @@ l7:
 	ADD $4, R8, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23cc40 // V0 = muladd [2 3]
+	ADD $24, R7
 	SUBS $1, R9
 	BNE l7
 l8:
@@ -825,7 +825,7 @@ l6:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·filterDownNEON(SB), 0, $96-16
+TEXT ·filterDownNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -839,44 +839,39 @@ l1:
 	MOVD 48(R0), R8
 	MOVD 0(R6), R9
 	ADD R2<<2, R9
-	ADD $24, R6
 	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
+	ADD $0, R8, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc00 // V0 = mul [0 1]
+	FMOVQ 16(R9), F2
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	FMOVQ 32(R9), F3
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	FMOVQ 48(R9), F4
+	WORD $0x6e21dc81 // V1 = mul [4 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
 	MOVD $4, R4
 	MOVD 80(R0), R5
 	MUL R5, R4
 	ADD R4, R9
-	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
+	FMOVQ 0(R9), F8
 	ADD $0, R8, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc00 // V0 = mul [0 8]
-	WORD $0x6e28dc21 // V1 = mul [1 8]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e28dc68 // V8 = mul [3 8]
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 16(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 32(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 48(RSP)
-	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 64(RSP)
-	ADD $0, R8, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc9e // V30 = mul [4 3]
-	FMOVQ F30, 80(RSP)
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	WORD $0x6e23dcc6 // V6 = mul [6 3]
-	WORD $0x6e23dce3 // V3 = mul [7 3]
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dd08 // V8 = mul [8 9]
+	FMOVQ 16(R9), F10
+	WORD $0x6e29dd4a // V10 = mul [10 9]
+	FMOVQ 32(R9), F11
+	WORD $0x6e29dd6b // V11 = mul [11 9]
+	FMOVQ 48(R9), F12
+	WORD $0x6e29dd89 // V9 = mul [12 9]
+	ADD $24, R6
 	ADD $24, R7
 	MOVD 72(R0), R9
 	CMP $0, R9
@@ -886,99 +881,84 @@ l3:
 	MOVD 0(R6), R10
 	ADD R2<<2, R10
 	ADD $24, R6
-	FMOVQ 0(R10), F4
-	FMOVQ 16(R10), F7
-	FMOVQ 32(R10), F9
-	FMOVQ 48(R10), F10
+	FMOVQ 0(R10), F12
+	FMOVQ 16(R10), F13
+	FMOVQ 32(R10), F14
+	FMOVQ 48(R10), F15
 	MOVD $4, R4
 	MOVD 80(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F11
-	FMOVQ 16(R10), F12
-	FMOVQ 32(R10), F13
-	FMOVQ 48(R10), F14
+	FMOVQ 0(R10), F16
+	FMOVQ 16(R10), F17
+	FMOVQ 32(R10), F18
+	FMOVQ 48(R10), F19
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
-	FMOVQ 0(R10), F15
-	FMOVQ 16(R10), F16
-	FMOVQ 32(R10), F17
-	FMOVQ 48(R10), F18
+	FMOVQ 0(R10), F20
+	WORD $0x4e2cd695 // V21 = add [20 12]
+	FMOVQ 16(R10), F22
+	WORD $0x4e2dd6d7 // V23 = add [22 13]
+	FMOVQ 32(R10), F24
+	WORD $0x4e2ed719 // V25 = add [24 14]
+	FMOVQ 48(R10), F26
+	WORD $0x4e2fd75b // V27 = add [26 15]
+	ADD $0, R8, R4
+	VLD1R (R4), [V28.S4]
+	WORD $0x4e3ccea0 // V0 = muladd [21 28]
+	WORD $0x4e3ccee2 // V2 = muladd [23 28]
+	WORD $0x4e3ccf23 // V3 = muladd [25 28]
+	WORD $0x4e3ccf61 // V1 = muladd [27 28]
+	WORD $0x4eacd68c // V12 = sub [20 12]
+	WORD $0x4eadd6cd // V13 = sub [22 13]
+	WORD $0x4eaed70e // V14 = sub [24 14]
+	WORD $0x4eafd74f // V15 = sub [26 15]
+	ADD $4, R8, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34cd84 // V4 = muladd [12 20]
+	WORD $0x4e34cda5 // V5 = muladd [13 20]
+	WORD $0x4e34cdc6 // V6 = muladd [14 20]
+	WORD $0x4e34cde7 // V7 = muladd [15 20]
 	MOVD $4, R4
 	MOVD 80(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F19
-	FMOVQ 16(R10), F20
-	FMOVQ 32(R10), F21
-	FMOVQ 48(R10), F22
-	WORD $0x4e24d5f7 // V23 = add [15 4]
-	WORD $0x4e27d618 // V24 = add [16 7]
-	WORD $0x4e29d639 // V25 = add [17 9]
-	WORD $0x4e2ad65a // V26 = add [18 10]
+	FMOVQ 0(R10), F12
+	WORD $0x4e30d590 // V16 = add [12 16]
+	FMOVQ 16(R10), F12
+	WORD $0x4e31d591 // V17 = add [12 17]
+	FMOVQ 32(R10), F12
+	WORD $0x4e32d592 // V18 = add [12 18]
+	FMOVQ 48(R10), F12
+	WORD $0x4e33d593 // V19 = add [12 19]
 	ADD $0, R8, R4
-	VLD1R (R4), [V27.S4]
-	WORD $0x4e3bcee0 // V0 = muladd [23 27]
-	WORD $0x4e3bcf01 // V1 = muladd [24 27]
-	WORD $0x4e3bcf22 // V2 = muladd [25 27]
-	WORD $0x4e3bcf48 // V8 = muladd [26 27]
-	WORD $0x4ea4d5e4 // V4 = sub [15 4]
-	WORD $0x4ea7d607 // V7 = sub [16 7]
-	WORD $0x4ea9d629 // V9 = sub [17 9]
-	WORD $0x4eaad64a // V10 = sub [18 10]
-	ADD $4, R8, R4
-	VLD1R (R4), [V15.S4]
-	FMOVQ 16(RSP), F30
-	WORD $0x4e2fcc9e // V30 = muladd [4 15]
-	FMOVQ F30, 16(RSP)
-	FMOVQ 32(RSP), F30
-	WORD $0x4e2fccfe // V30 = muladd [7 15]
-	FMOVQ F30, 32(RSP)
-	FMOVQ 48(RSP), F30
-	WORD $0x4e2fcd3e // V30 = muladd [9 15]
-	FMOVQ F30, 48(RSP)
-	FMOVQ 64(RSP), F30
-	WORD $0x4e2fcd5e // V30 = muladd [10 15]
-	FMOVQ F30, 64(RSP)
-	WORD $0x4e2bd66b // V11 = add [19 11]
-	WORD $0x4e2cd68c // V12 = add [20 12]
-	WORD $0x4e2dd6ad // V13 = add [21 13]
-	WORD $0x4e2ed6ce // V14 = add [22 14]
-	ADD $0, R8, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 80(RSP), F30
-	WORD $0x4e24cd7e // V30 = muladd [11 4]
-	FMOVQ F30, 80(RSP)
-	WORD $0x4e24cd85 // V5 = muladd [12 4]
-	WORD $0x4e24cda6 // V6 = muladd [13 4]
-	WORD $0x4e24cdc3 // V3 = muladd [14 4]
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2cce08 // V8 = muladd [16 12]
+	WORD $0x4e2cce2a // V10 = muladd [17 12]
+	WORD $0x4e2cce4b // V11 = muladd [18 12]
+	WORD $0x4e2cce69 // V9 = muladd [19 12]
+	ADD $24, R7
 	SUBS $1, R9
 	BNE l3
 l4:
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F1, 48(R6)
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 16(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 32(RSP), F29
-	FMOVQ F29, 16(R6)
-	FMOVQ 48(RSP), F29
-	FMOVQ F29, 32(R6)
-	FMOVQ 64(RSP), F29
-	FMOVQ F29, 48(R6)
-	MOVD 136(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 80(RSP), F29
-	FMOVQ F29, 0(R6)
+	FMOVQ F4, 0(R6)
 	FMOVQ F5, 16(R6)
 	FMOVQ F6, 32(R6)
-	FMOVQ F3, 48(R6)
+	FMOVQ F7, 48(R6)
+	MOVD 136(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F8, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F9, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -991,21 +971,21 @@ l5:
 	MOVD 48(R0), R8
 	MOVD 0(R6), R9
 	ADD R2<<2, R9
-	ADD $24, R6
 	FMOVQ 0(R9), F0
+	ADD $0, R8, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
 	MOVD $4, R4
 	MOVD 80(R0), R5
 	MUL R5, R4
 	ADD R4, R9
-	FMOVQ 0(R9), F1
-	ADD $0, R8, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R9), F2
 	ADD $0, R8, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc23 // V3 = mul [1 3]
+	WORD $0x6e23dc43 // V3 = mul [2 3]
+	ADD $24, R6
 	ADD $24, R7
 	MOVD 72(R0), R9
 	CMP $0, R9
@@ -1015,7 +995,7 @@ l7:
 	MOVD 0(R6), R10
 	ADD R2<<2, R10
 	ADD $24, R6
-	FMOVQ 0(R10), F1
+	FMOVQ 0(R10), F2
 	MOVD $4, R4
 	MOVD 80(R0), R5
 	MUL R5, R4
@@ -1023,31 +1003,31 @@ l7:
 	FMOVQ 0(R10), F4
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
 	FMOVQ 0(R10), F5
+	WORD $0x4e22d4a6 // V6 = add [5 2]
+	ADD $0, R8, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27ccc1 // V1 = muladd [6 7]
+	WORD $0x4ea2d4a2 // V2 = sub [5 2]
+	ADD $4, R8, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc40 // V0 = muladd [2 5]
 	MOVD $4, R4
 	MOVD 80(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F6
-	WORD $0x4e21d4a7 // V7 = add [5 1]
+	FMOVQ 0(R10), F2
+	WORD $0x4e24d444 // V4 = add [2 4]
 	ADD $0, R8, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cce2 // V2 = muladd [7 8]
-	WORD $0x4ea1d4a1 // V1 = sub [5 1]
-	ADD $4, R8, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc20 // V0 = muladd [1 5]
-	WORD $0x4e24d4c4 // V4 = add [6 4]
-	ADD $0, R8, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc83 // V3 = muladd [4 2]
+	ADD $24, R7
 	SUBS $1, R9
 	BNE l7
 l8:
 	MOVD 88(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	FMOVQ F1, 0(R6)
 	MOVD 112(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -1098,14 +1078,6 @@ l1:
 	ADD R2<<2, R11
 	MOVD 48(R0), R12
 	ADD R2<<2, R12
-	MOVD $4, R4
-	MOVD 136(R0), R5
-	MUL R5, R4
-	ADD R4, R11
-	MOVD $4, R4
-	MOVD 136(R0), R5
-	MUL R5, R4
-	ADD R4, R12
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $0, R3, R4
@@ -1115,181 +1087,189 @@ l1:
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R9), F4
-	FMOVQ 16(R9), F5
-	FMOVQ 32(R9), F6
-	FMOVQ 48(R9), F7
 	ADD $0, R6, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca5 // V5 = mul [5 8]
-	WORD $0x6e28dcc6 // V6 = mul [6 8]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
-	FMOVQ 0(R11), F7
-	FMOVQ 16(R11), F9
-	FMOVQ 32(R11), F10
-	FMOVQ 48(R11), F11
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc84 // V4 = mul [4 5]
+	FMOVQ 16(R9), F6
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	FMOVQ 32(R9), F7
+	WORD $0x6e25dce7 // V7 = mul [7 5]
+	FMOVQ 48(R9), F8
+	WORD $0x6e25dd05 // V5 = mul [8 5]
+	MOVD $4, R4
+	MOVD 136(R0), R5
+	MUL R5, R4
+	ADD R4, R11
+	FMOVQ 0(R11), F8
 	ADD $0, R6, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdce7 // V7 = mul [7 12]
-	WORD $0x6e2cdd29 // V9 = mul [9 12]
-	WORD $0x6e2cdd4a // V10 = mul [10 12]
-	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dd08 // V8 = mul [8 9]
+	FMOVQ 16(R11), F10
+	WORD $0x6e29dd4a // V10 = mul [10 9]
+	FMOVQ 32(R11), F11
+	WORD $0x6e29dd6b // V11 = mul [11 9]
+	FMOVQ 48(R11), F12
+	WORD $0x6e29dd89 // V9 = mul [12 9]
+	MOVD $4, R4
+	MOVD 136(R0), R5
+	MUL R5, R4
+	ADD R4, R12
 	MOVD 136(R0), R13
 	CMP $0, R13
 	BLE l4
 l3:
-	ADD $8, R6
 	ADD $-4, R7
 	ADD $4, R8
-	FMOVQ 0(R7), F11
+	FMOVQ 0(R7), F12
+	FMOVQ 0(R8), F13
+	WORD $0x4eacd5ac // V12 = sub [13 12]
 	FMOVQ 16(R7), F13
+	FMOVQ 16(R8), F14
+	WORD $0x4eadd5cd // V13 = sub [14 13]
 	FMOVQ 32(R7), F14
+	FMOVQ 32(R8), F15
+	WORD $0x4eaed5ee // V14 = sub [15 14]
 	FMOVQ 48(R7), F15
-	FMOVQ 0(R8), F16
-	FMOVQ 16(R8), F17
-	FMOVQ 32(R8), F18
-	FMOVQ 48(R8), F19
-	WORD $0x4eabd60b // V11 = sub [16 11]
-	WORD $0x4eadd62d // V13 = sub [17 13]
-	WORD $0x4eaed64e // V14 = sub [18 14]
-	WORD $0x4eafd66f // V15 = sub [19 15]
+	FMOVQ 48(R8), F16
+	WORD $0x4eafd60f // V15 = sub [16 15]
+	ADD $8, R6
 	ADD $4, R6, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd60 // V0 = muladd [11 16]
+	WORD $0x4e30cd80 // V0 = muladd [12 16]
 	WORD $0x4e30cda1 // V1 = muladd [13 16]
 	WORD $0x4e30cdc2 // V2 = muladd [14 16]
 	WORD $0x4e30cde3 // V3 = muladd [15 16]
 	ADD $-4, R9
 	ADD $4, R10
-	FMOVQ 0(R9), F11
+	FMOVQ 0(R9), F12
+	FMOVQ 0(R10), F13
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 16(R9), F13
+	FMOVQ 16(R10), F14
+	WORD $0x4e2dd5cd // V13 = add [14 13]
 	FMOVQ 32(R9), F14
+	FMOVQ 32(R10), F15
+	WORD $0x4e2ed5ee // V14 = add [15 14]
 	FMOVQ 48(R9), F15
-	FMOVQ 0(R10), F16
-	FMOVQ 16(R10), F17
-	FMOVQ 32(R10), F18
-	FMOVQ 48(R10), F19
-	WORD $0x4e2bd60b // V11 = add [16 11]
-	WORD $0x4e2dd62d // V13 = add [17 13]
-	WORD $0x4e2ed64e // V14 = add [18 14]
-	WORD $0x4e2fd66f // V15 = add [19 15]
+	FMOVQ 48(R10), F16
+	WORD $0x4e2fd60f // V15 = add [16 15]
 	ADD $0, R6, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd64 // V4 = muladd [11 16]
-	WORD $0x4e30cda5 // V5 = muladd [13 16]
-	WORD $0x4e30cdc6 // V6 = muladd [14 16]
-	WORD $0x4e30cde8 // V8 = muladd [15 16]
+	WORD $0x4e30cd84 // V4 = muladd [12 16]
+	WORD $0x4e30cda6 // V6 = muladd [13 16]
+	WORD $0x4e30cdc7 // V7 = muladd [14 16]
+	WORD $0x4e30cde5 // V5 = muladd [15 16]
 	ADD $-4, R11
 	ADD $4, R12
-	FMOVQ 0(R11), F11
+	FMOVQ 0(R11), F12
+	FMOVQ 0(R12), F13
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 16(R11), F13
+	FMOVQ 16(R12), F14
+	WORD $0x4e2dd5cd // V13 = add [14 13]
 	FMOVQ 32(R11), F14
+	FMOVQ 32(R12), F15
+	WORD $0x4e2ed5ee // V14 = add [15 14]
 	FMOVQ 48(R11), F15
-	FMOVQ 0(R12), F16
-	FMOVQ 16(R12), F17
-	FMOVQ 32(R12), F18
-	FMOVQ 48(R12), F19
-	WORD $0x4e2bd60b // V11 = add [16 11]
-	WORD $0x4e2dd62d // V13 = add [17 13]
-	WORD $0x4e2ed64e // V14 = add [18 14]
-	WORD $0x4e2fd66f // V15 = add [19 15]
+	FMOVQ 48(R12), F16
+	WORD $0x4e2fd60f // V15 = add [16 15]
 	ADD $0, R6, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd67 // V7 = muladd [11 16]
-	WORD $0x4e30cda9 // V9 = muladd [13 16]
-	WORD $0x4e30cdca // V10 = muladd [14 16]
-	WORD $0x4e30cdec // V12 = muladd [15 16]
+	WORD $0x4e30cd88 // V8 = muladd [12 16]
+	WORD $0x4e30cdaa // V10 = muladd [13 16]
+	WORD $0x4e30cdcb // V11 = muladd [14 16]
+	WORD $0x4e30cde9 // V9 = muladd [15 16]
 	SUBS $1, R13
 	BNE l3
 l4:
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F11
+	FMOVQ 0(R6), F12
 	FMOVQ 16(R6), F13
 	FMOVQ 32(R6), F14
 	FMOVQ 48(R6), F15
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	WORD $0x6e30dd70 // V16 = mul [11 16]
-	WORD $0x6e31ddb1 // V17 = mul [13 17]
-	WORD $0x6e32ddd2 // V18 = mul [14 18]
-	WORD $0x6e33ddf3 // V19 = mul [15 19]
+	WORD $0x6e30dd90 // V16 = mul [12 16]
+	FMOVQ 16(R6), F12
+	WORD $0x6e2cddac // V12 = mul [13 12]
+	FMOVQ 32(R6), F13
+	WORD $0x6e2dddcd // V13 = mul [14 13]
+	FMOVQ 48(R6), F14
+	WORD $0x6e2eddee // V14 = mul [15 14]
 	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6eabe60d // V13 = less [16 11]
-	WORD $0x6eabe62e // V14 = less [17 11]
-	WORD $0x6eabe64f // V15 = less [18 11]
-	WORD $0x6eabe66b // V11 = less [19 11]
-	WORD $0x6e27dcf0 // V16 = mul [7 7]
-	WORD $0x6e29dd31 // V17 = mul [9 9]
-	WORD $0x6e2add52 // V18 = mul [10 10]
-	WORD $0x6e2cdd93 // V19 = mul [12 12]
-	WORD $0x4e24cc90 // V16 = muladd [4 4]
-	WORD $0x4e25ccb1 // V17 = muladd [5 5]
-	WORD $0x4e26ccd2 // V18 = muladd [6 6]
-	WORD $0x4e28cd13 // V19 = muladd [8 8]
-	WORD $0x4e20cc10 // V16 = muladd [0 0]
+	VLD1R (R4), [V15.S4]
+	WORD $0x6eafe610 // V16 = less [16 15]
+	WORD $0x6eafe58c // V12 = less [12 15]
+	WORD $0x6eafe5ad // V13 = less [13 15]
+	WORD $0x6eafe5ce // V14 = less [14 15]
+	WORD $0x6e28dd0f // V15 = mul [8 8]
+	WORD $0x6e2add51 // V17 = mul [10 10]
+	WORD $0x6e2bdd72 // V18 = mul [11 11]
+	WORD $0x6e29dd33 // V19 = mul [9 9]
+	WORD $0x4e24cc8f // V15 = muladd [4 4]
+	WORD $0x4e26ccd1 // V17 = muladd [6 6]
+	WORD $0x4e27ccf2 // V18 = muladd [7 7]
+	WORD $0x4e25ccb3 // V19 = muladd [5 5]
+	WORD $0x4e20cc0f // V15 = muladd [0 0]
 	WORD $0x4e21cc31 // V17 = muladd [1 1]
 	WORD $0x4e22cc52 // V18 = muladd [2 2]
 	WORD $0x4e23cc73 // V19 = muladd [3 3]
-	WORD $0x4e301db0 // V16 = and [13 16]
-	WORD $0x4e311dd1 // V17 = and [14 17]
-	WORD $0x4e321df2 // V18 = and [15 18]
-	WORD $0x4e331d73 // V19 = and [11 19]
+	WORD $0x4e2f1e0f // V15 = and [16 15]
+	WORD $0x4e311d91 // V17 = and [12 17]
+	WORD $0x4e321db2 // V18 = and [13 18]
+	WORD $0x4e331dd3 // V19 = and [14 19]
 	ADD $44, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6eb0e56d // V13 = less [11 16]
-	WORD $0x6eb1e56e // V14 = less [11 17]
-	WORD $0x6eb2e56f // V15 = less [11 18]
-	WORD $0x6eb3e56b // V11 = less [11 19]
-	WORD $0x4e301db0 // V16 = and [13 16]
+	VLD1R (R4), [V12.S4]
+	WORD $0x6eafe58d // V13 = less [12 15]
+	WORD $0x6eb1e58e // V14 = less [12 17]
+	WORD $0x6eb2e590 // V16 = less [12 18]
+	WORD $0x6eb3e58c // V12 = less [12 19]
+	WORD $0x4e2f1daf // V15 = and [13 15]
 	WORD $0x4e311dd1 // V17 = and [14 17]
-	WORD $0x4e321df2 // V18 = and [15 18]
-	WORD $0x4e331d73 // V19 = and [11 19]
+	WORD $0x4e321e12 // V18 = and [16 18]
+	WORD $0x4e331d93 // V19 = and [12 19]
 	ADD $48, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6eabe60d // V13 = less [16 11]
-	WORD $0x6eabe62e // V14 = less [17 11]
-	WORD $0x6eabe64f // V15 = less [18 11]
-	WORD $0x6eabe66b // V11 = less [19 11]
+	VLD1R (R4), [V12.S4]
+	WORD $0x6eace5ef // V15 = less [15 12]
+	WORD $0x6eace631 // V17 = less [17 12]
+	WORD $0x6eace652 // V18 = less [18 12]
+	WORD $0x6eace673 // V19 = less [19 12]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4e201da0 // V0 = and [13 0]
-	WORD $0x4e211dc1 // V1 = and [14 1]
-	WORD $0x4e221de2 // V2 = and [15 2]
-	WORD $0x4e231d63 // V3 = and [11 3]
+	WORD $0x4e201de0 // V0 = and [15 0]
+	WORD $0x4e211e21 // V1 = and [17 1]
+	WORD $0x4e221e42 // V2 = and [18 2]
+	WORD $0x4e231e63 // V3 = and [19 3]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
 	FMOVQ F3, 48(R6)
+	WORD $0x4e241de4 // V4 = and [15 4]
+	WORD $0x4e261e26 // V6 = and [17 6]
+	WORD $0x4e271e47 // V7 = and [18 7]
+	WORD $0x4e251e65 // V5 = and [19 5]
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e241da4 // V4 = and [13 4]
-	WORD $0x4e251dc5 // V5 = and [14 5]
-	WORD $0x4e261de6 // V6 = and [15 6]
-	WORD $0x4e281d68 // V8 = and [11 8]
 	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F5, 48(R6)
+	WORD $0x4e281de8 // V8 = and [15 8]
+	WORD $0x4e2a1e2a // V10 = and [17 10]
+	WORD $0x4e2b1e4b // V11 = and [18 11]
+	WORD $0x4e291e69 // V9 = and [19 9]
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e271da7 // V7 = and [13 7]
-	WORD $0x4e291dc9 // V9 = and [14 9]
-	WORD $0x4e2a1dea // V10 = and [15 10]
-	WORD $0x4e2c1d6c // V12 = and [11 12]
-	FMOVQ F7, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F12, 48(R6)
+	FMOVQ F8, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F9, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -1330,34 +1310,34 @@ l5:
 	ADD R2<<2, R11
 	MOVD 48(R0), R12
 	ADD R2<<2, R12
-	MOVD $4, R4
-	MOVD 136(R0), R5
-	MUL R5, R4
-	ADD R4, R11
-	MOVD $4, R4
-	MOVD 136(R0), R5
-	MUL R5, R4
-	ADD R4, R12
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R9), F1
 	ADD $0, R6, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e22dc22 // V2 = mul [1 2]
+	MOVD $4, R4
+	MOVD 136(R0), R5
+	MUL R5, R4
+	ADD R4, R11
 	FMOVQ 0(R11), F1
 	ADD $0, R6, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc23 // V3 = mul [1 3]
+	MOVD $4, R4
+	MOVD 136(R0), R5
+	MUL R5, R4
+	ADD R4, R12
 	MOVD 136(R0), R13
 	CMP $0, R13
 	BLE l8
 l7:
-	ADD $8, R6
 	ADD $-4, R7
 	ADD $4, R8
 	FMOVQ 0(R7), F1
 	FMOVQ 0(R8), F4
 	WORD $0x4ea1d481 // V1 = sub [4 1]
+	ADD $8, R6
 	ADD $4, R6, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24cc20 // V0 = muladd [1 4]
@@ -1389,33 +1369,33 @@ l8:
 	WORD $0x6e24dc24 // V4 = mul [1 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e481 // V1 = less [4 1]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
-	WORD $0x4e22cc44 // V4 = muladd [2 2]
-	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	WORD $0x4e241c24 // V4 = and [1 4]
+	WORD $0x6ea1e484 // V4 = less [4 1]
+	WORD $0x6e23dc61 // V1 = mul [3 3]
+	WORD $0x4e22cc41 // V1 = muladd [2 2]
+	WORD $0x4e20cc01 // V1 = muladd [0 0]
+	WORD $0x4e211c81 // V1 = and [4 1]
 	ADD $44, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea4e421 // V1 = less [1 4]
-	WORD $0x4e241c24 // V4 = and [1 4]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea1e484 // V4 = less [4 1]
+	WORD $0x4e211c81 // V1 = and [4 1]
 	ADD $48, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e481 // V1 = less [4 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e421 // V1 = less [1 4]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	WORD $0x4e201c20 // V0 = and [1 0]
 	FMOVQ F0, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e221c22 // V2 = and [1 2]
-	FMOVQ F2, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F2, 0(R6)
 	WORD $0x4e231c23 // V3 = and [1 3]
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F3, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
@@ -1452,244 +1432,244 @@ l1:
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 16(R9), F1
-	FMOVQ 32(R9), F2
-	FMOVQ 48(R9), F3
-	FMOVQ 64(R9), F4
 	ADD $0, R6, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc21 // V1 = mul [1 5]
-	WORD $0x6e25dc42 // V2 = mul [2 5]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 16(R11), F4
-	FMOVQ 32(R11), F6
-	FMOVQ 48(R11), F7
-	FMOVQ 64(R11), F8
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc21 // V1 = mul [1 2]
+	FMOVQ 32(R9), F3
+	WORD $0x6e22dc63 // V3 = mul [3 2]
+	FMOVQ 48(R9), F4
+	WORD $0x6e22dc84 // V4 = mul [4 2]
+	FMOVQ 64(R9), F5
+	WORD $0x6e22dca2 // V2 = mul [5 2]
+	FMOVQ 16(R11), F5
 	ADD $0, R6, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e29dc84 // V4 = mul [4 9]
-	WORD $0x6e29dcc6 // V6 = mul [6 9]
-	WORD $0x6e29dce7 // V7 = mul [7 9]
-	WORD $0x6e29dd09 // V9 = mul [8 9]
-	FMOVQ 12(R7), F8
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dca5 // V5 = mul [5 6]
+	FMOVQ 32(R11), F7
+	WORD $0x6e26dce7 // V7 = mul [7 6]
+	FMOVQ 48(R11), F8
+	WORD $0x6e26dd08 // V8 = mul [8 6]
+	FMOVQ 64(R11), F9
+	WORD $0x6e26dd26 // V6 = mul [9 6]
+	FMOVQ 12(R7), F9
+	FMOVQ 20(R8), F10
+	WORD $0x4ea9d549 // V9 = sub [10 9]
 	FMOVQ 28(R7), F10
+	FMOVQ 36(R8), F11
+	WORD $0x4eaad56a // V10 = sub [11 10]
 	FMOVQ 44(R7), F11
+	FMOVQ 52(R8), F12
+	WORD $0x4eabd58b // V11 = sub [12 11]
 	FMOVQ 60(R7), F12
-	FMOVQ 20(R8), F13
-	FMOVQ 36(R8), F14
-	FMOVQ 52(R8), F15
-	FMOVQ 68(R8), F16
-	WORD $0x4ea8d5a8 // V8 = sub [13 8]
-	WORD $0x4eaad5ca // V10 = sub [14 10]
-	WORD $0x4eabd5eb // V11 = sub [15 11]
-	WORD $0x4eacd60c // V12 = sub [16 12]
+	FMOVQ 68(R8), F13
+	WORD $0x4eacd5ac // V12 = sub [13 12]
 	ADD $12, R6, R4
 	VLD1R (R4), [V13.S4]
 	VMOV V0.B16, V14.B16
-	WORD $0x4e2dcd0e // V14 = muladd [8 13]
-	VMOV V0.B16, V8.B16
-	WORD $0x4e2dcd48 // V8 = muladd [10 13]
+	WORD $0x4e2dcd2e // V14 = muladd [9 13]
+	VMOV V0.B16, V9.B16
+	WORD $0x4e2dcd49 // V9 = muladd [10 13]
 	VMOV V0.B16, V10.B16
 	WORD $0x4e2dcd6a // V10 = muladd [11 13]
 	WORD $0x4e2dcd80 // V0 = muladd [12 13]
 	FMOVQ 12(R9), F11
+	FMOVQ 20(R10), F12
+	WORD $0x4e2bd58b // V11 = add [12 11]
 	FMOVQ 28(R9), F12
+	FMOVQ 36(R10), F13
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 44(R9), F13
+	FMOVQ 52(R10), F15
+	WORD $0x4e2dd5ed // V13 = add [15 13]
 	FMOVQ 60(R9), F15
-	FMOVQ 20(R10), F16
-	FMOVQ 36(R10), F17
-	FMOVQ 52(R10), F18
-	FMOVQ 68(R10), F19
-	WORD $0x4e2bd60b // V11 = add [16 11]
-	WORD $0x4e2cd62c // V12 = add [17 12]
-	WORD $0x4e2dd64d // V13 = add [18 13]
-	WORD $0x4e2fd66f // V15 = add [19 15]
+	FMOVQ 68(R10), F16
+	WORD $0x4e2fd60f // V15 = add [16 15]
 	ADD $8, R6, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30cd61 // V1 = muladd [11 16]
-	WORD $0x4e30cd82 // V2 = muladd [12 16]
-	WORD $0x4e30cda3 // V3 = muladd [13 16]
-	WORD $0x4e30cde5 // V5 = muladd [15 16]
+	WORD $0x4e30cd83 // V3 = muladd [12 16]
+	WORD $0x4e30cda4 // V4 = muladd [13 16]
+	WORD $0x4e30cde2 // V2 = muladd [15 16]
 	FMOVQ 12(R11), F11
+	FMOVQ 20(R12), F12
+	WORD $0x4e2bd58b // V11 = add [12 11]
 	FMOVQ 28(R11), F12
+	FMOVQ 36(R12), F13
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 44(R11), F13
+	FMOVQ 52(R12), F15
+	WORD $0x4e2dd5ed // V13 = add [15 13]
 	FMOVQ 60(R11), F15
-	FMOVQ 20(R12), F16
-	FMOVQ 36(R12), F17
-	FMOVQ 52(R12), F18
-	FMOVQ 68(R12), F19
-	WORD $0x4e2bd60b // V11 = add [16 11]
-	WORD $0x4e2cd62c // V12 = add [17 12]
-	WORD $0x4e2dd64d // V13 = add [18 13]
-	WORD $0x4e2fd66f // V15 = add [19 15]
+	FMOVQ 68(R12), F16
+	WORD $0x4e2fd60f // V15 = add [16 15]
 	ADD $8, R6, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd64 // V4 = muladd [11 16]
-	WORD $0x4e30cd86 // V6 = muladd [12 16]
-	WORD $0x4e30cda7 // V7 = muladd [13 16]
-	WORD $0x4e30cde9 // V9 = muladd [15 16]
+	WORD $0x4e30cd65 // V5 = muladd [11 16]
+	WORD $0x4e30cd87 // V7 = muladd [12 16]
+	WORD $0x4e30cda8 // V8 = muladd [13 16]
+	WORD $0x4e30cde6 // V6 = muladd [15 16]
 	FMOVQ 8(R7), F11
+	FMOVQ 24(R8), F12
+	WORD $0x4eabd58b // V11 = sub [12 11]
 	FMOVQ 24(R7), F12
+	FMOVQ 40(R8), F13
+	WORD $0x4eacd5ac // V12 = sub [13 12]
 	FMOVQ 40(R7), F13
+	FMOVQ 56(R8), F15
+	WORD $0x4eadd5ed // V13 = sub [15 13]
 	FMOVQ 56(R7), F15
-	FMOVQ 24(R8), F16
-	FMOVQ 40(R8), F17
-	FMOVQ 56(R8), F18
-	FMOVQ 72(R8), F19
-	WORD $0x4eabd60b // V11 = sub [16 11]
-	WORD $0x4eacd62c // V12 = sub [17 12]
-	WORD $0x4eadd64d // V13 = sub [18 13]
-	WORD $0x4eafd66f // V15 = sub [19 15]
+	FMOVQ 72(R8), F16
+	WORD $0x4eafd60f // V15 = sub [16 15]
 	ADD $20, R6, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30cd6e // V14 = muladd [11 16]
-	WORD $0x4e30cd88 // V8 = muladd [12 16]
+	WORD $0x4e30cd89 // V9 = muladd [12 16]
 	WORD $0x4e30cdaa // V10 = muladd [13 16]
 	WORD $0x4e30cde0 // V0 = muladd [15 16]
 	FMOVQ 8(R9), F11
+	FMOVQ 24(R10), F12
+	WORD $0x4e2bd58b // V11 = add [12 11]
 	FMOVQ 24(R9), F12
+	FMOVQ 40(R10), F13
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 40(R9), F13
+	FMOVQ 56(R10), F15
+	WORD $0x4e2dd5ed // V13 = add [15 13]
 	FMOVQ 56(R9), F15
-	FMOVQ 24(R10), F16
-	FMOVQ 40(R10), F17
-	FMOVQ 56(R10), F18
-	FMOVQ 72(R10), F19
-	WORD $0x4e2bd60b // V11 = add [16 11]
-	WORD $0x4e2cd62c // V12 = add [17 12]
-	WORD $0x4e2dd64d // V13 = add [18 13]
-	WORD $0x4e2fd66f // V15 = add [19 15]
+	FMOVQ 72(R10), F16
+	WORD $0x4e2fd60f // V15 = add [16 15]
 	ADD $16, R6, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30cd61 // V1 = muladd [11 16]
-	WORD $0x4e30cd82 // V2 = muladd [12 16]
-	WORD $0x4e30cda3 // V3 = muladd [13 16]
-	WORD $0x4e30cde5 // V5 = muladd [15 16]
+	WORD $0x4e30cd83 // V3 = muladd [12 16]
+	WORD $0x4e30cda4 // V4 = muladd [13 16]
+	WORD $0x4e30cde2 // V2 = muladd [15 16]
 	FMOVQ 8(R11), F11
+	FMOVQ 24(R12), F12
+	WORD $0x4e2bd58b // V11 = add [12 11]
 	FMOVQ 24(R11), F12
+	FMOVQ 40(R12), F13
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 40(R11), F13
+	FMOVQ 56(R12), F15
+	WORD $0x4e2dd5ed // V13 = add [15 13]
 	FMOVQ 56(R11), F15
-	FMOVQ 24(R12), F16
-	FMOVQ 40(R12), F17
-	FMOVQ 56(R12), F18
-	FMOVQ 72(R12), F19
-	WORD $0x4e2bd60b // V11 = add [16 11]
-	WORD $0x4e2cd62c // V12 = add [17 12]
-	WORD $0x4e2dd64d // V13 = add [18 13]
-	WORD $0x4e2fd66f // V15 = add [19 15]
+	FMOVQ 72(R12), F16
+	WORD $0x4e2fd60f // V15 = add [16 15]
 	ADD $16, R6, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd64 // V4 = muladd [11 16]
-	WORD $0x4e30cd86 // V6 = muladd [12 16]
-	WORD $0x4e30cda7 // V7 = muladd [13 16]
-	WORD $0x4e30cde9 // V9 = muladd [15 16]
+	WORD $0x4e30cd65 // V5 = muladd [11 16]
+	WORD $0x4e30cd87 // V7 = muladd [12 16]
+	WORD $0x4e30cda8 // V8 = muladd [13 16]
+	WORD $0x4e30cde6 // V6 = muladd [15 16]
 	FMOVQ 4(R7), F11
+	FMOVQ 28(R8), F12
+	WORD $0x4eabd58b // V11 = sub [12 11]
 	FMOVQ 20(R7), F12
+	FMOVQ 44(R8), F13
+	WORD $0x4eacd5ac // V12 = sub [13 12]
 	FMOVQ 36(R7), F13
+	FMOVQ 60(R8), F15
+	WORD $0x4eadd5ed // V13 = sub [15 13]
 	FMOVQ 52(R7), F15
-	FMOVQ 28(R8), F16
-	FMOVQ 44(R8), F17
-	FMOVQ 60(R8), F18
-	FMOVQ 76(R8), F19
-	WORD $0x4eabd60b // V11 = sub [16 11]
-	WORD $0x4eacd62c // V12 = sub [17 12]
-	WORD $0x4eadd64d // V13 = sub [18 13]
-	WORD $0x4eafd66f // V15 = sub [19 15]
+	FMOVQ 76(R8), F16
+	WORD $0x4eafd60f // V15 = sub [16 15]
 	ADD $28, R6, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30cd6e // V14 = muladd [11 16]
-	WORD $0x4e30cd88 // V8 = muladd [12 16]
+	WORD $0x4e30cd89 // V9 = muladd [12 16]
 	WORD $0x4e30cdaa // V10 = muladd [13 16]
 	WORD $0x4e30cde0 // V0 = muladd [15 16]
 	FMOVQ 4(R9), F11
+	FMOVQ 28(R10), F12
+	WORD $0x4e2bd58b // V11 = add [12 11]
 	FMOVQ 20(R9), F12
+	FMOVQ 44(R10), F13
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 36(R9), F13
+	FMOVQ 60(R10), F15
+	WORD $0x4e2dd5ed // V13 = add [15 13]
 	FMOVQ 52(R9), F15
-	FMOVQ 28(R10), F16
-	FMOVQ 44(R10), F17
-	FMOVQ 60(R10), F18
-	FMOVQ 76(R10), F19
-	WORD $0x4e2bd60b // V11 = add [16 11]
-	WORD $0x4e2cd62c // V12 = add [17 12]
-	WORD $0x4e2dd64d // V13 = add [18 13]
-	WORD $0x4e2fd66f // V15 = add [19 15]
+	FMOVQ 76(R10), F16
+	WORD $0x4e2fd60f // V15 = add [16 15]
 	ADD $24, R6, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30cd61 // V1 = muladd [11 16]
-	WORD $0x4e30cd82 // V2 = muladd [12 16]
-	WORD $0x4e30cda3 // V3 = muladd [13 16]
-	WORD $0x4e30cde5 // V5 = muladd [15 16]
+	WORD $0x4e30cd83 // V3 = muladd [12 16]
+	WORD $0x4e30cda4 // V4 = muladd [13 16]
+	WORD $0x4e30cde2 // V2 = muladd [15 16]
 	FMOVQ 4(R11), F11
+	FMOVQ 28(R12), F12
+	WORD $0x4e2bd58b // V11 = add [12 11]
 	FMOVQ 20(R11), F12
+	FMOVQ 44(R12), F13
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 36(R11), F13
+	FMOVQ 60(R12), F15
+	WORD $0x4e2dd5ed // V13 = add [15 13]
 	FMOVQ 52(R11), F15
-	FMOVQ 28(R12), F16
-	FMOVQ 44(R12), F17
-	FMOVQ 60(R12), F18
-	FMOVQ 76(R12), F19
-	WORD $0x4e2bd60b // V11 = add [16 11]
-	WORD $0x4e2cd62c // V12 = add [17 12]
-	WORD $0x4e2dd64d // V13 = add [18 13]
-	WORD $0x4e2fd66f // V15 = add [19 15]
+	FMOVQ 76(R12), F16
+	WORD $0x4e2fd60f // V15 = add [16 15]
 	ADD $24, R6, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd64 // V4 = muladd [11 16]
-	WORD $0x4e30cd86 // V6 = muladd [12 16]
-	WORD $0x4e30cda7 // V7 = muladd [13 16]
-	WORD $0x4e30cde9 // V9 = muladd [15 16]
+	WORD $0x4e30cd65 // V5 = muladd [11 16]
+	WORD $0x4e30cd87 // V7 = muladd [12 16]
+	WORD $0x4e30cda8 // V8 = muladd [13 16]
+	WORD $0x4e30cde6 // V6 = muladd [15 16]
 	FMOVQ 0(R7), F11
+	FMOVQ 32(R8), F12
+	WORD $0x4eabd58b // V11 = sub [12 11]
 	FMOVQ 16(R7), F12
+	FMOVQ 48(R8), F13
+	WORD $0x4eacd5ac // V12 = sub [13 12]
 	FMOVQ 32(R7), F13
+	FMOVQ 64(R8), F15
+	WORD $0x4eadd5ed // V13 = sub [15 13]
 	FMOVQ 48(R7), F15
-	FMOVQ 32(R8), F16
-	FMOVQ 48(R8), F17
-	FMOVQ 64(R8), F18
-	FMOVQ 80(R8), F19
-	WORD $0x4eabd60b // V11 = sub [16 11]
-	WORD $0x4eacd62c // V12 = sub [17 12]
-	WORD $0x4eadd64d // V13 = sub [18 13]
-	WORD $0x4eafd66f // V15 = sub [19 15]
+	FMOVQ 80(R8), F16
+	WORD $0x4eafd60f // V15 = sub [16 15]
 	ADD $36, R6, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30cd6e // V14 = muladd [11 16]
-	WORD $0x4e30cd88 // V8 = muladd [12 16]
+	WORD $0x4e30cd89 // V9 = muladd [12 16]
 	WORD $0x4e30cdaa // V10 = muladd [13 16]
 	WORD $0x4e30cde0 // V0 = muladd [15 16]
 	FMOVQ 0(R9), F11
+	FMOVQ 32(R10), F12
+	WORD $0x4e2bd58b // V11 = add [12 11]
 	FMOVQ 16(R9), F12
+	FMOVQ 48(R10), F13
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 32(R9), F13
+	FMOVQ 64(R10), F15
+	WORD $0x4e2dd5ed // V13 = add [15 13]
 	FMOVQ 48(R9), F15
-	FMOVQ 32(R10), F16
-	FMOVQ 48(R10), F17
-	FMOVQ 64(R10), F18
-	FMOVQ 80(R10), F19
-	WORD $0x4e2bd60b // V11 = add [16 11]
-	WORD $0x4e2cd62c // V12 = add [17 12]
-	WORD $0x4e2dd64d // V13 = add [18 13]
-	WORD $0x4e2fd66f // V15 = add [19 15]
+	FMOVQ 80(R10), F16
+	WORD $0x4e2fd60f // V15 = add [16 15]
 	ADD $32, R6, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30cd61 // V1 = muladd [11 16]
-	WORD $0x4e30cd82 // V2 = muladd [12 16]
-	WORD $0x4e30cda3 // V3 = muladd [13 16]
-	WORD $0x4e30cde5 // V5 = muladd [15 16]
+	WORD $0x4e30cd83 // V3 = muladd [12 16]
+	WORD $0x4e30cda4 // V4 = muladd [13 16]
+	WORD $0x4e30cde2 // V2 = muladd [15 16]
 	FMOVQ 0(R11), F11
+	FMOVQ 32(R12), F12
+	WORD $0x4e2bd58b // V11 = add [12 11]
 	FMOVQ 16(R11), F12
+	FMOVQ 48(R12), F13
+	WORD $0x4e2cd5ac // V12 = add [13 12]
 	FMOVQ 32(R11), F13
+	FMOVQ 64(R12), F15
+	WORD $0x4e2dd5ed // V13 = add [15 13]
 	FMOVQ 48(R11), F15
-	FMOVQ 32(R12), F16
-	FMOVQ 48(R12), F17
-	FMOVQ 64(R12), F18
-	FMOVQ 80(R12), F19
-	WORD $0x4e2bd60b // V11 = add [16 11]
-	WORD $0x4e2cd62c // V12 = add [17 12]
-	WORD $0x4e2dd64d // V13 = add [18 13]
-	WORD $0x4e2fd66f // V15 = add [19 15]
+	FMOVQ 80(R12), F16
+	WORD $0x4e2fd60f // V15 = add [16 15]
 	ADD $32, R6, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd64 // V4 = muladd [11 16]
-	WORD $0x4e30cd86 // V6 = muladd [12 16]
-	WORD $0x4e30cda7 // V7 = muladd [13 16]
-	WORD $0x4e30cde9 // V9 = muladd [15 16]
+	WORD $0x4e30cd65 // V5 = muladd [11 16]
+	WORD $0x4e30cd87 // V7 = muladd [12 16]
+	WORD $0x4e30cda8 // V8 = muladd [13 16]
+	WORD $0x4e30cde6 // V6 = muladd [15 16]
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F11
@@ -1699,85 +1679,85 @@ l1:
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
 	WORD $0x6e30dd70 // V16 = mul [11 16]
-	WORD $0x6e31dd91 // V17 = mul [12 17]
-	WORD $0x6e32ddb2 // V18 = mul [13 18]
-	WORD $0x6e33ddf3 // V19 = mul [15 19]
+	FMOVQ 16(R6), F11
+	WORD $0x6e2bdd8b // V11 = mul [12 11]
+	FMOVQ 32(R6), F12
+	WORD $0x6e2cddac // V12 = mul [13 12]
+	FMOVQ 48(R6), F13
+	WORD $0x6e2ddded // V13 = mul [15 13]
 	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6eabe60c // V12 = less [16 11]
-	WORD $0x6eabe62d // V13 = less [17 11]
-	WORD $0x6eabe64f // V15 = less [18 11]
-	WORD $0x6eabe66b // V11 = less [19 11]
-	WORD $0x6e24dc90 // V16 = mul [4 4]
-	WORD $0x6e26dcd1 // V17 = mul [6 6]
-	WORD $0x6e27dcf2 // V18 = mul [7 7]
-	WORD $0x6e29dd33 // V19 = mul [9 9]
-	WORD $0x4e21cc30 // V16 = muladd [1 1]
-	WORD $0x4e22cc51 // V17 = muladd [2 2]
-	WORD $0x4e23cc72 // V18 = muladd [3 3]
-	WORD $0x4e25ccb3 // V19 = muladd [5 5]
-	WORD $0x4e2ecdd0 // V16 = muladd [14 14]
-	WORD $0x4e28cd11 // V17 = muladd [8 8]
+	VLD1R (R4), [V15.S4]
+	WORD $0x6eafe610 // V16 = less [16 15]
+	WORD $0x6eafe56b // V11 = less [11 15]
+	WORD $0x6eafe58c // V12 = less [12 15]
+	WORD $0x6eafe5ad // V13 = less [13 15]
+	WORD $0x6e25dcaf // V15 = mul [5 5]
+	WORD $0x6e27dcf1 // V17 = mul [7 7]
+	WORD $0x6e28dd12 // V18 = mul [8 8]
+	WORD $0x6e26dcd3 // V19 = mul [6 6]
+	WORD $0x4e21cc2f // V15 = muladd [1 1]
+	WORD $0x4e23cc71 // V17 = muladd [3 3]
+	WORD $0x4e24cc92 // V18 = muladd [4 4]
+	WORD $0x4e22cc53 // V19 = muladd [2 2]
+	WORD $0x4e2ecdcf // V15 = muladd [14 14]
+	WORD $0x4e29cd31 // V17 = muladd [9 9]
 	WORD $0x4e2acd52 // V18 = muladd [10 10]
 	WORD $0x4e20cc13 // V19 = muladd [0 0]
-	WORD $0x4e301d90 // V16 = and [12 16]
-	WORD $0x4e311db1 // V17 = and [13 17]
-	WORD $0x4e321df2 // V18 = and [15 18]
-	WORD $0x4e331d73 // V19 = and [11 19]
+	WORD $0x4e2f1e0f // V15 = and [16 15]
+	WORD $0x4e311d71 // V17 = and [11 17]
+	WORD $0x4e321d92 // V18 = and [12 18]
+	WORD $0x4e331db3 // V19 = and [13 19]
 	ADD $44, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6eb0e56c // V12 = less [11 16]
+	WORD $0x6eafe56c // V12 = less [11 15]
 	WORD $0x6eb1e56d // V13 = less [11 17]
-	WORD $0x6eb2e56f // V15 = less [11 18]
+	WORD $0x6eb2e570 // V16 = less [11 18]
 	WORD $0x6eb3e56b // V11 = less [11 19]
-	WORD $0x4e301d90 // V16 = and [12 16]
+	WORD $0x4e2f1d8f // V15 = and [12 15]
 	WORD $0x4e311db1 // V17 = and [13 17]
-	WORD $0x4e321df2 // V18 = and [15 18]
+	WORD $0x4e321e12 // V18 = and [16 18]
 	WORD $0x4e331d73 // V19 = and [11 19]
 	ADD $48, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6eabe60c // V12 = less [16 11]
-	WORD $0x6eabe62d // V13 = less [17 11]
-	WORD $0x6eabe64f // V15 = less [18 11]
-	WORD $0x6eabe66b // V11 = less [19 11]
+	WORD $0x6eabe5ef // V15 = less [15 11]
+	WORD $0x6eabe631 // V17 = less [17 11]
+	WORD $0x6eabe652 // V18 = less [18 11]
+	WORD $0x6eabe673 // V19 = less [19 11]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4e2e1d8e // V14 = and [12 14]
-	WORD $0x4e281da8 // V8 = and [13 8]
-	WORD $0x4e2a1dea // V10 = and [15 10]
-	WORD $0x4e201d60 // V0 = and [11 0]
+	WORD $0x4e2e1dee // V14 = and [15 14]
+	WORD $0x4e291e29 // V9 = and [17 9]
+	WORD $0x4e2a1e4a // V10 = and [18 10]
+	WORD $0x4e201e60 // V0 = and [19 0]
 	FMOVQ F14, 0(R6)
-	FMOVQ F8, 16(R6)
+	FMOVQ F9, 16(R6)
 	FMOVQ F10, 32(R6)
 	FMOVQ F0, 48(R6)
+	WORD $0x4e211de1 // V1 = and [15 1]
+	WORD $0x4e231e23 // V3 = and [17 3]
+	WORD $0x4e241e44 // V4 = and [18 4]
+	WORD $0x4e221e62 // V2 = and [19 2]
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e211d81 // V1 = and [12 1]
-	WORD $0x4e221da2 // V2 = and [13 2]
-	WORD $0x4e231de3 // V3 = and [15 3]
-	WORD $0x4e251d65 // V5 = and [11 5]
 	FMOVQ F1, 0(R6)
-	FMOVQ F2, 16(R6)
-	FMOVQ F3, 32(R6)
-	FMOVQ F5, 48(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F2, 48(R6)
+	WORD $0x4e251de5 // V5 = and [15 5]
+	WORD $0x4e271e27 // V7 = and [17 7]
+	WORD $0x4e281e48 // V8 = and [18 8]
+	WORD $0x4e261e66 // V6 = and [19 6]
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e241d84 // V4 = and [12 4]
-	WORD $0x4e261da6 // V6 = and [13 6]
-	WORD $0x4e271de7 // V7 = and [15 7]
-	WORD $0x4e291d69 // V9 = and [11 9]
-	FMOVQ F4, 0(R6)
-	FMOVQ F6, 16(R6)
-	FMOVQ F7, 32(R6)
-	FMOVQ F9, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F7, 16(R6)
+	FMOVQ F8, 32(R6)
+	FMOVQ F6, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -1893,33 +1873,33 @@ l3:
 	WORD $0x6e24dc24 // V4 = mul [1 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e481 // V1 = less [4 1]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
-	WORD $0x4e22cc44 // V4 = muladd [2 2]
-	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	WORD $0x4e241c24 // V4 = and [1 4]
+	WORD $0x6ea1e484 // V4 = less [4 1]
+	WORD $0x6e23dc61 // V1 = mul [3 3]
+	WORD $0x4e22cc41 // V1 = muladd [2 2]
+	WORD $0x4e20cc01 // V1 = muladd [0 0]
+	WORD $0x4e211c81 // V1 = and [4 1]
 	ADD $44, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea4e421 // V1 = less [1 4]
-	WORD $0x4e241c24 // V4 = and [1 4]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea1e484 // V4 = less [4 1]
+	WORD $0x4e211c81 // V1 = and [4 1]
 	ADD $48, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e481 // V1 = less [4 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e421 // V1 = less [1 4]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	WORD $0x4e201c20 // V0 = and [1 0]
 	FMOVQ F0, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e221c22 // V2 = and [1 2]
-	FMOVQ F2, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F2, 0(R6)
 	WORD $0x4e231c23 // V3 = and [1 3]
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F3, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
@@ -1931,7 +1911,7 @@ l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·putVoteTermsNEON(SB), 0, $304-16
+TEXT ·putVoteTermsNEON(SB), 0, $256-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -1942,94 +1922,86 @@ l1:
 	BGT l2
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $48, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30c58c // V12 = max [12 16]
-	WORD $0x4e30c5ad // V13 = max [13 16]
-	WORD $0x4e30c5ce // V14 = max [14 16]
-	WORD $0x4e30c5f0 // V16 = max [15 16]
-	VUSHR $23, V12.S4, V12.S4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F2
+	FMOVQ 32(R6), F3
+	FMOVQ 48(R6), F4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F5
+	FMOVQ 16(R6), F6
+	FMOVQ 32(R6), F7
+	FMOVQ 48(R6), F8
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F9
+	FMOVQ 16(R6), F10
+	FMOVQ 32(R6), F11
+	FMOVQ 48(R6), F12
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F13
+	WORD $0x4e20c5ad // V13 = max [13 0]
+	FMOVQ 16(R6), F14
+	WORD $0x4e20c5ce // V14 = max [14 0]
+	FMOVQ 32(R6), F15
+	WORD $0x4e20c5ef // V15 = max [15 0]
+	FMOVQ 48(R6), F16
+	WORD $0x4e20c600 // V0 = max [16 0]
 	VUSHR $23, V13.S4, V13.S4
 	VUSHR $23, V14.S4, V14.S4
-	VUSHR $23, V16.S4, V16.S4
+	VUSHR $23, V15.S4, V15.S4
+	VUSHR $23, V0.S4, V0.S4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 328(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 80(RSP)
-	FMOVQ 16(R6), F30
-	FMOVQ F30, 96(RSP)
-	FMOVQ 32(R6), F30
-	FMOVQ F30, 112(RSP)
-	FMOVQ 48(R6), F30
-	FMOVQ F30, 128(RSP)
 	ADD $216, R0, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x6e2fdc00 // V0 = mul [0 15]
-	WORD $0x6e2fdc21 // V1 = mul [1 15]
-	WORD $0x6e2fdc42 // V2 = mul [2 15]
-	WORD $0x6e2fdc6f // V15 = mul [3 15]
+	VLD1R (R4), [V16.S4]
+	WORD $0x6e30dc21 // V1 = mul [1 16]
+	WORD $0x6e30dc42 // V2 = mul [2 16]
+	WORD $0x6e30dc63 // V3 = mul [3 16]
+	WORD $0x6e30dc90 // V16 = mul [4 16]
 	ADD $220, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc84 // V4 = mul [4 3]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	WORD $0x6e23dcc6 // V6 = mul [6 3]
-	WORD $0x6e23dce3 // V3 = mul [7 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dca5 // V5 = mul [5 4]
+	WORD $0x6e24dcc6 // V6 = mul [6 4]
+	WORD $0x6e24dce7 // V7 = mul [7 4]
+	WORD $0x6e24dd04 // V4 = mul [8 4]
 	ADD $224, R0, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dd08 // V8 = mul [8 7]
-	WORD $0x6e27dd29 // V9 = mul [9 7]
-	WORD $0x6e27dd4a // V10 = mul [10 7]
-	WORD $0x6e27dd67 // V7 = mul [11 7]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dd29 // V9 = mul [9 8]
+	WORD $0x6e28dd4a // V10 = mul [10 8]
+	WORD $0x6e28dd6b // V11 = mul [11 8]
+	WORD $0x6e28dd88 // V8 = mul [12 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e28dd11 // V17 = mul [8 8]
-	WORD $0x6e29dd32 // V18 = mul [9 9]
-	WORD $0x6e2add53 // V19 = mul [10 10]
-	WORD $0x6e27dcf4 // V20 = mul [7 7]
-	WORD $0x4e24cc91 // V17 = muladd [4 4]
-	WORD $0x4e25ccb2 // V18 = muladd [5 5]
-	WORD $0x4e26ccd3 // V19 = muladd [6 6]
-	WORD $0x4e23cc74 // V20 = muladd [3 3]
-	WORD $0x4e20cc11 // V17 = muladd [0 0]
-	WORD $0x4e21cc32 // V18 = muladd [1 1]
-	WORD $0x4e22cc53 // V19 = muladd [2 2]
-	WORD $0x4e2fcdf4 // V20 = muladd [15 15]
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e29dd31 // V17 = mul [9 9]
+	WORD $0x6e2add52 // V18 = mul [10 10]
+	WORD $0x6e2bdd73 // V19 = mul [11 11]
+	WORD $0x6e28dd14 // V20 = mul [8 8]
+	WORD $0x4e25ccb1 // V17 = muladd [5 5]
+	WORD $0x4e26ccd2 // V18 = muladd [6 6]
+	WORD $0x4e27ccf3 // V19 = muladd [7 7]
+	WORD $0x4e24cc94 // V20 = muladd [4 4]
+	WORD $0x4e21cc31 // V17 = muladd [1 1]
+	WORD $0x4e22cc52 // V18 = muladd [2 2]
+	WORD $0x4e23cc73 // V19 = muladd [3 3]
+	WORD $0x4e30ce14 // V20 = muladd [16 16]
 	ADD $52, R3, R4
 	VLD1R (R4), [V21.S4]
 	WORD $0x4e35c631 // V17 = max [17 21]
@@ -2040,624 +2012,573 @@ l1:
 	WORD $0x6ea1fa52 // V18 = sqrt [18]
 	WORD $0x6ea1fa73 // V19 = sqrt [19]
 	WORD $0x6ea1fab5 // V21 = sqrt [21]
-	WORD $0x6e31fd71 // V17 = div [11 17]
-	WORD $0x6e32fd72 // V18 = div [11 18]
-	WORD $0x6e33fd73 // V19 = div [11 19]
-	WORD $0x6e35fd75 // V21 = div [11 21]
-	WORD $0x6e31dc00 // V0 = mul [0 17]
-	WORD $0x6e32dc21 // V1 = mul [1 18]
-	WORD $0x6e33dc42 // V2 = mul [2 19]
-	WORD $0x6e35ddef // V15 = mul [15 21]
-	WORD $0x6e31dc84 // V4 = mul [4 17]
-	WORD $0x6e32dca5 // V5 = mul [5 18]
-	WORD $0x6e33dcc6 // V6 = mul [6 19]
-	WORD $0x6e35dc63 // V3 = mul [3 21]
-	WORD $0x6e31dd11 // V17 = mul [8 17]
-	WORD $0x6e32dd32 // V18 = mul [9 18]
-	WORD $0x6e33dd53 // V19 = mul [10 19]
-	WORD $0x6e35dcf5 // V21 = mul [7 21]
+	WORD $0x6e31fd91 // V17 = div [12 17]
+	WORD $0x6e32fd92 // V18 = div [12 18]
+	WORD $0x6e33fd93 // V19 = div [12 19]
+	WORD $0x6e35fd95 // V21 = div [12 21]
+	WORD $0x6e31dc21 // V1 = mul [1 17]
+	WORD $0x6e32dc42 // V2 = mul [2 18]
+	WORD $0x6e33dc63 // V3 = mul [3 19]
+	WORD $0x6e35de10 // V16 = mul [16 21]
+	WORD $0x6e31dca5 // V5 = mul [5 17]
+	WORD $0x6e32dcc6 // V6 = mul [6 18]
+	WORD $0x6e33dce7 // V7 = mul [7 19]
+	WORD $0x6e35dc84 // V4 = mul [4 21]
+	WORD $0x6e31dd31 // V17 = mul [9 17]
+	WORD $0x6e32dd52 // V18 = mul [10 18]
+	WORD $0x6e33dd73 // V19 = mul [11 19]
+	WORD $0x6e35dd15 // V21 = mul [8 21]
 	ADD $56, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271e28 // V8 = and [17 7]
-	WORD $0x4e271e49 // V9 = and [18 7]
-	WORD $0x4e271e6a // V10 = and [19 7]
-	WORD $0x4e271ea7 // V7 = and [21 7]
-	WORD $0x6e281c1e // V30 = xor [0 8]
-	FMOVQ F30, 272(RSP)
-	WORD $0x6e291c3e // V30 = xor [1 9]
-	FMOVQ F30, 288(RSP)
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281e29 // V9 = and [17 8]
+	WORD $0x4e281e4a // V10 = and [18 8]
+	WORD $0x4e281e6b // V11 = and [19 8]
+	WORD $0x4e281ea8 // V8 = and [21 8]
+	WORD $0x6e291c29 // V9 = xor [1 9]
 	WORD $0x6e2a1c4a // V10 = xor [2 10]
-	WORD $0x6e271de7 // V7 = xor [15 7]
+	WORD $0x6e2b1c6b // V11 = xor [3 11]
+	WORD $0x6e281e08 // V8 = xor [16 8]
 	ADD $56, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e201e21 // V1 = and [17 0]
-	WORD $0x4e201e42 // V2 = and [18 0]
-	WORD $0x4e201e68 // V8 = and [19 0]
-	WORD $0x4e201ea0 // V0 = and [21 0]
-	WORD $0x6e211c81 // V1 = xor [4 1]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211e22 // V2 = and [17 1]
+	WORD $0x4e211e43 // V3 = and [18 1]
+	WORD $0x4e211e6c // V12 = and [19 1]
+	WORD $0x4e211ea1 // V1 = and [21 1]
 	WORD $0x6e221ca2 // V2 = xor [5 2]
-	WORD $0x6e281cc8 // V8 = xor [6 8]
-	WORD $0x6e201c60 // V0 = xor [3 0]
+	WORD $0x6e231cc3 // V3 = xor [6 3]
+	WORD $0x6e2c1cec // V12 = xor [7 12]
+	WORD $0x6e211c81 // V1 = xor [4 1]
 	ADD $12, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231e3e // V30 = and [17 3]
-	FMOVQ F30, 16(RSP)
-	WORD $0x4e231e5e // V30 = and [18 3]
-	FMOVQ F30, 32(RSP)
-	WORD $0x4e231e7e // V30 = and [19 3]
-	FMOVQ F30, 48(RSP)
-	WORD $0x4e231ebe // V30 = and [21 3]
-	FMOVQ F30, 64(RSP)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241e31 // V17 = and [17 4]
+	FMOVQ F17, 16(RSP)
+	WORD $0x4e241e52 // V18 = and [18 4]
+	FMOVQ F18, 32(RSP)
+	WORD $0x4e241e73 // V19 = and [19 4]
+	FMOVQ F19, 48(RSP)
+	WORD $0x4e241ea4 // V4 = and [21 4]
+	FMOVQ F4, 64(RSP)
+	FMOVQ 0(R6), F5
+	FMOVQ F5, 80(RSP)
+	FMOVQ 16(R6), F5
+	FMOVQ F5, 96(RSP)
+	FMOVQ 32(R6), F5
+	FMOVQ F5, 112(RSP)
+	FMOVQ 48(R6), F5
+	FMOVQ F5, 128(RSP)
 	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F12, 0(R6)
-	FMOVQ F13, 16(R6)
-	FMOVQ F14, 32(R6)
-	FMOVQ F16, 48(R6)
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F0, 48(R6)
 	MOVD 280(R0), R6
 	ADD R2<<2, R6
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	FMOVQ 16(RSP), F29
-	WORD $0x4ebdd464 // V4 = sub [3 29]
-	FMOVQ 32(RSP), F29
-	WORD $0x4ebdd465 // V5 = sub [3 29]
-	FMOVQ 48(RSP), F29
-	WORD $0x4ebdd466 // V6 = sub [3 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x4ebdd463 // V3 = sub [3 29]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4eb1d411 // V17 = sub [0 17]
+	WORD $0x4eb2d412 // V18 = sub [0 18]
+	WORD $0x4eb3d413 // V19 = sub [0 19]
+	WORD $0x4ea4d404 // V4 = sub [0 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c484 // V4 = max [4 9]
-	WORD $0x4e29c4a5 // V5 = max [5 9]
-	WORD $0x4e29c4c6 // V6 = max [6 9]
-	WORD $0x4e29c469 // V9 = max [3 9]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f929 // V9 = sqrt [9]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c631 // V17 = max [17 0]
+	WORD $0x4e20c652 // V18 = max [18 0]
+	WORD $0x4e20c673 // V19 = max [19 0]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x6ea1fa31 // V17 = sqrt [17]
+	WORD $0x6ea1fa52 // V18 = sqrt [18]
+	WORD $0x6ea1fa73 // V19 = sqrt [19]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
 	ADD $60, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc84 // V4 = mul [4 3]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	WORD $0x6e23dcc6 // V6 = mul [6 3]
-	WORD $0x6e23dd23 // V3 = mul [9 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24de31 // V17 = mul [17 4]
+	WORD $0x6e24de52 // V18 = mul [18 4]
+	WORD $0x6e24de73 // V19 = mul [19 4]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
+	WORD $0x4e219a31 // V17 = floor [17]
+	WORD $0x4e219a52 // V18 = floor [18]
+	WORD $0x4e219a73 // V19 = floor [19]
 	WORD $0x4e219884 // V4 = floor [4]
-	WORD $0x4e2198a5 // V5 = floor [5]
-	WORD $0x4e2198c6 // V6 = floor [6]
-	WORD $0x4e219863 // V3 = floor [3]
 	ADD $64, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea9c49e // V30 = min [4 9]
-	FMOVQ F30, 208(RSP)
-	WORD $0x4ea9c4be // V30 = min [5 9]
-	FMOVQ F30, 224(RSP)
-	WORD $0x4ea9c4de // V30 = min [6 9]
-	FMOVQ F30, 240(RSP)
-	WORD $0x4ea9c47e // V30 = min [3 9]
-	FMOVQ F30, 256(RSP)
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea0c631 // V17 = min [17 0]
+	FMOVQ F17, 144(RSP)
+	WORD $0x4ea0c652 // V18 = min [18 0]
+	FMOVQ F18, 160(RSP)
+	WORD $0x4ea0c673 // V19 = min [19 0]
+	FMOVQ F19, 176(RSP)
+	WORD $0x4ea0c480 // V0 = min [4 0]
+	FMOVQ F0, 192(RSP)
 	ADD $68, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $72, R3, R4
 	VLD1R (R4), [V4.S4]
-	FMOVQ 208(RSP), F28
-	VMOV V4.B16, V30.B16
-	WORD $0x4e23cf9e // V30 = muladd [28 3]
-	FMOVQ F30, 144(RSP)
-	FMOVQ 224(RSP), F28
-	VMOV V4.B16, V30.B16
-	WORD $0x4e23cf9e // V30 = muladd [28 3]
-	FMOVQ F30, 160(RSP)
-	FMOVQ 240(RSP), F28
-	VMOV V4.B16, V30.B16
-	WORD $0x4e23cf9e // V30 = muladd [28 3]
-	FMOVQ F30, 176(RSP)
-	FMOVQ 256(RSP), F28
-	VMOV V4.B16, V30.B16
-	WORD $0x4e23cf9e // V30 = muladd [28 3]
-	FMOVQ F30, 192(RSP)
-	WORD $0x6e21dc23 // V3 = mul [1 1]
-	WORD $0x6e22dc44 // V4 = mul [2 2]
-	WORD $0x6e28dd05 // V5 = mul [8 8]
-	WORD $0x6e20dc06 // V6 = mul [0 0]
-	FMOVQ 272(RSP), F28
-	FMOVQ 272(RSP), F29
-	WORD $0x4e3dcf83 // V3 = muladd [28 29]
-	FMOVQ 288(RSP), F28
-	FMOVQ 288(RSP), F29
-	WORD $0x4e3dcf84 // V4 = muladd [28 29]
-	WORD $0x4e2acd45 // V5 = muladd [10 10]
-	WORD $0x4e27cce6 // V6 = muladd [7 7]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
+	ADD $72, R3, R4
+	VLD1R (R4), [V5.S4]
+	VMOV V5.B16, V6.B16
+	WORD $0x4e24ce26 // V6 = muladd [17 4]
+	FMOVQ F6, 208(RSP)
+	VMOV V5.B16, V6.B16
+	WORD $0x4e24ce46 // V6 = muladd [18 4]
+	FMOVQ F6, 224(RSP)
+	VMOV V5.B16, V6.B16
+	WORD $0x4e24ce66 // V6 = muladd [19 4]
+	FMOVQ F6, 240(RSP)
+	WORD $0x4e24cc05 // V5 = muladd [0 4]
+	WORD $0x6e22dc40 // V0 = mul [2 2]
+	WORD $0x6e23dc64 // V4 = mul [3 3]
+	WORD $0x6e2cdd86 // V6 = mul [12 12]
+	WORD $0x6e21dc27 // V7 = mul [1 1]
+	WORD $0x4e29cd20 // V0 = muladd [9 9]
+	WORD $0x4e2acd44 // V4 = muladd [10 10]
+	WORD $0x4e2bcd66 // V6 = muladd [11 11]
+	WORD $0x4e28cd07 // V7 = muladd [8 8]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
 	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
 	ADD $12, R3, R4
-	VLD1R (R4), [V9.S4]
-	FMOVQ 272(RSP), F28
-	WORD $0x4e291f8b // V11 = and [28 9]
-	FMOVQ 288(RSP), F28
-	WORD $0x4e291f8c // V12 = and [28 9]
-	WORD $0x4e291d4d // V13 = and [10 9]
-	WORD $0x4e291ce9 // V9 = and [7 9]
-	WORD $0x4e2bd46b // V11 = add [3 11]
-	WORD $0x4e2cd48c // V12 = add [4 12]
-	WORD $0x4e2dd4ad // V13 = add [5 13]
-	WORD $0x4e29d4c9 // V9 = add [6 9]
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2d1d2e // V14 = and [9 13]
+	WORD $0x4e2d1d4f // V15 = and [10 13]
+	WORD $0x4e2d1d70 // V16 = and [11 13]
+	WORD $0x4e2d1d0d // V13 = and [8 13]
+	WORD $0x4e2ed40e // V14 = add [0 14]
+	WORD $0x4e2fd48f // V15 = add [4 15]
+	WORD $0x4e30d4d0 // V16 = add [6 16]
+	WORD $0x4e2dd4ed // V13 = add [7 13]
 	ADD $52, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c56b // V11 = max [11 3]
-	WORD $0x4e23c58c // V12 = max [12 3]
-	WORD $0x4e23c5ad // V13 = max [13 3]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x6e2bfc2b // V11 = div [1 11]
-	WORD $0x6e2cfc4c // V12 = div [2 12]
-	WORD $0x6e2dfd0d // V13 = div [8 13]
-	WORD $0x6e23fc03 // V3 = div [0 3]
-	WORD $0x6e2bdd64 // V4 = mul [11 11]
-	WORD $0x6e2cdd85 // V5 = mul [12 12]
-	WORD $0x6e2ddda6 // V6 = mul [13 13]
-	WORD $0x6e23dc69 // V9 = mul [3 3]
-	WORD $0x6e24dc8e // V14 = mul [4 4]
-	WORD $0x6e25dcaf // V15 = mul [5 5]
-	WORD $0x6e26dcd0 // V16 = mul [6 6]
-	WORD $0x6e29dd31 // V17 = mul [9 9]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c5ce // V14 = max [14 0]
+	WORD $0x4e20c5ef // V15 = max [15 0]
+	WORD $0x4e20c610 // V16 = max [16 0]
+	WORD $0x4e20c5a0 // V0 = max [13 0]
+	WORD $0x6e2efc4e // V14 = div [2 14]
+	WORD $0x6e2ffc6f // V15 = div [3 15]
+	WORD $0x6e30fd90 // V16 = div [12 16]
+	WORD $0x6e20fc20 // V0 = div [1 0]
+	WORD $0x6e2eddc4 // V4 = mul [14 14]
+	WORD $0x6e2fdde6 // V6 = mul [15 15]
+	WORD $0x6e30de07 // V7 = mul [16 16]
+	WORD $0x6e20dc0d // V13 = mul [0 0]
+	WORD $0x6e24dc91 // V17 = mul [4 4]
+	WORD $0x6e26dcd2 // V18 = mul [6 6]
+	WORD $0x6e27dcf3 // V19 = mul [7 7]
+	WORD $0x6e2dddb4 // V20 = mul [13 13]
 	ADD $76, R3, R4
-	VLD1R (R4), [V18.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $80, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V22.S4]
 	ADD $84, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e2ece55 // V21 = muladd [18 14]
-	VMOV V20.B16, V22.B16
-	WORD $0x4e2fce56 // V22 = muladd [18 15]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e30ce57 // V23 = muladd [18 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e31ceb8 // V24 = muladd [21 17]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e32ceb9 // V25 = muladd [21 18]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e33ceba // V26 = muladd [21 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $88, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e2ece78 // V24 = muladd [19 14]
-	VMOV V18.B16, V25.B16
-	WORD $0x4e2fce79 // V25 = muladd [19 15]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e30ce7a // V26 = muladd [19 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V27.B16
+	WORD $0x4e31cedb // V27 = muladd [22 17]
+	VMOV V21.B16, V28.B16
+	WORD $0x4e32cedc // V28 = muladd [22 18]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e33cedd // V29 = muladd [22 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $92, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V27.B16
-	WORD $0x4e2ecebb // V27 = muladd [21 14]
-	VMOV V19.B16, V21.B16
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e30cef6 // V22 = muladd [23 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V30.B16
+	WORD $0x4e31cf1e // V30 = muladd [24 17]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e33cf59 // V25 = muladd [26 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
 	ADD $96, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e2ecf17 // V23 = muladd [24 14]
-	VMOV V20.B16, V24.B16
-	WORD $0x4e2fcf38 // V24 = muladd [25 15]
-	VMOV V20.B16, V25.B16
-	WORD $0x4e30cf59 // V25 = muladd [26 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e31cf7a // V26 = muladd [27 17]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	VMOV V23.B16, V28.B16
+	WORD $0x4e33cfbc // V28 = muladd [29 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $100, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e2ecf7a // V26 = muladd [27 14]
-	VMOV V18.B16, V27.B16
-	WORD $0x4e2fcebb // V27 = muladd [21 15]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e30ced5 // V21 = muladd [22 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e31cfdd // V29 = muladd [30 17]
+	VMOV V21.B16, V30.B16
+	WORD $0x4e32cf1e // V30 = muladd [24 18]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e33cf38 // V24 = muladd [25 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $104, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e2ecef6 // V22 = muladd [23 14]
-	VMOV V19.B16, V14.B16
-	WORD $0x4e2fcf0e // V14 = muladd [24 15]
-	VMOV V19.B16, V15.B16
-	WORD $0x4e30cf2f // V15 = muladd [25 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	WORD $0x4e24cf56 // V22 = muladd [26 4]
-	WORD $0x4e25cf6e // V14 = muladd [27 5]
-	WORD $0x4e26ceaf // V15 = muladd [21 6]
-	WORD $0x4e29ce53 // V19 = muladd [18 9]
-	WORD $0x6e2bdecb // V11 = mul [22 11]
-	WORD $0x6e2cddcc // V12 = mul [14 12]
-	WORD $0x6e2ddded // V13 = mul [15 13]
-	WORD $0x6e23de63 // V3 = mul [19 3]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e31cf59 // V25 = muladd [26 17]
+	VMOV V22.B16, V17.B16
+	WORD $0x4e32cf71 // V17 = muladd [27 18]
+	VMOV V22.B16, V18.B16
+	WORD $0x4e33cf92 // V18 = muladd [28 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
+	WORD $0x4e24cfb9 // V25 = muladd [29 4]
+	WORD $0x4e26cfd1 // V17 = muladd [30 6]
+	WORD $0x4e27cf12 // V18 = muladd [24 7]
+	WORD $0x4e2dceb6 // V22 = muladd [21 13]
+	WORD $0x6e2edf2e // V14 = mul [25 14]
+	WORD $0x6e2fde2f // V15 = mul [17 15]
+	WORD $0x6e30de50 // V16 = mul [18 16]
+	WORD $0x6e20dec0 // V0 = mul [22 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	FMOVQ 272(RSP), F28
-	WORD $0x6ebce485 // V5 = less [4 28]
-	FMOVQ 288(RSP), F28
-	WORD $0x6ebce486 // V6 = less [4 28]
-	WORD $0x6eaae489 // V9 = less [4 10]
-	WORD $0x6ea7e484 // V4 = less [4 7]
+	WORD $0x6ea9e486 // V6 = less [4 9]
+	WORD $0x6eaae487 // V7 = less [4 10]
+	WORD $0x6eabe48d // V13 = less [4 11]
+	WORD $0x6ea8e484 // V4 = less [4 8]
 	ADD $16, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R4), [V17.S4]
 	ADD $56, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4e2f1c30 // V16 = and [1 15]
-	WORD $0x4e2f1c51 // V17 = and [2 15]
-	WORD $0x4e2f1d12 // V18 = and [8 15]
-	WORD $0x4e2f1c0f // V15 = and [0 15]
-	WORD $0x6e301dd0 // V16 = xor [14 16]
-	WORD $0x6e311dd1 // V17 = xor [14 17]
-	WORD $0x6e321dd2 // V18 = xor [14 18]
-	WORD $0x6e2f1dcf // V15 = xor [14 15]
-	WORD $0x4eabd610 // V16 = sub [16 11]
-	WORD $0x4eacd631 // V17 = sub [17 12]
-	WORD $0x4eadd652 // V18 = sub [18 13]
-	WORD $0x4ea3d5ef // V15 = sub [15 3]
-	VBIT V5.B16, V16.B16, V11.B16
-	VBIT V6.B16, V17.B16, V12.B16
-	VBIT V9.B16, V18.B16, V13.B16
-	VBIT V4.B16, V15.B16, V3.B16
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e321c53 // V19 = and [2 18]
+	WORD $0x4e321c74 // V20 = and [3 18]
+	WORD $0x4e321d95 // V21 = and [12 18]
+	WORD $0x4e321c32 // V18 = and [1 18]
+	WORD $0x6e331e33 // V19 = xor [17 19]
+	WORD $0x6e341e34 // V20 = xor [17 20]
+	WORD $0x6e351e35 // V21 = xor [17 21]
+	WORD $0x6e321e32 // V18 = xor [17 18]
+	WORD $0x4eaed673 // V19 = sub [19 14]
+	WORD $0x4eafd694 // V20 = sub [20 15]
+	WORD $0x4eb0d6b5 // V21 = sub [21 16]
+	WORD $0x4ea0d652 // V18 = sub [18 0]
+	VBIT V6.B16, V19.B16, V14.B16
+	VBIT V7.B16, V20.B16, V15.B16
+	VBIT V13.B16, V21.B16, V16.B16
+	VBIT V4.B16, V18.B16, V0.B16
 	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24d56b // V11 = add [11 4]
-	WORD $0x4e24d58c // V12 = add [12 4]
-	WORD $0x4e24d5ad // V13 = add [13 4]
-	WORD $0x4e24d464 // V4 = add [3 4]
-	FMOVQ 144(RSP), F29
-	WORD $0x6e3ddd6b // V11 = mul [11 29]
-	FMOVQ 160(RSP), F29
-	WORD $0x6e3ddd8c // V12 = mul [12 29]
-	FMOVQ 176(RSP), F29
-	WORD $0x6e3dddad // V13 = mul [13 29]
-	FMOVQ 192(RSP), F29
-	WORD $0x6e3ddc84 // V4 = mul [4 29]
-	WORD $0x4e21996b // V11 = floor [11]
-	WORD $0x4e21998c // V12 = floor [12]
-	WORD $0x4e2199ad // V13 = floor [13]
+	WORD $0x4e24d5ce // V14 = add [14 4]
+	WORD $0x4e24d5ef // V15 = add [15 4]
+	WORD $0x4e24d610 // V16 = add [16 4]
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 208(RSP), F0
+	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 224(RSP), F6
+	WORD $0x6e26ddef // V15 = mul [15 6]
+	FMOVQ 240(RSP), F7
+	WORD $0x6e27de10 // V16 = mul [16 7]
+	WORD $0x6e25dc84 // V4 = mul [4 5]
+	WORD $0x4e2199ce // V14 = floor [14]
+	WORD $0x4e2199ef // V15 = floor [15]
+	WORD $0x4e219a10 // V16 = floor [16]
 	WORD $0x4e219884 // V4 = floor [4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c56b // V11 = max [11 3]
-	WORD $0x4e23c58c // V12 = max [12 3]
-	WORD $0x4e23c5ad // V13 = max [13 3]
-	WORD $0x4e23c483 // V3 = max [4 3]
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dc5ce // V14 = max [14 13]
+	WORD $0x4e2dc5ef // V15 = max [15 13]
+	WORD $0x4e2dc610 // V16 = max [16 13]
+	WORD $0x4e2dc48d // V13 = max [4 13]
 	ADD $108, R3, R4
 	VLD1R (R4), [V4.S4]
-	FMOVQ 144(RSP), F28
-	WORD $0x4e24d785 // V5 = add [28 4]
-	FMOVQ 160(RSP), F28
-	WORD $0x4e24d786 // V6 = add [28 4]
-	FMOVQ 176(RSP), F28
-	WORD $0x4e24d789 // V9 = add [28 4]
-	FMOVQ 192(RSP), F28
-	WORD $0x4e24d784 // V4 = add [28 4]
-	WORD $0x4ea5c565 // V5 = min [11 5]
-	WORD $0x4ea6c586 // V6 = min [12 6]
-	WORD $0x4ea9c5a9 // V9 = min [13 9]
-	WORD $0x4ea4c464 // V4 = min [3 4]
-	FMOVQ 208(RSP), F28
-	FMOVQ 208(RSP), F29
-	WORD $0x6e3ddf83 // V3 = mul [28 29]
-	FMOVQ 224(RSP), F28
-	FMOVQ 224(RSP), F29
-	WORD $0x6e3ddf8b // V11 = mul [28 29]
-	FMOVQ 240(RSP), F28
-	FMOVQ 240(RSP), F29
-	WORD $0x6e3ddf8c // V12 = mul [28 29]
-	FMOVQ 256(RSP), F28
-	FMOVQ 256(RSP), F29
-	WORD $0x6e3ddf8d // V13 = mul [28 29]
+	WORD $0x4e24d400 // V0 = add [0 4]
+	WORD $0x4e24d4c6 // V6 = add [6 4]
+	WORD $0x4e24d4e7 // V7 = add [7 4]
+	WORD $0x4e24d4a4 // V4 = add [5 4]
+	WORD $0x4ea0c5c0 // V0 = min [14 0]
+	WORD $0x4ea6c5e6 // V6 = min [15 6]
+	WORD $0x4ea7c607 // V7 = min [16 7]
+	WORD $0x4ea4c5a4 // V4 = min [13 4]
+	FMOVQ 144(RSP), F5
+	WORD $0x6e25dca5 // V5 = mul [5 5]
+	FMOVQ 160(RSP), F13
+	WORD $0x6e2dddad // V13 = mul [13 13]
+	FMOVQ 176(RSP), F14
+	WORD $0x6e2eddce // V14 = mul [14 14]
+	FMOVQ 192(RSP), F15
+	WORD $0x6e2fddef // V15 = mul [15 15]
 	ADD $72, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc65 // V5 = muladd [3 14]
-	WORD $0x4e2ecd66 // V6 = muladd [11 14]
-	WORD $0x4e2ecd89 // V9 = muladd [12 14]
-	WORD $0x4e2ecda4 // V4 = muladd [13 14]
-	WORD $0x4ea1b8a5 // V5 = toint [5]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30cca0 // V0 = muladd [5 16]
+	WORD $0x4e30cda6 // V6 = muladd [13 16]
+	WORD $0x4e30cdc7 // V7 = muladd [14 16]
+	WORD $0x4e30cde4 // V4 = muladd [15 16]
+	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b8c6 // V6 = toint [6]
-	WORD $0x4ea1b929 // V9 = toint [9]
+	WORD $0x4ea1b8e7 // V7 = toint [7]
 	WORD $0x4ea1b884 // V4 = toint [4]
-	FMOVQ F5, 0(R6)
+	FMOVQ F0, 0(R6)
 	FMOVQ F6, 16(R6)
-	FMOVQ F9, 32(R6)
+	FMOVQ F7, 32(R6)
 	FMOVQ F4, 48(R6)
 	MOVD 304(R0), R6
 	ADD R2<<2, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e23c784 // V4 = max [28 3]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e23c785 // V5 = max [28 3]
-	FMOVQ 112(RSP), F28
-	WORD $0x4e23c786 // V6 = max [28 3]
-	FMOVQ 128(RSP), F28
-	WORD $0x4e23c783 // V3 = max [28 3]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 80(RSP), F4
+	WORD $0x4e20c485 // V5 = max [4 0]
+	FMOVQ 96(RSP), F6
+	WORD $0x4e20c4c7 // V7 = max [6 0]
+	FMOVQ 112(RSP), F13
+	WORD $0x4e20c5ae // V14 = max [13 0]
+	FMOVQ 128(RSP), F15
+	WORD $0x4e20c5e0 // V0 = max [15 0]
 	ADD $112, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea9c484 // V4 = min [4 9]
-	WORD $0x4ea9c4a5 // V5 = min [5 9]
-	WORD $0x4ea9c4c6 // V6 = min [6 9]
-	WORD $0x4ea9c469 // V9 = min [3 9]
-	WORD $0x4e218884 // V4 = round [4]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4eb0c4a5 // V5 = min [5 16]
+	WORD $0x4eb0c4e7 // V7 = min [7 16]
+	WORD $0x4eb0c5ce // V14 = min [14 16]
+	WORD $0x4eb0c410 // V16 = min [0 16]
 	WORD $0x4e2188a5 // V5 = round [5]
-	WORD $0x4e2188c6 // V6 = round [6]
-	WORD $0x4e218929 // V9 = round [9]
-	WORD $0x4ea1b884 // V4 = toint [4]
+	WORD $0x4e2188e7 // V7 = round [7]
+	WORD $0x4e2189ce // V14 = round [14]
+	WORD $0x4e218a10 // V16 = round [16]
 	WORD $0x4ea1b8a5 // V5 = toint [5]
-	WORD $0x4ea1b8c6 // V6 = toint [6]
-	WORD $0x4ea1b929 // V9 = toint [9]
-	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F9, 48(R6)
-	FMOVQ 272(RSP), F28
-	FMOVQ 80(RSP), F29
-	WORD $0x6e3ddf83 // V3 = mul [28 29]
-	FMOVQ 288(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x6e3ddf84 // V4 = mul [28 29]
-	FMOVQ 112(RSP), F29
-	WORD $0x6e3ddd45 // V5 = mul [10 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x6e3ddce6 // V6 = mul [7 29]
-	FMOVQ 80(RSP), F29
-	WORD $0x6e3ddc29 // V9 = mul [1 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x6e3ddc4b // V11 = mul [2 29]
-	FMOVQ 112(RSP), F29
-	WORD $0x6e3ddd0c // V12 = mul [8 29]
-	FMOVQ 128(RSP), F29
-	WORD $0x6e3ddc0d // V13 = mul [0 29]
-	FMOVQ 16(RSP), F28
-	FMOVQ 80(RSP), F29
-	WORD $0x6e3ddf8e // V14 = mul [28 29]
-	FMOVQ 32(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x6e3ddf8f // V15 = mul [28 29]
-	FMOVQ 48(RSP), F28
-	FMOVQ 112(RSP), F29
-	WORD $0x6e3ddf90 // V16 = mul [28 29]
-	FMOVQ 64(RSP), F28
-	FMOVQ 128(RSP), F29
-	WORD $0x6e3ddf91 // V17 = mul [28 29]
-	FMOVQ 272(RSP), F29
-	WORD $0x6e3ddc72 // V18 = mul [3 29]
-	FMOVQ 288(RSP), F29
-	WORD $0x6e3ddc93 // V19 = mul [4 29]
+	WORD $0x4ea1b8e7 // V7 = toint [7]
+	WORD $0x4ea1b9ce // V14 = toint [14]
+	WORD $0x4ea1ba10 // V16 = toint [16]
+	FMOVQ F5, 0(R6)
+	FMOVQ F7, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F16, 48(R6)
+	WORD $0x6e24dd20 // V0 = mul [9 4]
+	WORD $0x6e26dd45 // V5 = mul [10 6]
+	WORD $0x6e2ddd67 // V7 = mul [11 13]
+	WORD $0x6e2fdd0e // V14 = mul [8 15]
+	WORD $0x6e24dc50 // V16 = mul [2 4]
+	WORD $0x6e26dc71 // V17 = mul [3 6]
+	WORD $0x6e2ddd92 // V18 = mul [12 13]
+	WORD $0x6e2fdc33 // V19 = mul [1 15]
+	FMOVQ 16(RSP), F20
+	WORD $0x6e24de95 // V21 = mul [20 4]
+	FMOVQ 32(RSP), F22
+	WORD $0x6e26ded7 // V23 = mul [22 6]
+	FMOVQ 48(RSP), F24
+	WORD $0x6e2ddf19 // V25 = mul [24 13]
+	FMOVQ 64(RSP), F26
+	WORD $0x6e2fdf5b // V27 = mul [26 15]
+	WORD $0x6e29dc09 // V9 = mul [0 9]
 	WORD $0x6e2adcaa // V10 = mul [5 10]
-	WORD $0x6e27dcc7 // V7 = mul [6 7]
-	WORD $0x6e21dd34 // V20 = mul [9 1]
-	WORD $0x6e22dd75 // V21 = mul [11 2]
-	WORD $0x6e28dd96 // V22 = mul [12 8]
-	WORD $0x6e20ddb7 // V23 = mul [13 0]
-	FMOVQ 16(RSP), F29
-	WORD $0x6e3dddce // V14 = mul [14 29]
-	FMOVQ 32(RSP), F29
-	WORD $0x6e3dddef // V15 = mul [15 29]
-	FMOVQ 48(RSP), F29
-	WORD $0x6e3dde10 // V16 = mul [16 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x6e3dde31 // V17 = mul [17 29]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x6e28ddc8 // V8 = mul [14 8]
+	WORD $0x6e22de1c // V28 = mul [16 2]
+	FMOVQ F28, 16(RSP)
+	WORD $0x6e23de3c // V28 = mul [17 3]
+	WORD $0x6e2cde5d // V29 = mul [18 12]
+	WORD $0x6e21de7e // V30 = mul [19 1]
+	WORD $0x6e34deb5 // V21 = mul [21 20]
+	FMOVQ F21, 32(RSP)
+	WORD $0x6e36def7 // V23 = mul [23 22]
+	FMOVQ F23, 48(RSP)
+	WORD $0x6e38df39 // V25 = mul [25 24]
+	FMOVQ F25, 64(RSP)
+	WORD $0x6e3adf7b // V27 = mul [27 26]
+	FMOVQ F27, 80(RSP)
 	ADD $16, R3, R4
-	VLD1R (R4), [V24.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x6e38df99 // V25 = mul [28 24]
-	FMOVQ 96(RSP), F28
-	WORD $0x6e38df9a // V26 = mul [28 24]
-	FMOVQ 112(RSP), F28
-	WORD $0x6e38df9b // V27 = mul [28 24]
-	FMOVQ 128(RSP), F28
-	WORD $0x6e38df98 // V24 = mul [28 24]
-	WORD $0x4e21cc79 // V25 = muladd [3 1]
-	WORD $0x4e22cc9a // V26 = muladd [4 2]
-	WORD $0x4e28ccbb // V27 = muladd [5 8]
-	WORD $0x4e20ccd8 // V24 = muladd [6 0]
+	VLD1R (R4), [V21.S4]
+	WORD $0x6e35dc97 // V23 = mul [4 21]
+	WORD $0x6e35dcd9 // V25 = mul [6 21]
+	WORD $0x6e35ddbb // V27 = mul [13 21]
+	WORD $0x6e35ddf5 // V21 = mul [15 21]
+	WORD $0x4e22cc17 // V23 = muladd [0 2]
+	WORD $0x4e23ccb9 // V25 = muladd [5 3]
+	WORD $0x4e2cccfb // V27 = muladd [7 12]
+	WORD $0x4e21cdd5 // V21 = muladd [14 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc82 // V2 = mul [4 1]
+	WORD $0x6e21dcc3 // V3 = mul [6 1]
+	WORD $0x6e21ddac // V12 = mul [13 1]
+	WORD $0x6e21dde1 // V1 = mul [15 1]
+	WORD $0x4e34cc02 // V2 = muladd [0 20]
+	WORD $0x4e36cca3 // V3 = muladd [5 22]
+	WORD $0x4e38ccec // V12 = muladd [7 24]
+	WORD $0x4e3acdc1 // V1 = muladd [14 26]
 	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x6e20df81 // V1 = mul [28 0]
-	FMOVQ 96(RSP), F28
-	WORD $0x6e20df82 // V2 = mul [28 0]
-	FMOVQ 112(RSP), F28
-	WORD $0x6e20df88 // V8 = mul [28 0]
-	FMOVQ 128(RSP), F28
-	WORD $0x6e20df80 // V0 = mul [28 0]
-	FMOVQ 16(RSP), F29
-	WORD $0x4e3dcc61 // V1 = muladd [3 29]
-	FMOVQ 32(RSP), F29
-	WORD $0x4e3dcc82 // V2 = muladd [4 29]
-	FMOVQ 48(RSP), F29
-	WORD $0x4e3dcca8 // V8 = muladd [5 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x4e3dccc0 // V0 = muladd [6 29]
-	ADD $16, R3, R4
-	VLD1R (R4), [V3.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x6e23df84 // V4 = mul [28 3]
-	FMOVQ 96(RSP), F28
-	WORD $0x6e23df85 // V5 = mul [28 3]
-	FMOVQ 112(RSP), F28
-	WORD $0x6e23df86 // V6 = mul [28 3]
-	FMOVQ 128(RSP), F28
-	WORD $0x6e23df83 // V3 = mul [28 3]
-	FMOVQ 16(RSP), F29
-	WORD $0x4e3dcd24 // V4 = muladd [9 29]
-	FMOVQ 32(RSP), F29
-	WORD $0x4e3dcd65 // V5 = muladd [11 29]
-	FMOVQ 48(RSP), F29
-	WORD $0x4e3dcd86 // V6 = muladd [12 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x4e3dcda3 // V3 = muladd [13 29]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	WORD $0x6e20dde0 // V0 = mul [15 0]
+	WORD $0x4e34ce04 // V4 = muladd [16 20]
+	WORD $0x4e36ce26 // V6 = muladd [17 22]
+	WORD $0x4e38ce4d // V13 = muladd [18 24]
+	WORD $0x4e3ace60 // V0 = muladd [19 26]
 	MOVD 232(R0), R6
 	ADD R2<<3, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c652 // V18 = max [18 9]
-	WORD $0x4e29c673 // V19 = max [19 9]
-	WORD $0x4e29c54a // V10 = max [10 9]
-	WORD $0x4e29c4e9 // V9 = max [7 9]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c529 // V9 = max [9 5]
+	WORD $0x4e25c54a // V10 = max [10 5]
+	WORD $0x4e25c56b // V11 = max [11 5]
+	WORD $0x4e25c505 // V5 = max [8 5]
 	ADD $112, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c652 // V18 = min [18 7]
-	WORD $0x4ea7c673 // V19 = min [19 7]
+	WORD $0x4ea7c529 // V9 = min [9 7]
 	WORD $0x4ea7c54a // V10 = min [10 7]
-	WORD $0x4ea7c527 // V7 = min [9 7]
-	WORD $0x4e218a52 // V18 = round [18]
-	WORD $0x4e218a73 // V19 = round [19]
+	WORD $0x4ea7c56b // V11 = min [11 7]
+	WORD $0x4ea7c4a7 // V7 = min [5 7]
+	WORD $0x4e218929 // V9 = round [9]
 	WORD $0x4e21894a // V10 = round [10]
+	WORD $0x4e21896b // V11 = round [11]
 	WORD $0x4e2188e7 // V7 = round [7]
-	WORD $0x4ea1ba52 // V18 = toint [18]
-	WORD $0x4ea1ba73 // V19 = toint [19]
+	WORD $0x4ea1b929 // V9 = toint [9]
 	WORD $0x4ea1b94a // V10 = toint [10]
+	WORD $0x4ea1b96b // V11 = toint [11]
 	WORD $0x4ea1b8e7 // V7 = toint [7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c694 // V20 = max [20 9]
-	WORD $0x4e29c6b5 // V21 = max [21 9]
-	WORD $0x4e29c6d6 // V22 = max [22 9]
-	WORD $0x4e29c6e9 // V9 = max [23 9]
+	VLD1R (R4), [V5.S4]
+	FMOVQ 16(RSP), F8
+	WORD $0x4e25c508 // V8 = max [8 5]
+	WORD $0x4e25c79c // V28 = max [28 5]
+	WORD $0x4e25c7bd // V29 = max [29 5]
+	WORD $0x4e25c7c5 // V5 = max [30 5]
 	ADD $112, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4eabc694 // V20 = min [20 11]
-	WORD $0x4eabc6b5 // V21 = min [21 11]
-	WORD $0x4eabc6d6 // V22 = min [22 11]
-	WORD $0x4eabc52b // V11 = min [9 11]
-	WORD $0x4e218a94 // V20 = round [20]
-	WORD $0x4e218ab5 // V21 = round [21]
-	WORD $0x4e218ad6 // V22 = round [22]
-	WORD $0x4e21896b // V11 = round [11]
-	WORD $0x4ea1ba94 // V20 = toint [20]
-	WORD $0x4ea1bab5 // V21 = toint [21]
-	WORD $0x4ea1bad6 // V22 = toint [22]
-	WORD $0x4ea1b96b // V11 = toint [11]
-	WORD $0x4e943a49 // V9 = ziplow [18 20]
-	WORD $0x4e953a6c // V12 = ziplow [19 21]
-	WORD $0x4e96394d // V13 = ziplow [10 22]
-	WORD $0x4e8b38f7 // V23 = ziplow [7 11]
-	FMOVQ F9, 0(R6)
-	FMOVQ F12, 32(R6)
-	FMOVQ F13, 64(R6)
-	FMOVQ F23, 96(R6)
-	WORD $0x4e947a54 // V20 = ziptop [18 20]
-	WORD $0x4e957a75 // V21 = ziptop [19 21]
-	WORD $0x4e967956 // V22 = ziptop [10 22]
-	WORD $0x4e8b78eb // V11 = ziptop [7 11]
-	FMOVQ F20, 16(R6)
-	FMOVQ F21, 48(R6)
-	FMOVQ F22, 80(R6)
-	FMOVQ F11, 112(R6)
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c5ce // V14 = max [14 7]
-	WORD $0x4e27c5ef // V15 = max [15 7]
-	WORD $0x4e27c610 // V16 = max [16 7]
-	WORD $0x4e27c627 // V7 = max [17 7]
-	ADD $112, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea9c5ce // V14 = min [14 9]
-	WORD $0x4ea9c5ef // V15 = min [15 9]
-	WORD $0x4ea9c610 // V16 = min [16 9]
-	WORD $0x4ea9c4e9 // V9 = min [7 9]
+	VLD1R (R4), [V14.S4]
+	WORD $0x4eaec508 // V8 = min [8 14]
+	WORD $0x4eaec79c // V28 = min [28 14]
+	WORD $0x4eaec7bd // V29 = min [29 14]
+	WORD $0x4eaec4ae // V14 = min [5 14]
+	WORD $0x4e218908 // V8 = round [8]
+	WORD $0x4e218b9c // V28 = round [28]
+	WORD $0x4e218bbd // V29 = round [29]
 	WORD $0x4e2189ce // V14 = round [14]
-	WORD $0x4e2189ef // V15 = round [15]
-	WORD $0x4e218a10 // V16 = round [16]
-	WORD $0x4e218929 // V9 = round [9]
+	WORD $0x4ea1b908 // V8 = toint [8]
+	WORD $0x4ea1bb9c // V28 = toint [28]
+	WORD $0x4ea1bbbd // V29 = toint [29]
 	WORD $0x4ea1b9ce // V14 = toint [14]
-	WORD $0x4ea1b9ef // V15 = toint [15]
-	WORD $0x4ea1ba10 // V16 = toint [16]
-	WORD $0x4ea1b929 // V9 = toint [9]
+	WORD $0x4e883925 // V5 = ziplow [9 8]
+	WORD $0x4e9c394f // V15 = ziplow [10 28]
+	WORD $0x4e9d3970 // V16 = ziplow [11 29]
+	WORD $0x4e8e38f1 // V17 = ziplow [7 14]
+	FMOVQ F5, 0(R6)
+	FMOVQ F15, 32(R6)
+	FMOVQ F16, 64(R6)
+	FMOVQ F17, 96(R6)
+	WORD $0x4e887928 // V8 = ziptop [9 8]
+	WORD $0x4e9c795c // V28 = ziptop [10 28]
+	WORD $0x4e9d797d // V29 = ziptop [11 29]
+	WORD $0x4e8e78ee // V14 = ziptop [7 14]
+	FMOVQ F8, 16(R6)
+	FMOVQ F28, 48(R6)
+	FMOVQ F29, 80(R6)
+	FMOVQ F14, 112(R6)
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c739 // V25 = max [25 7]
-	WORD $0x4e27c75a // V26 = max [26 7]
-	WORD $0x4e27c77b // V27 = max [27 7]
-	WORD $0x4e27c707 // V7 = max [24 7]
+	VLD1R (R4), [V5.S4]
+	FMOVQ 32(RSP), F7
+	WORD $0x4e25c4e7 // V7 = max [7 5]
+	FMOVQ 48(RSP), F8
+	WORD $0x4e25c508 // V8 = max [8 5]
+	FMOVQ 64(RSP), F9
+	WORD $0x4e25c529 // V9 = max [9 5]
+	FMOVQ 80(RSP), F10
+	WORD $0x4e25c545 // V5 = max [10 5]
 	ADD $112, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4eaac739 // V25 = min [25 10]
-	WORD $0x4eaac75a // V26 = min [26 10]
-	WORD $0x4eaac77b // V27 = min [27 10]
-	WORD $0x4eaac4ea // V10 = min [7 10]
-	WORD $0x4e218b39 // V25 = round [25]
-	WORD $0x4e218b5a // V26 = round [26]
-	WORD $0x4e218b7b // V27 = round [27]
+	WORD $0x4eaac4e7 // V7 = min [7 10]
+	WORD $0x4eaac508 // V8 = min [8 10]
+	WORD $0x4eaac529 // V9 = min [9 10]
+	WORD $0x4eaac4aa // V10 = min [5 10]
+	WORD $0x4e2188e7 // V7 = round [7]
+	WORD $0x4e218908 // V8 = round [8]
+	WORD $0x4e218929 // V9 = round [9]
 	WORD $0x4e21894a // V10 = round [10]
-	WORD $0x4ea1bb39 // V25 = toint [25]
-	WORD $0x4ea1bb5a // V26 = toint [26]
-	WORD $0x4ea1bb7b // V27 = toint [27]
+	WORD $0x4ea1b8e7 // V7 = toint [7]
+	WORD $0x4ea1b908 // V8 = toint [8]
+	WORD $0x4ea1b929 // V9 = toint [9]
 	WORD $0x4ea1b94a // V10 = toint [10]
-	WORD $0x4e9939c7 // V7 = ziplow [14 25]
-	WORD $0x4e9a39eb // V11 = ziplow [15 26]
-	WORD $0x4e9b3a0c // V12 = ziplow [16 27]
-	WORD $0x4e8a392d // V13 = ziplow [9 10]
-	FMOVQ F7, 1152(R6)
-	FMOVQ F11, 1184(R6)
-	FMOVQ F12, 1216(R6)
-	FMOVQ F13, 1248(R6)
-	WORD $0x4e9979d9 // V25 = ziptop [14 25]
-	WORD $0x4e9a79fa // V26 = ziptop [15 26]
-	WORD $0x4e9b7a1b // V27 = ziptop [16 27]
-	WORD $0x4e8a792a // V10 = ziptop [9 10]
-	FMOVQ F25, 1168(R6)
-	FMOVQ F26, 1200(R6)
-	FMOVQ F27, 1232(R6)
-	FMOVQ F10, 1264(R6)
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c421 // V1 = max [1 7]
-	WORD $0x4e27c442 // V2 = max [2 7]
-	WORD $0x4e27c508 // V8 = max [8 7]
-	WORD $0x4e27c407 // V7 = max [0 7]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c6f7 // V23 = max [23 5]
+	WORD $0x4e25c739 // V25 = max [25 5]
+	WORD $0x4e25c77b // V27 = max [27 5]
+	WORD $0x4e25c6a5 // V5 = max [21 5]
+	ADD $112, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x4eabc6f7 // V23 = min [23 11]
+	WORD $0x4eabc739 // V25 = min [25 11]
+	WORD $0x4eabc77b // V27 = min [27 11]
+	WORD $0x4eabc4ab // V11 = min [5 11]
+	WORD $0x4e218af7 // V23 = round [23]
+	WORD $0x4e218b39 // V25 = round [25]
+	WORD $0x4e218b7b // V27 = round [27]
+	WORD $0x4e21896b // V11 = round [11]
+	WORD $0x4ea1baf7 // V23 = toint [23]
+	WORD $0x4ea1bb39 // V25 = toint [25]
+	WORD $0x4ea1bb7b // V27 = toint [27]
+	WORD $0x4ea1b96b // V11 = toint [11]
+	WORD $0x4e9738e5 // V5 = ziplow [7 23]
+	WORD $0x4e99390e // V14 = ziplow [8 25]
+	WORD $0x4e9b392f // V15 = ziplow [9 27]
+	WORD $0x4e8b3950 // V16 = ziplow [10 11]
+	FMOVQ F5, 1152(R6)
+	FMOVQ F14, 1184(R6)
+	FMOVQ F15, 1216(R6)
+	FMOVQ F16, 1248(R6)
+	WORD $0x4e9778f7 // V23 = ziptop [7 23]
+	WORD $0x4e997919 // V25 = ziptop [8 25]
+	WORD $0x4e9b793b // V27 = ziptop [9 27]
+	WORD $0x4e8b794b // V11 = ziptop [10 11]
+	FMOVQ F23, 1168(R6)
+	FMOVQ F25, 1200(R6)
+	FMOVQ F27, 1232(R6)
+	FMOVQ F11, 1264(R6)
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c442 // V2 = max [2 5]
+	WORD $0x4e25c463 // V3 = max [3 5]
+	WORD $0x4e25c58c // V12 = max [12 5]
+	WORD $0x4e25c425 // V5 = max [1 5]
+	ADD $112, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c442 // V2 = min [2 1]
+	WORD $0x4ea1c463 // V3 = min [3 1]
+	WORD $0x4ea1c58c // V12 = min [12 1]
+	WORD $0x4ea1c4a1 // V1 = min [5 1]
+	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4e218863 // V3 = round [3]
+	WORD $0x4e21898c // V12 = round [12]
+	WORD $0x4e218821 // V1 = round [1]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	WORD $0x4ea1b863 // V3 = toint [3]
+	WORD $0x4ea1b98c // V12 = toint [12]
+	WORD $0x4ea1b821 // V1 = toint [1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c484 // V4 = max [4 5]
+	WORD $0x4e25c4c6 // V6 = max [6 5]
+	WORD $0x4e25c5ad // V13 = max [13 5]
+	WORD $0x4e25c405 // V5 = max [0 5]
 	ADD $112, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c421 // V1 = min [1 0]
-	WORD $0x4ea0c442 // V2 = min [2 0]
-	WORD $0x4ea0c508 // V8 = min [8 0]
-	WORD $0x4ea0c4e0 // V0 = min [7 0]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4e218842 // V2 = round [2]
-	WORD $0x4e218908 // V8 = round [8]
-	WORD $0x4e218800 // V0 = round [0]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	WORD $0x4ea1b842 // V2 = toint [2]
-	WORD $0x4ea1b908 // V8 = toint [8]
-	WORD $0x4ea1b800 // V0 = toint [0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c484 // V4 = max [4 7]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c6 // V6 = max [6 7]
-	WORD $0x4e27c467 // V7 = max [3 7]
-	ADD $112, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c484 // V4 = min [4 3]
-	WORD $0x4ea3c4a5 // V5 = min [5 3]
-	WORD $0x4ea3c4c6 // V6 = min [6 3]
-	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4ea0c484 // V4 = min [4 0]
+	WORD $0x4ea0c4c6 // V6 = min [6 0]
+	WORD $0x4ea0c5ad // V13 = min [13 0]
+	WORD $0x4ea0c4a0 // V0 = min [5 0]
 	WORD $0x4e218884 // V4 = round [4]
-	WORD $0x4e2188a5 // V5 = round [5]
 	WORD $0x4e2188c6 // V6 = round [6]
-	WORD $0x4e218863 // V3 = round [3]
+	WORD $0x4e2189ad // V13 = round [13]
+	WORD $0x4e218800 // V0 = round [0]
 	WORD $0x4ea1b884 // V4 = toint [4]
-	WORD $0x4ea1b8a5 // V5 = toint [5]
 	WORD $0x4ea1b8c6 // V6 = toint [6]
-	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4e843827 // V7 = ziplow [1 4]
-	WORD $0x4e853849 // V9 = ziplow [2 5]
-	WORD $0x4e86390a // V10 = ziplow [8 6]
-	WORD $0x4e83380b // V11 = ziplow [0 3]
-	FMOVQ F7, 2304(R6)
-	FMOVQ F9, 2336(R6)
-	FMOVQ F10, 2368(R6)
-	FMOVQ F11, 2400(R6)
-	WORD $0x4e847824 // V4 = ziptop [1 4]
-	WORD $0x4e857845 // V5 = ziptop [2 5]
-	WORD $0x4e867906 // V6 = ziptop [8 6]
-	WORD $0x4e837803 // V3 = ziptop [0 3]
+	WORD $0x4ea1b9ad // V13 = toint [13]
+	WORD $0x4ea1b800 // V0 = toint [0]
+	WORD $0x4e843845 // V5 = ziplow [2 4]
+	WORD $0x4e863867 // V7 = ziplow [3 6]
+	WORD $0x4e8d3988 // V8 = ziplow [12 13]
+	WORD $0x4e803829 // V9 = ziplow [1 0]
+	FMOVQ F5, 2304(R6)
+	FMOVQ F7, 2336(R6)
+	FMOVQ F8, 2368(R6)
+	FMOVQ F9, 2400(R6)
+	WORD $0x4e847844 // V4 = ziptop [2 4]
+	WORD $0x4e867866 // V6 = ziptop [3 6]
+	WORD $0x4e8d798d // V13 = ziptop [12 13]
+	WORD $0x4e807820 // V0 = ziptop [1 0]
 	FMOVQ F4, 2320(R6)
-	FMOVQ F5, 2352(R6)
-	FMOVQ F6, 2384(R6)
-	FMOVQ F3, 2416(R6)
+	FMOVQ F6, 2352(R6)
+	FMOVQ F13, 2384(R6)
+	FMOVQ F0, 2416(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -2667,11 +2588,8 @@ l3:
 	BGT l4
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	ADD $48, R3, R4
+	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 32(R0), R5
@@ -2682,91 +2600,94 @@ l3:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $48, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	VUSHR $23, V4.S4, V4.S4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4e20c480 // V0 = max [4 0]
+	VUSHR $23, V0.S4, V0.S4
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 328(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
 	ADD $216, R0, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc05 // V5 = mul [0 5]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc24 // V4 = mul [1 4]
 	ADD $220, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	ADD $224, R0, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
+	ADD $224, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc62 // V2 = mul [3 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e21dc26 // V6 = mul [1 1]
-	WORD $0x4e20cc06 // V6 = muladd [0 0]
-	WORD $0x4e25cca6 // V6 = muladd [5 5]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e22dc45 // V5 = mul [2 2]
+	WORD $0x4e21cc25 // V5 = muladd [1 1]
+	WORD $0x4e24cc85 // V5 = muladd [4 4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	WORD $0x6e27fc47 // V7 = div [2 7]
-	WORD $0x6e27dca5 // V5 = mul [5 7]
-	WORD $0x6e27dc00 // V0 = mul [0 7]
-	WORD $0x6e27dc27 // V7 = mul [1 7]
-	ADD $56, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211ce1 // V1 = and [7 1]
-	WORD $0x6e211ca1 // V1 = xor [5 1]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6e26fc66 // V6 = div [3 6]
+	WORD $0x6e26dc84 // V4 = mul [4 6]
+	WORD $0x6e26dc21 // V1 = mul [1 6]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
 	ADD $56, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e221ce2 // V2 = and [7 2]
-	WORD $0x6e221c02 // V2 = xor [0 2]
+	WORD $0x4e221cc2 // V2 = and [6 2]
+	WORD $0x6e221c82 // V2 = xor [4 2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231cc3 // V3 = and [6 3]
+	WORD $0x6e231c23 // V3 = xor [1 3]
 	ADD $12, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e201ce0 // V0 = and [7 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211cc1 // V1 = and [6 1]
+	FMOVQ 0(R6), F4
 	MOVD 256(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F4, 0(R6)
+	FMOVQ F0, 0(R6)
 	MOVD 280(R0), R6
 	ADD R2<<2, R6
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea0d484 // V4 = sub [4 0]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea1d400 // V0 = sub [0 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c485 // V5 = max [4 5]
+	WORD $0x4e25c405 // V5 = max [0 5]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	ADD $60, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dca4 // V4 = mul [5 4]
-	WORD $0x4e219884 // V4 = floor [4]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dca0 // V0 = mul [5 0]
+	WORD $0x4e219800 // V0 = floor [0]
 	ADD $64, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c485 // V5 = min [4 5]
+	WORD $0x4ea5c405 // V5 = min [0 5]
 	ADD $68, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $72, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e24cca6 // V6 = muladd [5 4]
-	WORD $0x6e22dc44 // V4 = mul [2 2]
-	WORD $0x4e21cc24 // V4 = muladd [1 1]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x4e20cca6 // V6 = muladd [5 0]
+	WORD $0x6e23dc60 // V0 = mul [3 3]
+	WORD $0x4e22cc40 // V0 = muladd [2 2]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271c27 // V7 = and [1 7]
-	WORD $0x4e27d487 // V7 = add [4 7]
+	WORD $0x4e271c47 // V7 = and [2 7]
+	WORD $0x4e27d407 // V7 = add [0 7]
 	ADD $52, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c4e4 // V4 = max [7 4]
-	WORD $0x6e24fc44 // V4 = div [2 4]
-	WORD $0x6e24dc87 // V7 = mul [4 4]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
+	WORD $0x6e20fc60 // V0 = div [3 0]
+	WORD $0x6e20dc07 // V7 = mul [0 0]
 	WORD $0x6e27dce8 // V8 = mul [7 7]
 	ADD $76, R3, R4
 	VLD1R (R4), [V9.S4]
@@ -2791,127 +2712,127 @@ l3:
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e28cd6a // V10 = muladd [11 8]
 	WORD $0x4e27cd2a // V10 = muladd [9 7]
-	WORD $0x6e24dd44 // V4 = mul [10 4]
+	WORD $0x6e20dd40 // V0 = mul [10 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x6ea1e4e7 // V7 = less [7 1]
+	WORD $0x6ea2e4e7 // V7 = less [7 2]
 	ADD $16, R3, R4
 	VLD1R (R4), [V8.S4]
 	ADD $56, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c49 // V9 = and [2 9]
+	WORD $0x4e291c69 // V9 = and [3 9]
 	WORD $0x6e291d09 // V9 = xor [8 9]
-	WORD $0x4ea4d529 // V9 = sub [9 4]
-	VBIT V7.B16, V9.B16, V4.B16
+	WORD $0x4ea0d529 // V9 = sub [9 0]
+	VBIT V7.B16, V9.B16, V0.B16
 	ADD $16, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27d487 // V7 = add [4 7]
+	WORD $0x4e27d407 // V7 = add [0 7]
 	WORD $0x6e26dce7 // V7 = mul [7 6]
 	WORD $0x4e2198e7 // V7 = floor [7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c4e4 // V4 = max [7 4]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
 	ADD $108, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27d4c7 // V7 = add [6 7]
-	WORD $0x4ea7c487 // V7 = min [4 7]
+	WORD $0x4ea7c407 // V7 = min [0 7]
 	WORD $0x6e25dca5 // V5 = mul [5 5]
 	ADD $72, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cca7 // V7 = muladd [5 4]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20cca7 // V7 = muladd [5 0]
 	WORD $0x4ea1b8e7 // V7 = toint [7]
 	FMOVQ F7, 0(R6)
 	MOVD 304(R0), R6
 	ADD R2<<2, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	ADD $112, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c485 // V5 = min [4 5]
-	WORD $0x4e2188a5 // V5 = round [5]
-	WORD $0x4ea1b8a5 // V5 = toint [5]
-	FMOVQ F5, 0(R6)
-	WORD $0x6e23dc24 // V4 = mul [1 3]
-	WORD $0x6e23dc45 // V5 = mul [2 3]
-	WORD $0x6e23dc06 // V6 = mul [0 3]
-	WORD $0x6e21dc81 // V1 = mul [4 1]
-	WORD $0x6e22dca7 // V7 = mul [5 2]
-	WORD $0x6e20dcc6 // V6 = mul [6 0]
-	ADD $16, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc68 // V8 = mul [3 8]
-	WORD $0x4e22cc88 // V8 = muladd [4 2]
-	ADD $16, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc62 // V2 = mul [3 2]
-	WORD $0x4e20cc82 // V2 = muladd [4 0]
-	ADD $16, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
-	WORD $0x4e20cca4 // V4 = muladd [5 0]
-	MOVD 232(R0), R6
-	ADD R2<<3, R6
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c420 // V0 = max [1 0]
-	ADD $112, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c401 // V1 = min [0 1]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c4e0 // V0 = max [7 0]
-	ADD $112, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c403 // V3 = min [0 3]
-	WORD $0x4e218863 // V3 = round [3]
-	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4e833820 // V0 = ziplow [1 3]
-	FMOVQ F0, 0(R6)
-	WORD $0x4e837823 // V3 = ziptop [1 3]
-	FMOVQ F3, 16(R6)
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c4c0 // V0 = max [6 0]
-	ADD $112, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c401 // V1 = min [0 1]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c500 // V0 = max [8 0]
-	ADD $112, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c403 // V3 = min [0 3]
-	WORD $0x4e218863 // V3 = round [3]
-	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4e833820 // V0 = ziplow [1 3]
-	FMOVQ F0, 1152(R6)
-	WORD $0x4e837823 // V3 = ziptop [1 3]
-	FMOVQ F3, 1168(R6)
-	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c440 // V0 = max [2 0]
-	ADD $112, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c401 // V1 = min [0 1]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4ea1b821 // V1 = toint [1]
-	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $112, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5c405 // V5 = min [0 5]
+	WORD $0x4e2188a5 // V5 = round [5]
+	WORD $0x4ea1b8a5 // V5 = toint [5]
+	FMOVQ F5, 0(R6)
+	WORD $0x6e24dc40 // V0 = mul [2 4]
+	WORD $0x6e24dc65 // V5 = mul [3 4]
+	WORD $0x6e24dc26 // V6 = mul [1 4]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	WORD $0x6e23dca7 // V7 = mul [5 3]
+	WORD $0x6e21dcc6 // V6 = mul [6 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc88 // V8 = mul [4 8]
+	WORD $0x4e23cc08 // V8 = muladd [0 3]
+	ADD $16, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc83 // V3 = mul [4 3]
+	WORD $0x4e21cc03 // V3 = muladd [0 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x4e21cca0 // V0 = muladd [5 1]
+	MOVD 232(R0), R6
+	ADD R2<<3, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $112, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c402 // V2 = min [0 2]
+	WORD $0x4ea2c422 // V2 = min [1 2]
 	WORD $0x4e218842 // V2 = round [2]
 	WORD $0x4ea1b842 // V2 = toint [2]
-	WORD $0x4e823820 // V0 = ziplow [1 2]
-	FMOVQ F0, 2304(R6)
-	WORD $0x4e827822 // V2 = ziptop [1 2]
-	FMOVQ F2, 2320(R6)
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c4e1 // V1 = max [7 1]
+	ADD $112, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c424 // V4 = min [1 4]
+	WORD $0x4e218884 // V4 = round [4]
+	WORD $0x4ea1b884 // V4 = toint [4]
+	WORD $0x4e843841 // V1 = ziplow [2 4]
+	FMOVQ F1, 0(R6)
+	WORD $0x4e847844 // V4 = ziptop [2 4]
+	FMOVQ F4, 16(R6)
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c4c1 // V1 = max [6 1]
+	ADD $112, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c422 // V2 = min [1 2]
+	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c501 // V1 = max [8 1]
+	ADD $112, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c424 // V4 = min [1 4]
+	WORD $0x4e218884 // V4 = round [4]
+	WORD $0x4ea1b884 // V4 = toint [4]
+	WORD $0x4e843841 // V1 = ziplow [2 4]
+	FMOVQ F1, 1152(R6)
+	WORD $0x4e847844 // V4 = ziptop [2 4]
+	FMOVQ F4, 1168(R6)
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c461 // V1 = max [3 1]
+	ADD $112, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c422 // V2 = min [1 2]
+	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c401 // V1 = max [0 1]
+	ADD $112, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea0c420 // V0 = min [1 0]
+	WORD $0x4e218800 // V0 = round [0]
+	WORD $0x4ea1b800 // V0 = toint [0]
+	WORD $0x4e803841 // V1 = ziplow [2 0]
+	FMOVQ F1, 2304(R6)
+	WORD $0x4e807840 // V0 = ziptop [2 0]
+	FMOVQ F0, 2320(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -2929,185 +2850,181 @@ l1:
 	BGT l2
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $48, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c445 // V5 = max [2 4]
-	WORD $0x4e24c464 // V4 = max [3 4]
-	VUSHR $23, V5.S4, V5.S4
+	VLD1R (R4), [V0.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F2
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4e20c464 // V4 = max [3 0]
+	FMOVQ 16(R6), F5
+	WORD $0x4e20c4a0 // V0 = max [5 0]
 	VUSHR $23, V4.S4, V4.S4
+	VUSHR $23, V0.S4, V0.S4
 	ADD $116, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d884 // V4 = tofloat [4]
-	WORD $0x4ea5d4c5 // V5 = sub [6 5]
+	WORD $0x4e21d800 // V0 = tofloat [0]
 	WORD $0x4ea4d4c4 // V4 = sub [6 4]
-	WORD $0x4ea1b8a5 // V5 = toint [5]
+	WORD $0x4ea0d4c0 // V0 = sub [6 0]
 	WORD $0x4ea1b884 // V4 = toint [4]
-	VSHL $23, V5.S4, V5.S4
+	WORD $0x4ea1b800 // V0 = toint [0]
 	VSHL $23, V4.S4, V4.S4
-	WORD $0x6e25dc00 // V0 = mul [0 5]
+	VSHL $23, V0.S4, V0.S4
 	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e25dc45 // V5 = mul [2 5]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
 	WORD $0x6e24dc64 // V4 = mul [3 4]
+	WORD $0x6e20dca0 // V0 = mul [5 0]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	FMOVQ 0(R6), F3
+	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
+	WORD $0x4e26d467 // V7 = add [3 6]
+	FMOVQ 16(R6), F8
+	WORD $0x4e28d4a9 // V9 = add [5 8]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F10
+	WORD $0x4e2ad4e7 // V7 = add [7 10]
 	FMOVQ 16(R6), F11
+	WORD $0x4e2bd529 // V9 = add [9 11]
+	ADD $4, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $52, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dc4e7 // V7 = max [7 13]
+	WORD $0x4e2dc52d // V13 = max [9 13]
+	WORD $0x6e27fd87 // V7 = div [12 7]
+	WORD $0x6e2dfd8d // V13 = div [12 13]
+	ADD $120, R3, R4
+	VLD1R (R4), [V9.S4]
+	VMOV V9.B16, V12.B16
+	WORD $0x4e27cc6c // V12 = muladd [3 7]
+	WORD $0x4e2dcca9 // V9 = muladd [5 13]
+	ADD $120, R3, R4
+	VLD1R (R4), [V3.S4]
+	VMOV V3.B16, V5.B16
+	WORD $0x4e27ccc5 // V5 = muladd [6 7]
+	WORD $0x4e2dcd03 // V3 = muladd [8 13]
+	ADD $120, R3, R4
+	VLD1R (R4), [V6.S4]
+	VMOV V6.B16, V8.B16
+	WORD $0x4e27cd48 // V8 = muladd [10 7]
+	WORD $0x4e2dcd66 // V6 = muladd [11 13]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
+	FMOVQ 0(R6), F10
+	WORD $0x6e27dd4a // V10 = mul [10 7]
+	FMOVQ 16(R6), F11
+	WORD $0x6e2ddd6b // V11 = mul [11 13]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F14
+	WORD $0x6e27ddce // V14 = mul [14 7]
 	FMOVQ 16(R6), F15
+	WORD $0x6e2dddef // V15 = mul [15 13]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e26d450 // V16 = add [2 6]
-	WORD $0x4e27d471 // V17 = add [3 7]
-	WORD $0x4e28d610 // V16 = add [16 8]
-	WORD $0x4e29d631 // V17 = add [17 9]
-	ADD $4, R3, R4
-	VLD1R (R4), [V18.S4]
-	ADD $52, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x4e33c610 // V16 = max [16 19]
-	WORD $0x4e33c633 // V19 = max [17 19]
-	WORD $0x6e30fe50 // V16 = div [18 16]
-	WORD $0x6e33fe53 // V19 = div [18 19]
-	ADD $120, R3, R4
-	VLD1R (R4), [V17.S4]
-	VMOV V17.B16, V18.B16
-	WORD $0x4e30cc52 // V18 = muladd [2 16]
-	WORD $0x4e33cc71 // V17 = muladd [3 19]
-	ADD $120, R3, R4
-	VLD1R (R4), [V2.S4]
-	VMOV V2.B16, V3.B16
-	WORD $0x4e30ccc3 // V3 = muladd [6 16]
-	WORD $0x4e33cce2 // V2 = muladd [7 19]
-	ADD $120, R3, R4
-	VLD1R (R4), [V6.S4]
-	VMOV V6.B16, V7.B16
-	WORD $0x4e30cd07 // V7 = muladd [8 16]
-	WORD $0x4e33cd26 // V6 = muladd [9 19]
-	WORD $0x6e30dd4a // V10 = mul [10 16]
-	WORD $0x6e33dd6b // V11 = mul [11 19]
-	WORD $0x6e30dd8c // V12 = mul [12 16]
-	WORD $0x6e33ddad // V13 = mul [13 19]
-	WORD $0x6e30ddd0 // V16 = mul [14 16]
-	WORD $0x6e33ddf3 // V19 = mul [15 19]
-	WORD $0x6e27dce8 // V8 = mul [7 7]
-	WORD $0x6e26dcc9 // V9 = mul [6 6]
-	WORD $0x4e23cc68 // V8 = muladd [3 3]
-	WORD $0x4e22cc49 // V9 = muladd [2 2]
-	WORD $0x4e32ce48 // V8 = muladd [18 18]
-	WORD $0x4e31ce29 // V9 = muladd [17 17]
+	FMOVQ 0(R6), F16
+	WORD $0x6e27de07 // V7 = mul [16 7]
+	FMOVQ 16(R6), F16
+	WORD $0x6e2dde0d // V13 = mul [16 13]
+	WORD $0x6e28dd10 // V16 = mul [8 8]
+	WORD $0x6e26dcd1 // V17 = mul [6 6]
+	WORD $0x4e25ccb0 // V16 = muladd [5 5]
+	WORD $0x4e23cc71 // V17 = muladd [3 3]
+	WORD $0x4e2ccd90 // V16 = muladd [12 12]
+	WORD $0x4e29cd31 // V17 = muladd [9 9]
 	ADD $124, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e30de0f // V15 = mul [16 16]
-	WORD $0x6e33de74 // V20 = mul [19 19]
-	WORD $0x4e2ccd8f // V15 = muladd [12 12]
-	WORD $0x4e2dcdb4 // V20 = muladd [13 13]
-	WORD $0x4e2acd4f // V15 = muladd [10 10]
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e27dcf3 // V19 = mul [7 7]
+	WORD $0x6e2dddb4 // V20 = mul [13 13]
+	WORD $0x4e2ecdd3 // V19 = muladd [14 14]
+	WORD $0x4e2fcdf4 // V20 = muladd [15 15]
+	WORD $0x4e2acd53 // V19 = muladd [10 10]
 	WORD $0x4e2bcd74 // V20 = muladd [11 11]
 	ADD $128, R3, R4
 	VLD1R (R4), [V21.S4]
-	WORD $0x6e35ddef // V15 = mul [15 21]
+	WORD $0x6e35de73 // V19 = mul [19 21]
 	WORD $0x6e35de95 // V21 = mul [20 21]
-	WORD $0x4e2ecd0f // V15 = muladd [8 14]
-	WORD $0x4e2ecd35 // V21 = muladd [9 14]
-	WORD $0x6ea1f9e8 // V8 = sqrt [15]
-	WORD $0x6ea1faa9 // V9 = sqrt [21]
+	WORD $0x4e32ce13 // V19 = muladd [16 18]
+	WORD $0x4e32ce35 // V21 = muladd [17 18]
+	WORD $0x6ea1fa70 // V16 = sqrt [19]
+	WORD $0x6ea1fab1 // V17 = sqrt [21]
 	ADD $132, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd08 // V8 = mul [8 14]
-	WORD $0x6e2edd2e // V14 = mul [9 14]
-	WORD $0x6e30dd89 // V9 = mul [12 16]
-	WORD $0x6e33ddb4 // V20 = mul [13 19]
-	WORD $0x4ea7cd49 // V9 = negmuladd [10 7]
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32de10 // V16 = mul [16 18]
+	WORD $0x6e32de32 // V18 = mul [17 18]
+	WORD $0x6e27ddd1 // V17 = mul [14 7]
+	WORD $0x6e2dddf4 // V20 = mul [15 13]
+	WORD $0x4ea8cd51 // V17 = negmuladd [10 8]
 	WORD $0x4ea6cd74 // V20 = negmuladd [11 6]
-	WORD $0x6e30dd56 // V22 = mul [10 16]
-	WORD $0x6e33dd77 // V23 = mul [11 19]
-	WORD $0x4eaccc76 // V22 = negmuladd [3 12]
-	WORD $0x4eadcc57 // V23 = negmuladd [2 13]
-	WORD $0x6e27dc78 // V24 = mul [3 7]
-	WORD $0x6e26dc59 // V25 = mul [2 6]
-	WORD $0x4eb0ce18 // V24 = negmuladd [16 16]
-	WORD $0x4eb3ce79 // V25 = negmuladd [19 19]
-	WORD $0x6e36dd96 // V22 = mul [12 22]
-	WORD $0x6e37ddb7 // V23 = mul [13 23]
-	WORD $0x4e29cd56 // V22 = muladd [10 9]
+	WORD $0x6e27dd56 // V22 = mul [10 7]
+	WORD $0x6e2ddd77 // V23 = mul [11 13]
+	WORD $0x4eaeccb6 // V22 = negmuladd [5 14]
+	WORD $0x4eafcc77 // V23 = negmuladd [3 15]
+	WORD $0x6e28dcb8 // V24 = mul [5 8]
+	WORD $0x6e26dc79 // V25 = mul [3 6]
+	WORD $0x4ea7ccf8 // V24 = negmuladd [7 7]
+	WORD $0x4eadcdb9 // V25 = negmuladd [13 13]
+	WORD $0x6e36ddd6 // V22 = mul [14 22]
+	WORD $0x6e37ddf7 // V23 = mul [15 23]
+	WORD $0x4e31cd56 // V22 = muladd [10 17]
 	WORD $0x4e34cd77 // V23 = muladd [11 20]
-	WORD $0x4e38ce56 // V22 = muladd [18 24]
-	WORD $0x4e39ce37 // V23 = muladd [17 25]
-	WORD $0x6e2fdd0f // V15 = mul [8 15]
-	WORD $0x6e35ddd5 // V21 = mul [14 21]
+	WORD $0x4e38cd96 // V22 = muladd [12 24]
+	WORD $0x4e39cd37 // V23 = muladd [9 25]
+	WORD $0x6e33de13 // V19 = mul [16 19]
+	WORD $0x6e35de55 // V21 = mul [18 21]
 	ADD $52, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c5ef // V15 = max [15 9]
-	WORD $0x4e29c6a9 // V9 = max [21 9]
-	WORD $0x6e2ffecf // V15 = div [22 15]
-	WORD $0x6e29fee9 // V9 = div [23 9]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31c673 // V19 = max [19 17]
+	WORD $0x4e31c6b1 // V17 = max [21 17]
+	WORD $0x6e33fed3 // V19 = div [22 19]
+	WORD $0x6e31fef1 // V17 = div [23 17]
 	ADD $108, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e34c5ef // V15 = max [15 20]
-	WORD $0x4e34c534 // V20 = max [9 20]
+	WORD $0x4e34c673 // V19 = max [19 20]
+	WORD $0x4e34c634 // V20 = max [17 20]
 	ADD $4, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea9c5ef // V15 = min [15 9]
-	WORD $0x4ea9c689 // V9 = min [20 9]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4eb1c673 // V19 = min [19 17]
+	WORD $0x4eb1c691 // V17 = min [20 17]
 	ADD $4, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x4e34d5f5 // V21 = add [15 20]
-	WORD $0x4e34d534 // V20 = add [9 20]
+	WORD $0x4e34d675 // V21 = add [19 20]
+	WORD $0x4e34d634 // V20 = add [17 20]
 	WORD $0x6ea1fab5 // V21 = sqrt [21]
 	WORD $0x6ea1fa94 // V20 = sqrt [20]
 	WORD $0x6e35deb6 // V22 = mul [21 21]
@@ -3148,20 +3065,20 @@ l1:
 	WORD $0x4e37cf59 // V25 = muladd [26 23]
 	WORD $0x4e35cf9d // V29 = muladd [28 21]
 	WORD $0x4e34cf19 // V25 = muladd [24 20]
-	WORD $0x6e3ddd1d // V29 = mul [8 29]
-	WORD $0x6e39ddd9 // V25 = mul [14 25]
+	WORD $0x6e3dde1d // V29 = mul [16 29]
+	WORD $0x6e39de59 // V25 = mul [18 25]
 	ADD $56, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x6e341def // V15 = xor [15 20]
-	WORD $0x6e341d34 // V20 = xor [9 20]
+	WORD $0x6e341e73 // V19 = xor [19 20]
+	WORD $0x6e341e34 // V20 = xor [17 20]
 	ADD $4, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d5ef // V15 = add [15 9]
-	WORD $0x4e29d689 // V9 = add [20 9]
-	WORD $0x6ea1f9ef // V15 = sqrt [15]
-	WORD $0x6ea1f929 // V9 = sqrt [9]
-	WORD $0x6e2fddf4 // V20 = mul [15 15]
-	WORD $0x6e29dd35 // V21 = mul [9 9]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31d673 // V19 = add [19 17]
+	WORD $0x4e31d691 // V17 = add [20 17]
+	WORD $0x6ea1fa73 // V19 = sqrt [19]
+	WORD $0x6ea1fa31 // V17 = sqrt [17]
+	WORD $0x6e33de74 // V20 = mul [19 19]
+	WORD $0x6e31de35 // V21 = mul [17 17]
 	ADD $136, R3, R4
 	VLD1R (R4), [V22.S4]
 	ADD $140, R3, R4
@@ -3196,259 +3113,263 @@ l1:
 	VMOV V23.B16, V28.B16
 	WORD $0x4e34cf5c // V28 = muladd [26 20]
 	WORD $0x4e35cf17 // V23 = muladd [24 21]
-	WORD $0x4e2fcf7c // V28 = muladd [27 15]
-	WORD $0x4e29ced7 // V23 = muladd [22 9]
-	WORD $0x6e3cdd1c // V28 = mul [8 28]
-	WORD $0x6e37ddd7 // V23 = mul [14 23]
+	WORD $0x4e33cf7c // V28 = muladd [27 19]
+	WORD $0x4e31ced7 // V23 = muladd [22 17]
+	WORD $0x6e3cde1c // V28 = mul [16 28]
+	WORD $0x6e37de57 // V23 = mul [18 23]
 	ADD $56, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e281f9c // V28 = xor [28 8]
-	WORD $0x6e281ee8 // V8 = xor [23 8]
+	VLD1R (R4), [V16.S4]
+	WORD $0x6e301f9c // V28 = xor [28 16]
+	WORD $0x6e301ef0 // V16 = xor [23 16]
+	ADD $128, R3, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31d58c // V12 = add [12 17]
+	WORD $0x4e31d531 // V17 = add [9 17]
+	WORD $0x6e24dd8c // V12 = mul [12 4]
+	WORD $0x6e20de31 // V17 = mul [17 0]
 	ADD $128, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d652 // V18 = add [18 9]
-	WORD $0x4e29d629 // V9 = add [17 9]
-	WORD $0x6e25de52 // V18 = mul [18 5]
-	WORD $0x6e24dd29 // V9 = mul [9 4]
+	WORD $0x4e29d4a5 // V5 = add [5 9]
+	WORD $0x4e29d469 // V9 = add [3 9]
+	WORD $0x6e24dca5 // V5 = mul [5 4]
+	WORD $0x6e20dd29 // V9 = mul [9 0]
 	ADD $128, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ed463 // V3 = add [3 14]
-	WORD $0x4e2ed44e // V14 = add [2 14]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
-	WORD $0x6e24ddce // V14 = mul [14 4]
-	ADD $128, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d4e7 // V7 = add [7 2]
-	WORD $0x4e22d4c2 // V2 = add [6 2]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23d508 // V8 = add [8 3]
+	WORD $0x4e23d4c3 // V3 = add [6 3]
+	WORD $0x6e24dd08 // V8 = mul [8 4]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26d54a // V10 = add [10 6]
 	WORD $0x4e26d566 // V6 = add [11 6]
-	WORD $0x6e25dd4a // V10 = mul [10 5]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
+	WORD $0x6e24dd4a // V10 = mul [10 4]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bd58c // V12 = add [12 11]
-	WORD $0x4e2bd5ab // V11 = add [13 11]
-	WORD $0x6e25dd8c // V12 = mul [12 5]
-	WORD $0x6e24dd6b // V11 = mul [11 4]
+	WORD $0x4e2bd5ce // V14 = add [14 11]
+	WORD $0x4e2bd5eb // V11 = add [15 11]
+	WORD $0x6e24ddce // V14 = mul [14 4]
+	WORD $0x6e20dd6b // V11 = mul [11 0]
 	ADD $16, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dd610 // V16 = add [16 13]
-	WORD $0x4e2dd66d // V13 = add [19 13]
-	WORD $0x6e25de10 // V16 = mul [16 5]
-	WORD $0x6e24ddad // V13 = mul [13 4]
+	VLD1R (R4), [V15.S4]
+	WORD $0x4e2fd4e7 // V7 = add [7 15]
+	WORD $0x4e2fd5af // V15 = add [13 15]
+	WORD $0x6e24dce7 // V7 = mul [7 4]
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 232(R0), R6
 	ADD R2<<3, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4e2fc652 // V18 = max [18 15]
-	WORD $0x4e2fc52f // V15 = max [9 15]
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dc58c // V12 = max [12 13]
+	WORD $0x4e2dc62d // V13 = max [17 13]
+	ADD $112, R3, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x4eb1c58c // V12 = min [12 17]
+	WORD $0x4eb1c5b1 // V17 = min [13 17]
+	WORD $0x4e21898c // V12 = round [12]
+	WORD $0x4e218a31 // V17 = round [17]
+	WORD $0x4ea1b98c // V12 = toint [12]
+	WORD $0x4ea1ba31 // V17 = toint [17]
+	ADD $0, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dc4a5 // V5 = max [5 13]
+	WORD $0x4e2dc52d // V13 = max [9 13]
 	ADD $112, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea9c652 // V18 = min [18 9]
-	WORD $0x4ea9c5e9 // V9 = min [15 9]
-	WORD $0x4e218a52 // V18 = round [18]
+	WORD $0x4ea9c4a5 // V5 = min [5 9]
+	WORD $0x4ea9c5a9 // V9 = min [13 9]
+	WORD $0x4e2188a5 // V5 = round [5]
 	WORD $0x4e218929 // V9 = round [9]
-	WORD $0x4ea1ba52 // V18 = toint [18]
+	WORD $0x4ea1b8a5 // V5 = toint [5]
 	WORD $0x4ea1b929 // V9 = toint [9]
+	WORD $0x4e85398d // V13 = ziplow [12 5]
+	WORD $0x4e893a32 // V18 = ziplow [17 9]
+	FMOVQ F13, 3456(R6)
+	FMOVQ F18, 3488(R6)
+	WORD $0x4e857985 // V5 = ziptop [12 5]
+	WORD $0x4e897a29 // V9 = ziptop [17 9]
+	FMOVQ F5, 3472(R6)
+	FMOVQ F9, 3504(R6)
 	ADD $0, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4e2fc463 // V3 = max [3 15]
-	WORD $0x4e2fc5cf // V15 = max [14 15]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c508 // V8 = max [8 5]
+	WORD $0x4e25c465 // V5 = max [3 5]
 	ADD $112, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4eaec463 // V3 = min [3 14]
-	WORD $0x4eaec5ee // V14 = min [15 14]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3c508 // V8 = min [8 3]
+	WORD $0x4ea3c4a3 // V3 = min [5 3]
+	WORD $0x4e218908 // V8 = round [8]
 	WORD $0x4e218863 // V3 = round [3]
-	WORD $0x4e2189ce // V14 = round [14]
+	WORD $0x4ea1b908 // V8 = toint [8]
 	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4ea1b9ce // V14 = toint [14]
-	WORD $0x4e833a4f // V15 = ziplow [18 3]
-	WORD $0x4e8e3931 // V17 = ziplow [9 14]
-	FMOVQ F15, 3456(R6)
-	FMOVQ F17, 3488(R6)
-	WORD $0x4e837a43 // V3 = ziptop [18 3]
-	WORD $0x4e8e792e // V14 = ziptop [9 14]
-	FMOVQ F3, 3472(R6)
-	FMOVQ F14, 3504(R6)
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c4e7 // V7 = max [7 3]
-	WORD $0x4e23c443 // V3 = max [2 3]
-	ADD $112, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c4e7 // V7 = min [7 2]
-	WORD $0x4ea2c462 // V2 = min [3 2]
-	WORD $0x4e2188e7 // V7 = round [7]
-	WORD $0x4e218842 // V2 = round [2]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
-	WORD $0x4ea1b842 // V2 = toint [2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c54a // V10 = max [10 3]
-	WORD $0x4e23c4c3 // V3 = max [6 3]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c54a // V10 = max [10 5]
+	WORD $0x4e25c4c5 // V5 = max [6 5]
 	ADD $112, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4ea6c54a // V10 = min [10 6]
-	WORD $0x4ea6c466 // V6 = min [3 6]
+	WORD $0x4ea6c4a6 // V6 = min [5 6]
 	WORD $0x4e21894a // V10 = round [10]
 	WORD $0x4e2188c6 // V6 = round [6]
 	WORD $0x4ea1b94a // V10 = toint [10]
 	WORD $0x4ea1b8c6 // V6 = toint [6]
-	WORD $0x4e8a38e3 // V3 = ziplow [7 10]
-	WORD $0x4e863849 // V9 = ziplow [2 6]
-	FMOVQ F3, 4608(R6)
+	WORD $0x4e8a3905 // V5 = ziplow [8 10]
+	WORD $0x4e863869 // V9 = ziplow [3 6]
+	FMOVQ F5, 4608(R6)
 	FMOVQ F9, 4640(R6)
-	WORD $0x4e8a78ea // V10 = ziptop [7 10]
-	WORD $0x4e867846 // V6 = ziptop [2 6]
+	WORD $0x4e8a790a // V10 = ziptop [8 10]
+	WORD $0x4e867866 // V6 = ziptop [3 6]
 	FMOVQ F10, 4624(R6)
 	FMOVQ F6, 4656(R6)
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c58c // V12 = max [12 2]
-	WORD $0x4e22c562 // V2 = max [11 2]
-	ADD $112, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c58c // V12 = min [12 3]
-	WORD $0x4ea3c443 // V3 = min [2 3]
-	WORD $0x4e21898c // V12 = round [12]
-	WORD $0x4e218863 // V3 = round [3]
-	WORD $0x4ea1b98c // V12 = toint [12]
-	WORD $0x4ea1b863 // V3 = toint [3]
+	WORD $0x4e23c5ce // V14 = max [14 3]
+	WORD $0x4e23c563 // V3 = max [11 3]
+	ADD $112, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5c5ce // V14 = min [14 5]
+	WORD $0x4ea5c465 // V5 = min [3 5]
+	WORD $0x4e2189ce // V14 = round [14]
+	WORD $0x4e2188a5 // V5 = round [5]
+	WORD $0x4ea1b9ce // V14 = toint [14]
+	WORD $0x4ea1b8a5 // V5 = toint [5]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c610 // V16 = max [16 2]
-	WORD $0x4e22c5a2 // V2 = max [13 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	WORD $0x4e23c5e3 // V3 = max [15 3]
 	ADD $112, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4ea6c610 // V16 = min [16 6]
-	WORD $0x4ea6c446 // V6 = min [2 6]
-	WORD $0x4e218a10 // V16 = round [16]
+	WORD $0x4ea6c4e7 // V7 = min [7 6]
+	WORD $0x4ea6c466 // V6 = min [3 6]
+	WORD $0x4e2188e7 // V7 = round [7]
 	WORD $0x4e2188c6 // V6 = round [6]
-	WORD $0x4ea1ba10 // V16 = toint [16]
+	WORD $0x4ea1b8e7 // V7 = toint [7]
 	WORD $0x4ea1b8c6 // V6 = toint [6]
-	WORD $0x4e903982 // V2 = ziplow [12 16]
-	WORD $0x4e863867 // V7 = ziplow [3 6]
-	FMOVQ F2, 5760(R6)
-	FMOVQ F7, 5792(R6)
-	WORD $0x4e907990 // V16 = ziptop [12 16]
-	WORD $0x4e867866 // V6 = ziptop [3 6]
-	FMOVQ F16, 5776(R6)
+	WORD $0x4e8739c3 // V3 = ziplow [14 7]
+	WORD $0x4e8638a8 // V8 = ziplow [5 6]
+	FMOVQ F3, 5760(R6)
+	FMOVQ F8, 5792(R6)
+	WORD $0x4e8779c7 // V7 = ziptop [14 7]
+	WORD $0x4e8678a6 // V6 = ziptop [5 6]
+	FMOVQ F7, 5776(R6)
 	FMOVQ F6, 5808(R6)
 	ADD $128, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d7a3 // V3 = add [29 2]
-	WORD $0x4e22d722 // V2 = add [25 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23d7a5 // V5 = add [29 3]
+	WORD $0x4e23d723 // V3 = add [25 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e26c463 // V3 = max [3 6]
-	WORD $0x4e26c446 // V6 = max [2 6]
+	WORD $0x4e26c4a5 // V5 = max [5 6]
+	WORD $0x4e26c466 // V6 = max [3 6]
 	WORD $0x4e3cd7bc // V28 = add [29 28]
-	WORD $0x4e28d728 // V8 = add [25 8]
+	WORD $0x4e30d730 // V16 = add [25 16]
 	ADD $56, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e221f9c // V28 = xor [28 2]
-	WORD $0x6e221d02 // V2 = xor [8 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e231f9c // V28 = xor [28 3]
+	WORD $0x6e231e03 // V3 = xor [16 3]
 	ADD $128, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27d79c // V28 = add [28 7]
-	WORD $0x4e27d447 // V7 = add [2 7]
+	WORD $0x4e27d467 // V7 = add [3 7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c79c // V28 = max [28 2]
-	WORD $0x4e22c4e2 // V2 = max [7 2]
-	WORD $0x4ebcd467 // V7 = sub [3 28]
-	WORD $0x4ea2d4c8 // V8 = sub [6 2]
-	WORD $0x4e3cd47c // V28 = add [3 28]
-	WORD $0x4e22d4c2 // V2 = add [6 2]
-	ADD $52, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c79c // V28 = max [28 3]
-	WORD $0x4e23c443 // V3 = max [2 3]
+	WORD $0x4e23c4e3 // V3 = max [7 3]
+	WORD $0x4ebcd4a7 // V7 = sub [5 28]
+	WORD $0x4ea3d4c8 // V8 = sub [6 3]
+	WORD $0x4e3cd4bc // V28 = add [5 28]
+	WORD $0x4e23d4c3 // V3 = add [6 3]
+	ADD $52, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c79c // V28 = max [28 5]
+	WORD $0x4e25c465 // V5 = max [3 5]
 	WORD $0x6e3cfcfc // V28 = div [7 28]
-	WORD $0x6e23fd03 // V3 = div [8 3]
+	WORD $0x6e25fd05 // V5 = div [8 5]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c79c // V28 = max [28 2]
-	WORD $0x4e22c462 // V2 = max [3 2]
-	ADD $352, R0, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ebcd466 // V6 = sub [3 28]
-	WORD $0x4ea2d463 // V3 = sub [3 2]
+	WORD $0x4e23c79c // V28 = max [28 3]
+	WORD $0x4e23c4a3 // V3 = max [5 3]
+	ADD $352, R0, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ebcd4a6 // V6 = sub [5 28]
+	WORD $0x4ea3d4a5 // V5 = sub [5 3]
 	ADD $164, R3, R4
 	VLD1R (R4), [V7.S4]
 	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
 	VMOV V8.B16, V9.B16
 	WORD $0x4e27ccc9 // V9 = muladd [6 7]
-	WORD $0x4e27cc68 // V8 = muladd [3 7]
+	WORD $0x4e27cca8 // V8 = muladd [5 7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c529 // V9 = max [9 3]
-	WORD $0x4e23c503 // V3 = max [8 3]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c529 // V9 = max [9 5]
+	WORD $0x4e25c505 // V5 = max [8 5]
 	ADD $4, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4ea6c529 // V9 = min [9 6]
-	WORD $0x4ea6c466 // V6 = min [3 6]
-	WORD $0x6e29dc09 // V9 = mul [0 9]
-	WORD $0x6e26dc26 // V6 = mul [1 6]
+	WORD $0x4ea6c4a6 // V6 = min [5 6]
+	WORD $0x6e29dc29 // V9 = mul [1 9]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
 	MOVD 328(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F9, 0(R6)
 	FMOVQ F6, 16(R6)
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c400 // V0 = max [0 3]
-	WORD $0x4e23c423 // V3 = max [1 3]
-	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c400 // V0 = min [0 1]
-	WORD $0x4ea1c461 // V1 = min [3 1]
-	WORD $0x6e20dd20 // V0 = mul [9 0]
-	WORD $0x6e21dcc1 // V1 = mul [6 1]
-	WORD $0x6e3cdcbc // V28 = mul [5 28]
-	WORD $0x6e22dc82 // V2 = mul [4 2]
+	FMOVQ 0(R6), F2
+	WORD $0x4e21c442 // V2 = max [2 1]
+	FMOVQ 16(R6), F5
+	WORD $0x4e21c4a1 // V1 = max [5 1]
+	ADD $4, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5c442 // V2 = min [2 5]
+	WORD $0x4ea5c425 // V5 = min [1 5]
+	WORD $0x6e22dd22 // V2 = mul [9 2]
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
+	WORD $0x6e3cdc9c // V28 = mul [4 28]
+	WORD $0x6e23dc03 // V3 = mul [0 3]
 	MOVD 232(R0), R6
 	ADD R2<<3, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c400 // V0 = max [0 3]
-	WORD $0x4e23c423 // V3 = max [1 3]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c442 // V2 = max [2 0]
+	WORD $0x4e20c4a0 // V0 = max [5 0]
 	ADD $112, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c400 // V0 = min [0 1]
-	WORD $0x4ea1c461 // V1 = min [3 1]
-	WORD $0x4e218800 // V0 = round [0]
+	WORD $0x4ea1c442 // V2 = min [2 1]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	WORD $0x4e218842 // V2 = round [2]
 	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4ea1b800 // V0 = toint [0]
+	WORD $0x4ea1b842 // V2 = toint [2]
 	WORD $0x4ea1b821 // V1 = toint [1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c79c // V28 = max [28 3]
-	WORD $0x4e23c443 // V3 = max [2 3]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c79c // V28 = max [28 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $112, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c79c // V28 = min [28 2]
-	WORD $0x4ea2c462 // V2 = min [3 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3c79c // V28 = min [28 3]
+	WORD $0x4ea3c403 // V3 = min [0 3]
 	WORD $0x4e218b9c // V28 = round [28]
-	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4e218863 // V3 = round [3]
 	WORD $0x4ea1bb9c // V28 = toint [28]
-	WORD $0x4ea1b842 // V2 = toint [2]
-	WORD $0x4e9c3803 // V3 = ziplow [0 28]
-	WORD $0x4e823824 // V4 = ziplow [1 2]
-	FMOVQ F3, 6912(R6)
+	WORD $0x4ea1b863 // V3 = toint [3]
+	WORD $0x4e9c3840 // V0 = ziplow [2 28]
+	WORD $0x4e833824 // V4 = ziplow [1 3]
+	FMOVQ F0, 6912(R6)
 	FMOVQ F4, 6944(R6)
-	WORD $0x4e9c781c // V28 = ziptop [0 28]
-	WORD $0x4e827822 // V2 = ziptop [1 2]
+	WORD $0x4e9c785c // V28 = ziptop [2 28]
+	WORD $0x4e837823 // V3 = ziptop [1 3]
 	FMOVQ F28, 6928(R6)
-	FMOVQ F2, 6960(R6)
+	FMOVQ F3, 6960(R6)
 	ADD $8, R2
 	B l1
 l2:
@@ -3458,6 +3379,8 @@ l3:
 	BGT l4
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
+	ADD $48, R3, R4
+	VLD1R (R4), [V0.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -3466,11 +3389,6 @@ l3:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -3480,284 +3398,287 @@ l3:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	VUSHR $23, V2.S4, V2.S4
+	FMOVQ 0(R6), F2
+	WORD $0x4e20c440 // V0 = max [2 0]
+	VUSHR $23, V0.S4, V0.S4
 	ADD $116, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e21d842 // V2 = tofloat [2]
-	WORD $0x4ea2d462 // V2 = sub [3 2]
-	WORD $0x4ea1b842 // V2 = toint [2]
-	VSHL $23, V2.S4, V2.S4
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	WORD $0x4ea0d460 // V0 = sub [3 0]
+	WORD $0x4ea1b800 // V0 = toint [0]
+	VSHL $23, V0.S4, V0.S4
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
+	FMOVQ 0(R6), F2
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
+	WORD $0x4e23d444 // V4 = add [2 3]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F5
+	WORD $0x4e25d484 // V4 = add [4 5]
+	ADD $4, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $52, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c487 // V7 = max [4 7]
+	WORD $0x6e27fcc7 // V7 = div [6 7]
+	ADD $120, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e27cc44 // V4 = muladd [2 7]
+	ADD $120, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e27cc62 // V2 = muladd [3 7]
+	ADD $120, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e27cca3 // V3 = muladd [5 7]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F5
+	WORD $0x6e27dca5 // V5 = mul [5 7]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F6
+	WORD $0x6e27dcc6 // V6 = mul [6 7]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e23d428 // V8 = add [1 3]
-	WORD $0x4e24d508 // V8 = add [8 4]
-	ADD $4, R3, R4
+	FMOVQ 0(R6), F8
+	WORD $0x6e27dd07 // V7 = mul [8 7]
+	WORD $0x6e23dc68 // V8 = mul [3 3]
+	WORD $0x4e22cc48 // V8 = muladd [2 2]
+	WORD $0x4e24cc88 // V8 = muladd [4 4]
+	ADD $124, R3, R4
 	VLD1R (R4), [V9.S4]
+	WORD $0x6e27dcea // V10 = mul [7 7]
+	WORD $0x4e26ccca // V10 = muladd [6 6]
+	WORD $0x4e25ccaa // V10 = muladd [5 5]
+	ADD $128, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bdd4b // V11 = mul [10 11]
+	WORD $0x4e29cd0b // V11 = muladd [8 9]
+	WORD $0x6ea1f968 // V8 = sqrt [11]
+	ADD $132, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dd09 // V9 = mul [8 9]
+	WORD $0x6e27dcc8 // V8 = mul [6 7]
+	WORD $0x4ea3cca8 // V8 = negmuladd [5 3]
+	WORD $0x6e27dcaa // V10 = mul [5 7]
+	WORD $0x4ea6cc4a // V10 = negmuladd [2 6]
+	WORD $0x6e23dc4c // V12 = mul [2 3]
+	WORD $0x4ea7ccec // V12 = negmuladd [7 7]
+	WORD $0x6e2adcca // V10 = mul [6 10]
+	WORD $0x4e28ccaa // V10 = muladd [5 8]
+	WORD $0x4e2ccc8a // V10 = muladd [4 12]
+	WORD $0x6e2bdd2b // V11 = mul [9 11]
 	ADD $52, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c568 // V8 = max [11 8]
+	WORD $0x6e28fd48 // V8 = div [10 8]
+	ADD $108, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ac50a // V10 = max [8 10]
-	WORD $0x6e2afd2a // V10 = div [9 10]
-	ADD $120, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e2acc28 // V8 = muladd [1 10]
-	ADD $120, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e2acc61 // V1 = muladd [3 10]
-	ADD $120, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e2acc83 // V3 = muladd [4 10]
-	WORD $0x6e2adca5 // V5 = mul [5 10]
-	WORD $0x6e2adcc6 // V6 = mul [6 10]
-	WORD $0x6e2adcea // V10 = mul [7 10]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
-	WORD $0x4e21cc24 // V4 = muladd [1 1]
-	WORD $0x4e28cd04 // V4 = muladd [8 8]
-	ADD $124, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e2add49 // V9 = mul [10 10]
-	WORD $0x4e26ccc9 // V9 = muladd [6 6]
-	WORD $0x4e25cca9 // V9 = muladd [5 5]
-	ADD $128, R3, R4
+	WORD $0x4ea8c548 // V8 = min [10 8]
+	ADD $4, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6e2add4b // V11 = mul [10 10]
+	ADD $136, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $140, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $144, R3, R4
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2bcd8e // V14 = muladd [12 11]
+	ADD $148, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2bcdac // V12 = muladd [13 11]
+	ADD $152, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2bcdcd // V13 = muladd [14 11]
+	ADD $156, R3, R4
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2bcd8e // V14 = muladd [12 11]
+	ADD $160, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2bcdac // V12 = muladd [13 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2bcdcd // V13 = muladd [14 11]
+	WORD $0x4e2acd8d // V13 = muladd [12 10]
+	WORD $0x6e2ddd2d // V13 = mul [9 13]
+	ADD $56, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x6e2a1d0a // V10 = xor [8 10]
+	ADD $4, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28d548 // V8 = add [10 8]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6e28dd0a // V10 = mul [8 8]
+	ADD $136, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdd2b // V11 = mul [9 11]
-	WORD $0x4e27cc8b // V11 = muladd [4 7]
-	WORD $0x6ea1f964 // V4 = sqrt [11]
-	ADD $132, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	WORD $0x6e2adcc4 // V4 = mul [6 10]
-	WORD $0x4ea3cca4 // V4 = negmuladd [5 3]
-	WORD $0x6e2adca9 // V9 = mul [5 10]
-	WORD $0x4ea6cc29 // V9 = negmuladd [1 6]
-	WORD $0x6e23dc2c // V12 = mul [1 3]
-	WORD $0x4eaacd4c // V12 = negmuladd [10 10]
-	WORD $0x6e29dcc9 // V9 = mul [6 9]
-	WORD $0x4e24cca9 // V9 = muladd [5 4]
-	WORD $0x4e2ccd09 // V9 = muladd [8 12]
-	WORD $0x6e2bdceb // V11 = mul [7 11]
-	ADD $52, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c564 // V4 = max [11 4]
-	WORD $0x6e24fd24 // V4 = div [9 4]
-	ADD $108, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c489 // V9 = max [4 9]
-	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c524 // V4 = min [9 4]
-	ADD $4, R3, R4
+	ADD $140, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $144, R3, R4
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2acd6e // V14 = muladd [11 10]
+	ADD $148, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x4e2acd8b // V11 = muladd [12 10]
+	ADD $152, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2acdcc // V12 = muladd [14 10]
+	ADD $156, R3, R4
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2acd6e // V14 = muladd [11 10]
+	ADD $160, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x4e2acd8b // V11 = muladd [12 10]
+	ADD $16, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2acdcc // V12 = muladd [14 10]
+	WORD $0x4e28cd6c // V12 = muladd [11 8]
+	WORD $0x6e2cdd2c // V12 = mul [9 12]
+	ADD $56, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e281d88 // V8 = xor [12 8]
+	ADD $128, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29d489 // V9 = add [4 9]
-	WORD $0x6ea1f929 // V9 = sqrt [9]
-	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $136, R3, R4
-	VLD1R (R4), [V12.S4]
-	ADD $140, R3, R4
-	VLD1R (R4), [V13.S4]
-	ADD $144, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2bcd8e // V14 = muladd [12 11]
-	ADD $148, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2bcdac // V12 = muladd [13 11]
-	ADD $152, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2bcdcd // V13 = muladd [14 11]
-	ADD $156, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2bcd8e // V14 = muladd [12 11]
-	ADD $160, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2bcdac // V12 = muladd [13 11]
-	ADD $16, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2bcdcd // V13 = muladd [14 11]
-	WORD $0x4e29cd8d // V13 = muladd [12 9]
-	WORD $0x6e2ddced // V13 = mul [7 13]
-	ADD $56, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e291c89 // V9 = xor [4 9]
-	ADD $4, R3, R4
+	WORD $0x6e20dd29 // V9 = mul [9 0]
+	ADD $128, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24d524 // V4 = add [9 4]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6e24dc89 // V9 = mul [4 4]
-	ADD $136, R3, R4
-	VLD1R (R4), [V11.S4]
-	ADD $140, R3, R4
-	VLD1R (R4), [V12.S4]
-	ADD $144, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e29cd6e // V14 = muladd [11 9]
-	ADD $148, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e29cd8b // V11 = muladd [12 9]
-	ADD $152, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e29cdcc // V12 = muladd [14 9]
-	ADD $156, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e29cd6e // V14 = muladd [11 9]
-	ADD $160, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e29cd8b // V11 = muladd [12 9]
-	ADD $16, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e29cdcc // V12 = muladd [14 9]
-	WORD $0x4e24cd6c // V12 = muladd [11 4]
-	WORD $0x6e2cdcec // V12 = mul [7 12]
-	ADD $56, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e241d84 // V4 = xor [12 4]
+	WORD $0x4e24d444 // V4 = add [2 4]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
 	ADD $128, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27d507 // V7 = add [8 7]
-	WORD $0x6e22dce7 // V7 = mul [7 2]
-	ADD $128, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28d428 // V8 = add [1 8]
-	WORD $0x6e22dd08 // V8 = mul [8 2]
-	ADD $128, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d461 // V1 = add [3 1]
-	WORD $0x6e22dc21 // V1 = mul [1 2]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d462 // V2 = add [3 2]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d4a3 // V3 = add [5 3]
-	WORD $0x6e22dc63 // V3 = mul [3 2]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d4c5 // V5 = add [6 5]
-	WORD $0x6e22dca5 // V5 = mul [5 2]
+	WORD $0x6e20dca5 // V5 = mul [5 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e26d546 // V6 = add [10 6]
-	WORD $0x6e22dcc6 // V6 = mul [6 2]
+	WORD $0x4e26d4e6 // V6 = add [7 6]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 232(R0), R6
 	ADD R2<<3, R6
 	ADD $0, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c527 // V7 = max [9 7]
+	ADD $112, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c4e9 // V9 = max [7 9]
-	ADD $112, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea7c527 // V7 = min [9 7]
-	WORD $0x4e2188e7 // V7 = round [7]
-	WORD $0x4ea1b8e7 // V7 = toint [7]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c509 // V9 = max [8 9]
-	ADD $112, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4ea8c528 // V8 = min [9 8]
-	WORD $0x4e218908 // V8 = round [8]
-	WORD $0x4ea1b908 // V8 = toint [8]
-	WORD $0x4e8838e9 // V9 = ziplow [7 8]
-	FMOVQ F9, 3456(R6)
-	WORD $0x4e8878e8 // V8 = ziptop [7 8]
-	FMOVQ F8, 3472(R6)
+	WORD $0x4ea9c4e9 // V9 = min [7 9]
+	WORD $0x4e218929 // V9 = round [9]
+	WORD $0x4ea1b929 // V9 = toint [9]
 	ADD $0, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c427 // V7 = max [1 7]
+	WORD $0x4e27c487 // V7 = max [4 7]
 	ADD $112, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c4e1 // V1 = min [7 1]
-	WORD $0x4e218821 // V1 = round [1]
-	WORD $0x4ea1b821 // V1 = toint [1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c4e4 // V4 = min [7 4]
+	WORD $0x4e218884 // V4 = round [4]
+	WORD $0x4ea1b884 // V4 = toint [4]
+	WORD $0x4e843927 // V7 = ziplow [9 4]
+	FMOVQ F7, 3456(R6)
+	WORD $0x4e847924 // V4 = ziptop [9 4]
+	FMOVQ F4, 3472(R6)
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c467 // V7 = max [3 7]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c444 // V4 = max [2 4]
+	ADD $112, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
 	ADD $112, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c4e3 // V3 = min [7 3]
+	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e218863 // V3 = round [3]
 	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4e833827 // V7 = ziplow [1 3]
-	FMOVQ F7, 4608(R6)
-	WORD $0x4e837823 // V3 = ziptop [1 3]
+	WORD $0x4e833844 // V4 = ziplow [2 3]
+	FMOVQ F4, 4608(R6)
+	WORD $0x4e837843 // V3 = ziptop [2 3]
 	FMOVQ F3, 4624(R6)
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c4a1 // V1 = max [5 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c4a2 // V2 = max [5 2]
 	ADD $112, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c423 // V3 = min [1 3]
+	WORD $0x4ea3c443 // V3 = min [2 3]
 	WORD $0x4e218863 // V3 = round [3]
 	WORD $0x4ea1b863 // V3 = toint [3]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c4c1 // V1 = max [6 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c4c2 // V2 = max [6 2]
 	ADD $112, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c425 // V5 = min [1 5]
-	WORD $0x4e2188a5 // V5 = round [5]
-	WORD $0x4ea1b8a5 // V5 = toint [5]
-	WORD $0x4e853861 // V1 = ziplow [3 5]
-	FMOVQ F1, 5760(R6)
-	WORD $0x4e857865 // V5 = ziptop [3 5]
-	FMOVQ F5, 5776(R6)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c444 // V4 = min [2 4]
+	WORD $0x4e218884 // V4 = round [4]
+	WORD $0x4ea1b884 // V4 = toint [4]
+	WORD $0x4e843862 // V2 = ziplow [3 4]
+	FMOVQ F2, 5760(R6)
+	WORD $0x4e847864 // V4 = ziptop [3 4]
+	FMOVQ F4, 5776(R6)
 	ADD $128, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d5a1 // V1 = add [13 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d5a2 // V2 = add [13 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c423 // V3 = max [1 3]
-	WORD $0x4e24d5a4 // V4 = add [13 4]
+	WORD $0x4e23c443 // V3 = max [2 3]
+	WORD $0x4e28d5a8 // V8 = add [13 8]
 	ADD $56, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e211c81 // V1 = xor [4 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e221d02 // V2 = xor [8 2]
 	ADD $128, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24d424 // V4 = add [1 4]
+	WORD $0x4e24d444 // V4 = add [2 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c481 // V1 = max [4 1]
-	WORD $0x4ea1d464 // V4 = sub [3 1]
-	WORD $0x4e21d461 // V1 = add [3 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c482 // V2 = max [4 2]
+	WORD $0x4ea2d464 // V4 = sub [3 2]
+	WORD $0x4e22d462 // V2 = add [3 2]
 	ADD $52, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c423 // V3 = max [1 3]
+	WORD $0x4e23c443 // V3 = max [2 3]
 	WORD $0x6e23fc83 // V3 = div [4 3]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c461 // V1 = max [3 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c462 // V2 = max [3 2]
 	ADD $352, R0, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ea1d463 // V3 = sub [3 1]
+	WORD $0x4ea2d463 // V3 = sub [3 2]
 	ADD $164, R3, R4
 	VLD1R (R4), [V4.S4]
 	ADD $4, R3, R4
@@ -3769,43 +3690,43 @@ l3:
 	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea4c464 // V4 = min [3 4]
-	WORD $0x6e24dc04 // V4 = mul [0 4]
+	WORD $0x6e24dc24 // V4 = mul [1 4]
 	MOVD 328(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F4, 0(R6)
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c403 // V3 = max [0 3]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x4e21c461 // V1 = max [3 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c460 // V0 = min [3 0]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3c423 // V3 = min [1 3]
+	WORD $0x6e23dc83 // V3 = mul [4 3]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
 	MOVD 232(R0), R6
 	ADD R2<<3, R6
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c402 // V2 = max [0 2]
-	ADD $112, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c440 // V0 = min [2 0]
-	WORD $0x4e218800 // V0 = round [0]
-	WORD $0x4ea1b800 // V0 = toint [0]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c422 // V2 = max [1 2]
+	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $112, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c441 // V1 = min [2 1]
+	WORD $0x4ea1c401 // V1 = min [0 1]
 	WORD $0x4e218821 // V1 = round [1]
 	WORD $0x4ea1b821 // V1 = toint [1]
-	WORD $0x4e813802 // V2 = ziplow [0 1]
-	FMOVQ F2, 6912(R6)
-	WORD $0x4e817801 // V1 = ziptop [0 1]
-	FMOVQ F1, 6928(R6)
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	ADD $112, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c402 // V2 = min [0 2]
+	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	WORD $0x4e823820 // V0 = ziplow [1 2]
+	FMOVQ F0, 6912(R6)
+	WORD $0x4e827822 // V2 = ziptop [1 2]
+	FMOVQ F2, 6928(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -3855,42 +3776,42 @@ l1:
 l3:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
 	ADD $0, R8, R4
 	VLD1R (R4), [V12.S4]
-	ADD $4, R8
 	FMOVQ 0(R10), F13
-	FMOVQ 16(R10), F14
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R10
-	FMOVQ 0(R10), F15
-	FMOVQ 16(R10), F16
+	WORD $0x6e2cddae // V14 = mul [13 12]
+	FMOVQ 16(R10), F15
+	WORD $0x6e2cddf0 // V16 = mul [15 12]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F17
-	FMOVQ 16(R10), F18
-	WORD $0x6e2cddb3 // V19 = mul [13 12]
-	WORD $0x6e2cddd4 // V20 = mul [14 12]
-	WORD $0x6e2cddf5 // V21 = mul [15 12]
-	WORD $0x6e2cde16 // V22 = mul [16 12]
-	WORD $0x6e2cde37 // V23 = mul [17 12]
-	WORD $0x6e2cde4c // V12 = mul [18 12]
-	WORD $0x4e2dce60 // V0 = muladd [19 13]
-	WORD $0x4e2ece81 // V1 = muladd [20 14]
-	WORD $0x4e2fcea2 // V2 = muladd [21 15]
-	WORD $0x4e30cec3 // V3 = muladd [22 16]
-	WORD $0x4e31cee4 // V4 = muladd [23 17]
-	WORD $0x4e32cd85 // V5 = muladd [12 18]
-	WORD $0x4e2fce66 // V6 = muladd [19 15]
-	WORD $0x4e30ce87 // V7 = muladd [20 16]
-	WORD $0x4e31ce68 // V8 = muladd [19 17]
-	WORD $0x4e32ce89 // V9 = muladd [20 18]
-	WORD $0x4e31ceaa // V10 = muladd [21 17]
-	WORD $0x4e32cecb // V11 = muladd [22 18]
+	WORD $0x6e2cde32 // V18 = mul [17 12]
+	FMOVQ 16(R10), F19
+	WORD $0x6e2cde74 // V20 = mul [19 12]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R10
+	FMOVQ 0(R10), F21
+	WORD $0x6e2cdeb6 // V22 = mul [21 12]
+	FMOVQ 16(R10), F23
+	WORD $0x6e2cdeec // V12 = mul [23 12]
+	WORD $0x4e2dcdc0 // V0 = muladd [14 13]
+	WORD $0x4e2fce01 // V1 = muladd [16 15]
+	WORD $0x4e31ce42 // V2 = muladd [18 17]
+	WORD $0x4e33ce83 // V3 = muladd [20 19]
+	WORD $0x4e35cec4 // V4 = muladd [22 21]
+	WORD $0x4e37cd85 // V5 = muladd [12 23]
+	WORD $0x4e31cdc6 // V6 = muladd [14 17]
+	WORD $0x4e33ce07 // V7 = muladd [16 19]
+	WORD $0x4e35cdc8 // V8 = muladd [14 21]
+	WORD $0x4e37ce09 // V9 = muladd [16 23]
+	WORD $0x4e35ce4a // V10 = muladd [18 21]
+	WORD $0x4e37ce8b // V11 = muladd [20 23]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l3
 l4:
@@ -3959,30 +3880,30 @@ l5:
 l7:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
 	ADD $0, R8, R4
 	VLD1R (R4), [V6.S4]
-	ADD $4, R8
 	FMOVQ 0(R10), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R10
-	FMOVQ 0(R10), F8
+	WORD $0x6e26dce8 // V8 = mul [7 6]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F9
-	WORD $0x6e26dcea // V10 = mul [7 6]
-	WORD $0x6e26dd0b // V11 = mul [8 6]
-	WORD $0x6e26dd26 // V6 = mul [9 6]
-	WORD $0x4e27cd40 // V0 = muladd [10 7]
-	WORD $0x4e28cd61 // V1 = muladd [11 8]
-	WORD $0x4e29ccc2 // V2 = muladd [6 9]
-	WORD $0x4e28cd43 // V3 = muladd [10 8]
-	WORD $0x4e29cd44 // V4 = muladd [10 9]
-	WORD $0x4e29cd65 // V5 = muladd [11 9]
+	WORD $0x6e26dd2a // V10 = mul [9 6]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R10
+	FMOVQ 0(R10), F11
+	WORD $0x6e26dd66 // V6 = mul [11 6]
+	WORD $0x4e27cd00 // V0 = muladd [8 7]
+	WORD $0x4e29cd41 // V1 = muladd [10 9]
+	WORD $0x4e2bccc2 // V2 = muladd [6 11]
+	WORD $0x4e29cd03 // V3 = muladd [8 9]
+	WORD $0x4e2bcd04 // V4 = muladd [8 11]
+	WORD $0x4e2bcd45 // V5 = muladd [10 11]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l7
 l8:
@@ -4054,23 +3975,23 @@ l1:
 l3:
 	MOVD 0(R6), R8
 	ADD R2<<2, R8
-	ADD $24, R6
 	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
-	FMOVQ 64(R8), F12
-	FMOVQ 80(R8), F13
-	FMOVQ 96(R8), F14
-	FMOVQ 112(R8), F15
 	WORD $0x4e20c500 // V0 = max [8 0]
-	WORD $0x4e21c521 // V1 = max [9 1]
-	WORD $0x4e22c542 // V2 = max [10 2]
-	WORD $0x4e23c563 // V3 = max [11 3]
-	WORD $0x4e24c584 // V4 = max [12 4]
-	WORD $0x4e25c5a5 // V5 = max [13 5]
-	WORD $0x4e26c5c6 // V6 = max [14 6]
-	WORD $0x4e27c5e7 // V7 = max [15 7]
+	FMOVQ 16(R8), F8
+	WORD $0x4e21c501 // V1 = max [8 1]
+	FMOVQ 32(R8), F8
+	WORD $0x4e22c502 // V2 = max [8 2]
+	FMOVQ 48(R8), F8
+	WORD $0x4e23c503 // V3 = max [8 3]
+	FMOVQ 64(R8), F8
+	WORD $0x4e24c504 // V4 = max [8 4]
+	FMOVQ 80(R8), F8
+	WORD $0x4e25c505 // V5 = max [8 5]
+	FMOVQ 96(R8), F8
+	WORD $0x4e26c506 // V6 = max [8 6]
+	FMOVQ 112(R8), F8
+	WORD $0x4e27c507 // V7 = max [8 7]
+	ADD $24, R6
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -4100,9 +4021,9 @@ l5:
 l7:
 	MOVD 0(R6), R8
 	ADD R2<<2, R8
-	ADD $24, R6
 	FMOVQ 0(R8), F1
 	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $24, R6
 	SUBS $1, R7
 	BNE l7
 l8:
@@ -4137,70 +4058,70 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 4(R6), F2
-	FMOVQ 20(R6), F3
-	FMOVQ 36(R6), F4
-	FMOVQ 52(R6), F5
-	FMOVQ 68(R6), F6
-	FMOVQ 84(R6), F7
-	FMOVQ 100(R6), F8
-	FMOVQ 116(R6), F9
 	WORD $0x6e21dc42 // V2 = mul [2 1]
+	FMOVQ 20(R6), F3
 	WORD $0x6e21dc63 // V3 = mul [3 1]
+	FMOVQ 36(R6), F4
 	WORD $0x6e21dc84 // V4 = mul [4 1]
+	FMOVQ 52(R6), F5
 	WORD $0x6e21dca5 // V5 = mul [5 1]
+	FMOVQ 68(R6), F6
 	WORD $0x6e21dcc6 // V6 = mul [6 1]
+	FMOVQ 84(R6), F7
 	WORD $0x6e21dce7 // V7 = mul [7 1]
+	FMOVQ 100(R6), F8
 	WORD $0x6e21dd08 // V8 = mul [8 1]
+	FMOVQ 116(R6), F9
 	WORD $0x6e21dd29 // V9 = mul [9 1]
 	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
-	FMOVQ 32(R6), F12
-	FMOVQ 48(R6), F13
-	FMOVQ 64(R6), F14
-	FMOVQ 80(R6), F15
-	FMOVQ 96(R6), F16
-	FMOVQ 112(R6), F17
-	VMOV V2.B16, V18.B16
+	VMOV V2.B16, V11.B16
+	WORD $0x4e20cd4b // V11 = muladd [10 0]
+	FMOVQ 16(R6), F10
+	VMOV V3.B16, V12.B16
+	WORD $0x4e20cd4c // V12 = muladd [10 0]
+	FMOVQ 32(R6), F10
+	VMOV V4.B16, V13.B16
+	WORD $0x4e20cd4d // V13 = muladd [10 0]
+	FMOVQ 48(R6), F10
+	VMOV V5.B16, V14.B16
+	WORD $0x4e20cd4e // V14 = muladd [10 0]
+	FMOVQ 64(R6), F10
+	VMOV V6.B16, V15.B16
+	WORD $0x4e20cd4f // V15 = muladd [10 0]
+	FMOVQ 80(R6), F10
+	VMOV V7.B16, V16.B16
+	WORD $0x4e20cd50 // V16 = muladd [10 0]
+	FMOVQ 96(R6), F10
+	VMOV V8.B16, V17.B16
+	WORD $0x4e20cd51 // V17 = muladd [10 0]
+	FMOVQ 112(R6), F10
+	VMOV V9.B16, V18.B16
 	WORD $0x4e20cd52 // V18 = muladd [10 0]
-	VMOV V3.B16, V10.B16
-	WORD $0x4e20cd6a // V10 = muladd [11 0]
-	VMOV V4.B16, V11.B16
-	WORD $0x4e20cd8b // V11 = muladd [12 0]
-	VMOV V5.B16, V12.B16
-	WORD $0x4e20cdac // V12 = muladd [13 0]
-	VMOV V6.B16, V13.B16
-	WORD $0x4e20cdcd // V13 = muladd [14 0]
-	VMOV V7.B16, V14.B16
-	WORD $0x4e20cdee // V14 = muladd [15 0]
-	VMOV V8.B16, V15.B16
-	WORD $0x4e20ce0f // V15 = muladd [16 0]
-	VMOV V9.B16, V16.B16
-	WORD $0x4e20ce30 // V16 = muladd [17 0]
-	FMOVQ 8(R6), F17
-	FMOVQ 24(R6), F19
-	FMOVQ 40(R6), F20
-	FMOVQ 56(R6), F21
-	FMOVQ 72(R6), F22
-	FMOVQ 88(R6), F23
-	FMOVQ 104(R6), F24
-	FMOVQ 120(R6), F25
-	WORD $0x4e20ce22 // V2 = muladd [17 0]
-	WORD $0x4e20ce63 // V3 = muladd [19 0]
-	WORD $0x4e20ce84 // V4 = muladd [20 0]
-	WORD $0x4e20cea5 // V5 = muladd [21 0]
-	WORD $0x4e20cec6 // V6 = muladd [22 0]
-	WORD $0x4e20cee7 // V7 = muladd [23 0]
-	WORD $0x4e20cf08 // V8 = muladd [24 0]
-	WORD $0x4e20cf29 // V9 = muladd [25 0]
-	WORD $0x4e823a51 // V17 = ziplow [18 2]
-	WORD $0x4e833953 // V19 = ziplow [10 3]
-	WORD $0x4e843974 // V20 = ziplow [11 4]
-	WORD $0x4e853995 // V21 = ziplow [12 5]
-	WORD $0x4e8639b6 // V22 = ziplow [13 6]
-	WORD $0x4e8739d7 // V23 = ziplow [14 7]
-	WORD $0x4e8839f8 // V24 = ziplow [15 8]
-	WORD $0x4e893a19 // V25 = ziplow [16 9]
-	FMOVQ F17, 0(R7)
+	FMOVQ 8(R6), F10
+	WORD $0x4e20cd42 // V2 = muladd [10 0]
+	FMOVQ 24(R6), F10
+	WORD $0x4e20cd43 // V3 = muladd [10 0]
+	FMOVQ 40(R6), F10
+	WORD $0x4e20cd44 // V4 = muladd [10 0]
+	FMOVQ 56(R6), F10
+	WORD $0x4e20cd45 // V5 = muladd [10 0]
+	FMOVQ 72(R6), F10
+	WORD $0x4e20cd46 // V6 = muladd [10 0]
+	FMOVQ 88(R6), F10
+	WORD $0x4e20cd47 // V7 = muladd [10 0]
+	FMOVQ 104(R6), F10
+	WORD $0x4e20cd48 // V8 = muladd [10 0]
+	FMOVQ 120(R6), F10
+	WORD $0x4e20cd49 // V9 = muladd [10 0]
+	WORD $0x4e82396a // V10 = ziplow [11 2]
+	WORD $0x4e833993 // V19 = ziplow [12 3]
+	WORD $0x4e8439b4 // V20 = ziplow [13 4]
+	WORD $0x4e8539d5 // V21 = ziplow [14 5]
+	WORD $0x4e8639f6 // V22 = ziplow [15 6]
+	WORD $0x4e873a17 // V23 = ziplow [16 7]
+	WORD $0x4e883a38 // V24 = ziplow [17 8]
+	WORD $0x4e893a59 // V25 = ziplow [18 9]
+	FMOVQ F10, 0(R7)
 	FMOVQ F19, 32(R7)
 	FMOVQ F20, 64(R7)
 	FMOVQ F21, 96(R7)
@@ -4208,14 +4129,14 @@ l3:
 	FMOVQ F23, 160(R7)
 	FMOVQ F24, 192(R7)
 	FMOVQ F25, 224(R7)
-	WORD $0x4e827a42 // V2 = ziptop [18 2]
-	WORD $0x4e837943 // V3 = ziptop [10 3]
-	WORD $0x4e847964 // V4 = ziptop [11 4]
-	WORD $0x4e857985 // V5 = ziptop [12 5]
-	WORD $0x4e8679a6 // V6 = ziptop [13 6]
-	WORD $0x4e8779c7 // V7 = ziptop [14 7]
-	WORD $0x4e8879e8 // V8 = ziptop [15 8]
-	WORD $0x4e897a09 // V9 = ziptop [16 9]
+	WORD $0x4e827962 // V2 = ziptop [11 2]
+	WORD $0x4e837983 // V3 = ziptop [12 3]
+	WORD $0x4e8479a4 // V4 = ziptop [13 4]
+	WORD $0x4e8579c5 // V5 = ziptop [14 5]
+	WORD $0x4e8679e6 // V6 = ziptop [15 6]
+	WORD $0x4e877a07 // V7 = ziptop [16 7]
+	WORD $0x4e887a28 // V8 = ziptop [17 8]
+	WORD $0x4e897a49 // V9 = ziptop [18 9]
 	FMOVQ F2, 16(R7)
 	FMOVQ F3, 48(R7)
 	FMOVQ F4, 80(R7)
@@ -4287,50 +4208,50 @@ l1:
 	BGT l2
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 576(R6), F4
-	FMOVQ 592(R6), F5
-	FMOVQ 608(R6), F6
-	FMOVQ 624(R6), F7
-	FMOVQ 1152(R6), F8
-	FMOVQ 1168(R6), F9
-	FMOVQ 1184(R6), F10
-	FMOVQ 1200(R6), F11
 	ADD $216, R0, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc00 // V0 = mul [0 12]
-	WORD $0x6e2cdc21 // V1 = mul [1 12]
-	WORD $0x6e2cdc42 // V2 = mul [2 12]
-	WORD $0x6e2cdc6c // V12 = mul [3 12]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 32(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 48(R6), F4
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	ADD $220, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc84 // V4 = mul [4 3]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	WORD $0x6e23dcc6 // V6 = mul [6 3]
-	WORD $0x6e23dce3 // V3 = mul [7 3]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 576(R6), F5
+	WORD $0x6e24dca5 // V5 = mul [5 4]
+	FMOVQ 592(R6), F6
+	WORD $0x6e24dcc6 // V6 = mul [6 4]
+	FMOVQ 608(R6), F7
+	WORD $0x6e24dce7 // V7 = mul [7 4]
+	FMOVQ 624(R6), F8
+	WORD $0x6e24dd04 // V4 = mul [8 4]
 	ADD $224, R0, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dd08 // V8 = mul [8 7]
-	WORD $0x6e27dd29 // V9 = mul [9 7]
-	WORD $0x6e27dd4a // V10 = mul [10 7]
-	WORD $0x6e27dd67 // V7 = mul [11 7]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 1152(R6), F9
+	WORD $0x6e28dd29 // V9 = mul [9 8]
+	FMOVQ 1168(R6), F10
+	WORD $0x6e28dd4a // V10 = mul [10 8]
+	FMOVQ 1184(R6), F11
+	WORD $0x6e28dd6b // V11 = mul [11 8]
+	FMOVQ 1200(R6), F12
+	WORD $0x6e28dd88 // V8 = mul [12 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e28dd0d // V13 = mul [8 8]
-	WORD $0x6e29dd2e // V14 = mul [9 9]
-	WORD $0x6e2add4f // V15 = mul [10 10]
-	WORD $0x6e27dcf0 // V16 = mul [7 7]
-	WORD $0x4e24cc8d // V13 = muladd [4 4]
-	WORD $0x4e25ccae // V14 = muladd [5 5]
-	WORD $0x4e26cccf // V15 = muladd [6 6]
-	WORD $0x4e23cc70 // V16 = muladd [3 3]
-	WORD $0x4e20cc0d // V13 = muladd [0 0]
-	WORD $0x4e21cc2e // V14 = muladd [1 1]
-	WORD $0x4e22cc4f // V15 = muladd [2 2]
-	WORD $0x4e2ccd90 // V16 = muladd [12 12]
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e29dd2d // V13 = mul [9 9]
+	WORD $0x6e2add4e // V14 = mul [10 10]
+	WORD $0x6e2bdd6f // V15 = mul [11 11]
+	WORD $0x6e28dd10 // V16 = mul [8 8]
+	WORD $0x4e25ccad // V13 = muladd [5 5]
+	WORD $0x4e26ccce // V14 = muladd [6 6]
+	WORD $0x4e27ccef // V15 = muladd [7 7]
+	WORD $0x4e24cc90 // V16 = muladd [4 4]
+	WORD $0x4e21cc2d // V13 = muladd [1 1]
+	WORD $0x4e22cc4e // V14 = muladd [2 2]
+	WORD $0x4e23cc6f // V15 = muladd [3 3]
+	WORD $0x4e20cc10 // V16 = muladd [0 0]
 	ADD $52, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e31c5ad // V13 = max [13 17]
@@ -4341,134 +4262,130 @@ l1:
 	WORD $0x6ea1f9ce // V14 = sqrt [14]
 	WORD $0x6ea1f9ef // V15 = sqrt [15]
 	WORD $0x6ea1fa31 // V17 = sqrt [17]
-	WORD $0x6e2dfd6d // V13 = div [11 13]
-	WORD $0x6e2efd6e // V14 = div [11 14]
-	WORD $0x6e2ffd6f // V15 = div [11 15]
-	WORD $0x6e31fd71 // V17 = div [11 17]
-	WORD $0x6e2ddc00 // V0 = mul [0 13]
-	WORD $0x6e2edc21 // V1 = mul [1 14]
-	WORD $0x6e2fdc42 // V2 = mul [2 15]
-	WORD $0x6e31dd8c // V12 = mul [12 17]
-	WORD $0x6e2ddc84 // V4 = mul [4 13]
-	WORD $0x6e2edca5 // V5 = mul [5 14]
-	WORD $0x6e2fdcc6 // V6 = mul [6 15]
-	WORD $0x6e31dc63 // V3 = mul [3 17]
-	WORD $0x6e2ddd0d // V13 = mul [8 13]
-	WORD $0x6e2edd2e // V14 = mul [9 14]
-	WORD $0x6e2fdd4f // V15 = mul [10 15]
-	WORD $0x6e31dcf1 // V17 = mul [7 17]
+	WORD $0x6e2dfd8d // V13 = div [12 13]
+	WORD $0x6e2efd8e // V14 = div [12 14]
+	WORD $0x6e2ffd8f // V15 = div [12 15]
+	WORD $0x6e31fd91 // V17 = div [12 17]
+	WORD $0x6e2ddc21 // V1 = mul [1 13]
+	WORD $0x6e2edc42 // V2 = mul [2 14]
+	WORD $0x6e2fdc63 // V3 = mul [3 15]
+	WORD $0x6e31dc00 // V0 = mul [0 17]
+	WORD $0x6e2ddca5 // V5 = mul [5 13]
+	WORD $0x6e2edcc6 // V6 = mul [6 14]
+	WORD $0x6e2fdce7 // V7 = mul [7 15]
+	WORD $0x6e31dc84 // V4 = mul [4 17]
+	WORD $0x6e2ddd2d // V13 = mul [9 13]
+	WORD $0x6e2edd4e // V14 = mul [10 14]
+	WORD $0x6e2fdd6f // V15 = mul [11 15]
+	WORD $0x6e31dd11 // V17 = mul [8 17]
 	ADD $56, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271da8 // V8 = and [13 7]
-	WORD $0x4e271dc9 // V9 = and [14 7]
-	WORD $0x4e271dea // V10 = and [15 7]
-	WORD $0x4e271e27 // V7 = and [17 7]
-	WORD $0x6e281c08 // V8 = xor [0 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281da9 // V9 = and [13 8]
+	WORD $0x4e281dca // V10 = and [14 8]
+	WORD $0x4e281deb // V11 = and [15 8]
+	WORD $0x4e281e28 // V8 = and [17 8]
 	WORD $0x6e291c29 // V9 = xor [1 9]
 	WORD $0x6e2a1c4a // V10 = xor [2 10]
-	WORD $0x6e271d87 // V7 = xor [12 7]
+	WORD $0x6e2b1c6b // V11 = xor [3 11]
+	WORD $0x6e281c08 // V8 = xor [0 8]
 	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201da1 // V1 = and [13 0]
 	WORD $0x4e201dc2 // V2 = and [14 0]
-	WORD $0x4e201deb // V11 = and [15 0]
+	WORD $0x4e201de3 // V3 = and [15 0]
 	WORD $0x4e201e20 // V0 = and [17 0]
-	WORD $0x6e211c81 // V1 = xor [4 1]
-	WORD $0x6e221ca2 // V2 = xor [5 2]
-	WORD $0x6e2b1ccb // V11 = xor [6 11]
-	WORD $0x6e201c60 // V0 = xor [3 0]
-	ADD $12, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231dad // V13 = and [13 3]
-	WORD $0x4e231dce // V14 = and [14 3]
-	WORD $0x4e231def // V15 = and [15 3]
-	WORD $0x4e231e23 // V3 = and [17 3]
+	WORD $0x6e211ca1 // V1 = xor [5 1]
+	WORD $0x6e221cc2 // V2 = xor [6 2]
+	WORD $0x6e231ce3 // V3 = xor [7 3]
+	WORD $0x6e201c80 // V0 = xor [4 0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d05 // V5 = and [8 4]
-	WORD $0x4e241d26 // V6 = and [9 4]
-	WORD $0x4e241d4c // V12 = and [10 4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
+	WORD $0x4e241dad // V13 = and [13 4]
+	WORD $0x4e241dce // V14 = and [14 4]
+	WORD $0x4e241def // V15 = and [15 4]
+	WORD $0x4e241e24 // V4 = and [17 4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251d26 // V6 = and [9 5]
+	WORD $0x4e251d47 // V7 = and [10 5]
+	WORD $0x4e251d6c // V12 = and [11 5]
+	WORD $0x4e251d05 // V5 = and [8 5]
 	ADD $176, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x6e25e605 // V5 = lessequal [16 5]
 	WORD $0x6e26e606 // V6 = lessequal [16 6]
+	WORD $0x6e27e607 // V7 = lessequal [16 7]
 	WORD $0x6e2ce60c // V12 = lessequal [16 12]
-	WORD $0x6e24e604 // V4 = lessequal [16 4]
+	WORD $0x6e25e610 // V16 = lessequal [16 5]
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	WORD $0x4e301cb0 // V16 = and [5 16]
-	WORD $0x4e311cd1 // V17 = and [6 17]
-	WORD $0x4e321d92 // V18 = and [12 18]
-	WORD $0x4e331c93 // V19 = and [4 19]
+	FMOVQ 0(R6), F5
+	WORD $0x4e251cc5 // V5 = and [6 5]
+	FMOVQ 16(R6), F6
+	WORD $0x4e261ce6 // V6 = and [7 6]
+	FMOVQ 32(R6), F7
+	WORD $0x4e271d87 // V7 = and [12 7]
+	FMOVQ 48(R6), F12
+	WORD $0x4e2c1e0c // V12 = and [16 12]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F12
 	ADD $0, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x6eb4e484 // V4 = less [4 20]
-	WORD $0x6eb4e4a5 // V5 = less [5 20]
-	WORD $0x6eb4e4c6 // V6 = less [6 20]
-	WORD $0x6eb4e58c // V12 = less [12 20]
-	WORD $0x4e301c90 // V16 = and [4 16]
-	WORD $0x4e311cb1 // V17 = and [5 17]
-	WORD $0x4e321cd2 // V18 = and [6 18]
-	WORD $0x4e331d93 // V19 = and [12 19]
+	VLD1R (R4), [V16.S4]
+	FMOVQ 0(R6), F17
+	WORD $0x6eb0e631 // V17 = less [17 16]
+	FMOVQ 16(R6), F18
+	WORD $0x6eb0e652 // V18 = less [18 16]
+	FMOVQ 32(R6), F19
+	WORD $0x6eb0e673 // V19 = less [19 16]
+	FMOVQ 48(R6), F20
+	WORD $0x6eb0e694 // V20 = less [20 16]
+	WORD $0x4e251e25 // V5 = and [17 5]
+	WORD $0x4e261e46 // V6 = and [18 6]
+	WORD $0x4e271e67 // V7 = and [19 7]
+	WORD $0x4e2c1e8c // V12 = and [20 12]
 	ADD $180, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e605 // V5 = less [16 4]
-	WORD $0x6ea4e626 // V6 = less [17 4]
-	WORD $0x6ea4e64c // V12 = less [18 4]
-	WORD $0x6ea4e664 // V4 = less [19 4]
+	VLD1R (R4), [V16.S4]
+	WORD $0x6eb0e4a5 // V5 = less [5 16]
+	WORD $0x6eb0e4c6 // V6 = less [6 16]
+	WORD $0x6eb0e4e7 // V7 = less [7 16]
+	WORD $0x6eb0e58c // V12 = less [12 16]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V31.B16
-	VBIT V5.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VMOV V16.B16, V31.B16
-	VBIT V6.B16, V9.B16, V31.B16
+	VBIT V5.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
 	VMOV V16.B16, V31.B16
-	VBIT V12.B16, V10.B16, V31.B16
+	VBIT V6.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
-	VBIT V4.B16, V7.B16, V16.B16
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
+	VMOV V16.B16, V31.B16
+	VBIT V7.B16, V11.B16, V31.B16
+	VMOV V31.B16, V11.B16
+	VBIT V12.B16, V8.B16, V16.B16
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
 	FMOVQ F16, 48(R6)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V7.B16, V31.B16
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V31.B16
 	VBIT V5.B16, V1.B16, V31.B16
 	VMOV V31.B16, V1.B16
-	VMOV V7.B16, V31.B16
+	VMOV V8.B16, V31.B16
 	VBIT V6.B16, V2.B16, V31.B16
 	VMOV V31.B16, V2.B16
-	VMOV V7.B16, V31.B16
-	VBIT V12.B16, V11.B16, V31.B16
-	VMOV V31.B16, V11.B16
-	VBIT V4.B16, V0.B16, V7.B16
-	FMOVQ F1, 0(R6)
-	FMOVQ F2, 16(R6)
-	FMOVQ F11, 32(R6)
-	FMOVQ F7, 48(R6)
+	VMOV V8.B16, V31.B16
+	VBIT V7.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VBIT V12.B16, V0.B16, V8.B16
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F8, 48(R6)
 	ADD $40, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
@@ -4478,9 +4395,13 @@ l1:
 	VBIT V6.B16, V14.B16, V31.B16
 	VMOV V31.B16, V14.B16
 	VMOV V0.B16, V31.B16
-	VBIT V12.B16, V15.B16, V31.B16
+	VBIT V7.B16, V15.B16, V31.B16
 	VMOV V31.B16, V15.B16
-	VBIT V4.B16, V3.B16, V0.B16
+	VBIT V12.B16, V4.B16, V0.B16
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F13, 0(R6)
 	FMOVQ F14, 16(R6)
 	FMOVQ F15, 32(R6)
@@ -4498,84 +4419,84 @@ l3:
 	BGT l4
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 576(R6), F1
-	FMOVQ 1152(R6), F2
 	ADD $216, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc03 // V3 = mul [0 3]
-	ADD $220, R0, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
 	WORD $0x6e20dc20 // V0 = mul [1 0]
-	ADD $224, R0, R4
+	ADD $220, R0, R4
 	VLD1R (R4), [V1.S4]
+	FMOVQ 576(R6), F2
 	WORD $0x6e21dc41 // V1 = mul [2 1]
-	ADD $4, R3, R4
+	ADD $224, R0, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e21dc24 // V4 = mul [1 1]
+	FMOVQ 1152(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e22dc44 // V4 = mul [2 2]
+	WORD $0x4e21cc24 // V4 = muladd [1 1]
 	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	WORD $0x4e23cc64 // V4 = muladd [3 3]
 	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c485 // V5 = max [4 5]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6e25fc45 // V5 = div [2 5]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
+	WORD $0x6e25fc65 // V5 = div [3 5]
 	WORD $0x6e25dc00 // V0 = mul [0 5]
-	WORD $0x6e25dc25 // V5 = mul [1 5]
-	ADD $56, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211ca1 // V1 = and [5 1]
-	WORD $0x6e211c61 // V1 = xor [3 1]
+	WORD $0x6e25dc21 // V1 = mul [1 5]
+	WORD $0x6e25dc45 // V5 = mul [2 5]
 	ADD $56, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221ca2 // V2 = and [5 2]
 	WORD $0x6e221c02 // V2 = xor [0 2]
-	ADD $12, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201ca0 // V0 = and [5 0]
+	WORD $0x6e201c20 // V0 = xor [1 0]
+	ADD $12, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211ca1 // V1 = and [5 1]
 	ADD $12, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e231c23 // V3 = and [1 3]
+	WORD $0x4e231c43 // V3 = and [2 3]
 	ADD $176, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e23e483 // V3 = lessequal [4 3]
+	WORD $0x6e23e484 // V4 = lessequal [4 3]
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	WORD $0x4e241c64 // V4 = and [3 4]
+	FMOVQ 0(R6), F3
+	WORD $0x4e231c83 // V3 = and [4 3]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
 	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e463 // V3 = less [3 5]
-	WORD $0x4e241c64 // V4 = and [3 4]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6ea4e4a5 // V5 = less [5 4]
+	WORD $0x4e231ca3 // V3 = and [5 3]
 	ADD $180, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6ea3e483 // V3 = less [4 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e463 // V3 = less [3 4]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
 	VLD1R (R4), [V4.S4]
-	VBIT V3.B16, V1.B16, V4.B16
+	VBIT V3.B16, V2.B16, V4.B16
 	FMOVQ F4, 0(R6)
+	ADD $40, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V3.B16, V0.B16, V2.B16
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F2, 0(R6)
 	ADD $40, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V3.B16, V2.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	VLD1R (R4), [V0.S4]
+	VBIT V3.B16, V1.B16, V0.B16
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $40, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V3.B16, V0.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
@@ -4586,7 +4507,7 @@ l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·putAnglesNEON(SB), 0, $272-16
+TEXT ·putAnglesNEON(SB), 0, $192-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -4597,50 +4518,50 @@ l1:
 	BGT l2
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 576(R6), F4
-	FMOVQ 592(R6), F5
-	FMOVQ 608(R6), F6
-	FMOVQ 624(R6), F7
-	FMOVQ 1152(R6), F8
-	FMOVQ 1168(R6), F9
-	FMOVQ 1184(R6), F10
-	FMOVQ 1200(R6), F11
 	ADD $216, R0, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc00 // V0 = mul [0 12]
-	WORD $0x6e2cdc21 // V1 = mul [1 12]
-	WORD $0x6e2cdc42 // V2 = mul [2 12]
-	WORD $0x6e2cdc6c // V12 = mul [3 12]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 32(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 48(R6), F4
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	ADD $220, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc84 // V4 = mul [4 3]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	WORD $0x6e23dcc6 // V6 = mul [6 3]
-	WORD $0x6e23dce3 // V3 = mul [7 3]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 576(R6), F5
+	WORD $0x6e24dca5 // V5 = mul [5 4]
+	FMOVQ 592(R6), F6
+	WORD $0x6e24dcc6 // V6 = mul [6 4]
+	FMOVQ 608(R6), F7
+	WORD $0x6e24dce7 // V7 = mul [7 4]
+	FMOVQ 624(R6), F8
+	WORD $0x6e24dd04 // V4 = mul [8 4]
 	ADD $224, R0, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dd08 // V8 = mul [8 7]
-	WORD $0x6e27dd29 // V9 = mul [9 7]
-	WORD $0x6e27dd4a // V10 = mul [10 7]
-	WORD $0x6e27dd67 // V7 = mul [11 7]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 1152(R6), F9
+	WORD $0x6e28dd29 // V9 = mul [9 8]
+	FMOVQ 1168(R6), F10
+	WORD $0x6e28dd4a // V10 = mul [10 8]
+	FMOVQ 1184(R6), F11
+	WORD $0x6e28dd6b // V11 = mul [11 8]
+	FMOVQ 1200(R6), F12
+	WORD $0x6e28dd88 // V8 = mul [12 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e28dd0d // V13 = mul [8 8]
-	WORD $0x6e29dd2e // V14 = mul [9 9]
-	WORD $0x6e2add4f // V15 = mul [10 10]
-	WORD $0x6e27dcf0 // V16 = mul [7 7]
-	WORD $0x4e24cc8d // V13 = muladd [4 4]
-	WORD $0x4e25ccae // V14 = muladd [5 5]
-	WORD $0x4e26cccf // V15 = muladd [6 6]
-	WORD $0x4e23cc70 // V16 = muladd [3 3]
-	WORD $0x4e20cc0d // V13 = muladd [0 0]
-	WORD $0x4e21cc2e // V14 = muladd [1 1]
-	WORD $0x4e22cc4f // V15 = muladd [2 2]
-	WORD $0x4e2ccd90 // V16 = muladd [12 12]
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e29dd2d // V13 = mul [9 9]
+	WORD $0x6e2add4e // V14 = mul [10 10]
+	WORD $0x6e2bdd6f // V15 = mul [11 11]
+	WORD $0x6e28dd10 // V16 = mul [8 8]
+	WORD $0x4e25ccad // V13 = muladd [5 5]
+	WORD $0x4e26ccce // V14 = muladd [6 6]
+	WORD $0x4e27ccef // V15 = muladd [7 7]
+	WORD $0x4e24cc90 // V16 = muladd [4 4]
+	WORD $0x4e21cc2d // V13 = muladd [1 1]
+	WORD $0x4e22cc4e // V14 = muladd [2 2]
+	WORD $0x4e23cc6f // V15 = muladd [3 3]
+	WORD $0x4e20cc10 // V16 = muladd [0 0]
 	ADD $52, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e31c5ad // V13 = max [13 17]
@@ -4651,505 +4572,482 @@ l1:
 	WORD $0x6ea1f9ce // V14 = sqrt [14]
 	WORD $0x6ea1f9ef // V15 = sqrt [15]
 	WORD $0x6ea1fa31 // V17 = sqrt [17]
-	WORD $0x6e2dfd6d // V13 = div [11 13]
-	WORD $0x6e2efd6e // V14 = div [11 14]
-	WORD $0x6e2ffd6f // V15 = div [11 15]
-	WORD $0x6e31fd71 // V17 = div [11 17]
-	WORD $0x6e2ddc00 // V0 = mul [0 13]
-	WORD $0x6e2edc21 // V1 = mul [1 14]
-	WORD $0x6e2fdc42 // V2 = mul [2 15]
-	WORD $0x6e31dd8c // V12 = mul [12 17]
-	WORD $0x6e2ddc84 // V4 = mul [4 13]
-	WORD $0x6e2edca5 // V5 = mul [5 14]
-	WORD $0x6e2fdcc6 // V6 = mul [6 15]
-	WORD $0x6e31dc63 // V3 = mul [3 17]
-	WORD $0x6e2ddd0d // V13 = mul [8 13]
-	WORD $0x6e2edd2e // V14 = mul [9 14]
-	WORD $0x6e2fdd4f // V15 = mul [10 15]
-	WORD $0x6e31dcf1 // V17 = mul [7 17]
+	WORD $0x6e2dfd8d // V13 = div [12 13]
+	WORD $0x6e2efd8e // V14 = div [12 14]
+	WORD $0x6e2ffd8f // V15 = div [12 15]
+	WORD $0x6e31fd91 // V17 = div [12 17]
+	WORD $0x6e2ddc21 // V1 = mul [1 13]
+	WORD $0x6e2edc42 // V2 = mul [2 14]
+	WORD $0x6e2fdc63 // V3 = mul [3 15]
+	WORD $0x6e31dc00 // V0 = mul [0 17]
+	WORD $0x6e2ddca5 // V5 = mul [5 13]
+	WORD $0x6e2edcc6 // V6 = mul [6 14]
+	WORD $0x6e2fdce7 // V7 = mul [7 15]
+	WORD $0x6e31dc84 // V4 = mul [4 17]
+	WORD $0x6e2ddd2d // V13 = mul [9 13]
+	WORD $0x6e2edd4e // V14 = mul [10 14]
+	WORD $0x6e2fdd6f // V15 = mul [11 15]
+	WORD $0x6e31dd11 // V17 = mul [8 17]
 	ADD $56, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271da8 // V8 = and [13 7]
-	WORD $0x4e271dc9 // V9 = and [14 7]
-	WORD $0x4e271dea // V10 = and [15 7]
-	WORD $0x4e271e27 // V7 = and [17 7]
-	WORD $0x6e281c08 // V8 = xor [0 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281da9 // V9 = and [13 8]
+	WORD $0x4e281dca // V10 = and [14 8]
+	WORD $0x4e281deb // V11 = and [15 8]
+	WORD $0x4e281e28 // V8 = and [17 8]
 	WORD $0x6e291c29 // V9 = xor [1 9]
+	FMOVQ F9, 16(RSP)
 	WORD $0x6e2a1c4a // V10 = xor [2 10]
-	WORD $0x6e271d87 // V7 = xor [12 7]
+	FMOVQ F10, 32(RSP)
+	WORD $0x6e2b1c6b // V11 = xor [3 11]
+	FMOVQ F11, 48(RSP)
+	WORD $0x6e281c08 // V8 = xor [0 8]
+	FMOVQ F8, 64(RSP)
 	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201da1 // V1 = and [13 0]
 	WORD $0x4e201dc2 // V2 = and [14 0]
-	WORD $0x4e201deb // V11 = and [15 0]
+	WORD $0x4e201de3 // V3 = and [15 0]
 	WORD $0x4e201e20 // V0 = and [17 0]
-	WORD $0x6e211c81 // V1 = xor [4 1]
-	WORD $0x6e221ca2 // V2 = xor [5 2]
-	WORD $0x6e2b1ccb // V11 = xor [6 11]
-	WORD $0x6e201c60 // V0 = xor [3 0]
+	WORD $0x6e211ca1 // V1 = xor [5 1]
+	WORD $0x6e221cc2 // V2 = xor [6 2]
+	WORD $0x6e231ce3 // V3 = xor [7 3]
+	WORD $0x6e201c80 // V0 = xor [4 0]
 	ADD $12, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231dbe // V30 = and [13 3]
-	FMOVQ F30, 16(RSP)
-	WORD $0x4e231dde // V30 = and [14 3]
-	FMOVQ F30, 32(RSP)
-	WORD $0x4e231dfe // V30 = and [15 3]
-	FMOVQ F30, 48(RSP)
-	WORD $0x4e231e3e // V30 = and [17 3]
-	FMOVQ F30, 64(RSP)
-	WORD $0x6e21dc23 // V3 = mul [1 1]
-	WORD $0x6e22dc44 // V4 = mul [2 2]
-	WORD $0x6e2bdd65 // V5 = mul [11 11]
-	WORD $0x6e20dc06 // V6 = mul [0 0]
-	WORD $0x4e28cd03 // V3 = muladd [8 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241dad // V13 = and [13 4]
+	FMOVQ F13, 80(RSP)
+	WORD $0x4e241dce // V14 = and [14 4]
+	FMOVQ F14, 96(RSP)
+	WORD $0x4e241def // V15 = and [15 4]
+	FMOVQ F15, 112(RSP)
+	WORD $0x4e241e24 // V4 = and [17 4]
+	FMOVQ F4, 128(RSP)
+	WORD $0x6e21dc24 // V4 = mul [1 1]
+	WORD $0x6e22dc45 // V5 = mul [2 2]
+	WORD $0x6e23dc66 // V6 = mul [3 3]
+	WORD $0x6e20dc07 // V7 = mul [0 0]
 	WORD $0x4e29cd24 // V4 = muladd [9 9]
 	WORD $0x4e2acd45 // V5 = muladd [10 10]
-	WORD $0x4e27cce6 // V6 = muladd [7 7]
-	WORD $0x6ea1f87e // V30 = sqrt [3]
-	FMOVQ F30, 80(RSP)
-	WORD $0x6ea1f89e // V30 = sqrt [4]
-	FMOVQ F30, 96(RSP)
-	WORD $0x6ea1f8be // V30 = sqrt [5]
-	FMOVQ F30, 112(RSP)
-	WORD $0x6ea1f8de // V30 = sqrt [6]
-	FMOVQ F30, 128(RSP)
+	WORD $0x4e2bcd66 // V6 = muladd [11 11]
+	WORD $0x4e28cd07 // V7 = muladd [8 8]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	FMOVQ F4, 144(RSP)
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	FMOVQ F5, 160(RSP)
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	FMOVQ F6, 176(RSP)
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
 	ADD $12, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231d1e // V30 = and [8 3]
-	FMOVQ F30, 144(RSP)
-	WORD $0x4e231d3e // V30 = and [9 3]
-	FMOVQ F30, 160(RSP)
-	WORD $0x4e231d5e // V30 = and [10 3]
-	FMOVQ F30, 176(RSP)
-	WORD $0x4e231cfe // V30 = and [7 3]
-	FMOVQ F30, 192(RSP)
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2c1d2d // V13 = and [9 12]
+	WORD $0x4e2c1d4e // V14 = and [10 12]
+	WORD $0x4e2c1d6f // V15 = and [11 12]
+	WORD $0x4e2c1d0c // V12 = and [8 12]
 	ADD $56, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e231d04 // V4 = and [8 3]
-	WORD $0x4e231d25 // V5 = and [9 3]
-	WORD $0x4e231d46 // V6 = and [10 3]
-	WORD $0x4e231ce3 // V3 = and [7 3]
-	WORD $0x6e241c24 // V4 = xor [1 4]
-	WORD $0x6e251c45 // V5 = xor [2 5]
-	WORD $0x6e261d66 // V6 = xor [11 6]
-	WORD $0x6e231c03 // V3 = xor [0 3]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e301d29 // V9 = and [9 16]
+	WORD $0x4e301d4a // V10 = and [10 16]
+	WORD $0x4e301d6b // V11 = and [11 16]
+	WORD $0x4e301d10 // V16 = and [8 16]
+	WORD $0x6e291c29 // V9 = xor [1 9]
+	WORD $0x6e2a1c4a // V10 = xor [2 10]
+	WORD $0x6e2b1c6b // V11 = xor [3 11]
+	WORD $0x6e301c10 // V16 = xor [0 16]
 	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e201c9e // V30 = xor [4 0]
-	FMOVQ F30, 208(RSP)
-	WORD $0x6e201cbe // V30 = xor [5 0]
-	FMOVQ F30, 224(RSP)
-	WORD $0x6e201cc6 // V6 = xor [6 0]
-	WORD $0x6e201c60 // V0 = xor [3 0]
+	WORD $0x6e201d29 // V9 = xor [9 0]
+	WORD $0x6e201d4a // V10 = xor [10 0]
+	WORD $0x6e201d6b // V11 = xor [11 0]
+	WORD $0x6e201e00 // V0 = xor [16 0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V1.S4]
-	FMOVQ 144(RSP), F28
-	WORD $0x4e211f82 // V2 = and [28 1]
-	FMOVQ 160(RSP), F28
-	WORD $0x4e211f83 // V3 = and [28 1]
-	FMOVQ 176(RSP), F28
-	WORD $0x4e211f84 // V4 = and [28 1]
-	FMOVQ 192(RSP), F28
-	WORD $0x4e211f81 // V1 = and [28 1]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e22d782 // V2 = add [28 2]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e23d783 // V3 = add [28 3]
-	FMOVQ 112(RSP), F28
-	WORD $0x4e24d784 // V4 = add [28 4]
-	FMOVQ 128(RSP), F28
-	WORD $0x4e21d781 // V1 = add [28 1]
+	WORD $0x4e211da2 // V2 = and [13 1]
+	WORD $0x4e211dc3 // V3 = and [14 1]
+	WORD $0x4e211de8 // V8 = and [15 1]
+	WORD $0x4e211d81 // V1 = and [12 1]
+	WORD $0x4e22d482 // V2 = add [4 2]
+	WORD $0x4e23d4a3 // V3 = add [5 3]
+	WORD $0x4e28d4c8 // V8 = add [6 8]
+	WORD $0x4e21d4e1 // V1 = add [7 1]
 	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c442 // V2 = max [2 5]
-	WORD $0x4e25c463 // V3 = max [3 5]
-	WORD $0x4e25c484 // V4 = max [4 5]
-	WORD $0x4e25c425 // V5 = max [1 5]
-	FMOVQ 208(RSP), F28
-	WORD $0x6e22ff82 // V2 = div [28 2]
-	FMOVQ 224(RSP), F28
-	WORD $0x6e23ff83 // V3 = div [28 3]
-	WORD $0x6e24fcc4 // V4 = div [6 4]
-	WORD $0x6e25fc05 // V5 = div [0 5]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c442 // V2 = max [2 4]
+	WORD $0x4e24c463 // V3 = max [3 4]
+	WORD $0x4e24c508 // V8 = max [8 4]
+	WORD $0x4e24c424 // V4 = max [1 4]
+	WORD $0x6e22fd22 // V2 = div [9 2]
+	WORD $0x6e23fd43 // V3 = div [10 3]
+	WORD $0x6e28fd68 // V8 = div [11 8]
+	WORD $0x6e24fc04 // V4 = div [0 4]
 	WORD $0x6e22dc41 // V1 = mul [2 2]
-	WORD $0x6e23dc6b // V11 = mul [3 3]
-	WORD $0x6e24dc8c // V12 = mul [4 4]
-	WORD $0x6e25dcad // V13 = mul [5 5]
-	WORD $0x6e21dc2e // V14 = mul [1 1]
-	WORD $0x6e2bdd6f // V15 = mul [11 11]
-	WORD $0x6e2cdd90 // V16 = mul [12 12]
-	WORD $0x6e2dddb1 // V17 = mul [13 13]
+	WORD $0x6e23dc65 // V5 = mul [3 3]
+	WORD $0x6e28dd06 // V6 = mul [8 8]
+	WORD $0x6e24dc90 // V16 = mul [4 4]
+	WORD $0x6e21dc31 // V17 = mul [1 1]
+	WORD $0x6e25dcb2 // V18 = mul [5 5]
+	WORD $0x6e26dcd3 // V19 = mul [6 6]
+	WORD $0x6e30de14 // V20 = mul [16 16]
 	ADD $76, R3, R4
-	VLD1R (R4), [V18.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $80, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V22.S4]
 	ADD $84, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e2ece55 // V21 = muladd [18 14]
-	VMOV V20.B16, V22.B16
-	WORD $0x4e2fce56 // V22 = muladd [18 15]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e30ce57 // V23 = muladd [18 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e31ceb8 // V24 = muladd [21 17]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e32ceb9 // V25 = muladd [21 18]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e33ceba // V26 = muladd [21 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $88, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e2ece78 // V24 = muladd [19 14]
-	VMOV V18.B16, V25.B16
-	WORD $0x4e2fce79 // V25 = muladd [19 15]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e30ce7a // V26 = muladd [19 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V27.B16
+	WORD $0x4e31cedb // V27 = muladd [22 17]
+	VMOV V21.B16, V28.B16
+	WORD $0x4e32cedc // V28 = muladd [22 18]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e33cedd // V29 = muladd [22 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $92, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V27.B16
-	WORD $0x4e2ecebb // V27 = muladd [21 14]
-	VMOV V19.B16, V21.B16
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e30cef6 // V22 = muladd [23 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V30.B16
+	WORD $0x4e31cf1e // V30 = muladd [24 17]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e33cf59 // V25 = muladd [26 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
 	ADD $96, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e2ecf17 // V23 = muladd [24 14]
-	VMOV V20.B16, V24.B16
-	WORD $0x4e2fcf38 // V24 = muladd [25 15]
-	VMOV V20.B16, V25.B16
-	WORD $0x4e30cf59 // V25 = muladd [26 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e31cf7a // V26 = muladd [27 17]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	VMOV V23.B16, V28.B16
+	WORD $0x4e33cfbc // V28 = muladd [29 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $100, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e2ecf7a // V26 = muladd [27 14]
-	VMOV V18.B16, V27.B16
-	WORD $0x4e2fcebb // V27 = muladd [21 15]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e30ced5 // V21 = muladd [22 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e31cfdd // V29 = muladd [30 17]
+	VMOV V21.B16, V30.B16
+	WORD $0x4e32cf1e // V30 = muladd [24 18]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e33cf38 // V24 = muladd [25 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $104, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e2ecef6 // V22 = muladd [23 14]
-	VMOV V19.B16, V14.B16
-	WORD $0x4e2fcf0e // V14 = muladd [24 15]
-	VMOV V19.B16, V15.B16
-	WORD $0x4e30cf2f // V15 = muladd [25 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	WORD $0x4e21cf56 // V22 = muladd [26 1]
-	WORD $0x4e2bcf6e // V14 = muladd [27 11]
-	WORD $0x4e2cceaf // V15 = muladd [21 12]
-	WORD $0x4e2dce53 // V19 = muladd [18 13]
-	WORD $0x6e22dec2 // V2 = mul [22 2]
-	WORD $0x6e23ddc3 // V3 = mul [14 3]
-	WORD $0x6e24dde4 // V4 = mul [15 4]
-	WORD $0x6e25de65 // V5 = mul [19 5]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e31cf59 // V25 = muladd [26 17]
+	VMOV V22.B16, V17.B16
+	WORD $0x4e32cf71 // V17 = muladd [27 18]
+	VMOV V22.B16, V18.B16
+	WORD $0x4e33cf92 // V18 = muladd [28 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
+	WORD $0x4e21cfb9 // V25 = muladd [29 1]
+	WORD $0x4e25cfd1 // V17 = muladd [30 5]
+	WORD $0x4e26cf12 // V18 = muladd [24 6]
+	WORD $0x4e30ceb6 // V22 = muladd [21 16]
+	WORD $0x6e22df22 // V2 = mul [25 2]
+	WORD $0x6e23de23 // V3 = mul [17 3]
+	WORD $0x6e28de48 // V8 = mul [18 8]
+	WORD $0x6e24dec4 // V4 = mul [22 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	FMOVQ 144(RSP), F28
-	WORD $0x6ebce42b // V11 = less [1 28]
-	FMOVQ 160(RSP), F28
-	WORD $0x6ebce42c // V12 = less [1 28]
-	FMOVQ 176(RSP), F28
-	WORD $0x6ebce42d // V13 = less [1 28]
-	FMOVQ 192(RSP), F28
-	WORD $0x6ebce421 // V1 = less [1 28]
+	WORD $0x6eade42d // V13 = less [1 13]
+	WORD $0x6eaee42e // V14 = less [1 14]
+	WORD $0x6eafe42f // V15 = less [1 15]
+	WORD $0x6eace421 // V1 = less [1 12]
 	ADD $16, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R4), [V5.S4]
 	ADD $56, R3, R4
-	VLD1R (R4), [V15.S4]
-	FMOVQ 208(RSP), F28
-	WORD $0x4e2f1f90 // V16 = and [28 15]
-	FMOVQ 224(RSP), F28
-	WORD $0x4e2f1f91 // V17 = and [28 15]
-	WORD $0x4e2f1cc6 // V6 = and [6 15]
-	WORD $0x4e2f1c0f // V15 = and [0 15]
-	WORD $0x6e301dd0 // V16 = xor [14 16]
-	WORD $0x6e311dd1 // V17 = xor [14 17]
-	WORD $0x6e261dc6 // V6 = xor [14 6]
-	WORD $0x6e2f1dcf // V15 = xor [14 15]
-	WORD $0x4ea2d610 // V16 = sub [16 2]
-	WORD $0x4ea3d631 // V17 = sub [17 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d29 // V9 = and [9 6]
+	WORD $0x4e261d4a // V10 = and [10 6]
+	WORD $0x4e261d6b // V11 = and [11 6]
+	WORD $0x4e261c06 // V6 = and [0 6]
+	WORD $0x6e291ca9 // V9 = xor [5 9]
+	WORD $0x6e2a1caa // V10 = xor [5 10]
+	WORD $0x6e2b1cab // V11 = xor [5 11]
+	WORD $0x6e261ca6 // V6 = xor [5 6]
+	WORD $0x4ea2d529 // V9 = sub [9 2]
+	WORD $0x4ea3d54a // V10 = sub [10 3]
+	WORD $0x4ea8d56b // V11 = sub [11 8]
 	WORD $0x4ea4d4c6 // V6 = sub [6 4]
-	WORD $0x4ea5d5ef // V15 = sub [15 5]
-	VBIT V11.B16, V16.B16, V2.B16
-	VBIT V12.B16, V17.B16, V3.B16
-	VBIT V13.B16, V6.B16, V4.B16
-	VBIT V1.B16, V15.B16, V5.B16
+	VBIT V13.B16, V9.B16, V2.B16
+	VBIT V14.B16, V10.B16, V3.B16
+	VBIT V15.B16, V11.B16, V8.B16
+	VBIT V1.B16, V6.B16, V4.B16
 	ADD $184, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc5e // V30 = mul [2 0]
-	FMOVQ F30, 240(RSP)
-	WORD $0x6e20dc7e // V30 = mul [3 0]
-	FMOVQ F30, 256(RSP)
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca0 // V0 = mul [5 0]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dd08 // V8 = mul [8 0]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e211d08 // V8 = and [8 1]
-	WORD $0x4e211d29 // V9 = and [9 1]
-	WORD $0x4e211d4a // V10 = and [10 1]
-	WORD $0x4e211ce1 // V1 = and [7 1]
-	FMOVQ 16(RSP), F28
-	WORD $0x6e281f88 // V8 = xor [28 8]
-	FMOVQ 32(RSP), F28
-	WORD $0x6e291f89 // V9 = xor [28 9]
-	FMOVQ 48(RSP), F28
-	WORD $0x6e2a1f8a // V10 = xor [28 10]
-	FMOVQ 64(RSP), F28
-	WORD $0x6e211f81 // V1 = xor [28 1]
+	FMOVQ 16(RSP), F4
+	WORD $0x4e211c84 // V4 = and [4 1]
+	FMOVQ 32(RSP), F5
+	WORD $0x4e211ca5 // V5 = and [5 1]
+	FMOVQ 48(RSP), F6
+	WORD $0x4e211cc6 // V6 = and [6 1]
+	FMOVQ 64(RSP), F9
+	WORD $0x4e211d21 // V1 = and [9 1]
+	FMOVQ 80(RSP), F9
+	WORD $0x6e241d24 // V4 = xor [9 4]
+	FMOVQ 96(RSP), F9
+	WORD $0x6e251d25 // V5 = xor [9 5]
+	FMOVQ 112(RSP), F9
+	WORD $0x6e261d26 // V6 = xor [9 6]
+	FMOVQ 128(RSP), F9
+	WORD $0x6e211d21 // V1 = xor [9 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R4), [V9.S4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V3.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e231f85 // V5 = and [28 3]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e231f86 // V6 = and [28 3]
-	FMOVQ 112(RSP), F28
-	WORD $0x4e231f87 // V7 = and [28 3]
-	FMOVQ 128(RSP), F28
-	WORD $0x4e231f83 // V3 = and [28 3]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d446 // V6 = add [2 6]
-	WORD $0x4e27d447 // V7 = add [2 7]
-	WORD $0x4e23d443 // V3 = add [2 3]
+	VLD1R (R4), [V10.S4]
+	FMOVQ 144(RSP), F11
+	WORD $0x4e2a1d6b // V11 = and [11 10]
+	FMOVQ 160(RSP), F12
+	WORD $0x4e2a1d8c // V12 = and [12 10]
+	FMOVQ 176(RSP), F13
+	WORD $0x4e2a1dad // V13 = and [13 10]
+	WORD $0x4e2a1cea // V10 = and [7 10]
+	WORD $0x4e2bd52b // V11 = add [9 11]
+	WORD $0x4e2cd52c // V12 = add [9 12]
+	WORD $0x4e2dd52d // V13 = add [9 13]
+	WORD $0x4e2ad52a // V10 = add [9 10]
 	ADD $52, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c4a5 // V5 = max [5 2]
-	WORD $0x4e22c4c6 // V6 = max [6 2]
-	WORD $0x4e22c4e7 // V7 = max [7 2]
-	WORD $0x4e22c462 // V2 = max [3 2]
-	WORD $0x6e25fd05 // V5 = div [8 5]
-	WORD $0x6e26fd26 // V6 = div [9 6]
-	WORD $0x6e27fd47 // V7 = div [10 7]
-	WORD $0x6e22fc22 // V2 = div [1 2]
-	WORD $0x6e25dca3 // V3 = mul [5 5]
-	WORD $0x6e26dccb // V11 = mul [6 6]
-	WORD $0x6e27dcec // V12 = mul [7 7]
-	WORD $0x6e22dc4d // V13 = mul [2 2]
-	WORD $0x6e23dc6e // V14 = mul [3 3]
-	WORD $0x6e2bdd6f // V15 = mul [11 11]
-	WORD $0x6e2cdd90 // V16 = mul [12 12]
-	WORD $0x6e2dddb1 // V17 = mul [13 13]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29c56b // V11 = max [11 9]
+	WORD $0x4e29c58c // V12 = max [12 9]
+	WORD $0x4e29c5ad // V13 = max [13 9]
+	WORD $0x4e29c549 // V9 = max [10 9]
+	WORD $0x6e2bfc8b // V11 = div [4 11]
+	WORD $0x6e2cfcac // V12 = div [5 12]
+	WORD $0x6e2dfccd // V13 = div [6 13]
+	WORD $0x6e29fc29 // V9 = div [1 9]
+	WORD $0x6e2bdd6a // V10 = mul [11 11]
+	WORD $0x6e2cdd8e // V14 = mul [12 12]
+	WORD $0x6e2dddaf // V15 = mul [13 13]
+	WORD $0x6e29dd30 // V16 = mul [9 9]
+	WORD $0x6e2add51 // V17 = mul [10 10]
+	WORD $0x6e2eddd2 // V18 = mul [14 14]
+	WORD $0x6e2fddf3 // V19 = mul [15 15]
+	WORD $0x6e30de14 // V20 = mul [16 16]
 	ADD $76, R3, R4
-	VLD1R (R4), [V18.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $80, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V22.S4]
 	ADD $84, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e2ece55 // V21 = muladd [18 14]
-	VMOV V20.B16, V22.B16
-	WORD $0x4e2fce56 // V22 = muladd [18 15]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e30ce57 // V23 = muladd [18 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e31ceb8 // V24 = muladd [21 17]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e32ceb9 // V25 = muladd [21 18]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e33ceba // V26 = muladd [21 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $88, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e2ece78 // V24 = muladd [19 14]
-	VMOV V18.B16, V25.B16
-	WORD $0x4e2fce79 // V25 = muladd [19 15]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e30ce7a // V26 = muladd [19 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V27.B16
+	WORD $0x4e31cedb // V27 = muladd [22 17]
+	VMOV V21.B16, V28.B16
+	WORD $0x4e32cedc // V28 = muladd [22 18]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e33cedd // V29 = muladd [22 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $92, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V27.B16
-	WORD $0x4e2ecebb // V27 = muladd [21 14]
-	VMOV V19.B16, V21.B16
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e30cef6 // V22 = muladd [23 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V30.B16
+	WORD $0x4e31cf1e // V30 = muladd [24 17]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e33cf59 // V25 = muladd [26 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
 	ADD $96, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e2ecf17 // V23 = muladd [24 14]
-	VMOV V20.B16, V24.B16
-	WORD $0x4e2fcf38 // V24 = muladd [25 15]
-	VMOV V20.B16, V25.B16
-	WORD $0x4e30cf59 // V25 = muladd [26 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e31cf7a // V26 = muladd [27 17]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	VMOV V23.B16, V28.B16
+	WORD $0x4e33cfbc // V28 = muladd [29 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $100, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e2ecf7a // V26 = muladd [27 14]
-	VMOV V18.B16, V27.B16
-	WORD $0x4e2fcebb // V27 = muladd [21 15]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e30ced5 // V21 = muladd [22 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e31cfdd // V29 = muladd [30 17]
+	VMOV V21.B16, V30.B16
+	WORD $0x4e32cf1e // V30 = muladd [24 18]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e33cf38 // V24 = muladd [25 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $104, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e2ecef6 // V22 = muladd [23 14]
-	VMOV V19.B16, V14.B16
-	WORD $0x4e2fcf0e // V14 = muladd [24 15]
-	VMOV V19.B16, V15.B16
-	WORD $0x4e30cf2f // V15 = muladd [25 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	WORD $0x4e23cf56 // V22 = muladd [26 3]
-	WORD $0x4e2bcf6e // V14 = muladd [27 11]
-	WORD $0x4e2cceaf // V15 = muladd [21 12]
-	WORD $0x4e2dce53 // V19 = muladd [18 13]
-	WORD $0x6e25dec5 // V5 = mul [22 5]
-	WORD $0x6e26ddc6 // V6 = mul [14 6]
-	WORD $0x6e27dde7 // V7 = mul [15 7]
-	WORD $0x6e22de62 // V2 = mul [19 2]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e31cf59 // V25 = muladd [26 17]
+	VMOV V22.B16, V17.B16
+	WORD $0x4e32cf71 // V17 = muladd [27 18]
+	VMOV V22.B16, V18.B16
+	WORD $0x4e33cf92 // V18 = muladd [28 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
+	WORD $0x4e2acfb9 // V25 = muladd [29 10]
+	WORD $0x4e2ecfd1 // V17 = muladd [30 14]
+	WORD $0x4e2fcf12 // V18 = muladd [24 15]
+	WORD $0x4e30ceb6 // V22 = muladd [21 16]
+	WORD $0x6e2bdf2b // V11 = mul [25 11]
+	WORD $0x6e2cde2c // V12 = mul [17 12]
+	WORD $0x6e2dde4d // V13 = mul [18 13]
+	WORD $0x6e29dec9 // V9 = mul [22 9]
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	FMOVQ 80(RSP), F28
-	WORD $0x6ebce46b // V11 = less [3 28]
-	FMOVQ 96(RSP), F28
-	WORD $0x6ebce46c // V12 = less [3 28]
-	FMOVQ 112(RSP), F28
-	WORD $0x6ebce46d // V13 = less [3 28]
-	FMOVQ 128(RSP), F28
-	WORD $0x6ebce463 // V3 = less [3 28]
+	VLD1R (R4), [V10.S4]
+	FMOVQ 144(RSP), F14
+	WORD $0x6eaee54e // V14 = less [10 14]
+	FMOVQ 160(RSP), F15
+	WORD $0x6eafe54f // V15 = less [10 15]
+	FMOVQ 176(RSP), F16
+	WORD $0x6eb0e550 // V16 = less [10 16]
+	WORD $0x6ea7e54a // V10 = less [10 7]
 	ADD $16, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R4), [V7.S4]
 	ADD $56, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4e2f1d08 // V8 = and [8 15]
-	WORD $0x4e2f1d29 // V9 = and [9 15]
-	WORD $0x4e2f1d4a // V10 = and [10 15]
-	WORD $0x4e2f1c2f // V15 = and [1 15]
-	WORD $0x6e281dc8 // V8 = xor [14 8]
-	WORD $0x6e291dc9 // V9 = xor [14 9]
-	WORD $0x6e2a1dca // V10 = xor [14 10]
-	WORD $0x6e2f1dcf // V15 = xor [14 15]
-	WORD $0x4ea5d508 // V8 = sub [8 5]
-	WORD $0x4ea6d529 // V9 = sub [9 6]
-	WORD $0x4ea7d54a // V10 = sub [10 7]
-	WORD $0x4ea2d5ef // V15 = sub [15 2]
-	VBIT V11.B16, V8.B16, V5.B16
-	VBIT V12.B16, V9.B16, V6.B16
-	VBIT V13.B16, V10.B16, V7.B16
-	VBIT V3.B16, V15.B16, V2.B16
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e311c84 // V4 = and [4 17]
+	WORD $0x4e311ca5 // V5 = and [5 17]
+	WORD $0x4e311cc6 // V6 = and [6 17]
+	WORD $0x4e311c31 // V17 = and [1 17]
+	WORD $0x6e241ce4 // V4 = xor [7 4]
+	WORD $0x6e251ce5 // V5 = xor [7 5]
+	WORD $0x6e261ce6 // V6 = xor [7 6]
+	WORD $0x6e311cf1 // V17 = xor [7 17]
+	WORD $0x4eabd484 // V4 = sub [4 11]
+	WORD $0x4eacd4a5 // V5 = sub [5 12]
+	WORD $0x4eadd4c6 // V6 = sub [6 13]
+	WORD $0x4ea9d631 // V17 = sub [17 9]
+	VBIT V14.B16, V4.B16, V11.B16
+	VBIT V15.B16, V5.B16, V12.B16
+	VBIT V16.B16, V6.B16, V13.B16
+	VBIT V10.B16, V17.B16, V9.B16
 	ADD $184, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dca5 // V5 = mul [5 1]
-	WORD $0x6e21dcc6 // V6 = mul [6 1]
-	WORD $0x6e21dce7 // V7 = mul [7 1]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
+	WORD $0x6e21dd6b // V11 = mul [11 1]
+	WORD $0x6e21dd8c // V12 = mul [12 1]
+	WORD $0x6e21ddad // V13 = mul [13 1]
+	WORD $0x6e21dd21 // V1 = mul [9 1]
 	ADD $188, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c4a5 // V5 = max [5 2]
-	WORD $0x4e22c4c6 // V6 = max [6 2]
-	WORD $0x4e22c4e7 // V7 = max [7 2]
-	WORD $0x4e22c422 // V2 = max [1 2]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c56b // V11 = max [11 4]
+	WORD $0x4e24c58c // V12 = max [12 4]
+	WORD $0x4e24c5ad // V13 = max [13 4]
+	WORD $0x4e24c424 // V4 = max [1 4]
 	ADD $192, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c4a5 // V5 = min [5 1]
-	WORD $0x4ea1c4c6 // V6 = min [6 1]
-	WORD $0x4ea1c4e7 // V7 = min [7 1]
-	WORD $0x4ea1c441 // V1 = min [2 1]
+	WORD $0x4ea1c56b // V11 = min [11 1]
+	WORD $0x4ea1c58c // V12 = min [12 1]
+	WORD $0x4ea1c5ad // V13 = min [13 1]
+	WORD $0x4ea1c481 // V1 = min [4 1]
 	ADD $192, R3, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 240(RSP), F28
-	WORD $0x6ebce443 // V3 = less [2 28]
-	FMOVQ 256(RSP), F28
-	WORD $0x6ebce448 // V8 = less [2 28]
-	WORD $0x6ea4e449 // V9 = less [2 4]
-	WORD $0x6ea0e442 // V2 = less [2 0]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea2e485 // V5 = less [4 2]
+	WORD $0x6ea3e486 // V6 = less [4 3]
+	WORD $0x6ea8e487 // V7 = less [4 8]
+	WORD $0x6ea0e484 // V4 = less [4 0]
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
-	FMOVQ 32(R6), F12
-	FMOVQ 48(R6), F13
 	ADD $188, R3, R4
-	VLD1R (R4), [V14.S4]
-	FMOVQ 240(RSP), F28
-	WORD $0x4e2ec78f // V15 = max [28 14]
-	FMOVQ 256(RSP), F28
-	WORD $0x4e2ec790 // V16 = max [28 14]
-	WORD $0x4e2ec484 // V4 = max [4 14]
-	WORD $0x4e2ec40e // V14 = max [0 14]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29c442 // V2 = max [2 9]
+	WORD $0x4e29c463 // V3 = max [3 9]
+	WORD $0x4e29c508 // V8 = max [8 9]
+	WORD $0x4e29c409 // V9 = max [0 9]
 	ADD $188, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
-	VBIT V3.B16, V15.B16, V31.B16
-	VMOV V31.B16, V15.B16
+	VBIT V5.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
 	VMOV V0.B16, V31.B16
-	VBIT V8.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
+	VBIT V6.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
 	VMOV V0.B16, V31.B16
-	VBIT V9.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VBIT V2.B16, V14.B16, V0.B16
+	VBIT V7.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VBIT V4.B16, V9.B16, V0.B16
 	ADD $56, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2e1cb1 // V17 = xor [5 14]
-	WORD $0x6e2e1cd2 // V18 = xor [6 14]
-	WORD $0x6e2e1cf3 // V19 = xor [7 14]
-	WORD $0x6e2e1c2e // V14 = xor [1 14]
-	VBIT V3.B16, V5.B16, V17.B16
-	VBIT V8.B16, V6.B16, V18.B16
-	VBIT V9.B16, V7.B16, V19.B16
-	VBIT V2.B16, V1.B16, V14.B16
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e291d6a // V10 = xor [11 9]
+	WORD $0x6e291d8e // V14 = xor [12 9]
+	WORD $0x6e291daf // V15 = xor [13 9]
+	WORD $0x6e291c29 // V9 = xor [1 9]
+	VBIT V5.B16, V11.B16, V10.B16
+	VBIT V6.B16, V12.B16, V14.B16
+	VBIT V7.B16, V13.B16, V15.B16
+	VBIT V4.B16, V1.B16, V9.B16
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F4
+	FMOVQ 32(R6), F5
+	FMOVQ 48(R6), F6
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F5
 	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6ea6e421 // V1 = less [1 6]
-	WORD $0x6ea6e442 // V2 = less [2 6]
-	WORD $0x6ea6e463 // V3 = less [3 6]
-	WORD $0x6ea6e4a5 // V5 = less [5 6]
-	WORD $0x4e2a1c2a // V10 = and [1 10]
-	WORD $0x4e2b1c4b // V11 = and [2 11]
-	WORD $0x4e2c1c6c // V12 = and [3 12]
-	WORD $0x4e2d1cad // V13 = and [5 13]
+	VLD1R (R4), [V7.S4]
+	FMOVQ 0(R6), F11
+	WORD $0x6ea7e56b // V11 = less [11 7]
+	FMOVQ 16(R6), F12
+	WORD $0x6ea7e58c // V12 = less [12 7]
+	FMOVQ 32(R6), F13
+	WORD $0x6ea7e5ad // V13 = less [13 7]
+	FMOVQ 48(R6), F16
+	WORD $0x6ea7e610 // V16 = less [16 7]
+	WORD $0x4e211d61 // V1 = and [11 1]
+	WORD $0x4e241d84 // V4 = and [12 4]
+	WORD $0x4e251da5 // V5 = and [13 5]
+	WORD $0x4e261e06 // V6 = and [16 6]
 	ADD $180, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e542 // V2 = less [10 1]
-	WORD $0x6ea1e563 // V3 = less [11 1]
-	WORD $0x6ea1e585 // V5 = less [12 1]
-	WORD $0x6ea1e5a1 // V1 = less [13 1]
+	VLD1R (R4), [V7.S4]
+	WORD $0x6ea7e421 // V1 = less [1 7]
+	WORD $0x6ea7e484 // V4 = less [4 7]
+	WORD $0x6ea7e4a5 // V5 = less [5 7]
+	WORD $0x6ea7e4c6 // V6 = less [6 7]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V6.S4]
-	VMOV V6.B16, V31.B16
-	VBIT V2.B16, V15.B16, V31.B16
+	VLD1R (R4), [V7.S4]
+	VMOV V7.B16, V31.B16
+	VBIT V1.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VMOV V7.B16, V31.B16
+	VBIT V4.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VMOV V7.B16, V31.B16
+	VBIT V5.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VBIT V6.B16, V0.B16, V7.B16
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F8, 32(R6)
+	FMOVQ F7, 48(R6)
+	ADD $40, R3, R4
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
+	VBIT V1.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VMOV V0.B16, V31.B16
+	VBIT V4.B16, V14.B16, V31.B16
+	VMOV V31.B16, V14.B16
+	VMOV V0.B16, V31.B16
+	VBIT V5.B16, V15.B16, V31.B16
 	VMOV V31.B16, V15.B16
-	VMOV V6.B16, V31.B16
-	VBIT V3.B16, V16.B16, V31.B16
-	VMOV V31.B16, V16.B16
-	VMOV V6.B16, V31.B16
-	VBIT V5.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VBIT V1.B16, V0.B16, V6.B16
-	FMOVQ F15, 0(R6)
-	FMOVQ F16, 16(R6)
-	FMOVQ F4, 32(R6)
-	FMOVQ F6, 48(R6)
+	VBIT V6.B16, V9.B16, V0.B16
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $40, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V31.B16
-	VBIT V2.B16, V17.B16, V31.B16
-	VMOV V31.B16, V17.B16
-	VMOV V0.B16, V31.B16
-	VBIT V3.B16, V18.B16, V31.B16
-	VMOV V31.B16, V18.B16
-	VMOV V0.B16, V31.B16
-	VBIT V5.B16, V19.B16, V31.B16
-	VMOV V31.B16, V19.B16
-	VBIT V1.B16, V14.B16, V0.B16
-	FMOVQ F17, 0(R6)
-	FMOVQ F18, 16(R6)
-	FMOVQ F19, 32(R6)
+	FMOVQ F10, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ F15, 32(R6)
 	FMOVQ F0, 48(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
@@ -5164,55 +5062,55 @@ l3:
 	BGT l4
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 576(R6), F1
-	FMOVQ 1152(R6), F2
 	ADD $216, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dc03 // V3 = mul [0 3]
-	ADD $220, R0, R4
 	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
 	WORD $0x6e20dc20 // V0 = mul [1 0]
-	ADD $224, R0, R4
+	ADD $220, R0, R4
 	VLD1R (R4), [V1.S4]
+	FMOVQ 576(R6), F2
 	WORD $0x6e21dc41 // V1 = mul [2 1]
-	ADD $4, R3, R4
+	ADD $224, R0, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e21dc24 // V4 = mul [1 1]
+	FMOVQ 1152(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e22dc44 // V4 = mul [2 2]
+	WORD $0x4e21cc24 // V4 = muladd [1 1]
 	WORD $0x4e20cc04 // V4 = muladd [0 0]
-	WORD $0x4e23cc64 // V4 = muladd [3 3]
 	ADD $52, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c485 // V5 = max [4 5]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6e25fc45 // V5 = div [2 5]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
+	WORD $0x6e25fc65 // V5 = div [3 5]
 	WORD $0x6e25dc00 // V0 = mul [0 5]
-	WORD $0x6e25dc25 // V5 = mul [1 5]
-	ADD $56, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211ca1 // V1 = and [5 1]
-	WORD $0x6e211c61 // V1 = xor [3 1]
+	WORD $0x6e25dc21 // V1 = mul [1 5]
+	WORD $0x6e25dc45 // V5 = mul [2 5]
 	ADD $56, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221ca2 // V2 = and [5 2]
 	WORD $0x6e221c02 // V2 = xor [0 2]
-	ADD $12, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201ca0 // V0 = and [5 0]
-	WORD $0x6e22dc43 // V3 = mul [2 2]
-	WORD $0x4e21cc23 // V3 = muladd [1 1]
+	WORD $0x6e201c20 // V0 = xor [1 0]
+	ADD $12, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211ca1 // V1 = and [5 1]
+	WORD $0x6e20dc03 // V3 = mul [0 0]
+	WORD $0x4e22cc43 // V3 = muladd [2 2]
 	WORD $0x6ea1f863 // V3 = sqrt [3]
 	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c24 // V4 = and [1 4]
+	WORD $0x4e241c44 // V4 = and [2 4]
 	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e251c25 // V5 = and [1 5]
-	WORD $0x6e251c45 // V5 = xor [2 5]
+	WORD $0x4e251c45 // V5 = and [2 5]
+	WORD $0x6e251c05 // V5 = xor [0 5]
 	ADD $56, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e221ca2 // V2 = xor [5 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e201ca0 // V0 = xor [5 0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c85 // V5 = and [4 5]
@@ -5220,7 +5118,7 @@ l3:
 	ADD $52, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26c4a6 // V6 = max [5 6]
-	WORD $0x6e26fc46 // V6 = div [2 6]
+	WORD $0x6e26fc06 // V6 = div [0 6]
 	WORD $0x6e26dcc5 // V5 = mul [6 6]
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	ADD $76, R3, R4
@@ -5249,34 +5147,34 @@ l3:
 	WORD $0x6e26dd26 // V6 = mul [9 6]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	WORD $0x6ea4e4a5 // V5 = less [5 4]
 	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $56, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271c47 // V7 = and [2 7]
-	WORD $0x6e271ca7 // V7 = xor [5 7]
+	WORD $0x4e271c07 // V7 = and [0 7]
+	WORD $0x6e271c87 // V7 = xor [4 7]
 	WORD $0x4ea6d4e7 // V7 = sub [7 6]
-	VBIT V4.B16, V7.B16, V6.B16
+	VBIT V5.B16, V7.B16, V6.B16
 	ADD $184, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dcc2 // V2 = mul [6 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dcc0 // V0 = mul [6 0]
 	ADD $56, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c24 // V4 = and [1 4]
-	WORD $0x6e241c04 // V4 = xor [0 4]
+	WORD $0x4e241c44 // V4 = and [2 4]
+	WORD $0x6e241c24 // V4 = xor [1 4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $12, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c61 // V1 = and [3 1]
-	WORD $0x4e21d401 // V1 = add [0 1]
+	ADD $12, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c62 // V2 = and [3 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
 	ADD $52, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c420 // V0 = max [1 0]
-	WORD $0x6e20fc80 // V0 = div [4 0]
-	WORD $0x6e20dc01 // V1 = mul [0 0]
-	WORD $0x6e21dc25 // V5 = mul [1 1]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	WORD $0x6e21fc81 // V1 = div [4 1]
+	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e22dc45 // V5 = mul [2 2]
 	ADD $76, R3, R4
 	VLD1R (R4), [V6.S4]
 	ADD $80, R3, R4
@@ -5299,68 +5197,68 @@ l3:
 	ADD $104, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e25cd07 // V7 = muladd [8 5]
-	WORD $0x4e21ccc7 // V7 = muladd [6 1]
-	WORD $0x6e20dce0 // V0 = mul [7 0]
+	WORD $0x4e22ccc7 // V7 = muladd [6 2]
+	WORD $0x6e21dce1 // V1 = mul [7 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea3e421 // V1 = less [1 3]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea3e442 // V2 = less [2 3]
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	ADD $56, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c85 // V5 = and [4 5]
 	WORD $0x6e251c65 // V5 = xor [3 5]
-	WORD $0x4ea0d4a5 // V5 = sub [5 0]
-	VBIT V1.B16, V5.B16, V0.B16
+	WORD $0x4ea1d4a5 // V5 = sub [5 1]
+	VBIT V2.B16, V5.B16, V1.B16
 	ADD $184, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
 	ADD $188, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c420 // V0 = max [1 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $192, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c422 // V2 = min [1 2]
 	ADD $192, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c401 // V1 = min [0 1]
-	ADD $192, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea2e400 // V0 = less [0 2]
+	WORD $0x6ea0e421 // V1 = less [1 0]
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
 	ADD $188, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c444 // V4 = max [2 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c403 // V3 = max [0 3]
 	ADD $188, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V4.B16, V2.B16
+	VLD1R (R4), [V0.S4]
+	VBIT V1.B16, V3.B16, V0.B16
 	ADD $56, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e241c24 // V4 = xor [1 4]
-	VBIT V0.B16, V1.B16, V4.B16
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e231c43 // V3 = xor [2 3]
+	VBIT V1.B16, V2.B16, V3.B16
+	FMOVQ 0(R6), F1
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e400 // V0 = less [0 1]
-	WORD $0x4e231c03 // V3 = and [0 3]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F4
+	WORD $0x6ea2e484 // V4 = less [4 2]
+	WORD $0x4e211c81 // V1 = and [4 1]
 	ADD $180, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e460 // V0 = less [3 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e421 // V1 = less [1 2]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V2.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	VLD1R (R4), [V2.S4]
+	VBIT V1.B16, V0.B16, V2.B16
+	FMOVQ F2, 0(R6)
+	ADD $40, R3, R4
+	VLD1R (R4), [V0.S4]
+	VBIT V1.B16, V3.B16, V0.B16
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $40, R3, R4
-	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V4.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
@@ -5392,106 +5290,106 @@ l1:
 	FMOVQ 112(R6), F7
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 1728(R6), F8
-	FMOVQ 1744(R6), F9
-	FMOVQ 1760(R6), F10
-	FMOVQ 1776(R6), F11
-	FMOVQ 1792(R6), F12
-	FMOVQ 1808(R6), F13
-	FMOVQ 1824(R6), F14
-	FMOVQ 1840(R6), F15
 	ADD $0, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30c508 // V8 = max [8 16]
-	WORD $0x4e30c529 // V9 = max [9 16]
-	WORD $0x4e30c54a // V10 = max [10 16]
-	WORD $0x4e30c56b // V11 = max [11 16]
-	WORD $0x4e30c58c // V12 = max [12 16]
-	WORD $0x4e30c5ad // V13 = max [13 16]
-	WORD $0x4e30c5ce // V14 = max [14 16]
-	WORD $0x4e30c5f0 // V16 = max [15 16]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 1728(R6), F9
+	WORD $0x4e28c529 // V9 = max [9 8]
+	FMOVQ 1744(R6), F10
+	WORD $0x4e28c54a // V10 = max [10 8]
+	FMOVQ 1760(R6), F11
+	WORD $0x4e28c56b // V11 = max [11 8]
+	FMOVQ 1776(R6), F12
+	WORD $0x4e28c58c // V12 = max [12 8]
+	FMOVQ 1792(R6), F13
+	WORD $0x4e28c5ad // V13 = max [13 8]
+	FMOVQ 1808(R6), F14
+	WORD $0x4e28c5ce // V14 = max [14 8]
+	FMOVQ 1824(R6), F15
+	WORD $0x4e28c5ef // V15 = max [15 8]
+	FMOVQ 1840(R6), F16
+	WORD $0x4e28c608 // V8 = max [16 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4eafc508 // V8 = min [8 15]
-	WORD $0x4eafc529 // V9 = min [9 15]
-	WORD $0x4eafc54a // V10 = min [10 15]
-	WORD $0x4eafc56b // V11 = min [11 15]
-	WORD $0x4eafc58c // V12 = min [12 15]
-	WORD $0x4eafc5ad // V13 = min [13 15]
-	WORD $0x4eafc5ce // V14 = min [14 15]
-	WORD $0x4eafc60f // V15 = min [16 15]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4eb0c529 // V9 = min [9 16]
+	WORD $0x4eb0c54a // V10 = min [10 16]
+	WORD $0x4eb0c56b // V11 = min [11 16]
+	WORD $0x4eb0c58c // V12 = min [12 16]
+	WORD $0x4eb0c5ad // V13 = min [13 16]
+	WORD $0x4eb0c5ce // V14 = min [14 16]
+	WORD $0x4eb0c5ef // V15 = min [15 16]
+	WORD $0x4eb0c510 // V16 = min [8 16]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
-	FMOVQ 64(R6), F20
-	FMOVQ 80(R6), F21
-	FMOVQ 96(R6), F22
-	FMOVQ 112(R6), F23
 	ADD $0, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6eb8e610 // V16 = less [16 24]
-	WORD $0x6eb8e631 // V17 = less [17 24]
-	WORD $0x6eb8e652 // V18 = less [18 24]
-	WORD $0x6eb8e673 // V19 = less [19 24]
-	WORD $0x6eb8e694 // V20 = less [20 24]
-	WORD $0x6eb8e6b5 // V21 = less [21 24]
-	WORD $0x6eb8e6d6 // V22 = less [22 24]
-	WORD $0x6eb8e6f7 // V23 = less [23 24]
-	WORD $0x4e201e00 // V0 = and [16 0]
-	WORD $0x4e211e21 // V1 = and [17 1]
-	WORD $0x4e221e42 // V2 = and [18 2]
-	WORD $0x4e231e63 // V3 = and [19 3]
-	WORD $0x4e241e84 // V4 = and [20 4]
-	WORD $0x4e251ea5 // V5 = and [21 5]
-	WORD $0x4e261ec6 // V6 = and [22 6]
-	WORD $0x4e271ee7 // V7 = and [23 7]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 0(R6), F17
+	WORD $0x6ea8e631 // V17 = less [17 8]
+	FMOVQ 16(R6), F18
+	WORD $0x6ea8e652 // V18 = less [18 8]
+	FMOVQ 32(R6), F19
+	WORD $0x6ea8e673 // V19 = less [19 8]
+	FMOVQ 48(R6), F20
+	WORD $0x6ea8e694 // V20 = less [20 8]
+	FMOVQ 64(R6), F21
+	WORD $0x6ea8e6b5 // V21 = less [21 8]
+	FMOVQ 80(R6), F22
+	WORD $0x6ea8e6d6 // V22 = less [22 8]
+	FMOVQ 96(R6), F23
+	WORD $0x6ea8e6f7 // V23 = less [23 8]
+	FMOVQ 112(R6), F24
+	WORD $0x6ea8e718 // V24 = less [24 8]
+	WORD $0x4e201e20 // V0 = and [17 0]
+	WORD $0x4e211e41 // V1 = and [18 1]
+	WORD $0x4e221e62 // V2 = and [19 2]
+	WORD $0x4e231e83 // V3 = and [20 3]
+	WORD $0x4e241ea4 // V4 = and [21 4]
+	WORD $0x4e251ec5 // V5 = and [22 5]
+	WORD $0x4e261ee6 // V6 = and [23 6]
+	WORD $0x4e271f07 // V7 = and [24 7]
 	ADD $180, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6eb0e400 // V0 = less [0 16]
-	WORD $0x6eb0e421 // V1 = less [1 16]
-	WORD $0x6eb0e442 // V2 = less [2 16]
-	WORD $0x6eb0e463 // V3 = less [3 16]
-	WORD $0x6eb0e484 // V4 = less [4 16]
-	WORD $0x6eb0e4a5 // V5 = less [5 16]
-	WORD $0x6eb0e4c6 // V6 = less [6 16]
-	WORD $0x6eb0e4e7 // V7 = less [7 16]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6ea8e400 // V0 = less [0 8]
+	WORD $0x6ea8e421 // V1 = less [1 8]
+	WORD $0x6ea8e442 // V2 = less [2 8]
+	WORD $0x6ea8e463 // V3 = less [3 8]
+	WORD $0x6ea8e484 // V4 = less [4 8]
+	WORD $0x6ea8e4a5 // V5 = less [5 8]
+	WORD $0x6ea8e4c6 // V6 = less [6 8]
+	WORD $0x6ea8e4e7 // V7 = less [7 8]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V31.B16
-	VBIT V0.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
-	VMOV V16.B16, V31.B16
-	VBIT V1.B16, V9.B16, V31.B16
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V31.B16
+	VBIT V0.B16, V9.B16, V31.B16
 	VMOV V31.B16, V9.B16
-	VMOV V16.B16, V31.B16
-	VBIT V2.B16, V10.B16, V31.B16
+	VMOV V8.B16, V31.B16
+	VBIT V1.B16, V10.B16, V31.B16
 	VMOV V31.B16, V10.B16
-	VMOV V16.B16, V31.B16
-	VBIT V3.B16, V11.B16, V31.B16
+	VMOV V8.B16, V31.B16
+	VBIT V2.B16, V11.B16, V31.B16
 	VMOV V31.B16, V11.B16
-	VMOV V16.B16, V31.B16
-	VBIT V4.B16, V12.B16, V31.B16
+	VMOV V8.B16, V31.B16
+	VBIT V3.B16, V12.B16, V31.B16
 	VMOV V31.B16, V12.B16
-	VMOV V16.B16, V31.B16
-	VBIT V5.B16, V13.B16, V31.B16
+	VMOV V8.B16, V31.B16
+	VBIT V4.B16, V13.B16, V31.B16
 	VMOV V31.B16, V13.B16
-	VMOV V16.B16, V31.B16
-	VBIT V6.B16, V14.B16, V31.B16
+	VMOV V8.B16, V31.B16
+	VBIT V5.B16, V14.B16, V31.B16
 	VMOV V31.B16, V14.B16
-	VBIT V7.B16, V15.B16, V16.B16
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 48(R6)
-	FMOVQ F12, 64(R6)
-	FMOVQ F13, 80(R6)
-	FMOVQ F14, 96(R6)
-	FMOVQ F16, 112(R6)
+	VMOV V8.B16, V31.B16
+	VBIT V6.B16, V15.B16, V31.B16
+	VMOV V31.B16, V15.B16
+	VBIT V7.B16, V16.B16, V8.B16
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F12, 48(R6)
+	FMOVQ F13, 64(R6)
+	FMOVQ F14, 80(R6)
+	FMOVQ F15, 96(R6)
+	FMOVQ F8, 112(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
@@ -5508,29 +5406,29 @@ l3:
 	FMOVQ 0(R6), F0
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 1728(R6), F1
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c441 // V1 = min [2 1]
+	FMOVQ 1728(R6), F2
+	WORD $0x4e21c441 // V1 = max [2 1]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c422 // V2 = min [1 2]
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F2
 	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6ea3e442 // V2 = less [2 3]
-	WORD $0x4e201c40 // V0 = and [2 0]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x6ea1e463 // V3 = less [3 1]
+	WORD $0x4e201c60 // V0 = and [3 0]
 	ADD $180, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e400 // V0 = less [0 2]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e400 // V0 = less [0 1]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
-	FMOVQ F2, 0(R6)
+	VLD1R (R4), [V1.S4]
+	VBIT V0.B16, V2.B16, V1.B16
+	FMOVQ F1, 0(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
@@ -5561,547 +5459,516 @@ l1:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	WORD $0x4e24d405 // V5 = add [0 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e26d427 // V7 = add [1 6]
+	FMOVQ 32(R6), F8
+	WORD $0x4e28d449 // V9 = add [2 8]
+	FMOVQ 48(R6), F10
+	WORD $0x4e2ad46b // V11 = add [3 10]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 80(RSP)
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F13
-	FMOVQ 48(R6), F14
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F15
-	FMOVQ 16(R6), F16
-	FMOVQ 32(R6), F17
-	FMOVQ 48(R6), F18
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F19
-	FMOVQ 16(R6), F20
-	FMOVQ 32(R6), F21
-	FMOVQ 48(R6), F22
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e24d417 // V23 = add [0 4]
-	WORD $0x4e25d438 // V24 = add [1 5]
-	WORD $0x4e26d459 // V25 = add [2 6]
-	WORD $0x4e27d47a // V26 = add [3 7]
-	WORD $0x4e28d6fe // V30 = add [23 8]
-	FMOVQ F30, 16(RSP)
-	WORD $0x4e29d71e // V30 = add [24 9]
-	FMOVQ F30, 32(RSP)
-	WORD $0x4e2ad73e // V30 = add [25 10]
-	FMOVQ F30, 48(RSP)
-	WORD $0x4e2bd75e // V30 = add [26 11]
-	FMOVQ F30, 64(RSP)
+	FMOVQ 0(R6), F12
+	WORD $0x4e2cd4a5 // V5 = add [5 12]
+	FMOVQ F5, 16(RSP)
+	FMOVQ 16(R6), F13
+	WORD $0x4e2dd4e7 // V7 = add [7 13]
+	FMOVQ F7, 32(RSP)
+	FMOVQ 32(R6), F14
+	WORD $0x4e2ed529 // V9 = add [9 14]
+	FMOVQ F9, 48(RSP)
+	FMOVQ 48(R6), F15
+	WORD $0x4e2fd56b // V11 = add [11 15]
+	FMOVQ F11, 64(RSP)
 	ADD $4, R3, R4
-	VLD1R (R4), [V23.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V24.S4]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e38c799 // V25 = max [28 24]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e38c79a // V26 = max [28 24]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e38c79b // V27 = max [28 24]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e38c798 // V24 = max [28 24]
-	WORD $0x6e39fef9 // V25 = div [23 25]
-	WORD $0x6e3afefa // V26 = div [23 26]
-	WORD $0x6e3bfefb // V27 = div [23 27]
-	WORD $0x6e38fef8 // V24 = div [23 24]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31c4a5 // V5 = max [5 17]
+	WORD $0x4e31c4e7 // V7 = max [7 17]
+	WORD $0x4e31c529 // V9 = max [9 17]
+	WORD $0x4e31c571 // V17 = max [11 17]
+	WORD $0x6e25fe05 // V5 = div [16 5]
+	WORD $0x6e27fe07 // V7 = div [16 7]
+	WORD $0x6e29fe09 // V9 = div [16 9]
+	WORD $0x6e31fe11 // V17 = div [16 17]
 	ADD $120, R3, R4
-	VLD1R (R4), [V23.S4]
-	VMOV V23.B16, V30.B16
-	WORD $0x4e39cc1e // V30 = muladd [0 25]
-	FMOVQ F30, 96(RSP)
-	VMOV V23.B16, V30.B16
-	WORD $0x4e3acc3e // V30 = muladd [1 26]
-	FMOVQ F30, 112(RSP)
-	VMOV V23.B16, V30.B16
-	WORD $0x4e3bcc5e // V30 = muladd [2 27]
-	FMOVQ F30, 128(RSP)
-	VMOV V23.B16, V30.B16
-	WORD $0x4e38cc7e // V30 = muladd [3 24]
-	FMOVQ F30, 144(RSP)
-	ADD $120, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V30.B16
-	WORD $0x4e39cc9e // V30 = muladd [4 25]
-	FMOVQ F30, 160(RSP)
-	VMOV V0.B16, V30.B16
-	WORD $0x4e3accbe // V30 = muladd [5 26]
-	FMOVQ F30, 176(RSP)
-	VMOV V0.B16, V1.B16
-	WORD $0x4e3bccc1 // V1 = muladd [6 27]
-	WORD $0x4e38cce0 // V0 = muladd [7 24]
+	VLD1R (R4), [V11.S4]
+	VMOV V11.B16, V16.B16
+	WORD $0x4e25cc10 // V16 = muladd [0 5]
+	FMOVQ F16, 80(RSP)
+	VMOV V11.B16, V0.B16
+	WORD $0x4e27cc20 // V0 = muladd [1 7]
+	FMOVQ F0, 96(RSP)
+	VMOV V11.B16, V1.B16
+	WORD $0x4e29cc41 // V1 = muladd [2 9]
+	FMOVQ F1, 112(RSP)
+	WORD $0x4e31cc6b // V11 = muladd [3 17]
+	FMOVQ F11, 128(RSP)
 	ADD $120, R3, R4
 	VLD1R (R4), [V2.S4]
 	VMOV V2.B16, V3.B16
-	WORD $0x4e39cd03 // V3 = muladd [8 25]
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	FMOVQ F3, 144(RSP)
 	VMOV V2.B16, V4.B16
-	WORD $0x4e3acd24 // V4 = muladd [9 26]
-	VMOV V2.B16, V5.B16
-	WORD $0x4e3bcd45 // V5 = muladd [10 27]
-	WORD $0x4e38cd62 // V2 = muladd [11 24]
-	FMOVQ 80(RSP), F28
-	WORD $0x6e39df86 // V6 = mul [28 25]
-	WORD $0x6e3add8c // V12 = mul [12 26]
-	WORD $0x6e3bddad // V13 = mul [13 27]
-	WORD $0x6e38ddce // V14 = mul [14 24]
-	WORD $0x6e39ddef // V15 = mul [15 25]
-	WORD $0x6e3ade10 // V16 = mul [16 26]
-	WORD $0x6e3bde31 // V17 = mul [17 27]
-	WORD $0x6e38de52 // V18 = mul [18 24]
-	WORD $0x6e39de79 // V25 = mul [19 25]
-	WORD $0x6e3ade9a // V26 = mul [20 26]
-	WORD $0x6e3bdebb // V27 = mul [21 27]
-	WORD $0x6e38ded8 // V24 = mul [22 24]
-	WORD $0x6e23dc67 // V7 = mul [3 3]
-	WORD $0x6e24dc88 // V8 = mul [4 4]
-	WORD $0x6e25dca9 // V9 = mul [5 5]
-	WORD $0x6e22dc4a // V10 = mul [2 2]
-	FMOVQ 160(RSP), F28
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3dcf87 // V7 = muladd [28 29]
-	FMOVQ 176(RSP), F28
-	FMOVQ 176(RSP), F29
-	WORD $0x4e3dcf88 // V8 = muladd [28 29]
-	WORD $0x4e21cc29 // V9 = muladd [1 1]
-	WORD $0x4e20cc0a // V10 = muladd [0 0]
-	FMOVQ 96(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcf87 // V7 = muladd [28 29]
-	FMOVQ 112(RSP), F28
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dcf88 // V8 = muladd [28 29]
-	FMOVQ 128(RSP), F28
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3dcf89 // V9 = muladd [28 29]
-	FMOVQ 144(RSP), F28
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3dcf8a // V10 = muladd [28 29]
+	WORD $0x4e27ccc4 // V4 = muladd [6 7]
+	FMOVQ F4, 160(RSP)
+	VMOV V2.B16, V6.B16
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
+	FMOVQ F6, 176(RSP)
+	WORD $0x4e31cd42 // V2 = muladd [10 17]
+	FMOVQ F2, 192(RSP)
+	ADD $120, R3, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e25cd8a // V10 = muladd [12 5]
+	VMOV V8.B16, V12.B16
+	WORD $0x4e27cdac // V12 = muladd [13 7]
+	VMOV V8.B16, V13.B16
+	WORD $0x4e29cdcd // V13 = muladd [14 9]
+	WORD $0x4e31cde8 // V8 = muladd [15 17]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F14
+	WORD $0x6e25ddce // V14 = mul [14 5]
+	FMOVQ 16(R6), F15
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	FMOVQ 32(R6), F18
+	WORD $0x6e29de52 // V18 = mul [18 9]
+	FMOVQ 48(R6), F19
+	WORD $0x6e31de73 // V19 = mul [19 17]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F20
+	WORD $0x6e25de94 // V20 = mul [20 5]
+	FMOVQ 16(R6), F21
+	WORD $0x6e27deb5 // V21 = mul [21 7]
+	FMOVQ 32(R6), F22
+	WORD $0x6e29ded6 // V22 = mul [22 9]
+	FMOVQ 48(R6), F23
+	WORD $0x6e31def7 // V23 = mul [23 17]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F24
+	WORD $0x6e25df05 // V5 = mul [24 5]
+	FMOVQ 16(R6), F24
+	WORD $0x6e27df07 // V7 = mul [24 7]
+	FMOVQ 32(R6), F24
+	WORD $0x6e29df09 // V9 = mul [24 9]
+	FMOVQ 48(R6), F24
+	WORD $0x6e31df11 // V17 = mul [24 17]
+	WORD $0x6e2add58 // V24 = mul [10 10]
+	WORD $0x6e2cdd99 // V25 = mul [12 12]
+	WORD $0x6e2dddba // V26 = mul [13 13]
+	WORD $0x6e28dd1b // V27 = mul [8 8]
+	WORD $0x4e23cc78 // V24 = muladd [3 3]
+	WORD $0x4e24cc99 // V25 = muladd [4 4]
+	WORD $0x4e26ccda // V26 = muladd [6 6]
+	WORD $0x4e22cc5b // V27 = muladd [2 2]
+	WORD $0x4e30ce18 // V24 = muladd [16 16]
+	WORD $0x4e20cc19 // V25 = muladd [0 0]
+	WORD $0x4e21cc3a // V26 = muladd [1 1]
+	WORD $0x4e2bcd7b // V27 = muladd [11 11]
 	ADD $124, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e39df33 // V19 = mul [25 25]
-	WORD $0x6e3adf54 // V20 = mul [26 26]
-	WORD $0x6e3bdf75 // V21 = mul [27 27]
-	WORD $0x6e38df16 // V22 = mul [24 24]
-	WORD $0x4e2fcdf3 // V19 = muladd [15 15]
-	WORD $0x4e30ce14 // V20 = muladd [16 16]
-	WORD $0x4e31ce35 // V21 = muladd [17 17]
-	WORD $0x4e32ce56 // V22 = muladd [18 18]
-	WORD $0x4e26ccd3 // V19 = muladd [6 6]
-	WORD $0x4e2ccd94 // V20 = muladd [12 12]
-	WORD $0x4e2dcdb5 // V21 = muladd [13 13]
-	WORD $0x4e2ecdd6 // V22 = muladd [14 14]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e25dca1 // V1 = mul [5 5]
+	WORD $0x6e27dce2 // V2 = mul [7 7]
+	WORD $0x6e29dd23 // V3 = mul [9 9]
+	WORD $0x6e31de24 // V4 = mul [17 17]
+	WORD $0x4e34ce81 // V1 = muladd [20 20]
+	WORD $0x4e35cea2 // V2 = muladd [21 21]
+	WORD $0x4e36cec3 // V3 = muladd [22 22]
+	WORD $0x4e37cee4 // V4 = muladd [23 23]
+	WORD $0x4e2ecdc1 // V1 = muladd [14 14]
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
+	WORD $0x4e32ce43 // V3 = muladd [18 18]
+	WORD $0x4e33ce64 // V4 = muladd [19 19]
 	ADD $128, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x6e37de73 // V19 = mul [19 23]
-	WORD $0x6e37de94 // V20 = mul [20 23]
-	WORD $0x6e37deb5 // V21 = mul [21 23]
-	WORD $0x6e37ded7 // V23 = mul [22 23]
-	VMOV V19.B16, V30.B16
-	WORD $0x4e2bccfe // V30 = muladd [7 11]
-	FMOVQ F30, 256(RSP)
-	VMOV V20.B16, V30.B16
-	WORD $0x4e2bcd1e // V30 = muladd [8 11]
-	FMOVQ F30, 272(RSP)
-	WORD $0x4e2bcd35 // V21 = muladd [9 11]
-	WORD $0x4e2bcd57 // V23 = muladd [10 11]
-	FMOVQ 256(RSP), F28
-	WORD $0x6ea1fb87 // V7 = sqrt [28]
-	FMOVQ 272(RSP), F28
-	WORD $0x6ea1fb88 // V8 = sqrt [28]
-	WORD $0x6ea1faa9 // V9 = sqrt [21]
-	WORD $0x6ea1faea // V10 = sqrt [23]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc21 // V1 = mul [1 6]
+	WORD $0x6e26dc42 // V2 = mul [2 6]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc86 // V6 = mul [4 6]
+	WORD $0x4e20cf01 // V1 = muladd [24 0]
+	FMOVQ F1, 208(RSP)
+	WORD $0x4e20cf22 // V2 = muladd [25 0]
+	FMOVQ F2, 224(RSP)
+	WORD $0x4e20cf43 // V3 = muladd [26 0]
+	FMOVQ F3, 240(RSP)
+	WORD $0x4e20cf66 // V6 = muladd [27 0]
+	FMOVQ F6, 256(RSP)
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	ADD $132, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdcfe // V30 = mul [7 11]
-	FMOVQ F30, 192(RSP)
-	WORD $0x6e2bdd1e // V30 = mul [8 11]
-	FMOVQ F30, 208(RSP)
-	WORD $0x6e2bdd3e // V30 = mul [9 11]
-	FMOVQ F30, 224(RSP)
-	WORD $0x6e2bdd5e // V30 = mul [10 11]
-	FMOVQ F30, 240(RSP)
-	WORD $0x6e39dde7 // V7 = mul [15 25]
-	WORD $0x6e3ade08 // V8 = mul [16 26]
-	WORD $0x6e3bde29 // V9 = mul [17 27]
-	WORD $0x6e38de4a // V10 = mul [18 24]
-	WORD $0x4ea3ccc7 // V7 = negmuladd [6 3]
-	WORD $0x4ea4cd88 // V8 = negmuladd [12 4]
-	WORD $0x4ea5cda9 // V9 = negmuladd [13 5]
-	WORD $0x4ea2cdca // V10 = negmuladd [14 2]
-	WORD $0x6e39dccb // V11 = mul [6 25]
-	WORD $0x6e3add93 // V19 = mul [12 26]
-	WORD $0x6e3bddb4 // V20 = mul [13 27]
-	WORD $0x6e38ddd6 // V22 = mul [14 24]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dcc0 // V0 = mul [6 0]
+	FMOVQ F0, 272(RSP)
+	WORD $0x6e25de80 // V0 = mul [20 5]
+	WORD $0x6e27dea4 // V4 = mul [21 7]
+	WORD $0x6e29dec6 // V6 = mul [22 9]
+	WORD $0x6e31deeb // V11 = mul [23 17]
+	WORD $0x4eaacdc0 // V0 = negmuladd [14 10]
+	WORD $0x4eaccde4 // V4 = negmuladd [15 12]
+	WORD $0x4eadce46 // V6 = negmuladd [18 13]
+	WORD $0x4ea8ce6b // V11 = negmuladd [19 8]
+	WORD $0x6e25ddd0 // V16 = mul [14 5]
+	WORD $0x6e27ddf8 // V24 = mul [15 7]
+	WORD $0x6e29de59 // V25 = mul [18 9]
+	WORD $0x6e31de7a // V26 = mul [19 17]
+	FMOVQ 144(RSP), F27
+	WORD $0x4eb4cf70 // V16 = negmuladd [27 20]
 	FMOVQ 160(RSP), F28
-	WORD $0x4eafcf8b // V11 = negmuladd [28 15]
-	FMOVQ 176(RSP), F28
-	WORD $0x4eb0cf93 // V19 = negmuladd [28 16]
-	WORD $0x4eb1cc34 // V20 = negmuladd [1 17]
-	WORD $0x4eb2cc16 // V22 = negmuladd [0 18]
-	FMOVQ 160(RSP), F28
-	WORD $0x6e23df83 // V3 = mul [28 3]
-	FMOVQ 176(RSP), F28
-	WORD $0x6e24df84 // V4 = mul [28 4]
-	WORD $0x6e25dc25 // V5 = mul [1 5]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
-	WORD $0x4eb9cf23 // V3 = negmuladd [25 25]
-	WORD $0x4ebacf44 // V4 = negmuladd [26 26]
-	WORD $0x4ebbcf65 // V5 = negmuladd [27 27]
-	WORD $0x4eb8cf02 // V2 = negmuladd [24 24]
-	WORD $0x6e2bddeb // V11 = mul [15 11]
-	WORD $0x6e33de13 // V19 = mul [16 19]
-	WORD $0x6e34de34 // V20 = mul [17 20]
-	WORD $0x6e36de56 // V22 = mul [18 22]
-	WORD $0x4e27cccb // V11 = muladd [6 7]
-	WORD $0x4e28cd93 // V19 = muladd [12 8]
-	WORD $0x4e29cdb4 // V20 = muladd [13 9]
-	WORD $0x4e2acdd6 // V22 = muladd [14 10]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e23cf8b // V11 = muladd [28 3]
-	FMOVQ 112(RSP), F28
-	WORD $0x4e24cf93 // V19 = muladd [28 4]
-	FMOVQ 128(RSP), F28
-	WORD $0x4e25cf94 // V20 = muladd [28 5]
-	FMOVQ 144(RSP), F28
-	WORD $0x4e22cf96 // V22 = muladd [28 2]
-	FMOVQ 192(RSP), F28
-	FMOVQ 256(RSP), F29
-	WORD $0x6e3ddf80 // V0 = mul [28 29]
-	FMOVQ 208(RSP), F28
-	FMOVQ 272(RSP), F29
-	WORD $0x6e3ddf81 // V1 = mul [28 29]
-	FMOVQ 224(RSP), F28
-	WORD $0x6e35df95 // V21 = mul [28 21]
-	FMOVQ 240(RSP), F28
-	WORD $0x6e37df97 // V23 = mul [28 23]
+	WORD $0x4eb5cf98 // V24 = negmuladd [28 21]
+	FMOVQ 176(RSP), F29
+	WORD $0x4eb6cfb9 // V25 = negmuladd [29 22]
+	FMOVQ 192(RSP), F30
+	WORD $0x4eb7cfda // V26 = negmuladd [30 23]
+	WORD $0x6e2adf6a // V10 = mul [27 10]
+	WORD $0x6e2cdf8c // V12 = mul [28 12]
+	WORD $0x6e2ddfad // V13 = mul [29 13]
+	WORD $0x6e28dfc8 // V8 = mul [30 8]
+	WORD $0x4ea5ccaa // V10 = negmuladd [5 5]
+	WORD $0x4ea7ccec // V12 = negmuladd [7 7]
+	WORD $0x4ea9cd2d // V13 = negmuladd [9 9]
+	WORD $0x4eb1ce28 // V8 = negmuladd [17 17]
+	WORD $0x6e30de90 // V16 = mul [20 16]
+	WORD $0x6e38deb8 // V24 = mul [21 24]
+	WORD $0x6e39ded9 // V25 = mul [22 25]
+	WORD $0x6e3adefa // V26 = mul [23 26]
+	WORD $0x4e20cdd0 // V16 = muladd [14 0]
+	WORD $0x4e24cdf8 // V24 = muladd [15 4]
+	WORD $0x4e26ce59 // V25 = muladd [18 6]
+	WORD $0x4e2bce7a // V26 = muladd [19 11]
+	FMOVQ 80(RSP), F0
+	WORD $0x4e2acc10 // V16 = muladd [0 10]
+	FMOVQ 96(RSP), F0
+	WORD $0x4e2ccc18 // V24 = muladd [0 12]
+	FMOVQ 112(RSP), F0
+	WORD $0x4e2dcc19 // V25 = muladd [0 13]
+	FMOVQ 128(RSP), F0
+	WORD $0x4e28cc1a // V26 = muladd [0 8]
+	FMOVQ 208(RSP), F0
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	FMOVQ 224(RSP), F4
+	WORD $0x6e24dc44 // V4 = mul [2 4]
+	FMOVQ 240(RSP), F5
+	WORD $0x6e25dc65 // V5 = mul [3 5]
+	FMOVQ 256(RSP), F6
+	FMOVQ 272(RSP), F7
+	WORD $0x6e26dce6 // V6 = mul [7 6]
 	ADD $52, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c400 // V0 = max [0 2]
-	WORD $0x4e22c421 // V1 = max [1 2]
-	WORD $0x4e22c6b5 // V21 = max [21 2]
-	WORD $0x4e22c6e2 // V2 = max [23 2]
-	WORD $0x6e20fd60 // V0 = div [11 0]
-	WORD $0x6e21fe61 // V1 = div [19 1]
-	WORD $0x6e35fe95 // V21 = div [20 21]
-	WORD $0x6e22fec2 // V2 = div [22 2]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c400 // V0 = max [0 8]
+	WORD $0x4e28c484 // V4 = max [4 8]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4c8 // V8 = max [6 8]
+	WORD $0x6e20fe00 // V0 = div [16 0]
+	WORD $0x6e24ff04 // V4 = div [24 4]
+	WORD $0x6e25ff25 // V5 = div [25 5]
+	WORD $0x6e28ff48 // V8 = div [26 8]
 	ADD $108, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c400 // V0 = max [0 3]
-	WORD $0x4e23c421 // V1 = max [1 3]
-	WORD $0x4e23c6b5 // V21 = max [21 3]
-	WORD $0x4e23c443 // V3 = max [2 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c400 // V0 = max [0 6]
+	WORD $0x4e26c484 // V4 = max [4 6]
+	WORD $0x4e26c4a5 // V5 = max [5 6]
+	WORD $0x4e26c506 // V6 = max [8 6]
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c400 // V0 = min [0 2]
-	WORD $0x4ea2c421 // V1 = min [1 2]
-	WORD $0x4ea2c6b5 // V21 = min [21 2]
-	WORD $0x4ea2c462 // V2 = min [3 2]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8c400 // V0 = min [0 8]
+	WORD $0x4ea8c484 // V4 = min [4 8]
+	WORD $0x4ea8c4a5 // V5 = min [5 8]
+	WORD $0x4ea8c4c8 // V8 = min [6 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d404 // V4 = add [0 3]
-	WORD $0x4e23d425 // V5 = add [1 3]
-	WORD $0x4e23d6a6 // V6 = add [21 3]
-	WORD $0x4e23d443 // V3 = add [2 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d409 // V9 = add [0 6]
+	WORD $0x4e26d48a // V10 = add [4 6]
+	WORD $0x4e26d4ab // V11 = add [5 6]
+	WORD $0x4e26d506 // V6 = add [8 6]
+	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6e29dd2c // V12 = mul [9 9]
+	WORD $0x6e2add4d // V13 = mul [10 10]
+	WORD $0x6e2bdd6e // V14 = mul [11 11]
+	WORD $0x6e26dccf // V15 = mul [6 6]
+	ADD $136, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $140, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $144, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V19.B16
+	WORD $0x4e2cce13 // V19 = muladd [16 12]
+	VMOV V18.B16, V20.B16
+	WORD $0x4e2dce14 // V20 = muladd [16 13]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e2ece15 // V21 = muladd [16 14]
+	WORD $0x4e2fce12 // V18 = muladd [16 15]
+	ADD $148, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V22.B16
+	WORD $0x4e2cce36 // V22 = muladd [17 12]
+	VMOV V16.B16, V23.B16
+	WORD $0x4e2dce37 // V23 = muladd [17 13]
+	VMOV V16.B16, V24.B16
+	WORD $0x4e2ece38 // V24 = muladd [17 14]
+	WORD $0x4e2fce30 // V16 = muladd [17 15]
+	ADD $152, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V25.B16
+	WORD $0x4e2cce79 // V25 = muladd [19 12]
+	VMOV V17.B16, V19.B16
+	WORD $0x4e2dce93 // V19 = muladd [20 13]
+	VMOV V17.B16, V20.B16
+	WORD $0x4e2eceb4 // V20 = muladd [21 14]
+	WORD $0x4e2fce51 // V17 = muladd [18 15]
+	ADD $156, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e2cced5 // V21 = muladd [22 12]
+	VMOV V18.B16, V22.B16
+	WORD $0x4e2dcef6 // V22 = muladd [23 13]
+	VMOV V18.B16, V23.B16
+	WORD $0x4e2ecf17 // V23 = muladd [24 14]
+	WORD $0x4e2fce12 // V18 = muladd [16 15]
+	ADD $160, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V24.B16
+	WORD $0x4e2ccf38 // V24 = muladd [25 12]
+	VMOV V16.B16, V25.B16
+	WORD $0x4e2dce79 // V25 = muladd [19 13]
+	VMOV V16.B16, V19.B16
+	WORD $0x4e2ece93 // V19 = muladd [20 14]
+	WORD $0x4e2fce30 // V16 = muladd [17 15]
+	ADD $16, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V20.B16
+	WORD $0x4e2cceb4 // V20 = muladd [21 12]
+	VMOV V17.B16, V12.B16
+	WORD $0x4e2dcecc // V12 = muladd [22 13]
+	VMOV V17.B16, V13.B16
+	WORD $0x4e2eceed // V13 = muladd [23 14]
+	WORD $0x4e2fce51 // V17 = muladd [18 15]
+	WORD $0x4e29cf14 // V20 = muladd [24 9]
+	WORD $0x4e2acf2c // V12 = muladd [25 10]
+	WORD $0x4e2bce6d // V13 = muladd [19 11]
+	WORD $0x4e26ce11 // V17 = muladd [16 6]
+	WORD $0x6e34dc34 // V20 = mul [1 20]
+	WORD $0x6e2cdc4c // V12 = mul [2 12]
+	WORD $0x6e2ddc6d // V13 = mul [3 13]
+	WORD $0x6e31dcf1 // V17 = mul [7 17]
+	ADD $56, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e261c00 // V0 = xor [0 6]
+	WORD $0x6e261c84 // V4 = xor [4 6]
+	WORD $0x6e261ca5 // V5 = xor [5 6]
+	WORD $0x6e261d06 // V6 = xor [8 6]
+	ADD $4, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28d400 // V0 = add [0 8]
+	WORD $0x4e28d484 // V4 = add [4 8]
+	WORD $0x4e28d4a5 // V5 = add [5 8]
+	WORD $0x4e28d4c8 // V8 = add [6 8]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
 	WORD $0x6ea1f884 // V4 = sqrt [4]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
-	WORD $0x6e24dc87 // V7 = mul [4 4]
-	WORD $0x6e25dca8 // V8 = mul [5 5]
-	WORD $0x6e26dcc9 // V9 = mul [6 6]
-	WORD $0x6e23dc6a // V10 = mul [3 3]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6e20dc06 // V6 = mul [0 0]
+	WORD $0x6e24dc89 // V9 = mul [4 4]
+	WORD $0x6e25dcaa // V10 = mul [5 5]
+	WORD $0x6e28dd0b // V11 = mul [8 8]
 	ADD $136, R3, R4
-	VLD1R (R4), [V11.S4]
+	VLD1R (R4), [V14.S4]
 	ADD $140, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V15.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V14.B16
-	WORD $0x4e27cd6e // V14 = muladd [11 7]
-	VMOV V13.B16, V15.B16
-	WORD $0x4e28cd6f // V15 = muladd [11 8]
-	VMOV V13.B16, V16.B16
-	WORD $0x4e29cd70 // V16 = muladd [11 9]
-	WORD $0x4e2acd6d // V13 = muladd [11 10]
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V18.B16
+	WORD $0x4e26cdd2 // V18 = muladd [14 6]
+	VMOV V16.B16, V19.B16
+	WORD $0x4e29cdd3 // V19 = muladd [14 9]
+	VMOV V16.B16, V21.B16
+	WORD $0x4e2acdd5 // V21 = muladd [14 10]
+	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
 	ADD $148, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V17.B16
-	WORD $0x4e27cd91 // V17 = muladd [12 7]
-	VMOV V11.B16, V18.B16
-	WORD $0x4e28cd92 // V18 = muladd [12 8]
-	VMOV V11.B16, V19.B16
-	WORD $0x4e29cd93 // V19 = muladd [12 9]
-	WORD $0x4e2acd8b // V11 = muladd [12 10]
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V22.B16
+	WORD $0x4e26cdf6 // V22 = muladd [15 6]
+	VMOV V14.B16, V23.B16
+	WORD $0x4e29cdf7 // V23 = muladd [15 9]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e2acdf8 // V24 = muladd [15 10]
+	WORD $0x4e2bcdee // V14 = muladd [15 11]
 	ADD $152, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V20.B16
-	WORD $0x4e27cdd4 // V20 = muladd [14 7]
-	VMOV V12.B16, V14.B16
-	WORD $0x4e28cdee // V14 = muladd [15 8]
-	VMOV V12.B16, V15.B16
-	WORD $0x4e29ce0f // V15 = muladd [16 9]
-	WORD $0x4e2acdac // V12 = muladd [13 10]
-	ADD $156, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V16.B16
-	WORD $0x4e27ce30 // V16 = muladd [17 7]
-	VMOV V13.B16, V17.B16
-	WORD $0x4e28ce51 // V17 = muladd [18 8]
-	VMOV V13.B16, V18.B16
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V25.B16
+	WORD $0x4e26ce59 // V25 = muladd [18 6]
+	VMOV V15.B16, V18.B16
 	WORD $0x4e29ce72 // V18 = muladd [19 9]
-	WORD $0x4e2acd6d // V13 = muladd [11 10]
-	ADD $160, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V19.B16
-	WORD $0x4e27ce93 // V19 = muladd [20 7]
-	VMOV V11.B16, V20.B16
-	WORD $0x4e28cdd4 // V20 = muladd [14 8]
-	VMOV V11.B16, V14.B16
-	WORD $0x4e29cdee // V14 = muladd [15 9]
-	WORD $0x4e2acd8b // V11 = muladd [12 10]
-	ADD $16, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V15.B16
-	WORD $0x4e27ce0f // V15 = muladd [16 7]
-	VMOV V12.B16, V7.B16
-	WORD $0x4e28ce27 // V7 = muladd [17 8]
-	VMOV V12.B16, V8.B16
-	WORD $0x4e29ce48 // V8 = muladd [18 9]
-	WORD $0x4e2acdac // V12 = muladd [13 10]
-	WORD $0x4e24ce6f // V15 = muladd [19 4]
-	WORD $0x4e25ce87 // V7 = muladd [20 5]
-	WORD $0x4e26cdc8 // V8 = muladd [14 6]
-	WORD $0x4e23cd6c // V12 = muladd [11 3]
-	FMOVQ 192(RSP), F28
-	WORD $0x6e2fdf8f // V15 = mul [28 15]
-	FMOVQ 208(RSP), F28
-	WORD $0x6e27df87 // V7 = mul [28 7]
-	FMOVQ 224(RSP), F28
-	WORD $0x6e28df88 // V8 = mul [28 8]
-	FMOVQ 240(RSP), F28
-	WORD $0x6e2cdf8c // V12 = mul [28 12]
-	ADD $56, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e231c00 // V0 = xor [0 3]
-	WORD $0x6e231c21 // V1 = xor [1 3]
-	WORD $0x6e231eb5 // V21 = xor [21 3]
-	WORD $0x6e231c43 // V3 = xor [2 3]
-	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d400 // V0 = add [0 2]
-	WORD $0x4e22d421 // V1 = add [1 2]
-	WORD $0x4e22d6b5 // V21 = add [21 2]
-	WORD $0x4e22d462 // V2 = add [3 2]
-	WORD $0x6ea1f800 // V0 = sqrt [0]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6ea1fab5 // V21 = sqrt [21]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6e20dc03 // V3 = mul [0 0]
-	WORD $0x6e21dc24 // V4 = mul [1 1]
-	WORD $0x6e35dea5 // V5 = mul [21 21]
-	WORD $0x6e22dc46 // V6 = mul [2 2]
-	ADD $136, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $140, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $144, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V13.B16
-	WORD $0x4e23cd2d // V13 = muladd [9 3]
-	VMOV V11.B16, V14.B16
-	WORD $0x4e24cd2e // V14 = muladd [9 4]
-	VMOV V11.B16, V16.B16
-	WORD $0x4e25cd30 // V16 = muladd [9 5]
-	WORD $0x4e26cd2b // V11 = muladd [9 6]
-	ADD $148, R3, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V17.B16
-	WORD $0x4e23cd51 // V17 = muladd [10 3]
-	VMOV V9.B16, V18.B16
-	WORD $0x4e24cd52 // V18 = muladd [10 4]
-	VMOV V9.B16, V19.B16
-	WORD $0x4e25cd53 // V19 = muladd [10 5]
-	WORD $0x4e26cd49 // V9 = muladd [10 6]
-	ADD $152, R3, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V10.B16, V20.B16
-	WORD $0x4e23cdb4 // V20 = muladd [13 3]
-	VMOV V10.B16, V13.B16
-	WORD $0x4e24cdcd // V13 = muladd [14 4]
-	VMOV V10.B16, V14.B16
-	WORD $0x4e25ce0e // V14 = muladd [16 5]
-	WORD $0x4e26cd6a // V10 = muladd [11 6]
+	VMOV V15.B16, V19.B16
+	WORD $0x4e2aceb3 // V19 = muladd [21 10]
+	WORD $0x4e2bce0f // V15 = muladd [16 11]
 	ADD $156, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V16.B16
-	WORD $0x4e23ce30 // V16 = muladd [17 3]
-	VMOV V11.B16, V17.B16
-	WORD $0x4e24ce51 // V17 = muladd [18 4]
-	VMOV V11.B16, V18.B16
-	WORD $0x4e25ce72 // V18 = muladd [19 5]
-	WORD $0x4e26cd2b // V11 = muladd [9 6]
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V21.B16
+	WORD $0x4e26ced5 // V21 = muladd [22 6]
+	VMOV V16.B16, V22.B16
+	WORD $0x4e29cef6 // V22 = muladd [23 9]
+	VMOV V16.B16, V23.B16
+	WORD $0x4e2acf17 // V23 = muladd [24 10]
+	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
 	ADD $160, R3, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V19.B16
-	WORD $0x4e23ce93 // V19 = muladd [20 3]
-	VMOV V9.B16, V20.B16
-	WORD $0x4e24cdb4 // V20 = muladd [13 4]
-	VMOV V9.B16, V13.B16
-	WORD $0x4e25cdcd // V13 = muladd [14 5]
-	WORD $0x4e26cd49 // V9 = muladd [10 6]
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e26cf38 // V24 = muladd [25 6]
+	VMOV V14.B16, V25.B16
+	WORD $0x4e29ce59 // V25 = muladd [18 9]
+	VMOV V14.B16, V18.B16
+	WORD $0x4e2ace72 // V18 = muladd [19 10]
+	WORD $0x4e2bcdee // V14 = muladd [15 11]
 	ADD $16, R3, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V10.B16, V14.B16
-	WORD $0x4e23ce0e // V14 = muladd [16 3]
-	VMOV V10.B16, V3.B16
-	WORD $0x4e24ce23 // V3 = muladd [17 4]
-	VMOV V10.B16, V4.B16
-	WORD $0x4e25ce44 // V4 = muladd [18 5]
-	WORD $0x4e26cd6a // V10 = muladd [11 6]
-	WORD $0x4e20ce6e // V14 = muladd [19 0]
-	WORD $0x4e21ce83 // V3 = muladd [20 1]
-	WORD $0x4e35cda4 // V4 = muladd [13 21]
-	WORD $0x4e22cd2a // V10 = muladd [9 2]
-	FMOVQ 192(RSP), F28
-	WORD $0x6e2edf8e // V14 = mul [28 14]
-	FMOVQ 208(RSP), F28
-	WORD $0x6e23df83 // V3 = mul [28 3]
-	FMOVQ 224(RSP), F28
-	WORD $0x6e24df84 // V4 = mul [28 4]
-	FMOVQ 240(RSP), F28
-	WORD $0x6e2adf8a // V10 = mul [28 10]
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V19.B16
+	WORD $0x4e26ceb3 // V19 = muladd [21 6]
+	VMOV V15.B16, V6.B16
+	WORD $0x4e29cec6 // V6 = muladd [22 9]
+	VMOV V15.B16, V9.B16
+	WORD $0x4e2acee9 // V9 = muladd [23 10]
+	WORD $0x4e2bce0f // V15 = muladd [16 11]
+	WORD $0x4e20cf13 // V19 = muladd [24 0]
+	WORD $0x4e24cf26 // V6 = muladd [25 4]
+	WORD $0x4e25ce49 // V9 = muladd [18 5]
+	WORD $0x4e28cdcf // V15 = muladd [14 8]
+	WORD $0x6e33dc33 // V19 = mul [1 19]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
+	WORD $0x6e29dc69 // V9 = mul [3 9]
+	WORD $0x6e2fdcef // V15 = mul [7 15]
 	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e201dce // V14 = xor [14 0]
-	WORD $0x6e201c63 // V3 = xor [3 0]
-	WORD $0x6e201c84 // V4 = xor [4 0]
-	WORD $0x6e201d40 // V0 = xor [10 0]
+	WORD $0x6e201e73 // V19 = xor [19 0]
+	WORD $0x6e201cc6 // V6 = xor [6 0]
+	WORD $0x6e201d29 // V9 = xor [9 0]
+	WORD $0x6e201de0 // V0 = xor [15 0]
 	ADD $128, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d5e2 // V2 = add [15 1]
-	WORD $0x4e21d4e5 // V5 = add [7 1]
-	WORD $0x4e21d506 // V6 = add [8 1]
-	WORD $0x4e21d581 // V1 = add [12 1]
+	WORD $0x4e21d682 // V2 = add [20 1]
+	WORD $0x4e21d583 // V3 = add [12 1]
+	WORD $0x4e21d5a4 // V4 = add [13 1]
+	WORD $0x4e21d621 // V1 = add [17 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c442 // V2 = max [2 9]
-	WORD $0x4e29c4a5 // V5 = max [5 9]
-	WORD $0x4e29c4c6 // V6 = max [6 9]
-	WORD $0x4e29c429 // V9 = max [1 9]
-	WORD $0x4e2ed5ee // V14 = add [15 14]
-	WORD $0x4e23d4e3 // V3 = add [7 3]
-	WORD $0x4e24d504 // V4 = add [8 4]
-	WORD $0x4e20d580 // V0 = add [12 0]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c442 // V2 = max [2 5]
+	WORD $0x4e25c463 // V3 = max [3 5]
+	WORD $0x4e25c484 // V4 = max [4 5]
+	WORD $0x4e25c425 // V5 = max [1 5]
+	WORD $0x4e33d693 // V19 = add [20 19]
+	WORD $0x4e26d586 // V6 = add [12 6]
+	WORD $0x4e29d5a9 // V9 = add [13 9]
+	WORD $0x4e20d620 // V0 = add [17 0]
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e211dce // V14 = xor [14 1]
-	WORD $0x6e211c63 // V3 = xor [3 1]
-	WORD $0x6e211c84 // V4 = xor [4 1]
+	WORD $0x6e211e73 // V19 = xor [19 1]
+	WORD $0x6e211cc6 // V6 = xor [6 1]
+	WORD $0x6e211d29 // V9 = xor [9 1]
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	ADD $128, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d5ce // V14 = add [14 0]
-	WORD $0x4e20d463 // V3 = add [3 0]
-	WORD $0x4e20d484 // V4 = add [4 0]
+	WORD $0x4e20d673 // V19 = add [19 0]
+	WORD $0x4e20d4c6 // V6 = add [6 0]
+	WORD $0x4e20d529 // V9 = add [9 0]
 	WORD $0x4e20d420 // V0 = add [1 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c5ce // V14 = max [14 1]
-	WORD $0x4e21c463 // V3 = max [3 1]
-	WORD $0x4e21c484 // V4 = max [4 1]
+	WORD $0x4e21c673 // V19 = max [19 1]
+	WORD $0x4e21c4c6 // V6 = max [6 1]
+	WORD $0x4e21c529 // V9 = max [9 1]
 	WORD $0x4e21c401 // V1 = max [0 1]
-	WORD $0x4eaed440 // V0 = sub [2 14]
-	WORD $0x4ea3d4a7 // V7 = sub [5 3]
-	WORD $0x4ea4d4c8 // V8 = sub [6 4]
-	WORD $0x4ea1d52a // V10 = sub [9 1]
-	WORD $0x4e2ed44e // V14 = add [2 14]
-	WORD $0x4e23d4a3 // V3 = add [5 3]
-	WORD $0x4e24d4c4 // V4 = add [6 4]
-	WORD $0x4e21d521 // V1 = add [9 1]
+	WORD $0x4eb3d440 // V0 = sub [2 19]
+	WORD $0x4ea6d467 // V7 = sub [3 6]
+	WORD $0x4ea9d488 // V8 = sub [4 9]
+	WORD $0x4ea1d4aa // V10 = sub [5 1]
+	WORD $0x4e33d453 // V19 = add [2 19]
+	WORD $0x4e26d466 // V6 = add [3 6]
+	WORD $0x4e29d489 // V9 = add [4 9]
+	WORD $0x4e21d4a1 // V1 = add [5 1]
 	ADD $52, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c5ce // V14 = max [14 2]
-	WORD $0x4e22c463 // V3 = max [3 2]
-	WORD $0x4e22c484 // V4 = max [4 2]
+	WORD $0x4e22c673 // V19 = max [19 2]
+	WORD $0x4e22c4c6 // V6 = max [6 2]
+	WORD $0x4e22c529 // V9 = max [9 2]
 	WORD $0x4e22c422 // V2 = max [1 2]
-	WORD $0x6e2efc0e // V14 = div [0 14]
-	WORD $0x6e23fce3 // V3 = div [7 3]
-	WORD $0x6e24fd04 // V4 = div [8 4]
+	WORD $0x6e33fc13 // V19 = div [0 19]
+	WORD $0x6e26fce6 // V6 = div [7 6]
+	WORD $0x6e29fd09 // V9 = div [8 9]
 	WORD $0x6e22fd42 // V2 = div [10 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c5ce // V14 = max [14 0]
-	WORD $0x4e20c463 // V3 = max [3 0]
-	WORD $0x4e20c484 // V4 = max [4 0]
+	WORD $0x4e20c673 // V19 = max [19 0]
+	WORD $0x4e20c4c6 // V6 = max [6 0]
+	WORD $0x4e20c529 // V9 = max [9 0]
 	WORD $0x4e20c440 // V0 = max [2 0]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F5
-	FMOVQ 48(R6), F6
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6ea7e421 // V1 = less [1 7]
-	WORD $0x6ea7e442 // V2 = less [2 7]
-	WORD $0x6ea7e4a5 // V5 = less [5 7]
-	WORD $0x6ea7e4c6 // V6 = less [6 7]
-	FMOVQ 16(RSP), F29
-	WORD $0x4e3d1c21 // V1 = and [1 29]
-	FMOVQ 32(RSP), F29
-	WORD $0x4e3d1c42 // V2 = and [2 29]
-	FMOVQ 48(RSP), F29
-	WORD $0x4e3d1ca5 // V5 = and [5 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x4e3d1cc6 // V6 = and [6 29]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea1e442 // V2 = less [2 1]
+	FMOVQ 16(R6), F3
+	WORD $0x6ea1e463 // V3 = less [3 1]
+	FMOVQ 32(R6), F4
+	WORD $0x6ea1e484 // V4 = less [4 1]
+	FMOVQ 48(R6), F5
+	WORD $0x6ea1e4a5 // V5 = less [5 1]
+	FMOVQ 16(RSP), F1
+	WORD $0x4e211c41 // V1 = and [2 1]
+	FMOVQ 32(RSP), F2
+	WORD $0x4e221c62 // V2 = and [3 2]
+	FMOVQ 48(RSP), F3
+	WORD $0x4e231c83 // V3 = and [4 3]
+	FMOVQ 64(RSP), F4
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $180, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6ea7e421 // V1 = less [1 7]
-	WORD $0x6ea7e442 // V2 = less [2 7]
-	WORD $0x6ea7e4a5 // V5 = less [5 7]
-	WORD $0x6ea7e4c6 // V6 = less [6 7]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea5e421 // V1 = less [1 5]
+	WORD $0x6ea5e442 // V2 = less [2 5]
+	WORD $0x6ea5e463 // V3 = less [3 5]
+	WORD $0x6ea5e484 // V4 = less [4 5]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V7.S4]
-	VMOV V7.B16, V31.B16
-	VBIT V1.B16, V14.B16, V31.B16
-	VMOV V31.B16, V14.B16
-	VMOV V7.B16, V31.B16
-	VBIT V2.B16, V3.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VMOV V7.B16, V31.B16
-	VBIT V5.B16, V4.B16, V31.B16
-	VMOV V31.B16, V4.B16
-	VBIT V6.B16, V0.B16, V7.B16
-	FMOVQ F14, 0(R6)
-	FMOVQ F3, 16(R6)
-	FMOVQ F4, 32(R6)
-	FMOVQ F7, 48(R6)
+	VLD1R (R4), [V5.S4]
+	VMOV V5.B16, V31.B16
+	VBIT V1.B16, V19.B16, V31.B16
+	VMOV V31.B16, V19.B16
+	VMOV V5.B16, V31.B16
+	VBIT V2.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VMOV V5.B16, V31.B16
+	VBIT V3.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VBIT V4.B16, V0.B16, V5.B16
+	FMOVQ F19, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F5, 48(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
@@ -6121,76 +5988,72 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
+	WORD $0x4e21d402 // V2 = add [0 1]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F5
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e21d406 // V6 = add [0 1]
-	WORD $0x4e22d4c6 // V6 = add [6 2]
+	WORD $0x4e23d442 // V2 = add [2 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c8 // V8 = max [6 8]
-	WORD $0x6e28fce8 // V8 = div [7 8]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c445 // V5 = max [2 5]
+	WORD $0x6e25fc85 // V5 = div [4 5]
 	ADD $120, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e28cc07 // V7 = muladd [0 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e25cc04 // V4 = muladd [0 5]
 	ADD $120, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e28cc20 // V0 = muladd [1 8]
+	WORD $0x4e25cc20 // V0 = muladd [1 5]
 	ADD $120, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e28cc41 // V1 = muladd [2 8]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca8 // V8 = mul [5 8]
-	WORD $0x6e21dc22 // V2 = mul [1 1]
-	WORD $0x4e20cc02 // V2 = muladd [0 0]
-	WORD $0x4e27cce2 // V2 = muladd [7 7]
+	WORD $0x4e25cc61 // V1 = muladd [3 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x6e25dc63 // V3 = mul [3 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x6e25dce5 // V5 = mul [7 5]
+	WORD $0x6e21dc27 // V7 = mul [1 1]
+	WORD $0x4e20cc07 // V7 = muladd [0 0]
+	WORD $0x4e24cc87 // V7 = muladd [4 4]
 	ADD $124, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e28dd09 // V9 = mul [8 8]
-	WORD $0x4e24cc89 // V9 = muladd [4 4]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e25dca9 // V9 = mul [5 5]
+	WORD $0x4e26ccc9 // V9 = muladd [6 6]
 	WORD $0x4e23cc69 // V9 = muladd [3 3]
 	ADD $128, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e2add2a // V10 = mul [9 10]
-	WORD $0x4e25cc4a // V10 = muladd [2 5]
-	WORD $0x6ea1f942 // V2 = sqrt [10]
+	WORD $0x4e28ccea // V10 = muladd [7 8]
+	WORD $0x6ea1f947 // V7 = sqrt [10]
 	ADD $132, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc45 // V5 = mul [2 5]
-	WORD $0x6e28dc82 // V2 = mul [4 8]
-	WORD $0x4ea1cc62 // V2 = negmuladd [3 1]
-	WORD $0x6e28dc69 // V9 = mul [3 8]
-	WORD $0x4ea4cc09 // V9 = negmuladd [0 4]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	WORD $0x6e25dcc7 // V7 = mul [6 5]
+	WORD $0x4ea1cc67 // V7 = negmuladd [3 1]
+	WORD $0x6e25dc69 // V9 = mul [3 5]
+	WORD $0x4ea6cc09 // V9 = negmuladd [0 6]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
-	WORD $0x4ea8cd01 // V1 = negmuladd [8 8]
-	WORD $0x6e29dc89 // V9 = mul [4 9]
-	WORD $0x4e22cc69 // V9 = muladd [3 2]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	WORD $0x6e2adcaa // V10 = mul [5 10]
+	WORD $0x4ea5cca1 // V1 = negmuladd [5 5]
+	WORD $0x6e29dcc9 // V9 = mul [6 9]
+	WORD $0x4e27cc69 // V9 = muladd [3 7]
+	WORD $0x4e21cc89 // V9 = muladd [4 1]
+	WORD $0x6e2add0a // V10 = mul [8 10]
 	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c540 // V0 = max [10 0]
@@ -6205,31 +6068,31 @@ l3:
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e21dc23 // V3 = mul [1 1]
 	ADD $136, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $140, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V5.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e22cc67 // V7 = muladd [3 2]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
 	ADD $148, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e22cc83 // V3 = muladd [4 2]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
 	ADD $152, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e22cce4 // V4 = muladd [7 2]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
 	ADD $156, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e22cc67 // V7 = muladd [3 2]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
 	ADD $160, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e22cc83 // V3 = muladd [4 2]
-	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e22cce4 // V4 = muladd [7 2]
-	WORD $0x4e21cc64 // V4 = muladd [3 1]
-	WORD $0x6e24dca4 // V4 = mul [5 4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	WORD $0x4e21cc85 // V5 = muladd [4 1]
+	WORD $0x6e25dd05 // V5 = mul [8 5]
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c01 // V1 = xor [0 1]
@@ -6239,39 +6102,39 @@ l3:
 	WORD $0x6ea1f800 // V0 = sqrt [0]
 	WORD $0x6e20dc01 // V1 = mul [0 0]
 	ADD $136, R3, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $140, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e21cc47 // V7 = muladd [2 1]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e21cc66 // V6 = muladd [3 1]
 	ADD $148, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
 	ADD $152, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e21cce3 // V3 = muladd [7 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e21ccc4 // V4 = muladd [6 1]
 	ADD $156, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e21cc47 // V7 = muladd [2 1]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e21cc66 // V6 = muladd [3 1]
 	ADD $160, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e21cc62 // V2 = muladd [3 1]
-	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e21cce3 // V3 = muladd [7 1]
-	WORD $0x4e20cc43 // V3 = muladd [2 0]
-	WORD $0x6e23dca3 // V3 = mul [5 3]
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e21ccc4 // V4 = muladd [6 1]
+	WORD $0x4e20cc64 // V4 = muladd [3 0]
+	WORD $0x6e24dd04 // V4 = mul [8 4]
 	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e201c60 // V0 = xor [3 0]
+	WORD $0x6e201c80 // V0 = xor [4 0]
 	ADD $128, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d481 // V1 = add [4 1]
+	WORD $0x4e21d4a1 // V1 = add [5 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	WORD $0x4e20d480 // V0 = add [4 0]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c423 // V3 = max [1 3]
+	WORD $0x4e20d4a0 // V0 = add [5 0]
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c01 // V1 = xor [0 1]
@@ -6281,31 +6144,35 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c401 // V1 = max [0 1]
-	WORD $0x4ea1d440 // V0 = sub [2 1]
-	WORD $0x4e21d441 // V1 = add [2 1]
+	WORD $0x4ea1d460 // V0 = sub [3 1]
+	WORD $0x4e21d461 // V1 = add [3 1]
 	ADD $52, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	WORD $0x6e22fc02 // V2 = div [0 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c423 // V3 = max [1 3]
+	WORD $0x6e23fc03 // V3 = div [0 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c440 // V0 = max [2 0]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e421 // V1 = less [1 2]
-	WORD $0x4e261c26 // V6 = and [1 6]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F3
+	WORD $0x6ea1e463 // V3 = less [3 1]
+	WORD $0x4e221c62 // V2 = and [3 2]
 	ADD $180, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e4c1 // V1 = less [6 1]
+	WORD $0x6ea1e442 // V2 = less [2 1]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V1.B16, V0.B16, V2.B16
-	FMOVQ F2, 0(R6)
+	VLD1R (R4), [V1.S4]
+	VBIT V2.B16, V0.B16, V1.B16
+	FMOVQ F1, 0(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
@@ -6315,376 +6182,714 @@ l3:
 l4:
 	RET
 
-// 2 copies are interleaved.
-TEXT ·putNormalNEON(SB), 0, $0-16
+// 4 copies are interleaved.
+TEXT ·putNormalNEON(SB), 0, $384-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
 	MOVD $constants<>(SB), R3
 l1:
-	ADD $8, R2, R4
+	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
+	WORD $0x4e24d405 // V5 = add [0 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e26d427 // V7 = add [1 6]
+	FMOVQ 32(R6), F8
+	WORD $0x4e28d449 // V9 = add [2 8]
+	FMOVQ 48(R6), F10
+	WORD $0x4e2ad46b // V11 = add [3 10]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e22d40c // V12 = add [0 2]
-	WORD $0x4e23d42d // V13 = add [1 3]
-	WORD $0x4e24d58c // V12 = add [12 4]
-	WORD $0x4e25d5ad // V13 = add [13 5]
+	FMOVQ 0(R6), F12
+	WORD $0x4e2cd4a5 // V5 = add [5 12]
+	FMOVQ F5, 16(RSP)
+	FMOVQ 16(R6), F13
+	WORD $0x4e2dd4e7 // V7 = add [7 13]
+	FMOVQ F7, 32(RSP)
+	FMOVQ 32(R6), F14
+	WORD $0x4e2ed529 // V9 = add [9 14]
+	FMOVQ F9, 48(RSP)
+	FMOVQ 48(R6), F15
+	WORD $0x4e2fd56b // V11 = add [11 15]
+	FMOVQ F11, 64(RSP)
 	ADD $4, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4e2fc590 // V16 = max [12 15]
-	WORD $0x4e2fc5af // V15 = max [13 15]
-	WORD $0x6e30fdd0 // V16 = div [14 16]
-	WORD $0x6e2ffdcf // V15 = div [14 15]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31c4a5 // V5 = max [5 17]
+	WORD $0x4e31c4e7 // V7 = max [7 17]
+	WORD $0x4e31c529 // V9 = max [9 17]
+	WORD $0x4e31c571 // V17 = max [11 17]
+	WORD $0x6e25fe05 // V5 = div [16 5]
+	WORD $0x6e27fe07 // V7 = div [16 7]
+	WORD $0x6e29fe09 // V9 = div [16 9]
+	WORD $0x6e31fe11 // V17 = div [16 17]
 	ADD $120, R3, R4
-	VLD1R (R4), [V14.S4]
-	VMOV V14.B16, V17.B16
-	WORD $0x4e30cc11 // V17 = muladd [0 16]
-	WORD $0x4e2fcc2e // V14 = muladd [1 15]
-	ADD $120, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V1.B16
-	WORD $0x4e30cc41 // V1 = muladd [2 16]
-	WORD $0x4e2fcc60 // V0 = muladd [3 15]
+	VLD1R (R4), [V11.S4]
+	VMOV V11.B16, V16.B16
+	WORD $0x4e25cc10 // V16 = muladd [0 5]
+	FMOVQ F16, 80(RSP)
+	VMOV V11.B16, V0.B16
+	WORD $0x4e27cc20 // V0 = muladd [1 7]
+	FMOVQ F0, 96(RSP)
+	VMOV V11.B16, V1.B16
+	WORD $0x4e29cc41 // V1 = muladd [2 9]
+	FMOVQ F1, 112(RSP)
+	WORD $0x4e31cc6b // V11 = muladd [3 17]
+	FMOVQ F11, 128(RSP)
 	ADD $120, R3, R4
 	VLD1R (R4), [V2.S4]
 	VMOV V2.B16, V3.B16
-	WORD $0x4e30cc83 // V3 = muladd [4 16]
-	WORD $0x4e2fcca2 // V2 = muladd [5 15]
-	WORD $0x6e30dcc6 // V6 = mul [6 16]
-	WORD $0x6e2fdce7 // V7 = mul [7 15]
-	WORD $0x6e30dd08 // V8 = mul [8 16]
-	WORD $0x6e2fdd29 // V9 = mul [9 15]
-	WORD $0x6e30dd50 // V16 = mul [10 16]
-	WORD $0x6e2fdd6f // V15 = mul [11 15]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
-	WORD $0x6e22dc45 // V5 = mul [2 2]
-	WORD $0x4e21cc24 // V4 = muladd [1 1]
-	WORD $0x4e20cc05 // V5 = muladd [0 0]
-	WORD $0x4e31ce24 // V4 = muladd [17 17]
-	WORD $0x4e2ecdc5 // V5 = muladd [14 14]
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	FMOVQ F3, 144(RSP)
+	VMOV V2.B16, V4.B16
+	WORD $0x4e27ccc4 // V4 = muladd [6 7]
+	FMOVQ F4, 160(RSP)
+	VMOV V2.B16, V6.B16
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
+	FMOVQ F6, 176(RSP)
+	WORD $0x4e31cd42 // V2 = muladd [10 17]
+	FMOVQ F2, 192(RSP)
+	ADD $120, R3, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e25cd8a // V10 = muladd [12 5]
+	FMOVQ F10, 208(RSP)
+	VMOV V8.B16, V12.B16
+	WORD $0x4e27cdac // V12 = muladd [13 7]
+	FMOVQ F12, 224(RSP)
+	VMOV V8.B16, V13.B16
+	WORD $0x4e29cdcd // V13 = muladd [14 9]
+	FMOVQ F13, 240(RSP)
+	WORD $0x4e31cde8 // V8 = muladd [15 17]
+	FMOVQ F8, 256(RSP)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F14
+	WORD $0x6e25ddce // V14 = mul [14 5]
+	FMOVQ 16(R6), F15
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	FMOVQ 32(R6), F18
+	WORD $0x6e29de52 // V18 = mul [18 9]
+	FMOVQ 48(R6), F19
+	WORD $0x6e31de73 // V19 = mul [19 17]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F20
+	WORD $0x6e25de94 // V20 = mul [20 5]
+	FMOVQ 16(R6), F21
+	WORD $0x6e27deb5 // V21 = mul [21 7]
+	FMOVQ 32(R6), F22
+	WORD $0x6e29ded6 // V22 = mul [22 9]
+	FMOVQ 48(R6), F23
+	WORD $0x6e31def7 // V23 = mul [23 17]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F24
+	WORD $0x6e25df05 // V5 = mul [24 5]
+	FMOVQ F5, 272(RSP)
+	FMOVQ 16(R6), F24
+	WORD $0x6e27df07 // V7 = mul [24 7]
+	FMOVQ 32(R6), F24
+	WORD $0x6e29df09 // V9 = mul [24 9]
+	FMOVQ 48(R6), F24
+	WORD $0x6e31df11 // V17 = mul [24 17]
+	WORD $0x6e2add58 // V24 = mul [10 10]
+	WORD $0x6e2cdd99 // V25 = mul [12 12]
+	WORD $0x6e2dddba // V26 = mul [13 13]
+	WORD $0x6e28dd1b // V27 = mul [8 8]
+	WORD $0x4e23cc78 // V24 = muladd [3 3]
+	WORD $0x4e24cc99 // V25 = muladd [4 4]
+	WORD $0x4e26ccda // V26 = muladd [6 6]
+	WORD $0x4e22cc5b // V27 = muladd [2 2]
+	WORD $0x4e30ce18 // V24 = muladd [16 16]
+	WORD $0x4e20cc19 // V25 = muladd [0 0]
+	WORD $0x4e21cc3a // V26 = muladd [1 1]
+	WORD $0x4e2bcd7b // V27 = muladd [11 11]
 	ADD $124, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e30de0b // V11 = mul [16 16]
-	WORD $0x6e2fddf2 // V18 = mul [15 15]
-	WORD $0x4e28cd0b // V11 = muladd [8 8]
-	WORD $0x4e29cd32 // V18 = muladd [9 9]
-	WORD $0x4e26cccb // V11 = muladd [6 6]
-	WORD $0x4e27ccf2 // V18 = muladd [7 7]
-	ADD $128, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x6e33dd6b // V11 = mul [11 19]
-	WORD $0x6e33de53 // V19 = mul [18 19]
-	WORD $0x4e2acc8b // V11 = muladd [4 10]
-	WORD $0x4e2accb3 // V19 = muladd [5 10]
-	WORD $0x6ea1f964 // V4 = sqrt [11]
-	WORD $0x6ea1fa65 // V5 = sqrt [19]
-	ADD $132, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2adc84 // V4 = mul [4 10]
-	WORD $0x6e2adcaa // V10 = mul [5 10]
-	WORD $0x6e30dd05 // V5 = mul [8 16]
-	WORD $0x6e2fdd32 // V18 = mul [9 15]
-	WORD $0x4ea3ccc5 // V5 = negmuladd [6 3]
-	WORD $0x4ea2ccf2 // V18 = negmuladd [7 2]
-	WORD $0x6e30dcd4 // V20 = mul [6 16]
-	WORD $0x6e2fdcf5 // V21 = mul [7 15]
-	WORD $0x4ea8cc34 // V20 = negmuladd [1 8]
-	WORD $0x4ea9cc15 // V21 = negmuladd [0 9]
-	WORD $0x6e23dc36 // V22 = mul [1 3]
-	WORD $0x6e22dc17 // V23 = mul [0 2]
-	WORD $0x4eb0ce16 // V22 = negmuladd [16 16]
-	WORD $0x4eafcdf7 // V23 = negmuladd [15 15]
-	WORD $0x6e34dd14 // V20 = mul [8 20]
-	WORD $0x6e35dd35 // V21 = mul [9 21]
-	WORD $0x4e25ccd4 // V20 = muladd [6 5]
-	WORD $0x4e32ccf5 // V21 = muladd [7 18]
-	WORD $0x4e36ce34 // V20 = muladd [17 22]
-	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	WORD $0x6e2bdc8b // V11 = mul [4 11]
-	WORD $0x6e33dd53 // V19 = mul [10 19]
-	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c56b // V11 = max [11 5]
-	WORD $0x4e25c665 // V5 = max [19 5]
-	WORD $0x6e2bfe8b // V11 = div [20 11]
-	WORD $0x6e25fea5 // V5 = div [21 5]
-	ADD $108, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32c56b // V11 = max [11 18]
-	WORD $0x4e32c4b2 // V18 = max [5 18]
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c56b // V11 = min [11 5]
-	WORD $0x4ea5c645 // V5 = min [18 5]
-	ADD $4, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32d56b // V11 = add [11 18]
-	WORD $0x4e32d4b2 // V18 = add [5 18]
-	WORD $0x6ea1f96b // V11 = sqrt [11]
-	WORD $0x6ea1fa52 // V18 = sqrt [18]
-	WORD $0x6e2bdd65 // V5 = mul [11 11]
-	WORD $0x6e32de53 // V19 = mul [18 18]
-	ADD $136, R3, R4
-	VLD1R (R4), [V20.S4]
-	ADD $140, R3, R4
-	VLD1R (R4), [V21.S4]
-	ADD $144, R3, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V23.B16
-	WORD $0x4e25ce97 // V23 = muladd [20 5]
-	WORD $0x4e33ce96 // V22 = muladd [20 19]
-	ADD $148, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V24.B16
-	WORD $0x4e25ceb8 // V24 = muladd [21 5]
-	WORD $0x4e33ceb4 // V20 = muladd [21 19]
-	ADD $152, R3, R4
-	VLD1R (R4), [V21.S4]
-	VMOV V21.B16, V25.B16
-	WORD $0x4e25cef9 // V25 = muladd [23 5]
-	WORD $0x4e33ced5 // V21 = muladd [22 19]
-	ADD $156, R3, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V23.B16
-	WORD $0x4e25cf17 // V23 = muladd [24 5]
-	WORD $0x4e33ce96 // V22 = muladd [20 19]
-	ADD $160, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V24.B16
-	WORD $0x4e25cf38 // V24 = muladd [25 5]
-	WORD $0x4e33ceb4 // V20 = muladd [21 19]
-	ADD $16, R3, R4
-	VLD1R (R4), [V21.S4]
-	VMOV V21.B16, V25.B16
-	WORD $0x4e25cef9 // V25 = muladd [23 5]
-	WORD $0x4e33ced5 // V21 = muladd [22 19]
-	WORD $0x4e2bcf19 // V25 = muladd [24 11]
-	WORD $0x4e32ce95 // V21 = muladd [20 18]
-	WORD $0x6e39dc99 // V25 = mul [4 25]
-	WORD $0x6e35dd55 // V21 = mul [10 21]
-	WORD $0x4eb9d631 // V17 = sub [17 25]
-	WORD $0x4eb5d5ce // V14 = sub [14 21]
-	WORD $0x4eb9d421 // V1 = sub [1 25]
-	WORD $0x4eb5d400 // V0 = sub [0 21]
-	WORD $0x4eb9d479 // V25 = sub [3 25]
-	WORD $0x4eb5d455 // V21 = sub [2 21]
-	WORD $0x6e30dd02 // V2 = mul [8 16]
-	WORD $0x6e2fdd23 // V3 = mul [9 15]
-	WORD $0x4eb9ccc2 // V2 = negmuladd [6 25]
-	WORD $0x4eb5cce3 // V3 = negmuladd [7 21]
-	WORD $0x6e30dcc4 // V4 = mul [6 16]
-	WORD $0x6e2fdce5 // V5 = mul [7 15]
-	WORD $0x4ea8cc24 // V4 = negmuladd [1 8]
-	WORD $0x4ea9cc05 // V5 = negmuladd [0 9]
-	WORD $0x6e28dcca // V10 = mul [6 8]
-	WORD $0x6e29dceb // V11 = mul [7 9]
-	WORD $0x4eb0ce2a // V10 = negmuladd [17 16]
-	WORD $0x4eafcdcb // V11 = negmuladd [14 15]
-	WORD $0x6e39dc32 // V18 = mul [1 25]
-	WORD $0x6e35dc13 // V19 = mul [0 21]
-	WORD $0x4eb0ce12 // V18 = negmuladd [16 16]
-	WORD $0x4eafcdf3 // V19 = negmuladd [15 15]
-	WORD $0x6e39de39 // V25 = mul [17 25]
-	WORD $0x6e35ddd5 // V21 = mul [14 21]
-	WORD $0x4ea8cd19 // V25 = negmuladd [8 8]
-	WORD $0x4ea9cd35 // V21 = negmuladd [9 9]
-	WORD $0x6e21de21 // V1 = mul [17 1]
-	WORD $0x6e20ddc0 // V0 = mul [14 0]
-	WORD $0x4ea6ccc1 // V1 = negmuladd [6 6]
-	WORD $0x4ea7cce0 // V0 = negmuladd [7 7]
-	WORD $0x6eb9e646 // V6 = less [18 25]
-	WORD $0x6eb5e667 // V7 = less [19 21]
-	VMOV V2.B16, V8.B16
-	VBIT V6.B16, V18.B16, V8.B16
-	VMOV V3.B16, V9.B16
-	VBIT V7.B16, V19.B16, V9.B16
-	VMOV V25.B16, V31.B16
-	VBIT V6.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VMOV V21.B16, V31.B16
-	VBIT V7.B16, V3.B16, V31.B16
-	VMOV V31.B16, V3.B16
-	VMOV V10.B16, V31.B16
-	VBIT V6.B16, V4.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VMOV V11.B16, V31.B16
-	VBIT V7.B16, V5.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	WORD $0x4e39c659 // V25 = max [18 25]
-	WORD $0x4e35c675 // V21 = max [19 21]
-	WORD $0x6eb9e42e // V14 = less [1 25]
-	WORD $0x6eb5e40f // V15 = less [0 21]
-	VBIT V14.B16, V4.B16, V8.B16
-	VBIT V15.B16, V5.B16, V9.B16
-	VBIT V14.B16, V10.B16, V2.B16
-	VBIT V15.B16, V11.B16, V3.B16
-	VBIT V14.B16, V1.B16, V6.B16
-	VBIT V15.B16, V0.B16, V7.B16
-	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e26dcc1 // V1 = mul [6 6]
-	WORD $0x6e27dce4 // V4 = mul [7 7]
-	WORD $0x4e22cc41 // V1 = muladd [2 2]
-	WORD $0x4e23cc64 // V4 = muladd [3 3]
-	WORD $0x4e28cd01 // V1 = muladd [8 8]
-	WORD $0x4e29cd24 // V4 = muladd [9 9]
-	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c421 // V1 = max [1 5]
-	WORD $0x4e25c485 // V5 = max [4 5]
+	WORD $0x6e25dca1 // V1 = mul [5 5]
+	WORD $0x6e27dce2 // V2 = mul [7 7]
+	WORD $0x6e29dd23 // V3 = mul [9 9]
+	WORD $0x6e31de24 // V4 = mul [17 17]
+	WORD $0x4e34ce81 // V1 = muladd [20 20]
+	WORD $0x4e35cea2 // V2 = muladd [21 21]
+	WORD $0x4e36cec3 // V3 = muladd [22 22]
+	WORD $0x4e37cee4 // V4 = muladd [23 23]
+	WORD $0x4e2ecdc1 // V1 = muladd [14 14]
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
+	WORD $0x4e32ce43 // V3 = muladd [18 18]
+	WORD $0x4e33ce64 // V4 = muladd [19 19]
+	ADD $128, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc21 // V1 = mul [1 6]
+	WORD $0x6e26dc42 // V2 = mul [2 6]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc86 // V6 = mul [4 6]
+	WORD $0x4e20cf01 // V1 = muladd [24 0]
+	FMOVQ F1, 288(RSP)
+	WORD $0x4e20cf22 // V2 = muladd [25 0]
+	FMOVQ F2, 304(RSP)
+	WORD $0x4e20cf43 // V3 = muladd [26 0]
+	FMOVQ F3, 320(RSP)
+	WORD $0x4e20cf66 // V6 = muladd [27 0]
+	FMOVQ F6, 336(RSP)
 	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	ADD $132, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ F3, 352(RSP)
+	WORD $0x6e20dcc0 // V0 = mul [6 0]
+	FMOVQ F0, 368(RSP)
+	WORD $0x6e25de80 // V0 = mul [20 5]
+	WORD $0x6e27dea3 // V3 = mul [21 7]
+	WORD $0x6e29dec4 // V4 = mul [22 9]
+	WORD $0x6e31dee6 // V6 = mul [23 17]
+	WORD $0x4eaacdc0 // V0 = negmuladd [14 10]
+	WORD $0x4eaccde3 // V3 = negmuladd [15 12]
+	WORD $0x4eadce44 // V4 = negmuladd [18 13]
+	WORD $0x4ea8ce66 // V6 = negmuladd [19 8]
+	WORD $0x6e25ddcb // V11 = mul [14 5]
+	WORD $0x6e27ddf0 // V16 = mul [15 7]
+	WORD $0x6e29de58 // V24 = mul [18 9]
+	WORD $0x6e31de79 // V25 = mul [19 17]
+	FMOVQ 144(RSP), F26
+	WORD $0x4eb4cf4b // V11 = negmuladd [26 20]
+	FMOVQ 160(RSP), F27
+	WORD $0x4eb5cf70 // V16 = negmuladd [27 21]
+	FMOVQ 176(RSP), F28
+	WORD $0x4eb6cf98 // V24 = negmuladd [28 22]
+	FMOVQ 192(RSP), F29
+	WORD $0x4eb7cfb9 // V25 = negmuladd [29 23]
+	WORD $0x6e2adf4a // V10 = mul [26 10]
+	WORD $0x6e2cdf6c // V12 = mul [27 12]
+	WORD $0x6e2ddf8d // V13 = mul [28 13]
+	WORD $0x6e28dfa8 // V8 = mul [29 8]
+	WORD $0x4ea5ccaa // V10 = negmuladd [5 5]
+	WORD $0x4ea7ccec // V12 = negmuladd [7 7]
+	WORD $0x4ea9cd2d // V13 = negmuladd [9 9]
+	WORD $0x4eb1ce28 // V8 = negmuladd [17 17]
+	WORD $0x6e2bde8b // V11 = mul [20 11]
+	WORD $0x6e30deb0 // V16 = mul [21 16]
+	WORD $0x6e38ded8 // V24 = mul [22 24]
+	WORD $0x6e39def9 // V25 = mul [23 25]
+	WORD $0x4e20cdcb // V11 = muladd [14 0]
+	WORD $0x4e23cdf0 // V16 = muladd [15 3]
+	WORD $0x4e24ce58 // V24 = muladd [18 4]
+	WORD $0x4e26ce79 // V25 = muladd [19 6]
+	FMOVQ 80(RSP), F0
+	WORD $0x4e2acc0b // V11 = muladd [0 10]
+	FMOVQ 96(RSP), F0
+	WORD $0x4e2ccc10 // V16 = muladd [0 12]
+	FMOVQ 112(RSP), F0
+	WORD $0x4e2dcc18 // V24 = muladd [0 13]
+	FMOVQ 128(RSP), F0
+	WORD $0x4e28cc19 // V25 = muladd [0 8]
+	FMOVQ 288(RSP), F0
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	FMOVQ 304(RSP), F3
+	WORD $0x6e23dc43 // V3 = mul [2 3]
+	FMOVQ 320(RSP), F4
+	FMOVQ 352(RSP), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
+	FMOVQ 336(RSP), F5
+	FMOVQ 368(RSP), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
+	ADD $52, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c400 // V0 = max [0 6]
+	WORD $0x4e26c463 // V3 = max [3 6]
+	WORD $0x4e26c484 // V4 = max [4 6]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x6e20fd60 // V0 = div [11 0]
+	WORD $0x6e23fe03 // V3 = div [16 3]
+	WORD $0x6e24ff04 // V4 = div [24 4]
+	WORD $0x6e26ff26 // V6 = div [25 6]
+	ADD $108, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c400 // V0 = max [0 5]
+	WORD $0x4e25c463 // V3 = max [3 5]
+	WORD $0x4e25c484 // V4 = max [4 5]
+	WORD $0x4e25c4c5 // V5 = max [6 5]
+	ADD $4, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea6c400 // V0 = min [0 6]
+	WORD $0x4ea6c463 // V3 = min [3 6]
+	WORD $0x4ea6c484 // V4 = min [4 6]
+	WORD $0x4ea6c4a6 // V6 = min [5 6]
+	ADD $4, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e25d463 // V3 = add [3 5]
+	WORD $0x4e25d484 // V4 = add [4 5]
+	WORD $0x4e25d4c5 // V5 = add [6 5]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	WORD $0x6e25fc05 // V5 = div [0 5]
-	WORD $0x6e21dd08 // V8 = mul [8 1]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e21dc42 // V2 = mul [2 1]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
-	WORD $0x6e21dcc1 // V1 = mul [6 1]
-	WORD $0x6e25dce5 // V5 = mul [7 5]
+	WORD $0x6e20dc06 // V6 = mul [0 0]
+	WORD $0x6e23dc68 // V8 = mul [3 3]
+	WORD $0x6e24dc8a // V10 = mul [4 4]
+	WORD $0x6e25dcab // V11 = mul [5 5]
+	ADD $136, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $140, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $144, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V24.B16
+	WORD $0x4e26cd98 // V24 = muladd [12 6]
+	VMOV V16.B16, V25.B16
+	WORD $0x4e28cd99 // V25 = muladd [12 8]
+	VMOV V16.B16, V26.B16
+	WORD $0x4e2acd9a // V26 = muladd [12 10]
+	WORD $0x4e2bcd90 // V16 = muladd [12 11]
+	ADD $148, R3, R4
+	VLD1R (R4), [V12.S4]
+	VMOV V12.B16, V27.B16
+	WORD $0x4e26cdbb // V27 = muladd [13 6]
+	VMOV V12.B16, V28.B16
+	WORD $0x4e28cdbc // V28 = muladd [13 8]
+	VMOV V12.B16, V29.B16
+	WORD $0x4e2acdbd // V29 = muladd [13 10]
+	WORD $0x4e2bcdac // V12 = muladd [13 11]
+	ADD $152, R3, R4
+	VLD1R (R4), [V13.S4]
+	VMOV V13.B16, V30.B16
+	WORD $0x4e26cf1e // V30 = muladd [24 6]
+	VMOV V13.B16, V24.B16
+	WORD $0x4e28cf38 // V24 = muladd [25 8]
+	VMOV V13.B16, V25.B16
+	WORD $0x4e2acf59 // V25 = muladd [26 10]
+	WORD $0x4e2bce0d // V13 = muladd [16 11]
+	ADD $156, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V26.B16
+	WORD $0x4e26cf7a // V26 = muladd [27 6]
+	VMOV V16.B16, V27.B16
+	WORD $0x4e28cf9b // V27 = muladd [28 8]
+	VMOV V16.B16, V28.B16
+	WORD $0x4e2acfbc // V28 = muladd [29 10]
+	WORD $0x4e2bcd90 // V16 = muladd [12 11]
+	ADD $160, R3, R4
+	VLD1R (R4), [V12.S4]
+	VMOV V12.B16, V29.B16
+	WORD $0x4e26cfdd // V29 = muladd [30 6]
+	VMOV V12.B16, V30.B16
+	WORD $0x4e28cf1e // V30 = muladd [24 8]
+	VMOV V12.B16, V24.B16
+	WORD $0x4e2acf38 // V24 = muladd [25 10]
+	WORD $0x4e2bcdac // V12 = muladd [13 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V13.S4]
+	VMOV V13.B16, V25.B16
+	WORD $0x4e26cf59 // V25 = muladd [26 6]
+	VMOV V13.B16, V6.B16
+	WORD $0x4e28cf66 // V6 = muladd [27 8]
+	VMOV V13.B16, V8.B16
+	WORD $0x4e2acf88 // V8 = muladd [28 10]
+	WORD $0x4e2bce0d // V13 = muladd [16 11]
+	WORD $0x4e20cfb9 // V25 = muladd [29 0]
+	WORD $0x4e23cfc6 // V6 = muladd [30 3]
+	WORD $0x4e24cf08 // V8 = muladd [24 4]
+	WORD $0x4e25cd8d // V13 = muladd [12 5]
+	WORD $0x6e39dc39 // V25 = mul [1 25]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
+	FMOVQ 352(RSP), F0
+	WORD $0x6e28dc08 // V8 = mul [0 8]
+	FMOVQ 368(RSP), F0
+	WORD $0x6e2ddc0d // V13 = mul [0 13]
+	FMOVQ 80(RSP), F0
+	WORD $0x4eb9d400 // V0 = sub [0 25]
+	FMOVQ 96(RSP), F1
+	WORD $0x4ea6d421 // V1 = sub [1 6]
+	FMOVQ 112(RSP), F2
+	WORD $0x4ea8d442 // V2 = sub [2 8]
+	FMOVQ 128(RSP), F3
+	WORD $0x4eadd463 // V3 = sub [3 13]
+	FMOVQ 144(RSP), F4
+	WORD $0x4eb9d484 // V4 = sub [4 25]
+	FMOVQ 160(RSP), F5
+	WORD $0x4ea6d4a5 // V5 = sub [5 6]
+	FMOVQ 176(RSP), F10
+	WORD $0x4ea8d54a // V10 = sub [10 8]
+	FMOVQ 192(RSP), F11
+	WORD $0x4eadd56b // V11 = sub [11 13]
+	FMOVQ 208(RSP), F12
+	WORD $0x4eb9d599 // V25 = sub [12 25]
+	FMOVQ 224(RSP), F12
+	WORD $0x4ea6d586 // V6 = sub [12 6]
+	FMOVQ 240(RSP), F12
+	WORD $0x4ea8d588 // V8 = sub [12 8]
+	FMOVQ 256(RSP), F12
+	WORD $0x4eadd58d // V13 = sub [12 13]
+	FMOVQ 272(RSP), F12
+	WORD $0x6e2cde90 // V16 = mul [20 12]
+	WORD $0x6e27deb8 // V24 = mul [21 7]
+	WORD $0x6e29deda // V26 = mul [22 9]
+	WORD $0x6e31defb // V27 = mul [23 17]
+	WORD $0x4eb9cdd0 // V16 = negmuladd [14 25]
+	FMOVQ F16, 80(RSP)
+	WORD $0x4ea6cdf8 // V24 = negmuladd [15 6]
+	FMOVQ F24, 96(RSP)
+	WORD $0x4ea8ce5a // V26 = negmuladd [18 8]
+	FMOVQ F26, 112(RSP)
+	WORD $0x4eadce7b // V27 = negmuladd [19 13]
+	FMOVQ F27, 128(RSP)
+	WORD $0x6e2cddd0 // V16 = mul [14 12]
+	WORD $0x6e27ddf8 // V24 = mul [15 7]
+	WORD $0x6e29de5a // V26 = mul [18 9]
+	WORD $0x6e31de7b // V27 = mul [19 17]
+	WORD $0x4eb4cc90 // V16 = negmuladd [4 20]
+	FMOVQ F16, 144(RSP)
+	WORD $0x4eb5ccb8 // V24 = negmuladd [5 21]
+	FMOVQ F24, 160(RSP)
+	WORD $0x4eb6cd5a // V26 = negmuladd [10 22]
+	FMOVQ F26, 176(RSP)
+	WORD $0x4eb7cd7b // V27 = negmuladd [11 23]
+	FMOVQ F27, 192(RSP)
+	WORD $0x6e34ddd0 // V16 = mul [14 20]
+	WORD $0x6e35ddf8 // V24 = mul [15 21]
+	WORD $0x6e36de5a // V26 = mul [18 22]
+	WORD $0x6e37de7b // V27 = mul [19 23]
+	WORD $0x4eaccc10 // V16 = negmuladd [0 12]
+	WORD $0x4ea7cc38 // V24 = negmuladd [1 7]
+	WORD $0x4ea9cc5a // V26 = negmuladd [2 9]
+	WORD $0x4eb1cc7b // V27 = negmuladd [3 17]
+	FMOVQ F27, 208(RSP)
+	WORD $0x6e39dc9b // V27 = mul [4 25]
+	WORD $0x6e26dcbc // V28 = mul [5 6]
+	WORD $0x6e28dd5d // V29 = mul [10 8]
+	WORD $0x6e2ddd7e // V30 = mul [11 13]
+	WORD $0x4eaccd9b // V27 = negmuladd [12 12]
+	WORD $0x4ea7ccfc // V28 = negmuladd [7 7]
+	WORD $0x4ea9cd3d // V29 = negmuladd [9 9]
+	WORD $0x4eb1ce3e // V30 = negmuladd [17 17]
+	WORD $0x6e39dc19 // V25 = mul [0 25]
+	WORD $0x6e26dc26 // V6 = mul [1 6]
+	WORD $0x6e28dc48 // V8 = mul [2 8]
+	WORD $0x6e2ddc6d // V13 = mul [3 13]
+	WORD $0x4eb4ce99 // V25 = negmuladd [20 20]
+	WORD $0x4eb5cea6 // V6 = negmuladd [21 21]
+	WORD $0x4eb6cec8 // V8 = negmuladd [22 22]
+	WORD $0x4eb7ceed // V13 = negmuladd [23 23]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
+	WORD $0x6e25dc25 // V5 = mul [1 5]
+	WORD $0x6e2adc4a // V10 = mul [2 10]
+	WORD $0x6e2bdc6b // V11 = mul [3 11]
+	WORD $0x4eaecdc4 // V4 = negmuladd [14 14]
+	FMOVQ F4, 224(RSP)
+	WORD $0x4eafcde5 // V5 = negmuladd [15 15]
+	WORD $0x4eb2ce4a // V10 = negmuladd [18 18]
+	WORD $0x4eb3ce6b // V11 = negmuladd [19 19]
+	WORD $0x6eb9e760 // V0 = less [27 25]
+	WORD $0x6ea6e781 // V1 = less [28 6]
+	WORD $0x6ea8e7a2 // V2 = less [29 8]
+	WORD $0x6eade7c3 // V3 = less [30 13]
+	FMOVQ 80(RSP), F4
+	VMOV V4.B16, V7.B16
+	VBIT V0.B16, V27.B16, V7.B16
+	FMOVQ 96(RSP), F9
+	VMOV V9.B16, V12.B16
+	VBIT V1.B16, V28.B16, V12.B16
+	FMOVQ 112(RSP), F14
+	VMOV V14.B16, V15.B16
+	VBIT V2.B16, V29.B16, V15.B16
+	FMOVQ 128(RSP), F17
+	VMOV V17.B16, V18.B16
+	VBIT V3.B16, V30.B16, V18.B16
+	VMOV V25.B16, V31.B16
+	VBIT V0.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	VMOV V6.B16, V31.B16
+	VBIT V1.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VMOV V8.B16, V31.B16
+	VBIT V2.B16, V14.B16, V31.B16
+	VMOV V31.B16, V14.B16
+	VMOV V13.B16, V31.B16
+	VBIT V3.B16, V17.B16, V31.B16
+	VMOV V31.B16, V17.B16
+	FMOVQ 144(RSP), F19
+	VMOV V16.B16, V31.B16
+	VBIT V0.B16, V19.B16, V31.B16
+	VMOV V31.B16, V0.B16
+	FMOVQ 160(RSP), F20
+	VMOV V24.B16, V31.B16
+	VBIT V1.B16, V20.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	FMOVQ 176(RSP), F21
+	VMOV V26.B16, V31.B16
+	VBIT V2.B16, V21.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	FMOVQ 192(RSP), F22
+	FMOVQ 208(RSP), F23
+	VMOV V23.B16, V31.B16
+	VBIT V3.B16, V22.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	WORD $0x4e39c779 // V25 = max [27 25]
+	WORD $0x4e26c786 // V6 = max [28 6]
+	WORD $0x4e28c7a8 // V8 = max [29 8]
+	WORD $0x4e2dc7cd // V13 = max [30 13]
+	FMOVQ 224(RSP), F27
+	WORD $0x6eb9e779 // V25 = less [27 25]
+	WORD $0x6ea6e4a6 // V6 = less [5 6]
+	WORD $0x6ea8e548 // V8 = less [10 8]
+	WORD $0x6eade56d // V13 = less [11 13]
+	VBIT V25.B16, V19.B16, V7.B16
+	VBIT V6.B16, V20.B16, V12.B16
+	VBIT V8.B16, V21.B16, V15.B16
+	VBIT V13.B16, V22.B16, V18.B16
+	VBIT V25.B16, V16.B16, V4.B16
+	VBIT V6.B16, V24.B16, V9.B16
+	VBIT V8.B16, V26.B16, V14.B16
+	VBIT V13.B16, V23.B16, V17.B16
+	VBIT V25.B16, V27.B16, V0.B16
+	VBIT V6.B16, V5.B16, V1.B16
+	VBIT V8.B16, V10.B16, V2.B16
+	VBIT V13.B16, V11.B16, V3.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e20dc06 // V6 = mul [0 0]
+	WORD $0x6e21dc28 // V8 = mul [1 1]
+	WORD $0x6e22dc4a // V10 = mul [2 2]
+	WORD $0x6e23dc6b // V11 = mul [3 3]
+	WORD $0x4e24cc86 // V6 = muladd [4 4]
+	WORD $0x4e29cd28 // V8 = muladd [9 9]
+	WORD $0x4e2ecdca // V10 = muladd [14 14]
+	WORD $0x4e31ce2b // V11 = muladd [17 17]
+	WORD $0x4e27cce6 // V6 = muladd [7 7]
+	WORD $0x4e2ccd88 // V8 = muladd [12 12]
+	WORD $0x4e2fcdea // V10 = muladd [15 15]
+	WORD $0x4e32ce4b // V11 = muladd [18 18]
+	ADD $52, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dc4c6 // V6 = max [6 13]
+	WORD $0x4e2dc508 // V8 = max [8 13]
+	WORD $0x4e2dc54a // V10 = max [10 13]
+	WORD $0x4e2dc56d // V13 = max [11 13]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6ea1f9ad // V13 = sqrt [13]
+	WORD $0x6e26fca6 // V6 = div [5 6]
+	WORD $0x6e28fca8 // V8 = div [5 8]
+	WORD $0x6e2afcaa // V10 = div [5 10]
+	WORD $0x6e2dfcad // V13 = div [5 13]
+	WORD $0x6e26dce7 // V7 = mul [7 6]
+	WORD $0x6e28dd8c // V12 = mul [12 8]
+	WORD $0x6e2addef // V15 = mul [15 10]
+	WORD $0x6e2dde52 // V18 = mul [18 13]
+	WORD $0x6e26dc84 // V4 = mul [4 6]
+	WORD $0x6e28dd29 // V9 = mul [9 8]
+	WORD $0x6e2addce // V14 = mul [14 10]
+	WORD $0x6e2dde31 // V17 = mul [17 13]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6e28dc28 // V8 = mul [1 8]
+	WORD $0x6e2adc4a // V10 = mul [2 10]
+	WORD $0x6e2ddc6d // V13 = mul [3 13]
 	ADD $216, R0, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20fd08 // V8 = div [8 0]
-	WORD $0x6e20fd20 // V0 = div [9 0]
+	WORD $0x6e20fce7 // V7 = div [7 0]
+	WORD $0x6e20fd8c // V12 = div [12 0]
+	WORD $0x6e20fdef // V15 = div [15 0]
+	WORD $0x6e20fe40 // V0 = div [18 0]
 	ADD $220, R0, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24fc42 // V2 = div [2 4]
-	WORD $0x6e24fc64 // V4 = div [3 4]
-	ADD $224, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23fc21 // V1 = div [1 3]
-	WORD $0x6e23fca3 // V3 = div [5 3]
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e21dc26 // V6 = mul [1 1]
-	WORD $0x6e23dc67 // V7 = mul [3 3]
-	WORD $0x4e22cc46 // V6 = muladd [2 2]
-	WORD $0x4e24cc87 // V7 = muladd [4 4]
-	WORD $0x4e28cd06 // V6 = muladd [8 8]
-	WORD $0x4e20cc07 // V7 = muladd [0 0]
-	ADD $52, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c4c6 // V6 = max [6 9]
-	WORD $0x4e29c4e9 // V9 = max [7 9]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f929 // V9 = sqrt [9]
-	WORD $0x6e26fca6 // V6 = div [5 6]
-	WORD $0x6e29fca9 // V9 = div [5 9]
-	WORD $0x6e26dd08 // V8 = mul [8 6]
-	WORD $0x6e29dc00 // V0 = mul [0 9]
-	WORD $0x6e26dc42 // V2 = mul [2 6]
-	WORD $0x6e29dc84 // V4 = mul [4 9]
-	WORD $0x6e26dc26 // V6 = mul [1 6]
-	WORD $0x6e29dc69 // V9 = mul [3 9]
-	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e211cc3 // V3 = and [6 1]
-	WORD $0x4e211d21 // V1 = and [9 1]
-	WORD $0x6e231d03 // V3 = xor [8 3]
-	WORD $0x6e211c01 // V1 = xor [0 1]
+	WORD $0x6e21fc84 // V4 = div [4 1]
+	WORD $0x6e21fd29 // V9 = div [9 1]
+	WORD $0x6e21fdce // V14 = div [14 1]
+	WORD $0x6e21fe21 // V1 = div [17 1]
+	ADD $224, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22fcc6 // V6 = div [6 2]
+	WORD $0x6e22fd08 // V8 = div [8 2]
+	WORD $0x6e22fd4a // V10 = div [10 2]
+	WORD $0x6e22fda2 // V2 = div [13 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e26dcc5 // V5 = mul [6 6]
+	WORD $0x6e28dd0b // V11 = mul [8 8]
+	WORD $0x6e2add4d // V13 = mul [10 10]
+	WORD $0x6e22dc50 // V16 = mul [2 2]
+	WORD $0x4e24cc85 // V5 = muladd [4 4]
+	WORD $0x4e29cd2b // V11 = muladd [9 9]
+	WORD $0x4e2ecdcd // V13 = muladd [14 14]
+	WORD $0x4e21cc30 // V16 = muladd [1 1]
+	WORD $0x4e27cce5 // V5 = muladd [7 7]
+	WORD $0x4e2ccd8b // V11 = muladd [12 12]
+	WORD $0x4e2fcded // V13 = muladd [15 15]
+	WORD $0x4e20cc10 // V16 = muladd [0 0]
+	ADD $52, R3, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31c4a5 // V5 = max [5 17]
+	WORD $0x4e31c56b // V11 = max [11 17]
+	WORD $0x4e31c5ad // V13 = max [13 17]
+	WORD $0x4e31c611 // V17 = max [16 17]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f9ad // V13 = sqrt [13]
+	WORD $0x6ea1fa31 // V17 = sqrt [17]
+	WORD $0x6e25fc65 // V5 = div [3 5]
+	WORD $0x6e2bfc6b // V11 = div [3 11]
+	WORD $0x6e2dfc6d // V13 = div [3 13]
+	WORD $0x6e31fc71 // V17 = div [3 17]
+	WORD $0x6e25dce7 // V7 = mul [7 5]
+	WORD $0x6e2bdd8c // V12 = mul [12 11]
+	WORD $0x6e2dddef // V15 = mul [15 13]
+	WORD $0x6e31dc00 // V0 = mul [0 17]
+	WORD $0x6e25dc84 // V4 = mul [4 5]
+	WORD $0x6e2bdd29 // V9 = mul [9 11]
+	WORD $0x6e2dddce // V14 = mul [14 13]
+	WORD $0x6e31dc21 // V1 = mul [1 17]
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
+	WORD $0x6e2bdd0b // V11 = mul [8 11]
+	WORD $0x6e2ddd4d // V13 = mul [10 13]
+	WORD $0x6e31dc51 // V17 = mul [2 17]
+	ADD $56, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221ca3 // V3 = and [5 2]
+	WORD $0x4e221d66 // V6 = and [11 2]
+	WORD $0x4e221da8 // V8 = and [13 2]
+	WORD $0x4e221e22 // V2 = and [17 2]
+	WORD $0x6e231ce3 // V3 = xor [7 3]
+	WORD $0x6e261d86 // V6 = xor [12 6]
+	WORD $0x6e281de8 // V8 = xor [15 8]
+	WORD $0x6e221c02 // V2 = xor [0 2]
 	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e201cc5 // V5 = and [6 0]
-	WORD $0x4e201d20 // V0 = and [9 0]
-	WORD $0x6e251c45 // V5 = xor [2 5]
-	WORD $0x6e201c80 // V0 = xor [4 0]
+	WORD $0x4e201ca7 // V7 = and [5 0]
+	WORD $0x4e201d6a // V10 = and [11 0]
+	WORD $0x4e201dac // V12 = and [13 0]
+	WORD $0x4e201e20 // V0 = and [17 0]
+	WORD $0x6e271c87 // V7 = xor [4 7]
+	WORD $0x6e2a1d2a // V10 = xor [9 10]
+	WORD $0x6e2c1dcc // V12 = xor [14 12]
+	WORD $0x6e201c20 // V0 = xor [1 0]
 	ADD $12, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221cc6 // V6 = and [6 2]
-	WORD $0x4e221d22 // V2 = and [9 2]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211ca5 // V5 = and [5 1]
+	WORD $0x4e211d6b // V11 = and [11 1]
+	WORD $0x4e211dad // V13 = and [13 1]
+	WORD $0x4e211e21 // V1 = and [17 1]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F7
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea8e484 // V4 = less [4 8]
-	WORD $0x6ea8e4e7 // V7 = less [7 8]
-	WORD $0x4e2c1c8c // V12 = and [4 12]
-	WORD $0x4e2d1ced // V13 = and [7 13]
-	ADD $180, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e587 // V7 = less [12 4]
-	WORD $0x6ea4e5a4 // V4 = less [13 4]
+	FMOVQ 0(R6), F9
+	WORD $0x6ea4e529 // V9 = less [9 4]
+	FMOVQ 16(R6), F14
+	WORD $0x6ea4e5ce // V14 = less [14 4]
+	FMOVQ 32(R6), F15
+	WORD $0x6ea4e5ef // V15 = less [15 4]
+	FMOVQ 48(R6), F16
+	WORD $0x6ea4e610 // V16 = less [16 4]
+	FMOVQ 16(RSP), F4
+	WORD $0x4e241d24 // V4 = and [9 4]
+	FMOVQ 32(RSP), F9
+	WORD $0x4e291dc9 // V9 = and [14 9]
+	FMOVQ 48(RSP), F14
+	WORD $0x4e2e1dee // V14 = and [15 14]
+	FMOVQ 64(RSP), F15
+	WORD $0x4e2f1e0f // V15 = and [16 15]
+	ADD $180, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x6eb0e484 // V4 = less [4 16]
+	WORD $0x6eb0e529 // V9 = less [9 16]
+	WORD $0x6eb0e5ce // V14 = less [14 16]
+	WORD $0x6eb0e5ef // V15 = less [15 16]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V8.S4]
-	VMOV V8.B16, V31.B16
-	VBIT V7.B16, V3.B16, V31.B16
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V31.B16
+	VBIT V4.B16, V3.B16, V31.B16
 	VMOV V31.B16, V3.B16
-	VBIT V4.B16, V1.B16, V8.B16
+	VMOV V16.B16, V31.B16
+	VBIT V9.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VMOV V16.B16, V31.B16
+	VBIT V14.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VBIT V15.B16, V2.B16, V16.B16
 	FMOVQ F3, 0(R6)
-	FMOVQ F8, 16(R6)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ F6, 16(R6)
+	FMOVQ F8, 32(R6)
+	FMOVQ F16, 48(R6)
 	ADD $40, R3, R4
-	VLD1R (R4), [V1.S4]
-	VMOV V1.B16, V31.B16
-	VBIT V7.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VBIT V4.B16, V0.B16, V1.B16
-	FMOVQ F5, 0(R6)
-	FMOVQ F1, 16(R6)
+	VLD1R (R4), [V2.S4]
+	VMOV V2.B16, V31.B16
+	VBIT V4.B16, V7.B16, V31.B16
+	VMOV V31.B16, V7.B16
+	VMOV V2.B16, V31.B16
+	VBIT V9.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VMOV V2.B16, V31.B16
+	VBIT V14.B16, V12.B16, V31.B16
+	VMOV V31.B16, V12.B16
+	VBIT V15.B16, V0.B16, V2.B16
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F7, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F12, 32(R6)
+	FMOVQ F2, 48(R6)
 	ADD $40, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
-	VBIT V7.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V4.B16, V2.B16, V0.B16
-	FMOVQ F6, 0(R6)
-	FMOVQ F0, 16(R6)
+	VBIT V4.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VMOV V0.B16, V31.B16
+	VBIT V9.B16, V11.B16, V31.B16
+	VMOV V31.B16, V11.B16
+	VMOV V0.B16, V31.B16
+	VBIT V14.B16, V13.B16, V31.B16
+	VMOV V31.B16, V13.B16
+	VBIT V15.B16, V1.B16, V0.B16
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $8, R2
+	FMOVQ F5, 0(R6)
+	FMOVQ F11, 16(R6)
+	FMOVQ F13, 32(R6)
+	FMOVQ F0, 48(R6)
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $16, R2
 	B l1
 l2:
 l3:
@@ -6699,129 +6904,125 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
+	WORD $0x4e21d402 // V2 = add [0 1]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F5
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e21d406 // V6 = add [0 1]
-	WORD $0x4e22d4c6 // V6 = add [6 2]
+	WORD $0x4e23d442 // V2 = add [2 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c8 // V8 = max [6 8]
-	WORD $0x6e28fce8 // V8 = div [7 8]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c445 // V5 = max [2 5]
+	WORD $0x6e25fc85 // V5 = div [4 5]
 	ADD $120, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e28cc07 // V7 = muladd [0 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e25cc04 // V4 = muladd [0 5]
 	ADD $120, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e28cc20 // V0 = muladd [1 8]
+	WORD $0x4e25cc20 // V0 = muladd [1 5]
 	ADD $120, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e28cc41 // V1 = muladd [2 8]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca8 // V8 = mul [5 8]
-	WORD $0x6e21dc22 // V2 = mul [1 1]
-	WORD $0x4e20cc02 // V2 = muladd [0 0]
-	WORD $0x4e27cce2 // V2 = muladd [7 7]
+	WORD $0x4e25cc61 // V1 = muladd [3 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x6e25dc63 // V3 = mul [3 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x6e25dce5 // V5 = mul [7 5]
+	WORD $0x6e21dc27 // V7 = mul [1 1]
+	WORD $0x4e20cc07 // V7 = muladd [0 0]
+	WORD $0x4e24cc87 // V7 = muladd [4 4]
 	ADD $124, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e28dd09 // V9 = mul [8 8]
-	WORD $0x4e24cc89 // V9 = muladd [4 4]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e25dca9 // V9 = mul [5 5]
+	WORD $0x4e26ccc9 // V9 = muladd [6 6]
 	WORD $0x4e23cc69 // V9 = muladd [3 3]
 	ADD $128, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e2add2a // V10 = mul [9 10]
-	WORD $0x4e25cc4a // V10 = muladd [2 5]
-	WORD $0x6ea1f942 // V2 = sqrt [10]
+	WORD $0x4e28ccea // V10 = muladd [7 8]
+	WORD $0x6ea1f947 // V7 = sqrt [10]
 	ADD $132, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc45 // V5 = mul [2 5]
-	WORD $0x6e28dc82 // V2 = mul [4 8]
-	WORD $0x4ea1cc62 // V2 = negmuladd [3 1]
-	WORD $0x6e28dc69 // V9 = mul [3 8]
-	WORD $0x4ea4cc09 // V9 = negmuladd [0 4]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	WORD $0x6e25dcc7 // V7 = mul [6 5]
+	WORD $0x4ea1cc67 // V7 = negmuladd [3 1]
+	WORD $0x6e25dc69 // V9 = mul [3 5]
+	WORD $0x4ea6cc09 // V9 = negmuladd [0 6]
 	WORD $0x6e21dc0b // V11 = mul [0 1]
-	WORD $0x4ea8cd0b // V11 = negmuladd [8 8]
-	WORD $0x6e29dc89 // V9 = mul [4 9]
-	WORD $0x4e22cc69 // V9 = muladd [3 2]
-	WORD $0x4e2bcce9 // V9 = muladd [7 11]
-	WORD $0x6e2adcaa // V10 = mul [5 10]
+	WORD $0x4ea5ccab // V11 = negmuladd [5 5]
+	WORD $0x6e29dcc9 // V9 = mul [6 9]
+	WORD $0x4e27cc69 // V9 = muladd [3 7]
+	WORD $0x4e2bcc89 // V9 = muladd [4 11]
+	WORD $0x6e2add0a // V10 = mul [8 10]
 	ADD $52, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c542 // V2 = max [10 2]
-	WORD $0x6e22fd22 // V2 = div [9 2]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c547 // V7 = max [10 7]
+	WORD $0x6e27fd27 // V7 = div [9 7]
 	ADD $108, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c449 // V9 = max [2 9]
+	WORD $0x4e29c4e9 // V9 = max [7 9]
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c522 // V2 = min [9 2]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c527 // V7 = min [9 7]
 	ADD $4, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d449 // V9 = add [2 9]
+	WORD $0x4e29d4e9 // V9 = add [7 9]
 	WORD $0x6ea1f929 // V9 = sqrt [9]
-	WORD $0x6e29dd22 // V2 = mul [9 9]
+	WORD $0x6e29dd27 // V7 = mul [9 9]
 	ADD $136, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $140, R3, R4
 	VLD1R (R4), [V11.S4]
 	ADD $144, R3, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x4e22cd4c // V12 = muladd [10 2]
+	WORD $0x4e27cd4c // V12 = muladd [10 7]
 	ADD $148, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4e22cd6a // V10 = muladd [11 2]
+	WORD $0x4e27cd6a // V10 = muladd [11 7]
 	ADD $152, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x4e22cd8b // V11 = muladd [12 2]
+	WORD $0x4e27cd8b // V11 = muladd [12 7]
 	ADD $156, R3, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x4e22cd4c // V12 = muladd [10 2]
+	WORD $0x4e27cd4c // V12 = muladd [10 7]
 	ADD $160, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x4e22cd6a // V10 = muladd [11 2]
+	WORD $0x4e27cd6a // V10 = muladd [11 7]
 	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x4e22cd8b // V11 = muladd [12 2]
+	WORD $0x4e27cd8b // V11 = muladd [12 7]
 	WORD $0x4e29cd4b // V11 = muladd [10 9]
-	WORD $0x6e2bdcab // V11 = mul [5 11]
-	WORD $0x4eabd4e7 // V7 = sub [7 11]
+	WORD $0x6e2bdd0b // V11 = mul [8 11]
+	WORD $0x4eabd484 // V4 = sub [4 11]
 	WORD $0x4eabd400 // V0 = sub [0 11]
 	WORD $0x4eabd42b // V11 = sub [1 11]
-	WORD $0x6e28dc81 // V1 = mul [4 8]
+	WORD $0x6e25dcc1 // V1 = mul [6 5]
 	WORD $0x4eabcc61 // V1 = negmuladd [3 11]
-	WORD $0x6e28dc62 // V2 = mul [3 8]
-	WORD $0x4ea4cc02 // V2 = negmuladd [0 4]
-	WORD $0x6e24dc65 // V5 = mul [3 4]
-	WORD $0x4ea8cce5 // V5 = negmuladd [7 8]
+	WORD $0x6e25dc67 // V7 = mul [3 5]
+	WORD $0x4ea6cc07 // V7 = negmuladd [0 6]
+	WORD $0x6e26dc68 // V8 = mul [3 6]
+	WORD $0x4ea5cc88 // V8 = negmuladd [4 5]
 	WORD $0x6e2bdc09 // V9 = mul [0 11]
-	WORD $0x4ea8cd09 // V9 = negmuladd [8 8]
-	WORD $0x6e2bdceb // V11 = mul [7 11]
-	WORD $0x4ea4cc8b // V11 = negmuladd [4 4]
-	WORD $0x6e20dce0 // V0 = mul [7 0]
+	WORD $0x4ea5cca9 // V9 = negmuladd [5 5]
+	WORD $0x6e2bdc8b // V11 = mul [4 11]
+	WORD $0x4ea6cccb // V11 = negmuladd [6 6]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	WORD $0x4ea3cc60 // V0 = negmuladd [3 3]
 	WORD $0x6eabe523 // V3 = less [9 11]
 	VMOV V1.B16, V4.B16
@@ -6829,91 +7030,95 @@ l3:
 	VMOV V11.B16, V31.B16
 	VBIT V3.B16, V1.B16, V31.B16
 	VMOV V31.B16, V1.B16
-	VMOV V5.B16, V31.B16
-	VBIT V3.B16, V2.B16, V31.B16
+	VMOV V8.B16, V31.B16
+	VBIT V3.B16, V7.B16, V31.B16
 	VMOV V31.B16, V3.B16
 	WORD $0x4e2bc52b // V11 = max [9 11]
-	WORD $0x6eabe407 // V7 = less [0 11]
-	VBIT V7.B16, V2.B16, V4.B16
-	VBIT V7.B16, V5.B16, V1.B16
-	VBIT V7.B16, V0.B16, V3.B16
+	WORD $0x6eabe40b // V11 = less [0 11]
+	VBIT V11.B16, V7.B16, V4.B16
+	VBIT V11.B16, V8.B16, V1.B16
+	VBIT V11.B16, V0.B16, V3.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e23dc62 // V2 = mul [3 3]
-	WORD $0x4e21cc22 // V2 = muladd [1 1]
-	WORD $0x4e24cc82 // V2 = muladd [4 4]
+	WORD $0x6e23dc65 // V5 = mul [3 3]
+	WORD $0x4e21cc25 // V5 = muladd [1 1]
+	WORD $0x4e24cc85 // V5 = muladd [4 4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c445 // V5 = max [2 5]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6e25fc05 // V5 = div [0 5]
-	WORD $0x6e25dc84 // V4 = mul [4 5]
-	WORD $0x6e25dc21 // V1 = mul [1 5]
-	WORD $0x6e25dc65 // V5 = mul [3 5]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6e26fc06 // V6 = div [0 6]
+	WORD $0x6e26dc84 // V4 = mul [4 6]
+	WORD $0x6e26dc21 // V1 = mul [1 6]
+	WORD $0x6e26dc66 // V6 = mul [3 6]
 	ADD $216, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20fc80 // V0 = div [4 0]
 	ADD $220, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22fc22 // V2 = div [1 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23fc23 // V3 = div [1 3]
 	ADD $224, R0, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e21fca1 // V1 = div [5 1]
+	WORD $0x6e21fcc1 // V1 = div [6 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e21dc24 // V4 = mul [1 1]
-	WORD $0x4e22cc44 // V4 = muladd [2 2]
-	WORD $0x4e20cc04 // V4 = muladd [0 0]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e21dc25 // V5 = mul [1 1]
+	WORD $0x4e23cc65 // V5 = muladd [3 3]
+	WORD $0x4e20cc05 // V5 = muladd [0 0]
 	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c485 // V5 = max [4 5]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6e25fc65 // V5 = div [3 5]
-	WORD $0x6e25dc00 // V0 = mul [0 5]
-	WORD $0x6e25dc42 // V2 = mul [2 5]
-	WORD $0x6e25dc25 // V5 = mul [1 5]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6e26fc86 // V6 = div [4 6]
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc26 // V6 = mul [1 6]
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e211ca1 // V1 = and [5 1]
+	WORD $0x4e211cc1 // V1 = and [6 1]
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e201ca0 // V0 = and [5 0]
-	WORD $0x6e201c40 // V0 = xor [2 0]
+	WORD $0x4e201cc0 // V0 = and [6 0]
+	WORD $0x6e201c60 // V0 = xor [3 0]
 	ADD $12, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221ca2 // V2 = and [5 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231cc3 // V3 = and [6 3]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e463 // V3 = less [3 4]
-	WORD $0x4e261c66 // V6 = and [3 6]
+	FMOVQ 0(R6), F5
+	WORD $0x6ea4e4a5 // V5 = less [5 4]
+	WORD $0x4e221ca2 // V2 = and [5 2]
 	ADD $180, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6ea3e4c3 // V3 = less [6 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e442 // V2 = less [2 4]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
 	VLD1R (R4), [V4.S4]
-	VBIT V3.B16, V1.B16, V4.B16
+	VBIT V2.B16, V1.B16, V4.B16
 	FMOVQ F4, 0(R6)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $40, R3, R4
 	VLD1R (R4), [V1.S4]
-	VBIT V3.B16, V0.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	VBIT V2.B16, V0.B16, V1.B16
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F1, 0(R6)
 	ADD $40, R3, R4
 	VLD1R (R4), [V0.S4]
-	VBIT V3.B16, V2.B16, V0.B16
+	VBIT V2.B16, V3.B16, V0.B16
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
@@ -6945,594 +7150,563 @@ l1:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	WORD $0x4e24d405 // V5 = add [0 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e26d427 // V7 = add [1 6]
+	FMOVQ 32(R6), F8
+	WORD $0x4e28d449 // V9 = add [2 8]
+	FMOVQ 48(R6), F10
+	WORD $0x4e2ad46b // V11 = add [3 10]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 80(RSP)
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F13
-	FMOVQ 48(R6), F14
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F15
-	FMOVQ 16(R6), F16
-	FMOVQ 32(R6), F17
-	FMOVQ 48(R6), F18
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F19
-	FMOVQ 16(R6), F20
-	FMOVQ 32(R6), F21
-	FMOVQ 48(R6), F22
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e24d417 // V23 = add [0 4]
-	WORD $0x4e25d438 // V24 = add [1 5]
-	WORD $0x4e26d459 // V25 = add [2 6]
-	WORD $0x4e27d47a // V26 = add [3 7]
-	WORD $0x4e28d6fe // V30 = add [23 8]
-	FMOVQ F30, 16(RSP)
-	WORD $0x4e29d71e // V30 = add [24 9]
-	FMOVQ F30, 32(RSP)
-	WORD $0x4e2ad73e // V30 = add [25 10]
-	FMOVQ F30, 48(RSP)
-	WORD $0x4e2bd75e // V30 = add [26 11]
-	FMOVQ F30, 64(RSP)
+	FMOVQ 0(R6), F12
+	WORD $0x4e2cd4a5 // V5 = add [5 12]
+	FMOVQ F5, 16(RSP)
+	FMOVQ 16(R6), F13
+	WORD $0x4e2dd4e7 // V7 = add [7 13]
+	FMOVQ F7, 32(RSP)
+	FMOVQ 32(R6), F14
+	WORD $0x4e2ed529 // V9 = add [9 14]
+	FMOVQ F9, 48(RSP)
+	FMOVQ 48(R6), F15
+	WORD $0x4e2fd56b // V11 = add [11 15]
+	FMOVQ F11, 64(RSP)
 	ADD $4, R3, R4
-	VLD1R (R4), [V23.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V24.S4]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e38c799 // V25 = max [28 24]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e38c79a // V26 = max [28 24]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e38c79b // V27 = max [28 24]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e38c798 // V24 = max [28 24]
-	WORD $0x6e39fef9 // V25 = div [23 25]
-	WORD $0x6e3afefa // V26 = div [23 26]
-	WORD $0x6e3bfefb // V27 = div [23 27]
-	WORD $0x6e38fef8 // V24 = div [23 24]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31c4a5 // V5 = max [5 17]
+	WORD $0x4e31c4e7 // V7 = max [7 17]
+	WORD $0x4e31c529 // V9 = max [9 17]
+	WORD $0x4e31c571 // V17 = max [11 17]
+	WORD $0x6e25fe05 // V5 = div [16 5]
+	WORD $0x6e27fe07 // V7 = div [16 7]
+	WORD $0x6e29fe09 // V9 = div [16 9]
+	WORD $0x6e31fe11 // V17 = div [16 17]
 	ADD $120, R3, R4
-	VLD1R (R4), [V23.S4]
-	VMOV V23.B16, V30.B16
-	WORD $0x4e39cc1e // V30 = muladd [0 25]
-	FMOVQ F30, 96(RSP)
-	VMOV V23.B16, V30.B16
-	WORD $0x4e3acc3e // V30 = muladd [1 26]
-	FMOVQ F30, 112(RSP)
-	VMOV V23.B16, V30.B16
-	WORD $0x4e3bcc5e // V30 = muladd [2 27]
-	FMOVQ F30, 128(RSP)
-	VMOV V23.B16, V30.B16
-	WORD $0x4e38cc7e // V30 = muladd [3 24]
-	FMOVQ F30, 144(RSP)
-	ADD $120, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V30.B16
-	WORD $0x4e39cc9e // V30 = muladd [4 25]
-	FMOVQ F30, 160(RSP)
-	VMOV V0.B16, V30.B16
-	WORD $0x4e3accbe // V30 = muladd [5 26]
-	FMOVQ F30, 176(RSP)
-	VMOV V0.B16, V1.B16
-	WORD $0x4e3bccc1 // V1 = muladd [6 27]
-	WORD $0x4e38cce0 // V0 = muladd [7 24]
+	VLD1R (R4), [V11.S4]
+	VMOV V11.B16, V16.B16
+	WORD $0x4e25cc10 // V16 = muladd [0 5]
+	FMOVQ F16, 80(RSP)
+	VMOV V11.B16, V0.B16
+	WORD $0x4e27cc20 // V0 = muladd [1 7]
+	FMOVQ F0, 96(RSP)
+	VMOV V11.B16, V1.B16
+	WORD $0x4e29cc41 // V1 = muladd [2 9]
+	FMOVQ F1, 112(RSP)
+	WORD $0x4e31cc6b // V11 = muladd [3 17]
+	FMOVQ F11, 128(RSP)
 	ADD $120, R3, R4
 	VLD1R (R4), [V2.S4]
 	VMOV V2.B16, V3.B16
-	WORD $0x4e39cd03 // V3 = muladd [8 25]
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	FMOVQ F3, 144(RSP)
 	VMOV V2.B16, V4.B16
-	WORD $0x4e3acd24 // V4 = muladd [9 26]
-	VMOV V2.B16, V5.B16
-	WORD $0x4e3bcd45 // V5 = muladd [10 27]
-	WORD $0x4e38cd62 // V2 = muladd [11 24]
-	FMOVQ 80(RSP), F28
-	WORD $0x6e39df86 // V6 = mul [28 25]
-	WORD $0x6e3add8c // V12 = mul [12 26]
-	WORD $0x6e3bddad // V13 = mul [13 27]
-	WORD $0x6e38ddce // V14 = mul [14 24]
-	WORD $0x6e39ddef // V15 = mul [15 25]
-	WORD $0x6e3ade10 // V16 = mul [16 26]
-	WORD $0x6e3bde31 // V17 = mul [17 27]
-	WORD $0x6e38de52 // V18 = mul [18 24]
-	WORD $0x6e39de79 // V25 = mul [19 25]
-	WORD $0x6e3ade9a // V26 = mul [20 26]
-	WORD $0x6e3bdebb // V27 = mul [21 27]
-	WORD $0x6e38ded8 // V24 = mul [22 24]
-	WORD $0x6e23dc67 // V7 = mul [3 3]
-	WORD $0x6e24dc88 // V8 = mul [4 4]
-	WORD $0x6e25dca9 // V9 = mul [5 5]
-	WORD $0x6e22dc4a // V10 = mul [2 2]
-	FMOVQ 160(RSP), F28
-	FMOVQ 160(RSP), F29
-	WORD $0x4e3dcf87 // V7 = muladd [28 29]
-	FMOVQ 176(RSP), F28
-	FMOVQ 176(RSP), F29
-	WORD $0x4e3dcf88 // V8 = muladd [28 29]
-	WORD $0x4e21cc29 // V9 = muladd [1 1]
-	WORD $0x4e20cc0a // V10 = muladd [0 0]
-	FMOVQ 96(RSP), F28
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcf87 // V7 = muladd [28 29]
-	FMOVQ 112(RSP), F28
-	FMOVQ 112(RSP), F29
-	WORD $0x4e3dcf88 // V8 = muladd [28 29]
-	FMOVQ 128(RSP), F28
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3dcf89 // V9 = muladd [28 29]
-	FMOVQ 144(RSP), F28
-	FMOVQ 144(RSP), F29
-	WORD $0x4e3dcf8a // V10 = muladd [28 29]
+	WORD $0x4e27ccc4 // V4 = muladd [6 7]
+	FMOVQ F4, 160(RSP)
+	VMOV V2.B16, V6.B16
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
+	FMOVQ F6, 176(RSP)
+	WORD $0x4e31cd42 // V2 = muladd [10 17]
+	FMOVQ F2, 192(RSP)
+	ADD $120, R3, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e25cd8a // V10 = muladd [12 5]
+	VMOV V8.B16, V12.B16
+	WORD $0x4e27cdac // V12 = muladd [13 7]
+	VMOV V8.B16, V13.B16
+	WORD $0x4e29cdcd // V13 = muladd [14 9]
+	WORD $0x4e31cde8 // V8 = muladd [15 17]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F14
+	WORD $0x6e25ddce // V14 = mul [14 5]
+	FMOVQ 16(R6), F15
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	FMOVQ 32(R6), F18
+	WORD $0x6e29de52 // V18 = mul [18 9]
+	FMOVQ 48(R6), F19
+	WORD $0x6e31de73 // V19 = mul [19 17]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F20
+	WORD $0x6e25de94 // V20 = mul [20 5]
+	FMOVQ 16(R6), F21
+	WORD $0x6e27deb5 // V21 = mul [21 7]
+	FMOVQ 32(R6), F22
+	WORD $0x6e29ded6 // V22 = mul [22 9]
+	FMOVQ 48(R6), F23
+	WORD $0x6e31def7 // V23 = mul [23 17]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F24
+	WORD $0x6e25df05 // V5 = mul [24 5]
+	FMOVQ 16(R6), F24
+	WORD $0x6e27df07 // V7 = mul [24 7]
+	FMOVQ 32(R6), F24
+	WORD $0x6e29df09 // V9 = mul [24 9]
+	FMOVQ 48(R6), F24
+	WORD $0x6e31df11 // V17 = mul [24 17]
+	WORD $0x6e2add58 // V24 = mul [10 10]
+	WORD $0x6e2cdd99 // V25 = mul [12 12]
+	WORD $0x6e2dddba // V26 = mul [13 13]
+	WORD $0x6e28dd1b // V27 = mul [8 8]
+	WORD $0x4e23cc78 // V24 = muladd [3 3]
+	WORD $0x4e24cc99 // V25 = muladd [4 4]
+	WORD $0x4e26ccda // V26 = muladd [6 6]
+	WORD $0x4e22cc5b // V27 = muladd [2 2]
+	WORD $0x4e30ce18 // V24 = muladd [16 16]
+	WORD $0x4e20cc19 // V25 = muladd [0 0]
+	WORD $0x4e21cc3a // V26 = muladd [1 1]
+	WORD $0x4e2bcd7b // V27 = muladd [11 11]
 	ADD $124, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e39df33 // V19 = mul [25 25]
-	WORD $0x6e3adf54 // V20 = mul [26 26]
-	WORD $0x6e3bdf75 // V21 = mul [27 27]
-	WORD $0x6e38df16 // V22 = mul [24 24]
-	WORD $0x4e2fcdf3 // V19 = muladd [15 15]
-	WORD $0x4e30ce14 // V20 = muladd [16 16]
-	WORD $0x4e31ce35 // V21 = muladd [17 17]
-	WORD $0x4e32ce56 // V22 = muladd [18 18]
-	WORD $0x4e26ccd3 // V19 = muladd [6 6]
-	WORD $0x4e2ccd94 // V20 = muladd [12 12]
-	WORD $0x4e2dcdb5 // V21 = muladd [13 13]
-	WORD $0x4e2ecdd6 // V22 = muladd [14 14]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e25dca1 // V1 = mul [5 5]
+	WORD $0x6e27dce2 // V2 = mul [7 7]
+	WORD $0x6e29dd23 // V3 = mul [9 9]
+	WORD $0x6e31de24 // V4 = mul [17 17]
+	WORD $0x4e34ce81 // V1 = muladd [20 20]
+	WORD $0x4e35cea2 // V2 = muladd [21 21]
+	WORD $0x4e36cec3 // V3 = muladd [22 22]
+	WORD $0x4e37cee4 // V4 = muladd [23 23]
+	WORD $0x4e2ecdc1 // V1 = muladd [14 14]
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
+	WORD $0x4e32ce43 // V3 = muladd [18 18]
+	WORD $0x4e33ce64 // V4 = muladd [19 19]
 	ADD $128, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x6e37de73 // V19 = mul [19 23]
-	WORD $0x6e37de94 // V20 = mul [20 23]
-	WORD $0x6e37deb5 // V21 = mul [21 23]
-	WORD $0x6e37ded7 // V23 = mul [22 23]
-	VMOV V19.B16, V30.B16
-	WORD $0x4e2bccfe // V30 = muladd [7 11]
-	FMOVQ F30, 256(RSP)
-	VMOV V20.B16, V30.B16
-	WORD $0x4e2bcd1e // V30 = muladd [8 11]
-	FMOVQ F30, 272(RSP)
-	WORD $0x4e2bcd35 // V21 = muladd [9 11]
-	WORD $0x4e2bcd57 // V23 = muladd [10 11]
-	FMOVQ 256(RSP), F28
-	WORD $0x6ea1fb87 // V7 = sqrt [28]
-	FMOVQ 272(RSP), F28
-	WORD $0x6ea1fb88 // V8 = sqrt [28]
-	WORD $0x6ea1faa9 // V9 = sqrt [21]
-	WORD $0x6ea1faea // V10 = sqrt [23]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc21 // V1 = mul [1 6]
+	WORD $0x6e26dc42 // V2 = mul [2 6]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc86 // V6 = mul [4 6]
+	WORD $0x4e20cf01 // V1 = muladd [24 0]
+	FMOVQ F1, 208(RSP)
+	WORD $0x4e20cf22 // V2 = muladd [25 0]
+	FMOVQ F2, 224(RSP)
+	WORD $0x4e20cf43 // V3 = muladd [26 0]
+	FMOVQ F3, 240(RSP)
+	WORD $0x4e20cf66 // V6 = muladd [27 0]
+	FMOVQ F6, 256(RSP)
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	ADD $132, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdcfe // V30 = mul [7 11]
-	FMOVQ F30, 192(RSP)
-	WORD $0x6e2bdd1e // V30 = mul [8 11]
-	FMOVQ F30, 208(RSP)
-	WORD $0x6e2bdd3e // V30 = mul [9 11]
-	FMOVQ F30, 224(RSP)
-	WORD $0x6e2bdd5e // V30 = mul [10 11]
-	FMOVQ F30, 240(RSP)
-	WORD $0x6e39dde7 // V7 = mul [15 25]
-	WORD $0x6e3ade08 // V8 = mul [16 26]
-	WORD $0x6e3bde29 // V9 = mul [17 27]
-	WORD $0x6e38de4a // V10 = mul [18 24]
-	WORD $0x4ea3ccc7 // V7 = negmuladd [6 3]
-	WORD $0x4ea4cd88 // V8 = negmuladd [12 4]
-	WORD $0x4ea5cda9 // V9 = negmuladd [13 5]
-	WORD $0x4ea2cdca // V10 = negmuladd [14 2]
-	WORD $0x6e39dccb // V11 = mul [6 25]
-	WORD $0x6e3add93 // V19 = mul [12 26]
-	WORD $0x6e3bddb4 // V20 = mul [13 27]
-	WORD $0x6e38ddd6 // V22 = mul [14 24]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dcc0 // V0 = mul [6 0]
+	FMOVQ F0, 272(RSP)
+	WORD $0x6e25de80 // V0 = mul [20 5]
+	WORD $0x6e27dea4 // V4 = mul [21 7]
+	WORD $0x6e29dec6 // V6 = mul [22 9]
+	WORD $0x6e31deeb // V11 = mul [23 17]
+	WORD $0x4eaacdc0 // V0 = negmuladd [14 10]
+	WORD $0x4eaccde4 // V4 = negmuladd [15 12]
+	WORD $0x4eadce46 // V6 = negmuladd [18 13]
+	WORD $0x4ea8ce6b // V11 = negmuladd [19 8]
+	WORD $0x6e25ddd0 // V16 = mul [14 5]
+	WORD $0x6e27ddf8 // V24 = mul [15 7]
+	WORD $0x6e29de59 // V25 = mul [18 9]
+	WORD $0x6e31de7a // V26 = mul [19 17]
+	FMOVQ 144(RSP), F27
+	WORD $0x4eb4cf70 // V16 = negmuladd [27 20]
 	FMOVQ 160(RSP), F28
-	WORD $0x4eafcf8b // V11 = negmuladd [28 15]
-	FMOVQ 176(RSP), F28
-	WORD $0x4eb0cf93 // V19 = negmuladd [28 16]
-	WORD $0x4eb1cc34 // V20 = negmuladd [1 17]
-	WORD $0x4eb2cc16 // V22 = negmuladd [0 18]
-	FMOVQ 160(RSP), F28
-	WORD $0x6e23df83 // V3 = mul [28 3]
-	FMOVQ 176(RSP), F28
-	WORD $0x6e24df84 // V4 = mul [28 4]
-	WORD $0x6e25dc25 // V5 = mul [1 5]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
-	WORD $0x4eb9cf23 // V3 = negmuladd [25 25]
-	WORD $0x4ebacf44 // V4 = negmuladd [26 26]
-	WORD $0x4ebbcf65 // V5 = negmuladd [27 27]
-	WORD $0x4eb8cf02 // V2 = negmuladd [24 24]
-	WORD $0x6e2bddeb // V11 = mul [15 11]
-	WORD $0x6e33de13 // V19 = mul [16 19]
-	WORD $0x6e34de34 // V20 = mul [17 20]
-	WORD $0x6e36de56 // V22 = mul [18 22]
-	WORD $0x4e27cccb // V11 = muladd [6 7]
-	WORD $0x4e28cd93 // V19 = muladd [12 8]
-	WORD $0x4e29cdb4 // V20 = muladd [13 9]
-	WORD $0x4e2acdd6 // V22 = muladd [14 10]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e23cf8b // V11 = muladd [28 3]
-	FMOVQ 112(RSP), F28
-	WORD $0x4e24cf93 // V19 = muladd [28 4]
-	FMOVQ 128(RSP), F28
-	WORD $0x4e25cf94 // V20 = muladd [28 5]
-	FMOVQ 144(RSP), F28
-	WORD $0x4e22cf96 // V22 = muladd [28 2]
-	FMOVQ 192(RSP), F28
-	FMOVQ 256(RSP), F29
-	WORD $0x6e3ddf80 // V0 = mul [28 29]
-	FMOVQ 208(RSP), F28
-	FMOVQ 272(RSP), F29
-	WORD $0x6e3ddf81 // V1 = mul [28 29]
-	FMOVQ 224(RSP), F28
-	WORD $0x6e35df95 // V21 = mul [28 21]
-	FMOVQ 240(RSP), F28
-	WORD $0x6e37df97 // V23 = mul [28 23]
+	WORD $0x4eb5cf98 // V24 = negmuladd [28 21]
+	FMOVQ 176(RSP), F29
+	WORD $0x4eb6cfb9 // V25 = negmuladd [29 22]
+	FMOVQ 192(RSP), F30
+	WORD $0x4eb7cfda // V26 = negmuladd [30 23]
+	WORD $0x6e2adf6a // V10 = mul [27 10]
+	WORD $0x6e2cdf8c // V12 = mul [28 12]
+	WORD $0x6e2ddfad // V13 = mul [29 13]
+	WORD $0x6e28dfc8 // V8 = mul [30 8]
+	WORD $0x4ea5ccaa // V10 = negmuladd [5 5]
+	WORD $0x4ea7ccec // V12 = negmuladd [7 7]
+	WORD $0x4ea9cd2d // V13 = negmuladd [9 9]
+	WORD $0x4eb1ce28 // V8 = negmuladd [17 17]
+	WORD $0x6e30de90 // V16 = mul [20 16]
+	WORD $0x6e38deb8 // V24 = mul [21 24]
+	WORD $0x6e39ded9 // V25 = mul [22 25]
+	WORD $0x6e3adefa // V26 = mul [23 26]
+	WORD $0x4e20cdd0 // V16 = muladd [14 0]
+	WORD $0x4e24cdf8 // V24 = muladd [15 4]
+	WORD $0x4e26ce59 // V25 = muladd [18 6]
+	WORD $0x4e2bce7a // V26 = muladd [19 11]
+	FMOVQ 80(RSP), F0
+	WORD $0x4e2acc10 // V16 = muladd [0 10]
+	FMOVQ 96(RSP), F0
+	WORD $0x4e2ccc18 // V24 = muladd [0 12]
+	FMOVQ 112(RSP), F0
+	WORD $0x4e2dcc19 // V25 = muladd [0 13]
+	FMOVQ 128(RSP), F0
+	WORD $0x4e28cc1a // V26 = muladd [0 8]
+	FMOVQ 208(RSP), F0
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	FMOVQ 224(RSP), F4
+	WORD $0x6e24dc44 // V4 = mul [2 4]
+	FMOVQ 240(RSP), F5
+	WORD $0x6e25dc65 // V5 = mul [3 5]
+	FMOVQ 256(RSP), F6
+	FMOVQ 272(RSP), F7
+	WORD $0x6e26dce6 // V6 = mul [7 6]
 	ADD $52, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c400 // V0 = max [0 2]
-	WORD $0x4e22c421 // V1 = max [1 2]
-	WORD $0x4e22c6b5 // V21 = max [21 2]
-	WORD $0x4e22c6e2 // V2 = max [23 2]
-	WORD $0x6e20fd60 // V0 = div [11 0]
-	WORD $0x6e21fe61 // V1 = div [19 1]
-	WORD $0x6e35fe95 // V21 = div [20 21]
-	WORD $0x6e22fec2 // V2 = div [22 2]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c400 // V0 = max [0 8]
+	WORD $0x4e28c484 // V4 = max [4 8]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4c8 // V8 = max [6 8]
+	WORD $0x6e20fe00 // V0 = div [16 0]
+	WORD $0x6e24ff04 // V4 = div [24 4]
+	WORD $0x6e25ff25 // V5 = div [25 5]
+	WORD $0x6e28ff48 // V8 = div [26 8]
 	ADD $108, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c400 // V0 = max [0 3]
-	WORD $0x4e23c421 // V1 = max [1 3]
-	WORD $0x4e23c6b5 // V21 = max [21 3]
-	WORD $0x4e23c443 // V3 = max [2 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c400 // V0 = max [0 6]
+	WORD $0x4e26c484 // V4 = max [4 6]
+	WORD $0x4e26c4a5 // V5 = max [5 6]
+	WORD $0x4e26c506 // V6 = max [8 6]
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c400 // V0 = min [0 2]
-	WORD $0x4ea2c421 // V1 = min [1 2]
-	WORD $0x4ea2c6b5 // V21 = min [21 2]
-	WORD $0x4ea2c462 // V2 = min [3 2]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8c400 // V0 = min [0 8]
+	WORD $0x4ea8c484 // V4 = min [4 8]
+	WORD $0x4ea8c4a5 // V5 = min [5 8]
+	WORD $0x4ea8c4c8 // V8 = min [6 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d404 // V4 = add [0 3]
-	WORD $0x4e23d425 // V5 = add [1 3]
-	WORD $0x4e23d6a6 // V6 = add [21 3]
-	WORD $0x4e23d443 // V3 = add [2 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d409 // V9 = add [0 6]
+	WORD $0x4e26d48a // V10 = add [4 6]
+	WORD $0x4e26d4ab // V11 = add [5 6]
+	WORD $0x4e26d506 // V6 = add [8 6]
+	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6e29dd2c // V12 = mul [9 9]
+	WORD $0x6e2add4d // V13 = mul [10 10]
+	WORD $0x6e2bdd6e // V14 = mul [11 11]
+	WORD $0x6e26dccf // V15 = mul [6 6]
+	ADD $136, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $140, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $144, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V19.B16
+	WORD $0x4e2cce13 // V19 = muladd [16 12]
+	VMOV V18.B16, V20.B16
+	WORD $0x4e2dce14 // V20 = muladd [16 13]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e2ece15 // V21 = muladd [16 14]
+	WORD $0x4e2fce12 // V18 = muladd [16 15]
+	ADD $148, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V22.B16
+	WORD $0x4e2cce36 // V22 = muladd [17 12]
+	VMOV V16.B16, V23.B16
+	WORD $0x4e2dce37 // V23 = muladd [17 13]
+	VMOV V16.B16, V24.B16
+	WORD $0x4e2ece38 // V24 = muladd [17 14]
+	WORD $0x4e2fce30 // V16 = muladd [17 15]
+	ADD $152, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V25.B16
+	WORD $0x4e2cce79 // V25 = muladd [19 12]
+	VMOV V17.B16, V19.B16
+	WORD $0x4e2dce93 // V19 = muladd [20 13]
+	VMOV V17.B16, V20.B16
+	WORD $0x4e2eceb4 // V20 = muladd [21 14]
+	WORD $0x4e2fce51 // V17 = muladd [18 15]
+	ADD $156, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e2cced5 // V21 = muladd [22 12]
+	VMOV V18.B16, V22.B16
+	WORD $0x4e2dcef6 // V22 = muladd [23 13]
+	VMOV V18.B16, V23.B16
+	WORD $0x4e2ecf17 // V23 = muladd [24 14]
+	WORD $0x4e2fce12 // V18 = muladd [16 15]
+	ADD $160, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V24.B16
+	WORD $0x4e2ccf38 // V24 = muladd [25 12]
+	VMOV V16.B16, V25.B16
+	WORD $0x4e2dce79 // V25 = muladd [19 13]
+	VMOV V16.B16, V19.B16
+	WORD $0x4e2ece93 // V19 = muladd [20 14]
+	WORD $0x4e2fce30 // V16 = muladd [17 15]
+	ADD $16, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V20.B16
+	WORD $0x4e2cceb4 // V20 = muladd [21 12]
+	VMOV V17.B16, V12.B16
+	WORD $0x4e2dcecc // V12 = muladd [22 13]
+	VMOV V17.B16, V13.B16
+	WORD $0x4e2eceed // V13 = muladd [23 14]
+	WORD $0x4e2fce51 // V17 = muladd [18 15]
+	WORD $0x4e29cf14 // V20 = muladd [24 9]
+	WORD $0x4e2acf2c // V12 = muladd [25 10]
+	WORD $0x4e2bce6d // V13 = muladd [19 11]
+	WORD $0x4e26ce11 // V17 = muladd [16 6]
+	WORD $0x6e34dc34 // V20 = mul [1 20]
+	WORD $0x6e2cdc4c // V12 = mul [2 12]
+	WORD $0x6e2ddc6d // V13 = mul [3 13]
+	WORD $0x6e31dcf1 // V17 = mul [7 17]
+	ADD $56, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e261c00 // V0 = xor [0 6]
+	WORD $0x6e261c84 // V4 = xor [4 6]
+	WORD $0x6e261ca5 // V5 = xor [5 6]
+	WORD $0x6e261d06 // V6 = xor [8 6]
+	ADD $4, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28d400 // V0 = add [0 8]
+	WORD $0x4e28d484 // V4 = add [4 8]
+	WORD $0x4e28d4a5 // V5 = add [5 8]
+	WORD $0x4e28d4c8 // V8 = add [6 8]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
 	WORD $0x6ea1f884 // V4 = sqrt [4]
 	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
-	WORD $0x6e24dc87 // V7 = mul [4 4]
-	WORD $0x6e25dca8 // V8 = mul [5 5]
-	WORD $0x6e26dcc9 // V9 = mul [6 6]
-	WORD $0x6e23dc6a // V10 = mul [3 3]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6e20dc06 // V6 = mul [0 0]
+	WORD $0x6e24dc89 // V9 = mul [4 4]
+	WORD $0x6e25dcaa // V10 = mul [5 5]
+	WORD $0x6e28dd0b // V11 = mul [8 8]
 	ADD $136, R3, R4
-	VLD1R (R4), [V11.S4]
+	VLD1R (R4), [V14.S4]
 	ADD $140, R3, R4
-	VLD1R (R4), [V12.S4]
+	VLD1R (R4), [V15.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V14.B16
-	WORD $0x4e27cd6e // V14 = muladd [11 7]
-	VMOV V13.B16, V15.B16
-	WORD $0x4e28cd6f // V15 = muladd [11 8]
-	VMOV V13.B16, V16.B16
-	WORD $0x4e29cd70 // V16 = muladd [11 9]
-	WORD $0x4e2acd6d // V13 = muladd [11 10]
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V18.B16
+	WORD $0x4e26cdd2 // V18 = muladd [14 6]
+	VMOV V16.B16, V19.B16
+	WORD $0x4e29cdd3 // V19 = muladd [14 9]
+	VMOV V16.B16, V21.B16
+	WORD $0x4e2acdd5 // V21 = muladd [14 10]
+	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
 	ADD $148, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V17.B16
-	WORD $0x4e27cd91 // V17 = muladd [12 7]
-	VMOV V11.B16, V18.B16
-	WORD $0x4e28cd92 // V18 = muladd [12 8]
-	VMOV V11.B16, V19.B16
-	WORD $0x4e29cd93 // V19 = muladd [12 9]
-	WORD $0x4e2acd8b // V11 = muladd [12 10]
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V22.B16
+	WORD $0x4e26cdf6 // V22 = muladd [15 6]
+	VMOV V14.B16, V23.B16
+	WORD $0x4e29cdf7 // V23 = muladd [15 9]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e2acdf8 // V24 = muladd [15 10]
+	WORD $0x4e2bcdee // V14 = muladd [15 11]
 	ADD $152, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V20.B16
-	WORD $0x4e27cdd4 // V20 = muladd [14 7]
-	VMOV V12.B16, V14.B16
-	WORD $0x4e28cdee // V14 = muladd [15 8]
-	VMOV V12.B16, V15.B16
-	WORD $0x4e29ce0f // V15 = muladd [16 9]
-	WORD $0x4e2acdac // V12 = muladd [13 10]
-	ADD $156, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V16.B16
-	WORD $0x4e27ce30 // V16 = muladd [17 7]
-	VMOV V13.B16, V17.B16
-	WORD $0x4e28ce51 // V17 = muladd [18 8]
-	VMOV V13.B16, V18.B16
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V25.B16
+	WORD $0x4e26ce59 // V25 = muladd [18 6]
+	VMOV V15.B16, V18.B16
 	WORD $0x4e29ce72 // V18 = muladd [19 9]
-	WORD $0x4e2acd6d // V13 = muladd [11 10]
-	ADD $160, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V19.B16
-	WORD $0x4e27ce93 // V19 = muladd [20 7]
-	VMOV V11.B16, V20.B16
-	WORD $0x4e28cdd4 // V20 = muladd [14 8]
-	VMOV V11.B16, V14.B16
-	WORD $0x4e29cdee // V14 = muladd [15 9]
-	WORD $0x4e2acd8b // V11 = muladd [12 10]
-	ADD $16, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V15.B16
-	WORD $0x4e27ce0f // V15 = muladd [16 7]
-	VMOV V12.B16, V7.B16
-	WORD $0x4e28ce27 // V7 = muladd [17 8]
-	VMOV V12.B16, V8.B16
-	WORD $0x4e29ce48 // V8 = muladd [18 9]
-	WORD $0x4e2acdac // V12 = muladd [13 10]
-	WORD $0x4e24ce6f // V15 = muladd [19 4]
-	WORD $0x4e25ce87 // V7 = muladd [20 5]
-	WORD $0x4e26cdc8 // V8 = muladd [14 6]
-	WORD $0x4e23cd6c // V12 = muladd [11 3]
-	FMOVQ 192(RSP), F28
-	WORD $0x6e2fdf8f // V15 = mul [28 15]
-	FMOVQ 208(RSP), F28
-	WORD $0x6e27df87 // V7 = mul [28 7]
-	FMOVQ 224(RSP), F28
-	WORD $0x6e28df88 // V8 = mul [28 8]
-	FMOVQ 240(RSP), F28
-	WORD $0x6e2cdf8c // V12 = mul [28 12]
-	ADD $56, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e231c00 // V0 = xor [0 3]
-	WORD $0x6e231c21 // V1 = xor [1 3]
-	WORD $0x6e231eb5 // V21 = xor [21 3]
-	WORD $0x6e231c43 // V3 = xor [2 3]
-	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d400 // V0 = add [0 2]
-	WORD $0x4e22d421 // V1 = add [1 2]
-	WORD $0x4e22d6b5 // V21 = add [21 2]
-	WORD $0x4e22d462 // V2 = add [3 2]
-	WORD $0x6ea1f800 // V0 = sqrt [0]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6ea1fab5 // V21 = sqrt [21]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6e20dc03 // V3 = mul [0 0]
-	WORD $0x6e21dc24 // V4 = mul [1 1]
-	WORD $0x6e35dea5 // V5 = mul [21 21]
-	WORD $0x6e22dc46 // V6 = mul [2 2]
-	ADD $136, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $140, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $144, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V13.B16
-	WORD $0x4e23cd2d // V13 = muladd [9 3]
-	VMOV V11.B16, V14.B16
-	WORD $0x4e24cd2e // V14 = muladd [9 4]
-	VMOV V11.B16, V16.B16
-	WORD $0x4e25cd30 // V16 = muladd [9 5]
-	WORD $0x4e26cd2b // V11 = muladd [9 6]
-	ADD $148, R3, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V17.B16
-	WORD $0x4e23cd51 // V17 = muladd [10 3]
-	VMOV V9.B16, V18.B16
-	WORD $0x4e24cd52 // V18 = muladd [10 4]
-	VMOV V9.B16, V19.B16
-	WORD $0x4e25cd53 // V19 = muladd [10 5]
-	WORD $0x4e26cd49 // V9 = muladd [10 6]
-	ADD $152, R3, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V10.B16, V20.B16
-	WORD $0x4e23cdb4 // V20 = muladd [13 3]
-	VMOV V10.B16, V13.B16
-	WORD $0x4e24cdcd // V13 = muladd [14 4]
-	VMOV V10.B16, V14.B16
-	WORD $0x4e25ce0e // V14 = muladd [16 5]
-	WORD $0x4e26cd6a // V10 = muladd [11 6]
+	VMOV V15.B16, V19.B16
+	WORD $0x4e2aceb3 // V19 = muladd [21 10]
+	WORD $0x4e2bce0f // V15 = muladd [16 11]
 	ADD $156, R3, R4
-	VLD1R (R4), [V11.S4]
-	VMOV V11.B16, V16.B16
-	WORD $0x4e23ce30 // V16 = muladd [17 3]
-	VMOV V11.B16, V17.B16
-	WORD $0x4e24ce51 // V17 = muladd [18 4]
-	VMOV V11.B16, V18.B16
-	WORD $0x4e25ce72 // V18 = muladd [19 5]
-	WORD $0x4e26cd2b // V11 = muladd [9 6]
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V21.B16
+	WORD $0x4e26ced5 // V21 = muladd [22 6]
+	VMOV V16.B16, V22.B16
+	WORD $0x4e29cef6 // V22 = muladd [23 9]
+	VMOV V16.B16, V23.B16
+	WORD $0x4e2acf17 // V23 = muladd [24 10]
+	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
 	ADD $160, R3, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V9.B16, V19.B16
-	WORD $0x4e23ce93 // V19 = muladd [20 3]
-	VMOV V9.B16, V20.B16
-	WORD $0x4e24cdb4 // V20 = muladd [13 4]
-	VMOV V9.B16, V13.B16
-	WORD $0x4e25cdcd // V13 = muladd [14 5]
-	WORD $0x4e26cd49 // V9 = muladd [10 6]
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V24.B16
+	WORD $0x4e26cf38 // V24 = muladd [25 6]
+	VMOV V14.B16, V25.B16
+	WORD $0x4e29ce59 // V25 = muladd [18 9]
+	VMOV V14.B16, V18.B16
+	WORD $0x4e2ace72 // V18 = muladd [19 10]
+	WORD $0x4e2bcdee // V14 = muladd [15 11]
 	ADD $16, R3, R4
-	VLD1R (R4), [V10.S4]
-	VMOV V10.B16, V14.B16
-	WORD $0x4e23ce0e // V14 = muladd [16 3]
-	VMOV V10.B16, V3.B16
-	WORD $0x4e24ce23 // V3 = muladd [17 4]
-	VMOV V10.B16, V4.B16
-	WORD $0x4e25ce44 // V4 = muladd [18 5]
-	WORD $0x4e26cd6a // V10 = muladd [11 6]
-	WORD $0x4e20ce6e // V14 = muladd [19 0]
-	WORD $0x4e21ce83 // V3 = muladd [20 1]
-	WORD $0x4e35cda4 // V4 = muladd [13 21]
-	WORD $0x4e22cd2a // V10 = muladd [9 2]
-	FMOVQ 192(RSP), F28
-	WORD $0x6e2edf8e // V14 = mul [28 14]
-	FMOVQ 208(RSP), F28
-	WORD $0x6e23df83 // V3 = mul [28 3]
-	FMOVQ 224(RSP), F28
-	WORD $0x6e24df84 // V4 = mul [28 4]
-	FMOVQ 240(RSP), F28
-	WORD $0x6e2adf8a // V10 = mul [28 10]
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V19.B16
+	WORD $0x4e26ceb3 // V19 = muladd [21 6]
+	VMOV V15.B16, V6.B16
+	WORD $0x4e29cec6 // V6 = muladd [22 9]
+	VMOV V15.B16, V9.B16
+	WORD $0x4e2acee9 // V9 = muladd [23 10]
+	WORD $0x4e2bce0f // V15 = muladd [16 11]
+	WORD $0x4e20cf13 // V19 = muladd [24 0]
+	WORD $0x4e24cf26 // V6 = muladd [25 4]
+	WORD $0x4e25ce49 // V9 = muladd [18 5]
+	WORD $0x4e28cdcf // V15 = muladd [14 8]
+	WORD $0x6e33dc33 // V19 = mul [1 19]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
+	WORD $0x6e29dc69 // V9 = mul [3 9]
+	WORD $0x6e2fdcef // V15 = mul [7 15]
 	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e201dce // V14 = xor [14 0]
-	WORD $0x6e201c63 // V3 = xor [3 0]
-	WORD $0x6e201c84 // V4 = xor [4 0]
-	WORD $0x6e201d40 // V0 = xor [10 0]
+	WORD $0x6e201e73 // V19 = xor [19 0]
+	WORD $0x6e201cc6 // V6 = xor [6 0]
+	WORD $0x6e201d29 // V9 = xor [9 0]
+	WORD $0x6e201de0 // V0 = xor [15 0]
 	ADD $128, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d5e2 // V2 = add [15 1]
-	WORD $0x4e21d4e5 // V5 = add [7 1]
-	WORD $0x4e21d506 // V6 = add [8 1]
-	WORD $0x4e21d581 // V1 = add [12 1]
+	WORD $0x4e21d682 // V2 = add [20 1]
+	WORD $0x4e21d583 // V3 = add [12 1]
+	WORD $0x4e21d5a4 // V4 = add [13 1]
+	WORD $0x4e21d621 // V1 = add [17 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c442 // V2 = max [2 9]
-	WORD $0x4e29c4a5 // V5 = max [5 9]
-	WORD $0x4e29c4c6 // V6 = max [6 9]
-	WORD $0x4e29c429 // V9 = max [1 9]
-	WORD $0x4e2ed5ef // V15 = add [15 14]
-	WORD $0x4e23d4e7 // V7 = add [7 3]
-	WORD $0x4e24d508 // V8 = add [8 4]
-	WORD $0x4e20d58c // V12 = add [12 0]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c442 // V2 = max [2 5]
+	WORD $0x4e25c463 // V3 = max [3 5]
+	WORD $0x4e25c484 // V4 = max [4 5]
+	WORD $0x4e25c425 // V5 = max [1 5]
+	WORD $0x4e33d694 // V20 = add [20 19]
+	WORD $0x4e26d58c // V12 = add [12 6]
+	WORD $0x4e29d5ad // V13 = add [13 9]
+	WORD $0x4e20d631 // V17 = add [17 0]
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e211def // V15 = xor [15 1]
-	WORD $0x6e211ce7 // V7 = xor [7 1]
-	WORD $0x6e211d08 // V8 = xor [8 1]
-	WORD $0x6e211d81 // V1 = xor [12 1]
+	WORD $0x6e211e94 // V20 = xor [20 1]
+	WORD $0x6e211d8c // V12 = xor [12 1]
+	WORD $0x6e211dad // V13 = xor [13 1]
+	WORD $0x6e211e21 // V1 = xor [17 1]
 	ADD $128, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ad5ef // V15 = add [15 10]
-	WORD $0x4e2ad4e7 // V7 = add [7 10]
-	WORD $0x4e2ad508 // V8 = add [8 10]
-	WORD $0x4e2ad42a // V10 = add [1 10]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27d694 // V20 = add [20 7]
+	WORD $0x4e27d58c // V12 = add [12 7]
+	WORD $0x4e27d5ad // V13 = add [13 7]
+	WORD $0x4e27d427 // V7 = add [1 7]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c5ef // V15 = max [15 1]
-	WORD $0x4e21c4e7 // V7 = max [7 1]
-	WORD $0x4e21c508 // V8 = max [8 1]
-	WORD $0x4e21c541 // V1 = max [10 1]
+	WORD $0x4e21c694 // V20 = max [20 1]
+	WORD $0x4e21c58c // V12 = max [12 1]
+	WORD $0x4e21c5ad // V13 = max [13 1]
+	WORD $0x4e21c4e1 // V1 = max [7 1]
 	ADD $128, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ad5ce // V14 = add [14 10]
-	WORD $0x4e2ad463 // V3 = add [3 10]
-	WORD $0x4e2ad484 // V4 = add [4 10]
-	WORD $0x4e2ad40a // V10 = add [0 10]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27d673 // V19 = add [19 7]
+	WORD $0x4e27d4c6 // V6 = add [6 7]
+	WORD $0x4e27d529 // V9 = add [9 7]
+	WORD $0x4e27d407 // V7 = add [0 7]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c5ce // V14 = max [14 0]
-	WORD $0x4e20c463 // V3 = max [3 0]
-	WORD $0x4e20c484 // V4 = max [4 0]
-	WORD $0x4e20c540 // V0 = max [10 0]
+	WORD $0x4e20c673 // V19 = max [19 0]
+	WORD $0x4e20c4c6 // V6 = max [6 0]
+	WORD $0x4e20c529 // V9 = max [9 0]
+	WORD $0x4e20c4e0 // V0 = max [7 0]
 	ADD $228, R0, R4
-	VLD1R (R4), [V10.S4]
-	FMOVQ 16(RSP), F28
-	WORD $0x6e2adf8b // V11 = mul [28 10]
-	FMOVQ 32(RSP), F28
-	WORD $0x6e2adf8c // V12 = mul [28 10]
-	FMOVQ 48(RSP), F28
-	WORD $0x6e2adf8d // V13 = mul [28 10]
-	FMOVQ 64(RSP), F28
-	WORD $0x6e2adf8a // V10 = mul [28 10]
-	WORD $0x6e2bdc42 // V2 = mul [2 11]
-	WORD $0x6e2cdca5 // V5 = mul [5 12]
-	WORD $0x6e2ddcc6 // V6 = mul [6 13]
-	WORD $0x6e2add29 // V9 = mul [9 10]
-	WORD $0x6e2bddef // V15 = mul [15 11]
-	WORD $0x6e2cdce7 // V7 = mul [7 12]
-	WORD $0x6e2ddd08 // V8 = mul [8 13]
-	WORD $0x6e2adc21 // V1 = mul [1 10]
-	WORD $0x6e2bddcb // V11 = mul [14 11]
-	WORD $0x6e2cdc6c // V12 = mul [3 12]
-	WORD $0x6e2ddc8d // V13 = mul [4 13]
-	WORD $0x6e2adc0a // V10 = mul [0 10]
+	VLD1R (R4), [V7.S4]
+	FMOVQ 16(RSP), F8
+	WORD $0x6e27dd08 // V8 = mul [8 7]
+	FMOVQ 32(RSP), F10
+	WORD $0x6e27dd4a // V10 = mul [10 7]
+	FMOVQ 48(RSP), F11
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	FMOVQ 64(RSP), F14
+	WORD $0x6e27ddc7 // V7 = mul [14 7]
+	WORD $0x6e28dc42 // V2 = mul [2 8]
+	WORD $0x6e2adc63 // V3 = mul [3 10]
+	WORD $0x6e2bdc84 // V4 = mul [4 11]
+	WORD $0x6e27dca5 // V5 = mul [5 7]
+	WORD $0x6e28de94 // V20 = mul [20 8]
+	WORD $0x6e2add8c // V12 = mul [12 10]
+	WORD $0x6e2bddad // V13 = mul [13 11]
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	WORD $0x6e28de68 // V8 = mul [19 8]
+	WORD $0x6e2adcca // V10 = mul [6 10]
+	WORD $0x6e2bdd2b // V11 = mul [9 11]
+	WORD $0x6e27dc07 // V7 = mul [0 7]
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F3
-	FMOVQ 16(R6), F4
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F16
 	ADD $0, R3, R4
-	VLD1R (R4), [V17.S4]
-	WORD $0x6eb1e463 // V3 = less [3 17]
-	WORD $0x6eb1e484 // V4 = less [4 17]
-	WORD $0x6eb1e5ce // V14 = less [14 17]
-	WORD $0x6eb1e610 // V16 = less [16 17]
-	WORD $0x4e201c63 // V3 = and [3 0]
-	WORD $0x4e201c84 // V4 = and [4 0]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x6ea6e529 // V9 = less [9 6]
+	FMOVQ 16(R6), F14
+	WORD $0x6ea6e5ce // V14 = less [14 6]
+	FMOVQ 32(R6), F15
+	WORD $0x6ea6e5ef // V15 = less [15 6]
+	FMOVQ 48(R6), F16
+	WORD $0x6ea6e610 // V16 = less [16 6]
+	WORD $0x4e201d29 // V9 = and [9 0]
 	WORD $0x4e201dce // V14 = and [14 0]
+	WORD $0x4e201def // V15 = and [15 0]
 	WORD $0x4e201e00 // V0 = and [16 0]
 	ADD $180, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6eb0e463 // V3 = less [3 16]
-	WORD $0x6eb0e484 // V4 = less [4 16]
-	WORD $0x6eb0e5ce // V14 = less [14 16]
-	WORD $0x6eb0e400 // V0 = less [0 16]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea6e529 // V9 = less [9 6]
+	WORD $0x6ea6e5ce // V14 = less [14 6]
+	WORD $0x6ea6e5ef // V15 = less [15 6]
+	WORD $0x6ea6e400 // V0 = less [0 6]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V31.B16
-	VBIT V3.B16, V2.B16, V31.B16
+	VLD1R (R4), [V6.S4]
+	VMOV V6.B16, V31.B16
+	VBIT V9.B16, V2.B16, V31.B16
 	VMOV V31.B16, V2.B16
-	VMOV V16.B16, V31.B16
-	VBIT V4.B16, V5.B16, V31.B16
-	VMOV V31.B16, V5.B16
-	VMOV V16.B16, V31.B16
-	VBIT V14.B16, V6.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VBIT V0.B16, V9.B16, V16.B16
+	VMOV V6.B16, V31.B16
+	VBIT V14.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VMOV V6.B16, V31.B16
+	VBIT V15.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	VBIT V0.B16, V5.B16, V6.B16
 	FMOVQ F2, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F16, 48(R6)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F6, 48(R6)
 	ADD $40, R3, R4
 	VLD1R (R4), [V2.S4]
 	VMOV V2.B16, V31.B16
-	VBIT V3.B16, V15.B16, V31.B16
-	VMOV V31.B16, V15.B16
+	VBIT V9.B16, V20.B16, V31.B16
+	VMOV V31.B16, V20.B16
 	VMOV V2.B16, V31.B16
-	VBIT V4.B16, V7.B16, V31.B16
-	VMOV V31.B16, V7.B16
+	VBIT V14.B16, V12.B16, V31.B16
+	VMOV V31.B16, V12.B16
 	VMOV V2.B16, V31.B16
-	VBIT V14.B16, V8.B16, V31.B16
-	VMOV V31.B16, V8.B16
+	VBIT V15.B16, V13.B16, V31.B16
+	VMOV V31.B16, V13.B16
 	VBIT V0.B16, V1.B16, V2.B16
-	FMOVQ F15, 0(R6)
-	FMOVQ F7, 16(R6)
-	FMOVQ F8, 32(R6)
-	FMOVQ F2, 48(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ F13, 32(R6)
+	FMOVQ F2, 48(R6)
 	ADD $40, R3, R4
 	VLD1R (R4), [V1.S4]
 	VMOV V1.B16, V31.B16
-	VBIT V3.B16, V11.B16, V31.B16
+	VBIT V9.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VMOV V1.B16, V31.B16
+	VBIT V14.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VMOV V1.B16, V31.B16
+	VBIT V15.B16, V11.B16, V31.B16
 	VMOV V31.B16, V11.B16
-	VMOV V1.B16, V31.B16
-	VBIT V4.B16, V12.B16, V31.B16
-	VMOV V31.B16, V12.B16
-	VMOV V1.B16, V31.B16
-	VBIT V14.B16, V13.B16, V31.B16
-	VMOV V31.B16, V13.B16
-	VBIT V0.B16, V10.B16, V1.B16
-	FMOVQ F11, 0(R6)
-	FMOVQ F12, 16(R6)
-	FMOVQ F13, 32(R6)
+	VBIT V0.B16, V7.B16, V1.B16
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F8, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
 	FMOVQ F1, 48(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
@@ -7553,76 +7727,72 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
+	WORD $0x4e21d402 // V2 = add [0 1]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F5
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e21d406 // V6 = add [0 1]
-	WORD $0x4e22d4c6 // V6 = add [6 2]
+	WORD $0x4e23d442 // V2 = add [2 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c8 // V8 = max [6 8]
-	WORD $0x6e28fce8 // V8 = div [7 8]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c445 // V5 = max [2 5]
+	WORD $0x6e25fc85 // V5 = div [4 5]
 	ADD $120, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e28cc07 // V7 = muladd [0 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e25cc04 // V4 = muladd [0 5]
 	ADD $120, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e28cc20 // V0 = muladd [1 8]
+	WORD $0x4e25cc20 // V0 = muladd [1 5]
 	ADD $120, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e28cc41 // V1 = muladd [2 8]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca8 // V8 = mul [5 8]
-	WORD $0x6e21dc22 // V2 = mul [1 1]
-	WORD $0x4e20cc02 // V2 = muladd [0 0]
-	WORD $0x4e27cce2 // V2 = muladd [7 7]
+	WORD $0x4e25cc61 // V1 = muladd [3 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x6e25dc63 // V3 = mul [3 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x6e25dce5 // V5 = mul [7 5]
+	WORD $0x6e21dc27 // V7 = mul [1 1]
+	WORD $0x4e20cc07 // V7 = muladd [0 0]
+	WORD $0x4e24cc87 // V7 = muladd [4 4]
 	ADD $124, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e28dd09 // V9 = mul [8 8]
-	WORD $0x4e24cc89 // V9 = muladd [4 4]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e25dca9 // V9 = mul [5 5]
+	WORD $0x4e26ccc9 // V9 = muladd [6 6]
 	WORD $0x4e23cc69 // V9 = muladd [3 3]
 	ADD $128, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e2add2a // V10 = mul [9 10]
-	WORD $0x4e25cc4a // V10 = muladd [2 5]
-	WORD $0x6ea1f942 // V2 = sqrt [10]
+	WORD $0x4e28ccea // V10 = muladd [7 8]
+	WORD $0x6ea1f947 // V7 = sqrt [10]
 	ADD $132, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc45 // V5 = mul [2 5]
-	WORD $0x6e28dc82 // V2 = mul [4 8]
-	WORD $0x4ea1cc62 // V2 = negmuladd [3 1]
-	WORD $0x6e28dc69 // V9 = mul [3 8]
-	WORD $0x4ea4cc09 // V9 = negmuladd [0 4]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	WORD $0x6e25dcc7 // V7 = mul [6 5]
+	WORD $0x4ea1cc67 // V7 = negmuladd [3 1]
+	WORD $0x6e25dc69 // V9 = mul [3 5]
+	WORD $0x4ea6cc09 // V9 = negmuladd [0 6]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
-	WORD $0x4ea8cd01 // V1 = negmuladd [8 8]
-	WORD $0x6e29dc89 // V9 = mul [4 9]
-	WORD $0x4e22cc69 // V9 = muladd [3 2]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	WORD $0x6e2adcaa // V10 = mul [5 10]
+	WORD $0x4ea5cca1 // V1 = negmuladd [5 5]
+	WORD $0x6e29dcc9 // V9 = mul [6 9]
+	WORD $0x4e27cc69 // V9 = muladd [3 7]
+	WORD $0x4e21cc89 // V9 = muladd [4 1]
+	WORD $0x6e2add0a // V10 = mul [8 10]
 	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c540 // V0 = max [10 0]
@@ -7637,31 +7807,31 @@ l3:
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e21dc23 // V3 = mul [1 1]
 	ADD $136, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $140, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V5.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e22cc67 // V7 = muladd [3 2]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
 	ADD $148, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e22cc83 // V3 = muladd [4 2]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
 	ADD $152, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e22cce4 // V4 = muladd [7 2]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
 	ADD $156, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e22cc67 // V7 = muladd [3 2]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
 	ADD $160, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e22cc83 // V3 = muladd [4 2]
-	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e22cce4 // V4 = muladd [7 2]
-	WORD $0x4e21cc64 // V4 = muladd [3 1]
-	WORD $0x6e24dca4 // V4 = mul [5 4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	WORD $0x4e21cc85 // V5 = muladd [4 1]
+	WORD $0x6e25dd05 // V5 = mul [8 5]
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c01 // V1 = xor [0 1]
@@ -7671,93 +7841,97 @@ l3:
 	WORD $0x6ea1f800 // V0 = sqrt [0]
 	WORD $0x6e20dc01 // V1 = mul [0 0]
 	ADD $136, R3, R4
-	VLD1R (R4), [V2.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $140, R3, R4
-	VLD1R (R4), [V3.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e21cc47 // V7 = muladd [2 1]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e21cc66 // V6 = muladd [3 1]
 	ADD $148, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
 	ADD $152, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e21cce3 // V3 = muladd [7 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e21ccc4 // V4 = muladd [6 1]
 	ADD $156, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e21cc47 // V7 = muladd [2 1]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e21cc66 // V6 = muladd [3 1]
 	ADD $160, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
 	ADD $16, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e21cce3 // V3 = muladd [7 1]
-	WORD $0x4e20cc43 // V3 = muladd [2 0]
-	WORD $0x6e23dca3 // V3 = mul [5 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e21ccc4 // V4 = muladd [6 1]
+	WORD $0x4e20cc64 // V4 = muladd [3 0]
+	WORD $0x6e24dd04 // V4 = mul [8 4]
 	ADD $56, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e201c60 // V0 = xor [3 0]
+	WORD $0x6e201c80 // V0 = xor [4 0]
 	ADD $128, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d481 // V1 = add [4 1]
+	WORD $0x4e21d4a1 // V1 = add [5 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	WORD $0x4e20d484 // V4 = add [4 0]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c423 // V3 = max [1 3]
+	WORD $0x4e20d4a5 // V5 = add [5 0]
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e211c81 // V1 = xor [4 1]
+	WORD $0x6e211ca1 // V1 = xor [5 1]
 	ADD $128, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d423 // V3 = add [1 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24d424 // V4 = add [1 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c461 // V1 = max [3 1]
+	WORD $0x4e21c481 // V1 = max [4 1]
 	ADD $128, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23d403 // V3 = add [0 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24d404 // V4 = add [0 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c460 // V0 = max [3 0]
+	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $228, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x6e23dcc3 // V3 = mul [6 3]
-	WORD $0x6e23dc42 // V2 = mul [2 3]
-	WORD $0x6e23dc21 // V1 = mul [1 3]
-	WORD $0x6e23dc03 // V3 = mul [0 3]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc44 // V4 = mul [2 4]
+	WORD $0x6e24dc63 // V3 = mul [3 4]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 192(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
 	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e484 // V4 = less [4 5]
-	WORD $0x4e201c80 // V0 = and [4 0]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6ea2e4a5 // V5 = less [5 2]
+	WORD $0x4e201ca0 // V0 = and [5 0]
 	ADD $180, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e400 // V0 = less [0 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e400 // V0 = less [0 2]
 	MOVD 80(R0), R6
 	ADD R2<<2, R6
 	ADD $40, R3, R4
-	VLD1R (R4), [V4.S4]
-	VBIT V0.B16, V2.B16, V4.B16
-	FMOVQ F4, 0(R6)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	VLD1R (R4), [V2.S4]
+	VBIT V0.B16, V3.B16, V2.B16
+	FMOVQ F2, 0(R6)
 	ADD $40, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V0.B16, V1.B16, V2.B16
-	FMOVQ F2, 0(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ F2, 0(R6)
 	ADD $40, R3, R4
 	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V3.B16, V1.B16
+	VBIT V0.B16, V4.B16, V1.B16
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F1, 0(R6)
 	MOVD $4, R4
 	MOVD 112(R0), R5
@@ -7768,438 +7942,843 @@ l3:
 l4:
 	RET
 
-// 2 copies are interleaved.
-TEXT ·takeTensorModeNEON(SB), 0, $0-16
+// 4 copies are interleaved.
+TEXT ·takeTensorModeNEON(SB), 0, $528-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
 	MOVD $constants<>(SB), R3
 l1:
-	ADD $8, R2, R4
+	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 16(R6), F1
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
+	WORD $0x4e24d405 // V5 = add [0 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e26d427 // V7 = add [1 6]
+	FMOVQ 32(R6), F8
+	WORD $0x4e28d449 // V9 = add [2 8]
+	FMOVQ 48(R6), F10
+	WORD $0x4e2ad46b // V11 = add [3 10]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e22d40c // V12 = add [0 2]
-	WORD $0x4e23d42d // V13 = add [1 3]
-	WORD $0x4e24d58c // V12 = add [12 4]
-	WORD $0x4e25d5ad // V13 = add [13 5]
+	FMOVQ 0(R6), F12
+	WORD $0x4e2cd4a5 // V5 = add [5 12]
+	FMOVQ F5, 16(RSP)
+	FMOVQ 16(R6), F13
+	WORD $0x4e2dd4e7 // V7 = add [7 13]
+	FMOVQ F7, 32(RSP)
+	FMOVQ 32(R6), F14
+	WORD $0x4e2ed529 // V9 = add [9 14]
+	FMOVQ F9, 48(RSP)
+	FMOVQ 48(R6), F15
+	WORD $0x4e2fd56b // V11 = add [11 15]
+	FMOVQ F11, 64(RSP)
 	ADD $4, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V15.S4]
-	WORD $0x4e2fc590 // V16 = max [12 15]
-	WORD $0x4e2fc5af // V15 = max [13 15]
-	WORD $0x6e30fdd0 // V16 = div [14 16]
-	WORD $0x6e2ffdcf // V15 = div [14 15]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31c4a5 // V5 = max [5 17]
+	WORD $0x4e31c4e7 // V7 = max [7 17]
+	WORD $0x4e31c529 // V9 = max [9 17]
+	WORD $0x4e31c571 // V17 = max [11 17]
+	WORD $0x6e25fe05 // V5 = div [16 5]
+	WORD $0x6e27fe07 // V7 = div [16 7]
+	WORD $0x6e29fe09 // V9 = div [16 9]
+	WORD $0x6e31fe11 // V17 = div [16 17]
 	ADD $120, R3, R4
-	VLD1R (R4), [V14.S4]
-	VMOV V14.B16, V17.B16
-	WORD $0x4e30cc11 // V17 = muladd [0 16]
-	WORD $0x4e2fcc2e // V14 = muladd [1 15]
-	ADD $120, R3, R4
-	VLD1R (R4), [V0.S4]
-	VMOV V0.B16, V1.B16
-	WORD $0x4e30cc41 // V1 = muladd [2 16]
-	WORD $0x4e2fcc60 // V0 = muladd [3 15]
+	VLD1R (R4), [V11.S4]
+	VMOV V11.B16, V16.B16
+	WORD $0x4e25cc10 // V16 = muladd [0 5]
+	FMOVQ F16, 80(RSP)
+	VMOV V11.B16, V0.B16
+	WORD $0x4e27cc20 // V0 = muladd [1 7]
+	FMOVQ F0, 96(RSP)
+	VMOV V11.B16, V1.B16
+	WORD $0x4e29cc41 // V1 = muladd [2 9]
+	FMOVQ F1, 112(RSP)
+	WORD $0x4e31cc6b // V11 = muladd [3 17]
+	FMOVQ F11, 128(RSP)
 	ADD $120, R3, R4
 	VLD1R (R4), [V2.S4]
 	VMOV V2.B16, V3.B16
-	WORD $0x4e30cc83 // V3 = muladd [4 16]
-	WORD $0x4e2fcca2 // V2 = muladd [5 15]
-	WORD $0x6e30dcc6 // V6 = mul [6 16]
-	WORD $0x6e2fdce7 // V7 = mul [7 15]
-	WORD $0x6e30dd08 // V8 = mul [8 16]
-	WORD $0x6e2fdd29 // V9 = mul [9 15]
-	WORD $0x6e30dd50 // V16 = mul [10 16]
-	WORD $0x6e2fdd6f // V15 = mul [11 15]
-	WORD $0x6e23dc64 // V4 = mul [3 3]
-	WORD $0x6e22dc45 // V5 = mul [2 2]
-	WORD $0x4e21cc24 // V4 = muladd [1 1]
-	WORD $0x4e20cc05 // V5 = muladd [0 0]
-	WORD $0x4e31ce24 // V4 = muladd [17 17]
-	WORD $0x4e2ecdc5 // V5 = muladd [14 14]
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	FMOVQ F3, 144(RSP)
+	VMOV V2.B16, V4.B16
+	WORD $0x4e27ccc4 // V4 = muladd [6 7]
+	FMOVQ F4, 160(RSP)
+	VMOV V2.B16, V6.B16
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
+	FMOVQ F6, 176(RSP)
+	WORD $0x4e31cd42 // V2 = muladd [10 17]
+	FMOVQ F2, 192(RSP)
+	ADD $120, R3, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V8.B16, V10.B16
+	WORD $0x4e25cd8a // V10 = muladd [12 5]
+	FMOVQ F10, 208(RSP)
+	VMOV V8.B16, V12.B16
+	WORD $0x4e27cdac // V12 = muladd [13 7]
+	FMOVQ F12, 224(RSP)
+	VMOV V8.B16, V13.B16
+	WORD $0x4e29cdcd // V13 = muladd [14 9]
+	FMOVQ F13, 240(RSP)
+	WORD $0x4e31cde8 // V8 = muladd [15 17]
+	FMOVQ F8, 256(RSP)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F14
+	WORD $0x6e25ddce // V14 = mul [14 5]
+	FMOVQ F14, 272(RSP)
+	FMOVQ 16(R6), F15
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	FMOVQ F15, 288(RSP)
+	FMOVQ 32(R6), F18
+	WORD $0x6e29de52 // V18 = mul [18 9]
+	FMOVQ F18, 304(RSP)
+	FMOVQ 48(R6), F19
+	WORD $0x6e31de73 // V19 = mul [19 17]
+	FMOVQ F19, 320(RSP)
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F20
+	WORD $0x6e25de94 // V20 = mul [20 5]
+	FMOVQ 16(R6), F21
+	WORD $0x6e27deb5 // V21 = mul [21 7]
+	FMOVQ 32(R6), F22
+	WORD $0x6e29ded6 // V22 = mul [22 9]
+	FMOVQ 48(R6), F23
+	WORD $0x6e31def7 // V23 = mul [23 17]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F24
+	WORD $0x6e25df05 // V5 = mul [24 5]
+	FMOVQ F5, 336(RSP)
+	FMOVQ 16(R6), F24
+	WORD $0x6e27df07 // V7 = mul [24 7]
+	FMOVQ F7, 352(RSP)
+	FMOVQ 32(R6), F24
+	WORD $0x6e29df09 // V9 = mul [24 9]
+	FMOVQ F9, 368(RSP)
+	FMOVQ 48(R6), F24
+	WORD $0x6e31df11 // V17 = mul [24 17]
+	FMOVQ F17, 384(RSP)
+	WORD $0x6e2add58 // V24 = mul [10 10]
+	WORD $0x6e2cdd99 // V25 = mul [12 12]
+	WORD $0x6e2dddba // V26 = mul [13 13]
+	WORD $0x6e28dd1b // V27 = mul [8 8]
+	WORD $0x4e23cc78 // V24 = muladd [3 3]
+	WORD $0x4e24cc99 // V25 = muladd [4 4]
+	WORD $0x4e26ccda // V26 = muladd [6 6]
+	WORD $0x4e22cc5b // V27 = muladd [2 2]
+	WORD $0x4e30ce18 // V24 = muladd [16 16]
+	WORD $0x4e20cc19 // V25 = muladd [0 0]
+	WORD $0x4e21cc3a // V26 = muladd [1 1]
+	WORD $0x4e2bcd7b // V27 = muladd [11 11]
 	ADD $124, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e30de0b // V11 = mul [16 16]
-	WORD $0x6e2fddf2 // V18 = mul [15 15]
-	WORD $0x4e28cd0b // V11 = muladd [8 8]
-	WORD $0x4e29cd32 // V18 = muladd [9 9]
-	WORD $0x4e26cccb // V11 = muladd [6 6]
-	WORD $0x4e27ccf2 // V18 = muladd [7 7]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e25dca1 // V1 = mul [5 5]
+	WORD $0x6e27dce2 // V2 = mul [7 7]
+	WORD $0x6e29dd23 // V3 = mul [9 9]
+	WORD $0x6e31de24 // V4 = mul [17 17]
+	WORD $0x4e34ce81 // V1 = muladd [20 20]
+	WORD $0x4e35cea2 // V2 = muladd [21 21]
+	WORD $0x4e36cec3 // V3 = muladd [22 22]
+	WORD $0x4e37cee4 // V4 = muladd [23 23]
+	WORD $0x4e2ecdc1 // V1 = muladd [14 14]
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
+	WORD $0x4e32ce43 // V3 = muladd [18 18]
+	WORD $0x4e33ce64 // V4 = muladd [19 19]
 	ADD $128, R3, R4
-	VLD1R (R4), [V19.S4]
-	WORD $0x6e33dd6b // V11 = mul [11 19]
-	WORD $0x6e33de53 // V19 = mul [18 19]
-	WORD $0x4e2acc8b // V11 = muladd [4 10]
-	WORD $0x4e2accb3 // V19 = muladd [5 10]
-	WORD $0x6ea1f964 // V4 = sqrt [11]
-	WORD $0x6ea1fa65 // V5 = sqrt [19]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dc21 // V1 = mul [1 6]
+	WORD $0x6e26dc42 // V2 = mul [2 6]
+	WORD $0x6e26dc63 // V3 = mul [3 6]
+	WORD $0x6e26dc86 // V6 = mul [4 6]
+	WORD $0x4e20cf01 // V1 = muladd [24 0]
+	FMOVQ F1, 400(RSP)
+	WORD $0x4e20cf22 // V2 = muladd [25 0]
+	FMOVQ F2, 416(RSP)
+	WORD $0x4e20cf43 // V3 = muladd [26 0]
+	FMOVQ F3, 432(RSP)
+	WORD $0x4e20cf66 // V6 = muladd [27 0]
+	FMOVQ F6, 448(RSP)
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	ADD $132, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2adc84 // V4 = mul [4 10]
-	WORD $0x6e2adcaa // V10 = mul [5 10]
-	WORD $0x6e30dd05 // V5 = mul [8 16]
-	WORD $0x6e2fdd32 // V18 = mul [9 15]
-	WORD $0x4ea3ccc5 // V5 = negmuladd [6 3]
-	WORD $0x4ea2ccf2 // V18 = negmuladd [7 2]
-	WORD $0x6e30dcd4 // V20 = mul [6 16]
-	WORD $0x6e2fdcf5 // V21 = mul [7 15]
-	WORD $0x4ea8cc34 // V20 = negmuladd [1 8]
-	WORD $0x4ea9cc15 // V21 = negmuladd [0 9]
-	WORD $0x6e23dc36 // V22 = mul [1 3]
-	WORD $0x6e22dc17 // V23 = mul [0 2]
-	WORD $0x4eb0ce16 // V22 = negmuladd [16 16]
-	WORD $0x4eafcdf7 // V23 = negmuladd [15 15]
-	WORD $0x6e34dd14 // V20 = mul [8 20]
-	WORD $0x6e35dd35 // V21 = mul [9 21]
-	WORD $0x4e25ccd4 // V20 = muladd [6 5]
-	WORD $0x4e32ccf5 // V21 = muladd [7 18]
-	WORD $0x4e36ce34 // V20 = muladd [17 22]
-	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	WORD $0x6e2bdc8b // V11 = mul [4 11]
-	WORD $0x6e33dd53 // V19 = mul [10 19]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ F3, 464(RSP)
+	WORD $0x6e20dcc0 // V0 = mul [6 0]
+	FMOVQ F0, 480(RSP)
+	WORD $0x6e25de80 // V0 = mul [20 5]
+	WORD $0x6e27dea3 // V3 = mul [21 7]
+	WORD $0x6e29dec4 // V4 = mul [22 9]
+	WORD $0x6e31dee6 // V6 = mul [23 17]
+	WORD $0x4eaacdc0 // V0 = negmuladd [14 10]
+	WORD $0x4eaccde3 // V3 = negmuladd [15 12]
+	WORD $0x4eadce44 // V4 = negmuladd [18 13]
+	WORD $0x4ea8ce66 // V6 = negmuladd [19 8]
+	WORD $0x6e25ddcb // V11 = mul [14 5]
+	WORD $0x6e27ddf0 // V16 = mul [15 7]
+	WORD $0x6e29de58 // V24 = mul [18 9]
+	WORD $0x6e31de79 // V25 = mul [19 17]
+	FMOVQ 144(RSP), F26
+	WORD $0x4eb4cf4b // V11 = negmuladd [26 20]
+	FMOVQ 160(RSP), F27
+	WORD $0x4eb5cf70 // V16 = negmuladd [27 21]
+	FMOVQ 176(RSP), F28
+	WORD $0x4eb6cf98 // V24 = negmuladd [28 22]
+	FMOVQ 192(RSP), F29
+	WORD $0x4eb7cfb9 // V25 = negmuladd [29 23]
+	WORD $0x6e2adf4a // V10 = mul [26 10]
+	WORD $0x6e2cdf6c // V12 = mul [27 12]
+	WORD $0x6e2ddf8d // V13 = mul [28 13]
+	WORD $0x6e28dfa8 // V8 = mul [29 8]
+	WORD $0x4ea5ccaa // V10 = negmuladd [5 5]
+	WORD $0x4ea7ccec // V12 = negmuladd [7 7]
+	WORD $0x4ea9cd2d // V13 = negmuladd [9 9]
+	WORD $0x4eb1ce28 // V8 = negmuladd [17 17]
+	WORD $0x6e2bde8b // V11 = mul [20 11]
+	WORD $0x6e30deb0 // V16 = mul [21 16]
+	WORD $0x6e38ded8 // V24 = mul [22 24]
+	WORD $0x6e39def9 // V25 = mul [23 25]
+	WORD $0x4e20cdcb // V11 = muladd [14 0]
+	WORD $0x4e23cdf0 // V16 = muladd [15 3]
+	WORD $0x4e24ce58 // V24 = muladd [18 4]
+	WORD $0x4e26ce79 // V25 = muladd [19 6]
+	FMOVQ 80(RSP), F0
+	WORD $0x4e2acc0b // V11 = muladd [0 10]
+	FMOVQ 96(RSP), F0
+	WORD $0x4e2ccc10 // V16 = muladd [0 12]
+	FMOVQ 112(RSP), F0
+	WORD $0x4e2dcc18 // V24 = muladd [0 13]
+	FMOVQ 128(RSP), F0
+	WORD $0x4e28cc19 // V25 = muladd [0 8]
+	FMOVQ 400(RSP), F0
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	FMOVQ 416(RSP), F3
+	WORD $0x6e23dc43 // V3 = mul [2 3]
+	FMOVQ 432(RSP), F4
+	FMOVQ 464(RSP), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
+	FMOVQ 448(RSP), F6
+	FMOVQ 480(RSP), F7
+	WORD $0x6e26dce6 // V6 = mul [7 6]
 	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c56b // V11 = max [11 5]
-	WORD $0x4e25c665 // V5 = max [19 5]
-	WORD $0x6e2bfe8b // V11 = div [20 11]
-	WORD $0x6e25fea5 // V5 = div [21 5]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c400 // V0 = max [0 8]
+	WORD $0x4e28c463 // V3 = max [3 8]
+	WORD $0x4e28c484 // V4 = max [4 8]
+	WORD $0x4e28c4c8 // V8 = max [6 8]
+	WORD $0x6e20fd60 // V0 = div [11 0]
+	WORD $0x6e23fe03 // V3 = div [16 3]
+	WORD $0x6e24ff04 // V4 = div [24 4]
+	WORD $0x6e28ff28 // V8 = div [25 8]
 	ADD $108, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32c56b // V11 = max [11 18]
-	WORD $0x4e32c4b2 // V18 = max [5 18]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c400 // V0 = max [0 6]
+	WORD $0x4e26c463 // V3 = max [3 6]
+	WORD $0x4e26c484 // V4 = max [4 6]
+	WORD $0x4e26c506 // V6 = max [8 6]
 	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c56b // V11 = min [11 5]
-	WORD $0x4ea5c645 // V5 = min [18 5]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8c400 // V0 = min [0 8]
+	WORD $0x4ea8c463 // V3 = min [3 8]
+	WORD $0x4ea8c484 // V4 = min [4 8]
+	WORD $0x4ea8c4c8 // V8 = min [6 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32d573 // V19 = add [11 18]
-	WORD $0x4e32d4b2 // V18 = add [5 18]
-	WORD $0x6ea1fa73 // V19 = sqrt [19]
-	WORD $0x6ea1fa52 // V18 = sqrt [18]
-	WORD $0x6e33de74 // V20 = mul [19 19]
-	WORD $0x6e32de55 // V21 = mul [18 18]
-	ADD $136, R3, R4
-	VLD1R (R4), [V22.S4]
-	ADD $140, R3, R4
-	VLD1R (R4), [V23.S4]
-	ADD $144, R3, R4
-	VLD1R (R4), [V24.S4]
-	VMOV V24.B16, V25.B16
-	WORD $0x4e34ced9 // V25 = muladd [22 20]
-	WORD $0x4e35ced8 // V24 = muladd [22 21]
-	ADD $148, R3, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V26.B16
-	WORD $0x4e34cefa // V26 = muladd [23 20]
-	WORD $0x4e35cef6 // V22 = muladd [23 21]
-	ADD $152, R3, R4
-	VLD1R (R4), [V23.S4]
-	VMOV V23.B16, V27.B16
-	WORD $0x4e34cf3b // V27 = muladd [25 20]
-	WORD $0x4e35cf17 // V23 = muladd [24 21]
-	ADD $156, R3, R4
-	VLD1R (R4), [V24.S4]
-	VMOV V24.B16, V25.B16
-	WORD $0x4e34cf59 // V25 = muladd [26 20]
-	WORD $0x4e35ced8 // V24 = muladd [22 21]
-	ADD $160, R3, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V26.B16
-	WORD $0x4e34cf7a // V26 = muladd [27 20]
-	WORD $0x4e35cef6 // V22 = muladd [23 21]
-	ADD $16, R3, R4
-	VLD1R (R4), [V23.S4]
-	VMOV V23.B16, V27.B16
-	WORD $0x4e34cf3b // V27 = muladd [25 20]
-	WORD $0x4e35cf17 // V23 = muladd [24 21]
-	WORD $0x4e33cf5b // V27 = muladd [26 19]
-	WORD $0x4e32ced7 // V23 = muladd [22 18]
-	WORD $0x6e3bdc9b // V27 = mul [4 27]
-	WORD $0x6e37dd57 // V23 = mul [10 23]
-	ADD $56, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x6e321d6b // V11 = xor [11 18]
-	WORD $0x6e321cb2 // V18 = xor [5 18]
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25d56b // V11 = add [11 5]
-	WORD $0x4e25d645 // V5 = add [18 5]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d409 // V9 = add [0 6]
+	WORD $0x4e26d46a // V10 = add [3 6]
+	WORD $0x4e26d48b // V11 = add [4 6]
+	WORD $0x4e26d506 // V6 = add [8 6]
+	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
 	WORD $0x6ea1f96b // V11 = sqrt [11]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6e2bdd72 // V18 = mul [11 11]
-	WORD $0x6e25dcb3 // V19 = mul [5 5]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6e29dd2c // V12 = mul [9 9]
+	WORD $0x6e2add4d // V13 = mul [10 10]
+	WORD $0x6e2bdd6e // V14 = mul [11 11]
+	WORD $0x6e26dccf // V15 = mul [6 6]
 	ADD $136, R3, R4
-	VLD1R (R4), [V20.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $140, R3, R4
-	VLD1R (R4), [V21.S4]
+	VLD1R (R4), [V17.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V24.B16
-	WORD $0x4e32ce98 // V24 = muladd [20 18]
-	WORD $0x4e33ce96 // V22 = muladd [20 19]
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V19.B16
+	WORD $0x4e2cce13 // V19 = muladd [16 12]
+	VMOV V18.B16, V24.B16
+	WORD $0x4e2dce18 // V24 = muladd [16 13]
+	VMOV V18.B16, V25.B16
+	WORD $0x4e2ece19 // V25 = muladd [16 14]
+	WORD $0x4e2fce12 // V18 = muladd [16 15]
 	ADD $148, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V25.B16
-	WORD $0x4e32ceb9 // V25 = muladd [21 18]
-	WORD $0x4e33ceb4 // V20 = muladd [21 19]
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V26.B16
+	WORD $0x4e2cce3a // V26 = muladd [17 12]
+	VMOV V16.B16, V27.B16
+	WORD $0x4e2dce3b // V27 = muladd [17 13]
+	VMOV V16.B16, V28.B16
+	WORD $0x4e2ece3c // V28 = muladd [17 14]
+	WORD $0x4e2fce30 // V16 = muladd [17 15]
 	ADD $152, R3, R4
-	VLD1R (R4), [V21.S4]
-	VMOV V21.B16, V26.B16
-	WORD $0x4e32cf1a // V26 = muladd [24 18]
-	WORD $0x4e33ced5 // V21 = muladd [22 19]
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V29.B16
+	WORD $0x4e2cce7d // V29 = muladd [19 12]
+	VMOV V17.B16, V19.B16
+	WORD $0x4e2dcf13 // V19 = muladd [24 13]
+	VMOV V17.B16, V24.B16
+	WORD $0x4e2ecf38 // V24 = muladd [25 14]
+	WORD $0x4e2fce51 // V17 = muladd [18 15]
 	ADD $156, R3, R4
-	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V24.B16
-	WORD $0x4e32cf38 // V24 = muladd [25 18]
-	WORD $0x4e33ce96 // V22 = muladd [20 19]
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V25.B16
+	WORD $0x4e2ccf59 // V25 = muladd [26 12]
+	VMOV V18.B16, V26.B16
+	WORD $0x4e2dcf7a // V26 = muladd [27 13]
+	VMOV V18.B16, V27.B16
+	WORD $0x4e2ecf9b // V27 = muladd [28 14]
+	WORD $0x4e2fce12 // V18 = muladd [16 15]
 	ADD $160, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V25.B16
-	WORD $0x4e32cf59 // V25 = muladd [26 18]
-	WORD $0x4e33ceb4 // V20 = muladd [21 19]
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V28.B16
+	WORD $0x4e2ccfbc // V28 = muladd [29 12]
+	VMOV V16.B16, V29.B16
+	WORD $0x4e2dce7d // V29 = muladd [19 13]
+	VMOV V16.B16, V19.B16
+	WORD $0x4e2ecf13 // V19 = muladd [24 14]
+	WORD $0x4e2fce30 // V16 = muladd [17 15]
 	ADD $16, R3, R4
-	VLD1R (R4), [V21.S4]
-	VMOV V21.B16, V26.B16
-	WORD $0x4e32cf1a // V26 = muladd [24 18]
-	WORD $0x4e33ced5 // V21 = muladd [22 19]
-	WORD $0x4e2bcf3a // V26 = muladd [25 11]
-	WORD $0x4e25ce95 // V21 = muladd [20 5]
-	WORD $0x6e3adc9a // V26 = mul [4 26]
-	WORD $0x6e35dd55 // V21 = mul [10 21]
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V24.B16
+	WORD $0x4e2ccf38 // V24 = muladd [25 12]
+	VMOV V17.B16, V12.B16
+	WORD $0x4e2dcf4c // V12 = muladd [26 13]
+	VMOV V17.B16, V13.B16
+	WORD $0x4e2ecf6d // V13 = muladd [27 14]
+	WORD $0x4e2fce51 // V17 = muladd [18 15]
+	WORD $0x4e29cf98 // V24 = muladd [28 9]
+	WORD $0x4e2acfac // V12 = muladd [29 10]
+	WORD $0x4e2bce6d // V13 = muladd [19 11]
+	WORD $0x4e26ce11 // V17 = muladd [16 6]
+	WORD $0x6e38dc38 // V24 = mul [1 24]
+	WORD $0x6e2cdc4c // V12 = mul [2 12]
+	WORD $0x6e2ddcad // V13 = mul [5 13]
+	WORD $0x6e31dcf1 // V17 = mul [7 17]
 	ADD $56, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e241f5a // V26 = xor [26 4]
-	WORD $0x6e241ea4 // V4 = xor [21 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e261c00 // V0 = xor [0 6]
+	WORD $0x6e261c63 // V3 = xor [3 6]
+	WORD $0x6e261c84 // V4 = xor [4 6]
+	WORD $0x6e261d06 // V6 = xor [8 6]
+	ADD $4, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28d400 // V0 = add [0 8]
+	WORD $0x4e28d463 // V3 = add [3 8]
+	WORD $0x4e28d484 // V4 = add [4 8]
+	WORD $0x4e28d4c8 // V8 = add [6 8]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6e20dc06 // V6 = mul [0 0]
+	WORD $0x6e23dc69 // V9 = mul [3 3]
+	WORD $0x6e24dc8a // V10 = mul [4 4]
+	WORD $0x6e28dd0b // V11 = mul [8 8]
+	ADD $136, R3, R4
+	VLD1R (R4), [V14.S4]
+	ADD $140, R3, R4
+	VLD1R (R4), [V15.S4]
+	ADD $144, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V18.B16
+	WORD $0x4e26cdd2 // V18 = muladd [14 6]
+	VMOV V16.B16, V19.B16
+	WORD $0x4e29cdd3 // V19 = muladd [14 9]
+	VMOV V16.B16, V25.B16
+	WORD $0x4e2acdd9 // V25 = muladd [14 10]
+	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
+	ADD $148, R3, R4
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V26.B16
+	WORD $0x4e26cdfa // V26 = muladd [15 6]
+	VMOV V14.B16, V27.B16
+	WORD $0x4e29cdfb // V27 = muladd [15 9]
+	VMOV V14.B16, V28.B16
+	WORD $0x4e2acdfc // V28 = muladd [15 10]
+	WORD $0x4e2bcdee // V14 = muladd [15 11]
+	ADD $152, R3, R4
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V29.B16
+	WORD $0x4e26ce5d // V29 = muladd [18 6]
+	VMOV V15.B16, V18.B16
+	WORD $0x4e29ce72 // V18 = muladd [19 9]
+	VMOV V15.B16, V19.B16
+	WORD $0x4e2acf33 // V19 = muladd [25 10]
+	WORD $0x4e2bce0f // V15 = muladd [16 11]
+	ADD $156, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V25.B16
+	WORD $0x4e26cf59 // V25 = muladd [26 6]
+	VMOV V16.B16, V26.B16
+	WORD $0x4e29cf7a // V26 = muladd [27 9]
+	VMOV V16.B16, V27.B16
+	WORD $0x4e2acf9b // V27 = muladd [28 10]
+	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
+	ADD $160, R3, R4
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V28.B16
+	WORD $0x4e26cfbc // V28 = muladd [29 6]
+	VMOV V14.B16, V29.B16
+	WORD $0x4e29ce5d // V29 = muladd [18 9]
+	VMOV V14.B16, V18.B16
+	WORD $0x4e2ace72 // V18 = muladd [19 10]
+	WORD $0x4e2bcdee // V14 = muladd [15 11]
+	ADD $16, R3, R4
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V19.B16
+	WORD $0x4e26cf33 // V19 = muladd [25 6]
+	VMOV V15.B16, V6.B16
+	WORD $0x4e29cf46 // V6 = muladd [26 9]
+	VMOV V15.B16, V9.B16
+	WORD $0x4e2acf69 // V9 = muladd [27 10]
+	WORD $0x4e2bce0f // V15 = muladd [16 11]
+	WORD $0x4e20cf93 // V19 = muladd [28 0]
+	WORD $0x4e23cfa6 // V6 = muladd [29 3]
+	WORD $0x4e24ce49 // V9 = muladd [18 4]
+	WORD $0x4e28cdcf // V15 = muladd [14 8]
+	WORD $0x6e33dc33 // V19 = mul [1 19]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
+	WORD $0x6e29dca9 // V9 = mul [5 9]
+	WORD $0x6e2fdcef // V15 = mul [7 15]
+	ADD $56, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e201e73 // V19 = xor [19 0]
+	WORD $0x6e201cc6 // V6 = xor [6 0]
+	WORD $0x6e201d29 // V9 = xor [9 0]
+	WORD $0x6e201de0 // V0 = xor [15 0]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	WORD $0x4e3ad77b // V27 = add [27 26]
-	WORD $0x4e24d6f7 // V23 = add [23 4]
+	WORD $0x4e33d718 // V24 = add [24 19]
+	WORD $0x4e26d58c // V12 = add [12 6]
+	WORD $0x4e29d5ad // V13 = add [13 9]
+	WORD $0x4e20d631 // V17 = add [17 0]
 	ADD $56, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e251f7b // V27 = xor [27 5]
-	WORD $0x6e251ee5 // V5 = xor [23 5]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e211f18 // V24 = xor [24 1]
+	WORD $0x6e211d8c // V12 = xor [12 1]
+	WORD $0x6e211dad // V13 = xor [13 1]
+	WORD $0x6e211e21 // V1 = xor [17 1]
 	ADD $128, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ad77b // V27 = add [27 10]
-	WORD $0x4e2ad4aa // V10 = add [5 10]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d718 // V24 = add [24 2]
+	WORD $0x4e22d58c // V12 = add [12 2]
+	WORD $0x4e22d5ad // V13 = add [13 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c718 // V24 = max [24 1]
+	FMOVQ F24, 400(RSP)
+	WORD $0x4e21c58c // V12 = max [12 1]
+	FMOVQ F12, 416(RSP)
+	WORD $0x4e21c5ad // V13 = max [13 1]
+	FMOVQ F13, 432(RSP)
+	WORD $0x4e21c441 // V1 = max [2 1]
+	FMOVQ F1, 448(RSP)
+	ADD $128, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d662 // V2 = add [19 1]
+	WORD $0x4e21d4c3 // V3 = add [6 1]
+	WORD $0x4e21d524 // V4 = add [9 1]
+	WORD $0x4e21d401 // V1 = add [0 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c77b // V27 = max [27 5]
-	WORD $0x4e25c545 // V5 = max [10 5]
-	ADD $128, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ad74b // V11 = add [26 10]
-	WORD $0x4e2ad48a // V10 = add [4 10]
-	ADD $0, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32c56b // V11 = max [11 18]
-	WORD $0x4e32c552 // V18 = max [10 18]
-	WORD $0x4ebad631 // V17 = sub [17 26]
-	WORD $0x4ea4d5ce // V14 = sub [14 4]
-	WORD $0x4ebad421 // V1 = sub [1 26]
-	WORD $0x4ea4d400 // V0 = sub [0 4]
-	WORD $0x4ebad47a // V26 = sub [3 26]
-	WORD $0x4ea4d444 // V4 = sub [2 4]
-	WORD $0x6e30dd02 // V2 = mul [8 16]
-	WORD $0x6e2fdd23 // V3 = mul [9 15]
-	WORD $0x4ebaccc2 // V2 = negmuladd [6 26]
-	WORD $0x4ea4cce3 // V3 = negmuladd [7 4]
-	WORD $0x6e30dcca // V10 = mul [6 16]
-	WORD $0x6e2fdcf3 // V19 = mul [7 15]
-	WORD $0x4ea8cc2a // V10 = negmuladd [1 8]
-	WORD $0x4ea9cc13 // V19 = negmuladd [0 9]
-	WORD $0x6e28dcd4 // V20 = mul [6 8]
-	WORD $0x6e29dcf5 // V21 = mul [7 9]
-	WORD $0x4eb0ce34 // V20 = negmuladd [17 16]
-	WORD $0x4eafcdd5 // V21 = negmuladd [14 15]
-	WORD $0x6e3adc36 // V22 = mul [1 26]
-	WORD $0x6e24dc17 // V23 = mul [0 4]
-	WORD $0x4eb0ce16 // V22 = negmuladd [16 16]
-	WORD $0x4eafcdf7 // V23 = negmuladd [15 15]
-	WORD $0x6e3ade3a // V26 = mul [17 26]
-	WORD $0x6e24ddc4 // V4 = mul [14 4]
-	WORD $0x4ea8cd1a // V26 = negmuladd [8 8]
-	WORD $0x4ea9cd24 // V4 = negmuladd [9 9]
-	WORD $0x6e21de21 // V1 = mul [17 1]
-	WORD $0x6e20ddc0 // V0 = mul [14 0]
-	WORD $0x4ea6ccc1 // V1 = negmuladd [6 6]
-	WORD $0x4ea7cce0 // V0 = negmuladd [7 7]
-	WORD $0x6ebae6c6 // V6 = less [22 26]
-	WORD $0x6ea4e6e7 // V7 = less [23 4]
-	VMOV V2.B16, V8.B16
-	VBIT V6.B16, V22.B16, V8.B16
-	VMOV V3.B16, V9.B16
-	VBIT V7.B16, V23.B16, V9.B16
-	VMOV V26.B16, V31.B16
-	VBIT V6.B16, V2.B16, V31.B16
+	WORD $0x4e25c442 // V2 = max [2 5]
+	FMOVQ F2, 464(RSP)
+	WORD $0x4e25c463 // V3 = max [3 5]
+	FMOVQ F3, 480(RSP)
+	WORD $0x4e25c484 // V4 = max [4 5]
+	FMOVQ F4, 496(RSP)
+	WORD $0x4e25c425 // V5 = max [1 5]
+	FMOVQ F5, 512(RSP)
+	FMOVQ 80(RSP), F1
+	WORD $0x4eb3d421 // V1 = sub [1 19]
+	FMOVQ F1, 80(RSP)
+	FMOVQ 96(RSP), F1
+	WORD $0x4ea6d421 // V1 = sub [1 6]
+	FMOVQ 112(RSP), F2
+	WORD $0x4ea9d442 // V2 = sub [2 9]
+	FMOVQ 128(RSP), F3
+	WORD $0x4ea0d463 // V3 = sub [3 0]
+	FMOVQ 144(RSP), F4
+	WORD $0x4eb3d484 // V4 = sub [4 19]
+	FMOVQ 160(RSP), F5
+	WORD $0x4ea6d4a5 // V5 = sub [5 6]
+	FMOVQ 176(RSP), F7
+	WORD $0x4ea9d4e7 // V7 = sub [7 9]
+	FMOVQ 192(RSP), F8
+	WORD $0x4ea0d508 // V8 = sub [8 0]
+	FMOVQ 208(RSP), F10
+	WORD $0x4eb3d553 // V19 = sub [10 19]
+	FMOVQ 224(RSP), F10
+	WORD $0x4ea6d546 // V6 = sub [10 6]
+	FMOVQ 240(RSP), F10
+	WORD $0x4ea9d549 // V9 = sub [10 9]
+	FMOVQ 256(RSP), F10
+	WORD $0x4ea0d540 // V0 = sub [10 0]
+	FMOVQ 336(RSP), F10
+	WORD $0x6e2ade8b // V11 = mul [20 10]
+	FMOVQ 352(RSP), F12
+	WORD $0x6e2cdead // V13 = mul [21 12]
+	FMOVQ 368(RSP), F14
+	WORD $0x6e2edecf // V15 = mul [22 14]
+	FMOVQ 384(RSP), F16
+	WORD $0x6e30def1 // V17 = mul [23 16]
+	FMOVQ 272(RSP), F18
+	WORD $0x4eb3ce4b // V11 = negmuladd [18 19]
+	FMOVQ F11, 96(RSP)
+	FMOVQ 288(RSP), F11
+	WORD $0x4ea6cd6d // V13 = negmuladd [11 6]
+	FMOVQ F13, 112(RSP)
+	FMOVQ 304(RSP), F13
+	WORD $0x4ea9cdaf // V15 = negmuladd [13 9]
+	FMOVQ F15, 128(RSP)
+	FMOVQ 320(RSP), F15
+	WORD $0x4ea0cdf1 // V17 = negmuladd [15 0]
+	FMOVQ F17, 144(RSP)
+	WORD $0x6e2ade51 // V17 = mul [18 10]
+	WORD $0x6e2cdd78 // V24 = mul [11 12]
+	WORD $0x6e2eddb9 // V25 = mul [13 14]
+	WORD $0x6e30ddfa // V26 = mul [15 16]
+	WORD $0x4eb4cc91 // V17 = negmuladd [4 20]
+	FMOVQ F17, 160(RSP)
+	WORD $0x4eb5ccb8 // V24 = negmuladd [5 21]
+	FMOVQ F24, 176(RSP)
+	WORD $0x4eb6ccf9 // V25 = negmuladd [7 22]
+	FMOVQ F25, 192(RSP)
+	WORD $0x4eb7cd1a // V26 = negmuladd [8 23]
+	FMOVQ F26, 208(RSP)
+	WORD $0x6e34de52 // V18 = mul [18 20]
+	WORD $0x6e35dd6b // V11 = mul [11 21]
+	WORD $0x6e36ddad // V13 = mul [13 22]
+	WORD $0x6e37ddef // V15 = mul [15 23]
+	FMOVQ 80(RSP), F17
+	WORD $0x4eaace32 // V18 = negmuladd [17 10]
+	WORD $0x4eaccc2b // V11 = negmuladd [1 12]
+	WORD $0x4eaecc4d // V13 = negmuladd [2 14]
+	WORD $0x4eb0cc6f // V15 = negmuladd [3 16]
+	FMOVQ F15, 80(RSP)
+	WORD $0x6e33dc8f // V15 = mul [4 19]
+	WORD $0x6e26dcb8 // V24 = mul [5 6]
+	WORD $0x6e29dcf9 // V25 = mul [7 9]
+	WORD $0x6e20dd1a // V26 = mul [8 0]
+	WORD $0x4eaacd4f // V15 = negmuladd [10 10]
+	WORD $0x4eaccd98 // V24 = negmuladd [12 12]
+	WORD $0x4eaecdd9 // V25 = negmuladd [14 14]
+	WORD $0x4eb0ce1a // V26 = negmuladd [16 16]
+	WORD $0x6e33de33 // V19 = mul [17 19]
+	WORD $0x6e26dc26 // V6 = mul [1 6]
+	WORD $0x6e29dc49 // V9 = mul [2 9]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	WORD $0x4eb4ce93 // V19 = negmuladd [20 20]
+	WORD $0x4eb5cea6 // V6 = negmuladd [21 21]
+	WORD $0x4eb6cec9 // V9 = negmuladd [22 22]
+	WORD $0x4eb7cee0 // V0 = negmuladd [23 23]
+	WORD $0x6e24de24 // V4 = mul [17 4]
+	WORD $0x6e25dc25 // V5 = mul [1 5]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
+	WORD $0x6e28dc68 // V8 = mul [3 8]
+	FMOVQ 272(RSP), F1
+	WORD $0x4ea1cc24 // V4 = negmuladd [1 1]
+	FMOVQ F4, 224(RSP)
+	FMOVQ 288(RSP), F1
+	WORD $0x4ea1cc25 // V5 = negmuladd [1 1]
+	FMOVQ 304(RSP), F1
+	WORD $0x4ea1cc27 // V7 = negmuladd [1 1]
+	FMOVQ 320(RSP), F1
+	WORD $0x4ea1cc28 // V8 = negmuladd [1 1]
+	WORD $0x6eb3e5e1 // V1 = less [15 19]
+	WORD $0x6ea6e702 // V2 = less [24 6]
+	WORD $0x6ea9e723 // V3 = less [25 9]
+	WORD $0x6ea0e744 // V4 = less [26 0]
+	FMOVQ 96(RSP), F10
+	VMOV V10.B16, V12.B16
+	VBIT V1.B16, V15.B16, V12.B16
+	FMOVQ 112(RSP), F14
+	VMOV V14.B16, V16.B16
+	VBIT V2.B16, V24.B16, V16.B16
+	FMOVQ 128(RSP), F17
+	VMOV V17.B16, V20.B16
+	VBIT V3.B16, V25.B16, V20.B16
+	FMOVQ 144(RSP), F21
+	VMOV V21.B16, V22.B16
+	VBIT V4.B16, V26.B16, V22.B16
+	VMOV V19.B16, V31.B16
+	VBIT V1.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VMOV V6.B16, V31.B16
+	VBIT V2.B16, V14.B16, V31.B16
+	VMOV V31.B16, V14.B16
+	VMOV V9.B16, V31.B16
+	VBIT V3.B16, V17.B16, V31.B16
+	VMOV V31.B16, V17.B16
+	VMOV V0.B16, V31.B16
+	VBIT V4.B16, V21.B16, V31.B16
+	VMOV V31.B16, V21.B16
+	FMOVQ 160(RSP), F23
+	VMOV V18.B16, V31.B16
+	VBIT V1.B16, V23.B16, V31.B16
+	VMOV V31.B16, V1.B16
+	FMOVQ 176(RSP), F27
+	VMOV V11.B16, V31.B16
+	VBIT V2.B16, V27.B16, V31.B16
 	VMOV V31.B16, V2.B16
-	VMOV V4.B16, V31.B16
-	VBIT V7.B16, V3.B16, V31.B16
+	FMOVQ 192(RSP), F28
+	VMOV V13.B16, V31.B16
+	VBIT V3.B16, V28.B16, V31.B16
 	VMOV V31.B16, V3.B16
-	VMOV V20.B16, V31.B16
-	VBIT V6.B16, V10.B16, V31.B16
-	VMOV V31.B16, V6.B16
-	VMOV V21.B16, V31.B16
-	VBIT V7.B16, V19.B16, V31.B16
-	VMOV V31.B16, V7.B16
-	WORD $0x4e3ac6da // V26 = max [22 26]
-	WORD $0x4e24c6e4 // V4 = max [23 4]
-	WORD $0x6ebae42e // V14 = less [1 26]
-	WORD $0x6ea4e404 // V4 = less [0 4]
-	VBIT V14.B16, V10.B16, V8.B16
-	VBIT V4.B16, V19.B16, V9.B16
-	VBIT V14.B16, V20.B16, V2.B16
-	VBIT V4.B16, V21.B16, V3.B16
-	VBIT V14.B16, V1.B16, V6.B16
-	VBIT V4.B16, V0.B16, V7.B16
+	FMOVQ 208(RSP), F29
+	FMOVQ 80(RSP), F30
+	VMOV V30.B16, V31.B16
+	VBIT V4.B16, V29.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	WORD $0x4e33c5f3 // V19 = max [15 19]
+	WORD $0x4e26c706 // V6 = max [24 6]
+	WORD $0x4e29c729 // V9 = max [25 9]
+	WORD $0x4e20c740 // V0 = max [26 0]
+	FMOVQ 224(RSP), F15
+	WORD $0x6eb3e5f3 // V19 = less [15 19]
+	WORD $0x6ea6e4a6 // V6 = less [5 6]
+	WORD $0x6ea9e4e9 // V9 = less [7 9]
+	WORD $0x6ea0e500 // V0 = less [8 0]
+	VBIT V19.B16, V23.B16, V12.B16
+	VBIT V6.B16, V27.B16, V16.B16
+	VBIT V9.B16, V28.B16, V20.B16
+	VBIT V0.B16, V29.B16, V22.B16
+	VBIT V19.B16, V18.B16, V10.B16
+	VBIT V6.B16, V11.B16, V14.B16
+	VBIT V9.B16, V13.B16, V17.B16
+	VBIT V0.B16, V30.B16, V21.B16
+	VBIT V19.B16, V15.B16, V1.B16
+	VBIT V6.B16, V5.B16, V2.B16
+	VBIT V9.B16, V7.B16, V3.B16
+	VBIT V0.B16, V8.B16, V4.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x6e21dc25 // V5 = mul [1 1]
+	WORD $0x6e22dc46 // V6 = mul [2 2]
+	WORD $0x6e23dc67 // V7 = mul [3 3]
+	WORD $0x6e24dc88 // V8 = mul [4 4]
+	WORD $0x4e2acd45 // V5 = muladd [10 10]
+	WORD $0x4e2ecdc6 // V6 = muladd [14 14]
+	WORD $0x4e31ce27 // V7 = muladd [17 17]
+	WORD $0x4e35cea8 // V8 = muladd [21 21]
+	WORD $0x4e2ccd85 // V5 = muladd [12 12]
+	WORD $0x4e30ce06 // V6 = muladd [16 16]
+	WORD $0x4e34ce87 // V7 = muladd [20 20]
+	WORD $0x4e36cec8 // V8 = muladd [22 22]
+	ADD $52, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29c4a5 // V5 = max [5 9]
+	WORD $0x4e29c4c6 // V6 = max [6 9]
+	WORD $0x4e29c4e7 // V7 = max [7 9]
+	WORD $0x4e29c509 // V9 = max [8 9]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6e25fc05 // V5 = div [0 5]
+	WORD $0x6e26fc06 // V6 = div [0 6]
+	WORD $0x6e27fc07 // V7 = div [0 7]
+	WORD $0x6e29fc09 // V9 = div [0 9]
+	WORD $0x6e25dd8c // V12 = mul [12 5]
+	WORD $0x6e26de10 // V16 = mul [16 6]
+	WORD $0x6e27de94 // V20 = mul [20 7]
+	WORD $0x6e29ded6 // V22 = mul [22 9]
+	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e26ddce // V14 = mul [14 6]
+	WORD $0x6e27de31 // V17 = mul [17 7]
+	WORD $0x6e29deb5 // V21 = mul [21 9]
+	WORD $0x6e25dc25 // V5 = mul [1 5]
+	WORD $0x6e26dc46 // V6 = mul [2 6]
+	WORD $0x6e27dc67 // V7 = mul [3 7]
+	WORD $0x6e29dc89 // V9 = mul [4 9]
+	WORD $0x6e25dca0 // V0 = mul [5 5]
 	WORD $0x6e26dcc1 // V1 = mul [6 6]
-	WORD $0x6e27dce4 // V4 = mul [7 7]
-	WORD $0x4e22cc41 // V1 = muladd [2 2]
-	WORD $0x4e23cc64 // V4 = muladd [3 3]
-	WORD $0x4e28cd01 // V1 = muladd [8 8]
-	WORD $0x4e29cd24 // V4 = muladd [9 9]
-	ADD $52, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2ac421 // V1 = max [1 10]
-	WORD $0x4e2ac48a // V10 = max [4 10]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	WORD $0x6e2afc0a // V10 = div [0 10]
-	WORD $0x6e21dd08 // V8 = mul [8 1]
-	WORD $0x6e2add29 // V9 = mul [9 10]
-	WORD $0x6e21dc42 // V2 = mul [2 1]
-	WORD $0x6e2adc63 // V3 = mul [3 10]
-	WORD $0x6e21dcc1 // V1 = mul [6 1]
-	WORD $0x6e2adcea // V10 = mul [7 10]
-	WORD $0x6e21dc20 // V0 = mul [1 1]
-	WORD $0x6e2add44 // V4 = mul [10 10]
-	WORD $0x4e22cc40 // V0 = muladd [2 2]
-	WORD $0x4e23cc64 // V4 = muladd [3 3]
-	WORD $0x4e28cd00 // V0 = muladd [8 8]
-	WORD $0x4e29cd24 // V4 = muladd [9 9]
+	WORD $0x6e27dce2 // V2 = mul [7 7]
+	WORD $0x6e29dd23 // V3 = mul [9 9]
+	WORD $0x4e2acd40 // V0 = muladd [10 10]
+	WORD $0x4e2ecdc1 // V1 = muladd [14 14]
+	WORD $0x4e31ce22 // V2 = muladd [17 17]
+	WORD $0x4e35cea3 // V3 = muladd [21 21]
+	WORD $0x4e2ccd80 // V0 = muladd [12 12]
+	WORD $0x4e30ce01 // V1 = muladd [16 16]
+	WORD $0x4e34ce82 // V2 = muladd [20 20]
+	WORD $0x4e36cec3 // V3 = muladd [22 22]
 	ADD $16, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6ea6e400 // V0 = less [0 6]
-	WORD $0x6ea6e484 // V4 = less [4 6]
-	WORD $0x4e2c1c00 // V0 = and [0 12]
-	WORD $0x4e2d1c84 // V4 = and [4 13]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e400 // V0 = less [0 4]
+	WORD $0x6ea4e421 // V1 = less [1 4]
+	WORD $0x6ea4e442 // V2 = less [2 4]
+	WORD $0x6ea4e463 // V3 = less [3 4]
+	FMOVQ 16(RSP), F4
+	WORD $0x4e241c04 // V4 = and [0 4]
+	FMOVQ 32(RSP), F0
+	WORD $0x4e201c21 // V1 = and [1 0]
+	FMOVQ 48(RSP), F8
+	WORD $0x4e281c42 // V2 = and [2 8]
+	FMOVQ 64(RSP), F11
+	WORD $0x4e2b1c63 // V3 = and [3 11]
 	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6ea6e400 // V0 = less [0 6]
-	WORD $0x6ea6e484 // V4 = less [4 6]
+	VLD1R (R4), [V13.S4]
+	WORD $0x6eade484 // V4 = less [4 13]
+	WORD $0x6eade421 // V1 = less [1 13]
+	WORD $0x6eade442 // V2 = less [2 13]
+	WORD $0x6eade463 // V3 = less [3 13]
 	ADD $4, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e261c00 // V0 = and [0 6]
-	WORD $0x4e261c86 // V6 = and [4 6]
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F2, 576(R6)
-	FMOVQ F3, 592(R6)
-	FMOVQ F1, 1152(R6)
-	FMOVQ F10, 1168(R6)
-	WORD $0x4eabd764 // V4 = sub [27 11]
-	WORD $0x4eb2d4a7 // V7 = sub [5 18]
-	WORD $0x4e2bd76b // V11 = add [27 11]
-	WORD $0x4e32d4b2 // V18 = add [5 18]
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2d1c84 // V4 = and [4 13]
+	WORD $0x4e2d1c21 // V1 = and [1 13]
+	WORD $0x4e2d1c42 // V2 = and [2 13]
+	WORD $0x4e2d1c6d // V13 = and [3 13]
+	FMOVQ F12, 0(R6)
+	FMOVQ F16, 16(R6)
+	FMOVQ F20, 32(R6)
+	FMOVQ F22, 48(R6)
+	FMOVQ F10, 576(R6)
+	FMOVQ F14, 592(R6)
+	FMOVQ F17, 608(R6)
+	FMOVQ F21, 624(R6)
+	FMOVQ F5, 1152(R6)
+	FMOVQ F6, 1168(R6)
+	FMOVQ F7, 1184(R6)
+	FMOVQ F9, 1200(R6)
+	FMOVQ 400(RSP), F3
+	FMOVQ 464(RSP), F15
+	WORD $0x4eafd472 // V18 = sub [3 15]
+	FMOVQ 416(RSP), F19
+	FMOVQ 480(RSP), F23
+	WORD $0x4eb7d678 // V24 = sub [19 23]
+	FMOVQ 432(RSP), F25
+	FMOVQ 496(RSP), F26
+	WORD $0x4ebad73b // V27 = sub [25 26]
+	FMOVQ 448(RSP), F28
+	FMOVQ 512(RSP), F29
+	WORD $0x4ebdd79e // V30 = sub [28 29]
+	WORD $0x4e2fd46f // V15 = add [3 15]
+	WORD $0x4e37d677 // V23 = add [19 23]
+	WORD $0x4e3ad73a // V26 = add [25 26]
+	WORD $0x4e3dd79d // V29 = add [28 29]
 	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c56b // V11 = max [11 5]
-	WORD $0x4e25c645 // V5 = max [18 5]
-	WORD $0x6e2bfc8b // V11 = div [4 11]
-	WORD $0x6e25fce5 // V5 = div [7 5]
-	FMOVQ F11, 1728(R6)
-	FMOVQ F5, 1744(R6)
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c5ef // V15 = max [15 3]
+	WORD $0x4e23c6f7 // V23 = max [23 3]
+	WORD $0x4e23c75a // V26 = max [26 3]
+	WORD $0x4e23c7a3 // V3 = max [29 3]
+	WORD $0x6e2ffe4f // V15 = div [18 15]
+	WORD $0x6e37ff17 // V23 = div [24 23]
+	WORD $0x6e3aff7a // V26 = div [27 26]
+	WORD $0x6e23ffc3 // V3 = div [30 3]
+	FMOVQ F15, 1728(R6)
+	FMOVQ F23, 1744(R6)
+	FMOVQ F26, 1760(R6)
+	FMOVQ F3, 1776(R6)
 	MOVD 144(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F6, 16(R6)
+	FMOVQ F4, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F13, 48(R6)
 	MOVD 168(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F6, 16(R6)
+	FMOVQ F4, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F13, 48(R6)
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e585 // V5 = less [12 4]
-	WORD $0x6ea4e5a4 // V4 = less [13 4]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 16(RSP), F15
+	WORD $0x6ea3e5ef // V15 = less [15 3]
+	WORD $0x6ea3e400 // V0 = less [0 3]
+	WORD $0x6ea3e508 // V8 = less [8 3]
+	WORD $0x6ea3e56b // V11 = less [11 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271ca5 // V5 = and [5 7]
-	WORD $0x4e271c87 // V7 = and [4 7]
-	FMOVQ F8, 0(R7)
-	FMOVQ F9, 16(R7)
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231def // V15 = and [15 3]
+	WORD $0x4e231c00 // V0 = and [0 3]
+	WORD $0x4e231d08 // V8 = and [8 3]
+	WORD $0x4e231d63 // V3 = and [11 3]
+	FMOVQ F12, 0(R7)
+	FMOVQ F16, 16(R7)
+	FMOVQ F20, 32(R7)
+	FMOVQ F22, 48(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ F2, 0(R7)
-	FMOVQ F3, 16(R7)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F1, 0(R7)
-	FMOVQ F10, 16(R7)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F0, 0(R7)
-	FMOVQ F6, 16(R7)
+	FMOVQ F10, 0(R7)
+	FMOVQ F14, 16(R7)
+	FMOVQ F17, 32(R7)
+	FMOVQ F21, 48(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R7
 	FMOVQ F5, 0(R7)
-	FMOVQ F7, 16(R7)
+	FMOVQ F6, 16(R7)
+	FMOVQ F7, 32(R7)
+	FMOVQ F9, 48(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $8, R2
+	FMOVQ F4, 0(R7)
+	FMOVQ F1, 16(R7)
+	FMOVQ F2, 32(R7)
+	FMOVQ F13, 48(R7)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F15, 0(R7)
+	FMOVQ F0, 16(R7)
+	FMOVQ F8, 32(R7)
+	FMOVQ F3, 48(R7)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	ADD $16, R2
 	B l1
 l2:
 l3:
@@ -8214,89 +8793,85 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
+	WORD $0x4e21d402 // V2 = add [0 1]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F5
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e21d406 // V6 = add [0 1]
-	WORD $0x4e22d4c6 // V6 = add [6 2]
+	WORD $0x4e23d442 // V2 = add [2 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c4c8 // V8 = max [6 8]
-	WORD $0x6e28fce8 // V8 = div [7 8]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c445 // V5 = max [2 5]
+	WORD $0x6e25fc85 // V5 = div [4 5]
 	ADD $120, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e28cc07 // V7 = muladd [0 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e25cc04 // V4 = muladd [0 5]
 	ADD $120, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e28cc20 // V0 = muladd [1 8]
+	WORD $0x4e25cc20 // V0 = muladd [1 5]
 	ADD $120, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e28cc41 // V1 = muladd [2 8]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca8 // V8 = mul [5 8]
-	WORD $0x6e21dc22 // V2 = mul [1 1]
-	WORD $0x4e20cc02 // V2 = muladd [0 0]
-	WORD $0x4e27cce2 // V2 = muladd [7 7]
+	WORD $0x4e25cc61 // V1 = muladd [3 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x6e25dc63 // V3 = mul [3 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x6e25dce5 // V5 = mul [7 5]
+	WORD $0x6e21dc27 // V7 = mul [1 1]
+	WORD $0x4e20cc07 // V7 = muladd [0 0]
+	WORD $0x4e24cc87 // V7 = muladd [4 4]
 	ADD $124, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e28dd09 // V9 = mul [8 8]
-	WORD $0x4e24cc89 // V9 = muladd [4 4]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e25dca9 // V9 = mul [5 5]
+	WORD $0x4e26ccc9 // V9 = muladd [6 6]
 	WORD $0x4e23cc69 // V9 = muladd [3 3]
 	ADD $128, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e2add2a // V10 = mul [9 10]
-	WORD $0x4e25cc4a // V10 = muladd [2 5]
-	WORD $0x6ea1f942 // V2 = sqrt [10]
+	WORD $0x4e28ccea // V10 = muladd [7 8]
+	WORD $0x6ea1f947 // V7 = sqrt [10]
 	ADD $132, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc45 // V5 = mul [2 5]
-	WORD $0x6e28dc82 // V2 = mul [4 8]
-	WORD $0x4ea1cc62 // V2 = negmuladd [3 1]
-	WORD $0x6e28dc69 // V9 = mul [3 8]
-	WORD $0x4ea4cc09 // V9 = negmuladd [0 4]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	WORD $0x6e25dcc7 // V7 = mul [6 5]
+	WORD $0x4ea1cc67 // V7 = negmuladd [3 1]
+	WORD $0x6e25dc69 // V9 = mul [3 5]
+	WORD $0x4ea6cc09 // V9 = negmuladd [0 6]
 	WORD $0x6e21dc0b // V11 = mul [0 1]
-	WORD $0x4ea8cd0b // V11 = negmuladd [8 8]
-	WORD $0x6e29dc89 // V9 = mul [4 9]
-	WORD $0x4e22cc69 // V9 = muladd [3 2]
-	WORD $0x4e2bcce9 // V9 = muladd [7 11]
-	WORD $0x6e2adcaa // V10 = mul [5 10]
+	WORD $0x4ea5ccab // V11 = negmuladd [5 5]
+	WORD $0x6e29dcc9 // V9 = mul [6 9]
+	WORD $0x4e27cc69 // V9 = muladd [3 7]
+	WORD $0x4e2bcc89 // V9 = muladd [4 11]
+	WORD $0x6e2add0a // V10 = mul [8 10]
 	ADD $52, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c542 // V2 = max [10 2]
-	WORD $0x6e22fd22 // V2 = div [9 2]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c547 // V7 = max [10 7]
+	WORD $0x6e27fd27 // V7 = div [9 7]
 	ADD $108, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c449 // V9 = max [2 9]
+	WORD $0x4e29c4e9 // V9 = max [7 9]
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c522 // V2 = min [9 2]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c527 // V7 = min [9 7]
 	ADD $4, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d449 // V9 = add [2 9]
+	WORD $0x4e29d4e9 // V9 = add [7 9]
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6e29dd2a // V10 = mul [9 9]
 	ADD $136, R3, R4
@@ -8322,15 +8897,15 @@ l3:
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2acdac // V12 = muladd [13 10]
 	WORD $0x4e29cd6c // V12 = muladd [11 9]
-	WORD $0x6e2cdcac // V12 = mul [5 12]
+	WORD $0x6e2cdd0c // V12 = mul [8 12]
 	ADD $56, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x6e291c49 // V9 = xor [2 9]
+	WORD $0x6e291ce9 // V9 = xor [7 9]
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d522 // V2 = add [9 2]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6e22dc49 // V9 = mul [2 2]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27d527 // V7 = add [9 7]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6e27dce9 // V9 = mul [7 7]
 	ADD $136, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $140, R3, R4
@@ -8353,108 +8928,112 @@ l3:
 	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cdab // V11 = muladd [13 9]
-	WORD $0x4e22cd4b // V11 = muladd [10 2]
-	WORD $0x6e2bdcab // V11 = mul [5 11]
+	WORD $0x4e27cd4b // V11 = muladd [10 7]
+	WORD $0x6e2bdd0b // V11 = mul [8 11]
 	ADD $56, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e221d62 // V2 = xor [11 2]
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e271d67 // V7 = xor [11 7]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 120(R0), R6
 	ADD R2<<2, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	WORD $0x4e22d58c // V12 = add [12 2]
+	WORD $0x4e27d58c // V12 = add [12 7]
 	ADD $56, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e251d85 // V5 = xor [12 5]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e281d88 // V8 = xor [12 8]
 	ADD $128, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e29d509 // V9 = add [8 9]
 	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c525 // V5 = max [9 5]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c528 // V8 = max [9 8]
 	ADD $128, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29d449 // V9 = add [2 9]
+	WORD $0x4e29d4e9 // V9 = add [7 9]
 	ADD $0, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ac52a // V10 = max [9 10]
-	WORD $0x4ea2d4e7 // V7 = sub [7 2]
-	WORD $0x4ea2d400 // V0 = sub [0 2]
-	WORD $0x4ea2d422 // V2 = sub [1 2]
-	WORD $0x6e28dc81 // V1 = mul [4 8]
-	WORD $0x4ea2cc61 // V1 = negmuladd [3 2]
-	WORD $0x6e28dc69 // V9 = mul [3 8]
-	WORD $0x4ea4cc09 // V9 = negmuladd [0 4]
-	WORD $0x6e24dc6b // V11 = mul [3 4]
-	WORD $0x4ea8cceb // V11 = negmuladd [7 8]
-	WORD $0x6e22dc0c // V12 = mul [0 2]
-	WORD $0x4ea8cd0c // V12 = negmuladd [8 8]
-	WORD $0x6e22dce2 // V2 = mul [7 2]
-	WORD $0x4ea4cc82 // V2 = negmuladd [4 4]
-	WORD $0x6e20dce0 // V0 = mul [7 0]
+	WORD $0x4ea7d484 // V4 = sub [4 7]
+	WORD $0x4ea7d400 // V0 = sub [0 7]
+	WORD $0x4ea7d427 // V7 = sub [1 7]
+	WORD $0x6e25dcc1 // V1 = mul [6 5]
+	WORD $0x4ea7cc61 // V1 = negmuladd [3 7]
+	WORD $0x6e25dc69 // V9 = mul [3 5]
+	WORD $0x4ea6cc09 // V9 = negmuladd [0 6]
+	WORD $0x6e26dc6b // V11 = mul [3 6]
+	WORD $0x4ea5cc8b // V11 = negmuladd [4 5]
+	WORD $0x6e27dc0c // V12 = mul [0 7]
+	WORD $0x4ea5ccac // V12 = negmuladd [5 5]
+	WORD $0x6e27dc87 // V7 = mul [4 7]
+	WORD $0x4ea6ccc7 // V7 = negmuladd [6 6]
+	WORD $0x6e20dc80 // V0 = mul [4 0]
 	WORD $0x4ea3cc60 // V0 = negmuladd [3 3]
-	WORD $0x6ea2e583 // V3 = less [12 2]
+	WORD $0x6ea7e583 // V3 = less [12 7]
 	VMOV V1.B16, V4.B16
 	VBIT V3.B16, V12.B16, V4.B16
-	VMOV V2.B16, V31.B16
+	VMOV V7.B16, V31.B16
 	VBIT V3.B16, V1.B16, V31.B16
 	VMOV V31.B16, V1.B16
 	VMOV V11.B16, V31.B16
 	VBIT V3.B16, V9.B16, V31.B16
 	VMOV V31.B16, V3.B16
-	WORD $0x4e22c582 // V2 = max [12 2]
-	WORD $0x6ea2e402 // V2 = less [0 2]
-	VBIT V2.B16, V9.B16, V4.B16
-	VBIT V2.B16, V11.B16, V1.B16
-	VBIT V2.B16, V0.B16, V3.B16
+	WORD $0x4e27c587 // V7 = max [12 7]
+	WORD $0x6ea7e407 // V7 = less [0 7]
+	VBIT V7.B16, V9.B16, V4.B16
+	VBIT V7.B16, V11.B16, V1.B16
+	VBIT V7.B16, V0.B16, V3.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e23dc62 // V2 = mul [3 3]
-	WORD $0x4e21cc22 // V2 = muladd [1 1]
-	WORD $0x4e24cc82 // V2 = muladd [4 4]
+	WORD $0x6e23dc65 // V5 = mul [3 3]
+	WORD $0x4e21cc25 // V5 = muladd [1 1]
+	WORD $0x4e24cc85 // V5 = muladd [4 4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c447 // V7 = max [2 7]
-	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	WORD $0x6e27fc07 // V7 = div [0 7]
-	WORD $0x6e27dc84 // V4 = mul [4 7]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e27dc67 // V7 = mul [3 7]
-	WORD $0x6e27dce0 // V0 = mul [7 7]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26c4a6 // V6 = max [5 6]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6e26fc06 // V6 = div [0 6]
+	WORD $0x6e26dc84 // V4 = mul [4 6]
+	WORD $0x6e26dc21 // V1 = mul [1 6]
+	WORD $0x6e26dc66 // V6 = mul [3 6]
+	WORD $0x6e26dcc0 // V0 = mul [6 6]
 	WORD $0x4e21cc20 // V0 = muladd [1 1]
 	WORD $0x4e24cc80 // V0 = muladd [4 4]
 	ADD $16, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e400 // V0 = less [0 2]
-	WORD $0x4e261c00 // V0 = and [0 6]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e400 // V0 = less [0 2]
-	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c02 // V2 = and [0 2]
-	FMOVQ F4, 0(R6)
-	FMOVQ F1, 576(R6)
-	FMOVQ F7, 1152(R6)
-	WORD $0x4eaad4a0 // V0 = sub [5 10]
-	WORD $0x4e2ad4aa // V10 = add [5 10]
-	ADD $52, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c543 // V3 = max [10 3]
-	WORD $0x6e23fc03 // V3 = div [0 3]
-	FMOVQ F3, 1728(R6)
-	MOVD 144(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
-	MOVD 168(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F2, 0(R6)
+	WORD $0x6ea3e400 // V0 = less [0 3]
+	WORD $0x4e221c00 // V0 = and [0 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e4c0 // V0 = less [6 0]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea3e400 // V0 = less [0 3]
 	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e231c03 // V3 = and [0 3]
+	FMOVQ F4, 0(R6)
+	FMOVQ F1, 576(R6)
+	FMOVQ F6, 1152(R6)
+	WORD $0x4eaad500 // V0 = sub [8 10]
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	ADD $52, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c545 // V5 = max [10 5]
+	WORD $0x6e25fc05 // V5 = div [0 5]
+	FMOVQ F5, 1728(R6)
+	MOVD 144(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F3, 0(R6)
+	MOVD 168(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F3, 0(R6)
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6ea0e442 // V2 = less [2 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e201c40 // V0 = and [2 0]
 	FMOVQ F4, 0(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
@@ -8465,17 +9044,17 @@ l3:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ F7, 0(R7)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ F2, 0(R7)
+	FMOVQ F6, 0(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R7
 	FMOVQ F3, 0(R7)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -8486,7 +9065,7 @@ l4:
 	RET
 
 // 2 copies are interleaved.
-TEXT ·supportOnlyNEON(SB), 0, $112-16
+TEXT ·supportOnlyNEON(SB), 0, $48-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -8505,92 +9084,80 @@ l1:
 	VLD1R (R4), [V0.S4]
 	ADD $212, R0, R4
 	VLD1R (R4), [V1.S4]
-	FMOVQ 16128(R7), F2
-	FMOVQ 16144(R7), F3
-	FMOVQ 16128(R6), F4
-	FMOVQ 16144(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 16128(R8)
-	FMOVQ F5, 16144(R8)
-	FMOVQ 16704(R7), F2
-	FMOVQ 16720(R7), F3
-	FMOVQ 16704(R6), F4
-	FMOVQ 16720(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 16704(R8)
-	FMOVQ F5, 16720(R8)
-	FMOVQ 17280(R7), F2
-	FMOVQ 17296(R7), F3
-	FMOVQ 17280(R6), F4
-	FMOVQ 17296(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 17280(R8)
-	FMOVQ F5, 17296(R8)
-	FMOVQ 17856(R7), F2
-	FMOVQ 17872(R7), F3
-	FMOVQ 17856(R6), F4
-	FMOVQ 17872(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 17856(R8)
-	FMOVQ F5, 17872(R8)
-	FMOVQ 18432(R7), F2
-	FMOVQ 18448(R7), F3
-	FMOVQ 18432(R6), F4
-	FMOVQ 18448(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 18432(R8)
-	FMOVQ F5, 18448(R8)
-	FMOVQ 19008(R7), F2
-	FMOVQ 19024(R7), F3
-	FMOVQ 19008(R6), F4
-	FMOVQ 19024(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 19008(R8)
-	FMOVQ F5, 19024(R8)
-	FMOVQ 19584(R7), F2
-	FMOVQ 19600(R7), F3
-	FMOVQ 19584(R6), F4
-	FMOVQ 19600(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	VMOV V4.B16, V30.B16
-	WORD $0x4e21cc5e // V30 = muladd [2 1]
-	FMOVQ F30, 48(RSP)
-	VMOV V5.B16, V30.B16
-	WORD $0x4e21cc7e // V30 = muladd [3 1]
-	FMOVQ F30, 64(RSP)
-	FMOVQ 48(RSP), F29
-	FMOVQ F29, 19584(R8)
-	FMOVQ 64(RSP), F29
-	FMOVQ F29, 19600(R8)
+	FMOVQ 16128(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 16144(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 16128(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 16144(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 16128(R8)
+	FMOVQ F3, 16144(R8)
+	FMOVQ 16704(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 16720(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 16704(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 16720(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 16704(R8)
+	FMOVQ F3, 16720(R8)
+	FMOVQ 17280(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 17296(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 17280(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 17296(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 17280(R8)
+	FMOVQ F3, 17296(R8)
+	FMOVQ 17856(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 17872(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 17856(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 17872(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 17856(R8)
+	FMOVQ F3, 17872(R8)
+	FMOVQ 18432(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 18448(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 18432(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 18448(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 18432(R8)
+	FMOVQ F3, 18448(R8)
+	FMOVQ 19008(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 19024(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 19008(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 19024(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 19008(R8)
+	FMOVQ F3, 19024(R8)
+	FMOVQ 19584(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 19600(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 19584(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ F2, 16(RSP)
+	FMOVQ 19600(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F3, 32(RSP)
+	FMOVQ F2, 19584(R8)
+	FMOVQ F3, 19600(R8)
 	MOVD 120(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 0(R8), F30
-	FMOVQ F30, 80(RSP)
-	FMOVQ 16(R8), F30
-	FMOVQ F30, 96(RSP)
-	MOVD $4, R4
-	MOVD 152(R0), R5
-	MUL R5, R4
-	ADD R4, R8
 	FMOVQ 0(R8), F2
 	FMOVQ 16(R8), F3
 	MOVD $4, R4
@@ -8603,488 +9170,476 @@ l1:
 	MOVD 152(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	MOVD 24(R0), R9
-	ADD R2<<2, R9
-	FMOVQ 80(RSP), F29
-	FMOVQ F29, 0(R9)
-	FMOVQ 96(RSP), F29
-	FMOVQ F29, 16(R9)
-	FMOVQ F2, 576(R9)
-	FMOVQ F3, 592(R9)
-	FMOVQ F4, 1152(R9)
-	FMOVQ F5, 1168(R9)
 	FMOVQ 0(R8), F6
 	FMOVQ 16(R8), F7
+	MOVD $4, R4
+	MOVD 152(R0), R5
+	MUL R5, R4
+	ADD R4, R8
+	MOVD 24(R0), R9
+	ADD R2<<2, R9
+	FMOVQ F2, 0(R9)
+	FMOVQ F3, 16(R9)
+	FMOVQ F4, 576(R9)
+	FMOVQ F5, 592(R9)
+	FMOVQ F6, 1152(R9)
+	FMOVQ F7, 1168(R9)
 	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x6ea8e4de // V30 = less [6 8]
-	FMOVQ F30, 16(RSP)
-	WORD $0x6ea8e4fe // V30 = less [7 8]
-	FMOVQ F30, 32(RSP)
-	FMOVQ 5184(R7), F6
-	FMOVQ 5200(R7), F7
+	FMOVQ 0(R8), F9
+	WORD $0x6ea8e529 // V9 = less [9 8]
+	FMOVQ 16(R8), F10
+	WORD $0x6ea8e54a // V10 = less [10 8]
 	FMOVQ 5184(R6), F8
-	FMOVQ 5200(R6), F9
 	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21ccc8 // V8 = muladd [6 1]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
+	FMOVQ 5200(R6), F11
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	FMOVQ 5184(R7), F12
+	WORD $0x4e21cd88 // V8 = muladd [12 1]
+	FMOVQ 5200(R7), F12
+	WORD $0x4e21cd8b // V11 = muladd [12 1]
 	ADD $196, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc87 // V7 = mul [4 6]
-	WORD $0x6e26dca6 // V6 = mul [5 6]
-	FMOVQ 12096(R7), F10
-	FMOVQ 12112(R7), F11
-	FMOVQ 12096(R6), F12
-	FMOVQ 12112(R6), F13
-	WORD $0x6e20dd8c // V12 = mul [12 0]
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x4e21cd4c // V12 = muladd [10 1]
-	WORD $0x4e21cd6d // V13 = muladd [11 1]
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdccd // V13 = mul [6 12]
 	WORD $0x6e2cdcec // V12 = mul [7 12]
-	WORD $0x6e2ddccd // V13 = mul [6 13]
-	ADD $196, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc47 // V7 = mul [2 6]
-	WORD $0x6e26dc66 // V6 = mul [3 6]
-	FMOVQ 8640(R7), F10
-	FMOVQ 8656(R7), F11
-	FMOVQ 8640(R6), F14
-	FMOVQ 8656(R6), F15
+	FMOVQ 12096(R6), F14
 	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 12112(R6), F15
 	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x4e21cd4e // V14 = muladd [10 1]
-	WORD $0x4e21cd6f // V15 = muladd [11 1]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	WORD $0x4e2fcccd // V13 = muladd [6 15]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dcd0c // V12 = muladd [8 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcd2d // V13 = muladd [9 29]
-	WORD $0x6e22dc46 // V6 = mul [2 2]
-	WORD $0x6e23dc67 // V7 = mul [3 3]
-	WORD $0x6e24dc88 // V8 = mul [4 4]
-	WORD $0x6e25dca9 // V9 = mul [5 5]
-	WORD $0x6e24dc4a // V10 = mul [2 4]
-	WORD $0x6e25dc6b // V11 = mul [3 5]
-	ADD $200, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd0f // V15 = mul [8 14]
-	WORD $0x6e2edd2e // V14 = mul [9 14]
-	FMOVQ 4032(R7), F16
-	FMOVQ 4048(R7), F17
-	FMOVQ 4032(R6), F18
-	FMOVQ 4048(R6), F19
-	WORD $0x6e20de52 // V18 = mul [18 0]
-	WORD $0x6e20de73 // V19 = mul [19 0]
-	WORD $0x4e21ce12 // V18 = muladd [16 1]
-	WORD $0x4e21ce33 // V19 = muladd [17 1]
-	WORD $0x6e32ddf2 // V18 = mul [15 18]
-	WORD $0x6e33ddd3 // V19 = mul [14 19]
-	ADD $204, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd4f // V15 = mul [10 14]
-	WORD $0x6e2edd6e // V14 = mul [11 14]
-	FMOVQ 15552(R7), F16
-	FMOVQ 15568(R7), F17
-	FMOVQ 15552(R6), F20
-	FMOVQ 15568(R6), F21
-	WORD $0x6e20de94 // V20 = mul [20 0]
-	WORD $0x6e20deb5 // V21 = mul [21 0]
-	WORD $0x4e21ce14 // V20 = muladd [16 1]
-	WORD $0x4e21ce35 // V21 = muladd [17 1]
-	WORD $0x4e34cdf2 // V18 = muladd [15 20]
-	WORD $0x4e35cdd3 // V19 = muladd [14 21]
-	ADD $200, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edccf // V15 = mul [6 14]
-	WORD $0x6e2edcee // V14 = mul [7 14]
-	FMOVQ 4608(R7), F16
-	FMOVQ 4624(R7), F17
-	FMOVQ 4608(R6), F20
-	FMOVQ 4624(R6), F21
-	WORD $0x6e20de94 // V20 = mul [20 0]
-	WORD $0x6e20deb5 // V21 = mul [21 0]
-	WORD $0x4e21ce14 // V20 = muladd [16 1]
-	WORD $0x4e21ce35 // V21 = muladd [17 1]
-	WORD $0x4e34cdf2 // V18 = muladd [15 20]
-	WORD $0x4e35cdd3 // V19 = muladd [14 21]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dcd92 // V18 = muladd [12 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcdb3 // V19 = muladd [13 29]
-	WORD $0x6e22dccc // V12 = mul [6 2]
-	WORD $0x6e23dced // V13 = mul [7 3]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e25dd6b // V11 = mul [11 5]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	ADD $208, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd0f // V15 = mul [8 14]
-	WORD $0x6e2edd2e // V14 = mul [9 14]
-	FMOVQ 10944(R7), F16
-	FMOVQ 10960(R7), F17
-	FMOVQ 10944(R6), F20
-	FMOVQ 10960(R6), F21
-	WORD $0x6e20de94 // V20 = mul [20 0]
-	WORD $0x6e20deb5 // V21 = mul [21 0]
-	WORD $0x4e21ce14 // V20 = muladd [16 1]
-	WORD $0x4e21ce35 // V21 = muladd [17 1]
-	WORD $0x6e34ddf4 // V20 = mul [15 20]
-	WORD $0x6e35ddd5 // V21 = mul [14 21]
-	ADD $212, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd4f // V15 = mul [10 14]
-	WORD $0x6e2edd6e // V14 = mul [11 14]
-	FMOVQ 7488(R7), F16
-	FMOVQ 7504(R7), F17
-	FMOVQ 7488(R6), F22
-	FMOVQ 7504(R6), F23
-	WORD $0x6e20ded6 // V22 = mul [22 0]
-	WORD $0x6e20def7 // V23 = mul [23 0]
-	WORD $0x4e21ce16 // V22 = muladd [16 1]
-	WORD $0x4e21ce37 // V23 = muladd [17 1]
-	WORD $0x4e36cdf4 // V20 = muladd [15 22]
-	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	ADD $212, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edccf // V15 = mul [6 14]
-	WORD $0x6e2edcee // V14 = mul [7 14]
-	FMOVQ 11520(R7), F16
-	FMOVQ 11536(R7), F17
-	FMOVQ 11520(R6), F22
-	FMOVQ 11536(R6), F23
-	WORD $0x6e20ded6 // V22 = mul [22 0]
-	WORD $0x6e20def7 // V23 = mul [23 0]
-	WORD $0x4e21ce16 // V22 = muladd [16 1]
-	WORD $0x4e21ce37 // V23 = muladd [17 1]
-	WORD $0x4e36cdf4 // V20 = muladd [15 22]
-	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	ADD $208, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd8f // V15 = mul [12 14]
+	FMOVQ 12096(R7), F16
+	WORD $0x4e21ce0e // V14 = muladd [16 1]
+	FMOVQ 12112(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
 	WORD $0x6e2eddae // V14 = mul [13 14]
-	FMOVQ 8064(R7), F16
-	FMOVQ 8080(R7), F17
-	FMOVQ 8064(R6), F22
-	FMOVQ 8080(R6), F23
-	WORD $0x6e20ded6 // V22 = mul [22 0]
-	WORD $0x6e20def7 // V23 = mul [23 0]
-	WORD $0x4e21ce16 // V22 = muladd [16 1]
-	WORD $0x4e21ce37 // V23 = muladd [17 1]
-	WORD $0x4e36cdf4 // V20 = muladd [15 22]
-	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dce54 // V20 = muladd [18 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dce75 // V21 = muladd [19 29]
-	WORD $0x6e22dd8e // V14 = mul [12 2]
-	WORD $0x6e23ddaf // V15 = mul [13 3]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e25dd6b // V11 = mul [11 5]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	WORD $0x6e24dd8c // V12 = mul [12 4]
-	WORD $0x6e25ddad // V13 = mul [13 5]
-	ADD $200, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd11 // V17 = mul [8 16]
-	WORD $0x6e30dd30 // V16 = mul [9 16]
-	FMOVQ 2304(R7), F18
-	FMOVQ 2320(R7), F19
-	FMOVQ 2304(R6), F22
-	FMOVQ 2320(R6), F23
-	WORD $0x6e20ded6 // V22 = mul [22 0]
-	WORD $0x6e20def7 // V23 = mul [23 0]
-	WORD $0x4e21ce56 // V22 = muladd [18 1]
-	WORD $0x4e21ce77 // V23 = muladd [19 1]
-	WORD $0x6e36de36 // V22 = mul [17 22]
-	WORD $0x6e37de17 // V23 = mul [16 23]
-	ADD $212, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd51 // V17 = mul [10 16]
-	WORD $0x6e30dd70 // V16 = mul [11 16]
-	FMOVQ 14400(R7), F18
-	FMOVQ 14416(R7), F19
-	FMOVQ 14400(R6), F24
-	FMOVQ 14416(R6), F25
-	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20df39 // V25 = mul [25 0]
-	WORD $0x4e21ce58 // V24 = muladd [18 1]
-	WORD $0x4e21ce79 // V25 = muladd [19 1]
-	WORD $0x4e38ce36 // V22 = muladd [17 24]
-	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $192, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dcd1 // V17 = mul [6 16]
-	WORD $0x6e30dcf0 // V16 = mul [7 16]
-	FMOVQ 2880(R7), F18
-	FMOVQ 2896(R7), F19
-	FMOVQ 2880(R6), F24
-	FMOVQ 2896(R6), F25
-	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20df39 // V25 = mul [25 0]
-	WORD $0x4e21ce58 // V24 = muladd [18 1]
-	WORD $0x4e21ce79 // V25 = muladd [19 1]
-	WORD $0x4e38ce36 // V22 = muladd [17 24]
-	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $212, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd91 // V17 = mul [12 16]
-	WORD $0x6e30ddb0 // V16 = mul [13 16]
-	FMOVQ 14976(R7), F18
-	FMOVQ 14992(R7), F19
-	FMOVQ 14976(R6), F24
-	FMOVQ 14992(R6), F25
-	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20df39 // V25 = mul [25 0]
-	WORD $0x4e21ce58 // V24 = muladd [18 1]
-	WORD $0x4e21ce79 // V25 = muladd [19 1]
-	WORD $0x4e38ce36 // V22 = muladd [17 24]
-	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $200, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30ddd1 // V17 = mul [14 16]
-	WORD $0x6e30ddf0 // V16 = mul [15 16]
-	FMOVQ 3456(R7), F18
-	FMOVQ 3472(R7), F19
-	FMOVQ 3456(R6), F24
-	FMOVQ 3472(R6), F25
-	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20df39 // V25 = mul [25 0]
-	WORD $0x4e21ce58 // V24 = muladd [18 1]
-	WORD $0x4e21ce79 // V25 = muladd [19 1]
-	WORD $0x4e38ce36 // V22 = muladd [17 24]
-	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dce96 // V22 = muladd [20 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dceb7 // V23 = muladd [21 29]
-	WORD $0x6e22ddd0 // V16 = mul [14 2]
-	WORD $0x6e23ddf1 // V17 = mul [15 3]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e25dd6b // V11 = mul [11 5]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	WORD $0x6e24dd8c // V12 = mul [12 4]
-	WORD $0x6e25ddad // V13 = mul [13 5]
-	WORD $0x6e24ddce // V14 = mul [14 4]
-	WORD $0x6e25ddef // V15 = mul [15 5]
+	WORD $0x6e2fdd8f // V15 = mul [12 15]
 	ADD $196, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x6e32dd13 // V19 = mul [8 18]
-	WORD $0x6e32dd32 // V18 = mul [9 18]
-	FMOVQ 9216(R7), F20
-	FMOVQ 9232(R7), F21
-	FMOVQ 9216(R6), F24
-	FMOVQ 9232(R6), F25
-	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20df39 // V25 = mul [25 0]
-	WORD $0x4e21ce98 // V24 = muladd [20 1]
-	WORD $0x4e21ceb9 // V25 = muladd [21 1]
-	WORD $0x6e38de78 // V24 = mul [19 24]
-	WORD $0x6e39de59 // V25 = mul [18 25]
-	ADD $204, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x6e32dd53 // V19 = mul [10 18]
-	WORD $0x6e32dd72 // V18 = mul [11 18]
-	FMOVQ 5760(R7), F20
-	FMOVQ 5776(R7), F21
-	FMOVQ 5760(R6), F26
-	FMOVQ 5776(R6), F27
-	WORD $0x6e20df5a // V26 = mul [26 0]
-	WORD $0x6e20df7b // V27 = mul [27 0]
-	WORD $0x4e21ce9a // V26 = muladd [20 1]
-	WORD $0x4e21cebb // V27 = muladd [21 1]
-	WORD $0x4e3ace78 // V24 = muladd [19 26]
-	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $212, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x6e32dcd3 // V19 = mul [6 18]
-	WORD $0x6e32dcf2 // V18 = mul [7 18]
-	FMOVQ 9792(R7), F20
-	FMOVQ 9808(R7), F21
-	FMOVQ 9792(R6), F26
-	FMOVQ 9808(R6), F27
-	WORD $0x6e20df5a // V26 = mul [26 0]
-	WORD $0x6e20df7b // V27 = mul [27 0]
-	WORD $0x4e21ce9a // V26 = muladd [20 1]
-	WORD $0x4e21cebb // V27 = muladd [21 1]
-	WORD $0x4e3ace78 // V24 = muladd [19 26]
-	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $212, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdc8d // V13 = mul [4 12]
+	WORD $0x6e2cdcac // V12 = mul [5 12]
+	FMOVQ 8640(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 8656(R6), F17
+	WORD $0x6e20de31 // V17 = mul [17 0]
+	FMOVQ 8640(R7), F18
+	WORD $0x4e21ce50 // V16 = muladd [18 1]
+	FMOVQ 8656(R7), F18
+	WORD $0x4e21ce51 // V17 = muladd [18 1]
+	WORD $0x4e30cdae // V14 = muladd [13 16]
+	WORD $0x4e31cd8f // V15 = muladd [12 17]
+	WORD $0x4e22cd0e // V14 = muladd [8 2]
+	WORD $0x4e23cd6f // V15 = muladd [11 3]
+	WORD $0x6e24dc88 // V8 = mul [4 4]
+	WORD $0x6e25dcab // V11 = mul [5 5]
+	WORD $0x6e26dccc // V12 = mul [6 6]
+	WORD $0x6e27dced // V13 = mul [7 7]
+	WORD $0x6e26dc90 // V16 = mul [4 6]
+	WORD $0x6e27dcb1 // V17 = mul [5 7]
+	ADD $200, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32dd93 // V19 = mul [12 18]
 	WORD $0x6e32ddb2 // V18 = mul [13 18]
-	FMOVQ 6336(R7), F20
-	FMOVQ 6352(R7), F21
-	FMOVQ 6336(R6), F26
-	FMOVQ 6352(R6), F27
-	WORD $0x6e20df5a // V26 = mul [26 0]
-	WORD $0x6e20df7b // V27 = mul [27 0]
-	WORD $0x4e21ce9a // V26 = muladd [20 1]
-	WORD $0x4e21cebb // V27 = muladd [21 1]
-	WORD $0x4e3ace78 // V24 = muladd [19 26]
-	WORD $0x4e3bce59 // V25 = muladd [18 27]
+	FMOVQ 4032(R6), F20
+	WORD $0x6e20de94 // V20 = mul [20 0]
+	FMOVQ 4048(R6), F21
+	WORD $0x6e20deb5 // V21 = mul [21 0]
+	FMOVQ 4032(R7), F22
+	WORD $0x4e21ced4 // V20 = muladd [22 1]
+	FMOVQ 4048(R7), F22
+	WORD $0x4e21ced5 // V21 = muladd [22 1]
+	WORD $0x6e34de74 // V20 = mul [19 20]
+	WORD $0x6e35de55 // V21 = mul [18 21]
 	ADD $204, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x6e32ddd3 // V19 = mul [14 18]
-	WORD $0x6e32ddf2 // V18 = mul [15 18]
-	FMOVQ 10368(R7), F20
-	FMOVQ 10384(R7), F21
-	FMOVQ 10368(R6), F26
-	FMOVQ 10384(R6), F27
-	WORD $0x6e20df5a // V26 = mul [26 0]
-	WORD $0x6e20df7b // V27 = mul [27 0]
-	WORD $0x4e21ce9a // V26 = muladd [20 1]
-	WORD $0x4e21cebb // V27 = muladd [21 1]
-	WORD $0x4e3ace78 // V24 = muladd [19 26]
-	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $196, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32de13 // V19 = mul [16 18]
 	WORD $0x6e32de32 // V18 = mul [17 18]
-	FMOVQ 6912(R7), F20
-	FMOVQ 6928(R7), F21
-	FMOVQ 6912(R6), F26
-	FMOVQ 6928(R6), F27
-	WORD $0x6e20df5a // V26 = mul [26 0]
-	WORD $0x6e20df7b // V27 = mul [27 0]
-	WORD $0x4e21ce9a // V26 = muladd [20 1]
-	WORD $0x4e21cebb // V27 = muladd [21 1]
-	WORD $0x4e3ace78 // V24 = muladd [19 26]
-	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dced8 // V24 = muladd [22 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcef9 // V25 = muladd [23 29]
-	WORD $0x6e22de02 // V2 = mul [16 2]
-	WORD $0x6e23de23 // V3 = mul [17 3]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e25dd6b // V11 = mul [11 5]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	WORD $0x6e24dd8c // V12 = mul [12 4]
-	WORD $0x6e25ddad // V13 = mul [13 5]
-	WORD $0x6e24ddce // V14 = mul [14 4]
-	WORD $0x6e25ddef // V15 = mul [15 5]
-	WORD $0x6e24de04 // V4 = mul [16 4]
-	WORD $0x6e25de25 // V5 = mul [17 5]
-	FMOVQ 0(R7), F16
-	FMOVQ 16(R7), F17
-	FMOVQ 0(R6), F18
-	FMOVQ 16(R6), F19
-	WORD $0x6e20de52 // V18 = mul [18 0]
-	WORD $0x6e20de73 // V19 = mul [19 0]
-	WORD $0x4e21ce12 // V18 = muladd [16 1]
-	WORD $0x4e21ce33 // V19 = muladd [17 1]
-	WORD $0x6e32dd12 // V18 = mul [8 18]
-	WORD $0x6e33dd33 // V19 = mul [9 19]
-	ADD $196, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dd4a // V10 = mul [10 8]
-	WORD $0x6e28dd68 // V8 = mul [11 8]
-	FMOVQ 12672(R7), F9
-	FMOVQ 12688(R7), F11
-	FMOVQ 12672(R6), F16
-	FMOVQ 12688(R6), F17
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cd30 // V16 = muladd [9 1]
-	WORD $0x4e21cd71 // V17 = muladd [11 1]
-	WORD $0x4e30cd52 // V18 = muladd [10 16]
-	WORD $0x4e31cd13 // V19 = muladd [8 17]
+	FMOVQ 15552(R6), F22
+	WORD $0x6e20ded6 // V22 = mul [22 0]
+	FMOVQ 15568(R6), F23
+	WORD $0x6e20def7 // V23 = mul [23 0]
+	FMOVQ 15552(R7), F24
+	WORD $0x4e21cf16 // V22 = muladd [24 1]
+	FMOVQ 15568(R7), F24
+	WORD $0x4e21cf17 // V23 = muladd [24 1]
+	WORD $0x4e36ce74 // V20 = muladd [19 22]
+	WORD $0x4e37ce55 // V21 = muladd [18 23]
 	ADD $200, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32dd13 // V19 = mul [8 18]
+	WORD $0x6e32dd72 // V18 = mul [11 18]
+	FMOVQ 4608(R6), F22
+	WORD $0x6e20ded6 // V22 = mul [22 0]
+	FMOVQ 4624(R6), F23
+	WORD $0x6e20def7 // V23 = mul [23 0]
+	FMOVQ 4608(R7), F24
+	WORD $0x4e21cf16 // V22 = muladd [24 1]
+	FMOVQ 4624(R7), F24
+	WORD $0x4e21cf17 // V23 = muladd [24 1]
+	WORD $0x4e36ce74 // V20 = muladd [19 22]
+	WORD $0x4e37ce55 // V21 = muladd [18 23]
+	WORD $0x4e22cdd4 // V20 = muladd [14 2]
+	WORD $0x4e23cdf5 // V21 = muladd [15 3]
+	WORD $0x6e24dd0e // V14 = mul [8 4]
+	WORD $0x6e25dd6f // V15 = mul [11 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddad // V13 = mul [13 7]
+	WORD $0x6e26de10 // V16 = mul [16 6]
+	WORD $0x6e27de31 // V17 = mul [17 7]
+	WORD $0x6e26dd08 // V8 = mul [8 6]
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	ADD $208, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32dd93 // V19 = mul [12 18]
+	WORD $0x6e32ddb2 // V18 = mul [13 18]
+	FMOVQ 10944(R6), F22
+	WORD $0x6e20ded6 // V22 = mul [22 0]
+	FMOVQ 10960(R6), F23
+	WORD $0x6e20def7 // V23 = mul [23 0]
+	FMOVQ 10944(R7), F24
+	WORD $0x4e21cf16 // V22 = muladd [24 1]
+	FMOVQ 10960(R7), F24
+	WORD $0x4e21cf17 // V23 = muladd [24 1]
+	WORD $0x6e36de76 // V22 = mul [19 22]
+	WORD $0x6e37de57 // V23 = mul [18 23]
+	ADD $212, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32de13 // V19 = mul [16 18]
+	WORD $0x6e32de32 // V18 = mul [17 18]
+	FMOVQ 7488(R6), F24
+	WORD $0x6e20df18 // V24 = mul [24 0]
+	FMOVQ 7504(R6), F25
+	WORD $0x6e20df39 // V25 = mul [25 0]
+	FMOVQ 7488(R7), F26
+	WORD $0x4e21cf58 // V24 = muladd [26 1]
+	FMOVQ 7504(R7), F26
+	WORD $0x4e21cf59 // V25 = muladd [26 1]
+	WORD $0x4e38ce76 // V22 = muladd [19 24]
+	WORD $0x4e39ce57 // V23 = muladd [18 25]
+	ADD $212, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32dd13 // V19 = mul [8 18]
+	WORD $0x6e32dd72 // V18 = mul [11 18]
+	FMOVQ 11520(R6), F24
+	WORD $0x6e20df18 // V24 = mul [24 0]
+	FMOVQ 11536(R6), F25
+	WORD $0x6e20df39 // V25 = mul [25 0]
+	FMOVQ 11520(R7), F26
+	WORD $0x4e21cf58 // V24 = muladd [26 1]
+	FMOVQ 11536(R7), F26
+	WORD $0x4e21cf59 // V25 = muladd [26 1]
+	WORD $0x4e38ce76 // V22 = muladd [19 24]
+	WORD $0x4e39ce57 // V23 = muladd [18 25]
+	ADD $208, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32ddd3 // V19 = mul [14 18]
+	WORD $0x6e32ddf2 // V18 = mul [15 18]
+	FMOVQ 8064(R6), F24
+	WORD $0x6e20df18 // V24 = mul [24 0]
+	FMOVQ 8080(R6), F25
+	WORD $0x6e20df39 // V25 = mul [25 0]
+	FMOVQ 8064(R7), F26
+	WORD $0x4e21cf58 // V24 = muladd [26 1]
+	FMOVQ 8080(R7), F26
+	WORD $0x4e21cf59 // V25 = muladd [26 1]
+	WORD $0x4e38ce76 // V22 = muladd [19 24]
+	WORD $0x4e39ce57 // V23 = muladd [18 25]
+	WORD $0x4e22ce96 // V22 = muladd [20 2]
+	WORD $0x4e23ceb7 // V23 = muladd [21 3]
+	WORD $0x6e24ddd2 // V18 = mul [14 4]
+	WORD $0x6e25ddf3 // V19 = mul [15 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddad // V13 = mul [13 7]
+	WORD $0x6e26de10 // V16 = mul [16 6]
+	WORD $0x6e27de31 // V17 = mul [17 7]
+	WORD $0x6e26dd08 // V8 = mul [8 6]
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	WORD $0x6e26ddce // V14 = mul [14 6]
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	ADD $200, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34dd95 // V21 = mul [12 20]
+	WORD $0x6e34ddb4 // V20 = mul [13 20]
+	FMOVQ 2304(R6), F24
+	WORD $0x6e20df18 // V24 = mul [24 0]
+	FMOVQ 2320(R6), F25
+	WORD $0x6e20df39 // V25 = mul [25 0]
+	FMOVQ 2304(R7), F26
+	WORD $0x4e21cf58 // V24 = muladd [26 1]
+	FMOVQ 2320(R7), F26
+	WORD $0x4e21cf59 // V25 = muladd [26 1]
+	WORD $0x6e38deb8 // V24 = mul [21 24]
+	WORD $0x6e39de99 // V25 = mul [20 25]
+	ADD $212, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34de15 // V21 = mul [16 20]
+	WORD $0x6e34de34 // V20 = mul [17 20]
+	FMOVQ 14400(R6), F26
+	WORD $0x6e20df5a // V26 = mul [26 0]
+	FMOVQ 14416(R6), F27
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	FMOVQ 14400(R7), F28
+	WORD $0x4e21cf9a // V26 = muladd [28 1]
+	FMOVQ 14416(R7), F28
+	WORD $0x4e21cf9b // V27 = muladd [28 1]
+	WORD $0x4e3aceb8 // V24 = muladd [21 26]
+	WORD $0x4e3bce99 // V25 = muladd [20 27]
+	ADD $192, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34dd15 // V21 = mul [8 20]
+	WORD $0x6e34dd74 // V20 = mul [11 20]
+	FMOVQ 2880(R6), F26
+	WORD $0x6e20df5a // V26 = mul [26 0]
+	FMOVQ 2896(R6), F27
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	FMOVQ 2880(R7), F28
+	WORD $0x4e21cf9a // V26 = muladd [28 1]
+	FMOVQ 2896(R7), F28
+	WORD $0x4e21cf9b // V27 = muladd [28 1]
+	WORD $0x4e3aceb8 // V24 = muladd [21 26]
+	WORD $0x4e3bce99 // V25 = muladd [20 27]
+	ADD $212, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34ddd5 // V21 = mul [14 20]
+	WORD $0x6e34ddf4 // V20 = mul [15 20]
+	FMOVQ 14976(R6), F26
+	WORD $0x6e20df5a // V26 = mul [26 0]
+	FMOVQ 14992(R6), F27
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	FMOVQ 14976(R7), F28
+	WORD $0x4e21cf9a // V26 = muladd [28 1]
+	FMOVQ 14992(R7), F28
+	WORD $0x4e21cf9b // V27 = muladd [28 1]
+	WORD $0x4e3aceb8 // V24 = muladd [21 26]
+	WORD $0x4e3bce99 // V25 = muladd [20 27]
+	ADD $200, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34de55 // V21 = mul [18 20]
+	WORD $0x6e34de74 // V20 = mul [19 20]
+	FMOVQ 3456(R6), F26
+	WORD $0x6e20df5a // V26 = mul [26 0]
+	FMOVQ 3472(R6), F27
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	FMOVQ 3456(R7), F28
+	WORD $0x4e21cf9a // V26 = muladd [28 1]
+	FMOVQ 3472(R7), F28
+	WORD $0x4e21cf9b // V27 = muladd [28 1]
+	WORD $0x4e3aceb8 // V24 = muladd [21 26]
+	WORD $0x4e3bce99 // V25 = muladd [20 27]
+	WORD $0x4e22ced8 // V24 = muladd [22 2]
+	WORD $0x4e23cef9 // V25 = muladd [23 3]
+	WORD $0x6e24de54 // V20 = mul [18 4]
+	WORD $0x6e25de75 // V21 = mul [19 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddad // V13 = mul [13 7]
+	WORD $0x6e26de10 // V16 = mul [16 6]
+	WORD $0x6e27de31 // V17 = mul [17 7]
+	WORD $0x6e26dd08 // V8 = mul [8 6]
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	WORD $0x6e26ddce // V14 = mul [14 6]
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	WORD $0x6e26de52 // V18 = mul [18 6]
+	WORD $0x6e27de73 // V19 = mul [19 7]
+	ADD $196, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36dd97 // V23 = mul [12 22]
+	WORD $0x6e36ddb6 // V22 = mul [13 22]
+	FMOVQ 9216(R6), F26
+	WORD $0x6e20df5a // V26 = mul [26 0]
+	FMOVQ 9232(R6), F27
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	FMOVQ 9216(R7), F28
+	WORD $0x4e21cf9a // V26 = muladd [28 1]
+	FMOVQ 9232(R7), F28
+	WORD $0x4e21cf9b // V27 = muladd [28 1]
+	WORD $0x6e3adefa // V26 = mul [23 26]
+	WORD $0x6e3bdedb // V27 = mul [22 27]
+	ADD $204, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36de17 // V23 = mul [16 22]
+	WORD $0x6e36de36 // V22 = mul [17 22]
+	FMOVQ 5760(R6), F28
+	WORD $0x6e20df9c // V28 = mul [28 0]
+	FMOVQ 5776(R6), F29
+	WORD $0x6e20dfbd // V29 = mul [29 0]
+	FMOVQ 5760(R7), F30
+	WORD $0x4e21cfdc // V28 = muladd [30 1]
+	FMOVQ 5776(R7), F30
+	WORD $0x4e21cfdd // V29 = muladd [30 1]
+	WORD $0x4e3ccefa // V26 = muladd [23 28]
+	WORD $0x4e3dcedb // V27 = muladd [22 29]
+	ADD $212, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36dd17 // V23 = mul [8 22]
+	WORD $0x6e36dd76 // V22 = mul [11 22]
+	FMOVQ 9792(R6), F28
+	WORD $0x6e20df9c // V28 = mul [28 0]
+	FMOVQ 9808(R6), F29
+	WORD $0x6e20dfbd // V29 = mul [29 0]
+	FMOVQ 9792(R7), F30
+	WORD $0x4e21cfdc // V28 = muladd [30 1]
+	FMOVQ 9808(R7), F30
+	WORD $0x4e21cfdd // V29 = muladd [30 1]
+	WORD $0x4e3ccefa // V26 = muladd [23 28]
+	WORD $0x4e3dcedb // V27 = muladd [22 29]
+	ADD $212, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36ddd7 // V23 = mul [14 22]
+	WORD $0x6e36ddf6 // V22 = mul [15 22]
+	FMOVQ 6336(R6), F28
+	WORD $0x6e20df9c // V28 = mul [28 0]
+	FMOVQ 6352(R6), F29
+	WORD $0x6e20dfbd // V29 = mul [29 0]
+	FMOVQ 6336(R7), F30
+	WORD $0x4e21cfdc // V28 = muladd [30 1]
+	FMOVQ 6352(R7), F30
+	WORD $0x4e21cfdd // V29 = muladd [30 1]
+	WORD $0x4e3ccefa // V26 = muladd [23 28]
+	WORD $0x4e3dcedb // V27 = muladd [22 29]
+	ADD $204, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36de57 // V23 = mul [18 22]
+	WORD $0x6e36de76 // V22 = mul [19 22]
+	FMOVQ 10368(R6), F28
+	WORD $0x6e20df9c // V28 = mul [28 0]
+	FMOVQ 10384(R6), F29
+	WORD $0x6e20dfbd // V29 = mul [29 0]
+	FMOVQ 10368(R7), F30
+	WORD $0x4e21cfdc // V28 = muladd [30 1]
+	FMOVQ 10384(R7), F30
+	WORD $0x4e21cfdd // V29 = muladd [30 1]
+	WORD $0x4e3ccefa // V26 = muladd [23 28]
+	WORD $0x4e3dcedb // V27 = muladd [22 29]
+	ADD $196, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36de97 // V23 = mul [20 22]
+	WORD $0x6e36deb6 // V22 = mul [21 22]
+	FMOVQ 6912(R6), F28
+	WORD $0x6e20df9c // V28 = mul [28 0]
+	FMOVQ 6928(R6), F29
+	WORD $0x6e20dfbd // V29 = mul [29 0]
+	FMOVQ 6912(R7), F30
+	WORD $0x4e21cfdc // V28 = muladd [30 1]
+	FMOVQ 6928(R7), F30
+	WORD $0x4e21cfdd // V29 = muladd [30 1]
+	WORD $0x4e3ccefa // V26 = muladd [23 28]
+	WORD $0x4e3dcedb // V27 = muladd [22 29]
+	WORD $0x4e22cf1a // V26 = muladd [24 2]
+	WORD $0x4e23cf3b // V27 = muladd [25 3]
+	WORD $0x6e24de84 // V4 = mul [20 4]
+	WORD $0x6e25dea5 // V5 = mul [21 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddad // V13 = mul [13 7]
+	WORD $0x6e26de10 // V16 = mul [16 6]
+	WORD $0x6e27de31 // V17 = mul [17 7]
+	WORD $0x6e26dd08 // V8 = mul [8 6]
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	WORD $0x6e26ddce // V14 = mul [14 6]
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	WORD $0x6e26de52 // V18 = mul [18 6]
+	WORD $0x6e27de73 // V19 = mul [19 7]
+	WORD $0x6e26de86 // V6 = mul [20 6]
+	WORD $0x6e27dea7 // V7 = mul [21 7]
+	FMOVQ 0(R6), F20
+	WORD $0x6e20de94 // V20 = mul [20 0]
+	FMOVQ 16(R6), F21
+	WORD $0x6e20deb5 // V21 = mul [21 0]
+	FMOVQ 0(R7), F22
+	WORD $0x4e21ced4 // V20 = muladd [22 1]
+	FMOVQ 16(R7), F22
+	WORD $0x4e21ced5 // V21 = muladd [22 1]
+	WORD $0x6e34dd94 // V20 = mul [12 20]
+	WORD $0x6e35ddb5 // V21 = mul [13 21]
+	ADD $196, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cde10 // V16 = mul [16 12]
+	WORD $0x6e2cde2c // V12 = mul [17 12]
+	FMOVQ 12672(R6), F13
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	FMOVQ 12688(R6), F17
+	WORD $0x6e20de31 // V17 = mul [17 0]
+	FMOVQ 12672(R7), F22
+	WORD $0x4e21cecd // V13 = muladd [22 1]
+	FMOVQ 12688(R7), F22
+	WORD $0x4e21ced1 // V17 = muladd [22 1]
+	WORD $0x4e2dce14 // V20 = muladd [16 13]
+	WORD $0x4e31cd95 // V21 = muladd [12 17]
+	ADD $200, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdd08 // V8 = mul [8 12]
+	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	FMOVQ 576(R6), F11
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	FMOVQ 592(R6), F13
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	FMOVQ 576(R7), F16
+	WORD $0x4e21ce0b // V11 = muladd [16 1]
+	FMOVQ 592(R7), F16
+	WORD $0x4e21ce0d // V13 = muladd [16 1]
+	WORD $0x4e2bcd14 // V20 = muladd [8 11]
+	WORD $0x4e2dcd95 // V21 = muladd [12 13]
+	ADD $208, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28ddce // V14 = mul [14 8]
+	WORD $0x6e28dde8 // V8 = mul [15 8]
+	FMOVQ 13248(R6), F11
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	FMOVQ 13264(R6), F12
+	WORD $0x6e20dd8c // V12 = mul [12 0]
+	FMOVQ 13248(R7), F13
+	WORD $0x4e21cdab // V11 = muladd [13 1]
+	FMOVQ 13264(R7), F13
+	WORD $0x4e21cdac // V12 = muladd [13 1]
+	WORD $0x4e2bcdd4 // V20 = muladd [14 11]
+	WORD $0x4e2ccd15 // V21 = muladd [8 12]
+	ADD $200, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28de52 // V18 = mul [18 8]
+	WORD $0x6e28de68 // V8 = mul [19 8]
+	FMOVQ 1152(R6), F11
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	FMOVQ 1168(R6), F12
+	WORD $0x6e20dd8c // V12 = mul [12 0]
+	FMOVQ 1152(R7), F13
+	WORD $0x4e21cdab // V11 = muladd [13 1]
+	FMOVQ 1168(R7), F13
+	WORD $0x4e21cdac // V12 = muladd [13 1]
+	WORD $0x4e2bce54 // V20 = muladd [18 11]
+	WORD $0x4e2ccd15 // V21 = muladd [8 12]
+	ADD $196, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dcc6 // V6 = mul [6 8]
 	WORD $0x6e28dce8 // V8 = mul [7 8]
-	FMOVQ 576(R7), F7
-	FMOVQ 592(R7), F9
-	FMOVQ 576(R6), F10
-	FMOVQ 592(R6), F11
-	WORD $0x6e20dd4a // V10 = mul [10 0]
+	FMOVQ 13824(R6), F7
+	WORD $0x6e20dce7 // V7 = mul [7 0]
+	FMOVQ 13840(R6), F11
 	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x4e21ccea // V10 = muladd [7 1]
-	WORD $0x4e21cd2b // V11 = muladd [9 1]
-	WORD $0x4e2accd2 // V18 = muladd [6 10]
-	WORD $0x4e2bcd13 // V19 = muladd [8 11]
-	ADD $208, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dd8c // V12 = mul [12 6]
-	WORD $0x6e26dda6 // V6 = mul [13 6]
-	FMOVQ 13248(R7), F7
-	FMOVQ 13264(R7), F8
-	FMOVQ 13248(R6), F9
-	FMOVQ 13264(R6), F10
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	WORD $0x4e21cd0a // V10 = muladd [8 1]
-	WORD $0x4e29cd92 // V18 = muladd [12 9]
-	WORD $0x4e2accd3 // V19 = muladd [6 10]
-	ADD $200, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26ddce // V14 = mul [14 6]
-	WORD $0x6e26dde6 // V6 = mul [15 6]
-	FMOVQ 1152(R7), F7
-	FMOVQ 1168(R7), F8
-	FMOVQ 1152(R6), F9
-	FMOVQ 1168(R6), F10
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	WORD $0x4e21cd0a // V10 = muladd [8 1]
-	WORD $0x4e29cdd2 // V18 = muladd [14 9]
-	WORD $0x4e2accd3 // V19 = muladd [6 10]
-	ADD $196, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc84 // V4 = mul [4 6]
-	WORD $0x6e26dca6 // V6 = mul [5 6]
-	FMOVQ 13824(R7), F5
-	FMOVQ 13840(R7), F7
-	FMOVQ 13824(R6), F8
-	FMOVQ 13840(R6), F9
-	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21cca8 // V8 = muladd [5 1]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	WORD $0x4e28cc92 // V18 = muladd [4 8]
-	WORD $0x4e29ccd3 // V19 = muladd [6 9]
-	FMOVQ 1728(R7), F4
-	FMOVQ 1744(R7), F5
+	FMOVQ 13824(R7), F12
+	WORD $0x4e21cd87 // V7 = muladd [12 1]
+	FMOVQ 13840(R7), F12
+	WORD $0x4e21cd8b // V11 = muladd [12 1]
+	WORD $0x4e27ccd4 // V20 = muladd [6 7]
+	WORD $0x4e2bcd15 // V21 = muladd [8 11]
 	FMOVQ 1728(R6), F6
-	FMOVQ 1744(R6), F7
 	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	FMOVQ 1744(R6), F7
 	WORD $0x6e20dce0 // V0 = mul [7 0]
-	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	WORD $0x4e21cca0 // V0 = muladd [5 1]
-	WORD $0x4e26cc52 // V18 = muladd [2 6]
-	WORD $0x4e20cc73 // V19 = muladd [3 0]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dcf12 // V18 = muladd [24 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcf33 // V19 = muladd [25 29]
+	FMOVQ 1728(R7), F7
+	WORD $0x4e21cce6 // V6 = muladd [7 1]
+	FMOVQ 1744(R7), F7
+	WORD $0x4e21cce0 // V0 = muladd [7 1]
+	WORD $0x4e26cc94 // V20 = muladd [4 6]
+	WORD $0x4e20ccb5 // V21 = muladd [5 0]
+	WORD $0x4e22cf54 // V20 = muladd [26 2]
+	WORD $0x4e23cf75 // V21 = muladd [27 3]
 	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e20c781 // V1 = max [28 0]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e20c780 // V0 = max [28 0]
-	WORD $0x6e21fe41 // V1 = div [18 1]
-	WORD $0x6e20fe60 // V0 = div [19 0]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e211f81 // V1 = and [28 1]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e201f80 // V0 = and [28 0]
+	FMOVQ 16(RSP), F1
+	WORD $0x4e20c421 // V1 = max [1 0]
+	FMOVQ 32(RSP), F2
+	WORD $0x4e20c440 // V0 = max [2 0]
+	WORD $0x6e21fe81 // V1 = div [20 1]
+	WORD $0x6e20fea0 // V0 = div [21 0]
+	WORD $0x4e211d21 // V1 = and [9 1]
+	WORD $0x4e201d40 // V0 = and [10 0]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
@@ -9106,44 +9661,44 @@ l3:
 	VLD1R (R4), [V0.S4]
 	ADD $212, R0, R4
 	VLD1R (R4), [V1.S4]
-	FMOVQ 16128(R7), F2
-	FMOVQ 16128(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 16128(R8)
-	FMOVQ 16704(R7), F2
-	FMOVQ 16704(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 16704(R8)
-	FMOVQ 17280(R7), F2
-	FMOVQ 17280(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 17280(R8)
-	FMOVQ 17856(R7), F2
-	FMOVQ 17856(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 17856(R8)
-	FMOVQ 18432(R7), F2
-	FMOVQ 18432(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 18432(R8)
-	FMOVQ 19008(R7), F2
-	FMOVQ 19008(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 19008(R8)
-	FMOVQ 19584(R7), F2
-	FMOVQ 19584(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 19584(R8)
+	FMOVQ 16128(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 16128(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 16128(R8)
+	FMOVQ 16704(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 16704(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 16704(R8)
+	FMOVQ 17280(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 17280(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 17280(R8)
+	FMOVQ 17856(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 17856(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 17856(R8)
+	FMOVQ 18432(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 18432(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 18432(R8)
+	FMOVQ 19008(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 19008(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 19008(R8)
+	FMOVQ 19584(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 19584(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 19584(R8)
 	MOVD 120(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 0(R8), F2
+	FMOVQ 0(R8), F3
 	MOVD $4, R4
 	MOVD 152(R0), R5
 	MUL R5, R4
@@ -9160,263 +9715,263 @@ l3:
 	ADD R4, R8
 	MOVD 24(R0), R9
 	ADD R2<<2, R9
-	FMOVQ F2, 0(R9)
+	FMOVQ F3, 0(R9)
 	FMOVQ F4, 576(R9)
 	FMOVQ F5, 1152(R9)
-	FMOVQ 0(R8), F6
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6ea7e4c6 // V6 = less [6 7]
-	FMOVQ 5184(R7), F7
-	FMOVQ 5184(R6), F8
-	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x4e21cce8 // V8 = muladd [7 1]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 0(R8), F7
+	WORD $0x6ea6e4e7 // V7 = less [7 6]
+	FMOVQ 5184(R6), F6
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	FMOVQ 5184(R7), F8
+	WORD $0x4e21cd06 // V6 = muladd [8 1]
 	ADD $196, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dca7 // V7 = mul [5 7]
-	FMOVQ 12096(R7), F9
-	FMOVQ 12096(R6), F10
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dca8 // V8 = mul [5 8]
+	FMOVQ 12096(R6), F9
+	WORD $0x6e20dd29 // V9 = mul [9 0]
+	FMOVQ 12096(R7), F10
+	WORD $0x4e21cd49 // V9 = muladd [10 1]
+	WORD $0x6e29dd09 // V9 = mul [8 9]
+	ADD $196, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc88 // V8 = mul [4 8]
+	FMOVQ 8640(R6), F10
 	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x4e21cd2a // V10 = muladd [9 1]
-	WORD $0x6e2adcea // V10 = mul [7 10]
-	ADD $196, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 8640(R7), F9
-	FMOVQ 8640(R6), F11
-	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x4e21cd2b // V11 = muladd [9 1]
-	WORD $0x4e2bccea // V10 = muladd [7 11]
-	WORD $0x4e22cd0a // V10 = muladd [8 2]
-	WORD $0x6e24dc87 // V7 = mul [4 4]
+	FMOVQ 8640(R7), F11
+	WORD $0x4e21cd6a // V10 = muladd [11 1]
+	WORD $0x4e2acd09 // V9 = muladd [8 10]
+	WORD $0x4e23ccc9 // V9 = muladd [6 3]
+	WORD $0x6e24dc86 // V6 = mul [4 4]
 	WORD $0x6e25dca8 // V8 = mul [5 5]
-	WORD $0x6e25dc89 // V9 = mul [4 5]
+	WORD $0x6e25dc8a // V10 = mul [4 5]
 	ADD $200, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd0b // V11 = mul [8 11]
-	FMOVQ 4032(R7), F12
-	FMOVQ 4032(R6), F13
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x4e21cd8d // V13 = muladd [12 1]
-	WORD $0x6e2ddd6d // V13 = mul [11 13]
+	FMOVQ 4032(R6), F12
+	WORD $0x6e20dd8c // V12 = mul [12 0]
+	FMOVQ 4032(R7), F13
+	WORD $0x4e21cdac // V12 = muladd [13 1]
+	WORD $0x6e2cdd6c // V12 = mul [11 12]
 	ADD $204, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdd2b // V11 = mul [9 11]
-	FMOVQ 15552(R7), F12
-	FMOVQ 15552(R6), F14
-	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x4e21cd8e // V14 = muladd [12 1]
-	WORD $0x4e2ecd6d // V13 = muladd [11 14]
+	WORD $0x6e2bdd4b // V11 = mul [10 11]
+	FMOVQ 15552(R6), F13
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	FMOVQ 15552(R7), F14
+	WORD $0x4e21cdcd // V13 = muladd [14 1]
+	WORD $0x4e2dcd6c // V12 = muladd [11 13]
 	ADD $200, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdceb // V11 = mul [7 11]
-	FMOVQ 4608(R7), F12
-	FMOVQ 4608(R6), F14
-	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x4e21cd8e // V14 = muladd [12 1]
-	WORD $0x4e2ecd6d // V13 = muladd [11 14]
-	WORD $0x4e22cd4d // V13 = muladd [10 2]
-	WORD $0x6e24dcea // V10 = mul [7 4]
+	WORD $0x6e2bdccb // V11 = mul [6 11]
+	FMOVQ 4608(R6), F13
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	FMOVQ 4608(R7), F14
+	WORD $0x4e21cdcd // V13 = muladd [14 1]
+	WORD $0x4e2dcd6c // V12 = muladd [11 13]
+	WORD $0x4e23cd2c // V12 = muladd [9 3]
+	WORD $0x6e24dcc9 // V9 = mul [6 4]
 	WORD $0x6e25dd08 // V8 = mul [8 5]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
+	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
 	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd0b // V11 = mul [8 11]
-	FMOVQ 10944(R7), F12
-	FMOVQ 10944(R6), F14
-	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x4e21cd8e // V14 = muladd [12 1]
-	WORD $0x6e2edd6e // V14 = mul [11 14]
+	FMOVQ 10944(R6), F13
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	FMOVQ 10944(R7), F14
+	WORD $0x4e21cdcd // V13 = muladd [14 1]
+	WORD $0x6e2ddd6d // V13 = mul [11 13]
 	ADD $212, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdd2b // V11 = mul [9 11]
-	FMOVQ 7488(R7), F12
-	FMOVQ 7488(R6), F15
-	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x4e21cd8f // V15 = muladd [12 1]
-	WORD $0x4e2fcd6e // V14 = muladd [11 15]
-	ADD $212, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdceb // V11 = mul [7 11]
-	FMOVQ 11520(R7), F12
-	FMOVQ 11520(R6), F15
-	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x4e21cd8f // V15 = muladd [12 1]
-	WORD $0x4e2fcd6e // V14 = muladd [11 15]
-	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd4b // V11 = mul [10 11]
-	FMOVQ 8064(R7), F12
-	FMOVQ 8064(R6), F15
-	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x4e21cd8f // V15 = muladd [12 1]
-	WORD $0x4e2fcd6e // V14 = muladd [11 15]
-	WORD $0x4e22cdae // V14 = muladd [13 2]
-	WORD $0x6e24dd4b // V11 = mul [10 4]
+	FMOVQ 7488(R6), F14
+	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 7488(R7), F15
+	WORD $0x4e21cdee // V14 = muladd [15 1]
+	WORD $0x4e2ecd6d // V13 = muladd [11 14]
+	ADD $212, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bdccb // V11 = mul [6 11]
+	FMOVQ 11520(R6), F14
+	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 11520(R7), F15
+	WORD $0x4e21cdee // V14 = muladd [15 1]
+	WORD $0x4e2ecd6d // V13 = muladd [11 14]
+	ADD $208, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bdd2b // V11 = mul [9 11]
+	FMOVQ 8064(R6), F14
+	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 8064(R7), F15
+	WORD $0x4e21cdee // V14 = muladd [15 1]
+	WORD $0x4e2ecd6d // V13 = muladd [11 14]
+	WORD $0x4e23cd8d // V13 = muladd [12 3]
+	WORD $0x6e24dd2b // V11 = mul [9 4]
 	WORD $0x6e25dd08 // V8 = mul [8 5]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	WORD $0x6e25dd29 // V9 = mul [9 5]
 	ADD $200, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd0c // V12 = mul [8 12]
-	FMOVQ 2304(R7), F13
-	FMOVQ 2304(R6), F15
-	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x4e21cdaf // V15 = muladd [13 1]
-	WORD $0x6e2fdd8f // V15 = mul [12 15]
-	ADD $212, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdd2c // V12 = mul [9 12]
-	FMOVQ 14400(R7), F13
-	FMOVQ 14400(R6), F16
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x4e21cdb0 // V16 = muladd [13 1]
-	WORD $0x4e30cd8f // V15 = muladd [12 16]
-	ADD $192, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdcec // V12 = mul [7 12]
-	FMOVQ 2880(R7), F13
-	FMOVQ 2880(R6), F16
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x4e21cdb0 // V16 = muladd [13 1]
-	WORD $0x4e30cd8f // V15 = muladd [12 16]
+	FMOVQ 2304(R6), F14
+	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 2304(R7), F15
+	WORD $0x4e21cdee // V14 = muladd [15 1]
+	WORD $0x6e2edd8e // V14 = mul [12 14]
 	ADD $212, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd4c // V12 = mul [10 12]
-	FMOVQ 14976(R7), F13
-	FMOVQ 14976(R6), F16
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x4e21cdb0 // V16 = muladd [13 1]
-	WORD $0x4e30cd8f // V15 = muladd [12 16]
+	FMOVQ 14400(R6), F15
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	FMOVQ 14400(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	WORD $0x4e2fcd8e // V14 = muladd [12 15]
+	ADD $192, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdccc // V12 = mul [6 12]
+	FMOVQ 2880(R6), F15
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	FMOVQ 2880(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	WORD $0x4e2fcd8e // V14 = muladd [12 15]
+	ADD $212, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdd2c // V12 = mul [9 12]
+	FMOVQ 14976(R6), F15
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	FMOVQ 14976(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	WORD $0x4e2fcd8e // V14 = muladd [12 15]
 	ADD $200, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd6c // V12 = mul [11 12]
-	FMOVQ 3456(R7), F13
-	FMOVQ 3456(R6), F16
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x4e21cdb0 // V16 = muladd [13 1]
-	WORD $0x4e30cd8f // V15 = muladd [12 16]
-	WORD $0x4e22cdcf // V15 = muladd [14 2]
+	FMOVQ 3456(R6), F15
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	FMOVQ 3456(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	WORD $0x4e2fcd8e // V14 = muladd [12 15]
+	WORD $0x4e23cdae // V14 = muladd [13 3]
 	WORD $0x6e24dd6c // V12 = mul [11 4]
 	WORD $0x6e25dd08 // V8 = mul [8 5]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	WORD $0x6e25dd29 // V9 = mul [9 5]
 	WORD $0x6e25dd6b // V11 = mul [11 5]
 	ADD $196, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd0d // V13 = mul [8 13]
-	FMOVQ 9216(R7), F14
-	FMOVQ 9216(R6), F16
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x4e21cdd0 // V16 = muladd [14 1]
-	WORD $0x6e30ddb0 // V16 = mul [13 16]
+	FMOVQ 9216(R6), F15
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	FMOVQ 9216(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	WORD $0x6e2fddaf // V15 = mul [13 15]
 	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
-	WORD $0x6e2ddd2d // V13 = mul [9 13]
-	FMOVQ 5760(R7), F14
-	FMOVQ 5760(R6), F17
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cdd1 // V17 = muladd [14 1]
-	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $212, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x6e2ddced // V13 = mul [7 13]
-	FMOVQ 9792(R7), F14
-	FMOVQ 9792(R6), F17
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cdd1 // V17 = muladd [14 1]
-	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $212, R3, R4
-	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd4d // V13 = mul [10 13]
-	FMOVQ 6336(R7), F14
-	FMOVQ 6336(R6), F17
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cdd1 // V17 = muladd [14 1]
-	WORD $0x4e31cdb0 // V16 = muladd [13 17]
+	FMOVQ 5760(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 5760(R7), F17
+	WORD $0x4e21ce30 // V16 = muladd [17 1]
+	WORD $0x4e30cdaf // V15 = muladd [13 16]
+	ADD $212, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2ddccd // V13 = mul [6 13]
+	FMOVQ 9792(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 9792(R7), F17
+	WORD $0x4e21ce30 // V16 = muladd [17 1]
+	WORD $0x4e30cdaf // V15 = muladd [13 16]
+	ADD $212, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2ddd2d // V13 = mul [9 13]
+	FMOVQ 6336(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 6336(R7), F17
+	WORD $0x4e21ce30 // V16 = muladd [17 1]
+	WORD $0x4e30cdaf // V15 = muladd [13 16]
 	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd6d // V13 = mul [11 13]
-	FMOVQ 10368(R7), F14
-	FMOVQ 10368(R6), F17
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cdd1 // V17 = muladd [14 1]
-	WORD $0x4e31cdb0 // V16 = muladd [13 17]
+	FMOVQ 10368(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 10368(R7), F17
+	WORD $0x4e21ce30 // V16 = muladd [17 1]
+	WORD $0x4e30cdaf // V15 = muladd [13 16]
 	ADD $196, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd8d // V13 = mul [12 13]
-	FMOVQ 6912(R7), F14
-	FMOVQ 6912(R6), F17
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cdd1 // V17 = muladd [14 1]
-	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	WORD $0x4e22cdf0 // V16 = muladd [15 2]
+	FMOVQ 6912(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 6912(R7), F17
+	WORD $0x4e21ce30 // V16 = muladd [17 1]
+	WORD $0x4e30cdaf // V15 = muladd [13 16]
+	WORD $0x4e23cdcf // V15 = muladd [14 3]
 	WORD $0x6e24dd84 // V4 = mul [12 4]
 	WORD $0x6e25dd08 // V8 = mul [8 5]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	WORD $0x6e25dd29 // V9 = mul [9 5]
 	WORD $0x6e25dd6b // V11 = mul [11 5]
 	WORD $0x6e25dd85 // V5 = mul [12 5]
-	FMOVQ 0(R7), F12
-	FMOVQ 0(R6), F13
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x4e21cd8d // V13 = muladd [12 1]
-	WORD $0x6e2ddd0d // V13 = mul [8 13]
-	ADD $196, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dd28 // V8 = mul [9 8]
-	FMOVQ 12672(R7), F9
-	FMOVQ 12672(R6), F12
+	FMOVQ 0(R6), F12
 	WORD $0x6e20dd8c // V12 = mul [12 0]
-	WORD $0x4e21cd2c // V12 = muladd [9 1]
-	WORD $0x4e2ccd0d // V13 = muladd [8 12]
+	FMOVQ 0(R7), F13
+	WORD $0x4e21cdac // V12 = muladd [13 1]
+	WORD $0x6e2cdd0c // V12 = mul [8 12]
+	ADD $196, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dd48 // V8 = mul [10 8]
+	FMOVQ 12672(R6), F10
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	FMOVQ 12672(R7), F13
+	WORD $0x4e21cdaa // V10 = muladd [13 1]
+	WORD $0x4e2acd0c // V12 = muladd [8 10]
 	ADD $200, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
-	FMOVQ 576(R7), F7
-	FMOVQ 576(R6), F9
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	WORD $0x4e29cd0d // V13 = muladd [8 9]
+	WORD $0x6e28dcc8 // V8 = mul [6 8]
+	FMOVQ 576(R6), F6
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	FMOVQ 576(R7), F10
+	WORD $0x4e21cd46 // V6 = muladd [10 1]
+	WORD $0x4e26cd0c // V12 = muladd [8 6]
 	ADD $208, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dd47 // V7 = mul [10 7]
-	FMOVQ 13248(R7), F8
-	FMOVQ 13248(R6), F9
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21cd09 // V9 = muladd [8 1]
-	WORD $0x4e29cced // V13 = muladd [7 9]
-	ADD $200, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dd67 // V7 = mul [11 7]
-	FMOVQ 1152(R7), F8
-	FMOVQ 1152(R6), F9
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21cd09 // V9 = muladd [8 1]
-	WORD $0x4e29cced // V13 = muladd [7 9]
-	ADD $196, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dca7 // V7 = mul [5 7]
-	FMOVQ 13824(R7), F5
-	FMOVQ 13824(R6), F8
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dd26 // V6 = mul [9 6]
+	FMOVQ 13248(R6), F8
 	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x4e21cca8 // V8 = muladd [5 1]
-	WORD $0x4e28cced // V13 = muladd [7 8]
+	FMOVQ 13248(R7), F9
+	WORD $0x4e21cd28 // V8 = muladd [9 1]
+	WORD $0x4e28cccc // V12 = muladd [6 8]
+	ADD $200, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dd66 // V6 = mul [11 6]
+	FMOVQ 1152(R6), F8
+	WORD $0x6e20dd08 // V8 = mul [8 0]
+	FMOVQ 1152(R7), F9
+	WORD $0x4e21cd28 // V8 = muladd [9 1]
+	WORD $0x4e28cccc // V12 = muladd [6 8]
+	ADD $196, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dca6 // V6 = mul [5 6]
+	FMOVQ 13824(R6), F5
+	WORD $0x6e20dca5 // V5 = mul [5 0]
+	FMOVQ 13824(R7), F8
+	WORD $0x4e21cd05 // V5 = muladd [8 1]
+	WORD $0x4e25cccc // V12 = muladd [6 5]
+	FMOVQ 1728(R6), F5
+	WORD $0x6e20dca0 // V0 = mul [5 0]
 	FMOVQ 1728(R7), F5
-	FMOVQ 1728(R6), F7
-	WORD $0x6e20dce0 // V0 = mul [7 0]
 	WORD $0x4e21cca0 // V0 = muladd [5 1]
-	WORD $0x4e20cc8d // V13 = muladd [4 0]
-	WORD $0x4e22ce0d // V13 = muladd [16 2]
+	WORD $0x4e20cc8c // V12 = muladd [4 0]
+	WORD $0x4e23cdec // V12 = muladd [15 3]
 	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c460 // V0 = max [3 0]
-	WORD $0x6e20fda0 // V0 = div [13 0]
-	WORD $0x4e201cc0 // V0 = and [6 0]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	WORD $0x6e20fd80 // V0 = div [12 0]
+	WORD $0x4e201ce0 // V0 = and [7 0]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -9426,7 +9981,7 @@ l4:
 	RET
 
 // 2 copies are interleaved.
-TEXT ·supportAndKeepNEON(SB), 0, $112-16
+TEXT ·supportAndKeepNEON(SB), 0, $48-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -9445,92 +10000,80 @@ l1:
 	VLD1R (R4), [V0.S4]
 	ADD $212, R0, R4
 	VLD1R (R4), [V1.S4]
-	FMOVQ 16128(R7), F2
-	FMOVQ 16144(R7), F3
-	FMOVQ 16128(R6), F4
-	FMOVQ 16144(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 16128(R8)
-	FMOVQ F5, 16144(R8)
-	FMOVQ 16704(R7), F2
-	FMOVQ 16720(R7), F3
-	FMOVQ 16704(R6), F4
-	FMOVQ 16720(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 16704(R8)
-	FMOVQ F5, 16720(R8)
-	FMOVQ 17280(R7), F2
-	FMOVQ 17296(R7), F3
-	FMOVQ 17280(R6), F4
-	FMOVQ 17296(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 17280(R8)
-	FMOVQ F5, 17296(R8)
-	FMOVQ 17856(R7), F2
-	FMOVQ 17872(R7), F3
-	FMOVQ 17856(R6), F4
-	FMOVQ 17872(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 17856(R8)
-	FMOVQ F5, 17872(R8)
-	FMOVQ 18432(R7), F2
-	FMOVQ 18448(R7), F3
-	FMOVQ 18432(R6), F4
-	FMOVQ 18448(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 18432(R8)
-	FMOVQ F5, 18448(R8)
-	FMOVQ 19008(R7), F2
-	FMOVQ 19024(R7), F3
-	FMOVQ 19008(R6), F4
-	FMOVQ 19024(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	WORD $0x4e21cc44 // V4 = muladd [2 1]
-	WORD $0x4e21cc65 // V5 = muladd [3 1]
-	FMOVQ F4, 19008(R8)
-	FMOVQ F5, 19024(R8)
-	FMOVQ 19584(R7), F2
-	FMOVQ 19600(R7), F3
-	FMOVQ 19584(R6), F4
-	FMOVQ 19600(R6), F5
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dca5 // V5 = mul [5 0]
-	VMOV V4.B16, V30.B16
-	WORD $0x4e21cc5e // V30 = muladd [2 1]
-	FMOVQ F30, 48(RSP)
-	VMOV V5.B16, V30.B16
-	WORD $0x4e21cc7e // V30 = muladd [3 1]
-	FMOVQ F30, 64(RSP)
-	FMOVQ 48(RSP), F29
-	FMOVQ F29, 19584(R8)
-	FMOVQ 64(RSP), F29
-	FMOVQ F29, 19600(R8)
+	FMOVQ 16128(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 16144(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 16128(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 16144(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 16128(R8)
+	FMOVQ F3, 16144(R8)
+	FMOVQ 16704(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 16720(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 16704(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 16720(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 16704(R8)
+	FMOVQ F3, 16720(R8)
+	FMOVQ 17280(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 17296(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 17280(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 17296(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 17280(R8)
+	FMOVQ F3, 17296(R8)
+	FMOVQ 17856(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 17872(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 17856(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 17872(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 17856(R8)
+	FMOVQ F3, 17872(R8)
+	FMOVQ 18432(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 18448(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 18432(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 18448(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 18432(R8)
+	FMOVQ F3, 18448(R8)
+	FMOVQ 19008(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 19024(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 19008(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ 19024(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F2, 19008(R8)
+	FMOVQ F3, 19024(R8)
+	FMOVQ 19584(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 19600(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 19584(R7), F4
+	WORD $0x4e21cc82 // V2 = muladd [4 1]
+	FMOVQ F2, 16(RSP)
+	FMOVQ 19600(R7), F4
+	WORD $0x4e21cc83 // V3 = muladd [4 1]
+	FMOVQ F3, 32(RSP)
+	FMOVQ F2, 19584(R8)
+	FMOVQ F3, 19600(R8)
 	MOVD 120(R0), R9
 	ADD R2<<2, R9
-	FMOVQ 0(R9), F30
-	FMOVQ F30, 80(RSP)
-	FMOVQ 16(R9), F30
-	FMOVQ F30, 96(RSP)
-	MOVD $4, R4
-	MOVD 152(R0), R5
-	MUL R5, R4
-	ADD R4, R9
 	FMOVQ 0(R9), F2
 	FMOVQ 16(R9), F3
 	MOVD $4, R4
@@ -9543,554 +10086,542 @@ l1:
 	MOVD 152(R0), R5
 	MUL R5, R4
 	ADD R4, R9
-	MOVD 24(R0), R10
-	ADD R2<<2, R10
-	FMOVQ 80(RSP), F29
-	FMOVQ F29, 0(R10)
-	FMOVQ 96(RSP), F29
-	FMOVQ F29, 16(R10)
-	FMOVQ F2, 576(R10)
-	FMOVQ F3, 592(R10)
-	FMOVQ F4, 1152(R10)
-	FMOVQ F5, 1168(R10)
 	FMOVQ 0(R9), F6
 	FMOVQ 16(R9), F7
+	MOVD $4, R4
+	MOVD 152(R0), R5
+	MUL R5, R4
+	ADD R4, R9
+	MOVD 24(R0), R10
+	ADD R2<<2, R10
+	FMOVQ F2, 0(R10)
+	FMOVQ F3, 16(R10)
+	FMOVQ F4, 576(R10)
+	FMOVQ F5, 592(R10)
+	FMOVQ F6, 1152(R10)
+	FMOVQ F7, 1168(R10)
 	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x6ea8e4de // V30 = less [6 8]
-	FMOVQ F30, 16(RSP)
-	WORD $0x6ea8e4fe // V30 = less [7 8]
-	FMOVQ F30, 32(RSP)
-	FMOVQ 5184(R7), F6
-	FMOVQ 5200(R7), F7
+	FMOVQ 0(R9), F9
+	WORD $0x6ea8e529 // V9 = less [9 8]
+	FMOVQ 16(R9), F10
+	WORD $0x6ea8e54a // V10 = less [10 8]
 	FMOVQ 5184(R6), F8
-	FMOVQ 5200(R6), F9
 	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21ccc8 // V8 = muladd [6 1]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
+	FMOVQ 5200(R6), F11
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	FMOVQ 5184(R7), F12
+	WORD $0x4e21cd88 // V8 = muladd [12 1]
+	FMOVQ 5200(R7), F12
+	WORD $0x4e21cd8b // V11 = muladd [12 1]
 	FMOVQ F8, 5184(R8)
-	FMOVQ F9, 5200(R8)
-	FMOVQ 5184(R7), F6
-	FMOVQ 5200(R7), F7
+	FMOVQ F11, 5200(R8)
 	FMOVQ 5184(R6), F8
-	FMOVQ 5200(R6), F9
 	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21ccc8 // V8 = muladd [6 1]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
+	FMOVQ 5200(R6), F11
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	FMOVQ 5184(R7), F12
+	WORD $0x4e21cd88 // V8 = muladd [12 1]
+	FMOVQ 5200(R7), F12
+	WORD $0x4e21cd8b // V11 = muladd [12 1]
 	FMOVQ F8, 5184(R8)
-	FMOVQ F9, 5200(R8)
+	FMOVQ F11, 5200(R8)
 	ADD $196, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc87 // V7 = mul [4 6]
-	WORD $0x6e26dca6 // V6 = mul [5 6]
-	FMOVQ 12096(R7), F10
-	FMOVQ 12112(R7), F11
-	FMOVQ 12096(R6), F12
-	FMOVQ 12112(R6), F13
-	WORD $0x6e20dd8c // V12 = mul [12 0]
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x4e21cd4c // V12 = muladd [10 1]
-	WORD $0x4e21cd6d // V13 = muladd [11 1]
-	FMOVQ F12, 12096(R8)
-	FMOVQ F13, 12112(R8)
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdccd // V13 = mul [6 12]
 	WORD $0x6e2cdcec // V12 = mul [7 12]
-	WORD $0x6e2ddccd // V13 = mul [6 13]
-	ADD $196, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc47 // V7 = mul [2 6]
-	WORD $0x6e26dc66 // V6 = mul [3 6]
-	FMOVQ 8640(R7), F10
-	FMOVQ 8656(R7), F11
-	FMOVQ 8640(R6), F14
-	FMOVQ 8656(R6), F15
+	FMOVQ 12096(R6), F14
 	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 12112(R6), F15
 	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x4e21cd4e // V14 = muladd [10 1]
-	WORD $0x4e21cd6f // V15 = muladd [11 1]
-	FMOVQ F14, 8640(R8)
-	FMOVQ F15, 8656(R8)
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	WORD $0x4e2fcccd // V13 = muladd [6 15]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dcd0c // V12 = muladd [8 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcd2d // V13 = muladd [9 29]
-	WORD $0x6e22dc46 // V6 = mul [2 2]
-	WORD $0x6e23dc67 // V7 = mul [3 3]
-	WORD $0x6e24dc88 // V8 = mul [4 4]
-	WORD $0x6e25dca9 // V9 = mul [5 5]
-	WORD $0x6e24dc4a // V10 = mul [2 4]
-	WORD $0x6e25dc6b // V11 = mul [3 5]
-	ADD $200, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd0f // V15 = mul [8 14]
-	WORD $0x6e2edd2e // V14 = mul [9 14]
-	FMOVQ 4032(R7), F16
-	FMOVQ 4048(R7), F17
-	FMOVQ 4032(R6), F18
-	FMOVQ 4048(R6), F19
-	WORD $0x6e20de52 // V18 = mul [18 0]
-	WORD $0x6e20de73 // V19 = mul [19 0]
-	WORD $0x4e21ce12 // V18 = muladd [16 1]
-	WORD $0x4e21ce33 // V19 = muladd [17 1]
-	FMOVQ F18, 4032(R8)
-	FMOVQ F19, 4048(R8)
-	WORD $0x6e32ddf2 // V18 = mul [15 18]
-	WORD $0x6e33ddd3 // V19 = mul [14 19]
-	ADD $204, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd4f // V15 = mul [10 14]
-	WORD $0x6e2edd6e // V14 = mul [11 14]
-	FMOVQ 15552(R7), F16
-	FMOVQ 15568(R7), F17
-	FMOVQ 15552(R6), F20
-	FMOVQ 15568(R6), F21
-	WORD $0x6e20de94 // V20 = mul [20 0]
-	WORD $0x6e20deb5 // V21 = mul [21 0]
-	WORD $0x4e21ce14 // V20 = muladd [16 1]
-	WORD $0x4e21ce35 // V21 = muladd [17 1]
-	FMOVQ F20, 15552(R8)
-	FMOVQ F21, 15568(R8)
-	WORD $0x4e34cdf2 // V18 = muladd [15 20]
-	WORD $0x4e35cdd3 // V19 = muladd [14 21]
-	ADD $200, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edccf // V15 = mul [6 14]
-	WORD $0x6e2edcee // V14 = mul [7 14]
-	FMOVQ 4608(R7), F16
-	FMOVQ 4624(R7), F17
-	FMOVQ 4608(R6), F20
-	FMOVQ 4624(R6), F21
-	WORD $0x6e20de94 // V20 = mul [20 0]
-	WORD $0x6e20deb5 // V21 = mul [21 0]
-	WORD $0x4e21ce14 // V20 = muladd [16 1]
-	WORD $0x4e21ce35 // V21 = muladd [17 1]
-	FMOVQ F20, 4608(R8)
-	FMOVQ F21, 4624(R8)
-	WORD $0x4e34cdf2 // V18 = muladd [15 20]
-	WORD $0x4e35cdd3 // V19 = muladd [14 21]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dcd92 // V18 = muladd [12 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcdb3 // V19 = muladd [13 29]
-	WORD $0x6e22dccc // V12 = mul [6 2]
-	WORD $0x6e23dced // V13 = mul [7 3]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e25dd6b // V11 = mul [11 5]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	ADD $208, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd0f // V15 = mul [8 14]
-	WORD $0x6e2edd2e // V14 = mul [9 14]
-	FMOVQ 10944(R7), F16
-	FMOVQ 10960(R7), F17
-	FMOVQ 10944(R6), F20
-	FMOVQ 10960(R6), F21
-	WORD $0x6e20de94 // V20 = mul [20 0]
-	WORD $0x6e20deb5 // V21 = mul [21 0]
-	WORD $0x4e21ce14 // V20 = muladd [16 1]
-	WORD $0x4e21ce35 // V21 = muladd [17 1]
-	FMOVQ F20, 10944(R8)
-	FMOVQ F21, 10960(R8)
-	WORD $0x6e34ddf4 // V20 = mul [15 20]
-	WORD $0x6e35ddd5 // V21 = mul [14 21]
-	ADD $212, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd4f // V15 = mul [10 14]
-	WORD $0x6e2edd6e // V14 = mul [11 14]
-	FMOVQ 7488(R7), F16
-	FMOVQ 7504(R7), F17
-	FMOVQ 7488(R6), F22
-	FMOVQ 7504(R6), F23
-	WORD $0x6e20ded6 // V22 = mul [22 0]
-	WORD $0x6e20def7 // V23 = mul [23 0]
-	WORD $0x4e21ce16 // V22 = muladd [16 1]
-	WORD $0x4e21ce37 // V23 = muladd [17 1]
-	FMOVQ F22, 7488(R8)
-	FMOVQ F23, 7504(R8)
-	WORD $0x4e36cdf4 // V20 = muladd [15 22]
-	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	ADD $212, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edccf // V15 = mul [6 14]
-	WORD $0x6e2edcee // V14 = mul [7 14]
-	FMOVQ 11520(R7), F16
-	FMOVQ 11536(R7), F17
-	FMOVQ 11520(R6), F22
-	FMOVQ 11536(R6), F23
-	WORD $0x6e20ded6 // V22 = mul [22 0]
-	WORD $0x6e20def7 // V23 = mul [23 0]
-	WORD $0x4e21ce16 // V22 = muladd [16 1]
-	WORD $0x4e21ce37 // V23 = muladd [17 1]
-	FMOVQ F22, 11520(R8)
-	FMOVQ F23, 11536(R8)
-	WORD $0x4e36cdf4 // V20 = muladd [15 22]
-	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	ADD $208, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd8f // V15 = mul [12 14]
+	FMOVQ 12096(R7), F16
+	WORD $0x4e21ce0e // V14 = muladd [16 1]
+	FMOVQ 12112(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	FMOVQ F14, 12096(R8)
+	FMOVQ F15, 12112(R8)
 	WORD $0x6e2eddae // V14 = mul [13 14]
-	FMOVQ 8064(R7), F16
-	FMOVQ 8080(R7), F17
-	FMOVQ 8064(R6), F22
-	FMOVQ 8080(R6), F23
-	WORD $0x6e20ded6 // V22 = mul [22 0]
-	WORD $0x6e20def7 // V23 = mul [23 0]
-	WORD $0x4e21ce16 // V22 = muladd [16 1]
-	WORD $0x4e21ce37 // V23 = muladd [17 1]
-	FMOVQ F22, 8064(R8)
-	FMOVQ F23, 8080(R8)
-	WORD $0x4e36cdf4 // V20 = muladd [15 22]
-	WORD $0x4e37cdd5 // V21 = muladd [14 23]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dce54 // V20 = muladd [18 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dce75 // V21 = muladd [19 29]
-	WORD $0x6e22dd8e // V14 = mul [12 2]
-	WORD $0x6e23ddaf // V15 = mul [13 3]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e25dd6b // V11 = mul [11 5]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	WORD $0x6e24dd8c // V12 = mul [12 4]
-	WORD $0x6e25ddad // V13 = mul [13 5]
-	ADD $200, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd11 // V17 = mul [8 16]
-	WORD $0x6e30dd30 // V16 = mul [9 16]
-	FMOVQ 2304(R7), F18
-	FMOVQ 2320(R7), F19
-	FMOVQ 2304(R6), F22
-	FMOVQ 2320(R6), F23
-	WORD $0x6e20ded6 // V22 = mul [22 0]
-	WORD $0x6e20def7 // V23 = mul [23 0]
-	WORD $0x4e21ce56 // V22 = muladd [18 1]
-	WORD $0x4e21ce77 // V23 = muladd [19 1]
-	FMOVQ F22, 2304(R8)
-	FMOVQ F23, 2320(R8)
-	WORD $0x6e36de36 // V22 = mul [17 22]
-	WORD $0x6e37de17 // V23 = mul [16 23]
-	ADD $212, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd51 // V17 = mul [10 16]
-	WORD $0x6e30dd70 // V16 = mul [11 16]
-	FMOVQ 14400(R7), F18
-	FMOVQ 14416(R7), F19
-	FMOVQ 14400(R6), F24
-	FMOVQ 14416(R6), F25
-	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20df39 // V25 = mul [25 0]
-	WORD $0x4e21ce58 // V24 = muladd [18 1]
-	WORD $0x4e21ce79 // V25 = muladd [19 1]
-	FMOVQ F24, 14400(R8)
-	FMOVQ F25, 14416(R8)
-	WORD $0x4e38ce36 // V22 = muladd [17 24]
-	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $192, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dcd1 // V17 = mul [6 16]
-	WORD $0x6e30dcf0 // V16 = mul [7 16]
-	FMOVQ 2880(R7), F18
-	FMOVQ 2896(R7), F19
-	FMOVQ 2880(R6), F24
-	FMOVQ 2896(R6), F25
-	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20df39 // V25 = mul [25 0]
-	WORD $0x4e21ce58 // V24 = muladd [18 1]
-	WORD $0x4e21ce79 // V25 = muladd [19 1]
-	FMOVQ F24, 2880(R8)
-	FMOVQ F25, 2896(R8)
-	WORD $0x4e38ce36 // V22 = muladd [17 24]
-	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $212, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dd91 // V17 = mul [12 16]
-	WORD $0x6e30ddb0 // V16 = mul [13 16]
-	FMOVQ 14976(R7), F18
-	FMOVQ 14992(R7), F19
-	FMOVQ 14976(R6), F24
-	FMOVQ 14992(R6), F25
-	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20df39 // V25 = mul [25 0]
-	WORD $0x4e21ce58 // V24 = muladd [18 1]
-	WORD $0x4e21ce79 // V25 = muladd [19 1]
-	FMOVQ F24, 14976(R8)
-	FMOVQ F25, 14992(R8)
-	WORD $0x4e38ce36 // V22 = muladd [17 24]
-	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	ADD $200, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30ddd1 // V17 = mul [14 16]
-	WORD $0x6e30ddf0 // V16 = mul [15 16]
-	FMOVQ 3456(R7), F18
-	FMOVQ 3472(R7), F19
-	FMOVQ 3456(R6), F24
-	FMOVQ 3472(R6), F25
-	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20df39 // V25 = mul [25 0]
-	WORD $0x4e21ce58 // V24 = muladd [18 1]
-	WORD $0x4e21ce79 // V25 = muladd [19 1]
-	FMOVQ F24, 3456(R8)
-	FMOVQ F25, 3472(R8)
-	WORD $0x4e38ce36 // V22 = muladd [17 24]
-	WORD $0x4e39ce17 // V23 = muladd [16 25]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dce96 // V22 = muladd [20 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dceb7 // V23 = muladd [21 29]
-	WORD $0x6e22ddd0 // V16 = mul [14 2]
-	WORD $0x6e23ddf1 // V17 = mul [15 3]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e25dd6b // V11 = mul [11 5]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	WORD $0x6e24dd8c // V12 = mul [12 4]
-	WORD $0x6e25ddad // V13 = mul [13 5]
-	WORD $0x6e24ddce // V14 = mul [14 4]
-	WORD $0x6e25ddef // V15 = mul [15 5]
+	WORD $0x6e2fdd8f // V15 = mul [12 15]
 	ADD $196, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x6e32dd13 // V19 = mul [8 18]
-	WORD $0x6e32dd32 // V18 = mul [9 18]
-	FMOVQ 9216(R7), F20
-	FMOVQ 9232(R7), F21
-	FMOVQ 9216(R6), F24
-	FMOVQ 9232(R6), F25
-	WORD $0x6e20df18 // V24 = mul [24 0]
-	WORD $0x6e20df39 // V25 = mul [25 0]
-	WORD $0x4e21ce98 // V24 = muladd [20 1]
-	WORD $0x4e21ceb9 // V25 = muladd [21 1]
-	FMOVQ F24, 9216(R8)
-	FMOVQ F25, 9232(R8)
-	WORD $0x6e38de78 // V24 = mul [19 24]
-	WORD $0x6e39de59 // V25 = mul [18 25]
-	ADD $204, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x6e32dd53 // V19 = mul [10 18]
-	WORD $0x6e32dd72 // V18 = mul [11 18]
-	FMOVQ 5760(R7), F20
-	FMOVQ 5776(R7), F21
-	FMOVQ 5760(R6), F26
-	FMOVQ 5776(R6), F27
-	WORD $0x6e20df5a // V26 = mul [26 0]
-	WORD $0x6e20df7b // V27 = mul [27 0]
-	WORD $0x4e21ce9a // V26 = muladd [20 1]
-	WORD $0x4e21cebb // V27 = muladd [21 1]
-	FMOVQ F26, 5760(R8)
-	FMOVQ F27, 5776(R8)
-	WORD $0x4e3ace78 // V24 = muladd [19 26]
-	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $212, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x6e32dcd3 // V19 = mul [6 18]
-	WORD $0x6e32dcf2 // V18 = mul [7 18]
-	FMOVQ 9792(R7), F20
-	FMOVQ 9808(R7), F21
-	FMOVQ 9792(R6), F26
-	FMOVQ 9808(R6), F27
-	WORD $0x6e20df5a // V26 = mul [26 0]
-	WORD $0x6e20df7b // V27 = mul [27 0]
-	WORD $0x4e21ce9a // V26 = muladd [20 1]
-	WORD $0x4e21cebb // V27 = muladd [21 1]
-	FMOVQ F26, 9792(R8)
-	FMOVQ F27, 9808(R8)
-	WORD $0x4e3ace78 // V24 = muladd [19 26]
-	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $212, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdc8d // V13 = mul [4 12]
+	WORD $0x6e2cdcac // V12 = mul [5 12]
+	FMOVQ 8640(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 8656(R6), F17
+	WORD $0x6e20de31 // V17 = mul [17 0]
+	FMOVQ 8640(R7), F18
+	WORD $0x4e21ce50 // V16 = muladd [18 1]
+	FMOVQ 8656(R7), F18
+	WORD $0x4e21ce51 // V17 = muladd [18 1]
+	FMOVQ F16, 8640(R8)
+	FMOVQ F17, 8656(R8)
+	WORD $0x4e30cdae // V14 = muladd [13 16]
+	WORD $0x4e31cd8f // V15 = muladd [12 17]
+	WORD $0x4e22cd0e // V14 = muladd [8 2]
+	WORD $0x4e23cd6f // V15 = muladd [11 3]
+	WORD $0x6e24dc88 // V8 = mul [4 4]
+	WORD $0x6e25dcab // V11 = mul [5 5]
+	WORD $0x6e26dccc // V12 = mul [6 6]
+	WORD $0x6e27dced // V13 = mul [7 7]
+	WORD $0x6e26dc90 // V16 = mul [4 6]
+	WORD $0x6e27dcb1 // V17 = mul [5 7]
+	ADD $200, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32dd93 // V19 = mul [12 18]
 	WORD $0x6e32ddb2 // V18 = mul [13 18]
-	FMOVQ 6336(R7), F20
-	FMOVQ 6352(R7), F21
-	FMOVQ 6336(R6), F26
-	FMOVQ 6352(R6), F27
-	WORD $0x6e20df5a // V26 = mul [26 0]
-	WORD $0x6e20df7b // V27 = mul [27 0]
-	WORD $0x4e21ce9a // V26 = muladd [20 1]
-	WORD $0x4e21cebb // V27 = muladd [21 1]
-	FMOVQ F26, 6336(R8)
-	FMOVQ F27, 6352(R8)
-	WORD $0x4e3ace78 // V24 = muladd [19 26]
-	WORD $0x4e3bce59 // V25 = muladd [18 27]
+	FMOVQ 4032(R6), F20
+	WORD $0x6e20de94 // V20 = mul [20 0]
+	FMOVQ 4048(R6), F21
+	WORD $0x6e20deb5 // V21 = mul [21 0]
+	FMOVQ 4032(R7), F22
+	WORD $0x4e21ced4 // V20 = muladd [22 1]
+	FMOVQ 4048(R7), F22
+	WORD $0x4e21ced5 // V21 = muladd [22 1]
+	FMOVQ F20, 4032(R8)
+	FMOVQ F21, 4048(R8)
+	WORD $0x6e34de74 // V20 = mul [19 20]
+	WORD $0x6e35de55 // V21 = mul [18 21]
 	ADD $204, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x6e32ddd3 // V19 = mul [14 18]
-	WORD $0x6e32ddf2 // V18 = mul [15 18]
-	FMOVQ 10368(R7), F20
-	FMOVQ 10384(R7), F21
-	FMOVQ 10368(R6), F26
-	FMOVQ 10384(R6), F27
-	WORD $0x6e20df5a // V26 = mul [26 0]
-	WORD $0x6e20df7b // V27 = mul [27 0]
-	WORD $0x4e21ce9a // V26 = muladd [20 1]
-	WORD $0x4e21cebb // V27 = muladd [21 1]
-	FMOVQ F26, 10368(R8)
-	FMOVQ F27, 10384(R8)
-	WORD $0x4e3ace78 // V24 = muladd [19 26]
-	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	ADD $196, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6e32de13 // V19 = mul [16 18]
 	WORD $0x6e32de32 // V18 = mul [17 18]
-	FMOVQ 6912(R7), F20
-	FMOVQ 6928(R7), F21
-	FMOVQ 6912(R6), F26
-	FMOVQ 6928(R6), F27
-	WORD $0x6e20df5a // V26 = mul [26 0]
-	WORD $0x6e20df7b // V27 = mul [27 0]
-	WORD $0x4e21ce9a // V26 = muladd [20 1]
-	WORD $0x4e21cebb // V27 = muladd [21 1]
-	FMOVQ F26, 6912(R8)
-	FMOVQ F27, 6928(R8)
-	WORD $0x4e3ace78 // V24 = muladd [19 26]
-	WORD $0x4e3bce59 // V25 = muladd [18 27]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dced8 // V24 = muladd [22 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcef9 // V25 = muladd [23 29]
-	WORD $0x6e22de02 // V2 = mul [16 2]
-	WORD $0x6e23de23 // V3 = mul [17 3]
-	WORD $0x6e24dd08 // V8 = mul [8 4]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e25dd6b // V11 = mul [11 5]
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	WORD $0x6e24dd8c // V12 = mul [12 4]
-	WORD $0x6e25ddad // V13 = mul [13 5]
-	WORD $0x6e24ddce // V14 = mul [14 4]
-	WORD $0x6e25ddef // V15 = mul [15 5]
-	WORD $0x6e24de04 // V4 = mul [16 4]
-	WORD $0x6e25de25 // V5 = mul [17 5]
-	FMOVQ 0(R7), F16
-	FMOVQ 16(R7), F17
-	FMOVQ 0(R6), F18
-	FMOVQ 16(R6), F19
-	WORD $0x6e20de52 // V18 = mul [18 0]
-	WORD $0x6e20de73 // V19 = mul [19 0]
-	WORD $0x4e21ce12 // V18 = muladd [16 1]
-	WORD $0x4e21ce33 // V19 = muladd [17 1]
-	FMOVQ F18, 0(R8)
-	FMOVQ F19, 16(R8)
-	WORD $0x6e32dd12 // V18 = mul [8 18]
-	WORD $0x6e33dd33 // V19 = mul [9 19]
-	ADD $196, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dd4a // V10 = mul [10 8]
-	WORD $0x6e28dd68 // V8 = mul [11 8]
-	FMOVQ 12672(R7), F9
-	FMOVQ 12688(R7), F11
-	FMOVQ 12672(R6), F16
-	FMOVQ 12688(R6), F17
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cd30 // V16 = muladd [9 1]
-	WORD $0x4e21cd71 // V17 = muladd [11 1]
-	FMOVQ F16, 12672(R8)
-	FMOVQ F17, 12688(R8)
-	WORD $0x4e30cd52 // V18 = muladd [10 16]
-	WORD $0x4e31cd13 // V19 = muladd [8 17]
+	FMOVQ 15552(R6), F22
+	WORD $0x6e20ded6 // V22 = mul [22 0]
+	FMOVQ 15568(R6), F23
+	WORD $0x6e20def7 // V23 = mul [23 0]
+	FMOVQ 15552(R7), F24
+	WORD $0x4e21cf16 // V22 = muladd [24 1]
+	FMOVQ 15568(R7), F24
+	WORD $0x4e21cf17 // V23 = muladd [24 1]
+	FMOVQ F22, 15552(R8)
+	FMOVQ F23, 15568(R8)
+	WORD $0x4e36ce74 // V20 = muladd [19 22]
+	WORD $0x4e37ce55 // V21 = muladd [18 23]
 	ADD $200, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32dd13 // V19 = mul [8 18]
+	WORD $0x6e32dd72 // V18 = mul [11 18]
+	FMOVQ 4608(R6), F22
+	WORD $0x6e20ded6 // V22 = mul [22 0]
+	FMOVQ 4624(R6), F23
+	WORD $0x6e20def7 // V23 = mul [23 0]
+	FMOVQ 4608(R7), F24
+	WORD $0x4e21cf16 // V22 = muladd [24 1]
+	FMOVQ 4624(R7), F24
+	WORD $0x4e21cf17 // V23 = muladd [24 1]
+	FMOVQ F22, 4608(R8)
+	FMOVQ F23, 4624(R8)
+	WORD $0x4e36ce74 // V20 = muladd [19 22]
+	WORD $0x4e37ce55 // V21 = muladd [18 23]
+	WORD $0x4e22cdd4 // V20 = muladd [14 2]
+	WORD $0x4e23cdf5 // V21 = muladd [15 3]
+	WORD $0x6e24dd0e // V14 = mul [8 4]
+	WORD $0x6e25dd6f // V15 = mul [11 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddad // V13 = mul [13 7]
+	WORD $0x6e26de10 // V16 = mul [16 6]
+	WORD $0x6e27de31 // V17 = mul [17 7]
+	WORD $0x6e26dd08 // V8 = mul [8 6]
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	ADD $208, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32dd93 // V19 = mul [12 18]
+	WORD $0x6e32ddb2 // V18 = mul [13 18]
+	FMOVQ 10944(R6), F22
+	WORD $0x6e20ded6 // V22 = mul [22 0]
+	FMOVQ 10960(R6), F23
+	WORD $0x6e20def7 // V23 = mul [23 0]
+	FMOVQ 10944(R7), F24
+	WORD $0x4e21cf16 // V22 = muladd [24 1]
+	FMOVQ 10960(R7), F24
+	WORD $0x4e21cf17 // V23 = muladd [24 1]
+	FMOVQ F22, 10944(R8)
+	FMOVQ F23, 10960(R8)
+	WORD $0x6e36de76 // V22 = mul [19 22]
+	WORD $0x6e37de57 // V23 = mul [18 23]
+	ADD $212, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32de13 // V19 = mul [16 18]
+	WORD $0x6e32de32 // V18 = mul [17 18]
+	FMOVQ 7488(R6), F24
+	WORD $0x6e20df18 // V24 = mul [24 0]
+	FMOVQ 7504(R6), F25
+	WORD $0x6e20df39 // V25 = mul [25 0]
+	FMOVQ 7488(R7), F26
+	WORD $0x4e21cf58 // V24 = muladd [26 1]
+	FMOVQ 7504(R7), F26
+	WORD $0x4e21cf59 // V25 = muladd [26 1]
+	FMOVQ F24, 7488(R8)
+	FMOVQ F25, 7504(R8)
+	WORD $0x4e38ce76 // V22 = muladd [19 24]
+	WORD $0x4e39ce57 // V23 = muladd [18 25]
+	ADD $212, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32dd13 // V19 = mul [8 18]
+	WORD $0x6e32dd72 // V18 = mul [11 18]
+	FMOVQ 11520(R6), F24
+	WORD $0x6e20df18 // V24 = mul [24 0]
+	FMOVQ 11536(R6), F25
+	WORD $0x6e20df39 // V25 = mul [25 0]
+	FMOVQ 11520(R7), F26
+	WORD $0x4e21cf58 // V24 = muladd [26 1]
+	FMOVQ 11536(R7), F26
+	WORD $0x4e21cf59 // V25 = muladd [26 1]
+	FMOVQ F24, 11520(R8)
+	FMOVQ F25, 11536(R8)
+	WORD $0x4e38ce76 // V22 = muladd [19 24]
+	WORD $0x4e39ce57 // V23 = muladd [18 25]
+	ADD $208, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32ddd3 // V19 = mul [14 18]
+	WORD $0x6e32ddf2 // V18 = mul [15 18]
+	FMOVQ 8064(R6), F24
+	WORD $0x6e20df18 // V24 = mul [24 0]
+	FMOVQ 8080(R6), F25
+	WORD $0x6e20df39 // V25 = mul [25 0]
+	FMOVQ 8064(R7), F26
+	WORD $0x4e21cf58 // V24 = muladd [26 1]
+	FMOVQ 8080(R7), F26
+	WORD $0x4e21cf59 // V25 = muladd [26 1]
+	FMOVQ F24, 8064(R8)
+	FMOVQ F25, 8080(R8)
+	WORD $0x4e38ce76 // V22 = muladd [19 24]
+	WORD $0x4e39ce57 // V23 = muladd [18 25]
+	WORD $0x4e22ce96 // V22 = muladd [20 2]
+	WORD $0x4e23ceb7 // V23 = muladd [21 3]
+	WORD $0x6e24ddd2 // V18 = mul [14 4]
+	WORD $0x6e25ddf3 // V19 = mul [15 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddad // V13 = mul [13 7]
+	WORD $0x6e26de10 // V16 = mul [16 6]
+	WORD $0x6e27de31 // V17 = mul [17 7]
+	WORD $0x6e26dd08 // V8 = mul [8 6]
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	WORD $0x6e26ddce // V14 = mul [14 6]
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	ADD $200, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34dd95 // V21 = mul [12 20]
+	WORD $0x6e34ddb4 // V20 = mul [13 20]
+	FMOVQ 2304(R6), F24
+	WORD $0x6e20df18 // V24 = mul [24 0]
+	FMOVQ 2320(R6), F25
+	WORD $0x6e20df39 // V25 = mul [25 0]
+	FMOVQ 2304(R7), F26
+	WORD $0x4e21cf58 // V24 = muladd [26 1]
+	FMOVQ 2320(R7), F26
+	WORD $0x4e21cf59 // V25 = muladd [26 1]
+	FMOVQ F24, 2304(R8)
+	FMOVQ F25, 2320(R8)
+	WORD $0x6e38deb8 // V24 = mul [21 24]
+	WORD $0x6e39de99 // V25 = mul [20 25]
+	ADD $212, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34de15 // V21 = mul [16 20]
+	WORD $0x6e34de34 // V20 = mul [17 20]
+	FMOVQ 14400(R6), F26
+	WORD $0x6e20df5a // V26 = mul [26 0]
+	FMOVQ 14416(R6), F27
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	FMOVQ 14400(R7), F28
+	WORD $0x4e21cf9a // V26 = muladd [28 1]
+	FMOVQ 14416(R7), F28
+	WORD $0x4e21cf9b // V27 = muladd [28 1]
+	FMOVQ F26, 14400(R8)
+	FMOVQ F27, 14416(R8)
+	WORD $0x4e3aceb8 // V24 = muladd [21 26]
+	WORD $0x4e3bce99 // V25 = muladd [20 27]
+	ADD $192, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34dd15 // V21 = mul [8 20]
+	WORD $0x6e34dd74 // V20 = mul [11 20]
+	FMOVQ 2880(R6), F26
+	WORD $0x6e20df5a // V26 = mul [26 0]
+	FMOVQ 2896(R6), F27
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	FMOVQ 2880(R7), F28
+	WORD $0x4e21cf9a // V26 = muladd [28 1]
+	FMOVQ 2896(R7), F28
+	WORD $0x4e21cf9b // V27 = muladd [28 1]
+	FMOVQ F26, 2880(R8)
+	FMOVQ F27, 2896(R8)
+	WORD $0x4e3aceb8 // V24 = muladd [21 26]
+	WORD $0x4e3bce99 // V25 = muladd [20 27]
+	ADD $212, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34ddd5 // V21 = mul [14 20]
+	WORD $0x6e34ddf4 // V20 = mul [15 20]
+	FMOVQ 14976(R6), F26
+	WORD $0x6e20df5a // V26 = mul [26 0]
+	FMOVQ 14992(R6), F27
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	FMOVQ 14976(R7), F28
+	WORD $0x4e21cf9a // V26 = muladd [28 1]
+	FMOVQ 14992(R7), F28
+	WORD $0x4e21cf9b // V27 = muladd [28 1]
+	FMOVQ F26, 14976(R8)
+	FMOVQ F27, 14992(R8)
+	WORD $0x4e3aceb8 // V24 = muladd [21 26]
+	WORD $0x4e3bce99 // V25 = muladd [20 27]
+	ADD $200, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34de55 // V21 = mul [18 20]
+	WORD $0x6e34de74 // V20 = mul [19 20]
+	FMOVQ 3456(R6), F26
+	WORD $0x6e20df5a // V26 = mul [26 0]
+	FMOVQ 3472(R6), F27
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	FMOVQ 3456(R7), F28
+	WORD $0x4e21cf9a // V26 = muladd [28 1]
+	FMOVQ 3472(R7), F28
+	WORD $0x4e21cf9b // V27 = muladd [28 1]
+	FMOVQ F26, 3456(R8)
+	FMOVQ F27, 3472(R8)
+	WORD $0x4e3aceb8 // V24 = muladd [21 26]
+	WORD $0x4e3bce99 // V25 = muladd [20 27]
+	WORD $0x4e22ced8 // V24 = muladd [22 2]
+	WORD $0x4e23cef9 // V25 = muladd [23 3]
+	WORD $0x6e24de54 // V20 = mul [18 4]
+	WORD $0x6e25de75 // V21 = mul [19 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddad // V13 = mul [13 7]
+	WORD $0x6e26de10 // V16 = mul [16 6]
+	WORD $0x6e27de31 // V17 = mul [17 7]
+	WORD $0x6e26dd08 // V8 = mul [8 6]
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	WORD $0x6e26ddce // V14 = mul [14 6]
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	WORD $0x6e26de52 // V18 = mul [18 6]
+	WORD $0x6e27de73 // V19 = mul [19 7]
+	ADD $196, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36dd97 // V23 = mul [12 22]
+	WORD $0x6e36ddb6 // V22 = mul [13 22]
+	FMOVQ 9216(R6), F26
+	WORD $0x6e20df5a // V26 = mul [26 0]
+	FMOVQ 9232(R6), F27
+	WORD $0x6e20df7b // V27 = mul [27 0]
+	FMOVQ 9216(R7), F28
+	WORD $0x4e21cf9a // V26 = muladd [28 1]
+	FMOVQ 9232(R7), F28
+	WORD $0x4e21cf9b // V27 = muladd [28 1]
+	FMOVQ F26, 9216(R8)
+	FMOVQ F27, 9232(R8)
+	WORD $0x6e3adefa // V26 = mul [23 26]
+	WORD $0x6e3bdedb // V27 = mul [22 27]
+	ADD $204, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36de17 // V23 = mul [16 22]
+	WORD $0x6e36de36 // V22 = mul [17 22]
+	FMOVQ 5760(R6), F28
+	WORD $0x6e20df9c // V28 = mul [28 0]
+	FMOVQ 5776(R6), F29
+	WORD $0x6e20dfbd // V29 = mul [29 0]
+	FMOVQ 5760(R7), F30
+	WORD $0x4e21cfdc // V28 = muladd [30 1]
+	FMOVQ 5776(R7), F30
+	WORD $0x4e21cfdd // V29 = muladd [30 1]
+	FMOVQ F28, 5760(R8)
+	FMOVQ F29, 5776(R8)
+	WORD $0x4e3ccefa // V26 = muladd [23 28]
+	WORD $0x4e3dcedb // V27 = muladd [22 29]
+	ADD $212, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36dd17 // V23 = mul [8 22]
+	WORD $0x6e36dd76 // V22 = mul [11 22]
+	FMOVQ 9792(R6), F28
+	WORD $0x6e20df9c // V28 = mul [28 0]
+	FMOVQ 9808(R6), F29
+	WORD $0x6e20dfbd // V29 = mul [29 0]
+	FMOVQ 9792(R7), F30
+	WORD $0x4e21cfdc // V28 = muladd [30 1]
+	FMOVQ 9808(R7), F30
+	WORD $0x4e21cfdd // V29 = muladd [30 1]
+	FMOVQ F28, 9792(R8)
+	FMOVQ F29, 9808(R8)
+	WORD $0x4e3ccefa // V26 = muladd [23 28]
+	WORD $0x4e3dcedb // V27 = muladd [22 29]
+	ADD $212, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36ddd7 // V23 = mul [14 22]
+	WORD $0x6e36ddf6 // V22 = mul [15 22]
+	FMOVQ 6336(R6), F28
+	WORD $0x6e20df9c // V28 = mul [28 0]
+	FMOVQ 6352(R6), F29
+	WORD $0x6e20dfbd // V29 = mul [29 0]
+	FMOVQ 6336(R7), F30
+	WORD $0x4e21cfdc // V28 = muladd [30 1]
+	FMOVQ 6352(R7), F30
+	WORD $0x4e21cfdd // V29 = muladd [30 1]
+	FMOVQ F28, 6336(R8)
+	FMOVQ F29, 6352(R8)
+	WORD $0x4e3ccefa // V26 = muladd [23 28]
+	WORD $0x4e3dcedb // V27 = muladd [22 29]
+	ADD $204, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36de57 // V23 = mul [18 22]
+	WORD $0x6e36de76 // V22 = mul [19 22]
+	FMOVQ 10368(R6), F28
+	WORD $0x6e20df9c // V28 = mul [28 0]
+	FMOVQ 10384(R6), F29
+	WORD $0x6e20dfbd // V29 = mul [29 0]
+	FMOVQ 10368(R7), F30
+	WORD $0x4e21cfdc // V28 = muladd [30 1]
+	FMOVQ 10384(R7), F30
+	WORD $0x4e21cfdd // V29 = muladd [30 1]
+	FMOVQ F28, 10368(R8)
+	FMOVQ F29, 10384(R8)
+	WORD $0x4e3ccefa // V26 = muladd [23 28]
+	WORD $0x4e3dcedb // V27 = muladd [22 29]
+	ADD $196, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6e36de97 // V23 = mul [20 22]
+	WORD $0x6e36deb6 // V22 = mul [21 22]
+	FMOVQ 6912(R6), F28
+	WORD $0x6e20df9c // V28 = mul [28 0]
+	FMOVQ 6928(R6), F29
+	WORD $0x6e20dfbd // V29 = mul [29 0]
+	FMOVQ 6912(R7), F30
+	WORD $0x4e21cfdc // V28 = muladd [30 1]
+	FMOVQ 6928(R7), F30
+	WORD $0x4e21cfdd // V29 = muladd [30 1]
+	FMOVQ F28, 6912(R8)
+	FMOVQ F29, 6928(R8)
+	WORD $0x4e3ccefa // V26 = muladd [23 28]
+	WORD $0x4e3dcedb // V27 = muladd [22 29]
+	WORD $0x4e22cf1a // V26 = muladd [24 2]
+	WORD $0x4e23cf3b // V27 = muladd [25 3]
+	WORD $0x6e24de84 // V4 = mul [20 4]
+	WORD $0x6e25dea5 // V5 = mul [21 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddad // V13 = mul [13 7]
+	WORD $0x6e26de10 // V16 = mul [16 6]
+	WORD $0x6e27de31 // V17 = mul [17 7]
+	WORD $0x6e26dd08 // V8 = mul [8 6]
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	WORD $0x6e26ddce // V14 = mul [14 6]
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	WORD $0x6e26de52 // V18 = mul [18 6]
+	WORD $0x6e27de73 // V19 = mul [19 7]
+	WORD $0x6e26de86 // V6 = mul [20 6]
+	WORD $0x6e27dea7 // V7 = mul [21 7]
+	FMOVQ 0(R6), F20
+	WORD $0x6e20de94 // V20 = mul [20 0]
+	FMOVQ 16(R6), F21
+	WORD $0x6e20deb5 // V21 = mul [21 0]
+	FMOVQ 0(R7), F22
+	WORD $0x4e21ced4 // V20 = muladd [22 1]
+	FMOVQ 16(R7), F22
+	WORD $0x4e21ced5 // V21 = muladd [22 1]
+	FMOVQ F20, 0(R8)
+	FMOVQ F21, 16(R8)
+	WORD $0x6e34dd94 // V20 = mul [12 20]
+	WORD $0x6e35ddb5 // V21 = mul [13 21]
+	ADD $196, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cde10 // V16 = mul [16 12]
+	WORD $0x6e2cde2c // V12 = mul [17 12]
+	FMOVQ 12672(R6), F13
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	FMOVQ 12688(R6), F17
+	WORD $0x6e20de31 // V17 = mul [17 0]
+	FMOVQ 12672(R7), F22
+	WORD $0x4e21cecd // V13 = muladd [22 1]
+	FMOVQ 12688(R7), F22
+	WORD $0x4e21ced1 // V17 = muladd [22 1]
+	FMOVQ F13, 12672(R8)
+	FMOVQ F17, 12688(R8)
+	WORD $0x4e2dce14 // V20 = muladd [16 13]
+	WORD $0x4e31cd95 // V21 = muladd [12 17]
+	ADD $200, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdd08 // V8 = mul [8 12]
+	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	FMOVQ 576(R6), F11
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	FMOVQ 592(R6), F13
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	FMOVQ 576(R7), F16
+	WORD $0x4e21ce0b // V11 = muladd [16 1]
+	FMOVQ 592(R7), F16
+	WORD $0x4e21ce0d // V13 = muladd [16 1]
+	FMOVQ F11, 576(R8)
+	FMOVQ F13, 592(R8)
+	WORD $0x4e2bcd14 // V20 = muladd [8 11]
+	WORD $0x4e2dcd95 // V21 = muladd [12 13]
+	ADD $208, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28ddce // V14 = mul [14 8]
+	WORD $0x6e28dde8 // V8 = mul [15 8]
+	FMOVQ 13248(R6), F11
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	FMOVQ 13264(R6), F12
+	WORD $0x6e20dd8c // V12 = mul [12 0]
+	FMOVQ 13248(R7), F13
+	WORD $0x4e21cdab // V11 = muladd [13 1]
+	FMOVQ 13264(R7), F13
+	WORD $0x4e21cdac // V12 = muladd [13 1]
+	FMOVQ F11, 13248(R8)
+	FMOVQ F12, 13264(R8)
+	WORD $0x4e2bcdd4 // V20 = muladd [14 11]
+	WORD $0x4e2ccd15 // V21 = muladd [8 12]
+	ADD $200, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28de52 // V18 = mul [18 8]
+	WORD $0x6e28de68 // V8 = mul [19 8]
+	FMOVQ 1152(R6), F11
+	WORD $0x6e20dd6b // V11 = mul [11 0]
+	FMOVQ 1168(R6), F12
+	WORD $0x6e20dd8c // V12 = mul [12 0]
+	FMOVQ 1152(R7), F13
+	WORD $0x4e21cdab // V11 = muladd [13 1]
+	FMOVQ 1168(R7), F13
+	WORD $0x4e21cdac // V12 = muladd [13 1]
+	FMOVQ F11, 1152(R8)
+	FMOVQ F12, 1168(R8)
+	WORD $0x4e2bce54 // V20 = muladd [18 11]
+	WORD $0x4e2ccd15 // V21 = muladd [8 12]
+	ADD $196, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dcc6 // V6 = mul [6 8]
 	WORD $0x6e28dce8 // V8 = mul [7 8]
-	FMOVQ 576(R7), F7
-	FMOVQ 592(R7), F9
-	FMOVQ 576(R6), F10
-	FMOVQ 592(R6), F11
-	WORD $0x6e20dd4a // V10 = mul [10 0]
+	FMOVQ 13824(R6), F7
+	WORD $0x6e20dce7 // V7 = mul [7 0]
+	FMOVQ 13840(R6), F11
 	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x4e21ccea // V10 = muladd [7 1]
-	WORD $0x4e21cd2b // V11 = muladd [9 1]
-	FMOVQ F10, 576(R8)
-	FMOVQ F11, 592(R8)
-	WORD $0x4e2accd2 // V18 = muladd [6 10]
-	WORD $0x4e2bcd13 // V19 = muladd [8 11]
-	ADD $208, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dd8c // V12 = mul [12 6]
-	WORD $0x6e26dda6 // V6 = mul [13 6]
-	FMOVQ 13248(R7), F7
-	FMOVQ 13264(R7), F8
-	FMOVQ 13248(R6), F9
-	FMOVQ 13264(R6), F10
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	WORD $0x4e21cd0a // V10 = muladd [8 1]
-	FMOVQ F9, 13248(R8)
-	FMOVQ F10, 13264(R8)
-	WORD $0x4e29cd92 // V18 = muladd [12 9]
-	WORD $0x4e2accd3 // V19 = muladd [6 10]
-	ADD $200, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26ddce // V14 = mul [14 6]
-	WORD $0x6e26dde6 // V6 = mul [15 6]
-	FMOVQ 1152(R7), F7
-	FMOVQ 1168(R7), F8
-	FMOVQ 1152(R6), F9
-	FMOVQ 1168(R6), F10
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	WORD $0x4e21cd0a // V10 = muladd [8 1]
-	FMOVQ F9, 1152(R8)
-	FMOVQ F10, 1168(R8)
-	WORD $0x4e29cdd2 // V18 = muladd [14 9]
-	WORD $0x4e2accd3 // V19 = muladd [6 10]
-	ADD $196, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc84 // V4 = mul [4 6]
-	WORD $0x6e26dca6 // V6 = mul [5 6]
-	FMOVQ 13824(R7), F5
-	FMOVQ 13840(R7), F7
-	FMOVQ 13824(R6), F8
-	FMOVQ 13840(R6), F9
-	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21cca8 // V8 = muladd [5 1]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	FMOVQ F8, 13824(R8)
-	FMOVQ F9, 13840(R8)
-	WORD $0x4e28cc92 // V18 = muladd [4 8]
-	WORD $0x4e29ccd3 // V19 = muladd [6 9]
-	FMOVQ 1728(R7), F4
-	FMOVQ 1744(R7), F5
+	FMOVQ 13824(R7), F12
+	WORD $0x4e21cd87 // V7 = muladd [12 1]
+	FMOVQ 13840(R7), F12
+	WORD $0x4e21cd8b // V11 = muladd [12 1]
+	FMOVQ F7, 13824(R8)
+	FMOVQ F11, 13840(R8)
+	WORD $0x4e27ccd4 // V20 = muladd [6 7]
+	WORD $0x4e2bcd15 // V21 = muladd [8 11]
 	FMOVQ 1728(R6), F6
-	FMOVQ 1744(R6), F7
 	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	FMOVQ 1744(R6), F7
 	WORD $0x6e20dce0 // V0 = mul [7 0]
-	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	WORD $0x4e21cca0 // V0 = muladd [5 1]
+	FMOVQ 1728(R7), F7
+	WORD $0x4e21cce6 // V6 = muladd [7 1]
+	FMOVQ 1744(R7), F7
+	WORD $0x4e21cce0 // V0 = muladd [7 1]
 	FMOVQ F6, 1728(R8)
 	FMOVQ F0, 1744(R8)
-	WORD $0x4e26cc52 // V18 = muladd [2 6]
-	WORD $0x4e20cc73 // V19 = muladd [3 0]
-	FMOVQ 80(RSP), F29
-	WORD $0x4e3dcf12 // V18 = muladd [24 29]
-	FMOVQ 96(RSP), F29
-	WORD $0x4e3dcf33 // V19 = muladd [25 29]
+	WORD $0x4e26cc94 // V20 = muladd [4 6]
+	WORD $0x4e20ccb5 // V21 = muladd [5 0]
+	WORD $0x4e22cf54 // V20 = muladd [26 2]
+	WORD $0x4e23cf75 // V21 = muladd [27 3]
 	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e20c781 // V1 = max [28 0]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e20c780 // V0 = max [28 0]
-	WORD $0x6e21fe41 // V1 = div [18 1]
-	WORD $0x6e20fe60 // V0 = div [19 0]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e211f81 // V1 = and [28 1]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e201f80 // V0 = and [28 0]
+	FMOVQ 16(RSP), F1
+	WORD $0x4e20c421 // V1 = max [1 0]
+	FMOVQ 32(RSP), F2
+	WORD $0x4e20c440 // V0 = max [2 0]
+	WORD $0x6e21fe81 // V1 = div [20 1]
+	WORD $0x6e20fea0 // V0 = div [21 0]
+	WORD $0x4e211d21 // V1 = and [9 1]
+	WORD $0x4e201d40 // V0 = and [10 0]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F1, 0(R6)
@@ -10112,44 +10643,44 @@ l3:
 	VLD1R (R4), [V0.S4]
 	ADD $212, R0, R4
 	VLD1R (R4), [V1.S4]
-	FMOVQ 16128(R7), F2
-	FMOVQ 16128(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 16128(R8)
-	FMOVQ 16704(R7), F2
-	FMOVQ 16704(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 16704(R8)
-	FMOVQ 17280(R7), F2
-	FMOVQ 17280(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 17280(R8)
-	FMOVQ 17856(R7), F2
-	FMOVQ 17856(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 17856(R8)
-	FMOVQ 18432(R7), F2
-	FMOVQ 18432(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 18432(R8)
-	FMOVQ 19008(R7), F2
-	FMOVQ 19008(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 19008(R8)
-	FMOVQ 19584(R7), F2
-	FMOVQ 19584(R6), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x4e21cc43 // V3 = muladd [2 1]
-	FMOVQ F3, 19584(R8)
+	FMOVQ 16128(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 16128(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 16128(R8)
+	FMOVQ 16704(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 16704(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 16704(R8)
+	FMOVQ 17280(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 17280(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 17280(R8)
+	FMOVQ 17856(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 17856(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 17856(R8)
+	FMOVQ 18432(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 18432(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 18432(R8)
+	FMOVQ 19008(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 19008(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 19008(R8)
+	FMOVQ 19584(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 19584(R7), F3
+	WORD $0x4e21cc62 // V2 = muladd [3 1]
+	FMOVQ F2, 19584(R8)
 	MOVD 120(R0), R9
 	ADD R2<<2, R9
-	FMOVQ 0(R9), F2
+	FMOVQ 0(R9), F3
 	MOVD $4, R4
 	MOVD 152(R0), R5
 	MUL R5, R4
@@ -10166,296 +10697,296 @@ l3:
 	ADD R4, R9
 	MOVD 24(R0), R10
 	ADD R2<<2, R10
-	FMOVQ F2, 0(R10)
+	FMOVQ F3, 0(R10)
 	FMOVQ F4, 576(R10)
 	FMOVQ F5, 1152(R10)
-	FMOVQ 0(R9), F6
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6ea7e4c6 // V6 = less [6 7]
-	FMOVQ 5184(R7), F7
-	FMOVQ 5184(R6), F8
-	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x4e21cce8 // V8 = muladd [7 1]
-	FMOVQ F8, 5184(R8)
-	FMOVQ 5184(R7), F7
-	FMOVQ 5184(R6), F8
-	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x4e21cce8 // V8 = muladd [7 1]
-	FMOVQ F8, 5184(R8)
+	VLD1R (R4), [V6.S4]
+	FMOVQ 0(R9), F7
+	WORD $0x6ea6e4e7 // V7 = less [7 6]
+	FMOVQ 5184(R6), F6
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	FMOVQ 5184(R7), F8
+	WORD $0x4e21cd06 // V6 = muladd [8 1]
+	FMOVQ F6, 5184(R8)
+	FMOVQ 5184(R6), F6
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	FMOVQ 5184(R7), F8
+	WORD $0x4e21cd06 // V6 = muladd [8 1]
+	FMOVQ F6, 5184(R8)
 	ADD $196, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dca7 // V7 = mul [5 7]
-	FMOVQ 12096(R7), F9
-	FMOVQ 12096(R6), F10
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dca8 // V8 = mul [5 8]
+	FMOVQ 12096(R6), F9
+	WORD $0x6e20dd29 // V9 = mul [9 0]
+	FMOVQ 12096(R7), F10
+	WORD $0x4e21cd49 // V9 = muladd [10 1]
+	FMOVQ F9, 12096(R8)
+	WORD $0x6e29dd09 // V9 = mul [8 9]
+	ADD $196, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc88 // V8 = mul [4 8]
+	FMOVQ 8640(R6), F10
 	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x4e21cd2a // V10 = muladd [9 1]
-	FMOVQ F10, 12096(R8)
-	WORD $0x6e2adcea // V10 = mul [7 10]
-	ADD $196, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 8640(R7), F9
-	FMOVQ 8640(R6), F11
-	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x4e21cd2b // V11 = muladd [9 1]
-	FMOVQ F11, 8640(R8)
-	WORD $0x4e2bccea // V10 = muladd [7 11]
-	WORD $0x4e22cd0a // V10 = muladd [8 2]
-	WORD $0x6e24dc87 // V7 = mul [4 4]
+	FMOVQ 8640(R7), F11
+	WORD $0x4e21cd6a // V10 = muladd [11 1]
+	FMOVQ F10, 8640(R8)
+	WORD $0x4e2acd09 // V9 = muladd [8 10]
+	WORD $0x4e23ccc9 // V9 = muladd [6 3]
+	WORD $0x6e24dc86 // V6 = mul [4 4]
 	WORD $0x6e25dca8 // V8 = mul [5 5]
-	WORD $0x6e25dc89 // V9 = mul [4 5]
+	WORD $0x6e25dc8a // V10 = mul [4 5]
 	ADD $200, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd0b // V11 = mul [8 11]
-	FMOVQ 4032(R7), F12
-	FMOVQ 4032(R6), F13
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x4e21cd8d // V13 = muladd [12 1]
-	FMOVQ F13, 4032(R8)
-	WORD $0x6e2ddd6d // V13 = mul [11 13]
+	FMOVQ 4032(R6), F12
+	WORD $0x6e20dd8c // V12 = mul [12 0]
+	FMOVQ 4032(R7), F13
+	WORD $0x4e21cdac // V12 = muladd [13 1]
+	FMOVQ F12, 4032(R8)
+	WORD $0x6e2cdd6c // V12 = mul [11 12]
 	ADD $204, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdd2b // V11 = mul [9 11]
-	FMOVQ 15552(R7), F12
-	FMOVQ 15552(R6), F14
-	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x4e21cd8e // V14 = muladd [12 1]
-	FMOVQ F14, 15552(R8)
-	WORD $0x4e2ecd6d // V13 = muladd [11 14]
+	WORD $0x6e2bdd4b // V11 = mul [10 11]
+	FMOVQ 15552(R6), F13
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	FMOVQ 15552(R7), F14
+	WORD $0x4e21cdcd // V13 = muladd [14 1]
+	FMOVQ F13, 15552(R8)
+	WORD $0x4e2dcd6c // V12 = muladd [11 13]
 	ADD $200, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdceb // V11 = mul [7 11]
-	FMOVQ 4608(R7), F12
-	FMOVQ 4608(R6), F14
-	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x4e21cd8e // V14 = muladd [12 1]
-	FMOVQ F14, 4608(R8)
-	WORD $0x4e2ecd6d // V13 = muladd [11 14]
-	WORD $0x4e22cd4d // V13 = muladd [10 2]
-	WORD $0x6e24dcea // V10 = mul [7 4]
+	WORD $0x6e2bdccb // V11 = mul [6 11]
+	FMOVQ 4608(R6), F13
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	FMOVQ 4608(R7), F14
+	WORD $0x4e21cdcd // V13 = muladd [14 1]
+	FMOVQ F13, 4608(R8)
+	WORD $0x4e2dcd6c // V12 = muladd [11 13]
+	WORD $0x4e23cd2c // V12 = muladd [9 3]
+	WORD $0x6e24dcc9 // V9 = mul [6 4]
 	WORD $0x6e25dd08 // V8 = mul [8 5]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
+	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
 	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd0b // V11 = mul [8 11]
-	FMOVQ 10944(R7), F12
-	FMOVQ 10944(R6), F14
-	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x4e21cd8e // V14 = muladd [12 1]
-	FMOVQ F14, 10944(R8)
-	WORD $0x6e2edd6e // V14 = mul [11 14]
+	FMOVQ 10944(R6), F13
+	WORD $0x6e20ddad // V13 = mul [13 0]
+	FMOVQ 10944(R7), F14
+	WORD $0x4e21cdcd // V13 = muladd [14 1]
+	FMOVQ F13, 10944(R8)
+	WORD $0x6e2ddd6d // V13 = mul [11 13]
 	ADD $212, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdd2b // V11 = mul [9 11]
-	FMOVQ 7488(R7), F12
-	FMOVQ 7488(R6), F15
-	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x4e21cd8f // V15 = muladd [12 1]
-	FMOVQ F15, 7488(R8)
-	WORD $0x4e2fcd6e // V14 = muladd [11 15]
-	ADD $212, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdceb // V11 = mul [7 11]
-	FMOVQ 11520(R7), F12
-	FMOVQ 11520(R6), F15
-	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x4e21cd8f // V15 = muladd [12 1]
-	FMOVQ F15, 11520(R8)
-	WORD $0x4e2fcd6e // V14 = muladd [11 15]
-	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6e2bdd4b // V11 = mul [10 11]
-	FMOVQ 8064(R7), F12
-	FMOVQ 8064(R6), F15
-	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x4e21cd8f // V15 = muladd [12 1]
-	FMOVQ F15, 8064(R8)
-	WORD $0x4e2fcd6e // V14 = muladd [11 15]
-	WORD $0x4e22cdae // V14 = muladd [13 2]
-	WORD $0x6e24dd4b // V11 = mul [10 4]
+	FMOVQ 7488(R6), F14
+	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 7488(R7), F15
+	WORD $0x4e21cdee // V14 = muladd [15 1]
+	FMOVQ F14, 7488(R8)
+	WORD $0x4e2ecd6d // V13 = muladd [11 14]
+	ADD $212, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bdccb // V11 = mul [6 11]
+	FMOVQ 11520(R6), F14
+	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 11520(R7), F15
+	WORD $0x4e21cdee // V14 = muladd [15 1]
+	FMOVQ F14, 11520(R8)
+	WORD $0x4e2ecd6d // V13 = muladd [11 14]
+	ADD $208, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bdd2b // V11 = mul [9 11]
+	FMOVQ 8064(R6), F14
+	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 8064(R7), F15
+	WORD $0x4e21cdee // V14 = muladd [15 1]
+	FMOVQ F14, 8064(R8)
+	WORD $0x4e2ecd6d // V13 = muladd [11 14]
+	WORD $0x4e23cd8d // V13 = muladd [12 3]
+	WORD $0x6e24dd2b // V11 = mul [9 4]
 	WORD $0x6e25dd08 // V8 = mul [8 5]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	WORD $0x6e25dd29 // V9 = mul [9 5]
 	ADD $200, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd0c // V12 = mul [8 12]
-	FMOVQ 2304(R7), F13
-	FMOVQ 2304(R6), F15
-	WORD $0x6e20ddef // V15 = mul [15 0]
-	WORD $0x4e21cdaf // V15 = muladd [13 1]
-	FMOVQ F15, 2304(R8)
-	WORD $0x6e2fdd8f // V15 = mul [12 15]
-	ADD $212, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdd2c // V12 = mul [9 12]
-	FMOVQ 14400(R7), F13
-	FMOVQ 14400(R6), F16
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x4e21cdb0 // V16 = muladd [13 1]
-	FMOVQ F16, 14400(R8)
-	WORD $0x4e30cd8f // V15 = muladd [12 16]
-	ADD $192, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdcec // V12 = mul [7 12]
-	FMOVQ 2880(R7), F13
-	FMOVQ 2880(R6), F16
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x4e21cdb0 // V16 = muladd [13 1]
-	FMOVQ F16, 2880(R8)
-	WORD $0x4e30cd8f // V15 = muladd [12 16]
+	FMOVQ 2304(R6), F14
+	WORD $0x6e20ddce // V14 = mul [14 0]
+	FMOVQ 2304(R7), F15
+	WORD $0x4e21cdee // V14 = muladd [15 1]
+	FMOVQ F14, 2304(R8)
+	WORD $0x6e2edd8e // V14 = mul [12 14]
 	ADD $212, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd4c // V12 = mul [10 12]
-	FMOVQ 14976(R7), F13
-	FMOVQ 14976(R6), F16
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x4e21cdb0 // V16 = muladd [13 1]
-	FMOVQ F16, 14976(R8)
-	WORD $0x4e30cd8f // V15 = muladd [12 16]
+	FMOVQ 14400(R6), F15
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	FMOVQ 14400(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	FMOVQ F15, 14400(R8)
+	WORD $0x4e2fcd8e // V14 = muladd [12 15]
+	ADD $192, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdccc // V12 = mul [6 12]
+	FMOVQ 2880(R6), F15
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	FMOVQ 2880(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	FMOVQ F15, 2880(R8)
+	WORD $0x4e2fcd8e // V14 = muladd [12 15]
+	ADD $212, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdd2c // V12 = mul [9 12]
+	FMOVQ 14976(R6), F15
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	FMOVQ 14976(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	FMOVQ F15, 14976(R8)
+	WORD $0x4e2fcd8e // V14 = muladd [12 15]
 	ADD $200, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6e2cdd6c // V12 = mul [11 12]
-	FMOVQ 3456(R7), F13
-	FMOVQ 3456(R6), F16
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x4e21cdb0 // V16 = muladd [13 1]
-	FMOVQ F16, 3456(R8)
-	WORD $0x4e30cd8f // V15 = muladd [12 16]
-	WORD $0x4e22cdcf // V15 = muladd [14 2]
+	FMOVQ 3456(R6), F15
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	FMOVQ 3456(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	FMOVQ F15, 3456(R8)
+	WORD $0x4e2fcd8e // V14 = muladd [12 15]
+	WORD $0x4e23cdae // V14 = muladd [13 3]
 	WORD $0x6e24dd6c // V12 = mul [11 4]
 	WORD $0x6e25dd08 // V8 = mul [8 5]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	WORD $0x6e25dd29 // V9 = mul [9 5]
 	WORD $0x6e25dd6b // V11 = mul [11 5]
 	ADD $196, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd0d // V13 = mul [8 13]
-	FMOVQ 9216(R7), F14
-	FMOVQ 9216(R6), F16
-	WORD $0x6e20de10 // V16 = mul [16 0]
-	WORD $0x4e21cdd0 // V16 = muladd [14 1]
-	FMOVQ F16, 9216(R8)
-	WORD $0x6e30ddb0 // V16 = mul [13 16]
+	FMOVQ 9216(R6), F15
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	FMOVQ 9216(R7), F16
+	WORD $0x4e21ce0f // V15 = muladd [16 1]
+	FMOVQ F15, 9216(R8)
+	WORD $0x6e2fddaf // V15 = mul [13 15]
 	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
-	WORD $0x6e2ddd2d // V13 = mul [9 13]
-	FMOVQ 5760(R7), F14
-	FMOVQ 5760(R6), F17
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cdd1 // V17 = muladd [14 1]
-	FMOVQ F17, 5760(R8)
-	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $212, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x6e2ddced // V13 = mul [7 13]
-	FMOVQ 9792(R7), F14
-	FMOVQ 9792(R6), F17
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cdd1 // V17 = muladd [14 1]
-	FMOVQ F17, 9792(R8)
-	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	ADD $212, R3, R4
-	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd4d // V13 = mul [10 13]
-	FMOVQ 6336(R7), F14
-	FMOVQ 6336(R6), F17
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cdd1 // V17 = muladd [14 1]
-	FMOVQ F17, 6336(R8)
-	WORD $0x4e31cdb0 // V16 = muladd [13 17]
+	FMOVQ 5760(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 5760(R7), F17
+	WORD $0x4e21ce30 // V16 = muladd [17 1]
+	FMOVQ F16, 5760(R8)
+	WORD $0x4e30cdaf // V15 = muladd [13 16]
+	ADD $212, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2ddccd // V13 = mul [6 13]
+	FMOVQ 9792(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 9792(R7), F17
+	WORD $0x4e21ce30 // V16 = muladd [17 1]
+	FMOVQ F16, 9792(R8)
+	WORD $0x4e30cdaf // V15 = muladd [13 16]
+	ADD $212, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2ddd2d // V13 = mul [9 13]
+	FMOVQ 6336(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 6336(R7), F17
+	WORD $0x4e21ce30 // V16 = muladd [17 1]
+	FMOVQ F16, 6336(R8)
+	WORD $0x4e30cdaf // V15 = muladd [13 16]
 	ADD $204, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd6d // V13 = mul [11 13]
-	FMOVQ 10368(R7), F14
-	FMOVQ 10368(R6), F17
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cdd1 // V17 = muladd [14 1]
-	FMOVQ F17, 10368(R8)
-	WORD $0x4e31cdb0 // V16 = muladd [13 17]
+	FMOVQ 10368(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 10368(R7), F17
+	WORD $0x4e21ce30 // V16 = muladd [17 1]
+	FMOVQ F16, 10368(R8)
+	WORD $0x4e30cdaf // V15 = muladd [13 16]
 	ADD $196, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6e2ddd8d // V13 = mul [12 13]
-	FMOVQ 6912(R7), F14
-	FMOVQ 6912(R6), F17
-	WORD $0x6e20de31 // V17 = mul [17 0]
-	WORD $0x4e21cdd1 // V17 = muladd [14 1]
-	FMOVQ F17, 6912(R8)
-	WORD $0x4e31cdb0 // V16 = muladd [13 17]
-	WORD $0x4e22cdf0 // V16 = muladd [15 2]
+	FMOVQ 6912(R6), F16
+	WORD $0x6e20de10 // V16 = mul [16 0]
+	FMOVQ 6912(R7), F17
+	WORD $0x4e21ce30 // V16 = muladd [17 1]
+	FMOVQ F16, 6912(R8)
+	WORD $0x4e30cdaf // V15 = muladd [13 16]
+	WORD $0x4e23cdcf // V15 = muladd [14 3]
 	WORD $0x6e24dd84 // V4 = mul [12 4]
 	WORD $0x6e25dd08 // V8 = mul [8 5]
-	WORD $0x6e25dd29 // V9 = mul [9 5]
-	WORD $0x6e25dce7 // V7 = mul [7 5]
 	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	WORD $0x6e25dd29 // V9 = mul [9 5]
 	WORD $0x6e25dd6b // V11 = mul [11 5]
 	WORD $0x6e25dd85 // V5 = mul [12 5]
-	FMOVQ 0(R7), F12
-	FMOVQ 0(R6), F13
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x4e21cd8d // V13 = muladd [12 1]
-	FMOVQ F13, 0(R8)
-	WORD $0x6e2ddd0d // V13 = mul [8 13]
-	ADD $196, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dd28 // V8 = mul [9 8]
-	FMOVQ 12672(R7), F9
-	FMOVQ 12672(R6), F12
+	FMOVQ 0(R6), F12
 	WORD $0x6e20dd8c // V12 = mul [12 0]
-	WORD $0x4e21cd2c // V12 = muladd [9 1]
-	FMOVQ F12, 12672(R8)
-	WORD $0x4e2ccd0d // V13 = muladd [8 12]
+	FMOVQ 0(R7), F13
+	WORD $0x4e21cdac // V12 = muladd [13 1]
+	FMOVQ F12, 0(R8)
+	WORD $0x6e2cdd0c // V12 = mul [8 12]
+	ADD $196, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dd48 // V8 = mul [10 8]
+	FMOVQ 12672(R6), F10
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	FMOVQ 12672(R7), F13
+	WORD $0x4e21cdaa // V10 = muladd [13 1]
+	FMOVQ F10, 12672(R8)
+	WORD $0x4e2acd0c // V12 = muladd [8 10]
 	ADD $200, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
-	FMOVQ 576(R7), F7
-	FMOVQ 576(R6), F9
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21cce9 // V9 = muladd [7 1]
-	FMOVQ F9, 576(R8)
-	WORD $0x4e29cd0d // V13 = muladd [8 9]
+	WORD $0x6e28dcc8 // V8 = mul [6 8]
+	FMOVQ 576(R6), F6
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	FMOVQ 576(R7), F10
+	WORD $0x4e21cd46 // V6 = muladd [10 1]
+	FMOVQ F6, 576(R8)
+	WORD $0x4e26cd0c // V12 = muladd [8 6]
 	ADD $208, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dd47 // V7 = mul [10 7]
-	FMOVQ 13248(R7), F8
-	FMOVQ 13248(R6), F9
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21cd09 // V9 = muladd [8 1]
-	FMOVQ F9, 13248(R8)
-	WORD $0x4e29cced // V13 = muladd [7 9]
-	ADD $200, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dd67 // V7 = mul [11 7]
-	FMOVQ 1152(R7), F8
-	FMOVQ 1152(R6), F9
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x4e21cd09 // V9 = muladd [8 1]
-	FMOVQ F9, 1152(R8)
-	WORD $0x4e29cced // V13 = muladd [7 9]
-	ADD $196, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dca7 // V7 = mul [5 7]
-	FMOVQ 13824(R7), F5
-	FMOVQ 13824(R6), F8
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dd26 // V6 = mul [9 6]
+	FMOVQ 13248(R6), F8
 	WORD $0x6e20dd08 // V8 = mul [8 0]
-	WORD $0x4e21cca8 // V8 = muladd [5 1]
-	FMOVQ F8, 13824(R8)
-	WORD $0x4e28cced // V13 = muladd [7 8]
+	FMOVQ 13248(R7), F9
+	WORD $0x4e21cd28 // V8 = muladd [9 1]
+	FMOVQ F8, 13248(R8)
+	WORD $0x4e28cccc // V12 = muladd [6 8]
+	ADD $200, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dd66 // V6 = mul [11 6]
+	FMOVQ 1152(R6), F8
+	WORD $0x6e20dd08 // V8 = mul [8 0]
+	FMOVQ 1152(R7), F9
+	WORD $0x4e21cd28 // V8 = muladd [9 1]
+	FMOVQ F8, 1152(R8)
+	WORD $0x4e28cccc // V12 = muladd [6 8]
+	ADD $196, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6e26dca6 // V6 = mul [5 6]
+	FMOVQ 13824(R6), F5
+	WORD $0x6e20dca5 // V5 = mul [5 0]
+	FMOVQ 13824(R7), F8
+	WORD $0x4e21cd05 // V5 = muladd [8 1]
+	FMOVQ F5, 13824(R8)
+	WORD $0x4e25cccc // V12 = muladd [6 5]
+	FMOVQ 1728(R6), F5
+	WORD $0x6e20dca0 // V0 = mul [5 0]
 	FMOVQ 1728(R7), F5
-	FMOVQ 1728(R6), F7
-	WORD $0x6e20dce0 // V0 = mul [7 0]
 	WORD $0x4e21cca0 // V0 = muladd [5 1]
 	FMOVQ F0, 1728(R8)
-	WORD $0x4e20cc8d // V13 = muladd [4 0]
-	WORD $0x4e22ce0d // V13 = muladd [16 2]
+	WORD $0x4e20cc8c // V12 = muladd [4 0]
+	WORD $0x4e23cdec // V12 = muladd [15 3]
 	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c460 // V0 = max [3 0]
-	WORD $0x6e20fda0 // V0 = div [13 0]
-	WORD $0x4e201cc0 // V0 = and [6 0]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	WORD $0x6e20fd80 // V0 = div [12 0]
+	WORD $0x4e201ce0 // V0 = and [7 0]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
@@ -10498,907 +11029,907 @@ l1:
 l4:
 	ADD $216, R3, R4
 	VLD1R (R4), [V3.S4]
-	FMOVQ 0(R6), F4
 	ADD $220, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
 	ADD $224, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 576(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $228, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1152(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $232, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 12672(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1728(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $236, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 13248(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 12672(R6), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
 	ADD $240, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 13824(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13248(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $244, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13824(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
+	WORD $0x4e25d486 // V6 = add [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271c87 // V7 = and [4 7]
+	WORD $0x4e271cc7 // V7 = and [6 7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41ce4 // V4 = or [7 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	WORD $0x4e23c4c3 // V3 = max [6 3]
+	WORD $0x4ea5d485 // V5 = sub [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $252, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 1728(R6), F4
 	ADD $220, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 3456(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 1728(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
 	ADD $224, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 3456(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $228, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4608(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $232, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 6912(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5184(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $236, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 8064(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 6912(R6), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
 	ADD $240, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8064(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $244, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8640(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
+	WORD $0x4e25d486 // V6 = add [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271c87 // V7 = and [4 7]
+	WORD $0x4e271cc7 // V7 = and [6 7]
 	ADD $256, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41ce4 // V4 = or [7 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	WORD $0x4e23c4c3 // V3 = max [6 3]
+	WORD $0x4ea5d485 // V5 = sub [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $260, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
 	ADD $232, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 2304(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
 	ADD $228, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 2304(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $224, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4032(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $220, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 9216(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5184(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $244, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 10944(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 9216(R6), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
 	ADD $240, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 12096(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 10944(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $236, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 12096(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
+	WORD $0x4e25d486 // V6 = add [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271c87 // V7 = and [4 7]
+	WORD $0x4e271cc7 // V7 = and [6 7]
 	ADD $264, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41ce4 // V4 = or [7 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	WORD $0x4e23c4c3 // V3 = max [6 3]
+	WORD $0x4ea5d485 // V5 = sub [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $268, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
+	ADD $272, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
+	ADD $276, R3, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 576(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
+	ADD $276, R3, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1152(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $272, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
+	FMOVQ 1728(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
-	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
-	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 2304(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $280, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 2880(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 3456(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4032(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4608(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $272, R3, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5184(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
+	ADD $284, R3, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5760(R6), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
+	ADD $288, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5760(R6), F4
-	ADD $284, R3, R4
+	FMOVQ 6336(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
+	ADD $292, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 6336(R6), F4
+	FMOVQ 6912(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $288, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 7488(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
+	ADD $296, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8064(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $292, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 7488(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8640(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
+	ADD $292, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 9216(R6), F7
+	WORD $0x6e26dce6 // V6 = mul [7 6]
 	ADD $288, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
+	FMOVQ 9792(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
+	ADD $284, R3, R4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 10368(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $296, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	FMOVQ 10944(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
+	ADD $288, R3, R4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 11520(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $292, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 9216(R6), F4
+	FMOVQ 12096(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $292, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 9792(R6), F4
+	FMOVQ 12672(R6), F8
+	WORD $0x6e27dd07 // V7 = mul [8 7]
+	ADD $296, R3, R4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 13248(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
+	ADD $292, R3, R4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 13824(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $288, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
+	FMOVQ 14400(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
+	ADD $288, R3, R4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 14976(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $284, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10944(R6), F4
-	ADD $296, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
-	ADD $288, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12096(R6), F4
-	ADD $292, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12672(R6), F4
-	ADD $292, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	FMOVQ 13248(R6), F4
-	ADD $296, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
-	ADD $292, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14400(R6), F4
-	ADD $288, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14976(R6), F4
-	ADD $288, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 15552(R6), F4
-	ADD $284, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	FMOVQ 15552(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
+	WORD $0x4e25d488 // V8 = add [4 5]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4e27d508 // V8 = add [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $300, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5d488 // V8 = sub [4 5]
+	WORD $0x4ea6d508 // V8 = sub [8 6]
+	WORD $0x4e27d508 // V8 = add [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $304, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5d488 // V8 = sub [4 5]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4ea7d508 // V8 = sub [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $308, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e26d4a6 // V6 = add [5 6]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4e25d485 // V5 = add [4 5]
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
-	WORD $0x4ea8d4e8 // V8 = sub [7 8]
 	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
+	WORD $0x4e241ce4 // V4 = and [7 4]
 	ADD $312, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
 	ADD $316, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
 	ADD $320, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 576(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $324, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1152(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $328, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 12672(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1728(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $332, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 13248(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 12672(R6), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
 	ADD $296, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 13824(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13248(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $336, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13824(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
+	WORD $0x4e25d486 // V6 = add [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271c87 // V7 = and [4 7]
+	WORD $0x4e271cc7 // V7 = and [6 7]
 	ADD $340, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41ce4 // V4 = or [7 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	WORD $0x4e23c4c3 // V3 = max [6 3]
+	WORD $0x4ea5d485 // V5 = sub [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $344, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 1728(R6), F4
 	ADD $316, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 3456(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 1728(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
 	ADD $320, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 3456(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $324, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4608(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $328, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 6912(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5184(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $332, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 8064(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 6912(R6), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
 	ADD $296, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8064(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $336, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8640(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
+	WORD $0x4e25d486 // V6 = add [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271c87 // V7 = and [4 7]
+	WORD $0x4e271cc7 // V7 = and [6 7]
 	ADD $348, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41ce4 // V4 = or [7 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	WORD $0x4e23c4c3 // V3 = max [6 3]
+	WORD $0x4ea5d485 // V5 = sub [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $352, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
 	ADD $328, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 2304(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
 	ADD $324, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 2304(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $320, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4032(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $316, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 9216(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5184(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $336, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 10944(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 9216(R6), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
 	ADD $296, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 12096(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 10944(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $332, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 12096(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
+	WORD $0x4e25d486 // V6 = add [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e271c87 // V7 = and [4 7]
+	WORD $0x4e271cc7 // V7 = and [6 7]
 	ADD $356, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41ce4 // V4 = or [7 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	WORD $0x4e23c4c3 // V3 = max [6 3]
+	WORD $0x4ea5d485 // V5 = sub [4 5]
 	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	ADD $360, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 5184(R6), F4
 	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	FMOVQ 5184(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
+	ADD $248, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251c85 // V5 = and [4 5]
 	ADD $364, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	WORD $0x4ea41ca4 // V4 = or [5 4]
+	WORD $0x4e23c483 // V3 = max [4 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
+	ADD $248, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251c85 // V5 = and [4 5]
 	ADD $368, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41ca4 // V4 = or [5 4]
+	WORD $0x4e23c483 // V3 = max [4 3]
 	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	FMOVQ 1728(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
+	ADD $248, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251c85 // V5 = and [4 5]
 	ADD $372, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41ca4 // V4 = or [5 4]
+	WORD $0x4e23c483 // V3 = max [4 3]
 	ADD $376, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
+	ADD $380, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
-	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
+	FMOVQ 576(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $384, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1152(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $388, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1728(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 2304(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $396, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 2880(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 3456(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $400, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4032(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4608(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $404, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5760(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5184(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $408, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 6336(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5760(R6), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
 	ADD $412, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 6336(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $416, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 7488(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 6912(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $420, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 7488(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $424, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8064(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $428, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 9216(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8640(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $432, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 9216(R6), F7
+	WORD $0x6e26dce6 // V6 = mul [7 6]
+	ADD $436, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 9792(R6), F4
-	ADD $436, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
+	FMOVQ 9792(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $440, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10944(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 10368(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $444, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 10944(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $448, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12096(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 11520(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $452, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12672(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 12096(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $456, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	FMOVQ 13248(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 12672(R6), F8
+	WORD $0x6e27dd07 // V7 = mul [8 7]
 	ADD $460, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 13248(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $464, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14400(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 13824(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $448, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14976(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 14400(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $436, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 15552(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 14976(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $468, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 15552(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
+	WORD $0x4e25d488 // V8 = add [4 5]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4e27d508 // V8 = add [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $472, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5d488 // V8 = sub [4 5]
+	WORD $0x4ea6d508 // V8 = sub [8 6]
+	WORD $0x4e27d508 // V8 = add [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $476, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5d488 // V8 = sub [4 5]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4ea7d508 // V8 = sub [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $480, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e26d4a6 // V6 = add [5 6]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4e25d485 // V5 = add [4 5]
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
-	WORD $0x4ea8d4e8 // V8 = sub [7 8]
 	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
+	WORD $0x4e241ce4 // V4 = and [7 4]
 	ADD $484, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
 	ADD $404, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
 	ADD $400, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 576(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1152(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1728(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 2304(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $396, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 2880(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 3456(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4032(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $384, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4608(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $388, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5760(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5184(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $468, R3, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5760(R6), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
+	ADD $448, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 6336(R6), F4
-	ADD $448, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
+	FMOVQ 6336(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $456, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 7488(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 6912(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $436, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 7488(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $460, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8064(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $464, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 9216(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8640(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $428, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 9792(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 9216(R6), F7
+	WORD $0x6e26dce6 // V6 = mul [7 6]
 	ADD $420, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 9792(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $408, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10944(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 10368(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $424, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 10944(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $412, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12096(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 11520(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $416, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12672(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 12096(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $452, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	FMOVQ 13248(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 12672(R6), F8
+	WORD $0x6e27dd07 // V7 = mul [8 7]
 	ADD $444, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 13248(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $432, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14400(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 13824(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $448, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14976(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 14400(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $436, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 15552(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 14976(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $440, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 15552(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
+	WORD $0x4e25d488 // V8 = add [4 5]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4e27d508 // V8 = add [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $488, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5d488 // V8 = sub [4 5]
+	WORD $0x4ea6d508 // V8 = sub [8 6]
+	WORD $0x4e27d508 // V8 = add [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $492, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5d488 // V8 = sub [4 5]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4ea7d508 // V8 = sub [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $496, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e26d4a6 // V6 = add [5 6]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4e25d485 // V5 = add [4 5]
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
-	WORD $0x4ea8d4e8 // V8 = sub [7 8]
 	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
+	WORD $0x4e241ce4 // V4 = and [7 4]
 	ADD $500, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
 	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
 	ADD $388, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24dca4 // V4 = mul [5 4]
+	ADD $380, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
-	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
+	FMOVQ 576(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1152(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $404, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 1728(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $384, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 2304(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $396, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 2880(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $400, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 3456(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4032(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 4608(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5760(R6), F4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5184(R6), F6
+	WORD $0x4e25ccc4 // V4 = muladd [6 5]
 	ADD $440, R3, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 5760(R6), F6
+	WORD $0x6e25dcc5 // V5 = mul [6 5]
+	ADD $448, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 6336(R6), F4
-	ADD $448, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
+	FMOVQ 6336(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $452, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 7488(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 6912(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $436, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 7488(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $444, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8064(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $432, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 9216(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 8640(R6), F7
+	WORD $0x4e26cce5 // V5 = muladd [7 6]
 	ADD $464, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 9792(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 9216(R6), F7
+	WORD $0x6e26dce6 // V6 = mul [7 6]
 	ADD $436, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 9792(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $468, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10944(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 10368(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $460, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 10944(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $448, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12096(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 11520(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $456, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12672(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 12096(R6), F8
+	WORD $0x4e27cd06 // V6 = muladd [8 7]
 	ADD $416, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	FMOVQ 13248(R6), F4
+	VLD1R (R4), [V7.S4]
+	FMOVQ 12672(R6), F8
+	WORD $0x6e27dd07 // V7 = mul [8 7]
 	ADD $424, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 13248(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $428, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14400(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 13824(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $412, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14976(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 14400(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $420, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 15552(R6), F4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 14976(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
 	ADD $408, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 15552(R6), F9
+	WORD $0x4e28cd27 // V7 = muladd [9 8]
+	WORD $0x4e25d488 // V8 = add [4 5]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4e27d508 // V8 = add [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $504, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5d488 // V8 = sub [4 5]
+	WORD $0x4ea6d508 // V8 = sub [8 6]
+	WORD $0x4e27d508 // V8 = add [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $508, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4ea5d488 // V8 = sub [4 5]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4ea7d508 // V8 = sub [8 7]
 	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c89 // V9 = and [4 9]
+	WORD $0x4e291d09 // V9 = and [8 9]
 	ADD $512, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea41d24 // V4 = or [9 4]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x4e26d4a6 // V6 = add [5 6]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4e23c503 // V3 = max [8 3]
+	WORD $0x4e25d485 // V5 = add [4 5]
+	WORD $0x4ea6d4a6 // V6 = sub [5 6]
 	WORD $0x4ea7d4c7 // V7 = sub [6 7]
-	WORD $0x4ea8d4e8 // V8 = sub [7 8]
 	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
+	WORD $0x4e241ce4 // V4 = and [7 4]
 	ADD $516, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4ea51c85 // V5 = or [4 5]
@@ -11433,22 +11964,22 @@ l4:
 	ADD $168, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
-	WORD $0x6e21e460 // V0 = lessequal [3 1]
-	FMOVQ 0(R7), F1
-	FMOVQ 576(R7), F3
-	FMOVQ 1152(R7), F5
-	VBIT V2.B16, V4.B16, V1.B16
-	VBIT V2.B16, V8.B16, V3.B16
-	VBIT V2.B16, V7.B16, V5.B16
+	WORD $0x6e21e463 // V3 = lessequal [3 1]
+	FMOVQ 0(R7), F0
+	VBIT V2.B16, V4.B16, V0.B16
+	FMOVQ 576(R7), F1
+	VBIT V2.B16, V8.B16, V1.B16
+	FMOVQ 1152(R7), F4
+	VBIT V2.B16, V7.B16, V4.B16
 	FMOVQ 0(R7), F2
-	FMOVQ 576(R7), F4
-	FMOVQ 1152(R7), F6
-	VBIT V0.B16, V1.B16, V2.B16
-	VBIT V0.B16, V3.B16, V4.B16
-	VBIT V0.B16, V5.B16, V6.B16
+	VBIT V3.B16, V0.B16, V2.B16
+	FMOVQ 576(R7), F0
+	VBIT V3.B16, V1.B16, V0.B16
+	FMOVQ 1152(R7), F1
+	VBIT V3.B16, V4.B16, V1.B16
 	FMOVQ F2, 0(R7)
-	FMOVQ F4, 576(R7)
-	FMOVQ F6, 1152(R7)
+	FMOVQ F0, 576(R7)
+	FMOVQ F1, 1152(R7)
 l3:
 	ADD $4, R2
 	B l1
@@ -11469,1480 +12000,1480 @@ l1:
 	ADD R2<<2, R6
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 576(R7), F1
-	FMOVQ 1152(R7), F2
 	ADD $216, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $220, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	ADD $224, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 576(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $228, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1152(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $232, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1728(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $236, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 12672(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $240, R3, R4
 	VLD1R (R4), [V3.S4]
-	FMOVQ 0(R6), F4
-	ADD $220, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
-	ADD $224, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
-	ADD $228, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
-	ADD $232, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 12672(R6), F4
-	ADD $236, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
 	FMOVQ 13248(R6), F4
-	ADD $240, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 13824(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $244, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 13824(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	WORD $0x4e22d423 // V3 = add [1 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $524, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V5.S4]
 	ADD $528, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e29dc49 // V9 = mul [2 9]
-	WORD $0x4e28cc29 // V9 = muladd [1 8]
-	WORD $0x4e27cc09 // V9 = muladd [0 7]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 1152(R7), F7
+	WORD $0x6e26dce6 // V6 = mul [7 6]
+	FMOVQ 576(R7), F8
+	WORD $0x4e25cd06 // V6 = muladd [8 5]
+	FMOVQ 0(R7), F5
+	WORD $0x4e24cca6 // V6 = muladd [5 4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271d27 // V7 = and [9 7]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241cc4 // V4 = and [6 4]
 	ADD $32, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea7e507 // V7 = less [8 7]
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea4e4c6 // V6 = less [6 4]
 	ADD $216, R3, R4
-	VLD1R (R4), [V8.S4]
-	VBIT V7.B16, V4.B16, V8.B16
+	VLD1R (R4), [V4.S4]
+	VBIT V6.B16, V3.B16, V4.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea71c87 // V7 = or [4 7]
-	WORD $0x4e23c4e3 // V3 = max [7 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c83 // V3 = and [4 3]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41c64 // V4 = or [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
 	ADD $532, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $528, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e25cc27 // V7 = muladd [1 5]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x4e23cd04 // V4 = muladd [8 3]
+	WORD $0x4e21cca4 // V4 = muladd [5 1]
 	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c81 // V1 = and [4 1]
 	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea1e463 // V3 = less [3 1]
 	ADD $216, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V6.B16, V5.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V3.B16, V2.B16, V1.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	ADD $252, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea11c41 // V1 = or [2 1]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $220, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 3456(R6), F4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 1728(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	ADD $224, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 3456(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $228, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4608(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $232, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 6912(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5184(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $236, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 8064(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 6912(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
 	ADD $240, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8064(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $244, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8640(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	WORD $0x4e22d423 // V3 = add [1 2]
 	ADD $524, R3, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $528, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V6.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x6e29dc49 // V9 = mul [2 9]
-	WORD $0x4e28cc29 // V9 = muladd [1 8]
-	WORD $0x4e27cc09 // V9 = muladd [0 7]
+	WORD $0x6e29dce9 // V9 = mul [7 9]
+	WORD $0x4e26cd09 // V9 = muladd [8 6]
+	WORD $0x4e24cca9 // V9 = muladd [5 4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271d27 // V7 = and [9 7]
-	ADD $32, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $216, R3, R4
-	VLD1R (R4), [V8.S4]
-	VBIT V7.B16, V4.B16, V8.B16
-	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
+	WORD $0x4e241d24 // V4 = and [9 4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea4e4c6 // V6 = less [6 4]
+	ADD $216, R3, R4
+	VLD1R (R4), [V4.S4]
+	VBIT V6.B16, V3.B16, V4.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c83 // V3 = and [4 3]
 	ADD $256, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea71c87 // V7 = or [4 7]
-	WORD $0x4e23c4e3 // V3 = max [7 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41c64 // V4 = or [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x4ea2d422 // V2 = sub [1 2]
 	ADD $532, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $528, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e25cc27 // V7 = muladd [1 5]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x4e23cd04 // V4 = muladd [8 3]
+	WORD $0x4e21cca4 // V4 = muladd [5 1]
 	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c81 // V1 = and [4 1]
 	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea1e463 // V3 = less [3 1]
 	ADD $216, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V6.B16, V5.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V3.B16, V2.B16, V1.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	ADD $260, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea11c41 // V1 = or [2 1]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $232, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 2304(R6), F4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	ADD $228, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 2304(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $224, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4032(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $220, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 9216(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5184(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $244, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 10944(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 9216(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
 	ADD $240, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 12096(R6), F4
-	ADD $236, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $528, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $524, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e29dc49 // V9 = mul [2 9]
-	WORD $0x4e28cc29 // V9 = muladd [1 8]
-	WORD $0x4e27cc09 // V9 = muladd [0 7]
-	ADD $12, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271d27 // V7 = and [9 7]
-	ADD $32, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $216, R3, R4
-	VLD1R (R4), [V8.S4]
-	VBIT V7.B16, V4.B16, V8.B16
-	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $264, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea71c87 // V7 = or [4 7]
-	WORD $0x4e23c4e3 // V3 = max [7 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	ADD $536, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	ADD $524, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e25cc27 // V7 = muladd [1 5]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $216, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V6.B16, V5.B16
-	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
-	ADD $268, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
-	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
-	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
-	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
-	ADD $280, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
-	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
-	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
-	ADD $276, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
-	ADD $272, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5760(R6), F4
-	ADD $284, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 6336(R6), F4
-	ADD $288, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
-	ADD $292, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 7488(R6), F4
-	ADD $288, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
-	ADD $296, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
-	ADD $292, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 9216(R6), F4
-	ADD $292, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 9792(R6), F4
-	ADD $288, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
-	ADD $284, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
+	VLD1R (R4), [V3.S4]
 	FMOVQ 10944(R6), F4
-	ADD $296, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
-	ADD $288, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $236, R3, R4
+	VLD1R (R4), [V3.S4]
 	FMOVQ 12096(R6), F4
-	ADD $292, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12672(R6), F4
-	ADD $292, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	FMOVQ 13248(R6), F4
-	ADD $296, R3, R4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	WORD $0x4e22d423 // V3 = add [1 2]
+	ADD $528, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $524, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
-	ADD $292, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14400(R6), F4
-	ADD $288, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14976(R6), F4
-	ADD $288, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 15552(R6), F4
+	WORD $0x6e29dce9 // V9 = mul [7 9]
+	WORD $0x4e26cd09 // V9 = muladd [8 6]
+	WORD $0x4e24cca9 // V9 = muladd [5 4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241d24 // V4 = and [9 4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea4e4c6 // V6 = less [6 4]
+	ADD $216, R3, R4
+	VLD1R (R4), [V4.S4]
+	VBIT V6.B16, V3.B16, V4.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c83 // V3 = and [4 3]
+	ADD $264, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41c64 // V4 = or [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	ADD $536, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	ADD $524, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x4e23cd04 // V4 = muladd [8 3]
+	WORD $0x4e21cca4 // V4 = muladd [5 1]
+	ADD $12, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c81 // V1 = and [4 1]
+	ADD $32, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea1e463 // V3 = less [3 1]
+	ADD $216, R3, R4
+	VLD1R (R4), [V1.S4]
+	VBIT V3.B16, V2.B16, V1.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
+	ADD $268, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea11c41 // V1 = or [2 1]
+	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $272, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	ADD $276, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 576(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $276, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1152(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $272, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1728(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $276, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 2304(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $280, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 2880(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $276, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 3456(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $276, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4032(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $276, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4608(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $272, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5184(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $284, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5760(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $288, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 6336(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $292, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 6912(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $288, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 7488(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $296, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8064(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $292, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8640(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $292, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 9216(R6), F4
+	WORD $0x6e23dc83 // V3 = mul [4 3]
+	ADD $288, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 9792(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
+	ADD $284, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 10368(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
+	ADD $296, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 10944(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
+	ADD $288, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 11520(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
+	ADD $292, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 12096(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
+	ADD $292, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 12672(R6), F6
+	WORD $0x6e24dcc4 // V4 = mul [6 4]
+	ADD $296, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13248(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	ADD $292, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13824(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	ADD $288, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 14400(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	ADD $288, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 14976(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	ADD $284, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 15552(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	WORD $0x4e22d426 // V6 = add [1 2]
+	WORD $0x4e23d4c6 // V6 = add [6 3]
+	WORD $0x4e24d4c6 // V6 = add [6 4]
 	ADD $540, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $540, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $540, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $300, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4ea2d426 // V6 = sub [1 2]
+	WORD $0x4ea3d4c6 // V6 = sub [6 3]
+	WORD $0x4e24d4c6 // V6 = add [6 4]
 	ADD $544, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $540, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $540, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $304, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4ea2d426 // V6 = sub [1 2]
+	WORD $0x4e23d4c6 // V6 = add [6 3]
+	WORD $0x4ea4d4c6 // V6 = sub [6 4]
 	ADD $540, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $544, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $540, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $308, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4e26d4a6 // V6 = add [5 6]
-	WORD $0x4ea7d4c7 // V7 = sub [6 7]
-	WORD $0x4ea8d4e8 // V8 = sub [7 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	WORD $0x4ea3d443 // V3 = sub [2 3]
+	WORD $0x4ea4d464 // V4 = sub [3 4]
 	ADD $540, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $540, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $544, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x4e25cc26 // V6 = muladd [1 5]
-	WORD $0x4e24cc06 // V6 = muladd [0 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dce3 // V3 = mul [7 3]
+	WORD $0x4e22cd03 // V3 = muladd [8 2]
+	WORD $0x4e21cca3 // V3 = muladd [5 1]
 	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c61 // V1 = and [3 1]
 	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea1e442 // V2 = less [2 1]
 	ADD $216, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V8.B16, V5.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V2.B16, V4.B16, V1.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	ADD $312, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea11c41 // V1 = or [2 1]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $316, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	ADD $320, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 576(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $324, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1152(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $328, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 12672(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1728(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $332, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 13248(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 12672(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
 	ADD $296, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 13824(R6), F4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 13248(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $336, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 13824(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	WORD $0x4e22d423 // V3 = add [1 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $548, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V6.S4]
 	ADD $552, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x6e29dc49 // V9 = mul [2 9]
-	WORD $0x4e28cc29 // V9 = muladd [1 8]
-	WORD $0x4e27cc09 // V9 = muladd [0 7]
+	WORD $0x6e29dce9 // V9 = mul [7 9]
+	WORD $0x4e26cd09 // V9 = muladd [8 6]
+	WORD $0x4e24cca9 // V9 = muladd [5 4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271d27 // V7 = and [9 7]
-	ADD $32, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $216, R3, R4
-	VLD1R (R4), [V8.S4]
-	VBIT V7.B16, V4.B16, V8.B16
-	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
+	WORD $0x4e241d24 // V4 = and [9 4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea4e4c6 // V6 = less [6 4]
+	ADD $216, R3, R4
+	VLD1R (R4), [V4.S4]
+	VBIT V6.B16, V3.B16, V4.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c83 // V3 = and [4 3]
 	ADD $340, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea71c87 // V7 = or [4 7]
-	WORD $0x4e23c4e3 // V3 = max [7 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41c64 // V4 = or [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x4ea2d422 // V2 = sub [1 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $556, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $552, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e25cc27 // V7 = muladd [1 5]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x4e23cd04 // V4 = muladd [8 3]
+	WORD $0x4e21cca4 // V4 = muladd [5 1]
 	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c81 // V1 = and [4 1]
 	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea1e463 // V3 = less [3 1]
 	ADD $216, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V6.B16, V5.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V3.B16, V2.B16, V1.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	ADD $344, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea11c41 // V1 = or [2 1]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $316, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 3456(R6), F4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 1728(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	ADD $320, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 3456(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $324, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4608(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $328, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 6912(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5184(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $332, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 8064(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 6912(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
 	ADD $296, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8064(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $336, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8640(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	WORD $0x4e22d423 // V3 = add [1 2]
 	ADD $548, R3, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $552, R3, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V6.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x6e29dc49 // V9 = mul [2 9]
-	WORD $0x4e28cc29 // V9 = muladd [1 8]
-	WORD $0x4e27cc09 // V9 = muladd [0 7]
+	WORD $0x6e29dce9 // V9 = mul [7 9]
+	WORD $0x4e26cd09 // V9 = muladd [8 6]
+	WORD $0x4e24cca9 // V9 = muladd [5 4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271d27 // V7 = and [9 7]
-	ADD $32, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $216, R3, R4
-	VLD1R (R4), [V8.S4]
-	VBIT V7.B16, V4.B16, V8.B16
-	ADD $248, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
+	WORD $0x4e241d24 // V4 = and [9 4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea4e4c6 // V6 = less [6 4]
+	ADD $216, R3, R4
+	VLD1R (R4), [V4.S4]
+	VBIT V6.B16, V3.B16, V4.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c83 // V3 = and [4 3]
 	ADD $348, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea71c87 // V7 = or [4 7]
-	WORD $0x4e23c4e3 // V3 = max [7 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41c64 // V4 = or [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x4ea2d422 // V2 = sub [1 2]
 	ADD $556, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $552, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e25cc27 // V7 = muladd [1 5]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x4e23cd04 // V4 = muladd [8 3]
+	WORD $0x4e21cca4 // V4 = muladd [5 1]
 	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c81 // V1 = and [4 1]
 	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea1e463 // V3 = less [3 1]
 	ADD $216, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V6.B16, V5.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V3.B16, V2.B16, V1.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	ADD $352, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea11c41 // V1 = or [2 1]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $328, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 2304(R6), F4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	ADD $324, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 2304(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $320, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4032(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $316, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 9216(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5184(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $336, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 10944(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 9216(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
 	ADD $296, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 12096(R6), F4
-	ADD $332, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	ADD $552, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $548, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e29dc49 // V9 = mul [2 9]
-	WORD $0x4e28cc29 // V9 = muladd [1 8]
-	WORD $0x4e27cc09 // V9 = muladd [0 7]
-	ADD $12, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271d27 // V7 = and [9 7]
-	ADD $32, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea7e507 // V7 = less [8 7]
-	ADD $216, R3, R4
-	VLD1R (R4), [V8.S4]
-	VBIT V7.B16, V4.B16, V8.B16
-	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d04 // V4 = and [8 4]
-	ADD $356, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4ea71c87 // V7 = or [4 7]
-	WORD $0x4e23c4e3 // V3 = max [7 3]
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	ADD $560, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	ADD $548, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e25cc27 // V7 = muladd [1 5]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
-	ADD $216, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V6.B16, V5.B16
-	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
-	ADD $360, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 5184(R6), F4
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e26cc27 // V7 = muladd [1 6]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6ea4e4c4 // V4 = less [6 4]
-	ADD $216, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V4.B16, V5.B16, V6.B16
-	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $364, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e26cc27 // V7 = muladd [1 6]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6ea4e4c4 // V4 = less [6 4]
-	ADD $216, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V4.B16, V5.B16, V6.B16
-	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $368, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 1728(R6), F4
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $4, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	WORD $0x4e26cc27 // V7 = muladd [1 6]
-	WORD $0x4e24cc07 // V7 = muladd [0 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $32, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6ea4e4c4 // V4 = less [6 4]
-	ADD $216, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V4.B16, V5.B16, V6.B16
-	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
-	ADD $372, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
-	ADD $376, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
-	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
-	ADD $384, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
-	ADD $388, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
-	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
-	ADD $396, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
-	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
-	ADD $400, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
-	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
-	ADD $404, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5760(R6), F4
-	ADD $408, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	FMOVQ 6336(R6), F4
-	ADD $412, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
-	ADD $416, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 7488(R6), F4
-	ADD $420, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
-	ADD $424, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
-	ADD $428, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 9216(R6), F4
-	ADD $432, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 9792(R6), F4
-	ADD $436, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
-	ADD $440, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
+	VLD1R (R4), [V3.S4]
 	FMOVQ 10944(R6), F4
-	ADD $444, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
-	ADD $448, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $332, R3, R4
+	VLD1R (R4), [V3.S4]
 	FMOVQ 12096(R6), F4
-	ADD $452, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12672(R6), F4
-	ADD $456, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	FMOVQ 13248(R6), F4
-	ADD $460, R3, R4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	WORD $0x4e22d423 // V3 = add [1 2]
+	ADD $552, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $548, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
-	ADD $464, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14400(R6), F4
-	ADD $448, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14976(R6), F4
+	WORD $0x6e29dce9 // V9 = mul [7 9]
+	WORD $0x4e26cd09 // V9 = muladd [8 6]
+	WORD $0x4e24cca9 // V9 = muladd [5 4]
+	ADD $12, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241d24 // V4 = and [9 4]
+	ADD $32, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea4e4c6 // V6 = less [6 4]
+	ADD $216, R3, R4
+	VLD1R (R4), [V4.S4]
+	VBIT V6.B16, V3.B16, V4.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c83 // V3 = and [4 3]
+	ADD $356, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea41c64 // V4 = or [3 4]
+	WORD $0x4e20c480 // V0 = max [4 0]
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	ADD $560, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	ADD $548, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x4e23cd04 // V4 = muladd [8 3]
+	WORD $0x4e21cca4 // V4 = muladd [5 1]
+	ADD $12, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c81 // V1 = and [4 1]
+	ADD $32, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea1e463 // V3 = less [3 1]
+	ADD $216, R3, R4
+	VLD1R (R4), [V1.S4]
+	VBIT V3.B16, V2.B16, V1.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
+	ADD $360, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea11c41 // V1 = or [2 1]
+	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 5184(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x4e23cd04 // V4 = muladd [8 3]
+	WORD $0x4e22cca4 // V4 = muladd [5 2]
+	ADD $12, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c82 // V2 = and [4 2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea2e463 // V3 = less [3 2]
+	ADD $216, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V3.B16, V1.B16, V2.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c41 // V1 = and [2 1]
+	ADD $364, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea21c22 // V2 = or [1 2]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x4e23cd04 // V4 = muladd [8 3]
+	WORD $0x4e22cca4 // V4 = muladd [5 2]
+	ADD $12, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c82 // V2 = and [4 2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea2e463 // V3 = less [3 2]
+	ADD $216, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V3.B16, V1.B16, V2.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c41 // V1 = and [2 1]
+	ADD $368, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea21c22 // V2 = or [1 2]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 1728(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V3.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x4e23cd04 // V4 = muladd [8 3]
+	WORD $0x4e22cca4 // V4 = muladd [5 2]
+	ADD $12, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c82 // V2 = and [4 2]
+	ADD $32, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea2e463 // V3 = less [3 2]
+	ADD $216, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V3.B16, V1.B16, V2.B16
+	ADD $248, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c41 // V1 = and [2 1]
+	ADD $372, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea21c22 // V2 = or [1 2]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	ADD $376, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	ADD $380, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 576(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $384, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1152(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $388, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1728(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $392, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 2304(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $396, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 2880(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $380, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 3456(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $400, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4032(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $392, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4608(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $404, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5184(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
+	ADD $408, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5760(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $412, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 6336(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $416, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 6912(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $420, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 7488(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $424, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8064(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $428, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8640(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $432, R3, R4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 9216(R6), F4
+	WORD $0x6e23dc83 // V3 = mul [4 3]
 	ADD $436, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 15552(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 9792(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
+	ADD $440, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 10368(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
+	ADD $444, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 10944(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
+	ADD $448, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 11520(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
+	ADD $452, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 12096(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
+	ADD $456, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 12672(R6), F6
+	WORD $0x6e24dcc4 // V4 = mul [6 4]
+	ADD $460, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13248(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	ADD $464, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13824(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	ADD $448, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 14400(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	ADD $436, R3, R4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 14976(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
 	ADD $468, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 15552(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	WORD $0x4e22d426 // V6 = add [1 2]
+	WORD $0x4e23d4c6 // V6 = add [6 3]
+	WORD $0x4e24d4c6 // V6 = add [6 4]
 	ADD $564, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $568, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $472, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4ea2d426 // V6 = sub [1 2]
+	WORD $0x4ea3d4c6 // V6 = sub [6 3]
+	WORD $0x4e24d4c6 // V6 = add [6 4]
 	ADD $572, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $568, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $476, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4ea2d426 // V6 = sub [1 2]
+	WORD $0x4e23d4c6 // V6 = add [6 3]
+	WORD $0x4ea4d4c6 // V6 = sub [6 4]
 	ADD $564, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $576, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $480, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4e26d4a6 // V6 = add [5 6]
-	WORD $0x4ea7d4c7 // V7 = sub [6 7]
-	WORD $0x4ea8d4e8 // V8 = sub [7 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	WORD $0x4ea3d443 // V3 = sub [2 3]
+	WORD $0x4ea4d464 // V4 = sub [3 4]
 	ADD $564, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $568, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $580, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x4e25cc26 // V6 = muladd [1 5]
-	WORD $0x4e24cc06 // V6 = muladd [0 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dce3 // V3 = mul [7 3]
+	WORD $0x4e22cd03 // V3 = muladd [8 2]
+	WORD $0x4e21cca3 // V3 = muladd [5 1]
 	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c61 // V1 = and [3 1]
 	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea1e442 // V2 = less [2 1]
 	ADD $216, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V8.B16, V5.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V2.B16, V4.B16, V1.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	ADD $484, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea11c41 // V1 = or [2 1]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $404, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	ADD $400, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 576(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1152(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1728(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 2304(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $396, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 2880(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 3456(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4032(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $384, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4608(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $388, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5760(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5184(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $468, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5760(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $448, R3, R4
+	VLD1R (R4), [V3.S4]
 	FMOVQ 6336(R6), F4
-	ADD $448, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $456, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 6912(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $436, R3, R4
+	VLD1R (R4), [V3.S4]
 	FMOVQ 7488(R6), F4
-	ADD $436, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $460, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8064(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $464, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 9216(R6), F4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8640(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $428, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 9792(R6), F4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 9216(R6), F4
+	WORD $0x6e23dc83 // V3 = mul [4 3]
 	ADD $420, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 9792(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
 	ADD $408, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10944(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 10368(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
 	ADD $424, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 10944(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
 	ADD $412, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12096(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 11520(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
 	ADD $416, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12672(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 12096(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
 	ADD $452, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	FMOVQ 13248(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 12672(R6), F6
+	WORD $0x6e24dcc4 // V4 = mul [6 4]
 	ADD $444, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13248(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
 	ADD $432, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14400(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13824(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
 	ADD $448, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14976(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 14400(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
 	ADD $436, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 15552(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 14976(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
 	ADD $440, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 15552(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	WORD $0x4e22d426 // V6 = add [1 2]
+	WORD $0x4e23d4c6 // V6 = add [6 3]
+	WORD $0x4e24d4c6 // V6 = add [6 4]
 	ADD $568, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $564, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $488, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4ea2d426 // V6 = sub [1 2]
+	WORD $0x4ea3d4c6 // V6 = sub [6 3]
+	WORD $0x4e24d4c6 // V6 = add [6 4]
 	ADD $576, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $564, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $492, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4ea2d426 // V6 = sub [1 2]
+	WORD $0x4e23d4c6 // V6 = add [6 3]
+	WORD $0x4ea4d4c6 // V6 = sub [6 4]
 	ADD $568, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $580, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $564, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $496, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4e26d4a6 // V6 = add [5 6]
-	WORD $0x4ea7d4c7 // V7 = sub [6 7]
-	WORD $0x4ea8d4e8 // V8 = sub [7 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	WORD $0x4ea3d443 // V3 = sub [2 3]
+	WORD $0x4ea4d464 // V4 = sub [3 4]
 	ADD $568, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $572, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x4e25cc26 // V6 = muladd [1 5]
-	WORD $0x4e24cc06 // V6 = muladd [0 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dce3 // V3 = mul [7 3]
+	WORD $0x4e22cd03 // V3 = muladd [8 2]
+	WORD $0x4e21cca3 // V3 = muladd [5 1]
 	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241cc4 // V4 = and [6 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c61 // V1 = and [3 1]
 	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6ea4e4a4 // V4 = less [5 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea1e442 // V2 = less [2 1]
 	ADD $216, R3, R4
-	VLD1R (R4), [V5.S4]
-	VBIT V4.B16, V8.B16, V5.B16
+	VLD1R (R4), [V1.S4]
+	VBIT V2.B16, V4.B16, V1.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241ca4 // V4 = and [5 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	ADD $500, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea51c85 // V5 = or [4 5]
-	WORD $0x4e23c4a3 // V3 = max [5 3]
-	FMOVQ 0(R6), F4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea11c41 // V1 = or [2 1]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $388, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 576(R6), F4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
 	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1152(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 576(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 1728(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1152(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $404, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2304(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 1728(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $384, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 2880(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 2304(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $396, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 3456(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 2880(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $400, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4032(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 3456(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $380, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 4608(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4032(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $392, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5184(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 4608(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $376, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc85 // V5 = muladd [4 6]
-	FMOVQ 5760(R6), F4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5184(R6), F3
+	WORD $0x4e22cc61 // V1 = muladd [3 2]
 	ADD $440, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 5760(R6), F3
+	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $448, R3, R4
+	VLD1R (R4), [V3.S4]
 	FMOVQ 6336(R6), F4
-	ADD $448, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 6912(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $452, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V3.S4]
+	FMOVQ 6912(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
+	ADD $436, R3, R4
+	VLD1R (R4), [V3.S4]
 	FMOVQ 7488(R6), F4
-	ADD $436, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8064(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $444, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 8640(R6), F4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8064(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $432, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	FMOVQ 9216(R6), F4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 8640(R6), F4
+	WORD $0x4e23cc82 // V2 = muladd [4 3]
 	ADD $464, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 9792(R6), F4
+	VLD1R (R4), [V3.S4]
+	FMOVQ 9216(R6), F4
+	WORD $0x6e23dc83 // V3 = mul [4 3]
 	ADD $436, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10368(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 9792(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
 	ADD $468, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 10944(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 10368(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
 	ADD $460, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 11520(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 10944(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
 	ADD $448, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12096(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 11520(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
 	ADD $456, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cc87 // V7 = muladd [4 8]
-	FMOVQ 12672(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 12096(R6), F6
+	WORD $0x4e24ccc3 // V3 = muladd [6 4]
 	ADD $416, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	FMOVQ 13248(R6), F4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 12672(R6), F6
+	WORD $0x6e24dcc4 // V4 = mul [6 4]
 	ADD $424, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 13824(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13248(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
 	ADD $428, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14400(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 13824(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
 	ADD $412, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 14976(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 14400(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
 	ADD $420, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	FMOVQ 15552(R6), F4
+	VLD1R (R4), [V6.S4]
+	FMOVQ 14976(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
 	ADD $408, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cc88 // V8 = muladd [4 9]
-	WORD $0x4e26d4a4 // V4 = add [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 15552(R6), F9
+	WORD $0x4e26cd24 // V4 = muladd [9 6]
+	WORD $0x4e22d426 // V6 = add [1 2]
+	WORD $0x4e23d4c6 // V6 = add [6 3]
+	WORD $0x4e24d4c6 // V6 = add [6 4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $564, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $568, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $504, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4ea7d484 // V4 = sub [4 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4ea2d426 // V6 = sub [1 2]
+	WORD $0x4ea3d4c6 // V6 = sub [6 3]
+	WORD $0x4e24d4c6 // V6 = add [6 4]
 	ADD $580, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $564, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $568, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $508, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4ea6d4a4 // V4 = sub [5 6]
-	WORD $0x4e27d484 // V4 = add [4 7]
-	WORD $0x4ea8d484 // V4 = sub [4 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4ea2d426 // V6 = sub [1 2]
+	WORD $0x4e23d4c6 // V6 = add [6 3]
+	WORD $0x4ea4d4c6 // V6 = sub [6 4]
 	ADD $16, R3, R4
 	VLD1R (R4), [V9.S4]
 	ADD $572, R3, R4
 	VLD1R (R4), [V10.S4]
 	ADD $568, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc4b // V11 = mul [2 11]
-	WORD $0x4e2acc2b // V11 = muladd [1 10]
-	WORD $0x4e29cc0b // V11 = muladd [0 9]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x4e2acd0b // V11 = muladd [8 10]
+	WORD $0x4e29ccab // V11 = muladd [5 9]
 	ADD $12, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e291d69 // V9 = and [11 9]
 	ADD $32, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6ea9e549 // V9 = less [10 9]
+	WORD $0x6ea9e54a // V10 = less [10 9]
 	ADD $216, R3, R4
-	VLD1R (R4), [V10.S4]
-	VBIT V9.B16, V4.B16, V10.B16
+	VLD1R (R4), [V9.S4]
+	VBIT V10.B16, V6.B16, V9.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241d44 // V4 = and [10 4]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e261d26 // V6 = and [9 6]
 	ADD $512, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x4ea91c89 // V9 = or [4 9]
-	WORD $0x4e23c523 // V3 = max [9 3]
-	WORD $0x4e26d4a6 // V6 = add [5 6]
-	WORD $0x4ea7d4c7 // V7 = sub [6 7]
-	WORD $0x4ea8d4e8 // V8 = sub [7 8]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	WORD $0x4ea3d443 // V3 = sub [2 3]
+	WORD $0x4ea4d464 // V4 = sub [3 4]
 	ADD $16, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $564, R3, R4
-	VLD1R (R4), [V5.S4]
-	ADD $576, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x4e25cc26 // V6 = muladd [1 5]
-	WORD $0x4e24cc06 // V6 = muladd [0 4]
-	ADD $12, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e201cc0 // V0 = and [6 0]
-	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea0e420 // V0 = less [1 0]
+	ADD $564, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $576, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dce3 // V3 = mul [7 3]
+	WORD $0x4e22cd03 // V3 = muladd [8 2]
+	WORD $0x4e21cca3 // V3 = muladd [5 1]
+	ADD $12, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c61 // V1 = and [3 1]
+	ADD $32, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea1e442 // V2 = less [2 1]
 	ADD $216, R3, R4
 	VLD1R (R4), [V1.S4]
-	VBIT V0.B16, V8.B16, V1.B16
+	VBIT V2.B16, V4.B16, V1.B16
 	ADD $248, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e201c20 // V0 = and [1 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	ADD $516, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea11c01 // V1 = or [0 1]
-	WORD $0x4e23c423 // V3 = max [1 3]
+	WORD $0x4ea11c41 // V1 = or [2 1]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	MOVD 96(R0), R6
 	ADD $520, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e201c60 // V0 = and [3 0]
-	VSHL $2, V0.S4, V0.S4
-	FMOVQ F0, 16(RSP)
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	VSHL $2, V1.S4, V1.S4
+	FMOVQ F1, 16(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
@@ -12973,7 +13504,7 @@ l2:
 	RET
 
 // 2 copies are interleaved.
-TEXT ·climbNEON(SB), 0, $112-16
+TEXT ·climbNEON(SB), 0, $48-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -12984,496 +13515,470 @@ l1:
 	BGT l2
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 19584(R6), F30
-	FMOVQ F30, 16(RSP)
-	FMOVQ 19600(R6), F30
-	FMOVQ F30, 32(RSP)
+	FMOVQ 19584(R6), F0
+	FMOVQ F0, 16(RSP)
+	FMOVQ 19600(R6), F0
+	FMOVQ F0, 32(RSP)
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	FMOVQ 576(R7), F30
-	FMOVQ F30, 48(RSP)
-	FMOVQ 592(R7), F30
-	FMOVQ F30, 64(RSP)
-	FMOVQ 1152(R7), F2
-	FMOVQ 1168(R7), F3
-	FMOVQ 5184(R6), F4
-	FMOVQ 5200(R6), F5
-	FMOVQ 8640(R6), F6
-	FMOVQ 8656(R6), F7
-	FMOVQ 12096(R6), F8
-	FMOVQ 12112(R6), F9
 	ADD $584, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2adc4b // V11 = mul [2 10]
-	WORD $0x6e2adc6a // V10 = mul [3 10]
-	FMOVQ 12096(R6), F12
-	FMOVQ 12112(R6), F13
-	WORD $0x6e2cdd6c // V12 = mul [11 12]
-	WORD $0x6e2ddd4d // V13 = mul [10 13]
-	FMOVQ 15552(R6), F14
-	FMOVQ 15568(R6), F15
-	WORD $0x6e2edd6e // V14 = mul [11 14]
-	WORD $0x6e2fdd4f // V15 = mul [10 15]
-	FMOVQ 4032(R6), F16
-	FMOVQ 4048(R6), F17
-	WORD $0x6e30dd70 // V16 = mul [11 16]
-	WORD $0x6e31dd51 // V17 = mul [10 17]
-	ADD $584, R3, R4
-	VLD1R (R4), [V10.S4]
-	FMOVQ 48(RSP), F28
-	WORD $0x6e2adf8b // V11 = mul [28 10]
-	FMOVQ 64(RSP), F28
-	WORD $0x6e2adf8a // V10 = mul [28 10]
-	FMOVQ 8640(R6), F18
-	FMOVQ 8656(R6), F19
-	WORD $0x4e32cd6c // V12 = muladd [11 18]
-	WORD $0x4e33cd4d // V13 = muladd [10 19]
-	FMOVQ 4608(R6), F18
-	FMOVQ 4624(R6), F19
-	WORD $0x4e32cd6e // V14 = muladd [11 18]
-	WORD $0x4e33cd4f // V15 = muladd [10 19]
-	FMOVQ 15552(R6), F18
-	FMOVQ 15568(R6), F19
-	WORD $0x4e32cd70 // V16 = muladd [11 18]
-	WORD $0x4e33cd51 // V17 = muladd [10 19]
-	WORD $0x4e20cc8c // V12 = muladd [4 0]
-	WORD $0x4e21ccad // V13 = muladd [5 1]
-	WORD $0x4e20ccce // V14 = muladd [6 0]
-	WORD $0x4e21ccef // V15 = muladd [7 1]
-	WORD $0x4e20cd10 // V16 = muladd [8 0]
-	WORD $0x4e21cd31 // V17 = muladd [9 1]
-	FMOVQ 48(RSP), F28
-	FMOVQ 48(RSP), F29
-	WORD $0x6e3ddf84 // V4 = mul [28 29]
-	FMOVQ 64(RSP), F28
-	FMOVQ 64(RSP), F29
-	WORD $0x6e3ddf85 // V5 = mul [28 29]
-	WORD $0x6e22dc46 // V6 = mul [2 2]
-	WORD $0x6e23dc67 // V7 = mul [3 3]
-	FMOVQ 48(RSP), F28
-	WORD $0x6e22df88 // V8 = mul [28 2]
-	FMOVQ 64(RSP), F28
-	WORD $0x6e23df89 // V9 = mul [28 3]
-	ADD $164, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2adccb // V11 = mul [6 10]
-	WORD $0x6e2adcea // V10 = mul [7 10]
-	FMOVQ 4032(R6), F18
-	FMOVQ 4048(R6), F19
-	WORD $0x6e32dd72 // V18 = mul [11 18]
-	WORD $0x6e33dd53 // V19 = mul [10 19]
-	FMOVQ 7488(R6), F20
-	FMOVQ 7504(R6), F21
-	WORD $0x6e34dd74 // V20 = mul [11 20]
-	WORD $0x6e35dd55 // V21 = mul [10 21]
-	FMOVQ 10944(R6), F22
-	FMOVQ 10960(R6), F23
-	WORD $0x6e36dd76 // V22 = mul [11 22]
-	WORD $0x6e37dd57 // V23 = mul [10 23]
-	ADD $208, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2add0b // V11 = mul [8 10]
-	WORD $0x6e2add2a // V10 = mul [9 10]
-	FMOVQ 15552(R6), F24
-	FMOVQ 15568(R6), F25
-	WORD $0x4e38cd72 // V18 = muladd [11 24]
-	WORD $0x4e39cd53 // V19 = muladd [10 25]
-	FMOVQ 11520(R6), F24
-	FMOVQ 11536(R6), F25
-	WORD $0x4e38cd74 // V20 = muladd [11 24]
-	WORD $0x4e39cd55 // V21 = muladd [10 25]
-	FMOVQ 7488(R6), F24
-	FMOVQ 7504(R6), F25
-	WORD $0x4e38cd76 // V22 = muladd [11 24]
-	WORD $0x4e39cd57 // V23 = muladd [10 25]
-	ADD $164, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2adc8b // V11 = mul [4 10]
-	WORD $0x6e2adcaa // V10 = mul [5 10]
-	FMOVQ 4608(R6), F24
-	FMOVQ 4624(R6), F25
-	WORD $0x4e38cd72 // V18 = muladd [11 24]
-	WORD $0x4e39cd53 // V19 = muladd [10 25]
-	FMOVQ 8064(R6), F24
-	FMOVQ 8080(R6), F25
-	WORD $0x4e38cd74 // V20 = muladd [11 24]
-	WORD $0x4e39cd55 // V21 = muladd [10 25]
-	FMOVQ 11520(R6), F24
-	FMOVQ 11536(R6), F25
-	WORD $0x4e38cd76 // V22 = muladd [11 24]
-	WORD $0x4e39cd57 // V23 = muladd [10 25]
-	WORD $0x4e20cd92 // V18 = muladd [12 0]
-	WORD $0x4e21cdb3 // V19 = muladd [13 1]
-	WORD $0x4e20cdd4 // V20 = muladd [14 0]
-	WORD $0x4e21cdf5 // V21 = muladd [15 1]
-	WORD $0x4e20ce16 // V22 = muladd [16 0]
-	WORD $0x4e21ce37 // V23 = muladd [17 1]
-	FMOVQ 48(RSP), F29
-	WORD $0x6e3ddc8a // V10 = mul [4 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x6e3ddcab // V11 = mul [5 29]
-	WORD $0x6e22dcc6 // V6 = mul [6 2]
-	WORD $0x6e23dce7 // V7 = mul [7 3]
-	WORD $0x6e22dd08 // V8 = mul [8 2]
-	WORD $0x6e23dd29 // V9 = mul [9 3]
-	WORD $0x6e22dc84 // V4 = mul [4 2]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	ADD $164, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdccd // V13 = mul [6 12]
-	WORD $0x6e2cdcec // V12 = mul [7 12]
-	FMOVQ 10944(R6), F14
-	FMOVQ 10960(R6), F15
-	WORD $0x6e2eddae // V14 = mul [13 14]
-	WORD $0x6e2fdd8f // V15 = mul [12 15]
-	FMOVQ 14400(R6), F16
-	FMOVQ 14416(R6), F17
-	WORD $0x6e30ddb0 // V16 = mul [13 16]
-	WORD $0x6e31dd91 // V17 = mul [12 17]
-	FMOVQ 2304(R6), F24
-	FMOVQ 2320(R6), F25
-	WORD $0x6e38ddb8 // V24 = mul [13 24]
-	WORD $0x6e39dd99 // V25 = mul [12 25]
-	ADD $204, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdd0d // V13 = mul [8 12]
-	WORD $0x6e2cdd2c // V12 = mul [9 12]
-	FMOVQ 7488(R6), F26
-	FMOVQ 7504(R6), F27
-	WORD $0x4e3acdae // V14 = muladd [13 26]
-	WORD $0x4e3bcd8f // V15 = muladd [12 27]
-	FMOVQ 2880(R6), F26
-	FMOVQ 2896(R6), F27
-	WORD $0x4e3acdb0 // V16 = muladd [13 26]
-	WORD $0x4e3bcd91 // V17 = muladd [12 27]
-	FMOVQ 14400(R6), F26
-	FMOVQ 14416(R6), F27
-	WORD $0x4e3acdb8 // V24 = muladd [13 26]
-	WORD $0x4e3bcd99 // V25 = muladd [12 27]
-	ADD $204, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc8d // V13 = mul [4 12]
-	WORD $0x6e2cdcac // V12 = mul [5 12]
-	FMOVQ 11520(R6), F26
-	FMOVQ 11536(R6), F27
-	WORD $0x4e3acdae // V14 = muladd [13 26]
-	WORD $0x4e3bcd8f // V15 = muladd [12 27]
-	FMOVQ 14976(R6), F26
-	FMOVQ 14992(R6), F27
-	WORD $0x4e3acdb0 // V16 = muladd [13 26]
-	WORD $0x4e3bcd91 // V17 = muladd [12 27]
-	FMOVQ 2880(R6), F26
-	FMOVQ 2896(R6), F27
-	WORD $0x4e3acdb8 // V24 = muladd [13 26]
-	WORD $0x4e3bcd99 // V25 = muladd [12 27]
-	ADD $164, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdd4d // V13 = mul [10 12]
-	WORD $0x6e2cdd6c // V12 = mul [11 12]
-	FMOVQ 8064(R6), F26
-	FMOVQ 8080(R6), F27
-	WORD $0x4e3acdae // V14 = muladd [13 26]
-	WORD $0x4e3bcd8f // V15 = muladd [12 27]
-	FMOVQ 3456(R6), F26
-	FMOVQ 3472(R6), F27
-	WORD $0x4e3acdb0 // V16 = muladd [13 26]
-	WORD $0x4e3bcd91 // V17 = muladd [12 27]
-	FMOVQ 14976(R6), F26
-	FMOVQ 14992(R6), F27
-	WORD $0x4e3acdb8 // V24 = muladd [13 26]
-	WORD $0x4e3bcd99 // V25 = muladd [12 27]
-	VMOV V14.B16, V30.B16
-	WORD $0x4e20ce5e // V30 = muladd [18 0]
-	FMOVQ F30, 80(RSP)
-	VMOV V15.B16, V30.B16
-	WORD $0x4e21ce7e // V30 = muladd [19 1]
-	FMOVQ F30, 96(RSP)
-	WORD $0x4e20ce90 // V16 = muladd [20 0]
-	WORD $0x4e21ceb1 // V17 = muladd [21 1]
-	WORD $0x4e20ced8 // V24 = muladd [22 0]
-	WORD $0x4e21cef9 // V25 = muladd [23 1]
-	FMOVQ 48(RSP), F29
-	WORD $0x6e3ddd4c // V12 = mul [10 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x6e3ddd6d // V13 = mul [11 29]
-	WORD $0x6e22dcc6 // V6 = mul [6 2]
-	WORD $0x6e23dce7 // V7 = mul [7 3]
-	WORD $0x6e22dd08 // V8 = mul [8 2]
-	WORD $0x6e23dd29 // V9 = mul [9 3]
-	WORD $0x6e22dc84 // V4 = mul [4 2]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	WORD $0x6e22dd4a // V10 = mul [10 2]
-	WORD $0x6e23dd6b // V11 = mul [11 3]
-	ADD $584, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edccf // V15 = mul [6 14]
-	WORD $0x6e2edcee // V14 = mul [7 14]
-	FMOVQ 2304(R6), F18
-	FMOVQ 2320(R6), F19
-	WORD $0x6e32ddf2 // V18 = mul [15 18]
-	WORD $0x6e33ddd3 // V19 = mul [14 19]
-	FMOVQ 5760(R6), F20
-	FMOVQ 5776(R6), F21
-	WORD $0x6e34ddf4 // V20 = mul [15 20]
-	WORD $0x6e35ddd5 // V21 = mul [14 21]
-	FMOVQ 9216(R6), F22
-	FMOVQ 9232(R6), F23
-	WORD $0x6e36ddf6 // V22 = mul [15 22]
-	WORD $0x6e37ddd7 // V23 = mul [14 23]
-	ADD $208, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd0f // V15 = mul [8 14]
-	WORD $0x6e2edd2e // V14 = mul [9 14]
-	FMOVQ 14400(R6), F26
-	FMOVQ 14416(R6), F27
-	WORD $0x4e3acdf2 // V18 = muladd [15 26]
-	WORD $0x4e3bcdd3 // V19 = muladd [14 27]
-	FMOVQ 9792(R6), F26
-	FMOVQ 9808(R6), F27
-	WORD $0x4e3acdf4 // V20 = muladd [15 26]
-	WORD $0x4e3bcdd5 // V21 = muladd [14 27]
-	FMOVQ 5760(R6), F26
-	FMOVQ 5776(R6), F27
-	WORD $0x4e3acdf6 // V22 = muladd [15 26]
-	WORD $0x4e3bcdd7 // V23 = muladd [14 27]
-	ADD $204, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edc8f // V15 = mul [4 14]
-	WORD $0x6e2edcae // V14 = mul [5 14]
-	FMOVQ 2880(R6), F26
-	FMOVQ 2896(R6), F27
-	WORD $0x4e3acdf2 // V18 = muladd [15 26]
-	WORD $0x4e3bcdd3 // V19 = muladd [14 27]
-	FMOVQ 6336(R6), F26
-	FMOVQ 6352(R6), F27
-	WORD $0x4e3acdf4 // V20 = muladd [15 26]
-	WORD $0x4e3bcdd5 // V21 = muladd [14 27]
-	FMOVQ 9792(R6), F26
-	FMOVQ 9808(R6), F27
-	WORD $0x4e3acdf6 // V22 = muladd [15 26]
-	WORD $0x4e3bcdd7 // V23 = muladd [14 27]
-	ADD $208, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd4f // V15 = mul [10 14]
-	WORD $0x6e2edd6e // V14 = mul [11 14]
-	FMOVQ 14976(R6), F26
-	FMOVQ 14992(R6), F27
-	WORD $0x4e3acdf2 // V18 = muladd [15 26]
-	WORD $0x4e3bcdd3 // V19 = muladd [14 27]
-	FMOVQ 10368(R6), F26
-	FMOVQ 10384(R6), F27
-	WORD $0x4e3acdf4 // V20 = muladd [15 26]
-	WORD $0x4e3bcdd5 // V21 = muladd [14 27]
-	FMOVQ 6336(R6), F26
-	FMOVQ 6352(R6), F27
-	WORD $0x4e3acdf6 // V22 = muladd [15 26]
-	WORD $0x4e3bcdd7 // V23 = muladd [14 27]
-	ADD $584, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6e2edd8f // V15 = mul [12 14]
-	WORD $0x6e2eddae // V14 = mul [13 14]
-	FMOVQ 3456(R6), F26
-	FMOVQ 3472(R6), F27
-	WORD $0x4e3acdf2 // V18 = muladd [15 26]
-	WORD $0x4e3bcdd3 // V19 = muladd [14 27]
-	FMOVQ 6912(R6), F26
-	FMOVQ 6928(R6), F27
-	WORD $0x4e3acdf4 // V20 = muladd [15 26]
-	WORD $0x4e3bcdd5 // V21 = muladd [14 27]
-	FMOVQ 10368(R6), F26
-	FMOVQ 10384(R6), F27
-	WORD $0x4e3acdf6 // V22 = muladd [15 26]
-	WORD $0x4e3bcdd7 // V23 = muladd [14 27]
-	FMOVQ 80(RSP), F28
-	WORD $0x4e20cf92 // V18 = muladd [28 0]
-	FMOVQ 96(RSP), F28
-	WORD $0x4e21cf93 // V19 = muladd [28 1]
-	WORD $0x4e20ce14 // V20 = muladd [16 0]
-	WORD $0x4e21ce35 // V21 = muladd [17 1]
-	WORD $0x4e20cf16 // V22 = muladd [24 0]
-	WORD $0x4e21cf37 // V23 = muladd [25 1]
-	FMOVQ 48(RSP), F29
-	WORD $0x6e3ddd8e // V14 = mul [12 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x6e3dddaf // V15 = mul [13 29]
-	WORD $0x6e22dcc6 // V6 = mul [6 2]
-	WORD $0x6e23dce7 // V7 = mul [7 3]
-	WORD $0x6e22dd08 // V8 = mul [8 2]
-	WORD $0x6e23dd29 // V9 = mul [9 3]
-	WORD $0x6e22dc84 // V4 = mul [4 2]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	WORD $0x6e22dd4a // V10 = mul [10 2]
-	WORD $0x6e23dd6b // V11 = mul [11 3]
-	WORD $0x6e22dd8c // V12 = mul [12 2]
-	WORD $0x6e23ddad // V13 = mul [13 3]
-	FMOVQ 9216(R6), F16
-	FMOVQ 9232(R6), F17
-	WORD $0x6e30dcd0 // V16 = mul [6 16]
-	WORD $0x6e31dcf1 // V17 = mul [7 17]
-	FMOVQ 12672(R6), F24
-	FMOVQ 12688(R6), F25
-	WORD $0x6e38dcd8 // V24 = mul [6 24]
-	WORD $0x6e39dcf9 // V25 = mul [7 25]
-	FMOVQ 0(R6), F26
-	FMOVQ 16(R6), F27
-	WORD $0x6e3adcda // V26 = mul [6 26]
-	WORD $0x6e3bdcfb // V27 = mul [7 27]
-	ADD $584, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dd08 // V8 = mul [8 6]
-	WORD $0x6e26dd26 // V6 = mul [9 6]
-	FMOVQ 5760(R6), F7
-	FMOVQ 5776(R6), F9
-	WORD $0x4e27cd10 // V16 = muladd [8 7]
-	WORD $0x4e29ccd1 // V17 = muladd [6 9]
-	FMOVQ 576(R6), F7
-	FMOVQ 592(R6), F9
-	WORD $0x4e27cd18 // V24 = muladd [8 7]
-	WORD $0x4e29ccd9 // V25 = muladd [6 9]
-	FMOVQ 12672(R6), F7
-	FMOVQ 12688(R6), F9
-	WORD $0x4e27cd1a // V26 = muladd [8 7]
-	WORD $0x4e29ccdb // V27 = muladd [6 9]
-	ADD $164, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc84 // V4 = mul [4 6]
-	WORD $0x6e26dca6 // V6 = mul [5 6]
-	FMOVQ 9792(R6), F5
-	FMOVQ 9808(R6), F7
-	WORD $0x4e25cc90 // V16 = muladd [4 5]
-	WORD $0x4e27ccd1 // V17 = muladd [6 7]
-	FMOVQ 13248(R6), F5
-	FMOVQ 13264(R6), F7
-	WORD $0x4e25cc98 // V24 = muladd [4 5]
-	WORD $0x4e27ccd9 // V25 = muladd [6 7]
-	FMOVQ 576(R6), F5
-	FMOVQ 592(R6), F7
-	WORD $0x4e25cc9a // V26 = muladd [4 5]
-	WORD $0x4e27ccdb // V27 = muladd [6 7]
-	ADD $164, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dd4a // V10 = mul [10 4]
-	WORD $0x6e24dd64 // V4 = mul [11 4]
-	FMOVQ 6336(R6), F5
-	FMOVQ 6352(R6), F6
-	WORD $0x4e25cd50 // V16 = muladd [10 5]
-	WORD $0x4e26cc91 // V17 = muladd [4 6]
-	FMOVQ 1152(R6), F5
-	FMOVQ 1168(R6), F6
-	WORD $0x4e25cd58 // V24 = muladd [10 5]
-	WORD $0x4e26cc99 // V25 = muladd [4 6]
-	FMOVQ 13248(R6), F5
-	FMOVQ 13264(R6), F6
-	WORD $0x4e25cd5a // V26 = muladd [10 5]
-	WORD $0x4e26cc9b // V27 = muladd [4 6]
-	ADD $584, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dd8c // V12 = mul [12 4]
-	WORD $0x6e24dda4 // V4 = mul [13 4]
-	FMOVQ 10368(R6), F5
-	FMOVQ 10384(R6), F6
-	WORD $0x4e25cd90 // V16 = muladd [12 5]
-	WORD $0x4e26cc91 // V17 = muladd [4 6]
-	FMOVQ 13824(R6), F5
-	FMOVQ 13840(R6), F6
-	WORD $0x4e25cd98 // V24 = muladd [12 5]
-	WORD $0x4e26cc99 // V25 = muladd [4 6]
-	FMOVQ 1152(R6), F5
-	FMOVQ 1168(R6), F6
-	WORD $0x4e25cd9a // V26 = muladd [12 5]
-	WORD $0x4e26cc9b // V27 = muladd [4 6]
-	FMOVQ 6912(R6), F4
-	FMOVQ 6928(R6), F5
-	WORD $0x4e24cdd0 // V16 = muladd [14 4]
-	WORD $0x4e25cdf1 // V17 = muladd [15 5]
-	FMOVQ 1728(R6), F4
-	FMOVQ 1744(R6), F5
-	WORD $0x4e24cdd8 // V24 = muladd [14 4]
-	WORD $0x4e25cdf9 // V25 = muladd [15 5]
-	FMOVQ 13824(R6), F4
-	FMOVQ 13840(R6), F5
-	WORD $0x4e24cdda // V26 = muladd [14 4]
-	WORD $0x4e25cdfb // V27 = muladd [15 5]
-	WORD $0x4e20ce50 // V16 = muladd [18 0]
-	WORD $0x4e21ce71 // V17 = muladd [19 1]
-	WORD $0x4e20ce98 // V24 = muladd [20 0]
-	WORD $0x4e21ceb9 // V25 = muladd [21 1]
-	WORD $0x4e20ceda // V26 = muladd [22 0]
-	WORD $0x4e21cefb // V27 = muladd [23 1]
-	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e25c786 // V6 = max [28 5]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e25c785 // V5 = max [28 5]
-	WORD $0x6e26fc86 // V6 = div [4 6]
-	WORD $0x6e25fc85 // V5 = div [4 5]
-	WORD $0x6e26de10 // V16 = mul [16 6]
-	WORD $0x6e25de31 // V17 = mul [17 5]
-	WORD $0x6e26df18 // V24 = mul [24 6]
-	WORD $0x6e25df39 // V25 = mul [25 5]
-	WORD $0x6e26df46 // V6 = mul [26 6]
-	WORD $0x6e25df65 // V5 = mul [27 5]
-	WORD $0x6e22dcc4 // V4 = mul [6 2]
-	WORD $0x6e23dca7 // V7 = mul [5 3]
-	FMOVQ 48(RSP), F29
-	WORD $0x4e3dcf04 // V4 = muladd [24 29]
-	FMOVQ 64(RSP), F29
-	WORD $0x4e3dcf27 // V7 = muladd [25 29]
-	WORD $0x4e20ce04 // V4 = muladd [16 0]
-	WORD $0x4e21ce27 // V7 = muladd [17 1]
-	ADD $36, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c489 // V9 = max [4 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
-	ADD $588, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2add29 // V9 = mul [9 10]
-	WORD $0x6e2add0a // V10 = mul [8 10]
-	WORD $0x4ea4d529 // V9 = sub [9 4]
-	WORD $0x4ea7d54a // V10 = sub [10 7]
-	WORD $0x4e29cc10 // V16 = muladd [0 9]
-	WORD $0x4e2acc31 // V17 = muladd [1 10]
-	FMOVQ 48(RSP), F28
-	WORD $0x4e29cf98 // V24 = muladd [28 9]
-	FMOVQ 64(RSP), F28
-	WORD $0x4e2acf99 // V25 = muladd [28 10]
-	WORD $0x4e29cc46 // V6 = muladd [2 9]
-	WORD $0x4e2acc65 // V5 = muladd [3 10]
-	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e26dcc1 // V1 = mul [6 6]
-	WORD $0x6e25dca2 // V2 = mul [5 5]
-	WORD $0x4e38cf01 // V1 = muladd [24 24]
-	WORD $0x4e39cf22 // V2 = muladd [25 25]
-	WORD $0x4e30ce01 // V1 = muladd [16 16]
-	WORD $0x4e31ce22 // V2 = muladd [17 17]
-	ADD $52, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c421 // V1 = max [1 3]
-	WORD $0x4e23c443 // V3 = max [2 3]
-	WORD $0x6ea1f821 // V1 = sqrt [1]
-	WORD $0x6ea1f863 // V3 = sqrt [3]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	WORD $0x6e23fc03 // V3 = div [0 3]
+	FMOVQ 1152(R7), F1
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	FMOVQ 1168(R7), F3
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	FMOVQ 12096(R6), F4
+	WORD $0x6e24dc44 // V4 = mul [2 4]
+	FMOVQ 12112(R6), F5
+	WORD $0x6e25dc05 // V5 = mul [0 5]
+	FMOVQ 15552(R6), F6
+	WORD $0x6e26dc46 // V6 = mul [2 6]
+	FMOVQ 15568(R6), F7
+	WORD $0x6e27dc07 // V7 = mul [0 7]
+	FMOVQ 4032(R6), F8
+	WORD $0x6e28dc48 // V8 = mul [2 8]
+	FMOVQ 4048(R6), F2
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	ADD $584, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 576(R7), F9
+	WORD $0x6e20dd2a // V10 = mul [9 0]
+	FMOVQ 592(R7), F11
+	WORD $0x6e20dd60 // V0 = mul [11 0]
+	FMOVQ 8640(R6), F12
+	WORD $0x4e2ccd44 // V4 = muladd [10 12]
+	FMOVQ 8656(R6), F12
+	WORD $0x4e2ccc05 // V5 = muladd [0 12]
+	FMOVQ 4608(R6), F12
+	WORD $0x4e2ccd46 // V6 = muladd [10 12]
+	FMOVQ 4624(R6), F12
+	WORD $0x4e2ccc07 // V7 = muladd [0 12]
+	FMOVQ 15552(R6), F12
+	WORD $0x4e2ccd48 // V8 = muladd [10 12]
+	FMOVQ 15568(R6), F10
+	WORD $0x4e2acc02 // V2 = muladd [0 10]
+	FMOVQ 0(R7), F0
+	FMOVQ 5184(R6), F10
+	WORD $0x4e20cd44 // V4 = muladd [10 0]
+	FMOVQ 16(R7), F10
+	FMOVQ 5200(R6), F12
+	WORD $0x4e2acd85 // V5 = muladd [12 10]
+	FMOVQ 8640(R6), F12
+	WORD $0x4e20cd86 // V6 = muladd [12 0]
+	FMOVQ 8656(R6), F12
+	WORD $0x4e2acd87 // V7 = muladd [12 10]
+	FMOVQ 12096(R6), F12
+	WORD $0x4e20cd88 // V8 = muladd [12 0]
+	FMOVQ 12112(R6), F12
+	WORD $0x4e2acd82 // V2 = muladd [12 10]
+	WORD $0x6e29dd2c // V12 = mul [9 9]
+	WORD $0x6e2bdd6d // V13 = mul [11 11]
+	WORD $0x6e21dc2e // V14 = mul [1 1]
+	WORD $0x6e23dc6f // V15 = mul [3 3]
+	WORD $0x6e21dd30 // V16 = mul [9 1]
+	WORD $0x6e23dd71 // V17 = mul [11 3]
+	ADD $164, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32ddd3 // V19 = mul [14 18]
+	WORD $0x6e32ddf2 // V18 = mul [15 18]
+	FMOVQ 4032(R6), F20
+	WORD $0x6e34de74 // V20 = mul [19 20]
+	FMOVQ 4048(R6), F21
+	WORD $0x6e35de55 // V21 = mul [18 21]
+	FMOVQ 7488(R6), F22
+	WORD $0x6e36de76 // V22 = mul [19 22]
+	FMOVQ 7504(R6), F23
+	WORD $0x6e37de57 // V23 = mul [18 23]
+	FMOVQ 10944(R6), F24
+	WORD $0x6e38de78 // V24 = mul [19 24]
+	FMOVQ 10960(R6), F19
+	WORD $0x6e33de53 // V19 = mul [18 19]
+	ADD $208, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32de19 // V25 = mul [16 18]
+	WORD $0x6e32de32 // V18 = mul [17 18]
+	FMOVQ 15552(R6), F26
+	WORD $0x4e3acf34 // V20 = muladd [25 26]
+	FMOVQ 15568(R6), F26
+	WORD $0x4e3ace55 // V21 = muladd [18 26]
+	FMOVQ 11520(R6), F26
+	WORD $0x4e3acf36 // V22 = muladd [25 26]
+	FMOVQ 11536(R6), F26
+	WORD $0x4e3ace57 // V23 = muladd [18 26]
+	FMOVQ 7488(R6), F26
+	WORD $0x4e3acf38 // V24 = muladd [25 26]
+	FMOVQ 7504(R6), F25
+	WORD $0x4e39ce53 // V19 = muladd [18 25]
+	ADD $164, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32dd99 // V25 = mul [12 18]
+	WORD $0x6e32ddb2 // V18 = mul [13 18]
+	FMOVQ 4608(R6), F26
+	WORD $0x4e3acf34 // V20 = muladd [25 26]
+	FMOVQ 4624(R6), F26
+	WORD $0x4e3ace55 // V21 = muladd [18 26]
+	FMOVQ 8064(R6), F26
+	WORD $0x4e3acf36 // V22 = muladd [25 26]
+	FMOVQ 8080(R6), F26
+	WORD $0x4e3ace57 // V23 = muladd [18 26]
+	FMOVQ 11520(R6), F26
+	WORD $0x4e3acf38 // V24 = muladd [25 26]
+	FMOVQ 11536(R6), F25
+	WORD $0x4e39ce53 // V19 = muladd [18 25]
+	WORD $0x4e20cc94 // V20 = muladd [4 0]
+	WORD $0x4e2accb5 // V21 = muladd [5 10]
+	WORD $0x4e20ccd6 // V22 = muladd [6 0]
+	WORD $0x4e2accf7 // V23 = muladd [7 10]
+	WORD $0x4e20cd18 // V24 = muladd [8 0]
+	WORD $0x4e2acc53 // V19 = muladd [2 10]
+	WORD $0x6e29dd82 // V2 = mul [12 9]
+	WORD $0x6e2bdda4 // V4 = mul [13 11]
+	WORD $0x6e21ddce // V14 = mul [14 1]
+	WORD $0x6e23ddef // V15 = mul [15 3]
 	WORD $0x6e21de10 // V16 = mul [16 1]
 	WORD $0x6e23de31 // V17 = mul [17 3]
-	WORD $0x6e21df18 // V24 = mul [24 1]
-	WORD $0x6e23df39 // V25 = mul [25 3]
-	WORD $0x6e21dcc1 // V1 = mul [6 1]
-	WORD $0x6e23dca3 // V3 = mul [5 3]
-	FMOVQ F16, 0(R7)
-	FMOVQ F17, 16(R7)
-	FMOVQ F24, 576(R7)
+	WORD $0x6e21dd8c // V12 = mul [12 1]
+	WORD $0x6e23ddad // V13 = mul [13 3]
+	ADD $164, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25ddc6 // V6 = mul [14 5]
+	WORD $0x6e25dde5 // V5 = mul [15 5]
+	FMOVQ 10944(R6), F7
+	WORD $0x6e27dcc7 // V7 = mul [6 7]
+	FMOVQ 10960(R6), F8
+	WORD $0x6e28dca8 // V8 = mul [5 8]
+	FMOVQ 14400(R6), F18
+	WORD $0x6e32dcd2 // V18 = mul [6 18]
+	FMOVQ 14416(R6), F25
+	WORD $0x6e39dcb9 // V25 = mul [5 25]
+	FMOVQ 2304(R6), F26
+	WORD $0x6e3adcda // V26 = mul [6 26]
+	FMOVQ 2320(R6), F6
+	WORD $0x6e26dca6 // V6 = mul [5 6]
+	ADD $204, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25de1b // V27 = mul [16 5]
+	WORD $0x6e25de25 // V5 = mul [17 5]
+	FMOVQ 7488(R6), F28
+	WORD $0x4e3ccf67 // V7 = muladd [27 28]
+	FMOVQ 7504(R6), F28
+	WORD $0x4e3ccca8 // V8 = muladd [5 28]
+	FMOVQ 2880(R6), F28
+	WORD $0x4e3ccf72 // V18 = muladd [27 28]
+	FMOVQ 2896(R6), F28
+	WORD $0x4e3cccb9 // V25 = muladd [5 28]
+	FMOVQ 14400(R6), F28
+	WORD $0x4e3ccf7a // V26 = muladd [27 28]
+	FMOVQ 14416(R6), F27
+	WORD $0x4e3bcca6 // V6 = muladd [5 27]
+	ADD $204, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dd9b // V27 = mul [12 5]
+	WORD $0x6e25dda5 // V5 = mul [13 5]
+	FMOVQ 11520(R6), F28
+	WORD $0x4e3ccf67 // V7 = muladd [27 28]
+	FMOVQ 11536(R6), F28
+	WORD $0x4e3ccca8 // V8 = muladd [5 28]
+	FMOVQ 14976(R6), F28
+	WORD $0x4e3ccf72 // V18 = muladd [27 28]
+	FMOVQ 14992(R6), F28
+	WORD $0x4e3cccb9 // V25 = muladd [5 28]
+	FMOVQ 2880(R6), F28
+	WORD $0x4e3ccf7a // V26 = muladd [27 28]
+	FMOVQ 2896(R6), F27
+	WORD $0x4e3bcca6 // V6 = muladd [5 27]
+	ADD $164, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc5b // V27 = mul [2 5]
+	WORD $0x6e25dc85 // V5 = mul [4 5]
+	FMOVQ 8064(R6), F28
+	WORD $0x4e3ccf67 // V7 = muladd [27 28]
+	FMOVQ 8080(R6), F28
+	WORD $0x4e3ccca8 // V8 = muladd [5 28]
+	FMOVQ 3456(R6), F28
+	WORD $0x4e3ccf72 // V18 = muladd [27 28]
+	FMOVQ 3472(R6), F28
+	WORD $0x4e3cccb9 // V25 = muladd [5 28]
+	FMOVQ 14976(R6), F28
+	WORD $0x4e3ccf7a // V26 = muladd [27 28]
+	FMOVQ 14992(R6), F27
+	WORD $0x4e3bcca6 // V6 = muladd [5 27]
+	WORD $0x4e20ce87 // V7 = muladd [20 0]
+	WORD $0x4e2acea8 // V8 = muladd [21 10]
+	WORD $0x4e20ced2 // V18 = muladd [22 0]
+	WORD $0x4e2acef9 // V25 = muladd [23 10]
+	WORD $0x4e20cf1a // V26 = muladd [24 0]
+	WORD $0x4e2ace66 // V6 = muladd [19 10]
+	WORD $0x6e29dc45 // V5 = mul [2 9]
+	WORD $0x6e2bdc93 // V19 = mul [4 11]
+	WORD $0x6e21ddce // V14 = mul [14 1]
+	WORD $0x6e23ddef // V15 = mul [15 3]
+	WORD $0x6e21de10 // V16 = mul [16 1]
+	WORD $0x6e23de31 // V17 = mul [17 3]
+	WORD $0x6e21dd8c // V12 = mul [12 1]
+	WORD $0x6e23ddad // V13 = mul [13 3]
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e23dc84 // V4 = mul [4 3]
+	ADD $584, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34ddd5 // V21 = mul [14 20]
+	WORD $0x6e34ddf4 // V20 = mul [15 20]
+	FMOVQ 2304(R6), F22
+	WORD $0x6e36deb6 // V22 = mul [21 22]
+	FMOVQ 2320(R6), F23
+	WORD $0x6e37de97 // V23 = mul [20 23]
+	FMOVQ 5760(R6), F24
+	WORD $0x6e38deb8 // V24 = mul [21 24]
+	FMOVQ 5776(R6), F27
+	WORD $0x6e3bde9b // V27 = mul [20 27]
+	FMOVQ 9216(R6), F28
+	WORD $0x6e3cdebc // V28 = mul [21 28]
+	FMOVQ 9232(R6), F21
+	WORD $0x6e35de95 // V21 = mul [20 21]
+	ADD $208, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34de1d // V29 = mul [16 20]
+	WORD $0x6e34de34 // V20 = mul [17 20]
+	FMOVQ 14400(R6), F30
+	WORD $0x4e3ecfb6 // V22 = muladd [29 30]
+	FMOVQ 14416(R6), F30
+	WORD $0x4e3ece97 // V23 = muladd [20 30]
+	FMOVQ 9792(R6), F30
+	WORD $0x4e3ecfb8 // V24 = muladd [29 30]
+	FMOVQ 9808(R6), F30
+	WORD $0x4e3ece9b // V27 = muladd [20 30]
+	FMOVQ 5760(R6), F30
+	WORD $0x4e3ecfbc // V28 = muladd [29 30]
+	FMOVQ 5776(R6), F29
+	WORD $0x4e3dce95 // V21 = muladd [20 29]
+	ADD $204, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34dd9d // V29 = mul [12 20]
+	WORD $0x6e34ddb4 // V20 = mul [13 20]
+	FMOVQ 2880(R6), F30
+	WORD $0x4e3ecfb6 // V22 = muladd [29 30]
+	FMOVQ 2896(R6), F30
+	WORD $0x4e3ece97 // V23 = muladd [20 30]
+	FMOVQ 6336(R6), F30
+	WORD $0x4e3ecfb8 // V24 = muladd [29 30]
+	FMOVQ 6352(R6), F30
+	WORD $0x4e3ece9b // V27 = muladd [20 30]
+	FMOVQ 9792(R6), F30
+	WORD $0x4e3ecfbc // V28 = muladd [29 30]
+	FMOVQ 9808(R6), F29
+	WORD $0x4e3dce95 // V21 = muladd [20 29]
+	ADD $208, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34dc5d // V29 = mul [2 20]
+	WORD $0x6e34dc94 // V20 = mul [4 20]
+	FMOVQ 14976(R6), F30
+	WORD $0x4e3ecfb6 // V22 = muladd [29 30]
+	FMOVQ 14992(R6), F30
+	WORD $0x4e3ece97 // V23 = muladd [20 30]
+	FMOVQ 10368(R6), F30
+	WORD $0x4e3ecfb8 // V24 = muladd [29 30]
+	FMOVQ 10384(R6), F30
+	WORD $0x4e3ece9b // V27 = muladd [20 30]
+	FMOVQ 6336(R6), F30
+	WORD $0x4e3ecfbc // V28 = muladd [29 30]
+	FMOVQ 6352(R6), F29
+	WORD $0x4e3dce95 // V21 = muladd [20 29]
+	ADD $584, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6e34dcbd // V29 = mul [5 20]
+	WORD $0x6e34de74 // V20 = mul [19 20]
+	FMOVQ 3456(R6), F30
+	WORD $0x4e3ecfb6 // V22 = muladd [29 30]
+	FMOVQ 3472(R6), F30
+	WORD $0x4e3ece97 // V23 = muladd [20 30]
+	FMOVQ 6912(R6), F30
+	WORD $0x4e3ecfb8 // V24 = muladd [29 30]
+	FMOVQ 6928(R6), F30
+	WORD $0x4e3ece9b // V27 = muladd [20 30]
+	FMOVQ 10368(R6), F30
+	WORD $0x4e3ecfbc // V28 = muladd [29 30]
+	FMOVQ 10384(R6), F29
+	WORD $0x4e3dce95 // V21 = muladd [20 29]
+	WORD $0x4e20ccf6 // V22 = muladd [7 0]
+	WORD $0x4e2acd17 // V23 = muladd [8 10]
+	WORD $0x4e20ce58 // V24 = muladd [18 0]
+	WORD $0x4e2acf3b // V27 = muladd [25 10]
+	WORD $0x4e20cf5c // V28 = muladd [26 0]
+	WORD $0x4e2accd5 // V21 = muladd [6 10]
+	WORD $0x6e29dca6 // V6 = mul [5 9]
+	WORD $0x6e2bde67 // V7 = mul [19 11]
+	WORD $0x6e21ddce // V14 = mul [14 1]
+	WORD $0x6e23ddef // V15 = mul [15 3]
+	WORD $0x6e21de10 // V16 = mul [16 1]
+	WORD $0x6e23de31 // V17 = mul [17 3]
+	WORD $0x6e21dd8c // V12 = mul [12 1]
+	WORD $0x6e23ddad // V13 = mul [13 3]
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e23dc84 // V4 = mul [4 3]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	WORD $0x6e23de73 // V19 = mul [19 3]
+	FMOVQ 9216(R6), F8
+	WORD $0x6e28ddc8 // V8 = mul [14 8]
+	FMOVQ 9232(R6), F18
+	WORD $0x6e32ddf2 // V18 = mul [15 18]
+	FMOVQ 12672(R6), F20
+	WORD $0x6e34ddd4 // V20 = mul [14 20]
+	FMOVQ 12688(R6), F25
+	WORD $0x6e39ddf9 // V25 = mul [15 25]
+	FMOVQ 0(R6), F26
+	WORD $0x6e3addda // V26 = mul [14 26]
+	FMOVQ 16(R6), F14
+	WORD $0x6e2eddee // V14 = mul [15 14]
+	ADD $584, R3, R4
+	VLD1R (R4), [V15.S4]
+	WORD $0x6e2fde10 // V16 = mul [16 15]
+	WORD $0x6e2fde2f // V15 = mul [17 15]
+	FMOVQ 5760(R6), F17
+	WORD $0x4e31ce08 // V8 = muladd [16 17]
+	FMOVQ 5776(R6), F17
+	WORD $0x4e31cdf2 // V18 = muladd [15 17]
+	FMOVQ 576(R6), F17
+	WORD $0x4e31ce14 // V20 = muladd [16 17]
+	FMOVQ 592(R6), F17
+	WORD $0x4e31cdf9 // V25 = muladd [15 17]
+	FMOVQ 12672(R6), F17
+	WORD $0x4e31ce1a // V26 = muladd [16 17]
+	FMOVQ 12688(R6), F16
+	WORD $0x4e30cdee // V14 = muladd [15 16]
+	ADD $164, R3, R4
+	VLD1R (R4), [V15.S4]
+	WORD $0x6e2fdd8c // V12 = mul [12 15]
+	WORD $0x6e2fddaf // V15 = mul [13 15]
+	FMOVQ 9792(R6), F13
+	WORD $0x4e2dcd88 // V8 = muladd [12 13]
+	FMOVQ 9808(R6), F13
+	WORD $0x4e2dcdf2 // V18 = muladd [15 13]
+	FMOVQ 13248(R6), F13
+	WORD $0x4e2dcd94 // V20 = muladd [12 13]
+	FMOVQ 13264(R6), F13
+	WORD $0x4e2dcdf9 // V25 = muladd [15 13]
+	FMOVQ 576(R6), F13
+	WORD $0x4e2dcd9a // V26 = muladd [12 13]
+	FMOVQ 592(R6), F12
+	WORD $0x4e2ccdee // V14 = muladd [15 12]
+	ADD $164, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdc42 // V2 = mul [2 12]
+	WORD $0x6e2cdc8c // V12 = mul [4 12]
+	FMOVQ 6336(R6), F4
+	WORD $0x4e24cc48 // V8 = muladd [2 4]
+	FMOVQ 6352(R6), F4
+	WORD $0x4e24cd92 // V18 = muladd [12 4]
+	FMOVQ 1152(R6), F4
+	WORD $0x4e24cc54 // V20 = muladd [2 4]
+	FMOVQ 1168(R6), F4
+	WORD $0x4e24cd99 // V25 = muladd [12 4]
+	FMOVQ 13248(R6), F4
+	WORD $0x4e24cc5a // V26 = muladd [2 4]
+	FMOVQ 13264(R6), F2
+	WORD $0x4e22cd8e // V14 = muladd [12 2]
+	ADD $584, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dca5 // V5 = mul [5 2]
+	WORD $0x6e22de62 // V2 = mul [19 2]
+	FMOVQ 10368(R6), F4
+	WORD $0x4e24cca8 // V8 = muladd [5 4]
+	FMOVQ 10384(R6), F4
+	WORD $0x4e24cc52 // V18 = muladd [2 4]
+	FMOVQ 13824(R6), F4
+	WORD $0x4e24ccb4 // V20 = muladd [5 4]
+	FMOVQ 13840(R6), F4
+	WORD $0x4e24cc59 // V25 = muladd [2 4]
+	FMOVQ 1152(R6), F4
+	WORD $0x4e24ccba // V26 = muladd [5 4]
+	FMOVQ 1168(R6), F4
+	WORD $0x4e24cc4e // V14 = muladd [2 4]
+	FMOVQ 6912(R6), F2
+	WORD $0x4e22ccc8 // V8 = muladd [6 2]
+	FMOVQ 6928(R6), F2
+	WORD $0x4e22ccf2 // V18 = muladd [7 2]
+	FMOVQ 1728(R6), F2
+	WORD $0x4e22ccd4 // V20 = muladd [6 2]
+	FMOVQ 1744(R6), F2
+	WORD $0x4e22ccf9 // V25 = muladd [7 2]
+	FMOVQ 13824(R6), F2
+	WORD $0x4e22ccda // V26 = muladd [6 2]
+	FMOVQ 13840(R6), F2
+	WORD $0x4e22ccee // V14 = muladd [7 2]
+	WORD $0x4e20cec8 // V8 = muladd [22 0]
+	WORD $0x4e2acef2 // V18 = muladd [23 10]
+	WORD $0x4e20cf14 // V20 = muladd [24 0]
+	WORD $0x4e2acf79 // V25 = muladd [27 10]
+	WORD $0x4e20cf9a // V26 = muladd [28 0]
+	WORD $0x4e2aceae // V14 = muladd [21 10]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $52, R3, R4
+	VLD1R (R4), [V4.S4]
+	FMOVQ 16(RSP), F5
+	WORD $0x4e24c4a5 // V5 = max [5 4]
+	FMOVQ 32(RSP), F6
+	WORD $0x4e24c4c4 // V4 = max [6 4]
+	WORD $0x6e25fc45 // V5 = div [2 5]
+	WORD $0x6e24fc44 // V4 = div [2 4]
+	WORD $0x6e25dd08 // V8 = mul [8 5]
+	WORD $0x6e24de52 // V18 = mul [18 4]
+	WORD $0x6e25de94 // V20 = mul [20 5]
+	WORD $0x6e24df39 // V25 = mul [25 4]
+	WORD $0x6e25df45 // V5 = mul [26 5]
+	WORD $0x6e24ddc4 // V4 = mul [14 4]
+	WORD $0x6e21dca2 // V2 = mul [5 1]
+	WORD $0x6e23dc86 // V6 = mul [4 3]
+	WORD $0x4e29ce82 // V2 = muladd [20 9]
+	WORD $0x4e2bcf26 // V6 = muladd [25 11]
+	WORD $0x4e20cd02 // V2 = muladd [8 0]
+	WORD $0x4e2ace46 // V6 = muladd [18 10]
+	ADD $36, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c44c // V12 = max [2 7]
+	WORD $0x4e27c4c7 // V7 = max [6 7]
+	ADD $588, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2ddd8c // V12 = mul [12 13]
+	WORD $0x6e2ddced // V13 = mul [7 13]
+	WORD $0x4ea2d58c // V12 = sub [12 2]
+	WORD $0x4ea6d5ad // V13 = sub [13 6]
+	WORD $0x4e2ccc08 // V8 = muladd [0 12]
+	WORD $0x4e2dcd52 // V18 = muladd [10 13]
+	WORD $0x4e2ccd34 // V20 = muladd [9 12]
+	WORD $0x4e2dcd79 // V25 = muladd [11 13]
+	WORD $0x4e2ccc25 // V5 = muladd [1 12]
+	WORD $0x4e2dcc64 // V4 = muladd [3 13]
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e25dca1 // V1 = mul [5 5]
+	WORD $0x6e24dc83 // V3 = mul [4 4]
+	WORD $0x4e34ce81 // V1 = muladd [20 20]
+	WORD $0x4e39cf23 // V3 = muladd [25 25]
+	WORD $0x4e28cd01 // V1 = muladd [8 8]
+	WORD $0x4e32ce43 // V3 = muladd [18 18]
+	ADD $52, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c421 // V1 = max [1 7]
+	WORD $0x4e27c467 // V7 = max [3 7]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6e21fc01 // V1 = div [0 1]
+	WORD $0x6e27fc07 // V7 = div [0 7]
+	WORD $0x6e21dd08 // V8 = mul [8 1]
+	WORD $0x6e27de52 // V18 = mul [18 7]
+	WORD $0x6e21de94 // V20 = mul [20 1]
+	WORD $0x6e27df39 // V25 = mul [25 7]
+	WORD $0x6e21dca1 // V1 = mul [5 1]
+	WORD $0x6e27dc87 // V7 = mul [4 7]
+	FMOVQ F8, 0(R7)
+	FMOVQ F18, 16(R7)
+	FMOVQ F20, 576(R7)
 	FMOVQ F25, 592(R7)
 	FMOVQ F1, 1152(R7)
-	FMOVQ F3, 1168(R7)
-	FMOVQ F4, 1728(R7)
-	FMOVQ F7, 1744(R7)
+	FMOVQ F7, 1168(R7)
+	FMOVQ F2, 1728(R7)
+	FMOVQ F6, 1744(R7)
 	ADD $8, R2
 	B l1
 l2:
@@ -13486,117 +13991,117 @@ l3:
 	FMOVQ 19584(R6), F0
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
+	ADD $584, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 1152(R7), F2
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	FMOVQ 12096(R6), F3
+	WORD $0x6e23dc23 // V3 = mul [1 3]
+	FMOVQ 15552(R6), F4
+	WORD $0x6e24dc24 // V4 = mul [1 4]
+	FMOVQ 4032(R6), F5
+	WORD $0x6e25dc25 // V5 = mul [1 5]
+	ADD $584, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 576(R7), F6
+	WORD $0x6e21dcc1 // V1 = mul [6 1]
+	FMOVQ 8640(R6), F7
+	WORD $0x4e27cc23 // V3 = muladd [1 7]
+	FMOVQ 4608(R6), F7
+	WORD $0x4e27cc24 // V4 = muladd [1 7]
+	FMOVQ 15552(R6), F7
+	WORD $0x4e27cc25 // V5 = muladd [1 7]
 	FMOVQ 0(R7), F1
-	FMOVQ 576(R7), F2
-	FMOVQ 1152(R7), F3
-	FMOVQ 5184(R6), F4
-	FMOVQ 8640(R6), F5
-	FMOVQ 12096(R6), F6
-	ADD $584, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc67 // V7 = mul [3 7]
-	FMOVQ 12096(R6), F8
-	WORD $0x6e28dce8 // V8 = mul [7 8]
-	FMOVQ 15552(R6), F9
-	WORD $0x6e29dce9 // V9 = mul [7 9]
-	FMOVQ 4032(R6), F10
-	WORD $0x6e2adcea // V10 = mul [7 10]
-	ADD $584, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc47 // V7 = mul [2 7]
-	FMOVQ 8640(R6), F11
-	WORD $0x4e2bcce8 // V8 = muladd [7 11]
-	FMOVQ 4608(R6), F11
-	WORD $0x4e2bcce9 // V9 = muladd [7 11]
-	FMOVQ 15552(R6), F11
-	WORD $0x4e2bccea // V10 = muladd [7 11]
-	WORD $0x4e21cc88 // V8 = muladd [4 1]
-	WORD $0x4e21cca9 // V9 = muladd [5 1]
-	WORD $0x4e21ccca // V10 = muladd [6 1]
-	WORD $0x6e22dc44 // V4 = mul [2 2]
-	WORD $0x6e23dc65 // V5 = mul [3 3]
-	WORD $0x6e23dc46 // V6 = mul [2 3]
+	FMOVQ 5184(R6), F7
+	WORD $0x4e21cce3 // V3 = muladd [7 1]
+	FMOVQ 8640(R6), F7
+	WORD $0x4e21cce4 // V4 = muladd [7 1]
+	FMOVQ 12096(R6), F7
+	WORD $0x4e21cce5 // V5 = muladd [7 1]
+	WORD $0x6e26dcc7 // V7 = mul [6 6]
+	WORD $0x6e22dc48 // V8 = mul [2 2]
+	WORD $0x6e22dcc9 // V9 = mul [6 2]
 	ADD $164, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dca7 // V7 = mul [5 7]
-	FMOVQ 4032(R6), F11
-	WORD $0x6e2bdceb // V11 = mul [7 11]
-	FMOVQ 7488(R6), F12
-	WORD $0x6e2cdcec // V12 = mul [7 12]
-	FMOVQ 10944(R6), F13
-	WORD $0x6e2ddced // V13 = mul [7 13]
-	ADD $208, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dcc7 // V7 = mul [6 7]
-	FMOVQ 15552(R6), F14
-	WORD $0x4e2ecceb // V11 = muladd [7 14]
-	FMOVQ 11520(R6), F14
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	FMOVQ 7488(R6), F14
-	WORD $0x4e2ecced // V13 = muladd [7 14]
-	ADD $164, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dc87 // V7 = mul [4 7]
-	FMOVQ 4608(R6), F14
-	WORD $0x4e2ecceb // V11 = muladd [7 14]
-	FMOVQ 8064(R6), F14
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	FMOVQ 11520(R6), F14
-	WORD $0x4e2ecced // V13 = muladd [7 14]
-	WORD $0x4e21cd0b // V11 = muladd [8 1]
-	WORD $0x4e21cd2c // V12 = muladd [9 1]
-	WORD $0x4e21cd4d // V13 = muladd [10 1]
-	WORD $0x6e22dc87 // V7 = mul [4 2]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	WORD $0x6e23dcc6 // V6 = mul [6 3]
-	WORD $0x6e23dc84 // V4 = mul [4 3]
-	ADD $164, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dca8 // V8 = mul [5 8]
-	FMOVQ 10944(R6), F9
-	WORD $0x6e29dd09 // V9 = mul [8 9]
-	FMOVQ 14400(R6), F10
+	VLD1R (R4), [V10.S4]
 	WORD $0x6e2add0a // V10 = mul [8 10]
-	FMOVQ 2304(R6), F14
-	WORD $0x6e2edd0e // V14 = mul [8 14]
-	ADD $204, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dcc8 // V8 = mul [6 8]
-	FMOVQ 7488(R6), F15
-	WORD $0x4e2fcd09 // V9 = muladd [8 15]
-	FMOVQ 2880(R6), F15
-	WORD $0x4e2fcd0a // V10 = muladd [8 15]
-	FMOVQ 14400(R6), F15
-	WORD $0x4e2fcd0e // V14 = muladd [8 15]
-	ADD $204, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	FMOVQ 11520(R6), F15
-	WORD $0x4e2fcd09 // V9 = muladd [8 15]
-	FMOVQ 14976(R6), F15
-	WORD $0x4e2fcd0a // V10 = muladd [8 15]
-	FMOVQ 2880(R6), F15
-	WORD $0x4e2fcd0e // V14 = muladd [8 15]
+	FMOVQ 4032(R6), F11
+	WORD $0x6e2bdd4b // V11 = mul [10 11]
+	FMOVQ 7488(R6), F12
+	WORD $0x6e2cdd4c // V12 = mul [10 12]
+	FMOVQ 10944(R6), F13
+	WORD $0x6e2ddd4d // V13 = mul [10 13]
+	ADD $208, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x6e2add2a // V10 = mul [9 10]
+	FMOVQ 15552(R6), F14
+	WORD $0x4e2ecd4b // V11 = muladd [10 14]
+	FMOVQ 11520(R6), F14
+	WORD $0x4e2ecd4c // V12 = muladd [10 14]
+	FMOVQ 7488(R6), F14
+	WORD $0x4e2ecd4d // V13 = muladd [10 14]
 	ADD $164, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
-	FMOVQ 8064(R6), F15
-	WORD $0x4e2fcd09 // V9 = muladd [8 15]
-	FMOVQ 3456(R6), F15
-	WORD $0x4e2fcd0a // V10 = muladd [8 15]
+	VLD1R (R4), [V10.S4]
+	WORD $0x6e2adcea // V10 = mul [7 10]
+	FMOVQ 4608(R6), F14
+	WORD $0x4e2ecd4b // V11 = muladd [10 14]
+	FMOVQ 8064(R6), F14
+	WORD $0x4e2ecd4c // V12 = muladd [10 14]
+	FMOVQ 11520(R6), F14
+	WORD $0x4e2ecd4d // V13 = muladd [10 14]
+	WORD $0x4e21cc6b // V11 = muladd [3 1]
+	WORD $0x4e21cc8c // V12 = muladd [4 1]
+	WORD $0x4e21ccad // V13 = muladd [5 1]
+	WORD $0x6e26dce3 // V3 = mul [7 6]
+	WORD $0x6e22dd08 // V8 = mul [8 2]
+	WORD $0x6e22dd29 // V9 = mul [9 2]
+	WORD $0x6e22dce7 // V7 = mul [7 2]
+	ADD $164, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dd04 // V4 = mul [8 4]
+	FMOVQ 10944(R6), F5
+	WORD $0x6e25dc85 // V5 = mul [4 5]
+	FMOVQ 14400(R6), F10
+	WORD $0x6e2adc8a // V10 = mul [4 10]
+	FMOVQ 2304(R6), F14
+	WORD $0x6e2edc8e // V14 = mul [4 14]
+	ADD $204, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dd24 // V4 = mul [9 4]
+	FMOVQ 7488(R6), F15
+	WORD $0x4e2fcc85 // V5 = muladd [4 15]
+	FMOVQ 2880(R6), F15
+	WORD $0x4e2fcc8a // V10 = muladd [4 15]
+	FMOVQ 14400(R6), F15
+	WORD $0x4e2fcc8e // V14 = muladd [4 15]
+	ADD $204, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	FMOVQ 11520(R6), F15
+	WORD $0x4e2fcc85 // V5 = muladd [4 15]
 	FMOVQ 14976(R6), F15
-	WORD $0x4e2fcd0e // V14 = muladd [8 15]
-	WORD $0x4e21cd69 // V9 = muladd [11 1]
+	WORD $0x4e2fcc8a // V10 = muladd [4 15]
+	FMOVQ 2880(R6), F15
+	WORD $0x4e2fcc8e // V14 = muladd [4 15]
+	ADD $164, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	FMOVQ 8064(R6), F15
+	WORD $0x4e2fcc85 // V5 = muladd [4 15]
+	FMOVQ 3456(R6), F15
+	WORD $0x4e2fcc8a // V10 = muladd [4 15]
+	FMOVQ 14976(R6), F15
+	WORD $0x4e2fcc8e // V14 = muladd [4 15]
+	WORD $0x4e21cd65 // V5 = muladd [11 1]
 	WORD $0x4e21cd8a // V10 = muladd [12 1]
 	WORD $0x4e21cdae // V14 = muladd [13 1]
-	WORD $0x6e22dce8 // V8 = mul [7 2]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	WORD $0x6e23dcc6 // V6 = mul [6 3]
-	WORD $0x6e23dc84 // V4 = mul [4 3]
-	WORD $0x6e23dce7 // V7 = mul [7 3]
+	WORD $0x6e26dc64 // V4 = mul [3 6]
+	WORD $0x6e22dd08 // V8 = mul [8 2]
+	WORD $0x6e22dd29 // V9 = mul [9 2]
+	WORD $0x6e22dce7 // V7 = mul [7 2]
+	WORD $0x6e22dc63 // V3 = mul [3 2]
 	ADD $584, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdcab // V11 = mul [5 11]
+	WORD $0x6e2bdd0b // V11 = mul [8 11]
 	FMOVQ 2304(R6), F12
 	WORD $0x6e2cdd6c // V12 = mul [11 12]
 	FMOVQ 5760(R6), F13
@@ -13605,7 +14110,7 @@ l3:
 	WORD $0x6e2fdd6f // V15 = mul [11 15]
 	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdccb // V11 = mul [6 11]
+	WORD $0x6e2bdd2b // V11 = mul [9 11]
 	FMOVQ 14400(R6), F16
 	WORD $0x4e30cd6c // V12 = muladd [11 16]
 	FMOVQ 9792(R6), F16
@@ -13614,7 +14119,7 @@ l3:
 	WORD $0x4e30cd6f // V15 = muladd [11 16]
 	ADD $204, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdc8b // V11 = mul [4 11]
+	WORD $0x6e2bdceb // V11 = mul [7 11]
 	FMOVQ 2880(R6), F16
 	WORD $0x4e30cd6c // V12 = muladd [11 16]
 	FMOVQ 6336(R6), F16
@@ -13623,7 +14128,7 @@ l3:
 	WORD $0x4e30cd6f // V15 = muladd [11 16]
 	ADD $208, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdceb // V11 = mul [7 11]
+	WORD $0x6e2bdc6b // V11 = mul [3 11]
 	FMOVQ 14976(R6), F16
 	WORD $0x4e30cd6c // V12 = muladd [11 16]
 	FMOVQ 10368(R6), F16
@@ -13632,98 +14137,98 @@ l3:
 	WORD $0x4e30cd6f // V15 = muladd [11 16]
 	ADD $584, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdd0b // V11 = mul [8 11]
+	WORD $0x6e2bdc8b // V11 = mul [4 11]
 	FMOVQ 3456(R6), F16
 	WORD $0x4e30cd6c // V12 = muladd [11 16]
 	FMOVQ 6912(R6), F16
 	WORD $0x4e30cd6d // V13 = muladd [11 16]
 	FMOVQ 10368(R6), F16
 	WORD $0x4e30cd6f // V15 = muladd [11 16]
-	WORD $0x4e21cd2c // V12 = muladd [9 1]
+	WORD $0x4e21ccac // V12 = muladd [5 1]
 	WORD $0x4e21cd4d // V13 = muladd [10 1]
 	WORD $0x4e21cdcf // V15 = muladd [14 1]
-	WORD $0x6e22dd09 // V9 = mul [8 2]
-	WORD $0x6e23dca5 // V5 = mul [5 3]
-	WORD $0x6e23dcc6 // V6 = mul [6 3]
-	WORD $0x6e23dc84 // V4 = mul [4 3]
-	WORD $0x6e23dce7 // V7 = mul [7 3]
-	WORD $0x6e23dd08 // V8 = mul [8 3]
+	WORD $0x6e26dc85 // V5 = mul [4 6]
+	WORD $0x6e22dd08 // V8 = mul [8 2]
+	WORD $0x6e22dd29 // V9 = mul [9 2]
+	WORD $0x6e22dce7 // V7 = mul [7 2]
+	WORD $0x6e22dc63 // V3 = mul [3 2]
+	WORD $0x6e22dc84 // V4 = mul [4 2]
 	FMOVQ 9216(R6), F10
-	WORD $0x6e2adcaa // V10 = mul [5 10]
+	WORD $0x6e2add0a // V10 = mul [8 10]
 	FMOVQ 12672(R6), F11
-	WORD $0x6e2bdcab // V11 = mul [5 11]
+	WORD $0x6e2bdd0b // V11 = mul [8 11]
 	FMOVQ 0(R6), F14
-	WORD $0x6e2edcae // V14 = mul [5 14]
+	WORD $0x6e2edd0e // V14 = mul [8 14]
 	ADD $584, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dcc5 // V5 = mul [6 5]
-	FMOVQ 5760(R6), F6
-	WORD $0x4e26ccaa // V10 = muladd [5 6]
-	FMOVQ 576(R6), F6
-	WORD $0x4e26ccab // V11 = muladd [5 6]
-	FMOVQ 12672(R6), F6
-	WORD $0x4e26ccae // V14 = muladd [5 6]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dd28 // V8 = mul [9 8]
+	FMOVQ 5760(R6), F9
+	WORD $0x4e29cd0a // V10 = muladd [8 9]
+	FMOVQ 576(R6), F9
+	WORD $0x4e29cd0b // V11 = muladd [8 9]
+	FMOVQ 12672(R6), F9
+	WORD $0x4e29cd0e // V14 = muladd [8 9]
 	ADD $164, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
-	FMOVQ 9792(R6), F4
-	WORD $0x4e24ccaa // V10 = muladd [5 4]
-	FMOVQ 13248(R6), F4
-	WORD $0x4e24ccab // V11 = muladd [5 4]
-	FMOVQ 576(R6), F4
-	WORD $0x4e24ccae // V14 = muladd [5 4]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	FMOVQ 9792(R6), F7
+	WORD $0x4e27cd0a // V10 = muladd [8 7]
+	FMOVQ 13248(R6), F7
+	WORD $0x4e27cd0b // V11 = muladd [8 7]
+	FMOVQ 576(R6), F7
+	WORD $0x4e27cd0e // V14 = muladd [8 7]
 	ADD $164, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dce4 // V4 = mul [7 4]
-	FMOVQ 6336(R6), F5
-	WORD $0x4e25cc8a // V10 = muladd [4 5]
-	FMOVQ 1152(R6), F5
-	WORD $0x4e25cc8b // V11 = muladd [4 5]
-	FMOVQ 13248(R6), F5
-	WORD $0x4e25cc8e // V14 = muladd [4 5]
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dc67 // V7 = mul [3 7]
+	FMOVQ 6336(R6), F3
+	WORD $0x4e23ccea // V10 = muladd [7 3]
+	FMOVQ 1152(R6), F3
+	WORD $0x4e23cceb // V11 = muladd [7 3]
+	FMOVQ 13248(R6), F3
+	WORD $0x4e23ccee // V14 = muladd [7 3]
 	ADD $584, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dd04 // V4 = mul [8 4]
-	FMOVQ 10368(R6), F5
-	WORD $0x4e25cc8a // V10 = muladd [4 5]
-	FMOVQ 13824(R6), F5
-	WORD $0x4e25cc8b // V11 = muladd [4 5]
-	FMOVQ 1152(R6), F5
-	WORD $0x4e25cc8e // V14 = muladd [4 5]
-	FMOVQ 6912(R6), F4
-	WORD $0x4e24cd2a // V10 = muladd [9 4]
-	FMOVQ 1728(R6), F4
-	WORD $0x4e24cd2b // V11 = muladd [9 4]
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc83 // V3 = mul [4 3]
+	FMOVQ 10368(R6), F4
+	WORD $0x4e24cc6a // V10 = muladd [3 4]
 	FMOVQ 13824(R6), F4
-	WORD $0x4e24cd2e // V14 = muladd [9 4]
+	WORD $0x4e24cc6b // V11 = muladd [3 4]
+	FMOVQ 1152(R6), F4
+	WORD $0x4e24cc6e // V14 = muladd [3 4]
+	FMOVQ 6912(R6), F3
+	WORD $0x4e23ccaa // V10 = muladd [5 3]
+	FMOVQ 1728(R6), F3
+	WORD $0x4e23ccab // V11 = muladd [5 3]
+	FMOVQ 13824(R6), F3
+	WORD $0x4e23ccae // V14 = muladd [5 3]
 	WORD $0x4e21cd8a // V10 = muladd [12 1]
 	WORD $0x4e21cdab // V11 = muladd [13 1]
 	WORD $0x4e21cdee // V14 = muladd [15 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V3.S4]
 	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c405 // V5 = max [0 5]
-	WORD $0x6e25fc85 // V5 = div [4 5]
-	WORD $0x6e25dd4a // V10 = mul [10 5]
-	WORD $0x6e25dd6b // V11 = mul [11 5]
-	WORD $0x6e25ddc5 // V5 = mul [14 5]
-	WORD $0x6e23dca0 // V0 = mul [5 3]
-	WORD $0x4e22cd60 // V0 = muladd [11 2]
-	WORD $0x4e21cd40 // V0 = muladd [10 1]
-	ADD $36, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c404 // V4 = max [0 4]
+	WORD $0x6e24fc64 // V4 = div [3 4]
+	WORD $0x6e24dd4a // V10 = mul [10 4]
+	WORD $0x6e24dd6b // V11 = mul [11 4]
+	WORD $0x6e24ddc4 // V4 = mul [14 4]
+	WORD $0x6e22dc80 // V0 = mul [4 2]
+	WORD $0x4e26cd60 // V0 = muladd [11 6]
+	WORD $0x4e21cd40 // V0 = muladd [10 1]
+	ADD $36, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23c403 // V3 = max [0 3]
 	ADD $588, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc86 // V6 = mul [4 6]
-	WORD $0x4ea0d4c6 // V6 = sub [6 0]
-	WORD $0x4e26cc2a // V10 = muladd [1 6]
-	WORD $0x4e26cc4b // V11 = muladd [2 6]
-	WORD $0x4e26cc65 // V5 = muladd [3 6]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc65 // V5 = mul [3 5]
+	WORD $0x4ea0d4a5 // V5 = sub [5 0]
+	WORD $0x4e25cc2a // V10 = muladd [1 5]
+	WORD $0x4e25cccb // V11 = muladd [6 5]
+	WORD $0x4e25cc44 // V4 = muladd [2 5]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6e25dca2 // V2 = mul [5 5]
+	WORD $0x6e24dc82 // V2 = mul [4 4]
 	WORD $0x4e2bcd62 // V2 = muladd [11 11]
 	WORD $0x4e2acd42 // V2 = muladd [10 10]
 	ADD $52, R3, R4
@@ -13733,7 +14238,7 @@ l3:
 	WORD $0x6e23fc23 // V3 = div [1 3]
 	WORD $0x6e23dd4a // V10 = mul [10 3]
 	WORD $0x6e23dd6b // V11 = mul [11 3]
-	WORD $0x6e23dca3 // V3 = mul [5 3]
+	WORD $0x6e23dc83 // V3 = mul [4 3]
 	FMOVQ F10, 0(R7)
 	FMOVQ F11, 576(R7)
 	FMOVQ F3, 1152(R7)
@@ -13757,1214 +14262,1214 @@ l1:
 	ADD R2<<2, R6
 	MOVD 40(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	FMOVQ 16(R6), F3
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $592, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cc83 // V3 = muladd [4 6]
-	WORD $0x4e26cca2 // V2 = muladd [5 6]
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
+	VLD1R (R4), [V4.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $592, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28ccc3 // V3 = muladd [6 8]
-	WORD $0x4e28cce2 // V2 = muladd [7 8]
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
+	VLD1R (R4), [V4.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	FMOVQ 16(R6), F8
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2acd03 // V3 = muladd [8 10]
-	WORD $0x4e2acd22 // V2 = muladd [9 10]
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
+	VLD1R (R4), [V4.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F9
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	FMOVQ 16(R6), F10
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $592, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2ccd43 // V3 = muladd [10 12]
-	WORD $0x4e2ccd62 // V2 = muladd [11 12]
-	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
+	VLD1R (R4), [V4.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	FMOVQ 16(R6), F12
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $196, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd83 // V3 = muladd [12 14]
-	WORD $0x4e2ecda2 // V2 = muladd [13 14]
-	FMOVQ 0(R6), F14
-	FMOVQ 16(R6), F15
+	VLD1R (R4), [V4.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F13
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	FMOVQ 16(R6), F14
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	ADD $592, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cdc3 // V3 = muladd [14 16]
-	WORD $0x4e30cde2 // V2 = muladd [15 16]
-	FMOVQ 0(R6), F16
-	FMOVQ 16(R6), F17
+	VLD1R (R4), [V4.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F15
+	WORD $0x4e24cde2 // V2 = muladd [15 4]
+	FMOVQ 16(R6), F16
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
 	ADD $592, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e32ce03 // V3 = muladd [16 18]
-	WORD $0x4e32ce22 // V2 = muladd [17 18]
-	FMOVQ 0(R6), F18
-	FMOVQ 16(R6), F19
+	VLD1R (R4), [V4.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F17
+	WORD $0x4e24ce22 // V2 = muladd [17 4]
+	FMOVQ 16(R6), F18
+	WORD $0x4e24ce40 // V0 = muladd [18 4]
 	ADD $592, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce43 // V3 = muladd [18 20]
-	WORD $0x4e34ce62 // V2 = muladd [19 20]
-	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
+	VLD1R (R4), [V4.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F19
+	WORD $0x4e24ce62 // V2 = muladd [19 4]
+	FMOVQ 16(R6), F20
+	WORD $0x4e24ce80 // V0 = muladd [20 4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce83 // V3 = muladd [20 22]
-	WORD $0x4e36cea2 // V2 = muladd [21 22]
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F21
+	WORD $0x4e24cea2 // V2 = muladd [21 4]
+	FMOVQ 16(R6), F22
+	WORD $0x4e24cec0 // V0 = muladd [22 4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 80(R0), R8
 	ADD R2<<2, R8
-	FMOVQ F3, 0(R8)
-	FMOVQ F2, 16(R8)
+	FMOVQ F2, 0(R8)
+	FMOVQ F0, 16(R8)
 	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $596, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cc83 // V3 = muladd [4 22]
-	WORD $0x4e36cca2 // V2 = muladd [5 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $600, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ccc3 // V3 = muladd [6 22]
-	WORD $0x4e36cce2 // V2 = muladd [7 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $604, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd03 // V3 = muladd [8 22]
-	WORD $0x4e36cd22 // V2 = muladd [9 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $596, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd43 // V3 = muladd [10 22]
-	WORD $0x4e36cd62 // V2 = muladd [11 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $608, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd83 // V3 = muladd [12 22]
-	WORD $0x4e36cda2 // V2 = muladd [13 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	ADD $612, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cdc3 // V3 = muladd [14 22]
-	WORD $0x4e36cde2 // V2 = muladd [15 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cde2 // V2 = muladd [15 4]
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
 	ADD $600, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce03 // V3 = muladd [16 22]
-	WORD $0x4e36ce22 // V2 = muladd [17 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce22 // V2 = muladd [17 4]
+	WORD $0x4e24ce40 // V0 = muladd [18 4]
 	ADD $612, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce43 // V3 = muladd [18 22]
-	WORD $0x4e36ce62 // V2 = muladd [19 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce62 // V2 = muladd [19 4]
+	WORD $0x4e24ce80 // V0 = muladd [20 4]
 	ADD $604, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce83 // V3 = muladd [20 22]
-	WORD $0x4e36cea2 // V2 = muladd [21 22]
-	FMOVQ F3, 0(R7)
-	FMOVQ F2, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cea2 // V2 = muladd [21 4]
+	WORD $0x4e24cec0 // V0 = muladd [22 4]
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $616, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $608, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cc83 // V3 = muladd [4 22]
-	WORD $0x4e36cca2 // V2 = muladd [5 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $620, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ccc3 // V3 = muladd [6 22]
-	WORD $0x4e36cce2 // V2 = muladd [7 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $624, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd03 // V3 = muladd [8 22]
-	WORD $0x4e36cd22 // V2 = muladd [9 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd43 // V3 = muladd [10 22]
-	WORD $0x4e36cd62 // V2 = muladd [11 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $628, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd83 // V3 = muladd [12 22]
-	WORD $0x4e36cda2 // V2 = muladd [13 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cdc3 // V3 = muladd [14 22]
-	WORD $0x4e36cde2 // V2 = muladd [15 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cde2 // V2 = muladd [15 4]
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce03 // V3 = muladd [16 22]
-	WORD $0x4e36ce22 // V2 = muladd [17 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce22 // V2 = muladd [17 4]
+	WORD $0x4e24ce40 // V0 = muladd [18 4]
 	ADD $636, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce43 // V3 = muladd [18 22]
-	WORD $0x4e36ce62 // V2 = muladd [19 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce62 // V2 = muladd [19 4]
+	WORD $0x4e24ce80 // V0 = muladd [20 4]
 	ADD $640, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce83 // V3 = muladd [20 22]
-	WORD $0x4e36cea2 // V2 = muladd [21 22]
-	FMOVQ F3, 0(R7)
-	FMOVQ F2, 16(R7)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cea2 // V2 = muladd [21 4]
+	WORD $0x4e24cec0 // V0 = muladd [22 4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $624, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $620, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cc83 // V3 = muladd [4 22]
-	WORD $0x4e36cca2 // V2 = muladd [5 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $608, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ccc3 // V3 = muladd [6 22]
-	WORD $0x4e36cce2 // V2 = muladd [7 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $616, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd03 // V3 = muladd [8 22]
-	WORD $0x4e36cd22 // V2 = muladd [9 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd43 // V3 = muladd [10 22]
-	WORD $0x4e36cd62 // V2 = muladd [11 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $628, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd83 // V3 = muladd [12 22]
-	WORD $0x4e36cda2 // V2 = muladd [13 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cdc3 // V3 = muladd [14 22]
-	WORD $0x4e36cde2 // V2 = muladd [15 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cde2 // V2 = muladd [15 4]
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
 	ADD $636, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce03 // V3 = muladd [16 22]
-	WORD $0x4e36ce22 // V2 = muladd [17 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce22 // V2 = muladd [17 4]
+	WORD $0x4e24ce40 // V0 = muladd [18 4]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce43 // V3 = muladd [18 22]
-	WORD $0x4e36ce62 // V2 = muladd [19 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce62 // V2 = muladd [19 4]
+	WORD $0x4e24ce80 // V0 = muladd [20 4]
 	ADD $640, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce83 // V3 = muladd [20 22]
-	WORD $0x4e36cea2 // V2 = muladd [21 22]
-	FMOVQ F3, 0(R7)
-	FMOVQ F2, 16(R7)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cea2 // V2 = muladd [21 4]
+	WORD $0x4e24cec0 // V0 = muladd [22 4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $604, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $600, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cc83 // V3 = muladd [4 22]
-	WORD $0x4e36cca2 // V2 = muladd [5 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $596, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ccc3 // V3 = muladd [6 22]
-	WORD $0x4e36cce2 // V2 = muladd [7 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $4, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd03 // V3 = muladd [8 22]
-	WORD $0x4e36cd22 // V2 = muladd [9 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $612, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd43 // V3 = muladd [10 22]
-	WORD $0x4e36cd62 // V2 = muladd [11 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $608, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd83 // V3 = muladd [12 22]
-	WORD $0x4e36cda2 // V2 = muladd [13 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	ADD $596, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cdc3 // V3 = muladd [14 22]
-	WORD $0x4e36cde2 // V2 = muladd [15 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cde2 // V2 = muladd [15 4]
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
 	ADD $612, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce03 // V3 = muladd [16 22]
-	WORD $0x4e36ce22 // V2 = muladd [17 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce22 // V2 = muladd [17 4]
+	WORD $0x4e24ce40 // V0 = muladd [18 4]
 	ADD $600, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce43 // V3 = muladd [18 22]
-	WORD $0x4e36ce62 // V2 = muladd [19 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce62 // V2 = muladd [19 4]
+	WORD $0x4e24ce80 // V0 = muladd [20 4]
 	ADD $604, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce83 // V3 = muladd [20 22]
-	WORD $0x4e36cea2 // V2 = muladd [21 22]
-	FMOVQ F3, 0(R7)
-	FMOVQ F2, 16(R7)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cea2 // V2 = muladd [21 4]
+	WORD $0x4e24cec0 // V0 = muladd [22 4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $616, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cc83 // V3 = muladd [4 22]
-	WORD $0x4e36cca2 // V2 = muladd [5 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ccc3 // V3 = muladd [6 22]
-	WORD $0x4e36cce2 // V2 = muladd [7 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $640, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd03 // V3 = muladd [8 22]
-	WORD $0x4e36cd22 // V2 = muladd [9 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $608, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd43 // V3 = muladd [10 22]
-	WORD $0x4e36cd62 // V2 = muladd [11 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $628, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd83 // V3 = muladd [12 22]
-	WORD $0x4e36cda2 // V2 = muladd [13 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	ADD $636, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cdc3 // V3 = muladd [14 22]
-	WORD $0x4e36cde2 // V2 = muladd [15 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cde2 // V2 = muladd [15 4]
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
 	ADD $620, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce03 // V3 = muladd [16 22]
-	WORD $0x4e36ce22 // V2 = muladd [17 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce22 // V2 = muladd [17 4]
+	WORD $0x4e24ce40 // V0 = muladd [18 4]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce43 // V3 = muladd [18 22]
-	WORD $0x4e36ce62 // V2 = muladd [19 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce62 // V2 = muladd [19 4]
+	WORD $0x4e24ce80 // V0 = muladd [20 4]
 	ADD $624, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce83 // V3 = muladd [20 22]
-	WORD $0x4e36cea2 // V2 = muladd [21 22]
-	FMOVQ F3, 0(R7)
-	FMOVQ F2, 16(R7)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cea2 // V2 = muladd [21 4]
+	WORD $0x4e24cec0 // V0 = muladd [22 4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $644, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $648, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cc83 // V3 = muladd [4 22]
-	WORD $0x4e36cca2 // V2 = muladd [5 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $648, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ccc3 // V3 = muladd [6 22]
-	WORD $0x4e36cce2 // V2 = muladd [7 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $644, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd03 // V3 = muladd [8 22]
-	WORD $0x4e36cd22 // V2 = muladd [9 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $648, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd43 // V3 = muladd [10 22]
-	WORD $0x4e36cd62 // V2 = muladd [11 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $652, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd83 // V3 = muladd [12 22]
-	WORD $0x4e36cda2 // V2 = muladd [13 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	ADD $648, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cdc3 // V3 = muladd [14 22]
-	WORD $0x4e36cde2 // V2 = muladd [15 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cde2 // V2 = muladd [15 4]
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
 	ADD $648, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce03 // V3 = muladd [16 22]
-	WORD $0x4e36ce22 // V2 = muladd [17 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce22 // V2 = muladd [17 4]
+	WORD $0x4e24ce40 // V0 = muladd [18 4]
 	ADD $648, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce43 // V3 = muladd [18 22]
-	WORD $0x4e36ce62 // V2 = muladd [19 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce62 // V2 = muladd [19 4]
+	WORD $0x4e24ce80 // V0 = muladd [20 4]
 	ADD $644, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce83 // V3 = muladd [20 22]
-	WORD $0x4e36cea2 // V2 = muladd [21 22]
-	FMOVQ F3, 0(R7)
-	FMOVQ F2, 16(R7)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cea2 // V2 = muladd [21 4]
+	WORD $0x4e24cec0 // V0 = muladd [22 4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $640, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cc83 // V3 = muladd [4 22]
-	WORD $0x4e36cca2 // V2 = muladd [5 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ccc3 // V3 = muladd [6 22]
-	WORD $0x4e36cce2 // V2 = muladd [7 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $616, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd03 // V3 = muladd [8 22]
-	WORD $0x4e36cd22 // V2 = muladd [9 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $636, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd43 // V3 = muladd [10 22]
-	WORD $0x4e36cd62 // V2 = muladd [11 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $628, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd83 // V3 = muladd [12 22]
-	WORD $0x4e36cda2 // V2 = muladd [13 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	ADD $608, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cdc3 // V3 = muladd [14 22]
-	WORD $0x4e36cde2 // V2 = muladd [15 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cde2 // V2 = muladd [15 4]
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce03 // V3 = muladd [16 22]
-	WORD $0x4e36ce22 // V2 = muladd [17 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce22 // V2 = muladd [17 4]
+	WORD $0x4e24ce40 // V0 = muladd [18 4]
 	ADD $620, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce43 // V3 = muladd [18 22]
-	WORD $0x4e36ce62 // V2 = muladd [19 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce62 // V2 = muladd [19 4]
+	WORD $0x4e24ce80 // V0 = muladd [20 4]
 	ADD $624, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce83 // V3 = muladd [20 22]
-	WORD $0x4e36cea2 // V2 = muladd [21 22]
-	FMOVQ F3, 0(R7)
-	FMOVQ F2, 16(R7)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cea2 // V2 = muladd [21 4]
+	WORD $0x4e24cec0 // V0 = muladd [22 4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $624, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cc83 // V3 = muladd [4 22]
-	WORD $0x4e36cca2 // V2 = muladd [5 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $636, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ccc3 // V3 = muladd [6 22]
-	WORD $0x4e36cce2 // V2 = muladd [7 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $640, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd03 // V3 = muladd [8 22]
-	WORD $0x4e36cd22 // V2 = muladd [9 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $620, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd43 // V3 = muladd [10 22]
-	WORD $0x4e36cd62 // V2 = muladd [11 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $628, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd83 // V3 = muladd [12 22]
-	WORD $0x4e36cda2 // V2 = muladd [13 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cdc3 // V3 = muladd [14 22]
-	WORD $0x4e36cde2 // V2 = muladd [15 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cde2 // V2 = muladd [15 4]
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
 	ADD $608, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce03 // V3 = muladd [16 22]
-	WORD $0x4e36ce22 // V2 = muladd [17 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce22 // V2 = muladd [17 4]
+	WORD $0x4e24ce40 // V0 = muladd [18 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce43 // V3 = muladd [18 22]
-	WORD $0x4e36ce62 // V2 = muladd [19 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce62 // V2 = muladd [19 4]
+	WORD $0x4e24ce80 // V0 = muladd [20 4]
 	ADD $616, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce83 // V3 = muladd [20 22]
-	WORD $0x4e36cea2 // V2 = muladd [21 22]
-	FMOVQ F3, 0(R7)
-	FMOVQ F2, 16(R7)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cea2 // V2 = muladd [21 4]
+	WORD $0x4e24cec0 // V0 = muladd [22 4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $640, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc03 // V3 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $636, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cc83 // V3 = muladd [4 22]
-	WORD $0x4e36cca2 // V2 = muladd [5 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ccc3 // V3 = muladd [6 22]
-	WORD $0x4e36cce2 // V2 = muladd [7 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $624, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd03 // V3 = muladd [8 22]
-	WORD $0x4e36cd22 // V2 = muladd [9 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $632, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd43 // V3 = muladd [10 22]
-	WORD $0x4e36cd62 // V2 = muladd [11 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $628, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cd83 // V3 = muladd [12 22]
-	WORD $0x4e36cda2 // V2 = muladd [13 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	ADD $620, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36cdc3 // V3 = muladd [14 22]
-	WORD $0x4e36cde2 // V2 = muladd [15 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cde2 // V2 = muladd [15 4]
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce03 // V3 = muladd [16 22]
-	WORD $0x4e36ce22 // V2 = muladd [17 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce22 // V2 = muladd [17 4]
+	WORD $0x4e24ce40 // V0 = muladd [18 4]
 	ADD $608, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce43 // V3 = muladd [18 22]
-	WORD $0x4e36ce62 // V2 = muladd [19 22]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24ce62 // V2 = muladd [19 4]
+	WORD $0x4e24ce80 // V0 = muladd [20 4]
 	ADD $616, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36ce83 // V3 = muladd [20 22]
-	WORD $0x4e36cea2 // V2 = muladd [21 22]
-	FMOVQ F3, 0(R7)
-	FMOVQ F2, 16(R7)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cea2 // V2 = muladd [21 4]
+	WORD $0x4e24cec0 // V0 = muladd [22 4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $604, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $612, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca1 // V1 = muladd [5 2]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
+	ADD $612, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce1 // V1 = muladd [7 2]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
 	ADD $604, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
-	ADD $612, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cc80 // V0 = muladd [4 1]
-	WORD $0x4e21cca2 // V2 = muladd [5 1]
-	ADD $612, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ccc0 // V0 = muladd [6 1]
-	WORD $0x4e21cce2 // V2 = muladd [7 1]
-	ADD $604, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd00 // V0 = muladd [8 1]
-	WORD $0x4e21cd22 // V2 = muladd [9 1]
+	WORD $0x4e22cd21 // V1 = muladd [9 2]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
 	ADD $600, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd40 // V0 = muladd [10 1]
-	WORD $0x4e21cd62 // V2 = muladd [11 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd61 // V1 = muladd [11 2]
+	WORD $0x4e22cd80 // V0 = muladd [12 2]
 	ADD $608, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd80 // V0 = muladd [12 1]
-	WORD $0x4e21cda2 // V2 = muladd [13 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cda1 // V1 = muladd [13 2]
+	WORD $0x4e22cdc0 // V0 = muladd [14 2]
 	ADD $600, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cdc0 // V0 = muladd [14 1]
-	WORD $0x4e21cde2 // V2 = muladd [15 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cde1 // V1 = muladd [15 2]
+	WORD $0x4e22ce00 // V0 = muladd [16 2]
 	ADD $596, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ce00 // V0 = muladd [16 1]
-	WORD $0x4e21ce22 // V2 = muladd [17 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ce21 // V1 = muladd [17 2]
+	WORD $0x4e22ce40 // V0 = muladd [18 2]
 	ADD $596, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ce40 // V0 = muladd [18 1]
-	WORD $0x4e21ce62 // V2 = muladd [19 1]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ce61 // V1 = muladd [19 2]
+	WORD $0x4e22ce80 // V0 = muladd [20 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ce80 // V0 = muladd [20 1]
-	WORD $0x4e21cea2 // V2 = muladd [21 1]
-	FMOVQ F0, 0(R7)
-	FMOVQ F2, 16(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cea1 // V1 = muladd [21 2]
+	WORD $0x4e22cec0 // V0 = muladd [22 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F3
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ F1, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $608, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $656, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $660, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $656, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $664, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $660, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $668, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $672, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $676, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $680, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $612, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $660, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $684, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $596, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $588, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $396, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $596, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $684, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $668, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $680, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $660, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $672, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $612, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $676, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $688, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $692, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $696, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $692, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $700, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $696, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $684, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc00 // V0 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $396, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cc40 // V0 = muladd [2 1]
-	WORD $0x4e21cc6c // V12 = muladd [3 1]
-	ADD $684, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cc80 // V0 = muladd [4 1]
-	WORD $0x4e21ccac // V12 = muladd [5 1]
-	ADD $596, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ccc0 // V0 = muladd [6 1]
-	WORD $0x4e21ccec // V12 = muladd [7 1]
-	ADD $596, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd00 // V0 = muladd [8 1]
-	WORD $0x4e21cd2c // V12 = muladd [9 1]
-	ADD $588, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd40 // V0 = muladd [10 1]
-	WORD $0x4e21cd6c // V12 = muladd [11 1]
-	FMOVQ F0, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc22 // V2 = mul [1 0]
 	FMOVQ 16(R6), F3
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $588, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $596, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $684, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $596, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $396, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $684, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $676, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $672, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $668, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $612, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $680, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $660, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $660, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $656, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $608, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $660, R3, R4
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	FMOVQ 16(R6), F8
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $656, R3, R4
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F9
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	FMOVQ 16(R6), F10
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $664, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $656, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $660, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $696, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $692, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $688, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $700, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $692, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $696, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $660, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $680, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $668, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $612, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $672, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $676, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $684, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc00 // V0 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $396, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cc40 // V0 = muladd [2 1]
-	WORD $0x4e21cc6c // V12 = muladd [3 1]
-	ADD $684, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cc80 // V0 = muladd [4 1]
-	WORD $0x4e21ccac // V12 = muladd [5 1]
-	ADD $596, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ccc0 // V0 = muladd [6 1]
-	WORD $0x4e21ccec // V12 = muladd [7 1]
-	ADD $596, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd00 // V0 = muladd [8 1]
-	WORD $0x4e21cd2c // V12 = muladd [9 1]
-	ADD $588, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd40 // V0 = muladd [10 1]
-	WORD $0x4e21cd6c // V12 = muladd [11 1]
-	FMOVQ F0, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	VLD1R (R4), [V4.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R6), F2
+	FMOVQ 0(R6), F11
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	FMOVQ 16(R6), F12
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $660, R3, R4
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F13
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	FMOVQ 16(R6), F14
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $668, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $672, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $676, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $680, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $612, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $660, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $684, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $596, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $588, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $396, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $596, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $684, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $668, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $680, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $660, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $672, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $612, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $676, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $688, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $692, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $696, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $692, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $700, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $696, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $684, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $396, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca1 // V1 = muladd [5 2]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
+	ADD $684, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce1 // V1 = muladd [7 2]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
+	ADD $596, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd21 // V1 = muladd [9 2]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
+	ADD $596, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd61 // V1 = muladd [11 2]
+	WORD $0x4e22cd80 // V0 = muladd [12 2]
+	ADD $588, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cda1 // V1 = muladd [13 2]
+	WORD $0x4e22cdc0 // V0 = muladd [14 2]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F1, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $588, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc22 // V2 = mul [1 0]
 	FMOVQ 16(R6), F3
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F6
-	FMOVQ 16(R6), F7
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F10
-	FMOVQ 16(R6), F11
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $588, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $596, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $684, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	FMOVQ 16(R6), F8
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
 	ADD $596, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F9
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	FMOVQ 16(R6), F10
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
 	ADD $396, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F11
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	FMOVQ 16(R6), F12
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
 	ADD $684, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F13
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	FMOVQ 16(R6), F14
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $696, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $700, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $696, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $692, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $692, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $688, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
 	MOVD $4, R4
-	MOVD 72(R0), R5
+	MOVD 32(R0), R5
 	MUL R5, R4
-	ADD R4, R7
-	ADD $684, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $596, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $588, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $396, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $596, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $684, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
+	ADD R4, R6
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $676, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $612, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $660, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $672, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $680, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $668, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $612, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $680, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $660, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
 	ADD $660, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc0d // V13 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $612, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	WORD $0x4e2ecc6c // V12 = muladd [3 14]
-	ADD $676, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecc8d // V13 = muladd [4 14]
-	WORD $0x4e2eccac // V12 = muladd [5 14]
-	ADD $680, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecccd // V13 = muladd [6 14]
-	WORD $0x4e2eccec // V12 = muladd [7 14]
-	ADD $672, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd0d // V13 = muladd [8 14]
-	WORD $0x4e2ecd2c // V12 = muladd [9 14]
-	ADD $668, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ecd4d // V13 = muladd [10 14]
-	WORD $0x4e2ecd6c // V12 = muladd [11 14]
-	FMOVQ F13, 0(R7)
-	FMOVQ F12, 16(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $660, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdc00 // V0 = mul [0 12]
-	WORD $0x6e2cdc2c // V12 = mul [1 12]
-	ADD $664, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cc40 // V0 = muladd [2 1]
-	WORD $0x4e21cc6c // V12 = muladd [3 1]
-	ADD $660, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cc80 // V0 = muladd [4 1]
-	WORD $0x4e21ccac // V12 = muladd [5 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
 	ADD $656, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21ccc0 // V0 = muladd [6 1]
-	WORD $0x4e21ccec // V12 = muladd [7 1]
-	ADD $656, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd00 // V0 = muladd [8 1]
-	WORD $0x4e21cd2c // V12 = muladd [9 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
 	ADD $608, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21cd40 // V0 = muladd [10 1]
-	WORD $0x4e21cd6c // V12 = muladd [11 1]
-	FMOVQ F0, 0(R7)
-	FMOVQ F12, 16(R7)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $664, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $656, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $660, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $696, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $692, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $688, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $700, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $692, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $696, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $660, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $680, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $668, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $612, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $672, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $676, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $684, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $396, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca1 // V1 = muladd [5 2]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
+	ADD $684, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce1 // V1 = muladd [7 2]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
+	ADD $596, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd21 // V1 = muladd [9 2]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
+	ADD $596, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd61 // V1 = muladd [11 2]
+	WORD $0x4e22cd80 // V0 = muladd [12 2]
+	ADD $588, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cda1 // V1 = muladd [13 2]
+	WORD $0x4e22cdc0 // V0 = muladd [14 2]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F1, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $588, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	FMOVQ 16(R6), F3
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $596, R3, R4
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $684, R3, R4
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	FMOVQ 16(R6), F8
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $596, R3, R4
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F9
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	FMOVQ 16(R6), F10
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $396, R3, R4
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F11
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	FMOVQ 16(R6), F12
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $684, R3, R4
+	VLD1R (R4), [V4.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F13
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	FMOVQ 16(R6), F14
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $696, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $700, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $696, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $692, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $692, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $688, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $684, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $596, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $588, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $396, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $596, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $684, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $676, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $612, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $660, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $672, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $680, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $668, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $660, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc22 // V2 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $612, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cca2 // V2 = muladd [5 4]
+	WORD $0x4e24ccc0 // V0 = muladd [6 4]
+	ADD $676, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cce2 // V2 = muladd [7 4]
+	WORD $0x4e24cd00 // V0 = muladd [8 4]
+	ADD $680, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd22 // V2 = muladd [9 4]
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $672, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cd62 // V2 = muladd [11 4]
+	WORD $0x4e24cd80 // V0 = muladd [12 4]
+	ADD $668, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cda2 // V2 = muladd [13 4]
+	WORD $0x4e24cdc0 // V0 = muladd [14 4]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F0, 16(R7)
+	ADD $660, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	WORD $0x6e20dc60 // V0 = mul [3 0]
+	ADD $664, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca1 // V1 = muladd [5 2]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
+	ADD $660, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce1 // V1 = muladd [7 2]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
+	ADD $656, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd21 // V1 = muladd [9 2]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
+	ADD $656, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd61 // V1 = muladd [11 2]
+	WORD $0x4e22cd80 // V0 = muladd [12 2]
+	ADD $608, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cda1 // V1 = muladd [13 2]
+	WORD $0x4e22cdc0 // V0 = muladd [14 2]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F1, 0(R7)
+	FMOVQ F0, 16(R7)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
@@ -14980,939 +15485,939 @@ l3:
 	ADD R2<<2, R6
 	MOVD 40(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	FMOVQ 0(R6), F2
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $592, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $592, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23cc41 // V1 = muladd [2 3]
 	FMOVQ 0(R6), F3
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	ADD $592, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $592, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24cc61 // V1 = muladd [3 4]
 	FMOVQ 0(R6), F4
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc81 // V1 = muladd [4 5]
 	FMOVQ 0(R6), F5
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
+	ADD $592, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $592, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26cca1 // V1 = muladd [5 6]
 	FMOVQ 0(R6), F6
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $196, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27ccc1 // V1 = muladd [6 7]
+	VLD1R (R4), [V2.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F7
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
+	ADD $592, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $592, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28cce1 // V1 = muladd [7 8]
 	FMOVQ 0(R6), F8
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
+	ADD $592, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $592, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cd01 // V1 = muladd [8 9]
 	FMOVQ 0(R6), F9
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	WORD $0x4e22cd20 // V0 = muladd [9 2]
 	ADD $592, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2acd21 // V1 = muladd [9 10]
-	FMOVQ 0(R6), F10
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F10
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd41 // V1 = muladd [10 11]
+	VLD1R (R4), [V2.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F11
+	WORD $0x4e22cd60 // V0 = muladd [11 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 80(R0), R8
 	ADD R2<<2, R8
-	FMOVQ F1, 0(R8)
+	FMOVQ F0, 0(R8)
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $596, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc41 // V1 = muladd [2 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $600, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc61 // V1 = muladd [3 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $604, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc81 // V1 = muladd [4 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $596, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcca1 // V1 = muladd [5 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $608, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	ADD $612, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcce1 // V1 = muladd [7 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
 	ADD $600, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd01 // V1 = muladd [8 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd20 // V0 = muladd [9 2]
 	ADD $612, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd21 // V1 = muladd [9 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
 	ADD $604, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd41 // V1 = muladd [10 11]
-	FMOVQ F1, 0(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd60 // V0 = muladd [11 2]
+	FMOVQ F0, 0(R7)
 	ADD $616, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $608, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc41 // V1 = muladd [2 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $620, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc61 // V1 = muladd [3 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $624, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc81 // V1 = muladd [4 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcca1 // V1 = muladd [5 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $628, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcce1 // V1 = muladd [7 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
 	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd01 // V1 = muladd [8 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd20 // V0 = muladd [9 2]
 	ADD $636, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd21 // V1 = muladd [9 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
 	ADD $640, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd41 // V1 = muladd [10 11]
-	FMOVQ F1, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd60 // V0 = muladd [11 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $624, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $620, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc41 // V1 = muladd [2 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $608, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc61 // V1 = muladd [3 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $616, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc81 // V1 = muladd [4 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcca1 // V1 = muladd [5 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $628, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcce1 // V1 = muladd [7 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
 	ADD $636, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd01 // V1 = muladd [8 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd20 // V0 = muladd [9 2]
 	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd21 // V1 = muladd [9 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
 	ADD $640, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd41 // V1 = muladd [10 11]
-	FMOVQ F1, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd60 // V0 = muladd [11 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $604, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $600, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc41 // V1 = muladd [2 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $596, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc61 // V1 = muladd [3 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc81 // V1 = muladd [4 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $612, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcca1 // V1 = muladd [5 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $608, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	ADD $596, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcce1 // V1 = muladd [7 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
 	ADD $612, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd01 // V1 = muladd [8 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd20 // V0 = muladd [9 2]
 	ADD $600, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd21 // V1 = muladd [9 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
 	ADD $604, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd41 // V1 = muladd [10 11]
-	FMOVQ F1, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd60 // V0 = muladd [11 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $616, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc41 // V1 = muladd [2 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc61 // V1 = muladd [3 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $640, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc81 // V1 = muladd [4 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $608, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcca1 // V1 = muladd [5 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $628, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	ADD $636, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcce1 // V1 = muladd [7 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
 	ADD $620, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd01 // V1 = muladd [8 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd20 // V0 = muladd [9 2]
 	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd21 // V1 = muladd [9 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
 	ADD $624, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd41 // V1 = muladd [10 11]
-	FMOVQ F1, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd60 // V0 = muladd [11 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $644, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $648, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc41 // V1 = muladd [2 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $648, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc61 // V1 = muladd [3 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $644, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc81 // V1 = muladd [4 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $648, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcca1 // V1 = muladd [5 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $652, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	ADD $648, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcce1 // V1 = muladd [7 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
 	ADD $648, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd01 // V1 = muladd [8 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd20 // V0 = muladd [9 2]
 	ADD $648, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd21 // V1 = muladd [9 11]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
 	ADD $644, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd41 // V1 = muladd [10 11]
-	FMOVQ F1, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd60 // V0 = muladd [11 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $640, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc41 // V1 = muladd [2 11]
-	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc61 // V1 = muladd [3 11]
-	ADD $616, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc81 // V1 = muladd [4 11]
-	ADD $636, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcca1 // V1 = muladd [5 11]
-	ADD $628, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
-	ADD $608, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcce1 // V1 = muladd [7 11]
-	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd01 // V1 = muladd [8 11]
-	ADD $620, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd21 // V1 = muladd [9 11]
-	ADD $624, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd41 // V1 = muladd [10 11]
-	FMOVQ F1, 0(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $624, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc41 // V1 = muladd [2 11]
-	ADD $636, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc61 // V1 = muladd [3 11]
-	ADD $640, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc81 // V1 = muladd [4 11]
-	ADD $620, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcca1 // V1 = muladd [5 11]
-	ADD $628, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
-	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcce1 // V1 = muladd [7 11]
-	ADD $608, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd01 // V1 = muladd [8 11]
-	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd21 // V1 = muladd [9 11]
-	ADD $616, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd41 // V1 = muladd [10 11]
-	FMOVQ F1, 0(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $640, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $636, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc41 // V1 = muladd [2 11]
-	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc61 // V1 = muladd [3 11]
-	ADD $624, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcc81 // V1 = muladd [4 11]
-	ADD $632, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcca1 // V1 = muladd [5 11]
-	ADD $628, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
-	ADD $620, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcce1 // V1 = muladd [7 11]
-	ADD $0, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd01 // V1 = muladd [8 11]
-	ADD $608, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd21 // V1 = muladd [9 11]
-	ADD $616, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bcd41 // V1 = muladd [10 11]
-	FMOVQ F1, 0(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	ADD $604, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	ADD $612, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc41 // V1 = muladd [2 0]
-	ADD $612, R3, R4
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $632, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	ADD $616, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
+	ADD $636, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
+	ADD $628, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
+	ADD $608, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
+	ADD $632, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd20 // V0 = muladd [9 2]
+	ADD $620, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
+	ADD $624, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd60 // V0 = muladd [11 2]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F0, 0(R7)
+	ADD $624, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc61 // V1 = muladd [3 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $632, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	ADD $636, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	ADD $640, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
+	ADD $620, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
+	ADD $628, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
+	ADD $632, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
+	ADD $608, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd20 // V0 = muladd [9 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
+	ADD $616, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd60 // V0 = muladd [11 2]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F0, 0(R7)
+	ADD $640, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $636, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	ADD $632, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	ADD $624, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
+	ADD $632, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
+	ADD $628, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
+	ADD $620, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd00 // V0 = muladd [8 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd20 // V0 = muladd [9 2]
+	ADD $608, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd40 // V0 = muladd [10 2]
+	ADD $616, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cd60 // V0 = muladd [11 2]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $604, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc81 // V1 = muladd [4 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $612, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc60 // V0 = muladd [3 1]
+	ADD $612, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc80 // V0 = muladd [4 1]
+	ADD $604, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cca0 // V0 = muladd [5 1]
 	ADD $600, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cca1 // V1 = muladd [5 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21ccc0 // V0 = muladd [6 1]
 	ADD $608, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20ccc1 // V1 = muladd [6 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cce0 // V0 = muladd [7 1]
 	ADD $600, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cce1 // V1 = muladd [7 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cd00 // V0 = muladd [8 1]
 	ADD $596, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cd01 // V1 = muladd [8 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cd20 // V0 = muladd [9 1]
 	ADD $596, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cd21 // V1 = muladd [9 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cd40 // V0 = muladd [10 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cd41 // V1 = muladd [10 0]
-	FMOVQ F1, 0(R7)
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cd60 // V0 = muladd [11 1]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ F0, 0(R7)
+	ADD $608, R3, R4
+	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $656, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F3
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	ADD $660, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	ADD $656, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F5
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $608, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	ADD $656, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
-	ADD $660, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
-	ADD $656, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $664, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $660, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F0, 0(R7)
 	ADD $668, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $672, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $676, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $680, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $612, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $660, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $684, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $596, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $588, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $396, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $596, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $684, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $668, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $680, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $660, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $672, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $612, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $676, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $688, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $692, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $696, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $692, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $700, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $696, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $684, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $396, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc26 // V6 = muladd [1 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc60 // V0 = muladd [3 1]
 	ADD $684, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc46 // V6 = muladd [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc80 // V0 = muladd [4 1]
 	ADD $596, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc66 // V6 = muladd [3 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cca0 // V0 = muladd [5 1]
 	ADD $596, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc86 // V6 = muladd [4 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21ccc0 // V0 = muladd [6 1]
+	ADD $588, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cce0 // V0 = muladd [7 1]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $588, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cca6 // V6 = muladd [5 0]
-	FMOVQ F6, 0(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $596, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F3
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	ADD $684, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	ADD $596, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F5
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
+	ADD $396, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $588, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	ADD $596, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	FMOVQ 0(R6), F6
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $684, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
-	ADD $596, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
-	ADD $396, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	ADD $684, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F0, 0(R7)
 	ADD $676, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $672, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $668, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $612, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $680, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $660, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $660, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $656, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $608, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $664, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $656, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $660, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $696, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $692, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $688, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $700, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $692, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $696, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $660, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $680, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $668, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $612, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $672, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $676, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $684, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $396, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc26 // V6 = muladd [1 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc60 // V0 = muladd [3 1]
 	ADD $684, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc46 // V6 = muladd [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc80 // V0 = muladd [4 1]
 	ADD $596, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc66 // V6 = muladd [3 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cca0 // V0 = muladd [5 1]
 	ADD $596, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc86 // V6 = muladd [4 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21ccc0 // V0 = muladd [6 1]
+	ADD $588, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cce0 // V0 = muladd [7 1]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $588, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cca6 // V6 = muladd [5 0]
-	FMOVQ F6, 0(R7)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R6), F2
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $596, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F3
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	ADD $684, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F4
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
+	ADD $596, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ 0(R6), F5
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
+	ADD $396, R3, R4
+	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	ADD $588, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
-	ADD $596, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	FMOVQ 0(R6), F6
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $684, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
-	ADD $596, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
-	ADD $396, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
-	ADD $684, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F7
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F0, 0(R7)
 	ADD $696, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $700, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $696, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $692, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $692, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $688, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $684, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $596, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $588, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $396, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $596, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $684, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $676, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $612, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $660, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $672, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $680, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $668, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $660, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $612, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc26 // V6 = muladd [1 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
 	ADD $676, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc80 // V0 = muladd [4 2]
 	ADD $680, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc66 // V6 = muladd [3 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cca0 // V0 = muladd [5 2]
 	ADD $672, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cc86 // V6 = muladd [4 7]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22ccc0 // V0 = muladd [6 2]
 	ADD $668, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27cca6 // V6 = muladd [5 7]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	ADD $660, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $664, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc26 // V6 = muladd [1 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc60 // V0 = muladd [3 1]
 	ADD $660, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc46 // V6 = muladd [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc80 // V0 = muladd [4 1]
 	ADD $656, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc66 // V6 = muladd [3 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cca0 // V0 = muladd [5 1]
 	ADD $656, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cc86 // V6 = muladd [4 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21ccc0 // V0 = muladd [6 1]
 	ADD $608, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20cca6 // V6 = muladd [5 0]
-	FMOVQ F6, 0(R7)
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cce0 // V0 = muladd [7 1]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
@@ -15976,60 +16481,56 @@ l1:
 	ADD R2<<2, R7
 	MOVD 120(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 0(R8), F12
-	FMOVQ 16(R8), F13
 	ADD $0, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x6eaee58c // V12 = less [12 14]
-	WORD $0x6eaee5ad // V13 = less [13 14]
-	WORD $0x4e201d80 // V0 = and [12 0]
-	WORD $0x4e211da1 // V1 = and [13 1]
+	VLD1R (R4), [V12.S4]
+	FMOVQ 0(R8), F13
+	WORD $0x6eace5ad // V13 = less [13 12]
+	FMOVQ 16(R8), F14
+	WORD $0x6eace5ce // V14 = less [14 12]
+	WORD $0x4e201da0 // V0 = and [13 0]
+	WORD $0x4e211dc1 // V1 = and [14 1]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
+	WORD $0x4e221da2 // V2 = and [13 2]
+	WORD $0x4e231dc3 // V3 = and [14 3]
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e221d82 // V2 = and [12 2]
-	WORD $0x4e231da3 // V3 = and [13 3]
 	FMOVQ F2, 0(R7)
 	FMOVQ F3, 16(R7)
+	WORD $0x4e241da4 // V4 = and [13 4]
+	WORD $0x4e251dc5 // V5 = and [14 5]
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e241d84 // V4 = and [12 4]
-	WORD $0x4e251da5 // V5 = and [13 5]
 	FMOVQ F4, 0(R7)
 	FMOVQ F5, 16(R7)
+	WORD $0x4e261da6 // V6 = and [13 6]
+	WORD $0x4e271dc7 // V7 = and [14 7]
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e261d86 // V6 = and [12 6]
-	WORD $0x4e271da7 // V7 = and [13 7]
 	FMOVQ F6, 0(R7)
 	FMOVQ F7, 16(R7)
+	WORD $0x4e281da8 // V8 = and [13 8]
+	WORD $0x4e291dc9 // V9 = and [14 9]
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e281d88 // V8 = and [12 8]
-	WORD $0x4e291da9 // V9 = and [13 9]
 	FMOVQ F8, 0(R7)
 	FMOVQ F9, 16(R7)
+	WORD $0x4e2a1daa // V10 = and [13 10]
+	WORD $0x4e2b1dcb // V11 = and [14 11]
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e2a1d8a // V10 = and [12 10]
-	WORD $0x4e2b1dab // V11 = and [13 11]
 	FMOVQ F10, 0(R7)
 	FMOVQ F11, 16(R7)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e22d40c // V12 = add [0 2]
 	WORD $0x4e23d42d // V13 = add [1 3]
 	WORD $0x4e24d58c // V12 = add [12 4]
@@ -16303,13 +16804,13 @@ l1:
 	VMOV V31.B16, V7.B16
 	WORD $0x4e3ac71a // V26 = max [24 26]
 	WORD $0x4e24c724 // V4 = max [25 4]
-	WORD $0x6ebae42e // V14 = less [1 26]
+	WORD $0x6ebae43a // V26 = less [1 26]
 	WORD $0x6ea4e404 // V4 = less [0 4]
-	VBIT V14.B16, V20.B16, V8.B16
+	VBIT V26.B16, V20.B16, V8.B16
 	VBIT V4.B16, V21.B16, V9.B16
-	VBIT V14.B16, V22.B16, V2.B16
+	VBIT V26.B16, V22.B16, V2.B16
 	VBIT V4.B16, V23.B16, V3.B16
-	VBIT V14.B16, V1.B16, V6.B16
+	VBIT V26.B16, V1.B16, V6.B16
 	VBIT V4.B16, V0.B16, V7.B16
 	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -16333,6 +16834,10 @@ l1:
 	WORD $0x6e2edc63 // V3 = mul [3 14]
 	WORD $0x6e21dcc1 // V1 = mul [6 1]
 	WORD $0x6e2edcee // V14 = mul [7 14]
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	FMOVQ F8, 0(R6)
 	FMOVQ F9, 16(R6)
 	MOVD $4, R4
@@ -16365,10 +16870,6 @@ l1:
 	ADD R4, R6
 	FMOVQ F1, 0(R7)
 	FMOVQ F14, 16(R7)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x6e2cdd40 // V0 = mul [10 12]
 	WORD $0x6e2dde61 // V1 = mul [19 13]
 	ADD $144, R0, R4
@@ -16389,6 +16890,10 @@ l1:
 	VBIT V2.B16, V3.B16, V5.B16
 	WORD $0x6e3bfc1b // V27 = div [0 27]
 	WORD $0x6e25fc25 // V5 = div [1 5]
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	FMOVQ F27, 0(R6)
 	FMOVQ F5, 16(R6)
 	MOVD $4, R4
@@ -16397,10 +16902,6 @@ l1:
 	ADD R4, R6
 	FMOVQ F12, 0(R6)
 	FMOVQ F13, 16(R6)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6ea1f98c // V12 = sqrt [12]
 	WORD $0x6ea1f9ad // V13 = sqrt [13]
 	WORD $0x6e2add8a // V10 = mul [12 10]
@@ -16411,6 +16912,10 @@ l1:
 	WORD $0x4e20d640 // V0 = add [18 0]
 	WORD $0x6e2bfd4b // V11 = div [10 11]
 	WORD $0x6e20fe60 // V0 = div [19 0]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F11, 0(R7)
 	FMOVQ F0, 16(R7)
 	MOVD $4, R4
@@ -16462,46 +16967,42 @@ l3:
 	ADD R2<<2, R7
 	MOVD 120(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 0(R8), F6
 	ADD $0, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6ea7e4c6 // V6 = less [6 7]
-	WORD $0x4e201cc0 // V0 = and [6 0]
+	VLD1R (R4), [V6.S4]
+	FMOVQ 0(R8), F7
+	WORD $0x6ea6e4e7 // V7 = less [7 6]
+	WORD $0x4e201ce0 // V0 = and [7 0]
 	FMOVQ F0, 0(R7)
+	WORD $0x4e211ce1 // V1 = and [7 1]
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e211cc1 // V1 = and [6 1]
 	FMOVQ F1, 0(R7)
+	WORD $0x4e221ce2 // V2 = and [7 2]
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e221cc2 // V2 = and [6 2]
 	FMOVQ F2, 0(R7)
+	WORD $0x4e231ce3 // V3 = and [7 3]
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e231cc3 // V3 = and [6 3]
 	FMOVQ F3, 0(R7)
+	WORD $0x4e241ce4 // V4 = and [7 4]
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e241cc4 // V4 = and [6 4]
 	FMOVQ F4, 0(R7)
+	WORD $0x4e251ce5 // V5 = and [7 5]
 	MOVD $4, R4
 	MOVD 112(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e251cc5 // V5 = and [6 5]
 	FMOVQ F5, 0(R7)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e21d406 // V6 = add [0 1]
 	WORD $0x4e22d4c6 // V6 = add [6 2]
 	ADD $4, R3, R4
@@ -16685,6 +17186,10 @@ l3:
 	WORD $0x6e27dc84 // V4 = mul [4 7]
 	WORD $0x6e27dc21 // V1 = mul [1 7]
 	WORD $0x6e27dc67 // V7 = mul [3 7]
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	FMOVQ F4, 0(R6)
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -16711,10 +17216,6 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F7, 0(R7)
-	MOVD $4, R4
-	MOVD 112(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x6e26dd20 // V0 = mul [9 6]
 	ADD $144, R0, R4
 	VLD1R (R4), [V1.S4]
@@ -16728,22 +17229,26 @@ l3:
 	VLD1R (R4), [V3.S4]
 	VBIT V1.B16, V2.B16, V3.B16
 	WORD $0x6e23fc03 // V3 = div [0 3]
+	MOVD $4, R4
+	MOVD 112(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	FMOVQ F3, 0(R6)
 	MOVD $4, R4
 	MOVD 72(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F6, 0(R6)
-	MOVD $4, R4
-	MOVD 72(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	WORD $0x6e29dcc9 // V9 = mul [6 9]
 	ADD $712, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d540 // V0 = add [10 0]
 	WORD $0x6e20fd20 // V0 = div [9 0]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 112(R0), R5
@@ -16755,7 +17260,7 @@ l4:
 	RET
 
 // 2 copies are interleaved.
-TEXT ·sumChannelsNEON(SB), 0, $80-16
+TEXT ·sumChannelsNEON(SB), 0, $32-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -16799,17 +17304,14 @@ l1:
 	ADD $0, R3, R4
 	VLD1R (R4), [V15.S4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 48(RSP)
+	VLD1R (R4), [V16.S4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 64(RSP)
+	VLD1R (R4), [V17.S4]
 	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 16(RSP)
+	VLD1R (R4), [V18.S4]
+	FMOVQ F18, 16(RSP)
 	ADD $0, R3, R4
-	VLD1R (R4), [V30.S4]
-	FMOVQ F30, 32(RSP)
+	VLD1R (R4), [V18.S4]
 	MOVD 40(R0), R7
 	MOVD 64(R0), R8
 	MOVD 88(R0), R9
@@ -16818,88 +17320,82 @@ l1:
 l3:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
-	ADD $0, R8, R4
-	VLD1R (R4), [V16.S4]
-	ADD $4, R8
 	MOVD $24, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F17
-	FMOVQ 16(R10), F18
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R10
 	FMOVQ 0(R10), F19
+	WORD $0x6e33de73 // V19 = mul [19 19]
 	FMOVQ 16(R10), F20
+	WORD $0x6e34de94 // V20 = mul [20 20]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F21
-	FMOVQ 16(R10), F22
-	WORD $0x6e31de31 // V17 = mul [17 17]
-	WORD $0x6e32de52 // V18 = mul [18 18]
-	WORD $0x6e33de73 // V19 = mul [19 19]
-	WORD $0x6e34de94 // V20 = mul [20 20]
 	WORD $0x6e35deb5 // V21 = mul [21 21]
+	FMOVQ 16(R10), F22
 	WORD $0x6e36ded6 // V22 = mul [22 22]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F23
+	WORD $0x6e37def7 // V23 = mul [23 23]
 	FMOVQ 16(R10), F24
-	WORD $0x6e37de17 // V23 = mul [16 23]
-	WORD $0x6e38de18 // V24 = mul [16 24]
-	WORD $0x6e35def0 // V16 = mul [23 21]
-	WORD $0x6e36df19 // V25 = mul [24 22]
-	WORD $0x6e35de10 // V16 = mul [16 21]
-	WORD $0x6e36df39 // V25 = mul [25 22]
-	WORD $0x4e35ce00 // V0 = muladd [16 21]
-	WORD $0x4e36cf21 // V1 = muladd [25 22]
-	WORD $0x6e33def0 // V16 = mul [23 19]
-	WORD $0x6e34df19 // V25 = mul [24 20]
-	WORD $0x6e35de1a // V26 = mul [16 21]
-	WORD $0x6e36df3b // V27 = mul [25 22]
-	WORD $0x4e35cf42 // V2 = muladd [26 21]
-	WORD $0x4e36cf63 // V3 = muladd [27 22]
-	WORD $0x6e33de10 // V16 = mul [16 19]
-	WORD $0x6e34df39 // V25 = mul [25 20]
-	WORD $0x4e35ce04 // V4 = muladd [16 21]
-	WORD $0x4e36cf25 // V5 = muladd [25 22]
-	WORD $0x4e33ce06 // V6 = muladd [16 19]
-	WORD $0x4e34cf27 // V7 = muladd [25 20]
-	WORD $0x6e31def7 // V23 = mul [23 17]
-	WORD $0x6e32df18 // V24 = mul [24 18]
-	WORD $0x6e35def0 // V16 = mul [23 21]
-	WORD $0x6e36df19 // V25 = mul [24 22]
-	WORD $0x4e35ce08 // V8 = muladd [16 21]
-	WORD $0x4e36cf29 // V9 = muladd [25 22]
-	WORD $0x6e33def0 // V16 = mul [23 19]
-	WORD $0x6e34df19 // V25 = mul [24 20]
-	WORD $0x4e35ce0a // V10 = muladd [16 21]
-	WORD $0x4e36cf2b // V11 = muladd [25 22]
-	WORD $0x4e33ce0c // V12 = muladd [16 19]
-	WORD $0x4e34cf2d // V13 = muladd [25 20]
-	WORD $0x6e31def7 // V23 = mul [23 17]
-	WORD $0x6e32df18 // V24 = mul [24 18]
-	WORD $0x4e35ceee // V14 = muladd [23 21]
-	WORD $0x4e36cf0f // V15 = muladd [24 22]
-	FMOVQ 48(RSP), F30
-	WORD $0x4e33cefe // V30 = muladd [23 19]
-	FMOVQ F30, 48(RSP)
-	FMOVQ 64(RSP), F30
-	WORD $0x4e34cf1e // V30 = muladd [24 20]
-	FMOVQ F30, 64(RSP)
-	FMOVQ 16(RSP), F30
-	WORD $0x4e31cefe // V30 = muladd [23 17]
-	FMOVQ F30, 16(RSP)
-	FMOVQ 32(RSP), F30
-	WORD $0x4e32cf1e // V30 = muladd [24 18]
-	FMOVQ F30, 32(RSP)
+	WORD $0x6e38df18 // V24 = mul [24 24]
+	ADD $0, R8, R4
+	VLD1R (R4), [V25.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R10
+	FMOVQ 0(R10), F26
+	WORD $0x6e3adf3a // V26 = mul [25 26]
+	FMOVQ 16(R10), F27
+	WORD $0x6e3bdf3b // V27 = mul [25 27]
+	WORD $0x6e37df59 // V25 = mul [26 23]
+	WORD $0x6e38df7c // V28 = mul [27 24]
+	WORD $0x6e37df39 // V25 = mul [25 23]
+	WORD $0x6e38df9c // V28 = mul [28 24]
+	WORD $0x4e37cf20 // V0 = muladd [25 23]
+	WORD $0x4e38cf81 // V1 = muladd [28 24]
+	WORD $0x6e35df59 // V25 = mul [26 21]
+	WORD $0x6e36df7c // V28 = mul [27 22]
+	WORD $0x6e37df3d // V29 = mul [25 23]
+	WORD $0x6e38df9e // V30 = mul [28 24]
+	WORD $0x4e37cfa2 // V2 = muladd [29 23]
+	WORD $0x4e38cfc3 // V3 = muladd [30 24]
+	WORD $0x6e35df39 // V25 = mul [25 21]
+	WORD $0x6e36df9c // V28 = mul [28 22]
+	WORD $0x4e37cf24 // V4 = muladd [25 23]
+	WORD $0x4e38cf85 // V5 = muladd [28 24]
+	WORD $0x4e35cf26 // V6 = muladd [25 21]
+	WORD $0x4e36cf87 // V7 = muladd [28 22]
+	WORD $0x6e33df5a // V26 = mul [26 19]
+	WORD $0x6e34df7b // V27 = mul [27 20]
+	WORD $0x6e37df59 // V25 = mul [26 23]
+	WORD $0x6e38df7c // V28 = mul [27 24]
+	WORD $0x4e37cf28 // V8 = muladd [25 23]
+	WORD $0x4e38cf89 // V9 = muladd [28 24]
+	WORD $0x6e35df59 // V25 = mul [26 21]
+	WORD $0x6e36df7c // V28 = mul [27 22]
+	WORD $0x4e37cf2a // V10 = muladd [25 23]
+	WORD $0x4e38cf8b // V11 = muladd [28 24]
+	WORD $0x4e35cf2c // V12 = muladd [25 21]
+	WORD $0x4e36cf8d // V13 = muladd [28 22]
+	WORD $0x6e33df5a // V26 = mul [26 19]
+	WORD $0x6e34df7b // V27 = mul [27 20]
+	WORD $0x4e37cf4e // V14 = muladd [26 23]
+	WORD $0x4e38cf6f // V15 = muladd [27 24]
+	WORD $0x4e35cf50 // V16 = muladd [26 21]
+	WORD $0x4e36cf71 // V17 = muladd [27 22]
+	FMOVQ 16(RSP), F21
+	WORD $0x4e33cf55 // V21 = muladd [26 19]
+	FMOVQ F21, 16(RSP)
+	WORD $0x4e34cf72 // V18 = muladd [27 20]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l3
 l4:
@@ -16951,22 +17447,15 @@ l4:
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 48(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 64(RSP), F29
-	FMOVQ F29, 16(R6)
+	FMOVQ F16, 0(R6)
+	FMOVQ F17, 16(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 16(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 32(RSP), F29
-	FMOVQ F29, 16(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ 16(RSP), F0
+	FMOVQ F0, 0(R6)
+	FMOVQ F18, 16(R6)
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $0, R3, R4
@@ -16991,6 +17480,10 @@ l4:
 	VLD1R (R4), [V10.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V11.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 40(R0), R7
 	MOVD 64(R0), R8
 	MOVD 88(R0), R9
@@ -16999,64 +17492,64 @@ l4:
 l5:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
-	ADD $0, R8, R4
-	VLD1R (R4), [V12.S4]
-	ADD $4, R8
 	MOVD $24, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F13
+	FMOVQ 0(R10), F12
+	WORD $0x6e2cdd8d // V13 = mul [12 12]
 	FMOVQ 16(R10), F14
+	WORD $0x6e2eddcf // V15 = mul [14 14]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F15
-	FMOVQ 16(R10), F16
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R10
-	FMOVQ 0(R10), F17
+	FMOVQ 0(R10), F16
+	WORD $0x6e30de11 // V17 = mul [16 16]
 	FMOVQ 16(R10), F18
-	WORD $0x6e2dddb3 // V19 = mul [13 13]
-	WORD $0x6e2eddd4 // V20 = mul [14 14]
-	WORD $0x6e2fddf5 // V21 = mul [15 15]
-	WORD $0x6e30de16 // V22 = mul [16 16]
-	WORD $0x6e31de31 // V17 = mul [17 17]
-	WORD $0x6e32de52 // V18 = mul [18 18]
+	WORD $0x6e32de53 // V19 = mul [18 18]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R10
+	FMOVQ 0(R10), F20
+	WORD $0x6e34de94 // V20 = mul [20 20]
+	FMOVQ 16(R10), F21
+	WORD $0x6e35deb5 // V21 = mul [21 21]
+	ADD $0, R8, R4
+	VLD1R (R4), [V22.S4]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F23
+	WORD $0x6e37ded7 // V23 = mul [22 23]
 	FMOVQ 16(R10), F24
-	WORD $0x6e37dd97 // V23 = mul [12 23]
-	WORD $0x6e38dd98 // V24 = mul [12 24]
-	WORD $0x6e2ddeed // V13 = mul [23 13]
+	WORD $0x6e38ded8 // V24 = mul [22 24]
+	WORD $0x6e2cdeec // V12 = mul [23 12]
 	WORD $0x6e2edf0e // V14 = mul [24 14]
-	WORD $0x6e2fddaf // V15 = mul [13 15]
-	WORD $0x6e30ddd0 // V16 = mul [14 16]
-	WORD $0x6e31ddec // V12 = mul [15 17]
-	WORD $0x6e32de0d // V13 = mul [16 18]
-	WORD $0x4e31cd80 // V0 = muladd [12 17]
-	WORD $0x4e32cda1 // V1 = muladd [13 18]
-	WORD $0x6e35ddec // V12 = mul [15 21]
-	WORD $0x6e36de0d // V13 = mul [16 22]
-	WORD $0x4e31cd82 // V2 = muladd [12 17]
-	WORD $0x4e32cda3 // V3 = muladd [13 18]
-	WORD $0x4e35cd84 // V4 = muladd [12 21]
-	WORD $0x4e36cda5 // V5 = muladd [13 22]
-	WORD $0x6e33ddef // V15 = mul [15 19]
-	WORD $0x6e34de10 // V16 = mul [16 20]
-	WORD $0x4e31cde6 // V6 = muladd [15 17]
-	WORD $0x4e32ce07 // V7 = muladd [16 18]
-	WORD $0x4e35cde8 // V8 = muladd [15 21]
-	WORD $0x4e36ce09 // V9 = muladd [16 22]
-	WORD $0x4e33cdea // V10 = muladd [15 19]
-	WORD $0x4e34ce0b // V11 = muladd [16 20]
+	WORD $0x6e30dd90 // V16 = mul [12 16]
+	WORD $0x6e32ddd2 // V18 = mul [14 18]
+	WORD $0x6e34de0c // V12 = mul [16 20]
+	WORD $0x6e35de4e // V14 = mul [18 21]
+	WORD $0x4e34cd80 // V0 = muladd [12 20]
+	WORD $0x4e35cdc1 // V1 = muladd [14 21]
+	WORD $0x6e31de0c // V12 = mul [16 17]
+	WORD $0x6e33de4e // V14 = mul [18 19]
+	WORD $0x4e34cd82 // V2 = muladd [12 20]
+	WORD $0x4e35cdc3 // V3 = muladd [14 21]
+	WORD $0x4e31cd84 // V4 = muladd [12 17]
+	WORD $0x4e33cdc5 // V5 = muladd [14 19]
+	WORD $0x6e2dde10 // V16 = mul [16 13]
+	WORD $0x6e2fde52 // V18 = mul [18 15]
+	WORD $0x4e34ce06 // V6 = muladd [16 20]
+	WORD $0x4e35ce47 // V7 = muladd [18 21]
+	WORD $0x4e31ce08 // V8 = muladd [16 17]
+	WORD $0x4e33ce49 // V9 = muladd [18 19]
+	WORD $0x4e2dce0a // V10 = muladd [16 13]
+	WORD $0x4e2fce4b // V11 = muladd [18 15]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l5
 l6:
@@ -17092,10 +17585,6 @@ l6:
 	ADD R4, R6
 	FMOVQ F10, 0(R6)
 	FMOVQ F11, 16(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $0, R3, R4
@@ -17120,6 +17609,10 @@ l6:
 	VLD1R (R4), [V10.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V11.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 40(R0), R7
 	MOVD 64(R0), R8
 	MOVD 88(R0), R9
@@ -17128,64 +17621,64 @@ l6:
 l7:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
-	ADD $0, R8, R4
-	VLD1R (R4), [V12.S4]
-	ADD $4, R8
 	MOVD $24, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F13
+	FMOVQ 0(R10), F12
+	WORD $0x6e2cdd8d // V13 = mul [12 12]
 	FMOVQ 16(R10), F14
+	WORD $0x6e2eddcf // V15 = mul [14 14]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F15
-	FMOVQ 16(R10), F16
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R10
-	FMOVQ 0(R10), F17
-	FMOVQ 16(R10), F18
-	WORD $0x6e2dddb3 // V19 = mul [13 13]
-	WORD $0x6e2eddd4 // V20 = mul [14 14]
-	WORD $0x6e2fddef // V15 = mul [15 15]
+	FMOVQ 0(R10), F16
 	WORD $0x6e30de10 // V16 = mul [16 16]
-	WORD $0x6e31de35 // V21 = mul [17 17]
-	WORD $0x6e32de56 // V22 = mul [18 18]
+	FMOVQ 16(R10), F17
+	WORD $0x6e31de31 // V17 = mul [17 17]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R10
+	FMOVQ 0(R10), F18
+	WORD $0x6e32de53 // V19 = mul [18 18]
+	FMOVQ 16(R10), F20
+	WORD $0x6e34de95 // V21 = mul [20 20]
+	ADD $0, R8, R4
+	VLD1R (R4), [V22.S4]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F23
+	WORD $0x6e37ded7 // V23 = mul [22 23]
 	FMOVQ 16(R10), F24
-	WORD $0x6e37dd97 // V23 = mul [12 23]
-	WORD $0x6e38dd98 // V24 = mul [12 24]
-	WORD $0x6e2ddeed // V13 = mul [23 13]
+	WORD $0x6e38ded8 // V24 = mul [22 24]
+	WORD $0x6e2cdeec // V12 = mul [23 12]
 	WORD $0x6e2edf0e // V14 = mul [24 14]
-	WORD $0x6e31ddb1 // V17 = mul [13 17]
-	WORD $0x6e32ddd2 // V18 = mul [14 18]
-	WORD $0x6e35de2c // V12 = mul [17 21]
-	WORD $0x6e36de4d // V13 = mul [18 22]
-	WORD $0x4e35cd80 // V0 = muladd [12 21]
-	WORD $0x4e36cda1 // V1 = muladd [13 22]
-	WORD $0x6e2fde2c // V12 = mul [17 15]
-	WORD $0x6e30de4d // V13 = mul [18 16]
-	WORD $0x4e35cd82 // V2 = muladd [12 21]
-	WORD $0x4e36cda3 // V3 = muladd [13 22]
-	WORD $0x4e2fcd84 // V4 = muladd [12 15]
-	WORD $0x4e30cda5 // V5 = muladd [13 16]
-	WORD $0x6e33de31 // V17 = mul [17 19]
-	WORD $0x6e34de52 // V18 = mul [18 20]
-	WORD $0x4e35ce26 // V6 = muladd [17 21]
-	WORD $0x4e36ce47 // V7 = muladd [18 22]
-	WORD $0x4e2fce28 // V8 = muladd [17 15]
-	WORD $0x4e30ce49 // V9 = muladd [18 16]
-	WORD $0x4e33ce2a // V10 = muladd [17 19]
-	WORD $0x4e34ce4b // V11 = muladd [18 20]
+	WORD $0x6e32dd92 // V18 = mul [12 18]
+	WORD $0x6e34ddd4 // V20 = mul [14 20]
+	WORD $0x6e33de4c // V12 = mul [18 19]
+	WORD $0x6e35de8e // V14 = mul [20 21]
+	WORD $0x4e33cd80 // V0 = muladd [12 19]
+	WORD $0x4e35cdc1 // V1 = muladd [14 21]
+	WORD $0x6e30de4c // V12 = mul [18 16]
+	WORD $0x6e31de8e // V14 = mul [20 17]
+	WORD $0x4e33cd82 // V2 = muladd [12 19]
+	WORD $0x4e35cdc3 // V3 = muladd [14 21]
+	WORD $0x4e30cd84 // V4 = muladd [12 16]
+	WORD $0x4e31cdc5 // V5 = muladd [14 17]
+	WORD $0x6e2dde52 // V18 = mul [18 13]
+	WORD $0x6e2fde94 // V20 = mul [20 15]
+	WORD $0x4e33ce46 // V6 = muladd [18 19]
+	WORD $0x4e35ce87 // V7 = muladd [20 21]
+	WORD $0x4e30ce48 // V8 = muladd [18 16]
+	WORD $0x4e31ce89 // V9 = muladd [20 17]
+	WORD $0x4e2dce4a // V10 = muladd [18 13]
+	WORD $0x4e2fce8b // V11 = muladd [20 15]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l7
 l8:
@@ -17221,10 +17714,6 @@ l8:
 	ADD R4, R6
 	FMOVQ F10, 0(R6)
 	FMOVQ F11, 16(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $0, R3, R4
@@ -17249,6 +17738,10 @@ l8:
 	VLD1R (R4), [V10.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V11.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 40(R0), R7
 	MOVD 64(R0), R8
 	MOVD 88(R0), R9
@@ -17257,64 +17750,64 @@ l8:
 l9:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
-	ADD $0, R8, R4
-	VLD1R (R4), [V12.S4]
-	ADD $4, R8
 	MOVD $24, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F13
-	FMOVQ 16(R10), F14
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R10
-	FMOVQ 0(R10), F15
-	FMOVQ 16(R10), F16
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R10
-	FMOVQ 0(R10), F17
-	FMOVQ 16(R10), F18
+	FMOVQ 0(R10), F12
+	WORD $0x6e2cdd8c // V12 = mul [12 12]
+	FMOVQ 16(R10), F13
 	WORD $0x6e2dddad // V13 = mul [13 13]
-	WORD $0x6e2eddce // V14 = mul [14 14]
-	WORD $0x6e2fddf3 // V19 = mul [15 15]
-	WORD $0x6e30de14 // V20 = mul [16 16]
-	WORD $0x6e31de35 // V21 = mul [17 17]
-	WORD $0x6e32de56 // V22 = mul [18 18]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R10
+	FMOVQ 0(R10), F14
+	WORD $0x6e2eddcf // V15 = mul [14 14]
+	FMOVQ 16(R10), F16
+	WORD $0x6e30de11 // V17 = mul [16 16]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R10
+	FMOVQ 0(R10), F18
+	WORD $0x6e32de53 // V19 = mul [18 18]
+	FMOVQ 16(R10), F20
+	WORD $0x6e34de95 // V21 = mul [20 20]
+	ADD $0, R8, R4
+	VLD1R (R4), [V22.S4]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F23
+	WORD $0x6e37ded7 // V23 = mul [22 23]
 	FMOVQ 16(R10), F24
-	WORD $0x6e37dd97 // V23 = mul [12 23]
-	WORD $0x6e38dd98 // V24 = mul [12 24]
-	WORD $0x6e2fdeef // V15 = mul [23 15]
+	WORD $0x6e38ded8 // V24 = mul [22 24]
+	WORD $0x6e2edeee // V14 = mul [23 14]
 	WORD $0x6e30df10 // V16 = mul [24 16]
-	WORD $0x6e31ddf1 // V17 = mul [15 17]
-	WORD $0x6e32de12 // V18 = mul [16 18]
-	WORD $0x6e35de2c // V12 = mul [17 21]
-	WORD $0x6e36de4f // V15 = mul [18 22]
-	WORD $0x4e35cd80 // V0 = muladd [12 21]
-	WORD $0x4e36cde1 // V1 = muladd [15 22]
-	WORD $0x6e33de2c // V12 = mul [17 19]
-	WORD $0x6e34de4f // V15 = mul [18 20]
-	WORD $0x4e35cd82 // V2 = muladd [12 21]
-	WORD $0x4e36cde3 // V3 = muladd [15 22]
-	WORD $0x4e33cd84 // V4 = muladd [12 19]
-	WORD $0x4e34cde5 // V5 = muladd [15 20]
-	WORD $0x6e2dde31 // V17 = mul [17 13]
-	WORD $0x6e2ede52 // V18 = mul [18 14]
-	WORD $0x4e35ce26 // V6 = muladd [17 21]
-	WORD $0x4e36ce47 // V7 = muladd [18 22]
-	WORD $0x4e33ce28 // V8 = muladd [17 19]
-	WORD $0x4e34ce49 // V9 = muladd [18 20]
-	WORD $0x4e2dce2a // V10 = muladd [17 13]
-	WORD $0x4e2ece4b // V11 = muladd [18 14]
+	WORD $0x6e32ddd2 // V18 = mul [14 18]
+	WORD $0x6e34de14 // V20 = mul [16 20]
+	WORD $0x6e33de4e // V14 = mul [18 19]
+	WORD $0x6e35de90 // V16 = mul [20 21]
+	WORD $0x4e33cdc0 // V0 = muladd [14 19]
+	WORD $0x4e35ce01 // V1 = muladd [16 21]
+	WORD $0x6e2fde4e // V14 = mul [18 15]
+	WORD $0x6e31de90 // V16 = mul [20 17]
+	WORD $0x4e33cdc2 // V2 = muladd [14 19]
+	WORD $0x4e35ce03 // V3 = muladd [16 21]
+	WORD $0x4e2fcdc4 // V4 = muladd [14 15]
+	WORD $0x4e31ce05 // V5 = muladd [16 17]
+	WORD $0x6e2cde52 // V18 = mul [18 12]
+	WORD $0x6e2dde94 // V20 = mul [20 13]
+	WORD $0x4e33ce46 // V6 = muladd [18 19]
+	WORD $0x4e35ce87 // V7 = muladd [20 21]
+	WORD $0x4e2fce48 // V8 = muladd [18 15]
+	WORD $0x4e31ce89 // V9 = muladd [20 17]
+	WORD $0x4e2cce4a // V10 = muladd [18 12]
+	WORD $0x4e2dce8b // V11 = muladd [20 13]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l9
 l10:
@@ -17350,10 +17843,6 @@ l10:
 	ADD R4, R6
 	FMOVQ F10, 0(R6)
 	FMOVQ F11, 16(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $0, R3, R4
@@ -17378,6 +17867,10 @@ l10:
 	VLD1R (R4), [V10.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V11.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 40(R0), R7
 	MOVD 64(R0), R8
 	MOVD 88(R0), R9
@@ -17386,54 +17879,54 @@ l10:
 l11:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
 	ADD $0, R8, R4
 	VLD1R (R4), [V12.S4]
-	ADD $4, R8
 	FMOVQ 0(R10), F13
-	FMOVQ 16(R10), F14
 	WORD $0x4e2ccda0 // V0 = muladd [13 12]
-	WORD $0x4e2ccdc1 // V1 = muladd [14 12]
+	FMOVQ 16(R10), F13
+	WORD $0x4e2ccda1 // V1 = muladd [13 12]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F13
-	FMOVQ 16(R10), F14
 	WORD $0x4e2ccda2 // V2 = muladd [13 12]
-	WORD $0x4e2ccdc3 // V3 = muladd [14 12]
+	FMOVQ 16(R10), F13
+	WORD $0x4e2ccda3 // V3 = muladd [13 12]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F13
-	FMOVQ 16(R10), F14
 	WORD $0x4e2ccda4 // V4 = muladd [13 12]
-	WORD $0x4e2ccdc5 // V5 = muladd [14 12]
+	FMOVQ 16(R10), F13
+	WORD $0x4e2ccda5 // V5 = muladd [13 12]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F13
-	FMOVQ 16(R10), F14
 	WORD $0x4e2ccda6 // V6 = muladd [13 12]
-	WORD $0x4e2ccdc7 // V7 = muladd [14 12]
+	FMOVQ 16(R10), F13
+	WORD $0x4e2ccda7 // V7 = muladd [13 12]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F13
-	FMOVQ 16(R10), F14
 	WORD $0x4e2ccda8 // V8 = muladd [13 12]
-	WORD $0x4e2ccdc9 // V9 = muladd [14 12]
+	FMOVQ 16(R10), F13
+	WORD $0x4e2ccda9 // V9 = muladd [13 12]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F13
-	FMOVQ 16(R10), F14
 	WORD $0x4e2ccdaa // V10 = muladd [13 12]
-	WORD $0x4e2ccdcb // V11 = muladd [14 12]
+	FMOVQ 16(R10), F13
+	WORD $0x4e2ccdab // V11 = muladd [13 12]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l11
 l12:
@@ -17510,53 +18003,53 @@ l13:
 l15:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
-	ADD $0, R8, R4
-	VLD1R (R4), [V10.S4]
-	ADD $4, R8
 	MOVD $24, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
+	FMOVQ 0(R10), F10
+	WORD $0x6e2add4a // V10 = mul [10 10]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R10
 	FMOVQ 0(R10), F11
+	WORD $0x6e2bdd6b // V11 = mul [11 11]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F12
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R10
-	FMOVQ 0(R10), F13
-	WORD $0x6e2bdd6b // V11 = mul [11 11]
 	WORD $0x6e2cdd8c // V12 = mul [12 12]
-	WORD $0x6e2dddad // V13 = mul [13 13]
+	ADD $0, R8, R4
+	VLD1R (R4), [V13.S4]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F14
-	WORD $0x6e2edd4e // V14 = mul [10 14]
-	WORD $0x6e2dddca // V10 = mul [14 13]
-	WORD $0x6e2ddd4a // V10 = mul [10 13]
-	WORD $0x4e2dcd40 // V0 = muladd [10 13]
-	WORD $0x6e2cddca // V10 = mul [14 12]
-	WORD $0x6e2ddd4f // V15 = mul [10 13]
-	WORD $0x4e2dcde1 // V1 = muladd [15 13]
-	WORD $0x6e2cdd4a // V10 = mul [10 12]
-	WORD $0x4e2dcd42 // V2 = muladd [10 13]
-	WORD $0x4e2ccd43 // V3 = muladd [10 12]
-	WORD $0x6e2bddce // V14 = mul [14 11]
-	WORD $0x6e2dddca // V10 = mul [14 13]
-	WORD $0x4e2dcd44 // V4 = muladd [10 13]
-	WORD $0x6e2cddca // V10 = mul [14 12]
-	WORD $0x4e2dcd45 // V5 = muladd [10 13]
-	WORD $0x4e2ccd46 // V6 = muladd [10 12]
-	WORD $0x6e2bddce // V14 = mul [14 11]
-	WORD $0x4e2dcdc7 // V7 = muladd [14 13]
-	WORD $0x4e2ccdc8 // V8 = muladd [14 12]
-	WORD $0x4e2bcdc9 // V9 = muladd [14 11]
+	WORD $0x6e2eddae // V14 = mul [13 14]
+	WORD $0x6e2cddcd // V13 = mul [14 12]
+	WORD $0x6e2cddad // V13 = mul [13 12]
+	WORD $0x4e2ccda0 // V0 = muladd [13 12]
+	WORD $0x6e2bddcd // V13 = mul [14 11]
+	WORD $0x6e2cddaf // V15 = mul [13 12]
+	WORD $0x4e2ccde1 // V1 = muladd [15 12]
+	WORD $0x6e2bddad // V13 = mul [13 11]
+	WORD $0x4e2ccda2 // V2 = muladd [13 12]
+	WORD $0x4e2bcda3 // V3 = muladd [13 11]
+	WORD $0x6e2addce // V14 = mul [14 10]
+	WORD $0x6e2cddcd // V13 = mul [14 12]
+	WORD $0x4e2ccda4 // V4 = muladd [13 12]
+	WORD $0x6e2bddcd // V13 = mul [14 11]
+	WORD $0x4e2ccda5 // V5 = muladd [13 12]
+	WORD $0x4e2bcda6 // V6 = muladd [13 11]
+	WORD $0x6e2addce // V14 = mul [14 10]
+	WORD $0x4e2ccdc7 // V7 = muladd [14 12]
+	WORD $0x4e2bcdc8 // V8 = muladd [14 11]
+	WORD $0x4e2acdc9 // V9 = muladd [14 10]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l15
 l16:
@@ -17606,10 +18099,6 @@ l16:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F9, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $0, R3, R4
@@ -17622,6 +18111,10 @@ l16:
 	VLD1R (R4), [V4.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 40(R0), R7
 	MOVD 64(R0), R8
 	MOVD 88(R0), R9
@@ -17630,45 +18123,45 @@ l16:
 l17:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
-	ADD $0, R8, R4
-	VLD1R (R4), [V6.S4]
-	ADD $4, R8
 	MOVD $24, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F7
+	FMOVQ 0(R10), F6
+	WORD $0x6e26dcc7 // V7 = mul [6 6]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F8
+	WORD $0x6e28dd09 // V9 = mul [8 8]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F9
-	WORD $0x6e27dcea // V10 = mul [7 7]
-	WORD $0x6e28dd0b // V11 = mul [8 8]
-	WORD $0x6e29dd29 // V9 = mul [9 9]
+	FMOVQ 0(R10), F10
+	WORD $0x6e2add4a // V10 = mul [10 10]
+	ADD $0, R8, R4
+	VLD1R (R4), [V11.S4]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F12
-	WORD $0x6e2cdccc // V12 = mul [6 12]
-	WORD $0x6e27dd87 // V7 = mul [12 7]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
+	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	WORD $0x6e26dd86 // V6 = mul [12 6]
+	WORD $0x6e28dcc8 // V8 = mul [6 8]
+	WORD $0x6e2add06 // V6 = mul [8 10]
+	WORD $0x4e2accc0 // V0 = muladd [6 10]
 	WORD $0x6e29dd06 // V6 = mul [8 9]
-	WORD $0x4e29ccc0 // V0 = muladd [6 9]
-	WORD $0x6e2bdd06 // V6 = mul [8 11]
-	WORD $0x4e29ccc1 // V1 = muladd [6 9]
-	WORD $0x4e2bccc2 // V2 = muladd [6 11]
-	WORD $0x6e2add08 // V8 = mul [8 10]
-	WORD $0x4e29cd03 // V3 = muladd [8 9]
-	WORD $0x4e2bcd04 // V4 = muladd [8 11]
-	WORD $0x4e2acd05 // V5 = muladd [8 10]
+	WORD $0x4e2accc1 // V1 = muladd [6 10]
+	WORD $0x4e29ccc2 // V2 = muladd [6 9]
+	WORD $0x6e27dd08 // V8 = mul [8 7]
+	WORD $0x4e2acd03 // V3 = muladd [8 10]
+	WORD $0x4e29cd04 // V4 = muladd [8 9]
+	WORD $0x4e27cd05 // V5 = muladd [8 7]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l17
 l18:
@@ -17698,10 +18191,6 @@ l18:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F5, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $0, R3, R4
@@ -17714,6 +18203,10 @@ l18:
 	VLD1R (R4), [V4.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 40(R0), R7
 	MOVD 64(R0), R8
 	MOVD 88(R0), R9
@@ -17722,45 +18215,45 @@ l18:
 l19:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
-	ADD $0, R8, R4
-	VLD1R (R4), [V6.S4]
-	ADD $4, R8
 	MOVD $24, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F7
+	FMOVQ 0(R10), F6
+	WORD $0x6e26dcc7 // V7 = mul [6 6]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F8
+	WORD $0x6e28dd08 // V8 = mul [8 8]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F9
-	WORD $0x6e27dcea // V10 = mul [7 7]
-	WORD $0x6e28dd08 // V8 = mul [8 8]
-	WORD $0x6e29dd2b // V11 = mul [9 9]
+	WORD $0x6e29dd2a // V10 = mul [9 9]
+	ADD $0, R8, R4
+	VLD1R (R4), [V11.S4]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F12
-	WORD $0x6e2cdccc // V12 = mul [6 12]
-	WORD $0x6e27dd87 // V7 = mul [12 7]
-	WORD $0x6e29dce9 // V9 = mul [7 9]
-	WORD $0x6e2bdd26 // V6 = mul [9 11]
-	WORD $0x4e2bccc0 // V0 = muladd [6 11]
+	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	WORD $0x6e26dd86 // V6 = mul [12 6]
+	WORD $0x6e29dcc9 // V9 = mul [6 9]
+	WORD $0x6e2add26 // V6 = mul [9 10]
+	WORD $0x4e2accc0 // V0 = muladd [6 10]
 	WORD $0x6e28dd26 // V6 = mul [9 8]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
+	WORD $0x4e2accc1 // V1 = muladd [6 10]
 	WORD $0x4e28ccc2 // V2 = muladd [6 8]
-	WORD $0x6e2add29 // V9 = mul [9 10]
-	WORD $0x4e2bcd23 // V3 = muladd [9 11]
+	WORD $0x6e27dd29 // V9 = mul [9 7]
+	WORD $0x4e2acd23 // V3 = muladd [9 10]
 	WORD $0x4e28cd24 // V4 = muladd [9 8]
-	WORD $0x4e2acd25 // V5 = muladd [9 10]
+	WORD $0x4e27cd25 // V5 = muladd [9 7]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l19
 l20:
@@ -17790,10 +18283,6 @@ l20:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F5, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $0, R3, R4
@@ -17806,6 +18295,10 @@ l20:
 	VLD1R (R4), [V4.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 40(R0), R7
 	MOVD 64(R0), R8
 	MOVD 88(R0), R9
@@ -17814,45 +18307,45 @@ l20:
 l21:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
-	ADD $0, R8, R4
-	VLD1R (R4), [V6.S4]
-	ADD $4, R8
 	MOVD $24, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F7
+	FMOVQ 0(R10), F6
+	WORD $0x6e26dcc6 // V6 = mul [6 6]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
-	FMOVQ 0(R10), F8
+	FMOVQ 0(R10), F7
+	WORD $0x6e27dce8 // V8 = mul [7 7]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F9
-	WORD $0x6e27dce7 // V7 = mul [7 7]
-	WORD $0x6e28dd0a // V10 = mul [8 8]
-	WORD $0x6e29dd2b // V11 = mul [9 9]
+	WORD $0x6e29dd2a // V10 = mul [9 9]
+	ADD $0, R8, R4
+	VLD1R (R4), [V11.S4]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R10
 	FMOVQ 0(R10), F12
-	WORD $0x6e2cdccc // V12 = mul [6 12]
-	WORD $0x6e28dd88 // V8 = mul [12 8]
-	WORD $0x6e29dd09 // V9 = mul [8 9]
-	WORD $0x6e2bdd26 // V6 = mul [9 11]
-	WORD $0x4e2bccc0 // V0 = muladd [6 11]
-	WORD $0x6e2add26 // V6 = mul [9 10]
-	WORD $0x4e2bccc1 // V1 = muladd [6 11]
-	WORD $0x4e2accc2 // V2 = muladd [6 10]
-	WORD $0x6e27dd29 // V9 = mul [9 7]
-	WORD $0x4e2bcd23 // V3 = muladd [9 11]
-	WORD $0x4e2acd24 // V4 = muladd [9 10]
-	WORD $0x4e27cd25 // V5 = muladd [9 7]
+	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	WORD $0x6e27dd87 // V7 = mul [12 7]
+	WORD $0x6e29dce9 // V9 = mul [7 9]
+	WORD $0x6e2add27 // V7 = mul [9 10]
+	WORD $0x4e2acce0 // V0 = muladd [7 10]
+	WORD $0x6e28dd27 // V7 = mul [9 8]
+	WORD $0x4e2acce1 // V1 = muladd [7 10]
+	WORD $0x4e28cce2 // V2 = muladd [7 8]
+	WORD $0x6e26dd29 // V9 = mul [9 6]
+	WORD $0x4e2acd23 // V3 = muladd [9 10]
+	WORD $0x4e28cd24 // V4 = muladd [9 8]
+	WORD $0x4e26cd25 // V5 = muladd [9 6]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l21
 l22:
@@ -17882,10 +18375,6 @@ l22:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F5, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	ADD $0, R3, R4
@@ -17898,6 +18387,10 @@ l22:
 	VLD1R (R4), [V4.S4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V5.S4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 40(R0), R7
 	MOVD 64(R0), R8
 	MOVD 88(R0), R9
@@ -17906,10 +18399,8 @@ l22:
 l23:
 	MOVD 0(R7), R10
 	ADD R2<<2, R10
-	ADD $24, R7
 	ADD $0, R8, R4
 	VLD1R (R4), [V6.S4]
-	ADD $4, R8
 	FMOVQ 0(R10), F7
 	WORD $0x4e26cce0 // V0 = muladd [7 6]
 	MOVD $4, R4
@@ -17942,6 +18433,8 @@ l23:
 	ADD R4, R10
 	FMOVQ 0(R10), F7
 	WORD $0x4e26cce5 // V5 = muladd [7 6]
+	ADD $24, R7
+	ADD $4, R8
 	SUBS $1, R9
 	BNE l23
 l24:

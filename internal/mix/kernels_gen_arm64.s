@@ -38,25 +38,25 @@ l1:
 l3:
 	MOVD 0(R6), R9
 	ADD R2<<2, R9
-	ADD $24, R6
 	FMOVQ 0(R9), F8
-	FMOVQ 16(R9), F9
-	FMOVQ 32(R9), F10
-	FMOVQ 48(R9), F11
-	FMOVQ 64(R9), F12
-	FMOVQ 80(R9), F13
-	FMOVQ 96(R9), F14
-	FMOVQ 112(R9), F15
 	ADD $0, R7, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30cd00 // V0 = muladd [8 16]
-	WORD $0x4e30cd21 // V1 = muladd [9 16]
-	WORD $0x4e30cd42 // V2 = muladd [10 16]
-	WORD $0x4e30cd63 // V3 = muladd [11 16]
-	WORD $0x4e30cd84 // V4 = muladd [12 16]
-	WORD $0x4e30cda5 // V5 = muladd [13 16]
-	WORD $0x4e30cdc6 // V6 = muladd [14 16]
-	WORD $0x4e30cde7 // V7 = muladd [15 16]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cd00 // V0 = muladd [8 9]
+	FMOVQ 16(R9), F8
+	WORD $0x4e29cd01 // V1 = muladd [8 9]
+	FMOVQ 32(R9), F8
+	WORD $0x4e29cd02 // V2 = muladd [8 9]
+	FMOVQ 48(R9), F8
+	WORD $0x4e29cd03 // V3 = muladd [8 9]
+	FMOVQ 64(R9), F8
+	WORD $0x4e29cd04 // V4 = muladd [8 9]
+	FMOVQ 80(R9), F8
+	WORD $0x4e29cd05 // V5 = muladd [8 9]
+	FMOVQ 96(R9), F8
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
+	FMOVQ 112(R9), F8
+	WORD $0x4e29cd07 // V7 = muladd [8 9]
+	ADD $24, R6
 	ADD $4, R7
 	SUBS $1, R8
 	BNE l3
@@ -88,11 +88,11 @@ l5:
 l7:
 	MOVD 0(R6), R9
 	ADD R2<<2, R9
-	ADD $24, R6
 	FMOVQ 0(R9), F1
 	ADD $0, R7, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	ADD $24, R6
 	ADD $4, R7
 	SUBS $1, R8
 	BNE l7
@@ -155,35 +155,35 @@ l1:
 l3:
 	MOVD 0(R6), R9
 	ADD R2<<2, R9
-	ADD $24, R6
 	FMOVQ 0(R9), F16
-	FMOVQ 16(R9), F17
-	FMOVQ 32(R9), F18
-	FMOVQ 48(R9), F19
 	ADD $0, R7, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce00 // V0 = muladd [16 20]
-	WORD $0x4e34ce21 // V1 = muladd [17 20]
-	WORD $0x4e34ce42 // V2 = muladd [18 20]
-	WORD $0x4e34ce63 // V3 = muladd [19 20]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce00 // V0 = muladd [16 17]
+	FMOVQ 16(R9), F18
+	WORD $0x4e31ce41 // V1 = muladd [18 17]
+	FMOVQ 32(R9), F19
+	WORD $0x4e31ce62 // V2 = muladd [19 17]
+	FMOVQ 48(R9), F20
+	WORD $0x4e31ce83 // V3 = muladd [20 17]
 	ADD $4, R7, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce04 // V4 = muladd [16 20]
-	WORD $0x4e34ce25 // V5 = muladd [17 20]
-	WORD $0x4e34ce46 // V6 = muladd [18 20]
-	WORD $0x4e34ce67 // V7 = muladd [19 20]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce04 // V4 = muladd [16 17]
+	WORD $0x4e31ce45 // V5 = muladd [18 17]
+	WORD $0x4e31ce66 // V6 = muladd [19 17]
+	WORD $0x4e31ce87 // V7 = muladd [20 17]
 	ADD $8, R7, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce08 // V8 = muladd [16 20]
-	WORD $0x4e34ce29 // V9 = muladd [17 20]
-	WORD $0x4e34ce4a // V10 = muladd [18 20]
-	WORD $0x4e34ce6b // V11 = muladd [19 20]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce08 // V8 = muladd [16 17]
+	WORD $0x4e31ce49 // V9 = muladd [18 17]
+	WORD $0x4e31ce6a // V10 = muladd [19 17]
+	WORD $0x4e31ce8b // V11 = muladd [20 17]
 	ADD $12, R7, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce0c // V12 = muladd [16 20]
-	WORD $0x4e34ce2d // V13 = muladd [17 20]
-	WORD $0x4e34ce4e // V14 = muladd [18 20]
-	WORD $0x4e34ce6f // V15 = muladd [19 20]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce0c // V12 = muladd [16 17]
+	WORD $0x4e31ce4d // V13 = muladd [18 17]
+	WORD $0x4e31ce6e // V14 = muladd [19 17]
+	WORD $0x4e31ce8f // V15 = muladd [20 17]
+	ADD $24, R6
 	ADD $16, R7
 	SUBS $1, R8
 	BNE l3
@@ -235,7 +235,6 @@ l5:
 l7:
 	MOVD 0(R6), R9
 	ADD R2<<2, R9
-	ADD $24, R6
 	FMOVQ 0(R9), F4
 	ADD $0, R7, R4
 	VLD1R (R4), [V5.S4]
@@ -249,6 +248,7 @@ l7:
 	ADD $12, R7, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	ADD $24, R6
 	ADD $16, R7
 	SUBS $1, R8
 	BNE l7
@@ -312,35 +312,35 @@ l1:
 l3:
 	MOVD 0(R6), R9
 	ADD R2<<2, R9
-	ADD $24, R6
 	FMOVQ 0(R9), F16
-	FMOVQ 16(R9), F17
-	FMOVQ 32(R9), F18
-	FMOVQ 48(R9), F19
 	ADD $0, R7, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce00 // V0 = muladd [16 20]
-	WORD $0x4e34ce21 // V1 = muladd [17 20]
-	WORD $0x4e34ce42 // V2 = muladd [18 20]
-	WORD $0x4e34ce63 // V3 = muladd [19 20]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce00 // V0 = muladd [16 17]
+	FMOVQ 16(R9), F18
+	WORD $0x4e31ce41 // V1 = muladd [18 17]
+	FMOVQ 32(R9), F19
+	WORD $0x4e31ce62 // V2 = muladd [19 17]
+	FMOVQ 48(R9), F20
+	WORD $0x4e31ce83 // V3 = muladd [20 17]
 	ADD $4, R7, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce04 // V4 = muladd [16 20]
-	WORD $0x4e34ce25 // V5 = muladd [17 20]
-	WORD $0x4e34ce46 // V6 = muladd [18 20]
-	WORD $0x4e34ce67 // V7 = muladd [19 20]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce04 // V4 = muladd [16 17]
+	WORD $0x4e31ce45 // V5 = muladd [18 17]
+	WORD $0x4e31ce66 // V6 = muladd [19 17]
+	WORD $0x4e31ce87 // V7 = muladd [20 17]
 	ADD $8, R7, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce08 // V8 = muladd [16 20]
-	WORD $0x4e34ce29 // V9 = muladd [17 20]
-	WORD $0x4e34ce4a // V10 = muladd [18 20]
-	WORD $0x4e34ce6b // V11 = muladd [19 20]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce08 // V8 = muladd [16 17]
+	WORD $0x4e31ce49 // V9 = muladd [18 17]
+	WORD $0x4e31ce6a // V10 = muladd [19 17]
+	WORD $0x4e31ce8b // V11 = muladd [20 17]
 	ADD $12, R7, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34ce0c // V12 = muladd [16 20]
-	WORD $0x4e34ce2d // V13 = muladd [17 20]
-	WORD $0x4e34ce4e // V14 = muladd [18 20]
-	WORD $0x4e34ce6f // V15 = muladd [19 20]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31ce0c // V12 = muladd [16 17]
+	WORD $0x4e31ce4d // V13 = muladd [18 17]
+	WORD $0x4e31ce6e // V14 = muladd [19 17]
+	WORD $0x4e31ce8f // V15 = muladd [20 17]
+	ADD $24, R6
 	ADD $16, R7
 	SUBS $1, R8
 	BNE l3
@@ -396,7 +396,6 @@ l5:
 l7:
 	MOVD 0(R6), R9
 	ADD R2<<2, R9
-	ADD $24, R6
 	FMOVQ 0(R9), F4
 	ADD $0, R7, R4
 	VLD1R (R4), [V5.S4]
@@ -410,6 +409,7 @@ l7:
 	ADD $12, R7, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	ADD $24, R6
 	ADD $16, R7
 	SUBS $1, R8
 	BNE l7

@@ -16,84 +16,84 @@ l1:
 	BGT l2
 	MOVD 24(R0), R6
 	ADD R2<<0, R6
-	FMOVS 0(R6), F0
-	VUXTL V0.B8, V0.H8
-	VUXTL V0.H4, V0.S4
-	FMOVS 4(R6), F1
-	VUXTL V1.B8, V1.H8
-	VUXTL V1.H4, V1.S4
-	FMOVS 8(R6), F2
+	ADD $52, R0, R4
+	VLD1R (R4), [V0.S4]
+	ADD $48, R0, R4
+	VLD1R (R4), [V1.S4]
+	FMOVS 0(R6), F2
 	VUXTL V2.B8, V2.H8
 	VUXTL V2.H4, V2.S4
-	FMOVS 12(R6), F3
+	WORD $0x4e211c42 // V2 = and [2 1]
+	FMOVS 4(R6), F3
 	VUXTL V3.B8, V3.H8
 	VUXTL V3.H4, V3.S4
-	FMOVS 16(R6), F4
+	WORD $0x4e211c63 // V3 = and [3 1]
+	FMOVS 8(R6), F4
 	VUXTL V4.B8, V4.H8
 	VUXTL V4.H4, V4.S4
-	FMOVS 20(R6), F5
+	WORD $0x4e211c84 // V4 = and [4 1]
+	FMOVS 12(R6), F5
 	VUXTL V5.B8, V5.H8
 	VUXTL V5.H4, V5.S4
-	FMOVS 24(R6), F6
+	WORD $0x4e211ca5 // V5 = and [5 1]
+	FMOVS 16(R6), F6
 	VUXTL V6.B8, V6.H8
 	VUXTL V6.H4, V6.S4
-	FMOVS 28(R6), F7
+	WORD $0x4e211cc6 // V6 = and [6 1]
+	FMOVS 20(R6), F7
 	VUXTL V7.B8, V7.H8
 	VUXTL V7.H4, V7.S4
-	ADD $52, R0, R4
-	VLD1R (R4), [V8.S4]
-	ADD $48, R0, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c00 // V0 = and [0 9]
-	WORD $0x4e291c21 // V1 = and [1 9]
-	WORD $0x4e291c42 // V2 = and [2 9]
-	WORD $0x4e291c63 // V3 = and [3 9]
-	WORD $0x4e291c84 // V4 = and [4 9]
-	WORD $0x4e291ca5 // V5 = and [5 9]
-	WORD $0x4e291cc6 // V6 = and [6 9]
-	WORD $0x4e291ce9 // V9 = and [7 9]
-	WORD $0x6e281c00 // V0 = xor [0 8]
-	WORD $0x6e281c21 // V1 = xor [1 8]
-	WORD $0x6e281c42 // V2 = xor [2 8]
-	WORD $0x6e281c63 // V3 = xor [3 8]
-	WORD $0x6e281c84 // V4 = xor [4 8]
-	WORD $0x6e281ca5 // V5 = xor [5 8]
-	WORD $0x6e281cc6 // V6 = xor [6 8]
-	WORD $0x6e281d29 // V9 = xor [9 8]
-	WORD $0x4e21d800 // V0 = tofloat [0]
-	WORD $0x4e21d821 // V1 = tofloat [1]
+	WORD $0x4e211ce7 // V7 = and [7 1]
+	FMOVS 24(R6), F8
+	VUXTL V8.B8, V8.H8
+	VUXTL V8.H4, V8.S4
+	WORD $0x4e211d08 // V8 = and [8 1]
+	FMOVS 28(R6), F9
+	VUXTL V9.B8, V9.H8
+	VUXTL V9.H4, V9.S4
+	WORD $0x4e211d21 // V1 = and [9 1]
+	WORD $0x6e201c42 // V2 = xor [2 0]
+	WORD $0x6e201c63 // V3 = xor [3 0]
+	WORD $0x6e201c84 // V4 = xor [4 0]
+	WORD $0x6e201ca5 // V5 = xor [5 0]
+	WORD $0x6e201cc6 // V6 = xor [6 0]
+	WORD $0x6e201ce7 // V7 = xor [7 0]
+	WORD $0x6e201d08 // V8 = xor [8 0]
+	WORD $0x6e201c21 // V1 = xor [1 0]
 	WORD $0x4e21d842 // V2 = tofloat [2]
 	WORD $0x4e21d863 // V3 = tofloat [3]
 	WORD $0x4e21d884 // V4 = tofloat [4]
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8c6 // V6 = tofloat [6]
-	WORD $0x4e21d929 // V9 = tofloat [9]
-	WORD $0x4e21d907 // V7 = tofloat [8]
-	WORD $0x4e21d90a // V10 = tofloat [8]
-	WORD $0x4e21d90b // V11 = tofloat [8]
-	WORD $0x4e21d90c // V12 = tofloat [8]
-	WORD $0x4e21d90d // V13 = tofloat [8]
-	WORD $0x4e21d90e // V14 = tofloat [8]
-	WORD $0x4e21d90f // V15 = tofloat [8]
+	WORD $0x4e21d8e7 // V7 = tofloat [7]
 	WORD $0x4e21d908 // V8 = tofloat [8]
-	WORD $0x4ea7d407 // V7 = sub [0 7]
-	WORD $0x4eaad42a // V10 = sub [1 10]
-	WORD $0x4eabd44b // V11 = sub [2 11]
-	WORD $0x4eacd46c // V12 = sub [3 12]
-	WORD $0x4eadd48d // V13 = sub [4 13]
-	WORD $0x4eaed4ae // V14 = sub [5 14]
-	WORD $0x4eafd4cf // V15 = sub [6 15]
-	WORD $0x4ea8d528 // V8 = sub [9 8]
+	WORD $0x4e21d821 // V1 = tofloat [1]
+	WORD $0x4e21d809 // V9 = tofloat [0]
+	WORD $0x4e21d80a // V10 = tofloat [0]
+	WORD $0x4e21d80b // V11 = tofloat [0]
+	WORD $0x4e21d80c // V12 = tofloat [0]
+	WORD $0x4e21d80d // V13 = tofloat [0]
+	WORD $0x4e21d80e // V14 = tofloat [0]
+	WORD $0x4e21d80f // V15 = tofloat [0]
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	WORD $0x4ea9d449 // V9 = sub [2 9]
+	WORD $0x4eaad46a // V10 = sub [3 10]
+	WORD $0x4eabd48b // V11 = sub [4 11]
+	WORD $0x4eacd4ac // V12 = sub [5 12]
+	WORD $0x4eadd4cd // V13 = sub [6 13]
+	WORD $0x4eaed4ee // V14 = sub [7 14]
+	WORD $0x4eafd50f // V15 = sub [8 15]
+	WORD $0x4ea0d420 // V0 = sub [1 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F7, 0(R6)
+	FMOVQ F9, 0(R6)
 	FMOVQ F10, 16(R6)
 	FMOVQ F11, 32(R6)
 	FMOVQ F12, 48(R6)
 	FMOVQ F13, 64(R6)
 	FMOVQ F14, 80(R6)
 	FMOVQ F15, 96(R6)
-	FMOVQ F8, 112(R6)
+	FMOVQ F0, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -103,21 +103,21 @@ l3:
 	BGT l4
 	MOVD 24(R0), R6
 	ADD R2<<0, R6
-	FMOVS 0(R6), F0
-	VUXTL V0.B8, V0.H8
-	VUXTL V0.H4, V0.S4
 	ADD $52, R0, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $48, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c02 // V2 = and [0 2]
-	WORD $0x6e211c42 // V2 = xor [2 1]
-	WORD $0x4e21d842 // V2 = tofloat [2]
+	VLD1R (R4), [V1.S4]
+	FMOVS 0(R6), F2
+	VUXTL V2.B8, V2.H8
+	VUXTL V2.H4, V2.S4
+	WORD $0x4e211c41 // V1 = and [2 1]
+	WORD $0x6e201c21 // V1 = xor [1 0]
 	WORD $0x4e21d821 // V1 = tofloat [1]
-	WORD $0x4ea1d441 // V1 = sub [2 1]
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	WORD $0x4ea0d420 // V0 = sub [1 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -135,76 +135,76 @@ l1:
 	BGT l2
 	MOVD 24(R0), R6
 	ADD R2<<1, R6
-	FMOVD 0(R6), F0
-	VUXTL V0.H4, V0.S4
-	FMOVD 8(R6), F1
-	VUXTL V1.H4, V1.S4
-	FMOVD 16(R6), F2
-	VUXTL V2.H4, V2.S4
-	FMOVD 24(R6), F3
-	VUXTL V3.H4, V3.S4
-	FMOVD 32(R6), F4
-	VUXTL V4.H4, V4.S4
-	FMOVD 40(R6), F5
-	VUXTL V5.H4, V5.S4
-	FMOVD 48(R6), F6
-	VUXTL V6.H4, V6.S4
-	FMOVD 56(R6), F7
-	VUXTL V7.H4, V7.S4
 	ADD $52, R0, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $48, R0, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c00 // V0 = and [0 9]
-	WORD $0x4e291c21 // V1 = and [1 9]
-	WORD $0x4e291c42 // V2 = and [2 9]
-	WORD $0x4e291c63 // V3 = and [3 9]
-	WORD $0x4e291c84 // V4 = and [4 9]
-	WORD $0x4e291ca5 // V5 = and [5 9]
-	WORD $0x4e291cc6 // V6 = and [6 9]
-	WORD $0x4e291ce9 // V9 = and [7 9]
-	WORD $0x6e281c00 // V0 = xor [0 8]
-	WORD $0x6e281c21 // V1 = xor [1 8]
-	WORD $0x6e281c42 // V2 = xor [2 8]
-	WORD $0x6e281c63 // V3 = xor [3 8]
-	WORD $0x6e281c84 // V4 = xor [4 8]
-	WORD $0x6e281ca5 // V5 = xor [5 8]
-	WORD $0x6e281cc6 // V6 = xor [6 8]
-	WORD $0x6e281d29 // V9 = xor [9 8]
-	WORD $0x4e21d800 // V0 = tofloat [0]
-	WORD $0x4e21d821 // V1 = tofloat [1]
+	VLD1R (R4), [V1.S4]
+	FMOVD 0(R6), F2
+	VUXTL V2.H4, V2.S4
+	WORD $0x4e211c42 // V2 = and [2 1]
+	FMOVD 8(R6), F3
+	VUXTL V3.H4, V3.S4
+	WORD $0x4e211c63 // V3 = and [3 1]
+	FMOVD 16(R6), F4
+	VUXTL V4.H4, V4.S4
+	WORD $0x4e211c84 // V4 = and [4 1]
+	FMOVD 24(R6), F5
+	VUXTL V5.H4, V5.S4
+	WORD $0x4e211ca5 // V5 = and [5 1]
+	FMOVD 32(R6), F6
+	VUXTL V6.H4, V6.S4
+	WORD $0x4e211cc6 // V6 = and [6 1]
+	FMOVD 40(R6), F7
+	VUXTL V7.H4, V7.S4
+	WORD $0x4e211ce7 // V7 = and [7 1]
+	FMOVD 48(R6), F8
+	VUXTL V8.H4, V8.S4
+	WORD $0x4e211d08 // V8 = and [8 1]
+	FMOVD 56(R6), F9
+	VUXTL V9.H4, V9.S4
+	WORD $0x4e211d21 // V1 = and [9 1]
+	WORD $0x6e201c42 // V2 = xor [2 0]
+	WORD $0x6e201c63 // V3 = xor [3 0]
+	WORD $0x6e201c84 // V4 = xor [4 0]
+	WORD $0x6e201ca5 // V5 = xor [5 0]
+	WORD $0x6e201cc6 // V6 = xor [6 0]
+	WORD $0x6e201ce7 // V7 = xor [7 0]
+	WORD $0x6e201d08 // V8 = xor [8 0]
+	WORD $0x6e201c21 // V1 = xor [1 0]
 	WORD $0x4e21d842 // V2 = tofloat [2]
 	WORD $0x4e21d863 // V3 = tofloat [3]
 	WORD $0x4e21d884 // V4 = tofloat [4]
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8c6 // V6 = tofloat [6]
-	WORD $0x4e21d929 // V9 = tofloat [9]
-	WORD $0x4e21d907 // V7 = tofloat [8]
-	WORD $0x4e21d90a // V10 = tofloat [8]
-	WORD $0x4e21d90b // V11 = tofloat [8]
-	WORD $0x4e21d90c // V12 = tofloat [8]
-	WORD $0x4e21d90d // V13 = tofloat [8]
-	WORD $0x4e21d90e // V14 = tofloat [8]
-	WORD $0x4e21d90f // V15 = tofloat [8]
+	WORD $0x4e21d8e7 // V7 = tofloat [7]
 	WORD $0x4e21d908 // V8 = tofloat [8]
-	WORD $0x4ea7d407 // V7 = sub [0 7]
-	WORD $0x4eaad42a // V10 = sub [1 10]
-	WORD $0x4eabd44b // V11 = sub [2 11]
-	WORD $0x4eacd46c // V12 = sub [3 12]
-	WORD $0x4eadd48d // V13 = sub [4 13]
-	WORD $0x4eaed4ae // V14 = sub [5 14]
-	WORD $0x4eafd4cf // V15 = sub [6 15]
-	WORD $0x4ea8d528 // V8 = sub [9 8]
+	WORD $0x4e21d821 // V1 = tofloat [1]
+	WORD $0x4e21d809 // V9 = tofloat [0]
+	WORD $0x4e21d80a // V10 = tofloat [0]
+	WORD $0x4e21d80b // V11 = tofloat [0]
+	WORD $0x4e21d80c // V12 = tofloat [0]
+	WORD $0x4e21d80d // V13 = tofloat [0]
+	WORD $0x4e21d80e // V14 = tofloat [0]
+	WORD $0x4e21d80f // V15 = tofloat [0]
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	WORD $0x4ea9d449 // V9 = sub [2 9]
+	WORD $0x4eaad46a // V10 = sub [3 10]
+	WORD $0x4eabd48b // V11 = sub [4 11]
+	WORD $0x4eacd4ac // V12 = sub [5 12]
+	WORD $0x4eadd4cd // V13 = sub [6 13]
+	WORD $0x4eaed4ee // V14 = sub [7 14]
+	WORD $0x4eafd50f // V15 = sub [8 15]
+	WORD $0x4ea0d420 // V0 = sub [1 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F7, 0(R6)
+	FMOVQ F9, 0(R6)
 	FMOVQ F10, 16(R6)
 	FMOVQ F11, 32(R6)
 	FMOVQ F12, 48(R6)
 	FMOVQ F13, 64(R6)
 	FMOVQ F14, 80(R6)
 	FMOVQ F15, 96(R6)
-	FMOVQ F8, 112(R6)
+	FMOVQ F0, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -214,20 +214,20 @@ l3:
 	BGT l4
 	MOVD 24(R0), R6
 	ADD R2<<1, R6
-	FMOVD 0(R6), F0
-	VUXTL V0.H4, V0.S4
 	ADD $52, R0, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V0.S4]
 	ADD $48, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c02 // V2 = and [0 2]
-	WORD $0x6e211c42 // V2 = xor [2 1]
-	WORD $0x4e21d842 // V2 = tofloat [2]
+	VLD1R (R4), [V1.S4]
+	FMOVD 0(R6), F2
+	VUXTL V2.H4, V2.S4
+	WORD $0x4e211c41 // V1 = and [2 1]
+	WORD $0x6e201c21 // V1 = xor [1 0]
 	WORD $0x4e21d821 // V1 = tofloat [1]
-	WORD $0x4ea1d441 // V1 = sub [2 1]
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	WORD $0x4ea0d420 // V0 = sub [1 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -247,98 +247,98 @@ l1:
 	ADD R2<<1, R6
 	FMOVD 0(R6), F0
 	VUXTL V0.H4, V0.S4
-	FMOVD 8(R6), F1
-	VUXTL V1.H4, V1.S4
-	FMOVD 16(R6), F2
+	VSHL $8, V0.S4, V1.S4
+	FMOVD 8(R6), F2
 	VUXTL V2.H4, V2.S4
-	FMOVD 24(R6), F3
-	VUXTL V3.H4, V3.S4
-	FMOVD 32(R6), F4
+	VSHL $8, V2.S4, V3.S4
+	FMOVD 16(R6), F4
 	VUXTL V4.H4, V4.S4
-	FMOVD 40(R6), F5
-	VUXTL V5.H4, V5.S4
-	FMOVD 48(R6), F6
+	VSHL $8, V4.S4, V5.S4
+	FMOVD 24(R6), F6
 	VUXTL V6.H4, V6.S4
-	FMOVD 56(R6), F7
-	VUXTL V7.H4, V7.S4
-	VSHL $8, V0.S4, V8.S4
-	VSHL $8, V1.S4, V9.S4
-	VSHL $8, V2.S4, V10.S4
-	VSHL $8, V3.S4, V11.S4
-	VSHL $8, V4.S4, V12.S4
-	VSHL $8, V5.S4, V13.S4
-	VSHL $8, V6.S4, V14.S4
-	VSHL $8, V7.S4, V15.S4
+	VSHL $8, V6.S4, V7.S4
+	FMOVD 32(R6), F8
+	VUXTL V8.H4, V8.S4
+	VSHL $8, V8.S4, V9.S4
+	FMOVD 40(R6), F10
+	VUXTL V10.H4, V10.S4
+	VSHL $8, V10.S4, V11.S4
+	FMOVD 48(R6), F12
+	VUXTL V12.H4, V12.S4
+	VSHL $8, V12.S4, V13.S4
+	FMOVD 56(R6), F14
+	VUXTL V14.H4, V14.S4
+	VSHL $8, V14.S4, V15.S4
 	VUSHR $8, V0.S4, V0.S4
-	VUSHR $8, V1.S4, V1.S4
 	VUSHR $8, V2.S4, V2.S4
-	VUSHR $8, V3.S4, V3.S4
 	VUSHR $8, V4.S4, V4.S4
-	VUSHR $8, V5.S4, V5.S4
 	VUSHR $8, V6.S4, V6.S4
-	VUSHR $8, V7.S4, V7.S4
-	WORD $0x4ea01d00 // V0 = or [8 0]
-	WORD $0x4ea11d21 // V1 = or [9 1]
-	WORD $0x4ea21d42 // V2 = or [10 2]
-	WORD $0x4ea31d63 // V3 = or [11 3]
-	WORD $0x4ea41d84 // V4 = or [12 4]
-	WORD $0x4ea51da5 // V5 = or [13 5]
-	WORD $0x4ea61dc6 // V6 = or [14 6]
-	WORD $0x4ea71de7 // V7 = or [15 7]
+	VUSHR $8, V8.S4, V8.S4
+	VUSHR $8, V10.S4, V10.S4
+	VUSHR $8, V12.S4, V12.S4
+	VUSHR $8, V14.S4, V14.S4
+	WORD $0x4ea01c20 // V0 = or [1 0]
+	WORD $0x4ea21c62 // V2 = or [3 2]
+	WORD $0x4ea41ca4 // V4 = or [5 4]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	WORD $0x4ea81d28 // V8 = or [9 8]
+	WORD $0x4eaa1d6a // V10 = or [11 10]
+	WORD $0x4eac1dac // V12 = or [13 12]
+	WORD $0x4eae1dee // V14 = or [15 14]
 	ADD $52, R0, R4
-	VLD1R (R4), [V8.S4]
+	VLD1R (R4), [V1.S4]
 	ADD $48, R0, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e291c00 // V0 = and [0 9]
-	WORD $0x4e291c21 // V1 = and [1 9]
-	WORD $0x4e291c42 // V2 = and [2 9]
-	WORD $0x4e291c63 // V3 = and [3 9]
-	WORD $0x4e291c84 // V4 = and [4 9]
-	WORD $0x4e291ca5 // V5 = and [5 9]
-	WORD $0x4e291cc6 // V6 = and [6 9]
-	WORD $0x4e291ce9 // V9 = and [7 9]
-	WORD $0x6e281c00 // V0 = xor [0 8]
-	WORD $0x6e281c21 // V1 = xor [1 8]
-	WORD $0x6e281c42 // V2 = xor [2 8]
-	WORD $0x6e281c63 // V3 = xor [3 8]
-	WORD $0x6e281c84 // V4 = xor [4 8]
-	WORD $0x6e281ca5 // V5 = xor [5 8]
-	WORD $0x6e281cc6 // V6 = xor [6 8]
-	WORD $0x6e281d29 // V9 = xor [9 8]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c00 // V0 = and [0 3]
+	WORD $0x4e231c42 // V2 = and [2 3]
+	WORD $0x4e231c84 // V4 = and [4 3]
+	WORD $0x4e231cc6 // V6 = and [6 3]
+	WORD $0x4e231d08 // V8 = and [8 3]
+	WORD $0x4e231d4a // V10 = and [10 3]
+	WORD $0x4e231d8c // V12 = and [12 3]
+	WORD $0x4e231dc3 // V3 = and [14 3]
+	WORD $0x6e211c00 // V0 = xor [0 1]
+	WORD $0x6e211c42 // V2 = xor [2 1]
+	WORD $0x6e211c84 // V4 = xor [4 1]
+	WORD $0x6e211cc6 // V6 = xor [6 1]
+	WORD $0x6e211d08 // V8 = xor [8 1]
+	WORD $0x6e211d4a // V10 = xor [10 1]
+	WORD $0x6e211d8c // V12 = xor [12 1]
+	WORD $0x6e211c63 // V3 = xor [3 1]
 	WORD $0x4e21d800 // V0 = tofloat [0]
-	WORD $0x4e21d821 // V1 = tofloat [1]
 	WORD $0x4e21d842 // V2 = tofloat [2]
-	WORD $0x4e21d863 // V3 = tofloat [3]
 	WORD $0x4e21d884 // V4 = tofloat [4]
-	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8c6 // V6 = tofloat [6]
-	WORD $0x4e21d929 // V9 = tofloat [9]
-	WORD $0x4e21d907 // V7 = tofloat [8]
-	WORD $0x4e21d90a // V10 = tofloat [8]
-	WORD $0x4e21d90b // V11 = tofloat [8]
-	WORD $0x4e21d90c // V12 = tofloat [8]
-	WORD $0x4e21d90d // V13 = tofloat [8]
-	WORD $0x4e21d90e // V14 = tofloat [8]
-	WORD $0x4e21d90f // V15 = tofloat [8]
 	WORD $0x4e21d908 // V8 = tofloat [8]
-	WORD $0x4ea7d407 // V7 = sub [0 7]
-	WORD $0x4eaad42a // V10 = sub [1 10]
-	WORD $0x4eabd44b // V11 = sub [2 11]
-	WORD $0x4eacd46c // V12 = sub [3 12]
-	WORD $0x4eadd48d // V13 = sub [4 13]
-	WORD $0x4eaed4ae // V14 = sub [5 14]
-	WORD $0x4eafd4cf // V15 = sub [6 15]
-	WORD $0x4ea8d528 // V8 = sub [9 8]
+	WORD $0x4e21d94a // V10 = tofloat [10]
+	WORD $0x4e21d98c // V12 = tofloat [12]
+	WORD $0x4e21d863 // V3 = tofloat [3]
+	WORD $0x4e21d825 // V5 = tofloat [1]
+	WORD $0x4e21d827 // V7 = tofloat [1]
+	WORD $0x4e21d829 // V9 = tofloat [1]
+	WORD $0x4e21d82b // V11 = tofloat [1]
+	WORD $0x4e21d82d // V13 = tofloat [1]
+	WORD $0x4e21d82e // V14 = tofloat [1]
+	WORD $0x4e21d82f // V15 = tofloat [1]
+	WORD $0x4e21d821 // V1 = tofloat [1]
+	WORD $0x4ea5d405 // V5 = sub [0 5]
+	WORD $0x4ea7d447 // V7 = sub [2 7]
+	WORD $0x4ea9d489 // V9 = sub [4 9]
+	WORD $0x4eabd4cb // V11 = sub [6 11]
+	WORD $0x4eadd50d // V13 = sub [8 13]
+	WORD $0x4eaed54e // V14 = sub [10 14]
+	WORD $0x4eafd58f // V15 = sub [12 15]
+	WORD $0x4ea1d461 // V1 = sub [3 1]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F7, 0(R6)
-	FMOVQ F10, 16(R6)
-	FMOVQ F11, 32(R6)
-	FMOVQ F12, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F7, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F11, 48(R6)
 	FMOVQ F13, 64(R6)
 	FMOVQ F14, 80(R6)
 	FMOVQ F15, 96(R6)
-	FMOVQ F8, 112(R6)
+	FMOVQ F1, 112(R6)
 	ADD $32, R2
 	B l1
 l2:

@@ -28,7 +28,8 @@ type emitter interface {
 	leave()
 	// instr emits anything but control flow. out and in are register numbers, or stack slots for class Stack.
 	instr(instr ir.Instr, out int, in []int)
-	transfer(class ir.Class, register, slot int, save bool)
+	// fold reports whether next can itself do what a load does. If so, next is the following call of instr.
+	fold(load ir.Instr, in []int, next ir.Instr) bool
 	startCount(counter int, count ir.Field, done string)
 	count(counter int, again string)
 	// jump goes to label if any lane of mask is set, or without ifAny, if none is.
@@ -43,9 +44,6 @@ type assembler struct {
 	constants []int
 	labels    int
 }
-
-// spares is the number of vector registers kept for reloading, once anything is spilled.
-const spares = 3
 
 func assemblyFiles(pkg string, programs []*ir.Program, machines ...*machine) (declarations, assembly string) {
 	var stubs text
@@ -88,9 +86,9 @@ func (a *assembler) constant(bits int) int {
 
 // variant is a program unrolled some times, with its registers.
 type variant struct {
-	copies  int
-	program *ir.Program
-	allocation
+	copies, slots int
+	program       *ir.Program
+	homes         []int
 }
 
 func (a *assembler) variant(p *ir.Program, copies int) variant {
@@ -98,28 +96,35 @@ func (a *assembler) variant(p *ir.Program, copies int) variant {
 	if a.slides {
 		slideLoads(v.program, a.lanes)
 	}
-	if v.allocation = allocate(v.program, a.machine, a.vectors); v.spilled > 0 {
-		v.allocation = allocate(v.program, a.machine, a.vectors-spares)
-	}
+	sinkLoads(v.program)
+	spill(v.program, a.machine)
+	v.homes, v.slots = allocate(v.program, a.machine)
 	return v
+}
+
+// cost is the number of instructions for one vector of pixels.
+func (v variant) cost() (total float64) {
+	around := loops(v.program)
+	for i := range v.program.Instrs {
+		total += timesRun(around, i)
+	}
+	return total / float64(v.copies)
 }
 
 // variants returns the widest unrolling that is short and hardly spills, and one that mops up after it.
 func (a *assembler) variants(p *ir.Program) []variant {
 	single := a.variant(p, 1)
-	total := 0.0
-	for _, l := range lives(p, a.machine) {
-		total += l.weight
-	}
-	for _, try := range []struct{ copies, longest int }{{8, 20}, {4, 200}, {2, 600}} {
+	widest, least := single, single.cost()
+	for _, try := range []struct{ copies, longest int }{{2, 600}, {4, 200}, {8, 20}} {
 		if len(p.Instrs) > try.longest {
-			continue
+			break
 		}
-		if v := a.variant(p, try.copies); v.spilled <= 0.1*total*float64(try.copies) {
-			return []variant{v, single}
+		v := a.variant(p, try.copies)
+		if least = min(least, v.cost()); v.cost() <= 1.1*least {
+			widest = v
 		}
 	}
-	return []variant{single}
+	return slices.CompactFunc([]variant{widest, single}, func(v, w variant) bool { return v.copies == w.copies })
 }
 
 func (a *assembler) function(symbol string, p *ir.Program) {
@@ -138,23 +143,22 @@ func (a *assembler) function(symbol string, p *ir.Program) {
 func (a *assembler) body(e emitter, v variant) {
 	type block struct{ again, done string }
 	var open []block
-	for _, instr := range v.program.Instrs {
-		if instr.Op == ir.If {
-			open = append(open, block{done: a.newLabel()})
-		}
-		if instr.Op == ir.If || instr.Op == ir.While {
-			a.jumpUnlessAny(e, v, instr.In, open[len(open)-1].done)
-			continue
-		}
+	uses := countUses(v.program)
+	for i, instr := range v.program.Instrs {
 		in := make([]int, len(instr.In))
 		for i, id := range instr.In {
-			in[i] = a.fetch(e, v, id, i)
+			in[i] = v.homes[id]
 		}
 		switch instr.Op {
+		case ir.If:
+			open = append(open, block{done: a.newLabel()})
+			fallthrough
+		case ir.While:
+			a.jumpUnlessAny(e, in, open[len(open)-1].done)
 		case ir.Repeat:
 			b := block{a.newLabel(), a.newLabel()}
 			open = append(open, b)
-			e.startCount(v.register[instr.Out[0]], instr.Field, b.done)
+			e.startCount(v.homes[instr.Out[0]], instr.Field, b.done)
 			a.line("%s:", b.again)
 		case ir.End:
 			b := open[len(open)-1]
@@ -166,47 +170,21 @@ func (a *assembler) body(e emitter, v variant) {
 		case ir.Store, ir.Stream, ir.Advance, ir.Prefetch, storeLow, storeTop:
 			e.instr(instr, -1, in)
 		default:
-			id := instr.Out[0]
-			out := a.home(v, id, spares-1)
-			e.instr(instr, out, in)
-			if slot, spilled := v.slot[id]; spilled && v.program.Regs[id].Class != ir.Stack {
-				e.transfer(v.program.Regs[id].Class, out, slot, true)
+			readOnce := uses[instr.Out[0]] == 1 && !v.program.Regs[instr.Out[0]].Variable
+			if !readOnce || !e.fold(instr, in, v.program.Instrs[i+1]) {
+				e.instr(instr, v.homes[instr.Out[0]], in)
 			}
 		}
 	}
 }
 
-func (a *assembler) jumpUnlessAny(e emitter, v variant, masks []int, label string) {
+func (a *assembler) jumpUnlessAny(e emitter, masks []int, label string) {
 	onward := a.newLabel()
-	for _, id := range masks[1:] {
-		e.jump(a.fetch(e, v, id, 0), true, onward)
+	for _, mask := range masks[1:] {
+		e.jump(mask, true, onward)
 	}
-	e.jump(a.fetch(e, v, masks[0], 0), false, label)
+	e.jump(masks[0], false, label)
 	a.line("%s:", onward)
-}
-
-// fetch returns the home of an operand, and reloads it if it was spilled.
-func (a *assembler) fetch(e emitter, v variant, id, spare int) int {
-	home := a.home(v, id, spare)
-	if slot, spilled := v.slot[id]; spilled && v.program.Regs[id].Class != ir.Stack {
-		e.transfer(v.program.Regs[id].Class, home, slot, false)
-	}
-	return home
-}
-
-// home returns where an instruction finds a value: its register or stack slot, or else the given spare.
-func (a *assembler) home(v variant, id, spare int) int {
-	slot, spilled := v.slot[id]
-	switch class := v.program.Regs[id].Class; {
-	case !spilled:
-		return v.register[id]
-	case class == ir.Stack:
-		return slot
-	case class == ir.Mask && a.masks > 0:
-		return a.masks
-	default:
-		return a.vectors - spares + spare
-	}
 }
 
 // layout returns the layout under the cursor that instr reads through.

@@ -34,9 +34,9 @@ func TestNoValueIsOverwrittenBeforeItsLastUse(t *testing.T) {
 			simplify(p)
 			for _, copies := range []int{1, 2, 4} {
 				v := (&assembler{machine: m}).variant(lowerShuffles(p, m.lanes), copies)
-				spills = spills || v.spilled > 0
+				spills = spills || slices.ContainsFunc(v.program.Instrs, func(instr ir.Instr) bool { return instr.Op == reload })
 				if instr, ok := firstClobbered(v, m); ok {
-					t.Errorf("%s, %s, %d copies: %+v reads a value that was overwritten", m.name, p.Name, copies, instr)
+					t.Errorf("%s, %s, %d copies: %+v reads a value that was overwritten, or has no register", m.name, p.Name, copies, instr)
 				}
 			}
 		}
@@ -58,21 +58,16 @@ func firstClobbered(v variant, m *machine) (ir.Instr, bool) {
 			trace, loops = append(trace, trace[loops[len(loops)-1]:]...), loops[:len(loops)-1]
 		}
 	}
-	home := func(id int) [2]int {
-		if slot, spilled := v.slot[id]; spilled {
-			return [2]int{int(ir.Stack), slot}
-		}
-		if class := v.program.Regs[id].Class; class != ir.Mask || m.masks > 0 {
-			return [2]int{int(class), v.register[id]}
-		}
-		return [2]int{int(ir.Vector), v.register[id]}
-	}
+	home := func(id int) [2]int { return [2]int{int(m.class(v.program.Regs[id])), v.homes[id]} }
 	holds := map[[2]int]int{}
 	for _, instr := range trace {
 		if slices.ContainsFunc(instr.In, func(id int) bool { return holds[home(id)] != id }) {
 			return instr, true
 		}
 		for _, id := range instr.Out {
+			if registers, limited := map[ir.Class]int{ir.Vector: m.vectors, ir.Mask: m.masks}[m.class(v.program.Regs[id])]; limited && v.homes[id] >= registers {
+				return instr, true
+			}
 			holds[home(id)] = id
 		}
 	}

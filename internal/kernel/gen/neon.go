@@ -54,13 +54,7 @@ func (x arm64) leave() { x.op("RET") }
 // slotOffset skips the saved link register.
 func slotOffset(slot int) int { return 16 + 16*slot }
 
-func (x arm64) transfer(_ ir.Class, register, slot int, save bool) {
-	if save {
-		x.op("FMOVQ F%d, %d(RSP)", register, slotOffset(slot))
-	} else {
-		x.op("FMOVQ %d(RSP), F%d", slotOffset(slot), register)
-	}
-}
+func (arm64) fold(ir.Instr, []int, ir.Instr) bool { return false }
 
 func (x arm64) startCount(counter int, count ir.Field, done string) {
 	x.op("MOVD %d(R0), %s", count.Offset, x.scalars[counter])
@@ -176,7 +170,9 @@ func (x arm64) memory(instr ir.Instr, out int, in []int) {
 	case ir.Broadcast:
 		x.broadcast(x.scalars[in[0]], 4*instr.Imm, out)
 	case park:
-		x.transfer(ir.Vector, in[0], out, true)
+		x.op("FMOVQ F%d, %d(RSP)", in[0], slotOffset(out))
+	case reload:
+		x.op("FMOVQ %d(RSP), F%d", slotOffset(in[0]), out)
 	case quads:
 		x.op("MOVW %d(RSP), R4", slotOffset(in[1])+4*(instr.Imm%4))
 		x.op("ADD R4<<2, %s, R4", x.scalars[in[0]])

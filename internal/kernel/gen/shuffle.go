@@ -8,7 +8,7 @@ import (
 
 // Operations that gathers and pairs become on a vector machine. They all work within groups of four lanes.
 const (
-	park   ir.Op = "park"   // put the indices In[0] on the stack
+	park   ir.Op = "park"   // put In[0] on the stack
 	quads  ir.Op = "quads"  // the four entries for the lane Imm%4, at offset Imm/4
 	zipLow ir.Op = "ziplow" // a0 b0 a1 b1
 	zipTop ir.Op = "ziptop" // a2 b2 a3 b3

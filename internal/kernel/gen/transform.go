@@ -18,8 +18,7 @@ func countUses(p *ir.Program) []int {
 	return uses
 }
 
-// simplify drops unused values, and lets an operation write straight to the variable that takes its result.
-func simplify(p *ir.Program) {
+func dropUnused(p *ir.Program) {
 	for before := -1; before != len(p.Instrs); {
 		before = len(p.Instrs)
 		uses := countUses(p)
@@ -30,6 +29,11 @@ func simplify(p *ir.Program) {
 			return len(instr.Out) > 0 && !slices.ContainsFunc(instr.Out, func(out int) bool { return uses[out] > 0 })
 		})
 	}
+}
+
+// simplify drops unused values, and lets an operation write straight to the variable that takes its result.
+func simplify(p *ir.Program) {
+	dropUnused(p)
 	uses := countUses(p)
 	var kept []ir.Instr
 	for _, instr := range p.Instrs {

@@ -1,7 +1,9 @@
 package gen
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/orientpipe/orientpipe/internal/kernel/ir"
 )
@@ -10,7 +12,7 @@ import (
 var x86Scalars = []string{"SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14"}
 
 var (
-	avx512 = &machine{name: "AVX512", lanes: 16, vectors: 32, masks: 6, slides: true, scalars: x86Scalars, emitter: newX86}
+	avx512 = &machine{name: "AVX512", lanes: 16, vectors: 32, masks: 7, slides: true, scalars: x86Scalars, emitter: newX86}
 	avx2   = &machine{name: "AVX2", lanes: 8, vectors: 16, scalars: x86Scalars, emitter: newX86}
 )
 
@@ -28,9 +30,13 @@ var (
 	x86Rounding = map[ir.Op]int{ir.Round: 8, ir.Floor: 9}
 )
 
-type x86 struct{ *assembler }
+type x86 struct {
+	*assembler
+	// folded has the addresses of values that are read where they lie.
+	folded map[int]string
+}
 
-func newX86(a *assembler) emitter { return x86{a} }
+func newX86(a *assembler) emitter { return x86{a, map[int]string{}} }
 
 // pick returns the AVX-512 or the AVX2 spelling.
 func (x x86) pick(wide, narrow string) string {
@@ -70,16 +76,12 @@ func (x x86) leave() {
 	x.op("RET")
 }
 
-func (x x86) transfer(class ir.Class, register, slot int, save bool) {
-	move, name := "VMOVUPS", x.vector(register)
-	if class == ir.Mask {
-		move, name = x.pick("KMOVW", move), x.mask(register)
+// mover returns the instruction that moves a value to or from the stack, and the name of its register.
+func (x x86) mover(id, register int) (move, name string) {
+	if x.program.Regs[id].Class == ir.Mask {
+		return x.pick("KMOVW", "VMOVUPS"), x.mask(register)
 	}
-	if save {
-		x.op("%s %s, %d(BX)", move, name, slot*4*x.lanes)
-	} else {
-		x.op("%s %d(BX), %s", move, slot*4*x.lanes, name)
-	}
+	return "VMOVUPS", x.vector(register)
 }
 
 func (x x86) startCount(counter int, count ir.Field, done string) {
@@ -98,8 +100,41 @@ func (x x86) jump(mask int, ifAny bool, label string) {
 	x.op("%s %s", map[bool]string{true: "JNE", false: "JEQ"}[ifAny], label)
 }
 
+var x86Commutes = []ir.Op{ir.Add, ir.Mul, ir.And, ir.Or, ir.Xor, ir.IntAdd, ir.IntMul, ir.Equal, ir.MulAdd, ir.NegMulAdd}
+
+// fold follows the rule that the second operand can lie in memory.
+func (x x86) fold(load ir.Instr, in []int, next ir.Instr) bool {
+	_, binary := x86Binary[next.Op]
+	_, compares := x86Compare[next.Op]
+	_, fused := x86Fused[next.Op]
+	operand := slices.Index(next.In, load.Out[0])
+	switch fits := (binary || compares || fused) && (operand == 1 || operand == 0 && slices.Contains(x86Commutes, next.Op)); {
+	case fits && load.Op == ir.Load && x.layout(load).Size() >= 4:
+		x.folded[load.Out[0]] = x.address(load, in)
+	case fits && load.Op == reload:
+		x.folded[load.Out[0]] = x.slot(in[0])
+	default:
+		return false
+	}
+	return true
+}
+
+func (x x86) slot(i int) string { return fmt.Sprintf("%d(BX)", i*4*x.lanes) }
+
+func (x x86) address(instr ir.Instr, in []int) string {
+	return fmt.Sprintf("%d(%s)", instr.Imm*x.layout(instr).Size(), x.scalars[in[0]])
+}
+
 func (x x86) instr(instr ir.Instr, out int, in []int) {
-	v := func(i int) string { return x.vector(in[i]) }
+	var operands []string
+	for i, id := range instr.In {
+		operands = append(operands, cmp.Or(x.folded[id], x.vector(in[i])))
+	}
+	if len(operands) > 1 && x.folded[instr.In[0]] != "" {
+		operands[0], operands[1] = operands[1], operands[0]
+	}
+	clear(x.folded)
+	v := func(i int) string { return operands[i] }
 	dst := x.vector(out)
 	switch op := instr.Op; op {
 	case ir.Const:
@@ -141,23 +176,24 @@ func (x x86) instr(instr ir.Instr, out int, in []int) {
 	}
 }
 
+// fused takes a b that may lie in memory.
 func (x x86) fused(name, dst, a, b, sum string) {
 	switch dst {
 	case sum:
 	case a:
-		x.op("%s213PS %s, %s, %s", name, sum, b, dst)
+		x.op("%s132PS %s, %s, %s", name, b, sum, dst)
 		return
 	case b:
-		x.op("%s213PS %s, %s, %s", name, sum, a, dst)
+		x.op("%s132PS %s, %s, %s", name, a, sum, dst)
 		return
 	default:
 		x.op("VMOVAPS %s, %s", sum, dst)
 	}
-	x.op("%s231PS %s, %s, %s", name, a, b, dst)
+	x.op("%s231PS %s, %s, %s", name, b, a, dst)
 }
 
 func (x x86) memory(instr ir.Instr, out int, in []int) {
-	address := func() string { return fmt.Sprintf("%d(%s)", instr.Imm*x.layout(instr).Size(), x.scalars[in[0]]) }
+	address := func() string { return x.address(instr, in) }
 	switch instr.Op {
 	case ir.Point:
 		x.point(fmt.Sprintf("%d(AX)", instr.Field.Offset), x.scalars[out], x.program.Regs[instr.Out[0]].Layout)
@@ -186,7 +222,11 @@ func (x x86) memory(instr ir.Instr, out int, in []int) {
 	case ir.Broadcast:
 		x.op("VBROADCASTSS %s, %s", address(), x.vector(out))
 	case park:
-		x.transfer(ir.Vector, in[0], out, true)
+		move, name := x.mover(instr.In[0], in[0])
+		x.op("%s %s, %s", move, name, x.slot(out))
+	case reload:
+		move, name := x.mover(instr.Out[0], out)
+		x.op("%s %s, %s", move, x.slot(in[0]), name)
 	case quads:
 		for group := range x.lanes / 4 {
 			x.op("MOVLQSX %d(BX), DX", 4*(in[1]*x.lanes+4*group+instr.Imm%4))

@@ -23,11 +23,11 @@ l1:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x4e22d402 // V2 = add [0 2]
-	WORD $0x4e23d423 // V3 = add [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -39,11 +39,11 @@ l1:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x4ea2d402 // V2 = sub [0 2]
-	WORD $0x4ea3d423 // V3 = sub [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x4ea0d420 // V0 = sub [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -55,11 +55,11 @@ l1:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x6e22dc02 // V2 = mul [0 2]
-	WORD $0x6e23dc23 // V3 = mul [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -71,11 +71,11 @@ l1:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x6e22fc02 // V2 = div [0 2]
-	WORD $0x6e23fc23 // V3 = div [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x6e20fc20 // V0 = div [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -86,48 +86,48 @@ l1:
 	FMOVQ 16(R7), F1
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c42 // V2 = and [2 4]
-	WORD $0x4e241c64 // V4 = and [3 4]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R7), F3
+	WORD $0x4e221c63 // V3 = and [3 2]
+	FMOVQ 16(R7), F4
+	WORD $0x4e221c82 // V2 = and [4 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c442 // V2 = max [2 3]
-	WORD $0x4e23c483 // V3 = max [4 3]
-	WORD $0x6e22fc02 // V2 = div [0 2]
-	WORD $0x6e23fc23 // V3 = div [1 3]
-	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c463 // V3 = max [3 4]
+	WORD $0x4e24c444 // V4 = max [2 4]
+	WORD $0x6e23fc03 // V3 = div [0 3]
+	WORD $0x6e24fc24 // V4 = div [1 4]
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	ADD $8, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22d400 // V0 = add [0 2]
-	WORD $0x4e22d422 // V2 = add [1 2]
-	FMOVQ F0, 0(R6)
-	FMOVQ F2, 16(R6)
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R7), F1
+	WORD $0x4e20d421 // V1 = add [1 0]
+	FMOVQ 16(R7), F2
+	WORD $0x4e20d440 // V0 = add [2 0]
+	FMOVQ F1, 0(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	ADD $12, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
-	FMOVQ F0, 0(R6)
-	FMOVQ F2, 16(R6)
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R7), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 16(R7), F2
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	FMOVQ F1, 0(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -143,11 +143,11 @@ l1:
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
 	WORD $0x4e22cc04 // V4 = muladd [0 2]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x4e23cc20 // V0 = muladd [1 3]
 	FMOVQ F4, 0(R6)
-	FMOVQ F5, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -163,9 +163,9 @@ l1:
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
 	WORD $0x4ea4cc40 // V0 = negmuladd [2 4]
-	WORD $0x4ea5cc61 // V1 = negmuladd [3 5]
+	FMOVQ 16(R7), F2
+	WORD $0x4ea2cc61 // V1 = negmuladd [3 2]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	MOVD $4, R4
@@ -179,8 +179,8 @@ l1:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x6e22dc42 // V2 = mul [2 2]
+	FMOVQ 16(R7), F3
 	WORD $0x6e23dc63 // V3 = mul [3 3]
 	WORD $0x4e20cc02 // V2 = muladd [0 0]
 	WORD $0x4e21cc23 // V3 = muladd [1 1]
@@ -195,8 +195,8 @@ l1:
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	WORD $0x6ea1f800 // V0 = sqrt [0]
+	FMOVQ 16(R7), F1
 	WORD $0x6ea1f821 // V1 = sqrt [1]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
@@ -211,11 +211,11 @@ l1:
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x4ea2c402 // V2 = min [0 2]
-	WORD $0x4ea3c423 // V3 = min [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x4ea0c420 // V0 = min [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -227,29 +227,29 @@ l1:
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x4e22c402 // V2 = max [0 2]
-	WORD $0x4e23c423 // V3 = max [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x4e20c420 // V0 = max [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	ADD $16, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c400 // V0 = max [0 2]
-	WORD $0x4e22c422 // V2 = max [1 2]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R7), F1
+	WORD $0x4e20c421 // V1 = max [1 0]
+	FMOVQ 16(R7), F2
+	WORD $0x4e20c440 // V0 = max [2 0]
 	ADD $20, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c400 // V0 = min [0 1]
-	WORD $0x4ea1c441 // V1 = min [2 1]
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c421 // V1 = min [1 2]
+	WORD $0x4ea2c402 // V2 = min [0 2]
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -257,8 +257,8 @@ l1:
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	WORD $0x4e218800 // V0 = round [0]
+	FMOVQ 16(R7), F1
 	WORD $0x4e218821 // V1 = round [1]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
@@ -269,8 +269,8 @@ l1:
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	WORD $0x4e219800 // V0 = floor [0]
+	FMOVQ 16(R7), F1
 	WORD $0x4e219821 // V1 = floor [1]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
@@ -280,182 +280,182 @@ l1:
 	ADD R4, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R7), F1
+	WORD $0x4e201c21 // V1 = and [1 0]
+	FMOVQ 16(R7), F2
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ F1, 0(R6)
+	FMOVQ F0, 16(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	ADD $24, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R7), F1
+	WORD $0x6e201c21 // V1 = xor [1 0]
+	FMOVQ 16(R7), F2
+	WORD $0x6e201c40 // V0 = xor [2 0]
+	FMOVQ F1, 0(R6)
+	FMOVQ F0, 16(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
 	FMOVQ 0(R7), F0
 	FMOVQ 16(R7), F1
+	MOVD 24(R0), R7
+	ADD R2<<2, R7
+	ADD $24, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R7), F3
+	WORD $0x4e221c63 // V3 = and [3 2]
+	FMOVQ 16(R7), F4
+	WORD $0x4e221c82 // V2 = and [4 2]
+	WORD $0x6e231c03 // V3 = xor [0 3]
+	WORD $0x6e221c22 // V2 = xor [1 2]
+	FMOVQ F3, 0(R6)
+	FMOVQ F2, 16(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	MOVD 24(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 16(R7), F3
+	MOVD 48(R0), R7
+	ADD R2<<2, R7
+	WORD $0x6ea0e442 // V2 = less [2 0]
+	WORD $0x6ea1e463 // V3 = less [3 1]
+	FMOVQ 0(R7), F4
+	VBIT V2.B16, V4.B16, V0.B16
+	FMOVQ 16(R7), F2
+	VBIT V3.B16, V2.B16, V1.B16
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	MOVD 24(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 16(R7), F3
+	MOVD 48(R0), R7
+	ADD R2<<2, R7
+	WORD $0x6e20e442 // V2 = lessequal [2 0]
+	WORD $0x6e21e463 // V3 = lessequal [3 1]
+	FMOVQ 0(R7), F4
+	VBIT V2.B16, V4.B16, V0.B16
+	FMOVQ 16(R7), F2
+	VBIT V3.B16, V2.B16, V1.B16
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	MOVD 24(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 16(R7), F3
+	MOVD 48(R0), R7
+	ADD R2<<2, R7
+	WORD $0x4e22e402 // V2 = equal [0 2]
+	WORD $0x4e23e423 // V3 = equal [1 3]
+	FMOVQ 0(R7), F4
+	VBIT V2.B16, V4.B16, V0.B16
+	FMOVQ 16(R7), F2
+	VBIT V3.B16, V2.B16, V1.B16
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	MOVD 48(R0), R7
+	ADD R2<<2, R7
+	ADD $28, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e400 // V0 = less [0 2]
+	WORD $0x6ea2e421 // V1 = less [1 2]
+	FMOVQ 0(R7), F2
+	WORD $0x4e221c02 // V2 = and [0 2]
+	FMOVQ 16(R7), F0
+	WORD $0x4e201c20 // V0 = and [1 0]
+	FMOVQ F2, 0(R6)
+	FMOVQ F0, 16(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	MOVD 48(R0), R7
+	ADD R2<<2, R7
+	ADD $28, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea0e440 // V0 = less [2 0]
+	WORD $0x6ea1e442 // V2 = less [2 1]
+	ADD $32, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R7), F3
+	VMOV V1.B16, V31.B16
+	VBIT V0.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	FMOVQ 16(R7), F0
+	VBIT V2.B16, V0.B16, V1.B16
+	FMOVQ F3, 0(R6)
+	FMOVQ F1, 16(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	FMOVQ 0(R7), F0
+	FMOVQ 16(R7), F1
+	MOVD 48(R0), R7
+	ADD R2<<2, R7
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c00 // V0 = and [0 2]
 	WORD $0x4e221c22 // V2 = and [1 2]
-	FMOVQ F0, 0(R6)
-	FMOVQ F2, 16(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	ADD $24, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e221c00 // V0 = xor [0 2]
-	WORD $0x6e221c22 // V2 = xor [1 2]
-	FMOVQ F0, 0(R6)
-	FMOVQ F2, 16(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	MOVD 24(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	ADD $24, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c42 // V2 = and [2 4]
-	WORD $0x4e241c64 // V4 = and [3 4]
-	WORD $0x6e221c02 // V2 = xor [0 2]
-	WORD $0x6e241c24 // V4 = xor [1 4]
-	FMOVQ F2, 0(R6)
-	FMOVQ F4, 16(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	MOVD 24(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	MOVD 48(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	WORD $0x6ea0e442 // V2 = less [2 0]
-	WORD $0x6ea1e463 // V3 = less [3 1]
-	VBIT V2.B16, V4.B16, V0.B16
-	VBIT V3.B16, V5.B16, V1.B16
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	MOVD 24(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	MOVD 48(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	WORD $0x6e20e442 // V2 = lessequal [2 0]
-	WORD $0x6e21e463 // V3 = lessequal [3 1]
-	VBIT V2.B16, V4.B16, V0.B16
-	VBIT V3.B16, V5.B16, V1.B16
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	MOVD 24(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	MOVD 48(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	WORD $0x4e22e402 // V2 = equal [0 2]
-	WORD $0x4e23e423 // V3 = equal [1 3]
-	VBIT V2.B16, V4.B16, V0.B16
-	VBIT V3.B16, V5.B16, V1.B16
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	MOVD 48(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	ADD $28, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e400 // V0 = less [0 4]
-	WORD $0x6ea4e421 // V1 = less [1 4]
-	WORD $0x4e221c02 // V2 = and [0 2]
-	WORD $0x4e231c23 // V3 = and [1 3]
-	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	MOVD 48(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	ADD $28, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6ea0e480 // V0 = less [4 0]
-	WORD $0x6ea1e481 // V1 = less [4 1]
-	ADD $32, R3, R4
-	VLD1R (R4), [V4.S4]
-	VMOV V4.B16, V31.B16
-	VBIT V0.B16, V2.B16, V31.B16
-	VMOV V31.B16, V2.B16
-	VBIT V1.B16, V3.B16, V4.B16
-	FMOVQ F2, 0(R6)
-	FMOVQ F4, 16(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
-	MOVD 48(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c00 // V0 = and [0 4]
-	WORD $0x4e241c24 // V4 = and [1 4]
 	ADD $36, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e420 // V0 = lessequal [1 0]
-	WORD $0x6e24e421 // V1 = lessequal [1 4]
+	WORD $0x6e22e421 // V1 = lessequal [1 2]
+	FMOVQ 0(R7), F2
 	WORD $0x4e221c02 // V2 = and [0 2]
-	WORD $0x4e231c23 // V3 = and [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x4e201c20 // V0 = and [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -467,11 +467,11 @@ l1:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x4e221c02 // V2 = and [0 2]
-	WORD $0x4e231c23 // V3 = and [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x4e201c20 // V0 = and [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -483,11 +483,11 @@ l1:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x4ea21c02 // V2 = or [0 2]
-	WORD $0x4ea31c23 // V3 = or [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x4ea01c20 // V0 = or [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -499,11 +499,11 @@ l1:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x6e221c02 // V2 = xor [0 2]
-	WORD $0x6e231c23 // V3 = xor [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x6e201c20 // V0 = xor [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -515,11 +515,11 @@ l1:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x4ea28402 // V2 = intadd [0 2]
-	WORD $0x4ea38423 // V3 = intadd [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x4ea08420 // V0 = intadd [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -531,11 +531,11 @@ l1:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
 	WORD $0x4ea29c02 // V2 = intmul [0 2]
-	WORD $0x4ea39c23 // V3 = intmul [1 3]
+	FMOVQ 16(R7), F0
+	WORD $0x4ea09c20 // V0 = intmul [1 0]
 	FMOVQ F2, 0(R6)
-	FMOVQ F3, 16(R6)
+	FMOVQ F0, 16(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -543,8 +543,8 @@ l1:
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	VSHL $5, V0.S4, V0.S4
+	FMOVQ 16(R7), F1
 	VSHL $5, V1.S4, V1.S4
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
@@ -555,8 +555,8 @@ l1:
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	VUSHR $7, V0.S4, V0.S4
+	FMOVQ 16(R7), F1
 	VUSHR $7, V1.S4, V1.S4
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
@@ -567,8 +567,8 @@ l1:
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	WORD $0x4ea1b800 // V0 = toint [0]
+	FMOVQ 16(R7), F1
 	WORD $0x4ea1b821 // V1 = toint [1]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
@@ -579,8 +579,8 @@ l1:
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F0
-	FMOVQ 16(R7), F1
 	WORD $0x4e21d800 // V0 = tofloat [0]
+	FMOVQ 16(R7), F1
 	WORD $0x4e21d821 // V1 = tofloat [1]
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
@@ -650,37 +650,37 @@ l3:
 	FMOVQ 0(R7), F0
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F1
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c22 // V2 = and [1 2]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R7), F2
+	WORD $0x4e211c41 // V1 = and [2 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c441 // V1 = max [2 1]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	FMOVQ F1, 0(R6)
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	WORD $0x6e22fc02 // V2 = div [0 2]
+	FMOVQ F2, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
 	ADD $8, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d401 // V1 = add [0 1]
-	FMOVQ F1, 0(R6)
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R7), F1
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
 	ADD $12, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
-	FMOVQ F1, 0(R6)
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R7), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -764,14 +764,14 @@ l3:
 	ADD R4, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
 	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c401 // V1 = max [0 1]
-	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c420 // V0 = min [1 0]
-	FMOVQ F0, 0(R6)
+	FMOVQ 0(R7), F1
+	WORD $0x4e20c420 // V0 = max [1 0]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	FMOVQ F1, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -796,11 +796,22 @@ l3:
 	ADD R4, R6
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e211c01 // V1 = and [0 1]
-	FMOVQ F1, 0(R6)
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R7), F1
+	WORD $0x4e201c20 // V0 = and [1 0]
+	FMOVQ F0, 0(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R7
+	ADD R2<<2, R7
+	ADD $24, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R7), F1
+	WORD $0x6e201c20 // V0 = xor [1 0]
+	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -808,8 +819,12 @@ l3:
 	MOVD 0(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F0
+	MOVD 24(R0), R7
+	ADD R2<<2, R7
 	ADD $24, R3, R4
 	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R7), F2
+	WORD $0x4e211c41 // V1 = and [2 1]
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	FMOVQ F1, 0(R6)
 	MOVD $4, R4
@@ -822,25 +837,10 @@ l3:
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F1
-	ADD $24, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c22 // V2 = and [1 2]
-	WORD $0x6e221c02 // V2 = xor [0 2]
-	FMOVQ F2, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	MOVD 0(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F0
-	MOVD 24(R0), R7
-	ADD R2<<2, R7
-	FMOVQ 0(R7), F1
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
 	WORD $0x6ea0e421 // V1 = less [1 0]
+	FMOVQ 0(R7), F2
 	VBIT V1.B16, V2.B16, V0.B16
 	FMOVQ F0, 0(R6)
 	MOVD $4, R4
@@ -855,8 +855,8 @@ l3:
 	FMOVQ 0(R7), F1
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
 	WORD $0x6e20e421 // V1 = lessequal [1 0]
+	FMOVQ 0(R7), F2
 	VBIT V1.B16, V2.B16, V0.B16
 	FMOVQ F0, 0(R6)
 	MOVD $4, R4
@@ -871,8 +871,8 @@ l3:
 	FMOVQ 0(R7), F1
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F2
 	WORD $0x4e21e401 // V1 = equal [0 1]
+	FMOVQ 0(R7), F2
 	VBIT V1.B16, V2.B16, V0.B16
 	FMOVQ F0, 0(R6)
 	MOVD $4, R4
@@ -884,10 +884,10 @@ l3:
 	FMOVQ 0(R7), F0
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F1
 	ADD $28, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e400 // V0 = less [0 2]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e400 // V0 = less [0 1]
+	FMOVQ 0(R7), F1
 	WORD $0x4e211c01 // V1 = and [0 1]
 	FMOVQ F1, 0(R6)
 	MOVD $4, R4
@@ -899,14 +899,14 @@ l3:
 	FMOVQ 0(R7), F0
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F1
 	ADD $28, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea0e440 // V0 = less [2 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea0e421 // V1 = less [1 0]
 	ADD $32, R3, R4
-	VLD1R (R4), [V2.S4]
-	VBIT V0.B16, V1.B16, V2.B16
-	FMOVQ F2, 0(R6)
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R7), F2
+	VBIT V1.B16, V2.B16, V0.B16
+	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -916,13 +916,13 @@ l3:
 	FMOVQ 0(R7), F0
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R7), F1
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e221c02 // V2 = and [0 2]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c01 // V1 = and [0 1]
 	ADD $36, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e22e400 // V0 = lessequal [0 2]
+	WORD $0x6e21e400 // V0 = lessequal [0 1]
+	FMOVQ 0(R7), F1
 	WORD $0x4e211c01 // V1 = and [0 1]
 	FMOVQ F1, 0(R6)
 	MOVD $4, R4
@@ -1031,7 +1031,7 @@ l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·approximationsNEON(SB), 0, $208-16
+TEXT ·approximationsNEON(SB), 0, $128-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -1048,506 +1048,484 @@ l1:
 	FMOVQ 48(R6), F3
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F30
-	FMOVQ F30, 16(RSP)
-	FMOVQ 16(R6), F30
-	FMOVQ F30, 32(RSP)
-	FMOVQ 32(R6), F4
-	FMOVQ 48(R6), F5
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	FMOVQ 32(R6), F6
+	FMOVQ 48(R6), F7
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4e218806 // V6 = round [0]
-	WORD $0x4e218827 // V7 = round [1]
-	WORD $0x4e218848 // V8 = round [2]
-	WORD $0x4e218869 // V9 = round [3]
-	WORD $0x4ea6d406 // V6 = sub [0 6]
-	WORD $0x4ea7d427 // V7 = sub [1 7]
-	WORD $0x4ea8d448 // V8 = sub [2 8]
-	WORD $0x4ea9d469 // V9 = sub [3 9]
-	WORD $0x6e26dcca // V10 = mul [6 6]
-	WORD $0x6e27dceb // V11 = mul [7 7]
+	WORD $0x4e218808 // V8 = round [0]
+	WORD $0x4e218829 // V9 = round [1]
+	WORD $0x4e21884a // V10 = round [2]
+	WORD $0x4e21886b // V11 = round [3]
+	WORD $0x4ea8d408 // V8 = sub [0 8]
+	WORD $0x4ea9d429 // V9 = sub [1 9]
+	WORD $0x4eaad44a // V10 = sub [2 10]
+	WORD $0x4eabd46b // V11 = sub [3 11]
 	WORD $0x6e28dd0c // V12 = mul [8 8]
 	WORD $0x6e29dd2d // V13 = mul [9 9]
 	WORD $0x6e2add4e // V14 = mul [10 10]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2cdd90 // V16 = mul [12 12]
 	WORD $0x6e2dddb1 // V17 = mul [13 13]
+	WORD $0x6e2eddd2 // V18 = mul [14 14]
+	WORD $0x6e2fddf3 // V19 = mul [15 15]
 	ADD $40, R3, R4
-	VLD1R (R4), [V18.S4]
+	VLD1R (R4), [V20.S4]
 	ADD $44, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $48, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e2ece55 // V21 = muladd [18 14]
-	VMOV V20.B16, V22.B16
-	WORD $0x4e2fce56 // V22 = muladd [18 15]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e30ce57 // V23 = muladd [18 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V23.B16
+	WORD $0x4e30ce97 // V23 = muladd [20 16]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e31ce98 // V24 = muladd [20 17]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e32ce99 // V25 = muladd [20 18]
+	WORD $0x4e33ce96 // V22 = muladd [20 19]
 	ADD $52, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e2ece78 // V24 = muladd [19 14]
-	VMOV V18.B16, V25.B16
-	WORD $0x4e2fce79 // V25 = muladd [19 15]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e30ce7a // V26 = muladd [19 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $56, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V27.B16
-	WORD $0x4e2ecebb // V27 = muladd [21 14]
-	VMOV V19.B16, V21.B16
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e30cef6 // V22 = muladd [23 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	ADD $60, R3, R4
 	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e2ecf17 // V23 = muladd [24 14]
-	VMOV V20.B16, V24.B16
-	WORD $0x4e2fcf38 // V24 = muladd [25 15]
-	VMOV V20.B16, V25.B16
+	VMOV V20.B16, V26.B16
+	WORD $0x4e30ceba // V26 = muladd [21 16]
+	VMOV V20.B16, V27.B16
+	WORD $0x4e31cebb // V27 = muladd [21 17]
+	VMOV V20.B16, V28.B16
+	WORD $0x4e32cebc // V28 = muladd [21 18]
+	WORD $0x4e33ceb4 // V20 = muladd [21 19]
+	ADD $56, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e30cefd // V29 = muladd [23 16]
+	VMOV V21.B16, V23.B16
+	WORD $0x4e31cf17 // V23 = muladd [24 17]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	WORD $0x4e33ced5 // V21 = muladd [22 19]
+	ADD $60, R3, R4
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
 	WORD $0x4e30cf59 // V25 = muladd [26 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VMOV V22.B16, V26.B16
+	WORD $0x4e31cf7a // V26 = muladd [27 17]
+	VMOV V22.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	WORD $0x4e33ce96 // V22 = muladd [20 19]
 	ADD $64, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e2ecf7a // V26 = muladd [27 14]
-	VMOV V18.B16, V14.B16
-	WORD $0x4e2fceae // V14 = muladd [21 15]
-	VMOV V18.B16, V15.B16
-	WORD $0x4e30cecf // V15 = muladd [22 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	VMOV V26.B16, V30.B16
-	WORD $0x4e2acefe // V30 = muladd [23 10]
-	FMOVQ F30, 48(RSP)
-	VMOV V14.B16, V30.B16
-	WORD $0x4e2bcf1e // V30 = muladd [24 11]
-	FMOVQ F30, 64(RSP)
-	VMOV V15.B16, V30.B16
-	WORD $0x4e2ccf3e // V30 = muladd [25 12]
-	FMOVQ F30, 80(RSP)
-	VMOV V18.B16, V30.B16
-	WORD $0x4e2dce9e // V30 = muladd [20 13]
-	FMOVQ F30, 96(RSP)
-	WORD $0x6e26dcca // V10 = mul [6 6]
-	WORD $0x6e27dceb // V11 = mul [7 7]
+	VLD1R (R4), [V20.S4]
+	VMOV V20.B16, V28.B16
+	WORD $0x4e30cfbc // V28 = muladd [29 16]
+	VMOV V20.B16, V16.B16
+	WORD $0x4e31cef0 // V16 = muladd [23 17]
+	VMOV V20.B16, V17.B16
+	WORD $0x4e32cf11 // V17 = muladd [24 18]
+	WORD $0x4e33ceb4 // V20 = muladd [21 19]
+	WORD $0x4e2ccf3c // V28 = muladd [25 12]
+	FMOVQ F28, 16(RSP)
+	WORD $0x4e2dcf50 // V16 = muladd [26 13]
+	FMOVQ F16, 32(RSP)
+	WORD $0x4e2ecf71 // V17 = muladd [27 14]
+	FMOVQ F17, 48(RSP)
+	WORD $0x4e2fced4 // V20 = muladd [22 15]
+	FMOVQ F20, 64(RSP)
 	WORD $0x6e28dd0c // V12 = mul [8 8]
 	WORD $0x6e29dd2d // V13 = mul [9 9]
 	WORD $0x6e2add4e // V14 = mul [10 10]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
 	WORD $0x6e2cdd90 // V16 = mul [12 12]
 	WORD $0x6e2dddb1 // V17 = mul [13 13]
+	WORD $0x6e2eddd2 // V18 = mul [14 14]
+	WORD $0x6e2fddf3 // V19 = mul [15 15]
 	ADD $68, R3, R4
-	VLD1R (R4), [V18.S4]
+	VLD1R (R4), [V20.S4]
 	ADD $72, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $76, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e2ece55 // V21 = muladd [18 14]
-	VMOV V20.B16, V22.B16
-	WORD $0x4e2fce56 // V22 = muladd [18 15]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e30ce57 // V23 = muladd [18 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V23.B16
+	WORD $0x4e30ce97 // V23 = muladd [20 16]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e31ce98 // V24 = muladd [20 17]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e32ce99 // V25 = muladd [20 18]
+	WORD $0x4e33ce96 // V22 = muladd [20 19]
 	ADD $80, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e2ece78 // V24 = muladd [19 14]
-	VMOV V18.B16, V25.B16
-	WORD $0x4e2fce79 // V25 = muladd [19 15]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e30ce7a // V26 = muladd [19 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	ADD $84, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V27.B16
-	WORD $0x4e2ecebb // V27 = muladd [21 14]
-	VMOV V19.B16, V21.B16
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e30cef6 // V22 = muladd [23 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	ADD $88, R3, R4
 	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e2ecf17 // V23 = muladd [24 14]
-	VMOV V20.B16, V14.B16
-	WORD $0x4e2fcf2e // V14 = muladd [25 15]
-	VMOV V20.B16, V15.B16
-	WORD $0x4e30cf4f // V15 = muladd [26 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
-	WORD $0x4e2acf77 // V23 = muladd [27 10]
-	WORD $0x4e2bceae // V14 = muladd [21 11]
-	WORD $0x4e2ccecf // V15 = muladd [22 12]
-	WORD $0x4e2dce74 // V20 = muladd [19 13]
-	WORD $0x6e26defe // V30 = mul [23 6]
-	FMOVQ F30, 112(RSP)
-	WORD $0x6e27ddde // V30 = mul [14 7]
-	FMOVQ F30, 128(RSP)
-	WORD $0x6e28ddfe // V30 = mul [15 8]
-	FMOVQ F30, 144(RSP)
-	WORD $0x6e29de9e // V30 = mul [20 9]
-	FMOVQ F30, 160(RSP)
-	FMOVQ 16(RSP), F28
-	FMOVQ 16(RSP), F29
-	WORD $0x6e3ddf86 // V6 = mul [28 29]
-	FMOVQ 32(RSP), F28
-	FMOVQ 32(RSP), F29
-	WORD $0x6e3ddf87 // V7 = mul [28 29]
+	VMOV V20.B16, V26.B16
+	WORD $0x4e30ceba // V26 = muladd [21 16]
+	VMOV V20.B16, V27.B16
+	WORD $0x4e31cebb // V27 = muladd [21 17]
+	VMOV V20.B16, V28.B16
+	WORD $0x4e32cebc // V28 = muladd [21 18]
+	WORD $0x4e33ceb4 // V20 = muladd [21 19]
+	ADD $84, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e30cefd // V29 = muladd [23 16]
+	VMOV V21.B16, V23.B16
+	WORD $0x4e31cf17 // V23 = muladd [24 17]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	WORD $0x4e33ced5 // V21 = muladd [22 19]
+	ADD $88, R3, R4
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e30cf59 // V25 = muladd [26 16]
+	VMOV V22.B16, V16.B16
+	WORD $0x4e31cf70 // V16 = muladd [27 17]
+	VMOV V22.B16, V17.B16
+	WORD $0x4e32cf91 // V17 = muladd [28 18]
+	WORD $0x4e33ce96 // V22 = muladd [20 19]
+	WORD $0x4e2ccfb9 // V25 = muladd [29 12]
+	WORD $0x4e2dcef0 // V16 = muladd [23 13]
+	WORD $0x4e2ecf11 // V17 = muladd [24 14]
+	WORD $0x4e2fceb6 // V22 = muladd [21 15]
+	WORD $0x6e28df28 // V8 = mul [25 8]
+	FMOVQ F8, 80(RSP)
+	WORD $0x6e29de09 // V9 = mul [16 9]
+	FMOVQ F9, 96(RSP)
+	WORD $0x6e2ade2a // V10 = mul [17 10]
+	FMOVQ F10, 112(RSP)
+	WORD $0x6e2bdecb // V11 = mul [22 11]
 	WORD $0x6e24dc88 // V8 = mul [4 4]
 	WORD $0x6e25dca9 // V9 = mul [5 5]
-	WORD $0x4e20cc06 // V6 = muladd [0 0]
-	WORD $0x4e21cc27 // V7 = muladd [1 1]
-	WORD $0x4e22cc48 // V8 = muladd [2 2]
-	WORD $0x4e23cc69 // V9 = muladd [3 3]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6e26dcca // V10 = mul [6 6]
+	WORD $0x6e27dcec // V12 = mul [7 7]
+	WORD $0x4e20cc08 // V8 = muladd [0 0]
+	WORD $0x4e21cc29 // V9 = muladd [1 1]
+	WORD $0x4e22cc4a // V10 = muladd [2 2]
+	WORD $0x4e23cc6c // V12 = muladd [3 3]
 	WORD $0x6ea1f908 // V8 = sqrt [8]
 	WORD $0x6ea1f929 // V9 = sqrt [9]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6ea1f98c // V12 = sqrt [12]
 	ADD $0, R3, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e2a1c0b // V11 = and [0 10]
-	WORD $0x4e2a1c2c // V12 = and [1 10]
-	WORD $0x4e2a1c4d // V13 = and [2 10]
-	WORD $0x4e2a1c6a // V10 = and [3 10]
-	WORD $0x4e2bd4cb // V11 = add [6 11]
-	WORD $0x4e2cd4ec // V12 = add [7 12]
-	WORD $0x4e2dd50d // V13 = add [8 13]
-	WORD $0x4e2ad52a // V10 = add [9 10]
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2d1c0e // V14 = and [0 13]
+	WORD $0x4e2d1c2f // V15 = and [1 13]
+	WORD $0x4e2d1c50 // V16 = and [2 13]
+	WORD $0x4e2d1c6d // V13 = and [3 13]
+	WORD $0x4e2ed50e // V14 = add [8 14]
+	WORD $0x4e2fd52f // V15 = add [9 15]
+	WORD $0x4e30d550 // V16 = add [10 16]
+	WORD $0x4e2dd58d // V13 = add [12 13]
 	ADD $4, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26c56b // V11 = max [11 6]
-	WORD $0x4e26c58c // V12 = max [12 6]
-	WORD $0x4e26c5ad // V13 = max [13 6]
-	WORD $0x4e26c546 // V6 = max [10 6]
-	FMOVQ 16(RSP), F28
-	WORD $0x6e2bff8b // V11 = div [28 11]
-	FMOVQ 32(RSP), F28
-	WORD $0x6e2cff8c // V12 = div [28 12]
-	WORD $0x6e2dfc8d // V13 = div [4 13]
-	WORD $0x6e26fca6 // V6 = div [5 6]
-	WORD $0x6e2bdd67 // V7 = mul [11 11]
-	WORD $0x6e2cdd88 // V8 = mul [12 12]
-	WORD $0x6e2ddda9 // V9 = mul [13 13]
-	WORD $0x6e26dcca // V10 = mul [6 6]
-	WORD $0x6e27dcee // V14 = mul [7 7]
-	WORD $0x6e28dd0f // V15 = mul [8 8]
-	WORD $0x6e29dd30 // V16 = mul [9 9]
-	WORD $0x6e2add51 // V17 = mul [10 10]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c5ce // V14 = max [14 8]
+	WORD $0x4e28c5ef // V15 = max [15 8]
+	WORD $0x4e28c610 // V16 = max [16 8]
+	WORD $0x4e28c5a8 // V8 = max [13 8]
+	WORD $0x6e2efc8e // V14 = div [4 14]
+	WORD $0x6e2ffcaf // V15 = div [5 15]
+	WORD $0x6e30fcd0 // V16 = div [6 16]
+	WORD $0x6e28fce8 // V8 = div [7 8]
+	WORD $0x6e2eddc9 // V9 = mul [14 14]
+	WORD $0x6e2fddea // V10 = mul [15 15]
+	WORD $0x6e30de0c // V12 = mul [16 16]
+	WORD $0x6e28dd0d // V13 = mul [8 8]
+	WORD $0x6e29dd31 // V17 = mul [9 9]
+	WORD $0x6e2add52 // V18 = mul [10 10]
+	WORD $0x6e2cdd93 // V19 = mul [12 12]
+	WORD $0x6e2dddb4 // V20 = mul [13 13]
 	ADD $92, R3, R4
-	VLD1R (R4), [V18.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $96, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V22.S4]
 	ADD $100, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e2ece55 // V21 = muladd [18 14]
-	VMOV V20.B16, V22.B16
-	WORD $0x4e2fce56 // V22 = muladd [18 15]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e30ce57 // V23 = muladd [18 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e31ceb8 // V24 = muladd [21 17]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e32ceb9 // V25 = muladd [21 18]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e33ceba // V26 = muladd [21 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $104, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e2ece78 // V24 = muladd [19 14]
-	VMOV V18.B16, V25.B16
-	WORD $0x4e2fce79 // V25 = muladd [19 15]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e30ce7a // V26 = muladd [19 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V27.B16
+	WORD $0x4e31cedb // V27 = muladd [22 17]
+	VMOV V21.B16, V28.B16
+	WORD $0x4e32cedc // V28 = muladd [22 18]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e33cedd // V29 = muladd [22 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $108, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V27.B16
-	WORD $0x4e2ecebb // V27 = muladd [21 14]
-	VMOV V19.B16, V21.B16
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e30cef6 // V22 = muladd [23 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V30.B16
+	WORD $0x4e31cf1e // V30 = muladd [24 17]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e33cf59 // V25 = muladd [26 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
 	ADD $112, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e2ecf17 // V23 = muladd [24 14]
-	VMOV V20.B16, V24.B16
-	WORD $0x4e2fcf38 // V24 = muladd [25 15]
-	VMOV V20.B16, V25.B16
-	WORD $0x4e30cf59 // V25 = muladd [26 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e31cf7a // V26 = muladd [27 17]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	VMOV V23.B16, V28.B16
+	WORD $0x4e33cfbc // V28 = muladd [29 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $116, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e2ecf7a // V26 = muladd [27 14]
-	VMOV V18.B16, V27.B16
-	WORD $0x4e2fcebb // V27 = muladd [21 15]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e30ced5 // V21 = muladd [22 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e31cfdd // V29 = muladd [30 17]
+	VMOV V21.B16, V30.B16
+	WORD $0x4e32cf1e // V30 = muladd [24 18]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e33cf38 // V24 = muladd [25 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $120, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e2ecef6 // V22 = muladd [23 14]
-	VMOV V19.B16, V14.B16
-	WORD $0x4e2fcf0e // V14 = muladd [24 15]
-	VMOV V19.B16, V15.B16
-	WORD $0x4e30cf2f // V15 = muladd [25 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
-	WORD $0x4e27cf56 // V22 = muladd [26 7]
-	WORD $0x4e28cf6e // V14 = muladd [27 8]
-	WORD $0x4e29ceaf // V15 = muladd [21 9]
-	WORD $0x4e2ace53 // V19 = muladd [18 10]
-	WORD $0x6e2bdecb // V11 = mul [22 11]
-	WORD $0x6e2cddcc // V12 = mul [14 12]
-	WORD $0x6e2ddded // V13 = mul [15 13]
-	WORD $0x6e26de66 // V6 = mul [19 6]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e31cf59 // V25 = muladd [26 17]
+	VMOV V22.B16, V17.B16
+	WORD $0x4e32cf71 // V17 = muladd [27 18]
+	VMOV V22.B16, V18.B16
+	WORD $0x4e33cf92 // V18 = muladd [28 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
+	WORD $0x4e29cfb9 // V25 = muladd [29 9]
+	WORD $0x4e2acfd1 // V17 = muladd [30 10]
+	WORD $0x4e2ccf12 // V18 = muladd [24 12]
+	WORD $0x4e2dceb6 // V22 = muladd [21 13]
+	WORD $0x6e2edf2e // V14 = mul [25 14]
+	WORD $0x6e2fde2f // V15 = mul [17 15]
+	WORD $0x6e30de50 // V16 = mul [18 16]
+	WORD $0x6e28dec8 // V8 = mul [22 8]
 	ADD $124, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6ea0e4e8 // V8 = less [7 0]
-	WORD $0x6ea1e4e9 // V9 = less [7 1]
-	WORD $0x6ea2e4ea // V10 = less [7 2]
-	WORD $0x6ea3e4e7 // V7 = less [7 3]
+	VLD1R (R4), [V9.S4]
+	WORD $0x6ea0e52a // V10 = less [9 0]
+	WORD $0x6ea1e52c // V12 = less [9 1]
+	WORD $0x6ea2e52d // V13 = less [9 2]
+	WORD $0x6ea3e529 // V9 = less [9 3]
 	ADD $28, R3, R4
-	VLD1R (R4), [V14.S4]
+	VLD1R (R4), [V17.S4]
 	ADD $24, R3, R4
-	VLD1R (R4), [V15.S4]
-	FMOVQ 16(RSP), F28
-	WORD $0x4e2f1f90 // V16 = and [28 15]
-	FMOVQ 32(RSP), F28
-	WORD $0x4e2f1f91 // V17 = and [28 15]
-	WORD $0x4e2f1c84 // V4 = and [4 15]
-	WORD $0x4e2f1caf // V15 = and [5 15]
-	WORD $0x6e301dd0 // V16 = xor [14 16]
-	WORD $0x6e311dd1 // V17 = xor [14 17]
-	WORD $0x6e241dc4 // V4 = xor [14 4]
-	WORD $0x6e2f1dcf // V15 = xor [14 15]
-	WORD $0x4eabd610 // V16 = sub [16 11]
-	WORD $0x4eacd631 // V17 = sub [17 12]
-	WORD $0x4eadd484 // V4 = sub [4 13]
-	WORD $0x4ea6d5ef // V15 = sub [15 6]
-	VMOV V11.B16, V30.B16
-	VBIT V8.B16, V16.B16, V30.B16
-	FMOVQ F30, 176(RSP)
-	VMOV V12.B16, V30.B16
-	VBIT V9.B16, V17.B16, V30.B16
-	FMOVQ F30, 192(RSP)
-	VBIT V10.B16, V4.B16, V13.B16
-	VBIT V7.B16, V15.B16, V6.B16
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e321c84 // V4 = and [4 18]
+	WORD $0x4e321ca5 // V5 = and [5 18]
+	WORD $0x4e321cc6 // V6 = and [6 18]
+	WORD $0x4e321cf2 // V18 = and [7 18]
+	WORD $0x6e241e24 // V4 = xor [17 4]
+	WORD $0x6e251e25 // V5 = xor [17 5]
+	WORD $0x6e261e26 // V6 = xor [17 6]
+	WORD $0x6e321e32 // V18 = xor [17 18]
+	WORD $0x4eaed484 // V4 = sub [4 14]
+	WORD $0x4eafd4a5 // V5 = sub [5 15]
+	WORD $0x4eb0d4c6 // V6 = sub [6 16]
+	WORD $0x4ea8d652 // V18 = sub [18 8]
+	VBIT V10.B16, V4.B16, V14.B16
+	VBIT V12.B16, V5.B16, V15.B16
+	VBIT V13.B16, V6.B16, V16.B16
+	VBIT V9.B16, V18.B16, V8.B16
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	FMOVQ 32(R7), F7
-	FMOVQ 48(R7), F8
-	VUSHR $23, V4.S4, V9.S4
-	VUSHR $23, V5.S4, V10.S4
-	VUSHR $23, V7.S4, V11.S4
-	VUSHR $23, V8.S4, V12.S4
-	WORD $0x4e21d929 // V9 = tofloat [9]
+	VUSHR $23, V4.S4, V5.S4
+	FMOVQ 16(R7), F6
+	VUSHR $23, V6.S4, V7.S4
+	FMOVQ 32(R7), F9
+	VUSHR $23, V9.S4, V10.S4
+	FMOVQ 48(R7), F12
+	VUSHR $23, V12.S4, V13.S4
+	WORD $0x4e21d8a5 // V5 = tofloat [5]
+	WORD $0x4e21d8e7 // V7 = tofloat [7]
 	WORD $0x4e21d94a // V10 = tofloat [10]
-	WORD $0x4e21d96b // V11 = tofloat [11]
-	WORD $0x4e21d98c // V12 = tofloat [12]
+	WORD $0x4e21d9ad // V13 = tofloat [13]
 	ADD $128, R3, R4
-	VLD1R (R4), [V14.S4]
-	WORD $0x4e2ed529 // V9 = add [9 14]
-	WORD $0x4e2ed54a // V10 = add [10 14]
-	WORD $0x4e2ed56b // V11 = add [11 14]
-	WORD $0x4e2ed58e // V14 = add [12 14]
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e31d4a5 // V5 = add [5 17]
+	WORD $0x4e31d4e7 // V7 = add [7 17]
+	WORD $0x4e31d54a // V10 = add [10 17]
+	WORD $0x4e31d5b1 // V17 = add [13 17]
 	ADD $132, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2c1c84 // V4 = and [4 12]
-	WORD $0x4e2c1ca5 // V5 = and [5 12]
-	WORD $0x4e2c1ce7 // V7 = and [7 12]
-	WORD $0x4e2c1d0c // V12 = and [8 12]
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2d1c84 // V4 = and [4 13]
+	WORD $0x4e2d1cc6 // V6 = and [6 13]
+	WORD $0x4e2d1d29 // V9 = and [9 13]
+	WORD $0x4e2d1d8d // V13 = and [12 13]
 	ADD $64, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4ea81c84 // V4 = or [4 8]
-	WORD $0x4ea81ca5 // V5 = or [5 8]
-	WORD $0x4ea81ce7 // V7 = or [7 8]
-	WORD $0x4ea81d88 // V8 = or [12 8]
+	VLD1R (R4), [V12.S4]
+	WORD $0x4eac1c84 // V4 = or [4 12]
+	WORD $0x4eac1cc6 // V6 = or [6 12]
+	WORD $0x4eac1d29 // V9 = or [9 12]
+	WORD $0x4eac1dac // V12 = or [13 12]
 	ADD $136, R3, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e2cd484 // V4 = add [4 12]
-	WORD $0x4e2cd4a5 // V5 = add [5 12]
-	WORD $0x4e2cd4e7 // V7 = add [7 12]
-	WORD $0x4e2cd50c // V12 = add [8 12]
-	WORD $0x6e24dc88 // V8 = mul [4 4]
-	WORD $0x6e25dcaf // V15 = mul [5 5]
-	WORD $0x6e27dcf0 // V16 = mul [7 7]
-	WORD $0x6e2cdd91 // V17 = mul [12 12]
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dd484 // V4 = add [4 13]
+	WORD $0x4e2dd4c6 // V6 = add [6 13]
+	WORD $0x4e2dd529 // V9 = add [9 13]
+	WORD $0x4e2dd58d // V13 = add [12 13]
+	WORD $0x6e24dc8c // V12 = mul [4 4]
+	WORD $0x6e26dcd2 // V18 = mul [6 6]
+	WORD $0x6e29dd33 // V19 = mul [9 9]
+	WORD $0x6e2dddb4 // V20 = mul [13 13]
 	ADD $140, R3, R4
-	VLD1R (R4), [V18.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V22.S4]
 	ADD $148, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e28ce55 // V21 = muladd [18 8]
-	VMOV V20.B16, V22.B16
-	WORD $0x4e2fce56 // V22 = muladd [18 15]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e30ce57 // V23 = muladd [18 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e2cceb8 // V24 = muladd [21 12]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e32ceb9 // V25 = muladd [21 18]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e33ceba // V26 = muladd [21 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $152, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V24.B16
-	WORD $0x4e28ce78 // V24 = muladd [19 8]
-	VMOV V18.B16, V25.B16
-	WORD $0x4e2fce79 // V25 = muladd [19 15]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e30ce7a // V26 = muladd [19 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V27.B16
+	WORD $0x4e2ccedb // V27 = muladd [22 12]
+	VMOV V21.B16, V28.B16
+	WORD $0x4e32cedc // V28 = muladd [22 18]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e33cedd // V29 = muladd [22 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
 	ADD $156, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V27.B16
-	WORD $0x4e28cebb // V27 = muladd [21 8]
-	VMOV V19.B16, V21.B16
-	WORD $0x4e2fced5 // V21 = muladd [22 15]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e30cef6 // V22 = muladd [23 16]
-	WORD $0x4e31ce93 // V19 = muladd [20 17]
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V30.B16
+	WORD $0x4e2ccf1e // V30 = muladd [24 12]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e33cf59 // V25 = muladd [26 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
 	ADD $160, R3, R4
-	VLD1R (R4), [V20.S4]
-	VMOV V20.B16, V23.B16
-	WORD $0x4e28cf17 // V23 = muladd [24 8]
-	VMOV V20.B16, V24.B16
-	WORD $0x4e2fcf38 // V24 = muladd [25 15]
-	VMOV V20.B16, V25.B16
-	WORD $0x4e30cf59 // V25 = muladd [26 16]
-	WORD $0x4e31ce54 // V20 = muladd [18 17]
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e2ccf7a // V26 = muladd [27 12]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	VMOV V23.B16, V28.B16
+	WORD $0x4e33cfbc // V28 = muladd [29 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
 	ADD $164, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e2ccfdd // V29 = muladd [30 12]
+	VMOV V21.B16, V12.B16
+	WORD $0x4e32cf0c // V12 = muladd [24 18]
+	VMOV V21.B16, V18.B16
+	WORD $0x4e33cf32 // V18 = muladd [25 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
+	WORD $0x4e24cf5d // V29 = muladd [26 4]
+	WORD $0x4e26cf6c // V12 = muladd [27 6]
+	WORD $0x4e29cf92 // V18 = muladd [28 9]
+	WORD $0x4e2dcef5 // V21 = muladd [23 13]
+	WORD $0x4e24cfa5 // V5 = muladd [29 4]
+	WORD $0x4e26cd87 // V7 = muladd [12 6]
+	WORD $0x4e29ce4a // V10 = muladd [18 9]
+	WORD $0x4e2dceb1 // V17 = muladd [21 13]
+	WORD $0x6e20dc04 // V4 = mul [0 0]
+	WORD $0x6e21dc26 // V6 = mul [1 1]
+	WORD $0x6e22dc49 // V9 = mul [2 2]
+	WORD $0x6e23dc6c // V12 = mul [3 3]
+	ADD $168, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $172, R3, R4
+	VLD1R (R4), [V18.S4]
+	ADD $176, R3, R4
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V20.B16
+	WORD $0x4e24cdb4 // V20 = muladd [13 4]
+	VMOV V19.B16, V21.B16
+	WORD $0x4e26cdb5 // V21 = muladd [13 6]
+	VMOV V19.B16, V22.B16
+	WORD $0x4e29cdb6 // V22 = muladd [13 9]
+	WORD $0x4e2ccdb3 // V19 = muladd [13 12]
+	ADD $180, R3, R4
+	VLD1R (R4), [V13.S4]
+	VMOV V13.B16, V23.B16
+	WORD $0x4e24ce57 // V23 = muladd [18 4]
+	VMOV V13.B16, V24.B16
+	WORD $0x4e26ce58 // V24 = muladd [18 6]
+	VMOV V13.B16, V25.B16
+	WORD $0x4e29ce59 // V25 = muladd [18 9]
+	WORD $0x4e2cce4d // V13 = muladd [18 12]
+	ADD $184, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V26.B16
-	WORD $0x4e28cf7a // V26 = muladd [27 8]
-	VMOV V18.B16, V8.B16
-	WORD $0x4e2fcea8 // V8 = muladd [21 15]
-	VMOV V18.B16, V15.B16
-	WORD $0x4e30cecf // V15 = muladd [22 16]
-	WORD $0x4e31ce72 // V18 = muladd [19 17]
-	WORD $0x4e24cefa // V26 = muladd [23 4]
-	WORD $0x4e25cf08 // V8 = muladd [24 5]
-	WORD $0x4e27cf2f // V15 = muladd [25 7]
-	WORD $0x4e2cce92 // V18 = muladd [20 12]
-	WORD $0x4e24cf49 // V9 = muladd [26 4]
-	WORD $0x4e25cd0a // V10 = muladd [8 5]
-	WORD $0x4e27cdeb // V11 = muladd [15 7]
-	WORD $0x4e2cce4e // V14 = muladd [18 12]
-	WORD $0x6e20dc04 // V4 = mul [0 0]
-	WORD $0x6e21dc25 // V5 = mul [1 1]
-	WORD $0x6e22dc47 // V7 = mul [2 2]
-	WORD $0x6e23dc68 // V8 = mul [3 3]
-	ADD $168, R3, R4
-	VLD1R (R4), [V12.S4]
-	ADD $172, R3, R4
-	VLD1R (R4), [V15.S4]
-	ADD $176, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V17.B16
-	WORD $0x4e24cd91 // V17 = muladd [12 4]
-	VMOV V16.B16, V18.B16
-	WORD $0x4e25cd92 // V18 = muladd [12 5]
-	VMOV V16.B16, V19.B16
-	WORD $0x4e27cd93 // V19 = muladd [12 7]
-	WORD $0x4e28cd90 // V16 = muladd [12 8]
-	ADD $180, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V20.B16
-	WORD $0x4e24cdf4 // V20 = muladd [15 4]
-	VMOV V12.B16, V21.B16
-	WORD $0x4e25cdf5 // V21 = muladd [15 5]
-	VMOV V12.B16, V22.B16
-	WORD $0x4e27cdf6 // V22 = muladd [15 7]
-	WORD $0x4e28cdec // V12 = muladd [15 8]
-	ADD $184, R3, R4
-	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V23.B16
-	WORD $0x4e24ce37 // V23 = muladd [17 4]
-	VMOV V15.B16, V17.B16
-	WORD $0x4e25ce51 // V17 = muladd [18 5]
-	VMOV V15.B16, V18.B16
-	WORD $0x4e27ce72 // V18 = muladd [19 7]
-	WORD $0x4e28ce0f // V15 = muladd [16 8]
+	WORD $0x4e24ce9a // V26 = muladd [20 4]
+	VMOV V18.B16, V20.B16
+	WORD $0x4e26ceb4 // V20 = muladd [21 6]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e29ced5 // V21 = muladd [22 9]
+	WORD $0x4e2cce72 // V18 = muladd [19 12]
 	ADD $188, R3, R4
-	VLD1R (R4), [V16.S4]
-	VMOV V16.B16, V19.B16
-	WORD $0x4e24ce93 // V19 = muladd [20 4]
-	VMOV V16.B16, V20.B16
-	WORD $0x4e25ceb4 // V20 = muladd [21 5]
-	VMOV V16.B16, V21.B16
-	WORD $0x4e27ced5 // V21 = muladd [22 7]
-	WORD $0x4e28cd90 // V16 = muladd [12 8]
-	ADD $64, R3, R4
-	VLD1R (R4), [V12.S4]
-	VMOV V12.B16, V22.B16
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V22.B16
 	WORD $0x4e24cef6 // V22 = muladd [23 4]
-	VMOV V12.B16, V23.B16
-	WORD $0x4e25ce37 // V23 = muladd [17 5]
-	VMOV V12.B16, V17.B16
-	WORD $0x4e27ce51 // V17 = muladd [18 7]
-	WORD $0x4e28cdec // V12 = muladd [15 8]
+	VMOV V19.B16, V23.B16
+	WORD $0x4e26cf17 // V23 = muladd [24 6]
+	VMOV V19.B16, V24.B16
+	WORD $0x4e29cf38 // V24 = muladd [25 9]
+	WORD $0x4e2ccdb3 // V19 = muladd [13 12]
+	ADD $64, R3, R4
+	VLD1R (R4), [V13.S4]
+	VMOV V13.B16, V25.B16
+	WORD $0x4e24cf59 // V25 = muladd [26 4]
+	VMOV V13.B16, V26.B16
+	WORD $0x4e26ce9a // V26 = muladd [20 6]
+	VMOV V13.B16, V20.B16
+	WORD $0x4e29ceb4 // V20 = muladd [21 9]
+	WORD $0x4e2cce4d // V13 = muladd [18 12]
 	ADD $192, R3, R4
-	VLD1R (R4), [V15.S4]
-	VMOV V15.B16, V18.B16
-	WORD $0x4e24ce72 // V18 = muladd [19 4]
-	VMOV V15.B16, V4.B16
-	WORD $0x4e25ce84 // V4 = muladd [20 5]
-	VMOV V15.B16, V5.B16
-	WORD $0x4e27cea5 // V5 = muladd [21 7]
-	WORD $0x4e28ce0f // V15 = muladd [16 8]
-	WORD $0x4e20ced2 // V18 = muladd [22 0]
-	WORD $0x4e21cee4 // V4 = muladd [23 1]
-	WORD $0x4e22ce25 // V5 = muladd [17 2]
-	WORD $0x4e23cd8f // V15 = muladd [12 3]
-	FMOVQ 176(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 192(RSP), F29
-	FMOVQ F29, 16(R6)
-	FMOVQ F13, 32(R6)
-	FMOVQ F6, 48(R6)
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e24ced5 // V21 = muladd [22 4]
+	VMOV V18.B16, V4.B16
+	WORD $0x4e26cee4 // V4 = muladd [23 6]
+	VMOV V18.B16, V6.B16
+	WORD $0x4e29cf06 // V6 = muladd [24 9]
+	WORD $0x4e2cce72 // V18 = muladd [19 12]
+	WORD $0x4e20cf35 // V21 = muladd [25 0]
+	WORD $0x4e21cf44 // V4 = muladd [26 1]
+	WORD $0x4e22ce86 // V6 = muladd [20 2]
+	WORD $0x4e23cdb2 // V18 = muladd [13 3]
+	FMOVQ F14, 0(R6)
+	FMOVQ F15, 16(R6)
+	FMOVQ F16, 32(R6)
+	FMOVQ F8, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 48(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 64(RSP), F29
-	FMOVQ F29, 16(R6)
-	FMOVQ 80(RSP), F29
-	FMOVQ F29, 32(R6)
-	FMOVQ 96(RSP), F29
-	FMOVQ F29, 48(R6)
+	FMOVQ 16(RSP), F0
+	FMOVQ F0, 0(R6)
+	FMOVQ 32(RSP), F0
+	FMOVQ F0, 16(R6)
+	FMOVQ 48(RSP), F0
+	FMOVQ F0, 32(R6)
+	FMOVQ 64(RSP), F0
+	FMOVQ F0, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 112(RSP), F29
-	FMOVQ F29, 0(R6)
-	FMOVQ 128(RSP), F29
-	FMOVQ F29, 16(R6)
-	FMOVQ 144(RSP), F29
-	FMOVQ F29, 32(R6)
-	FMOVQ 160(RSP), F29
-	FMOVQ F29, 48(R6)
+	FMOVQ 80(RSP), F0
+	FMOVQ F0, 0(R6)
+	FMOVQ 96(RSP), F0
+	FMOVQ F0, 16(R6)
+	FMOVQ 112(RSP), F0
+	FMOVQ F0, 32(R6)
+	FMOVQ F11, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F9, 0(R6)
-	FMOVQ F10, 16(R6)
-	FMOVQ F11, 32(R6)
-	FMOVQ F14, 48(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F7, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F17, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F18, 0(R6)
+	FMOVQ F21, 0(R6)
 	FMOVQ F4, 16(R6)
-	FMOVQ F5, 32(R6)
-	FMOVQ F15, 48(R6)
+	FMOVQ F6, 32(R6)
+	FMOVQ F18, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -1752,16 +1730,1169 @@ l3:
 l4:
 	RET
 
-// 1 copies are interleaved.
-TEXT ·spillingNEON(SB), 0, $880-16
+// 2 copies are interleaved.
+TEXT ·spillingNEON(SB), 0, $2480-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
 	MOVD $constants<>(SB), R3
 l1:
-	ADD $4, R2, R4
+	ADD $8, R2, R4
 	CMP R1, R4
 	BGT l2
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	ADD $124, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 16(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 32(RSP)
+	ADD $124, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 48(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 64(RSP)
+	ADD $64, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 80(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 96(RSP)
+	ADD $64, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 112(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 128(RSP)
+	ADD $196, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 144(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 160(RSP)
+	ADD $196, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 176(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 192(RSP)
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 208(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 224(RSP)
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 240(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 256(RSP)
+	ADD $200, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 272(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 288(RSP)
+	ADD $200, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 304(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 320(RSP)
+	ADD $204, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 336(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 352(RSP)
+	ADD $204, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 368(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 384(RSP)
+	ADD $208, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 400(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 416(RSP)
+	ADD $208, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 432(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 448(RSP)
+	ADD $212, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 464(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 480(RSP)
+	ADD $212, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 496(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 512(RSP)
+	ADD $216, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 528(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 544(RSP)
+	ADD $216, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 560(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 576(RSP)
+	ADD $220, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 592(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 608(RSP)
+	ADD $220, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 624(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 640(RSP)
+	ADD $224, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 656(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 672(RSP)
+	ADD $224, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 688(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 704(RSP)
+	ADD $228, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 720(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 736(RSP)
+	ADD $228, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 752(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 768(RSP)
+	ADD $232, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 784(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 800(RSP)
+	ADD $232, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 816(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 832(RSP)
+	ADD $236, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 848(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 864(RSP)
+	ADD $236, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 880(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 896(RSP)
+	ADD $240, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 912(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 928(RSP)
+	ADD $240, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 944(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 960(RSP)
+	ADD $244, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 976(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 992(RSP)
+	ADD $244, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1008(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1024(RSP)
+	ADD $248, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1040(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1056(RSP)
+	ADD $248, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1072(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1088(RSP)
+	ADD $252, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1104(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1120(RSP)
+	ADD $252, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1136(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1152(RSP)
+	ADD $256, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1168(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1184(RSP)
+	ADD $256, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1200(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1216(RSP)
+	ADD $260, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1232(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1248(RSP)
+	ADD $260, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1264(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1280(RSP)
+	ADD $264, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1296(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1312(RSP)
+	ADD $264, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1328(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1344(RSP)
+	ADD $268, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1360(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1376(RSP)
+	ADD $268, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1392(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1408(RSP)
+	ADD $272, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1424(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1440(RSP)
+	ADD $272, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1456(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1472(RSP)
+	ADD $276, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1488(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1504(RSP)
+	ADD $276, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1520(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1536(RSP)
+	ADD $280, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1552(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1568(RSP)
+	ADD $280, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1584(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1600(RSP)
+	ADD $284, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1616(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1632(RSP)
+	ADD $284, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1648(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1664(RSP)
+	ADD $288, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	FMOVQ F3, 1680(RSP)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	FMOVQ F2, 1696(RSP)
+	ADD $288, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e403 // V3 = less [0 2]
+	FMOVQ F3, 1712(RSP)
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	FMOVQ F2, 1728(RSP)
+	ADD $292, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d403 // V3 = add [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $292, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea4e405 // V5 = less [0 4]
+	FMOVQ F5, 1744(RSP)
+	WORD $0x6ea4e424 // V4 = less [1 4]
+	FMOVQ F4, 1760(RSP)
+	ADD $296, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24d405 // V5 = add [0 4]
+	WORD $0x4e24d424 // V4 = add [1 4]
+	ADD $296, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea6e407 // V7 = less [0 6]
+	FMOVQ F7, 1776(RSP)
+	WORD $0x6ea6e426 // V6 = less [1 6]
+	FMOVQ F6, 1792(RSP)
+	ADD $300, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d407 // V7 = add [0 6]
+	WORD $0x4e26d426 // V6 = add [1 6]
+	ADD $300, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6ea8e409 // V9 = less [0 8]
+	FMOVQ F9, 1808(RSP)
+	WORD $0x6ea8e428 // V8 = less [1 8]
+	FMOVQ F8, 1824(RSP)
+	ADD $304, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28d409 // V9 = add [0 8]
+	FMOVQ F9, 1840(RSP)
+	WORD $0x4e28d428 // V8 = add [1 8]
+	FMOVQ F8, 1856(RSP)
+	ADD $304, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x6eaae40b // V11 = less [0 10]
+	FMOVQ F11, 1872(RSP)
+	WORD $0x6eaae42a // V10 = less [1 10]
+	FMOVQ F10, 1888(RSP)
+	ADD $308, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e2ad40b // V11 = add [0 10]
+	FMOVQ F11, 1904(RSP)
+	WORD $0x4e2ad42a // V10 = add [1 10]
+	FMOVQ F10, 1920(RSP)
+	ADD $308, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6eace40d // V13 = less [0 12]
+	FMOVQ F13, 1936(RSP)
+	WORD $0x6eace42c // V12 = less [1 12]
+	FMOVQ F12, 1952(RSP)
+	ADD $312, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2cd40d // V13 = add [0 12]
+	FMOVQ F13, 1968(RSP)
+	WORD $0x4e2cd42c // V12 = add [1 12]
+	FMOVQ F12, 1984(RSP)
+	ADD $312, R3, R4
+	VLD1R (R4), [V14.S4]
+	WORD $0x6eaee40f // V15 = less [0 14]
+	FMOVQ F15, 2000(RSP)
+	WORD $0x6eaee42e // V14 = less [1 14]
+	FMOVQ F14, 2016(RSP)
+	ADD $316, R3, R4
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2ed40f // V15 = add [0 14]
+	FMOVQ F15, 2032(RSP)
+	WORD $0x4e2ed42e // V14 = add [1 14]
+	FMOVQ F14, 2048(RSP)
+	ADD $316, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x6eb0e411 // V17 = less [0 16]
+	FMOVQ F17, 2064(RSP)
+	WORD $0x6eb0e430 // V16 = less [1 16]
+	FMOVQ F16, 2080(RSP)
+	ADD $320, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30d411 // V17 = add [0 16]
+	FMOVQ F17, 2096(RSP)
+	WORD $0x4e30d430 // V16 = add [1 16]
+	FMOVQ F16, 2112(RSP)
+	ADD $320, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6eb2e413 // V19 = less [0 18]
+	FMOVQ F19, 2128(RSP)
+	WORD $0x6eb2e432 // V18 = less [1 18]
+	FMOVQ F18, 2144(RSP)
+	ADD $324, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e32d413 // V19 = add [0 18]
+	FMOVQ F19, 2160(RSP)
+	WORD $0x4e32d432 // V18 = add [1 18]
+	FMOVQ F18, 2176(RSP)
+	ADD $324, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6eb4e415 // V21 = less [0 20]
+	FMOVQ F21, 2192(RSP)
+	WORD $0x6eb4e434 // V20 = less [1 20]
+	FMOVQ F20, 2208(RSP)
+	ADD $328, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4e34d415 // V21 = add [0 20]
+	FMOVQ F21, 2224(RSP)
+	WORD $0x4e34d434 // V20 = add [1 20]
+	FMOVQ F20, 2240(RSP)
+	ADD $328, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x6eb6e417 // V23 = less [0 22]
+	FMOVQ F23, 2256(RSP)
+	WORD $0x6eb6e436 // V22 = less [1 22]
+	FMOVQ F22, 2272(RSP)
+	ADD $332, R3, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x4e36d417 // V23 = add [0 22]
+	FMOVQ F23, 2288(RSP)
+	WORD $0x4e36d436 // V22 = add [1 22]
+	FMOVQ F22, 2304(RSP)
+	ADD $332, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x6eb8e419 // V25 = less [0 24]
+	FMOVQ F25, 2320(RSP)
+	WORD $0x6eb8e438 // V24 = less [1 24]
+	FMOVQ F24, 2336(RSP)
+	ADD $336, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38d419 // V25 = add [0 24]
+	FMOVQ F25, 2352(RSP)
+	WORD $0x4e38d438 // V24 = add [1 24]
+	FMOVQ F24, 2368(RSP)
+	ADD $336, R3, R4
+	VLD1R (R4), [V26.S4]
+	WORD $0x6ebae41b // V27 = less [0 26]
+	FMOVQ F27, 2384(RSP)
+	WORD $0x6ebae43a // V26 = less [1 26]
+	FMOVQ F26, 2400(RSP)
+	ADD $340, R3, R4
+	VLD1R (R4), [V26.S4]
+	WORD $0x4e3ad41b // V27 = add [0 26]
+	FMOVQ F27, 2416(RSP)
+	WORD $0x4e3ad43a // V26 = add [1 26]
+	FMOVQ F26, 2432(RSP)
+	ADD $340, R3, R4
+	VLD1R (R4), [V28.S4]
+	WORD $0x6ebce41d // V29 = less [0 28]
+	FMOVQ F29, 2448(RSP)
+	WORD $0x6ebce43c // V28 = less [1 28]
+	FMOVQ F28, 2464(RSP)
+	FMOVQ 16(RSP), F28
+	VMOV V0.B16, V29.B16
+	WORD $0x4e3ccf7d // V29 = muladd [27 28]
+	FMOVQ 32(RSP), F27
+	VMOV V1.B16, V30.B16
+	WORD $0x4e3bcf5e // V30 = muladd [26 27]
+	FMOVQ 48(RSP), F26
+	VBIT V26.B16, V28.B16, V29.B16
+	FMOVQ 64(RSP), F26
+	VBIT V26.B16, V27.B16, V30.B16
+	FMOVQ F29, 0(R6)
+	FMOVQ F30, 16(R6)
+	FMOVQ 80(RSP), F26
+	VMOV V0.B16, V27.B16
+	WORD $0x4e3acf3b // V27 = muladd [25 26]
+	FMOVQ 96(RSP), F25
+	VMOV V1.B16, V28.B16
+	WORD $0x4e39cf1c // V28 = muladd [24 25]
+	FMOVQ 112(RSP), F24
+	VBIT V24.B16, V26.B16, V27.B16
+	FMOVQ 128(RSP), F24
+	VBIT V24.B16, V25.B16, V28.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F27, 0(R6)
+	FMOVQ F28, 16(R6)
+	FMOVQ 144(RSP), F24
+	VMOV V0.B16, V25.B16
+	WORD $0x4e38cef9 // V25 = muladd [23 24]
+	FMOVQ 160(RSP), F23
+	VMOV V1.B16, V26.B16
+	WORD $0x4e37ceda // V26 = muladd [22 23]
+	FMOVQ 176(RSP), F22
+	VBIT V22.B16, V24.B16, V25.B16
+	FMOVQ 192(RSP), F22
+	VBIT V22.B16, V23.B16, V26.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F25, 0(R6)
+	FMOVQ F26, 16(R6)
+	FMOVQ 208(RSP), F22
+	VMOV V0.B16, V23.B16
+	WORD $0x4e36ceb7 // V23 = muladd [21 22]
+	FMOVQ 224(RSP), F21
+	VMOV V1.B16, V24.B16
+	WORD $0x4e35ce98 // V24 = muladd [20 21]
+	FMOVQ 240(RSP), F20
+	VBIT V20.B16, V22.B16, V23.B16
+	FMOVQ 256(RSP), F20
+	VBIT V20.B16, V21.B16, V24.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F23, 0(R6)
+	FMOVQ F24, 16(R6)
+	FMOVQ 272(RSP), F20
+	VMOV V0.B16, V21.B16
+	WORD $0x4e34ce75 // V21 = muladd [19 20]
+	FMOVQ 288(RSP), F19
+	VMOV V1.B16, V22.B16
+	WORD $0x4e33ce56 // V22 = muladd [18 19]
+	FMOVQ 304(RSP), F18
+	VBIT V18.B16, V20.B16, V21.B16
+	FMOVQ 320(RSP), F18
+	VBIT V18.B16, V19.B16, V22.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F21, 0(R6)
+	FMOVQ F22, 16(R6)
+	FMOVQ 336(RSP), F18
+	VMOV V0.B16, V19.B16
+	WORD $0x4e32ce33 // V19 = muladd [17 18]
+	FMOVQ 352(RSP), F17
+	VMOV V1.B16, V20.B16
+	WORD $0x4e31ce14 // V20 = muladd [16 17]
+	FMOVQ 368(RSP), F16
+	VBIT V16.B16, V18.B16, V19.B16
+	FMOVQ 384(RSP), F16
+	VBIT V16.B16, V17.B16, V20.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F19, 0(R6)
+	FMOVQ F20, 16(R6)
+	FMOVQ 400(RSP), F16
+	VMOV V0.B16, V17.B16
+	WORD $0x4e30cdf1 // V17 = muladd [15 16]
+	FMOVQ 416(RSP), F15
+	VMOV V1.B16, V18.B16
+	WORD $0x4e2fcdd2 // V18 = muladd [14 15]
+	FMOVQ 432(RSP), F14
+	VBIT V14.B16, V16.B16, V17.B16
+	FMOVQ 448(RSP), F14
+	VBIT V14.B16, V15.B16, V18.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ 464(RSP), F14
+	VMOV V0.B16, V15.B16
+	WORD $0x4e2ecdaf // V15 = muladd [13 14]
+	FMOVQ 480(RSP), F13
+	VMOV V1.B16, V16.B16
+	WORD $0x4e2dcd90 // V16 = muladd [12 13]
+	FMOVQ 496(RSP), F12
+	VBIT V12.B16, V14.B16, V15.B16
+	FMOVQ 512(RSP), F12
+	VBIT V12.B16, V13.B16, V16.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F15, 0(R6)
+	FMOVQ F16, 16(R6)
+	FMOVQ 528(RSP), F12
+	VMOV V0.B16, V13.B16
+	WORD $0x4e2ccd6d // V13 = muladd [11 12]
+	FMOVQ 544(RSP), F11
+	VMOV V1.B16, V14.B16
+	WORD $0x4e2bcd4e // V14 = muladd [10 11]
+	FMOVQ 560(RSP), F10
+	VBIT V10.B16, V12.B16, V13.B16
+	FMOVQ 576(RSP), F10
+	VBIT V10.B16, V11.B16, V14.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F13, 0(R6)
+	FMOVQ F14, 16(R6)
+	FMOVQ 592(RSP), F10
+	VMOV V0.B16, V11.B16
+	WORD $0x4e2acd2b // V11 = muladd [9 10]
+	FMOVQ 608(RSP), F9
+	VMOV V1.B16, V12.B16
+	WORD $0x4e29cd0c // V12 = muladd [8 9]
+	FMOVQ 624(RSP), F8
+	VBIT V8.B16, V10.B16, V11.B16
+	FMOVQ 640(RSP), F8
+	VBIT V8.B16, V9.B16, V12.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F11, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ 656(RSP), F8
+	VMOV V0.B16, V9.B16
+	WORD $0x4e28cce9 // V9 = muladd [7 8]
+	FMOVQ 672(RSP), F10
+	VMOV V1.B16, V11.B16
+	WORD $0x4e2acccb // V11 = muladd [6 10]
+	FMOVQ 688(RSP), F12
+	VBIT V12.B16, V8.B16, V9.B16
+	FMOVQ 704(RSP), F8
+	VBIT V8.B16, V10.B16, V11.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F9, 0(R6)
+	FMOVQ F11, 16(R6)
+	FMOVQ 720(RSP), F8
+	VMOV V0.B16, V9.B16
+	WORD $0x4e28cca9 // V9 = muladd [5 8]
+	FMOVQ 736(RSP), F10
+	VMOV V1.B16, V11.B16
+	WORD $0x4e2acc8b // V11 = muladd [4 10]
+	FMOVQ 752(RSP), F12
+	VBIT V12.B16, V8.B16, V9.B16
+	FMOVQ 768(RSP), F8
+	VBIT V8.B16, V10.B16, V11.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F9, 0(R6)
+	FMOVQ F11, 16(R6)
+	FMOVQ 784(RSP), F8
+	VMOV V0.B16, V9.B16
+	WORD $0x4e28cc69 // V9 = muladd [3 8]
+	FMOVQ 800(RSP), F10
+	VMOV V1.B16, V11.B16
+	WORD $0x4e2acc4b // V11 = muladd [2 10]
+	FMOVQ 816(RSP), F12
+	VBIT V12.B16, V8.B16, V9.B16
+	FMOVQ 832(RSP), F8
+	VBIT V8.B16, V10.B16, V11.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F9, 0(R6)
+	FMOVQ F11, 16(R6)
+	FMOVQ 848(RSP), F8
+	FMOVQ 1680(RSP), F9
+	VMOV V0.B16, V10.B16
+	WORD $0x4e28cd2a // V10 = muladd [9 8]
+	FMOVQ 864(RSP), F9
+	FMOVQ 1696(RSP), F11
+	VMOV V1.B16, V12.B16
+	WORD $0x4e29cd6c // V12 = muladd [11 9]
+	FMOVQ 880(RSP), F11
+	VBIT V11.B16, V8.B16, V10.B16
+	FMOVQ 896(RSP), F8
+	VBIT V8.B16, V9.B16, V12.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F10, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ 912(RSP), F8
+	FMOVQ 1616(RSP), F9
+	VMOV V0.B16, V10.B16
+	WORD $0x4e28cd2a // V10 = muladd [9 8]
+	FMOVQ 928(RSP), F9
+	FMOVQ 1632(RSP), F11
+	VMOV V1.B16, V12.B16
+	WORD $0x4e29cd6c // V12 = muladd [11 9]
+	FMOVQ 944(RSP), F11
+	VBIT V11.B16, V8.B16, V10.B16
+	FMOVQ 960(RSP), F8
+	VBIT V8.B16, V9.B16, V12.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F10, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ 976(RSP), F8
+	FMOVQ 1552(RSP), F9
+	VMOV V0.B16, V10.B16
+	WORD $0x4e28cd2a // V10 = muladd [9 8]
+	FMOVQ 992(RSP), F11
+	FMOVQ 1568(RSP), F12
+	VMOV V1.B16, V13.B16
+	WORD $0x4e2bcd8d // V13 = muladd [12 11]
+	FMOVQ 1008(RSP), F14
+	VBIT V14.B16, V8.B16, V10.B16
+	FMOVQ 1024(RSP), F14
+	VBIT V14.B16, V11.B16, V13.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F10, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ 1040(RSP), F10
+	FMOVQ 1488(RSP), F13
+	VMOV V0.B16, V14.B16
+	WORD $0x4e2acdae // V14 = muladd [13 10]
+	FMOVQ 1056(RSP), F15
+	FMOVQ 1504(RSP), F16
+	VMOV V1.B16, V17.B16
+	WORD $0x4e2fce11 // V17 = muladd [16 15]
+	FMOVQ 1072(RSP), F18
+	VBIT V18.B16, V10.B16, V14.B16
+	FMOVQ 1088(RSP), F18
+	VBIT V18.B16, V15.B16, V17.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F14, 0(R6)
+	FMOVQ F17, 16(R6)
+	FMOVQ 1104(RSP), F14
+	FMOVQ 1424(RSP), F17
+	VMOV V0.B16, V18.B16
+	WORD $0x4e2ece32 // V18 = muladd [17 14]
+	FMOVQ 1120(RSP), F19
+	FMOVQ 1440(RSP), F20
+	VMOV V1.B16, V21.B16
+	WORD $0x4e33ce95 // V21 = muladd [20 19]
+	FMOVQ 1136(RSP), F22
+	VBIT V22.B16, V14.B16, V18.B16
+	FMOVQ 1152(RSP), F22
+	VBIT V22.B16, V19.B16, V21.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F18, 0(R6)
+	FMOVQ F21, 16(R6)
+	FMOVQ 1168(RSP), F18
+	FMOVQ 1360(RSP), F21
+	VMOV V0.B16, V22.B16
+	WORD $0x4e32ceb6 // V22 = muladd [21 18]
+	FMOVQ 1184(RSP), F23
+	FMOVQ 1376(RSP), F24
+	VMOV V1.B16, V25.B16
+	WORD $0x4e37cf19 // V25 = muladd [24 23]
+	FMOVQ 1200(RSP), F26
+	VBIT V26.B16, V18.B16, V22.B16
+	FMOVQ 1216(RSP), F26
+	VBIT V26.B16, V23.B16, V25.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F22, 0(R6)
+	FMOVQ F25, 16(R6)
+	FMOVQ 1232(RSP), F22
+	FMOVQ 1296(RSP), F25
+	VMOV V0.B16, V26.B16
+	WORD $0x4e36cf3a // V26 = muladd [25 22]
+	FMOVQ 1248(RSP), F27
+	FMOVQ 1312(RSP), F28
+	VMOV V1.B16, V29.B16
+	WORD $0x4e3bcf9d // V29 = muladd [28 27]
+	FMOVQ 1264(RSP), F30
+	VBIT V30.B16, V22.B16, V26.B16
+	FMOVQ 1280(RSP), F30
+	VBIT V30.B16, V27.B16, V29.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F26, 0(R6)
+	FMOVQ F29, 16(R6)
+	VMOV V0.B16, V26.B16
+	WORD $0x4e39ceda // V26 = muladd [22 25]
+	VMOV V1.B16, V22.B16
+	WORD $0x4e3ccf76 // V22 = muladd [27 28]
+	FMOVQ 1328(RSP), F27
+	VBIT V27.B16, V25.B16, V26.B16
+	FMOVQ 1344(RSP), F25
+	VBIT V25.B16, V28.B16, V22.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F26, 0(R6)
+	FMOVQ F22, 16(R6)
+	VMOV V0.B16, V22.B16
+	WORD $0x4e35ce56 // V22 = muladd [18 21]
+	VMOV V1.B16, V18.B16
+	WORD $0x4e38cef2 // V18 = muladd [23 24]
+	FMOVQ 1392(RSP), F23
+	VBIT V23.B16, V21.B16, V22.B16
+	FMOVQ 1408(RSP), F21
+	VBIT V21.B16, V24.B16, V18.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F22, 0(R6)
+	FMOVQ F18, 16(R6)
+	VMOV V0.B16, V18.B16
+	WORD $0x4e31cdd2 // V18 = muladd [14 17]
+	VMOV V1.B16, V14.B16
+	WORD $0x4e34ce6e // V14 = muladd [19 20]
+	FMOVQ 1456(RSP), F19
+	VBIT V19.B16, V17.B16, V18.B16
+	FMOVQ 1472(RSP), F17
+	VBIT V17.B16, V20.B16, V14.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F18, 0(R6)
+	FMOVQ F14, 16(R6)
+	VMOV V0.B16, V14.B16
+	WORD $0x4e2dcd4e // V14 = muladd [10 13]
+	VMOV V1.B16, V10.B16
+	WORD $0x4e30cdea // V10 = muladd [15 16]
+	FMOVQ 1520(RSP), F15
+	VBIT V15.B16, V13.B16, V14.B16
+	FMOVQ 1536(RSP), F13
+	VBIT V13.B16, V16.B16, V10.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F14, 0(R6)
+	FMOVQ F10, 16(R6)
+	VMOV V0.B16, V10.B16
+	WORD $0x4e29cd0a // V10 = muladd [8 9]
+	VMOV V1.B16, V8.B16
+	WORD $0x4e2ccd68 // V8 = muladd [11 12]
+	FMOVQ 1584(RSP), F11
+	VBIT V11.B16, V9.B16, V10.B16
+	FMOVQ 1600(RSP), F9
+	VBIT V9.B16, V12.B16, V8.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F10, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ 1616(RSP), F8
+	FMOVQ 912(RSP), F9
+	VMOV V0.B16, V10.B16
+	WORD $0x4e28cd2a // V10 = muladd [9 8]
+	FMOVQ 1632(RSP), F9
+	FMOVQ 928(RSP), F11
+	VMOV V1.B16, V12.B16
+	WORD $0x4e29cd6c // V12 = muladd [11 9]
+	FMOVQ 1648(RSP), F11
+	VBIT V11.B16, V8.B16, V10.B16
+	FMOVQ 1664(RSP), F8
+	VBIT V8.B16, V9.B16, V12.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F10, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ 1680(RSP), F8
+	FMOVQ 848(RSP), F9
+	VMOV V0.B16, V10.B16
+	WORD $0x4e28cd2a // V10 = muladd [9 8]
+	FMOVQ 1696(RSP), F9
+	FMOVQ 864(RSP), F11
+	VMOV V1.B16, V12.B16
+	WORD $0x4e29cd6c // V12 = muladd [11 9]
+	FMOVQ 1712(RSP), F11
+	VBIT V11.B16, V8.B16, V10.B16
+	FMOVQ 1728(RSP), F8
+	VBIT V8.B16, V9.B16, V12.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F10, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ 784(RSP), F8
+	VMOV V0.B16, V9.B16
+	WORD $0x4e23cd09 // V9 = muladd [8 3]
+	FMOVQ 800(RSP), F8
+	VMOV V1.B16, V10.B16
+	WORD $0x4e22cd0a // V10 = muladd [8 2]
+	FMOVQ 1744(RSP), F8
+	VBIT V8.B16, V3.B16, V9.B16
+	FMOVQ 1760(RSP), F3
+	VBIT V3.B16, V2.B16, V10.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ 720(RSP), F2
+	VMOV V0.B16, V3.B16
+	WORD $0x4e25cc43 // V3 = muladd [2 5]
+	FMOVQ 736(RSP), F2
+	VMOV V1.B16, V8.B16
+	WORD $0x4e24cc48 // V8 = muladd [2 4]
+	FMOVQ 1776(RSP), F2
+	VBIT V2.B16, V5.B16, V3.B16
+	FMOVQ 1792(RSP), F2
+	VBIT V2.B16, V4.B16, V8.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F3, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ 656(RSP), F2
+	VMOV V0.B16, V3.B16
+	WORD $0x4e27cc43 // V3 = muladd [2 7]
+	FMOVQ 672(RSP), F2
+	VMOV V1.B16, V4.B16
+	WORD $0x4e26cc44 // V4 = muladd [2 6]
+	FMOVQ 1808(RSP), F2
+	VBIT V2.B16, V7.B16, V3.B16
+	FMOVQ 1824(RSP), F2
+	VBIT V2.B16, V6.B16, V4.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ 592(RSP), F2
+	FMOVQ 1840(RSP), F3
+	VMOV V0.B16, V4.B16
+	WORD $0x4e23cc44 // V4 = muladd [2 3]
+	FMOVQ 608(RSP), F2
+	FMOVQ 1856(RSP), F5
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	FMOVQ 1872(RSP), F2
+	VBIT V2.B16, V3.B16, V4.B16
+	FMOVQ 1888(RSP), F2
+	VBIT V2.B16, V5.B16, V6.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ 528(RSP), F2
+	FMOVQ 1904(RSP), F3
+	VMOV V0.B16, V4.B16
+	WORD $0x4e23cc44 // V4 = muladd [2 3]
+	FMOVQ 544(RSP), F2
+	FMOVQ 1920(RSP), F5
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	FMOVQ 1936(RSP), F2
+	VBIT V2.B16, V3.B16, V4.B16
+	FMOVQ 1952(RSP), F2
+	VBIT V2.B16, V5.B16, V6.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ 464(RSP), F2
+	FMOVQ 1968(RSP), F3
+	VMOV V0.B16, V4.B16
+	WORD $0x4e23cc44 // V4 = muladd [2 3]
+	FMOVQ 480(RSP), F2
+	FMOVQ 1984(RSP), F5
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	FMOVQ 2000(RSP), F2
+	VBIT V2.B16, V3.B16, V4.B16
+	FMOVQ 2016(RSP), F2
+	VBIT V2.B16, V5.B16, V6.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ 400(RSP), F2
+	FMOVQ 2032(RSP), F3
+	VMOV V0.B16, V4.B16
+	WORD $0x4e23cc44 // V4 = muladd [2 3]
+	FMOVQ 416(RSP), F2
+	FMOVQ 2048(RSP), F5
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	FMOVQ 2064(RSP), F2
+	VBIT V2.B16, V3.B16, V4.B16
+	FMOVQ 2080(RSP), F2
+	VBIT V2.B16, V5.B16, V6.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ 336(RSP), F2
+	FMOVQ 2096(RSP), F3
+	VMOV V0.B16, V4.B16
+	WORD $0x4e23cc44 // V4 = muladd [2 3]
+	FMOVQ 352(RSP), F2
+	FMOVQ 2112(RSP), F5
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	FMOVQ 2128(RSP), F2
+	VBIT V2.B16, V3.B16, V4.B16
+	FMOVQ 2144(RSP), F2
+	VBIT V2.B16, V5.B16, V6.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ 272(RSP), F2
+	FMOVQ 2160(RSP), F3
+	VMOV V0.B16, V4.B16
+	WORD $0x4e23cc44 // V4 = muladd [2 3]
+	FMOVQ 288(RSP), F2
+	FMOVQ 2176(RSP), F5
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	FMOVQ 2192(RSP), F2
+	VBIT V2.B16, V3.B16, V4.B16
+	FMOVQ 2208(RSP), F2
+	VBIT V2.B16, V5.B16, V6.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ 208(RSP), F2
+	FMOVQ 2224(RSP), F3
+	VMOV V0.B16, V4.B16
+	WORD $0x4e23cc44 // V4 = muladd [2 3]
+	FMOVQ 224(RSP), F2
+	FMOVQ 2240(RSP), F5
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	FMOVQ 2256(RSP), F2
+	VBIT V2.B16, V3.B16, V4.B16
+	FMOVQ 2272(RSP), F2
+	VBIT V2.B16, V5.B16, V6.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ 144(RSP), F2
+	FMOVQ 2288(RSP), F3
+	VMOV V0.B16, V4.B16
+	WORD $0x4e23cc44 // V4 = muladd [2 3]
+	FMOVQ 160(RSP), F2
+	FMOVQ 2304(RSP), F5
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	FMOVQ 2320(RSP), F2
+	VBIT V2.B16, V3.B16, V4.B16
+	FMOVQ 2336(RSP), F2
+	VBIT V2.B16, V5.B16, V6.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ 80(RSP), F2
+	FMOVQ 2352(RSP), F3
+	VMOV V0.B16, V4.B16
+	WORD $0x4e23cc44 // V4 = muladd [2 3]
+	FMOVQ 96(RSP), F2
+	FMOVQ 2368(RSP), F5
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc46 // V6 = muladd [2 5]
+	FMOVQ 2384(RSP), F2
+	VBIT V2.B16, V3.B16, V4.B16
+	FMOVQ 2400(RSP), F2
+	VBIT V2.B16, V5.B16, V6.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ 2416(RSP), F2
+	FMOVQ 16(RSP), F3
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	FMOVQ 2432(RSP), F3
+	FMOVQ 32(RSP), F4
+	WORD $0x4e23cc81 // V1 = muladd [4 3]
+	FMOVQ 2448(RSP), F4
+	VBIT V4.B16, V2.B16, V0.B16
+	FMOVQ 2464(RSP), F2
+	VBIT V2.B16, V3.B16, V1.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $8, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
@@ -1769,702 +2900,700 @@ l1:
 	ADD R2<<2, R6
 	ADD $124, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 432(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 16(RSP)
 	ADD $124, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 16(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 32(RSP)
 	ADD $64, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 464(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 48(RSP)
 	ADD $64, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 32(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 64(RSP)
 	ADD $196, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 496(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 80(RSP)
 	ADD $196, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 48(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 96(RSP)
 	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 528(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 112(RSP)
 	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 64(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 128(RSP)
 	ADD $200, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 560(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 144(RSP)
 	ADD $200, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 80(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 160(RSP)
 	ADD $204, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 592(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 176(RSP)
 	ADD $204, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 96(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 192(RSP)
 	ADD $208, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 624(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 208(RSP)
 	ADD $208, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 112(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 224(RSP)
 	ADD $212, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 656(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 240(RSP)
 	ADD $212, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 128(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 256(RSP)
 	ADD $216, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 688(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 272(RSP)
 	ADD $216, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 144(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 288(RSP)
 	ADD $220, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 720(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 304(RSP)
 	ADD $220, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 160(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 320(RSP)
 	ADD $224, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 752(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 336(RSP)
 	ADD $224, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 176(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 352(RSP)
 	ADD $228, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 784(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 368(RSP)
 	ADD $228, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 192(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 384(RSP)
 	ADD $232, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 816(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 400(RSP)
 	ADD $232, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 208(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 416(RSP)
 	ADD $236, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d41e // V30 = add [0 1]
-	FMOVQ F30, 848(RSP)
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 432(RSP)
 	ADD $236, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e41e // V30 = less [0 1]
-	FMOVQ F30, 224(RSP)
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 448(RSP)
 	ADD $240, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 464(RSP)
 	ADD $240, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e41e // V30 = less [0 2]
-	FMOVQ F30, 240(RSP)
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 480(RSP)
 	ADD $244, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 496(RSP)
+	ADD $244, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 512(RSP)
+	ADD $248, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 528(RSP)
+	ADD $248, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 544(RSP)
+	ADD $252, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 560(RSP)
+	ADD $252, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 576(RSP)
+	ADD $256, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 592(RSP)
+	ADD $256, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 608(RSP)
+	ADD $260, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ F1, 624(RSP)
+	ADD $260, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6ea1e401 // V1 = less [0 1]
+	FMOVQ F1, 640(RSP)
+	ADD $264, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	ADD $264, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e402 // V2 = less [0 2]
+	FMOVQ F2, 656(RSP)
+	ADD $268, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d402 // V2 = add [0 2]
-	ADD $244, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6ea3e41e // V30 = less [0 3]
-	FMOVQ F30, 256(RSP)
-	ADD $248, R3, R4
+	WORD $0x6ea3e403 // V3 = less [0 3]
+	FMOVQ F3, 672(RSP)
+	ADD $272, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d403 // V3 = add [0 3]
-	ADD $248, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e41e // V30 = less [0 4]
-	FMOVQ F30, 272(RSP)
-	ADD $252, R3, R4
+	WORD $0x6ea4e404 // V4 = less [0 4]
+	FMOVQ F4, 688(RSP)
+	ADD $276, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d404 // V4 = add [0 4]
-	ADD $252, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6ea5e41e // V30 = less [0 5]
-	FMOVQ F30, 288(RSP)
-	ADD $256, R3, R4
+	WORD $0x6ea5e405 // V5 = less [0 5]
+	FMOVQ F5, 704(RSP)
+	ADD $280, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d405 // V5 = add [0 5]
-	ADD $256, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x6ea6e41e // V30 = less [0 6]
-	FMOVQ F30, 304(RSP)
-	ADD $260, R3, R4
+	WORD $0x6ea6e406 // V6 = less [0 6]
+	FMOVQ F6, 720(RSP)
+	ADD $284, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26d406 // V6 = add [0 6]
-	ADD $260, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x6ea7e41e // V30 = less [0 7]
-	FMOVQ F30, 320(RSP)
-	ADD $264, R3, R4
+	WORD $0x6ea7e407 // V7 = less [0 7]
+	FMOVQ F7, 736(RSP)
+	ADD $288, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27d407 // V7 = add [0 7]
-	ADD $264, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V8.S4]
-	WORD $0x6ea8e41e // V30 = less [0 8]
-	FMOVQ F30, 336(RSP)
-	ADD $268, R3, R4
+	WORD $0x6ea8e408 // V8 = less [0 8]
+	FMOVQ F8, 752(RSP)
+	ADD $292, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d408 // V8 = add [0 8]
-	ADD $268, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V9.S4]
-	WORD $0x6ea9e41e // V30 = less [0 9]
-	FMOVQ F30, 352(RSP)
-	ADD $272, R3, R4
+	WORD $0x6ea9e409 // V9 = less [0 9]
+	FMOVQ F9, 768(RSP)
+	ADD $296, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29d409 // V9 = add [0 9]
-	ADD $272, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V10.S4]
-	WORD $0x6eaae41e // V30 = less [0 10]
-	FMOVQ F30, 368(RSP)
-	ADD $276, R3, R4
+	WORD $0x6eaae40a // V10 = less [0 10]
+	FMOVQ F10, 784(RSP)
+	ADD $300, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad40a // V10 = add [0 10]
-	ADD $276, R3, R4
+	ADD $300, R3, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6eabe41e // V30 = less [0 11]
-	FMOVQ F30, 384(RSP)
-	ADD $280, R3, R4
+	WORD $0x6eabe40b // V11 = less [0 11]
+	FMOVQ F11, 800(RSP)
+	ADD $304, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bd40b // V11 = add [0 11]
-	ADD $280, R3, R4
+	ADD $304, R3, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x6eace41e // V30 = less [0 12]
-	FMOVQ F30, 400(RSP)
-	ADD $284, R3, R4
+	WORD $0x6eace40c // V12 = less [0 12]
+	FMOVQ F12, 816(RSP)
+	ADD $308, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2cd40c // V12 = add [0 12]
-	ADD $284, R3, R4
+	ADD $308, R3, R4
 	VLD1R (R4), [V13.S4]
-	WORD $0x6eade41e // V30 = less [0 13]
-	FMOVQ F30, 416(RSP)
-	ADD $288, R3, R4
+	WORD $0x6eade40d // V13 = less [0 13]
+	FMOVQ F13, 832(RSP)
+	ADD $312, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e2dd40d // V13 = add [0 13]
-	ADD $288, R3, R4
+	ADD $312, R3, R4
 	VLD1R (R4), [V14.S4]
-	WORD $0x6eaee41e // V30 = less [0 14]
-	FMOVQ F30, 448(RSP)
-	ADD $292, R3, R4
+	WORD $0x6eaee40e // V14 = less [0 14]
+	FMOVQ F14, 848(RSP)
+	ADD $316, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ed40e // V14 = add [0 14]
-	ADD $292, R3, R4
+	ADD $316, R3, R4
 	VLD1R (R4), [V15.S4]
-	WORD $0x6eafe41e // V30 = less [0 15]
-	FMOVQ F30, 480(RSP)
-	ADD $296, R3, R4
+	WORD $0x6eafe40f // V15 = less [0 15]
+	FMOVQ F15, 864(RSP)
+	ADD $320, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2fd40f // V15 = add [0 15]
-	ADD $296, R3, R4
+	ADD $320, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x6eb0e41e // V30 = less [0 16]
-	FMOVQ F30, 512(RSP)
-	ADD $300, R3, R4
+	WORD $0x6eb0e410 // V16 = less [0 16]
+	FMOVQ F16, 880(RSP)
+	ADD $324, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30d410 // V16 = add [0 16]
-	ADD $300, R3, R4
+	ADD $324, R3, R4
 	VLD1R (R4), [V17.S4]
-	WORD $0x6eb1e41e // V30 = less [0 17]
-	FMOVQ F30, 544(RSP)
-	ADD $304, R3, R4
+	WORD $0x6eb1e411 // V17 = less [0 17]
+	FMOVQ F17, 896(RSP)
+	ADD $328, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e31d411 // V17 = add [0 17]
-	ADD $304, R3, R4
+	ADD $328, R3, R4
 	VLD1R (R4), [V18.S4]
-	WORD $0x6eb2e41e // V30 = less [0 18]
-	FMOVQ F30, 576(RSP)
-	ADD $308, R3, R4
+	WORD $0x6eb2e412 // V18 = less [0 18]
+	FMOVQ F18, 912(RSP)
+	ADD $332, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e32d412 // V18 = add [0 18]
-	ADD $308, R3, R4
+	ADD $332, R3, R4
 	VLD1R (R4), [V19.S4]
-	WORD $0x6eb3e41e // V30 = less [0 19]
-	FMOVQ F30, 608(RSP)
-	ADD $312, R3, R4
+	WORD $0x6eb3e413 // V19 = less [0 19]
+	FMOVQ F19, 928(RSP)
+	ADD $336, R3, R4
 	VLD1R (R4), [V19.S4]
 	WORD $0x4e33d413 // V19 = add [0 19]
-	ADD $312, R3, R4
+	FMOVQ F19, 944(RSP)
+	ADD $336, R3, R4
 	VLD1R (R4), [V20.S4]
-	WORD $0x6eb4e41e // V30 = less [0 20]
-	FMOVQ F30, 640(RSP)
-	ADD $316, R3, R4
+	WORD $0x6eb4e414 // V20 = less [0 20]
+	FMOVQ F20, 960(RSP)
+	ADD $340, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34d414 // V20 = add [0 20]
-	ADD $316, R3, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x6eb5e41e // V30 = less [0 21]
-	FMOVQ F30, 672(RSP)
-	ADD $320, R3, R4
-	VLD1R (R4), [V21.S4]
-	WORD $0x4e35d415 // V21 = add [0 21]
-	ADD $320, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x6eb6e41e // V30 = less [0 22]
-	FMOVQ F30, 704(RSP)
-	ADD $324, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x4e36d416 // V22 = add [0 22]
-	ADD $324, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x6eb7e41e // V30 = less [0 23]
-	FMOVQ F30, 736(RSP)
-	ADD $328, R3, R4
-	VLD1R (R4), [V23.S4]
-	WORD $0x4e37d417 // V23 = add [0 23]
-	ADD $328, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6eb8e41e // V30 = less [0 24]
-	FMOVQ F30, 768(RSP)
-	ADD $332, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x4e38d418 // V24 = add [0 24]
-	ADD $332, R3, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x6eb9e41e // V30 = less [0 25]
-	FMOVQ F30, 800(RSP)
-	ADD $336, R3, R4
-	VLD1R (R4), [V25.S4]
-	WORD $0x4e39d419 // V25 = add [0 25]
-	ADD $336, R3, R4
-	VLD1R (R4), [V26.S4]
-	WORD $0x6ebae41e // V30 = less [0 26]
-	FMOVQ F30, 832(RSP)
+	FMOVQ F20, 976(RSP)
 	ADD $340, R3, R4
-	VLD1R (R4), [V26.S4]
-	WORD $0x4e3ad41a // V26 = add [0 26]
-	ADD $340, R3, R4
-	VLD1R (R4), [V27.S4]
-	WORD $0x6ebbe41e // V30 = less [0 27]
-	FMOVQ F30, 864(RSP)
-	FMOVQ 432(RSP), F29
+	VLD1R (R4), [V21.S4]
+	WORD $0x6eb5e415 // V21 = less [0 21]
+	FMOVQ F21, 992(RSP)
+	FMOVQ 16(RSP), F21
+	VMOV V0.B16, V22.B16
+	WORD $0x4e35ce96 // V22 = muladd [20 21]
+	FMOVQ 32(RSP), F20
+	VBIT V20.B16, V21.B16, V22.B16
+	FMOVQ F22, 0(R6)
+	FMOVQ 48(RSP), F20
+	VMOV V0.B16, V21.B16
+	WORD $0x4e34ce75 // V21 = muladd [19 20]
+	FMOVQ 64(RSP), F19
+	VBIT V19.B16, V20.B16, V21.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F21, 0(R6)
+	FMOVQ 80(RSP), F19
+	VMOV V0.B16, V20.B16
+	WORD $0x4e33ce54 // V20 = muladd [18 19]
+	FMOVQ 96(RSP), F21
+	VBIT V21.B16, V19.B16, V20.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ 112(RSP), F19
+	VMOV V0.B16, V20.B16
+	WORD $0x4e33ce34 // V20 = muladd [17 19]
+	FMOVQ 128(RSP), F21
+	VBIT V21.B16, V19.B16, V20.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ 144(RSP), F19
+	VMOV V0.B16, V20.B16
+	WORD $0x4e33ce14 // V20 = muladd [16 19]
+	FMOVQ 160(RSP), F21
+	VBIT V21.B16, V19.B16, V20.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ 176(RSP), F19
+	VMOV V0.B16, V20.B16
+	WORD $0x4e33cdf4 // V20 = muladd [15 19]
+	FMOVQ 192(RSP), F21
+	VBIT V21.B16, V19.B16, V20.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ 208(RSP), F19
+	VMOV V0.B16, V20.B16
+	WORD $0x4e33cdd4 // V20 = muladd [14 19]
+	FMOVQ 224(RSP), F21
+	VBIT V21.B16, V19.B16, V20.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ 240(RSP), F19
+	VMOV V0.B16, V20.B16
+	WORD $0x4e33cdb4 // V20 = muladd [13 19]
+	FMOVQ 256(RSP), F21
+	VBIT V21.B16, V19.B16, V20.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ 272(RSP), F19
+	VMOV V0.B16, V20.B16
+	WORD $0x4e33cd94 // V20 = muladd [12 19]
+	FMOVQ 288(RSP), F21
+	VBIT V21.B16, V19.B16, V20.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ 304(RSP), F19
+	VMOV V0.B16, V20.B16
+	WORD $0x4e33cd74 // V20 = muladd [11 19]
+	FMOVQ 320(RSP), F21
+	VBIT V21.B16, V19.B16, V20.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ 336(RSP), F19
+	VMOV V0.B16, V20.B16
+	WORD $0x4e33cd54 // V20 = muladd [10 19]
+	FMOVQ 352(RSP), F21
+	VBIT V21.B16, V19.B16, V20.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ 368(RSP), F20
+	VMOV V0.B16, V21.B16
+	WORD $0x4e34cd35 // V21 = muladd [9 20]
+	FMOVQ 384(RSP), F22
+	VBIT V22.B16, V20.B16, V21.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F21, 0(R6)
+	FMOVQ 400(RSP), F21
+	VMOV V0.B16, V22.B16
+	WORD $0x4e35cd16 // V22 = muladd [8 21]
+	FMOVQ 416(RSP), F23
+	VBIT V23.B16, V21.B16, V22.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F22, 0(R6)
+	FMOVQ 432(RSP), F22
+	VMOV V0.B16, V23.B16
+	WORD $0x4e36ccf7 // V23 = muladd [7 22]
+	FMOVQ 448(RSP), F24
+	VBIT V24.B16, V22.B16, V23.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F23, 0(R6)
+	FMOVQ 464(RSP), F23
+	VMOV V0.B16, V24.B16
+	WORD $0x4e37ccd8 // V24 = muladd [6 23]
+	FMOVQ 480(RSP), F25
+	VBIT V25.B16, V23.B16, V24.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F24, 0(R6)
+	FMOVQ 496(RSP), F24
+	VMOV V0.B16, V25.B16
+	WORD $0x4e38ccb9 // V25 = muladd [5 24]
+	FMOVQ 512(RSP), F26
+	VBIT V26.B16, V24.B16, V25.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F25, 0(R6)
+	FMOVQ 528(RSP), F25
+	VMOV V0.B16, V26.B16
+	WORD $0x4e39cc9a // V26 = muladd [4 25]
+	FMOVQ 544(RSP), F27
+	VBIT V27.B16, V25.B16, V26.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F26, 0(R6)
+	FMOVQ 560(RSP), F26
 	VMOV V0.B16, V27.B16
-	WORD $0x4e3dcf5b // V27 = muladd [26 29]
-	FMOVQ 16(RSP), F28
-	FMOVQ 432(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
+	WORD $0x4e3acc7b // V27 = muladd [3 26]
+	FMOVQ 576(RSP), F28
+	VBIT V28.B16, V26.B16, V27.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F27, 0(R6)
+	FMOVQ 592(RSP), F27
+	VMOV V0.B16, V28.B16
+	WORD $0x4e3bcc5c // V28 = muladd [2 27]
+	FMOVQ 608(RSP), F29
+	VBIT V29.B16, V27.B16, V28.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 464(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dcf3b // V27 = muladd [25 29]
-	FMOVQ 32(RSP), F28
-	FMOVQ 464(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F28, 0(R6)
+	FMOVQ 624(RSP), F28
+	VMOV V0.B16, V29.B16
+	WORD $0x4e3ccc3d // V29 = muladd [1 28]
+	FMOVQ 640(RSP), F30
+	VBIT V30.B16, V28.B16, V29.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 496(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dcf1b // V27 = muladd [24 29]
-	FMOVQ 48(RSP), F28
-	FMOVQ 496(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F29, 0(R6)
+	VMOV V0.B16, V29.B16
+	WORD $0x4e21cf9d // V29 = muladd [28 1]
+	FMOVQ 656(RSP), F28
+	VBIT V28.B16, V1.B16, V29.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 528(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dcefb // V27 = muladd [23 29]
-	FMOVQ 64(RSP), F28
-	FMOVQ 528(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F29, 0(R6)
+	VMOV V0.B16, V1.B16
+	WORD $0x4e22cf61 // V1 = muladd [27 2]
+	FMOVQ 672(RSP), F27
+	VBIT V27.B16, V2.B16, V1.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 560(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dcedb // V27 = muladd [22 29]
-	FMOVQ 80(RSP), F28
-	FMOVQ 560(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F1, 0(R6)
+	VMOV V0.B16, V1.B16
+	WORD $0x4e23cf41 // V1 = muladd [26 3]
+	FMOVQ 688(RSP), F2
+	VBIT V2.B16, V3.B16, V1.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 592(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dcebb // V27 = muladd [21 29]
-	FMOVQ 96(RSP), F28
-	FMOVQ 592(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F1, 0(R6)
+	VMOV V0.B16, V1.B16
+	WORD $0x4e24cf21 // V1 = muladd [25 4]
+	FMOVQ 704(RSP), F2
+	VBIT V2.B16, V4.B16, V1.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 624(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dce9b // V27 = muladd [20 29]
-	FMOVQ 112(RSP), F28
-	FMOVQ 624(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F1, 0(R6)
+	VMOV V0.B16, V1.B16
+	WORD $0x4e25cf01 // V1 = muladd [24 5]
+	FMOVQ 720(RSP), F2
+	VBIT V2.B16, V5.B16, V1.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 656(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dce7b // V27 = muladd [19 29]
-	FMOVQ 128(RSP), F28
-	FMOVQ 656(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F1, 0(R6)
+	VMOV V0.B16, V1.B16
+	WORD $0x4e26cee1 // V1 = muladd [23 6]
+	FMOVQ 736(RSP), F2
+	VBIT V2.B16, V6.B16, V1.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 688(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dce5b // V27 = muladd [18 29]
-	FMOVQ 144(RSP), F28
-	FMOVQ 688(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F1, 0(R6)
+	VMOV V0.B16, V1.B16
+	WORD $0x4e27cec1 // V1 = muladd [22 7]
+	FMOVQ 752(RSP), F2
+	VBIT V2.B16, V7.B16, V1.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 720(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dce3b // V27 = muladd [17 29]
-	FMOVQ 160(RSP), F28
-	FMOVQ 720(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F1, 0(R6)
+	VMOV V0.B16, V1.B16
+	WORD $0x4e28cea1 // V1 = muladd [21 8]
+	FMOVQ 768(RSP), F2
+	VBIT V2.B16, V8.B16, V1.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 752(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dce1b // V27 = muladd [16 29]
-	FMOVQ 176(RSP), F28
-	FMOVQ 752(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F1, 0(R6)
+	VMOV V0.B16, V1.B16
+	WORD $0x4e29ce81 // V1 = muladd [20 9]
+	FMOVQ 784(RSP), F2
+	VBIT V2.B16, V9.B16, V1.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 784(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dcdfb // V27 = muladd [15 29]
-	FMOVQ 192(RSP), F28
-	FMOVQ 784(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F1, 0(R6)
+	VMOV V0.B16, V1.B16
+	WORD $0x4e2ace61 // V1 = muladd [19 10]
+	FMOVQ 800(RSP), F2
+	VBIT V2.B16, V10.B16, V1.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 816(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dcddb // V27 = muladd [14 29]
-	FMOVQ 208(RSP), F28
-	FMOVQ 816(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ 304(RSP), F1
+	VMOV V0.B16, V2.B16
+	WORD $0x4e2bcc22 // V2 = muladd [1 11]
+	FMOVQ 816(RSP), F1
+	VBIT V1.B16, V11.B16, V2.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 848(RSP), F29
-	VMOV V0.B16, V27.B16
-	WORD $0x4e3dcdbb // V27 = muladd [13 29]
-	FMOVQ 224(RSP), F28
-	FMOVQ 848(RSP), F29
-	VBIT V28.B16, V29.B16, V27.B16
-	FMOVQ F27, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V27.B16
-	WORD $0x4e21cd9b // V27 = muladd [12 1]
-	FMOVQ 240(RSP), F28
-	VBIT V28.B16, V1.B16, V27.B16
-	FMOVQ F27, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V27.B16
-	WORD $0x4e22cd7b // V27 = muladd [11 2]
-	FMOVQ 256(RSP), F28
-	VBIT V28.B16, V2.B16, V27.B16
-	FMOVQ F27, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V27.B16
-	WORD $0x4e23cd5b // V27 = muladd [10 3]
-	FMOVQ 272(RSP), F28
-	VBIT V28.B16, V3.B16, V27.B16
-	FMOVQ F27, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V27.B16
-	WORD $0x4e24cd3b // V27 = muladd [9 4]
-	FMOVQ 288(RSP), F28
-	VBIT V28.B16, V4.B16, V27.B16
-	FMOVQ F27, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V27.B16
-	WORD $0x4e25cd1b // V27 = muladd [8 5]
-	FMOVQ 304(RSP), F28
-	VBIT V28.B16, V5.B16, V27.B16
-	FMOVQ F27, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V27.B16
-	WORD $0x4e26ccfb // V27 = muladd [7 6]
-	FMOVQ 320(RSP), F28
-	VBIT V28.B16, V6.B16, V27.B16
-	FMOVQ F27, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V27.B16
-	WORD $0x4e27ccdb // V27 = muladd [6 7]
-	FMOVQ 336(RSP), F28
-	VBIT V28.B16, V7.B16, V27.B16
-	FMOVQ F27, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V6.B16
-	WORD $0x4e28cca6 // V6 = muladd [5 8]
-	FMOVQ 352(RSP), F28
-	VBIT V28.B16, V8.B16, V6.B16
-	FMOVQ F6, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V5.B16
-	WORD $0x4e29cc85 // V5 = muladd [4 9]
-	FMOVQ 368(RSP), F28
-	VBIT V28.B16, V9.B16, V5.B16
-	FMOVQ F5, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V4.B16
-	WORD $0x4e2acc64 // V4 = muladd [3 10]
-	FMOVQ 384(RSP), F28
-	VBIT V28.B16, V10.B16, V4.B16
-	FMOVQ F4, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	VMOV V0.B16, V3.B16
-	WORD $0x4e2bcc43 // V3 = muladd [2 11]
-	FMOVQ 400(RSP), F28
-	VBIT V28.B16, V11.B16, V3.B16
-	FMOVQ F3, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ 272(RSP), F1
 	VMOV V0.B16, V2.B16
 	WORD $0x4e2ccc22 // V2 = muladd [1 12]
-	FMOVQ 416(RSP), F28
-	VBIT V28.B16, V12.B16, V2.B16
+	FMOVQ 832(RSP), F1
+	VBIT V1.B16, V12.B16, V2.B16
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F2, 0(R6)
+	FMOVQ 240(RSP), F1
+	VMOV V0.B16, V2.B16
+	WORD $0x4e2dcc22 // V2 = muladd [1 13]
+	FMOVQ 848(RSP), F1
+	VBIT V1.B16, V13.B16, V2.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 848(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e2dcf81 // V1 = muladd [28 13]
-	FMOVQ 448(RSP), F28
-	VBIT V28.B16, V13.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ 208(RSP), F1
+	VMOV V0.B16, V2.B16
+	WORD $0x4e2ecc22 // V2 = muladd [1 14]
+	FMOVQ 864(RSP), F1
+	VBIT V1.B16, V14.B16, V2.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 816(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e2ecf81 // V1 = muladd [28 14]
-	FMOVQ 480(RSP), F28
-	VBIT V28.B16, V14.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ 176(RSP), F1
+	VMOV V0.B16, V2.B16
+	WORD $0x4e2fcc22 // V2 = muladd [1 15]
+	FMOVQ 880(RSP), F1
+	VBIT V1.B16, V15.B16, V2.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 784(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e2fcf81 // V1 = muladd [28 15]
-	FMOVQ 512(RSP), F28
-	VBIT V28.B16, V15.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ 144(RSP), F1
+	VMOV V0.B16, V2.B16
+	WORD $0x4e30cc22 // V2 = muladd [1 16]
+	FMOVQ 896(RSP), F1
+	VBIT V1.B16, V16.B16, V2.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 752(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e30cf81 // V1 = muladd [28 16]
-	FMOVQ 544(RSP), F28
-	VBIT V28.B16, V16.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ 112(RSP), F1
+	VMOV V0.B16, V2.B16
+	WORD $0x4e31cc22 // V2 = muladd [1 17]
+	FMOVQ 912(RSP), F1
+	VBIT V1.B16, V17.B16, V2.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 720(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e31cf81 // V1 = muladd [28 17]
-	FMOVQ 576(RSP), F28
-	VBIT V28.B16, V17.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ 80(RSP), F1
+	VMOV V0.B16, V2.B16
+	WORD $0x4e32cc22 // V2 = muladd [1 18]
+	FMOVQ 928(RSP), F1
+	VBIT V1.B16, V18.B16, V2.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 688(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e32cf81 // V1 = muladd [28 18]
-	FMOVQ 608(RSP), F28
-	VBIT V28.B16, V18.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ 48(RSP), F1
+	FMOVQ 944(RSP), F2
+	VMOV V0.B16, V3.B16
+	WORD $0x4e22cc23 // V3 = muladd [1 2]
+	FMOVQ 960(RSP), F1
+	VBIT V1.B16, V2.B16, V3.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 656(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e33cf81 // V1 = muladd [28 19]
-	FMOVQ 640(RSP), F28
-	VBIT V28.B16, V19.B16, V1.B16
-	FMOVQ F1, 0(R6)
+	FMOVQ F3, 0(R6)
+	FMOVQ 16(RSP), F1
+	FMOVQ 976(RSP), F2
+	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	FMOVQ 992(RSP), F1
+	VBIT V1.B16, V2.B16, V0.B16
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 624(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e34cf81 // V1 = muladd [28 20]
-	FMOVQ 672(RSP), F28
-	VBIT V28.B16, V20.B16, V1.B16
-	FMOVQ F1, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 592(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e35cf81 // V1 = muladd [28 21]
-	FMOVQ 704(RSP), F28
-	VBIT V28.B16, V21.B16, V1.B16
-	FMOVQ F1, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 560(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e36cf81 // V1 = muladd [28 22]
-	FMOVQ 736(RSP), F28
-	VBIT V28.B16, V22.B16, V1.B16
-	FMOVQ F1, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 528(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e37cf81 // V1 = muladd [28 23]
-	FMOVQ 768(RSP), F28
-	VBIT V28.B16, V23.B16, V1.B16
-	FMOVQ F1, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 496(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e38cf81 // V1 = muladd [28 24]
-	FMOVQ 800(RSP), F28
-	VBIT V28.B16, V24.B16, V1.B16
-	FMOVQ F1, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 464(RSP), F28
-	VMOV V0.B16, V1.B16
-	WORD $0x4e39cf81 // V1 = muladd [28 25]
-	FMOVQ 832(RSP), F28
-	VBIT V28.B16, V25.B16, V1.B16
-	FMOVQ F1, 0(R6)
-	MOVD $4, R4
-	MOVD 104(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 432(RSP), F28
-	WORD $0x4e3acf80 // V0 = muladd [28 26]
-	FMOVQ 864(RSP), F28
-	VBIT V28.B16, V26.B16, V0.B16
 	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	ADD $4, R2
-	B l1
-l2:
+	B l3
+l4:
 	RET
 
 // 8 copies are interleaved.
@@ -2489,34 +3618,34 @@ l1:
 	PRFM 368(R6), PLDL1KEEP
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
 	ADD $24, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e281c00 // V0 = xor [0 8]
-	WORD $0x6e281c21 // V1 = xor [1 8]
-	WORD $0x6e281c42 // V2 = xor [2 8]
-	WORD $0x6e281c63 // V3 = xor [3 8]
-	WORD $0x6e281c84 // V4 = xor [4 8]
-	WORD $0x6e281ca5 // V5 = xor [5 8]
-	WORD $0x6e281cc6 // V6 = xor [6 8]
-	WORD $0x6e281ce8 // V8 = xor [7 8]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e201c21 // V1 = xor [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x6e201c42 // V2 = xor [2 0]
+	FMOVQ 32(R6), F3
+	WORD $0x6e201c63 // V3 = xor [3 0]
+	FMOVQ 48(R6), F4
+	WORD $0x6e201c84 // V4 = xor [4 0]
+	FMOVQ 64(R6), F5
+	WORD $0x6e201ca5 // V5 = xor [5 0]
+	FMOVQ 80(R6), F6
+	WORD $0x6e201cc6 // V6 = xor [6 0]
+	FMOVQ 96(R6), F7
+	WORD $0x6e201ce7 // V7 = xor [7 0]
+	FMOVQ 112(R6), F8
+	WORD $0x6e201d00 // V0 = xor [8 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F8, 112(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F4, 48(R6)
+	FMOVQ F5, 64(R6)
+	FMOVQ F6, 80(R6)
+	FMOVQ F7, 96(R6)
+	FMOVQ F0, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -2529,13 +3658,13 @@ l3:
 	PRFM 256(R6), PLDL1KEEP
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $24, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e211c01 // V1 = xor [0 1]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e201c20 // V0 = xor [1 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -2554,39 +3683,39 @@ l1:
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
-	FMOVQ 4(R6), F8
-	FMOVQ 20(R6), F9
-	FMOVQ 36(R6), F10
-	FMOVQ 52(R6), F11
-	FMOVQ 68(R6), F12
-	FMOVQ 84(R6), F13
-	FMOVQ 100(R6), F14
-	FMOVQ 116(R6), F15
+	FMOVQ 4(R6), F1
+	WORD $0x4ea1d401 // V1 = sub [0 1]
+	FMOVQ 16(R6), F0
+	FMOVQ 20(R6), F2
+	WORD $0x4ea2d402 // V2 = sub [0 2]
+	FMOVQ 32(R6), F0
+	FMOVQ 36(R6), F3
+	WORD $0x4ea3d403 // V3 = sub [0 3]
+	FMOVQ 48(R6), F0
+	FMOVQ 52(R6), F4
+	WORD $0x4ea4d404 // V4 = sub [0 4]
+	FMOVQ 64(R6), F0
+	FMOVQ 68(R6), F5
+	WORD $0x4ea5d405 // V5 = sub [0 5]
+	FMOVQ 80(R6), F0
+	FMOVQ 84(R6), F6
+	WORD $0x4ea6d406 // V6 = sub [0 6]
+	FMOVQ 96(R6), F0
+	FMOVQ 100(R6), F7
+	WORD $0x4ea7d407 // V7 = sub [0 7]
+	FMOVQ 112(R6), F0
+	FMOVQ 116(R6), F8
 	WORD $0x4ea8d408 // V8 = sub [0 8]
-	WORD $0x4ea9d429 // V9 = sub [1 9]
-	WORD $0x4eaad44a // V10 = sub [2 10]
-	WORD $0x4eabd46b // V11 = sub [3 11]
-	WORD $0x4eacd48c // V12 = sub [4 12]
-	WORD $0x4eadd4ad // V13 = sub [5 13]
-	WORD $0x4eaed4ce // V14 = sub [6 14]
-	WORD $0x4eafd4ef // V15 = sub [7 15]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 48(R6)
-	FMOVQ F12, 64(R6)
-	FMOVQ F13, 80(R6)
-	FMOVQ F14, 96(R6)
-	FMOVQ F15, 112(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F4, 48(R6)
+	FMOVQ F5, 64(R6)
+	FMOVQ F6, 80(R6)
+	FMOVQ F7, 96(R6)
+	FMOVQ F8, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -2648,39 +3777,39 @@ l1:
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
-	FMOVQ 32(R7), F10
-	FMOVQ 48(R7), F11
-	FMOVQ 64(R7), F12
-	FMOVQ 80(R7), F13
-	FMOVQ 96(R7), F14
-	FMOVQ 112(R7), F15
 	WORD $0x4ea88408 // V8 = intadd [0 8]
-	WORD $0x4ea98429 // V9 = intadd [1 9]
-	WORD $0x4eaa844a // V10 = intadd [2 10]
-	WORD $0x4eab846b // V11 = intadd [3 11]
-	WORD $0x4eac848c // V12 = intadd [4 12]
-	WORD $0x4ead84ad // V13 = intadd [5 13]
-	WORD $0x4eae84ce // V14 = intadd [6 14]
-	WORD $0x4eaf84ef // V15 = intadd [7 15]
+	FMOVQ 16(R7), F0
+	WORD $0x4ea08420 // V0 = intadd [1 0]
+	FMOVQ 32(R7), F1
+	WORD $0x4ea18441 // V1 = intadd [2 1]
+	FMOVQ 48(R7), F2
+	WORD $0x4ea28462 // V2 = intadd [3 2]
+	FMOVQ 64(R7), F3
+	WORD $0x4ea38483 // V3 = intadd [4 3]
+	FMOVQ 80(R7), F4
+	WORD $0x4ea484a4 // V4 = intadd [5 4]
+	FMOVQ 96(R7), F5
+	WORD $0x4ea584c5 // V5 = intadd [6 5]
+	FMOVQ 112(R7), F6
+	WORD $0x4ea684e6 // V6 = intadd [7 6]
 	ADD $144, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea08508 // V8 = intadd [8 0]
-	WORD $0x4ea08529 // V9 = intadd [9 0]
-	WORD $0x4ea0854a // V10 = intadd [10 0]
-	WORD $0x4ea0856b // V11 = intadd [11 0]
-	WORD $0x4ea0858c // V12 = intadd [12 0]
-	WORD $0x4ea085ad // V13 = intadd [13 0]
-	WORD $0x4ea085ce // V14 = intadd [14 0]
-	WORD $0x4ea085e0 // V0 = intadd [15 0]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea78508 // V8 = intadd [8 7]
+	WORD $0x4ea78400 // V0 = intadd [0 7]
+	WORD $0x4ea78421 // V1 = intadd [1 7]
+	WORD $0x4ea78442 // V2 = intadd [2 7]
+	WORD $0x4ea78463 // V3 = intadd [3 7]
+	WORD $0x4ea78484 // V4 = intadd [4 7]
+	WORD $0x4ea784a5 // V5 = intadd [5 7]
+	WORD $0x4ea784c7 // V7 = intadd [6 7]
 	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 48(R6)
-	FMOVQ F12, 64(R6)
-	FMOVQ F13, 80(R6)
-	FMOVQ F14, 96(R6)
-	FMOVQ F0, 112(R6)
+	FMOVQ F0, 16(R6)
+	FMOVQ F1, 32(R6)
+	FMOVQ F2, 48(R6)
+	FMOVQ F3, 64(R6)
+	FMOVQ F4, 80(R6)
+	FMOVQ F5, 96(R6)
+	FMOVQ F7, 112(R6)
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
@@ -2704,29 +3833,29 @@ l1:
 	MOVD 96(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F8
-	FMOVQ 16(R7), F9
-	FMOVQ 32(R7), F10
-	FMOVQ 48(R7), F11
-	FMOVQ 64(R7), F12
-	FMOVQ 80(R7), F13
-	FMOVQ 96(R7), F14
-	FMOVQ 112(R7), F15
 	WORD $0x6e281c08 // V8 = xor [0 8]
-	WORD $0x6e291c29 // V9 = xor [1 9]
-	WORD $0x6e2a1c4a // V10 = xor [2 10]
-	WORD $0x6e2b1c6b // V11 = xor [3 11]
-	WORD $0x6e2c1c8c // V12 = xor [4 12]
-	WORD $0x6e2d1cad // V13 = xor [5 13]
-	WORD $0x6e2e1cce // V14 = xor [6 14]
-	WORD $0x6e2f1cef // V15 = xor [7 15]
+	FMOVQ 16(R7), F0
+	WORD $0x6e201c20 // V0 = xor [1 0]
+	FMOVQ 32(R7), F1
+	WORD $0x6e211c41 // V1 = xor [2 1]
+	FMOVQ 48(R7), F2
+	WORD $0x6e221c62 // V2 = xor [3 2]
+	FMOVQ 64(R7), F3
+	WORD $0x6e231c83 // V3 = xor [4 3]
+	FMOVQ 80(R7), F4
+	WORD $0x6e241ca4 // V4 = xor [5 4]
+	FMOVQ 96(R7), F5
+	WORD $0x6e251cc5 // V5 = xor [6 5]
+	FMOVQ 112(R7), F6
+	WORD $0x6e261ce6 // V6 = xor [7 6]
 	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 48(R6)
-	FMOVQ F12, 64(R6)
-	FMOVQ F13, 80(R6)
-	FMOVQ F14, 96(R6)
-	FMOVQ F15, 112(R6)
+	FMOVQ F0, 16(R6)
+	FMOVQ F1, 32(R6)
+	FMOVQ F2, 48(R6)
+	FMOVQ F3, 64(R6)
+	FMOVQ F4, 80(R6)
+	FMOVQ F5, 96(R6)
+	FMOVQ F6, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -2785,13 +3914,13 @@ l1:
 	MOVD 40(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
 	FMOVQ F0, 16(RSP)
-	FMOVQ F1, 32(RSP)
-	FMOVQ F2, 48(RSP)
-	FMOVQ F3, 64(RSP)
+	FMOVQ 16(R8), F0
+	FMOVQ F0, 32(RSP)
+	FMOVQ 32(R8), F0
+	FMOVQ F0, 48(RSP)
+	FMOVQ 48(R8), F0
+	FMOVQ F0, 64(RSP)
 	MOVW 16(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 12(R4), F0
@@ -2980,87 +4109,87 @@ l1:
 	MOVD 24(R0), R6
 	ADD R2<<3, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 32(R6), F1
-	FMOVQ 64(R6), F2
-	FMOVQ 96(R6), F3
-	FMOVQ 128(R6), F4
-	FMOVQ 160(R6), F5
-	FMOVQ 192(R6), F6
-	FMOVQ 224(R6), F7
-	FMOVQ 16(R6), F8
-	FMOVQ 48(R6), F9
-	FMOVQ 80(R6), F10
-	FMOVQ 112(R6), F11
-	FMOVQ 144(R6), F12
-	FMOVQ 176(R6), F13
-	FMOVQ 208(R6), F14
-	FMOVQ 240(R6), F15
+	FMOVQ 16(R6), F1
+	WORD $0x4e815801 // V1 = odds [0 1]
+	FMOVQ 32(R6), F0
+	FMOVQ 48(R6), F2
+	WORD $0x4e825802 // V2 = odds [0 2]
+	FMOVQ 64(R6), F0
+	FMOVQ 80(R6), F3
+	WORD $0x4e835803 // V3 = odds [0 3]
+	FMOVQ 96(R6), F0
+	FMOVQ 112(R6), F4
+	WORD $0x4e845804 // V4 = odds [0 4]
+	FMOVQ 128(R6), F0
+	FMOVQ 144(R6), F5
+	WORD $0x4e855805 // V5 = odds [0 5]
+	FMOVQ 160(R6), F0
+	FMOVQ 176(R6), F6
+	WORD $0x4e865806 // V6 = odds [0 6]
+	FMOVQ 192(R6), F0
+	FMOVQ 208(R6), F7
+	WORD $0x4e875807 // V7 = odds [0 7]
+	FMOVQ 224(R6), F0
+	FMOVQ 240(R6), F8
 	WORD $0x4e885808 // V8 = odds [0 8]
-	WORD $0x4e895829 // V9 = odds [1 9]
-	WORD $0x4e8a584a // V10 = odds [2 10]
-	WORD $0x4e8b586b // V11 = odds [3 11]
-	WORD $0x4e8c588c // V12 = odds [4 12]
-	WORD $0x4e8d58ad // V13 = odds [5 13]
-	WORD $0x4e8e58ce // V14 = odds [6 14]
-	WORD $0x4e8f58ef // V15 = odds [7 15]
 	FMOVQ 8(R6), F0
-	FMOVQ 40(R6), F1
-	FMOVQ 72(R6), F2
-	FMOVQ 104(R6), F3
-	FMOVQ 136(R6), F4
-	FMOVQ 168(R6), F5
-	FMOVQ 200(R6), F6
-	FMOVQ 232(R6), F7
-	FMOVQ 24(R6), F16
-	FMOVQ 56(R6), F17
-	FMOVQ 88(R6), F18
-	FMOVQ 120(R6), F19
-	FMOVQ 152(R6), F20
-	FMOVQ 184(R6), F21
-	FMOVQ 216(R6), F22
-	FMOVQ 248(R6), F23
+	FMOVQ 24(R6), F9
+	WORD $0x4e891809 // V9 = evens [0 9]
+	FMOVQ 40(R6), F0
+	FMOVQ 56(R6), F10
+	WORD $0x4e8a180a // V10 = evens [0 10]
+	FMOVQ 72(R6), F0
+	FMOVQ 88(R6), F11
+	WORD $0x4e8b180b // V11 = evens [0 11]
+	FMOVQ 104(R6), F0
+	FMOVQ 120(R6), F12
+	WORD $0x4e8c180c // V12 = evens [0 12]
+	FMOVQ 136(R6), F0
+	FMOVQ 152(R6), F13
+	WORD $0x4e8d180d // V13 = evens [0 13]
+	FMOVQ 168(R6), F0
+	FMOVQ 184(R6), F14
+	WORD $0x4e8e180e // V14 = evens [0 14]
+	FMOVQ 200(R6), F0
+	FMOVQ 216(R6), F15
+	WORD $0x4e8f180f // V15 = evens [0 15]
+	FMOVQ 232(R6), F0
+	FMOVQ 248(R6), F16
 	WORD $0x4e901810 // V16 = evens [0 16]
-	WORD $0x4e911831 // V17 = evens [1 17]
-	WORD $0x4e921852 // V18 = evens [2 18]
-	WORD $0x4e931873 // V19 = evens [3 19]
-	WORD $0x4e941894 // V20 = evens [4 20]
-	WORD $0x4e9518b5 // V21 = evens [5 21]
-	WORD $0x4e9618d6 // V22 = evens [6 22]
-	WORD $0x4e9718f7 // V23 = evens [7 23]
 	MOVD 0(R0), R6
 	ADD R2<<3, R6
-	WORD $0x4e903900 // V0 = ziplow [8 16]
-	WORD $0x4e913921 // V1 = ziplow [9 17]
-	WORD $0x4e923942 // V2 = ziplow [10 18]
-	WORD $0x4e933963 // V3 = ziplow [11 19]
-	WORD $0x4e943984 // V4 = ziplow [12 20]
-	WORD $0x4e9539a5 // V5 = ziplow [13 21]
-	WORD $0x4e9639c6 // V6 = ziplow [14 22]
-	WORD $0x4e9739e7 // V7 = ziplow [15 23]
+	WORD $0x4e893820 // V0 = ziplow [1 9]
+	WORD $0x4e8a3851 // V17 = ziplow [2 10]
+	WORD $0x4e8b3872 // V18 = ziplow [3 11]
+	WORD $0x4e8c3893 // V19 = ziplow [4 12]
+	WORD $0x4e8d38b4 // V20 = ziplow [5 13]
+	WORD $0x4e8e38d5 // V21 = ziplow [6 14]
+	WORD $0x4e8f38f6 // V22 = ziplow [7 15]
+	WORD $0x4e903917 // V23 = ziplow [8 16]
 	FMOVQ F0, 0(R6)
-	FMOVQ F1, 32(R6)
-	FMOVQ F2, 64(R6)
-	FMOVQ F3, 96(R6)
-	FMOVQ F4, 128(R6)
-	FMOVQ F5, 160(R6)
-	FMOVQ F6, 192(R6)
-	FMOVQ F7, 224(R6)
+	FMOVQ F17, 32(R6)
+	FMOVQ F18, 64(R6)
+	FMOVQ F19, 96(R6)
+	FMOVQ F20, 128(R6)
+	FMOVQ F21, 160(R6)
+	FMOVQ F22, 192(R6)
+	FMOVQ F23, 224(R6)
+	WORD $0x4e897829 // V9 = ziptop [1 9]
+	WORD $0x4e8a784a // V10 = ziptop [2 10]
+	WORD $0x4e8b786b // V11 = ziptop [3 11]
+	WORD $0x4e8c788c // V12 = ziptop [4 12]
+	WORD $0x4e8d78ad // V13 = ziptop [5 13]
+	WORD $0x4e8e78ce // V14 = ziptop [6 14]
+	WORD $0x4e8f78ef // V15 = ziptop [7 15]
 	WORD $0x4e907910 // V16 = ziptop [8 16]
-	WORD $0x4e917931 // V17 = ziptop [9 17]
-	WORD $0x4e927952 // V18 = ziptop [10 18]
-	WORD $0x4e937973 // V19 = ziptop [11 19]
-	WORD $0x4e947994 // V20 = ziptop [12 20]
-	WORD $0x4e9579b5 // V21 = ziptop [13 21]
-	WORD $0x4e9679d6 // V22 = ziptop [14 22]
-	WORD $0x4e9779f7 // V23 = ziptop [15 23]
-	FMOVQ F16, 16(R6)
-	FMOVQ F17, 48(R6)
-	FMOVQ F18, 80(R6)
-	FMOVQ F19, 112(R6)
-	FMOVQ F20, 144(R6)
-	FMOVQ F21, 176(R6)
-	FMOVQ F22, 208(R6)
-	FMOVQ F23, 240(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 48(R6)
+	FMOVQ F11, 80(R6)
+	FMOVQ F12, 112(R6)
+	FMOVQ F13, 144(R6)
+	FMOVQ F14, 176(R6)
+	FMOVQ F15, 208(R6)
+	FMOVQ F16, 240(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -3106,22 +4235,22 @@ l1:
 l3:
 	MOVD 0(R6), R10
 	ADD R2<<2, R10
-	ADD $24, R6
 	FMOVQ 0(R10), F0
-	FMOVQ 16(R10), F1
-	FMOVQ 32(R10), F2
-	FMOVQ 48(R10), F3
 	ADD $0, R7, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc00 // V0 = mul [0 1]
+	FMOVQ 16(R10), F2
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	FMOVQ 32(R10), F3
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	FMOVQ 48(R10), F4
+	WORD $0x6e21dc81 // V1 = mul [4 1]
+	ADD $24, R6
 	ADD $4, R7
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
 	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
-	FMOVQ F2, 32(R8)
-	FMOVQ F4, 48(R8)
+	FMOVQ F2, 16(R8)
+	FMOVQ F3, 32(R8)
+	FMOVQ F1, 48(R8)
 	ADD $512, R8
 	SUBS $1, R9
 	BNE l3
@@ -3175,12 +4304,12 @@ l7:
 l9:
 	MOVD 0(R6), R10
 	ADD R2<<2, R10
-	ADD $24, R6
 	FMOVQ 0(R10), F0
 	ADD $0, R7, R4
 	VLD1R (R4), [V1.S4]
-	ADD $4, R7
 	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $24, R6
+	ADD $4, R7
 	FMOVQ F1, 0(R8)
 	ADD $512, R8
 	SUBS $1, R9
@@ -3232,43 +4361,43 @@ l1:
 	MOVD 64(R0), R7
 	MOVD 0(R6), R8
 	ADD R2<<2, R8
-	ADD $24, R6
 	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
 	ADD $0, R7, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc00 // V0 = mul [0 4]
-	WORD $0x6e24dc21 // V1 = mul [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
-	WORD $0x6e24dc64 // V4 = mul [3 4]
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc00 // V0 = mul [0 1]
+	FMOVQ 16(R8), F2
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	FMOVQ 32(R8), F3
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	FMOVQ 48(R8), F4
+	WORD $0x6e21dc81 // V1 = mul [4 1]
+	ADD $24, R6
 	MOVD 0(R6), R8
 	ADD R2<<2, R8
-	ADD $24, R6
-	FMOVQ 0(R8), F3
-	FMOVQ 16(R8), F5
-	FMOVQ 32(R8), F6
-	FMOVQ 48(R8), F7
+	FMOVQ 0(R8), F4
 	ADD $4, R7, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dca5 // V5 = mul [5 8]
-	WORD $0x6e28dcc6 // V6 = mul [6 8]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25dc84 // V4 = mul [4 5]
+	FMOVQ 16(R8), F6
+	WORD $0x6e25dcc6 // V6 = mul [6 5]
+	FMOVQ 32(R8), F7
+	WORD $0x6e25dce7 // V7 = mul [7 5]
+	FMOVQ 48(R8), F8
+	WORD $0x6e25dd05 // V5 = mul [8 5]
+	ADD $24, R6
 	MOVD 0(R6), R8
 	ADD R2<<2, R8
-	ADD $24, R6
-	FMOVQ 0(R8), F7
-	FMOVQ 16(R8), F9
-	FMOVQ 32(R8), F10
-	FMOVQ 48(R8), F11
+	FMOVQ 0(R8), F8
 	ADD $8, R7, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdce7 // V7 = mul [7 12]
-	WORD $0x6e2cdd29 // V9 = mul [9 12]
-	WORD $0x6e2cdd4a // V10 = mul [10 12]
-	WORD $0x6e2cdd6c // V12 = mul [11 12]
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dd08 // V8 = mul [8 9]
+	FMOVQ 16(R8), F10
+	WORD $0x6e29dd4a // V10 = mul [10 9]
+	FMOVQ 32(R8), F11
+	WORD $0x6e29dd6b // V11 = mul [11 9]
+	FMOVQ 48(R8), F12
+	WORD $0x6e29dd89 // V9 = mul [12 9]
+	ADD $24, R6
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	MOVD $4, R4
@@ -3282,25 +4411,25 @@ l1:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F1, 48(R6)
 	MOVD $-4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F3, 0(R6)
-	FMOVQ F5, 16(R6)
-	FMOVQ F6, 32(R6)
-	FMOVQ F8, 48(R6)
+	FMOVQ F4, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F5, 48(R6)
 	MOVD $-4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F7, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F12, 48(R6)
+	FMOVQ F8, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F9, 48(R6)
 	MOVD $-4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -3316,25 +4445,25 @@ l3:
 	MOVD 64(R0), R7
 	MOVD 0(R6), R8
 	ADD R2<<2, R8
-	ADD $24, R6
 	FMOVQ 0(R8), F0
 	ADD $0, R7, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $24, R6
 	MOVD 0(R6), R8
 	ADD R2<<2, R8
-	ADD $24, R6
 	FMOVQ 0(R8), F0
 	ADD $4, R7, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e22dc02 // V2 = mul [0 2]
+	ADD $24, R6
 	MOVD 0(R6), R8
 	ADD R2<<2, R8
-	ADD $24, R6
 	FMOVQ 0(R8), F0
 	ADD $8, R7, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
+	ADD $24, R6
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	MOVD $4, R4

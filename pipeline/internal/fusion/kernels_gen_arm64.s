@@ -16,70 +16,70 @@ l1:
 	BGT l2
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	FMOVQ 64(R6), F4
-	FMOVQ 80(R6), F5
-	FMOVQ 96(R6), F6
-	FMOVQ 112(R6), F7
 	ADD $128, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dc00 // V0 = mul [0 8]
-	WORD $0x6e28dc21 // V1 = mul [1 8]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e28dc63 // V3 = mul [3 8]
-	WORD $0x6e28dc84 // V4 = mul [4 8]
-	WORD $0x6e28dca5 // V5 = mul [5 8]
-	WORD $0x6e28dcc6 // V6 = mul [6 8]
-	WORD $0x6e28dce8 // V8 = mul [7 8]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc21 // V1 = mul [1 0]
+	FMOVQ 16(R6), F2
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	FMOVQ 32(R6), F3
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	FMOVQ 48(R6), F4
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	FMOVQ 64(R6), F5
+	WORD $0x6e20dca5 // V5 = mul [5 0]
+	FMOVQ 80(R6), F6
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	FMOVQ 96(R6), F7
+	WORD $0x6e20dce7 // V7 = mul [7 0]
+	FMOVQ 112(R6), F8
+	WORD $0x6e20dd00 // V0 = mul [8 0]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F7
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
 	ADD $0, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6eb0e4e7 // V7 = less [7 16]
-	WORD $0x6eb0e529 // V9 = less [9 16]
-	WORD $0x6eb0e54a // V10 = less [10 16]
-	WORD $0x6eb0e56b // V11 = less [11 16]
-	WORD $0x6eb0e58c // V12 = less [12 16]
-	WORD $0x6eb0e5ad // V13 = less [13 16]
-	WORD $0x6eb0e5ce // V14 = less [14 16]
-	WORD $0x6eb0e5ef // V15 = less [15 16]
-	WORD $0x6e20dc00 // V0 = mul [0 0]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x6ea8e529 // V9 = less [9 8]
+	FMOVQ 16(R6), F10
+	WORD $0x6ea8e54a // V10 = less [10 8]
+	FMOVQ 32(R6), F11
+	WORD $0x6ea8e56b // V11 = less [11 8]
+	FMOVQ 48(R6), F12
+	WORD $0x6ea8e58c // V12 = less [12 8]
+	FMOVQ 64(R6), F13
+	WORD $0x6ea8e5ad // V13 = less [13 8]
+	FMOVQ 80(R6), F14
+	WORD $0x6ea8e5ce // V14 = less [14 8]
+	FMOVQ 96(R6), F15
+	WORD $0x6ea8e5ef // V15 = less [15 8]
+	FMOVQ 112(R6), F16
+	WORD $0x6ea8e610 // V16 = less [16 8]
 	WORD $0x6e21dc21 // V1 = mul [1 1]
 	WORD $0x6e22dc42 // V2 = mul [2 2]
 	WORD $0x6e23dc63 // V3 = mul [3 3]
 	WORD $0x6e24dc84 // V4 = mul [4 4]
 	WORD $0x6e25dca5 // V5 = mul [5 5]
 	WORD $0x6e26dcc6 // V6 = mul [6 6]
-	WORD $0x6e28dd08 // V8 = mul [8 8]
-	WORD $0x4e201ce0 // V0 = and [7 0]
+	WORD $0x6e27dce7 // V7 = mul [7 7]
+	WORD $0x6e20dc00 // V0 = mul [0 0]
 	WORD $0x4e211d21 // V1 = and [9 1]
 	WORD $0x4e221d42 // V2 = and [10 2]
 	WORD $0x4e231d63 // V3 = and [11 3]
 	WORD $0x4e241d84 // V4 = and [12 4]
 	WORD $0x4e251da5 // V5 = and [13 5]
 	WORD $0x4e261dc6 // V6 = and [14 6]
-	WORD $0x4e281de8 // V8 = and [15 8]
+	WORD $0x4e271de7 // V7 = and [15 7]
+	WORD $0x4e201e00 // V0 = and [16 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e271c09 // V9 = and [0 7]
-	WORD $0x4e271c2a // V10 = and [1 7]
-	WORD $0x4e271c4b // V11 = and [2 7]
-	WORD $0x4e271c6c // V12 = and [3 7]
-	WORD $0x4e271c8d // V13 = and [4 7]
-	WORD $0x4e271cae // V14 = and [5 7]
-	WORD $0x4e271ccf // V15 = and [6 7]
-	WORD $0x4e271d07 // V7 = and [8 7]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281c29 // V9 = and [1 8]
+	WORD $0x4e281c4a // V10 = and [2 8]
+	WORD $0x4e281c6b // V11 = and [3 8]
+	WORD $0x4e281c8c // V12 = and [4 8]
+	WORD $0x4e281cad // V13 = and [5 8]
+	WORD $0x4e281cce // V14 = and [6 8]
+	WORD $0x4e281cef // V15 = and [7 8]
+	WORD $0x4e281c08 // V8 = and [0 8]
 	ADD $8, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e29e609 // V9 = lessequal [16 9]
@@ -89,25 +89,25 @@ l1:
 	WORD $0x6e2de60d // V13 = lessequal [16 13]
 	WORD $0x6e2ee60e // V14 = lessequal [16 14]
 	WORD $0x6e2fe60f // V15 = lessequal [16 15]
-	WORD $0x6e27e607 // V7 = lessequal [16 7]
-	WORD $0x4e201d20 // V0 = and [9 0]
-	WORD $0x4e211d41 // V1 = and [10 1]
-	WORD $0x4e221d62 // V2 = and [11 2]
-	WORD $0x4e231d83 // V3 = and [12 3]
-	WORD $0x4e241da4 // V4 = and [13 4]
-	WORD $0x4e251dc5 // V5 = and [14 5]
-	WORD $0x4e261de6 // V6 = and [15 6]
-	WORD $0x4e281ce8 // V8 = and [7 8]
+	WORD $0x6e28e610 // V16 = lessequal [16 8]
+	WORD $0x4e211d21 // V1 = and [9 1]
+	WORD $0x4e221d42 // V2 = and [10 2]
+	WORD $0x4e231d63 // V3 = and [11 3]
+	WORD $0x4e241d84 // V4 = and [12 4]
+	WORD $0x4e251da5 // V5 = and [13 5]
+	WORD $0x4e261dc6 // V6 = and [14 6]
+	WORD $0x4e271de7 // V7 = and [15 7]
+	WORD $0x4e201e00 // V0 = and [16 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F8, 112(R6)
+	FMOVQ F1, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F4, 48(R6)
+	FMOVQ F5, 64(R6)
+	FMOVQ F6, 80(R6)
+	FMOVQ F7, 96(R6)
+	FMOVQ F0, 112(R6)
 	ADD $32, R2
 	B l1
 l2:
@@ -117,28 +117,28 @@ l3:
 	BGT l4
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $128, R0, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6ea2e400 // V0 = less [0 2]
-	WORD $0x6e21dc21 // V1 = mul [1 1]
-	WORD $0x4e211c01 // V1 = and [0 1]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea1e442 // V2 = less [2 1]
+	WORD $0x6e20dc00 // V0 = mul [0 0]
+	WORD $0x4e201c40 // V0 = and [2 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e201c20 // V0 = and [1 0]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c01 // V1 = and [0 1]
 	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x6e20e440 // V0 = lessequal [2 0]
-	WORD $0x4e211c01 // V1 = and [0 1]
+	WORD $0x6e21e442 // V2 = lessequal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l3
 l4:
@@ -162,131 +162,131 @@ l1:
 	FMOVQ 48(R6), F3
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	ADD $12, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c409 // V9 = max [0 8]
-	WORD $0x4e28c42a // V10 = max [1 8]
-	WORD $0x4e28c44b // V11 = max [2 8]
-	WORD $0x4e28c468 // V8 = max [3 8]
-	WORD $0x6e29fc89 // V9 = div [4 9]
-	WORD $0x6e2afcaa // V10 = div [5 10]
-	WORD $0x6e2bfccb // V11 = div [6 11]
-	WORD $0x6e28fce8 // V8 = div [7 8]
-	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dd25 // V5 = mul [9 4]
-	WORD $0x6e24dd46 // V6 = mul [10 4]
-	WORD $0x6e24dd67 // V7 = mul [11 4]
-	WORD $0x6e24dd04 // V4 = mul [8 4]
+	WORD $0x4e24c405 // V5 = max [0 4]
+	WORD $0x4e24c426 // V6 = max [1 4]
+	WORD $0x4e24c447 // V7 = max [2 4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	FMOVQ 0(R6), F8
+	WORD $0x6e25fd05 // V5 = div [8 5]
+	FMOVQ 16(R6), F8
+	WORD $0x6e26fd06 // V6 = div [8 6]
+	FMOVQ 32(R6), F8
+	WORD $0x6e27fd07 // V7 = div [8 7]
+	FMOVQ 48(R6), F8
+	WORD $0x6e24fd04 // V4 = div [8 4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dca9 // V9 = mul [5 8]
+	WORD $0x6e28dcca // V10 = mul [6 8]
+	WORD $0x6e28dceb // V11 = mul [7 8]
+	WORD $0x6e28dc88 // V8 = mul [4 8]
 	ADD $20, R3, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x4eacc4a5 // V5 = min [5 12]
-	WORD $0x4eacc4c6 // V6 = min [6 12]
-	WORD $0x4eacc4e7 // V7 = min [7 12]
-	WORD $0x4eacc48c // V12 = min [4 12]
+	WORD $0x4eacc529 // V9 = min [9 12]
+	WORD $0x4eacc54a // V10 = min [10 12]
+	WORD $0x4eacc56b // V11 = min [11 12]
+	WORD $0x4eacc50c // V12 = min [8 12]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V8.S4]
 	ADD $24, R3, R4
 	VLD1R (R4), [V13.S4]
-	VMOV V4.B16, V14.B16
-	WORD $0x4eadcd2e // V14 = negmuladd [9 13]
-	VMOV V4.B16, V9.B16
-	WORD $0x4eadcd49 // V9 = negmuladd [10 13]
-	VMOV V4.B16, V10.B16
-	WORD $0x4eadcd6a // V10 = negmuladd [11 13]
-	WORD $0x4eadcd04 // V4 = negmuladd [8 13]
+	VMOV V8.B16, V14.B16
+	WORD $0x4eadccae // V14 = negmuladd [5 13]
+	VMOV V8.B16, V5.B16
+	WORD $0x4eadccc5 // V5 = negmuladd [6 13]
+	VMOV V8.B16, V6.B16
+	WORD $0x4eadcce6 // V6 = negmuladd [7 13]
+	WORD $0x4eadcc88 // V8 = negmuladd [4 13]
 	ADD $0, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c5ce // V14 = max [14 8]
-	WORD $0x4e28c529 // V9 = max [9 8]
-	WORD $0x4e28c54a // V10 = max [10 8]
-	WORD $0x4e28c488 // V8 = max [4 8]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c5ce // V14 = max [14 4]
+	WORD $0x4e24c4a5 // V5 = max [5 4]
+	WORD $0x4e24c4c6 // V6 = max [6 4]
+	WORD $0x4e24c504 // V4 = max [8 4]
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F11
-	FMOVQ 32(R6), F13
-	FMOVQ 48(R6), F15
 	ADD $12, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30c411 // V17 = max [0 16]
-	WORD $0x4e30c432 // V18 = max [1 16]
-	WORD $0x4e30c453 // V19 = max [2 16]
-	WORD $0x4e30c470 // V16 = max [3 16]
-	WORD $0x6e31fc91 // V17 = div [4 17]
-	WORD $0x6e32fd72 // V18 = div [11 18]
-	WORD $0x6e33fdb3 // V19 = div [13 19]
-	WORD $0x6e30fdf0 // V16 = div [15 16]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c408 // V8 = max [0 7]
+	WORD $0x4e27c42d // V13 = max [1 7]
+	WORD $0x4e27c44f // V15 = max [2 7]
+	WORD $0x4e27c467 // V7 = max [3 7]
+	FMOVQ 0(R6), F16
+	WORD $0x6e28fe08 // V8 = div [16 8]
+	FMOVQ 16(R6), F16
+	WORD $0x6e2dfe0d // V13 = div [16 13]
+	FMOVQ 32(R6), F16
+	WORD $0x6e2ffe0f // V15 = div [16 15]
+	FMOVQ 48(R6), F16
+	WORD $0x6e27fe07 // V7 = div [16 7]
 	ADD $28, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24d631 // V17 = add [17 4]
-	WORD $0x4e24d652 // V18 = add [18 4]
-	WORD $0x4e24d673 // V19 = add [19 4]
-	WORD $0x4e24d604 // V4 = add [16 4]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30d508 // V8 = add [8 16]
+	WORD $0x4e30d5ad // V13 = add [13 16]
+	WORD $0x4e30d5ef // V15 = add [15 16]
+	WORD $0x4e30d4f0 // V16 = add [7 16]
 	ADD $32, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bde31 // V17 = mul [17 11]
-	WORD $0x6e2bde52 // V18 = mul [18 11]
-	WORD $0x6e2bde73 // V19 = mul [19 11]
-	WORD $0x6e2bdc8b // V11 = mul [4 11]
+	VLD1R (R4), [V7.S4]
+	WORD $0x6e27dd08 // V8 = mul [8 7]
+	WORD $0x6e27ddad // V13 = mul [13 7]
+	WORD $0x6e27ddef // V15 = mul [15 7]
+	WORD $0x6e27de07 // V7 = mul [16 7]
 	ADD $0, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c631 // V17 = max [17 4]
-	WORD $0x4e24c652 // V18 = max [18 4]
-	WORD $0x4e24c673 // V19 = max [19 4]
-	WORD $0x4e24c564 // V4 = max [11 4]
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30c508 // V8 = max [8 16]
+	WORD $0x4e30c5ad // V13 = max [13 16]
+	WORD $0x4e30c5ef // V15 = max [15 16]
+	WORD $0x4e30c4f0 // V16 = max [7 16]
 	ADD $20, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4eabc631 // V17 = min [17 11]
-	WORD $0x4eabc652 // V18 = min [18 11]
-	WORD $0x4eabc673 // V19 = min [19 11]
-	WORD $0x4eabc48b // V11 = min [4 11]
-	WORD $0x6e31ddce // V14 = mul [14 17]
-	WORD $0x6e32dd29 // V9 = mul [9 18]
-	WORD $0x6e33dd4a // V10 = mul [10 19]
-	WORD $0x6e2bdd08 // V8 = mul [8 11]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c508 // V8 = min [8 7]
+	WORD $0x4ea7c5ad // V13 = min [13 7]
+	WORD $0x4ea7c5ef // V15 = min [15 7]
+	WORD $0x4ea7c607 // V7 = min [16 7]
+	WORD $0x6e28ddce // V14 = mul [14 8]
+	WORD $0x6e2ddca5 // V5 = mul [5 13]
+	WORD $0x6e2fdcc6 // V6 = mul [6 15]
+	WORD $0x6e27dc84 // V4 = mul [4 7]
 	ADD $36, R3, R4
-	VLD1R (R4), [V4.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $40, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V15.B16
-	WORD $0x4e24cdcf // V15 = muladd [14 4]
-	VMOV V13.B16, V14.B16
-	WORD $0x4e24cd2e // V14 = muladd [9 4]
-	VMOV V13.B16, V9.B16
-	WORD $0x4e24cd49 // V9 = muladd [10 4]
-	WORD $0x4e24cd0d // V13 = muladd [8 4]
-	WORD $0x6e2fde2f // V15 = mul [17 15]
-	WORD $0x6e2ede4e // V14 = mul [18 14]
-	WORD $0x6e29de69 // V9 = mul [19 9]
-	WORD $0x6e2ddd6d // V13 = mul [11 13]
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V18.B16
+	WORD $0x4e30cdd2 // V18 = muladd [14 16]
+	VMOV V17.B16, V14.B16
+	WORD $0x4e30ccae // V14 = muladd [5 16]
+	VMOV V17.B16, V5.B16
+	WORD $0x4e30ccc5 // V5 = muladd [6 16]
+	WORD $0x4e30cc91 // V17 = muladd [4 16]
+	WORD $0x6e32dd12 // V18 = mul [8 18]
+	WORD $0x6e2eddae // V14 = mul [13 14]
+	WORD $0x6e25dde5 // V5 = mul [15 5]
+	WORD $0x6e31dcf1 // V17 = mul [7 17]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x6ea4e408 // V8 = less [0 4]
-	WORD $0x6ea4e42a // V10 = less [1 4]
-	WORD $0x6ea4e44b // V11 = less [2 4]
+	WORD $0x6ea4e406 // V6 = less [0 4]
+	WORD $0x6ea4e427 // V7 = less [1 4]
+	WORD $0x6ea4e448 // V8 = less [2 4]
 	WORD $0x6ea4e464 // V4 = less [3 4]
-	WORD $0x4e25d5f0 // V16 = add [15 5]
-	WORD $0x4e26d5d1 // V17 = add [14 6]
-	WORD $0x4e27d532 // V18 = add [9 7]
-	WORD $0x4e2cd5b3 // V19 = add [13 12]
-	WORD $0x4ea5cdf0 // V16 = negmuladd [15 5]
-	WORD $0x4ea6cdd1 // V17 = negmuladd [14 6]
-	WORD $0x4ea7cd32 // V18 = negmuladd [9 7]
-	WORD $0x4eaccdb3 // V19 = negmuladd [13 12]
+	WORD $0x4e29d64d // V13 = add [18 9]
+	WORD $0x4e2ad5cf // V15 = add [14 10]
+	WORD $0x4e2bd4b0 // V16 = add [5 11]
+	WORD $0x4e2cd633 // V19 = add [17 12]
+	WORD $0x4ea9ce4d // V13 = negmuladd [18 9]
+	WORD $0x4eaacdcf // V15 = negmuladd [14 10]
+	WORD $0x4eabccb0 // V16 = negmuladd [5 11]
+	WORD $0x4eacce33 // V19 = negmuladd [17 12]
+	WORD $0x4e2d1ccd // V13 = and [6 13]
+	WORD $0x4e2f1cef // V15 = and [7 15]
 	WORD $0x4e301d10 // V16 = and [8 16]
-	WORD $0x4e311d51 // V17 = and [10 17]
-	WORD $0x4e321d72 // V18 = and [11 18]
 	WORD $0x4e331c93 // V19 = and [4 19]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F16, 0(R6)
-	FMOVQ F17, 16(R6)
-	FMOVQ F18, 32(R6)
+	FMOVQ F13, 0(R6)
+	FMOVQ F15, 16(R6)
+	FMOVQ F16, 32(R6)
 	FMOVQ F19, 48(R6)
 	MOVD 120(R0), R6
 	CMP $0, R6
@@ -317,51 +317,51 @@ l5:
 	FMOVQ 0(R6), F0
 	MOVD 96(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
+	ADD $12, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c401 // V1 = max [0 1]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21fc41 // V1 = div [2 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
+	ADD $20, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3c443 // V3 = min [2 3]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $24, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4cc22 // V2 = negmuladd [1 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
 	ADD $12, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c402 // V2 = max [0 2]
-	WORD $0x6e22fc22 // V2 = div [1 2]
-	ADD $16, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x6e21dc41 // V1 = mul [2 1]
-	ADD $20, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c423 // V3 = min [1 3]
-	ADD $20, R3, R4
-	VLD1R (R4), [V1.S4]
-	ADD $24, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4cc41 // V1 = negmuladd [2 4]
-	ADD $0, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	MOVD 72(R0), R6
-	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
-	ADD $12, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c404 // V4 = max [0 4]
-	WORD $0x6e24fc24 // V4 = div [1 4]
+	FMOVQ 0(R6), F4
+	WORD $0x6e22fc82 // V2 = div [4 2]
 	ADD $28, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d481 // V1 = add [4 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24d444 // V4 = add [2 4]
 	ADD $32, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc82 // V2 = mul [4 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c481 // V1 = max [4 1]
-	ADD $20, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c424 // V4 = min [1 4]
-	WORD $0x6e24dc42 // V2 = mul [2 4]
+	WORD $0x4e24c444 // V4 = max [2 4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c482 // V2 = min [4 2]
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	ADD $36, R3, R4
-	VLD1R (R4), [V1.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $40, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e21cc45 // V5 = muladd [2 1]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
+	WORD $0x4e24cc25 // V5 = muladd [1 4]
+	WORD $0x6e25dc45 // V5 = mul [2 5]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
@@ -409,79 +409,79 @@ l1:
 	FMOVQ 112(R6), F7
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	FMOVQ 64(R6), F12
-	FMOVQ 80(R6), F13
-	FMOVQ 96(R6), F14
-	FMOVQ 112(R6), F15
 	ADD $12, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e30c508 // V8 = max [8 16]
-	WORD $0x4e30c529 // V9 = max [9 16]
-	WORD $0x4e30c54a // V10 = max [10 16]
-	WORD $0x4e30c56b // V11 = max [11 16]
-	WORD $0x4e30c58c // V12 = max [12 16]
-	WORD $0x4e30c5ad // V13 = max [13 16]
-	WORD $0x4e30c5ce // V14 = max [14 16]
-	WORD $0x4e30c5f0 // V16 = max [15 16]
-	WORD $0x6e28fc08 // V8 = div [0 8]
-	WORD $0x6e29fc29 // V9 = div [1 9]
-	WORD $0x6e2afc4a // V10 = div [2 10]
-	WORD $0x6e2bfc6b // V11 = div [3 11]
-	WORD $0x6e2cfc8c // V12 = div [4 12]
-	WORD $0x6e2dfcad // V13 = div [5 13]
-	WORD $0x6e2efcce // V14 = div [6 14]
-	WORD $0x6e30fcf0 // V16 = div [7 16]
+	VLD1R (R4), [V8.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x4e28c529 // V9 = max [9 8]
+	FMOVQ 16(R6), F10
+	WORD $0x4e28c54a // V10 = max [10 8]
+	FMOVQ 32(R6), F11
+	WORD $0x4e28c56b // V11 = max [11 8]
+	FMOVQ 48(R6), F12
+	WORD $0x4e28c58c // V12 = max [12 8]
+	FMOVQ 64(R6), F13
+	WORD $0x4e28c5ad // V13 = max [13 8]
+	FMOVQ 80(R6), F14
+	WORD $0x4e28c5ce // V14 = max [14 8]
+	FMOVQ 96(R6), F15
+	WORD $0x4e28c5ef // V15 = max [15 8]
+	FMOVQ 112(R6), F16
+	WORD $0x4e28c608 // V8 = max [16 8]
+	WORD $0x6e29fc09 // V9 = div [0 9]
+	WORD $0x6e2afc2a // V10 = div [1 10]
+	WORD $0x6e2bfc4b // V11 = div [2 11]
+	WORD $0x6e2cfc6c // V12 = div [3 12]
+	WORD $0x6e2dfc8d // V13 = div [4 13]
+	WORD $0x6e2efcae // V14 = div [5 14]
+	WORD $0x6e2ffccf // V15 = div [6 15]
+	WORD $0x6e28fce8 // V8 = div [7 8]
 	ADD $44, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dd08 // V8 = mul [8 0]
 	WORD $0x6e20dd29 // V9 = mul [9 0]
 	WORD $0x6e20dd4a // V10 = mul [10 0]
 	WORD $0x6e20dd6b // V11 = mul [11 0]
 	WORD $0x6e20dd8c // V12 = mul [12 0]
 	WORD $0x6e20ddad // V13 = mul [13 0]
 	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x6e20de00 // V0 = mul [16 0]
+	WORD $0x6e20ddef // V15 = mul [15 0]
+	WORD $0x6e20dd00 // V0 = mul [8 0]
 	ADD $48, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c508 // V8 = max [8 1]
 	WORD $0x4e21c529 // V9 = max [9 1]
 	WORD $0x4e21c54a // V10 = max [10 1]
 	WORD $0x4e21c56b // V11 = max [11 1]
 	WORD $0x4e21c58c // V12 = max [12 1]
 	WORD $0x4e21c5ad // V13 = max [13 1]
 	WORD $0x4e21c5ce // V14 = max [14 1]
+	WORD $0x4e21c5ef // V15 = max [15 1]
 	WORD $0x4e21c401 // V1 = max [0 1]
 	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c508 // V8 = min [8 0]
 	WORD $0x4ea0c529 // V9 = min [9 0]
 	WORD $0x4ea0c54a // V10 = min [10 0]
 	WORD $0x4ea0c56b // V11 = min [11 0]
 	WORD $0x4ea0c58c // V12 = min [12 0]
 	WORD $0x4ea0c5ad // V13 = min [13 0]
 	WORD $0x4ea0c5ce // V14 = min [14 0]
+	WORD $0x4ea0c5ef // V15 = min [15 0]
 	WORD $0x4ea0c420 // V0 = min [1 0]
-	WORD $0x6e28dd08 // V8 = mul [8 8]
 	WORD $0x6e29dd29 // V9 = mul [9 9]
 	WORD $0x6e2add4a // V10 = mul [10 10]
 	WORD $0x6e2bdd6b // V11 = mul [11 11]
 	WORD $0x6e2cdd8c // V12 = mul [12 12]
 	WORD $0x6e2dddad // V13 = mul [13 13]
 	WORD $0x6e2eddce // V14 = mul [14 14]
+	WORD $0x6e2fddef // V15 = mul [15 15]
 	WORD $0x6e20dc00 // V0 = mul [0 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F8, 0(R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ F10, 32(R6)
-	FMOVQ F11, 48(R6)
-	FMOVQ F12, 64(R6)
-	FMOVQ F13, 80(R6)
-	FMOVQ F14, 96(R6)
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F12, 48(R6)
+	FMOVQ F13, 64(R6)
+	FMOVQ F14, 80(R6)
+	FMOVQ F15, 96(R6)
 	FMOVQ F0, 112(R6)
 	ADD $32, R2
 	B l1
@@ -495,14 +495,14 @@ l3:
 	FMOVQ 0(R6), F0
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $12, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c422 // V2 = max [1 2]
-	WORD $0x6e22fc02 // V2 = div [0 2]
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x4e21c441 // V1 = max [2 1]
+	WORD $0x6e21fc01 // V1 = div [0 1]
 	ADD $44, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc40 // V0 = mul [2 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
 	ADD $48, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c401 // V1 = max [0 1]
@@ -543,17 +543,17 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	WORD $0x4e24d400 // V0 = add [0 4]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d421 // V1 = add [1 4]
+	FMOVQ 32(R6), F4
+	WORD $0x4e24d442 // V2 = add [2 4]
+	FMOVQ 48(R6), F4
+	WORD $0x4e24d463 // V3 = add [3 4]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24d400 // V0 = add [0 4]
-	WORD $0x4e25d421 // V1 = add [1 5]
-	WORD $0x4e26d442 // V2 = add [2 6]
-	WORD $0x4e27d463 // V3 = add [3 7]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -584,21 +584,21 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e26dd8c // V12 = mul [12 6]
+	FMOVQ 16(R6), F13
 	WORD $0x6e27ddad // V13 = mul [13 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2ccd84 // V4 = muladd [12 12]
 	WORD $0x4e2dcda9 // V9 = muladd [13 13]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
 	WORD $0x4e2fcdeb // V11 = muladd [15 15]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	SUBS $1, R7
 	BNE l5
 l6:
@@ -674,17 +674,17 @@ l8:
 	BLE l10
 l9:
 	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
 	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
 	FMOVQ 32(R6), F2
+	WORD $0x6e28dc42 // V2 = mul [2 8]
 	FMOVQ 48(R6), F3
+	WORD $0x6e25dc63 // V3 = mul [3 5]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
 	FMOVQ F2, 32(R7)
@@ -726,11 +726,11 @@ l11:
 	BLE l14
 l13:
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d400 // V0 = add [0 1]
 	SUBS $1, R7
 	BNE l13
 l14:
@@ -749,12 +749,12 @@ l14:
 	BLE l16
 l15:
 	FMOVQ 0(R6), F3
+	WORD $0x6e22dc63 // V3 = mul [3 2]
+	WORD $0x4e23cc61 // V1 = muladd [3 3]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc63 // V3 = mul [3 2]
-	WORD $0x4e23cc61 // V1 = muladd [3 3]
 	SUBS $1, R7
 	BNE l15
 l16:
@@ -797,11 +797,11 @@ l18:
 	BLE l20
 l19:
 	FMOVQ 0(R6), F0
+	WORD $0x6e22dc00 // V0 = mul [0 2]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
 	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -838,300 +838,296 @@ l1:
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ 16(R6), F2
 	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ 32(R6), F3
 	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 48(R6), F4
 	WORD $0x4e24d404 // V4 = add [0 4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 16(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 32(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 48(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
+	FMOVQ 0(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 16(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 32(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 48(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 32(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 48(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 16(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 32(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 48(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 32(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 48(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 16(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 32(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 48(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 16(R6), F0
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 32(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 48(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 32(R6), F0
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
+	FMOVQ 48(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
 	ADD $20, R3, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $12, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c426 // V6 = max [1 5]
-	WORD $0x4e25c447 // V7 = max [2 5]
-	WORD $0x4e25c468 // V8 = max [3 5]
-	WORD $0x4e25c485 // V5 = max [4 5]
-	WORD $0x6e26fc06 // V6 = div [0 6]
-	WORD $0x6e27fc07 // V7 = div [0 7]
-	WORD $0x6e28fc08 // V8 = div [0 8]
-	WORD $0x6e25fc05 // V5 = div [0 5]
+	WORD $0x4e25c466 // V6 = max [3 5]
+	WORD $0x4e25c487 // V7 = max [4 5]
+	WORD $0x4e25c408 // V8 = max [0 5]
+	WORD $0x4e25c425 // V5 = max [1 5]
+	WORD $0x6e26fc46 // V6 = div [2 6]
+	WORD $0x6e27fc47 // V7 = div [2 7]
+	WORD $0x6e28fc48 // V8 = div [2 8]
+	WORD $0x6e25fc45 // V5 = div [2 5]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V2.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F9
-	FMOVQ 16(R6), F10
-	FMOVQ 32(R6), F11
-	FMOVQ 48(R6), F12
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e26dd29 // V9 = mul [9 6]
+	FMOVQ 16(R6), F10
 	WORD $0x6e27dd4a // V10 = mul [10 7]
+	FMOVQ 32(R6), F11
 	WORD $0x6e28dd6b // V11 = mul [11 8]
+	FMOVQ 48(R6), F12
 	WORD $0x6e25dd8c // V12 = mul [12 5]
-	VMOV V0.B16, V13.B16
+	VMOV V2.B16, V13.B16
 	WORD $0x4e29cd2d // V13 = muladd [9 9]
-	VMOV V0.B16, V9.B16
+	VMOV V2.B16, V9.B16
 	WORD $0x4e2acd49 // V9 = muladd [10 10]
-	VMOV V0.B16, V10.B16
+	VMOV V2.B16, V10.B16
 	WORD $0x4e2bcd6a // V10 = muladd [11 11]
-	WORD $0x4e2ccd80 // V0 = muladd [12 12]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2ccd82 // V2 = muladd [12 12]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	ADD $272, R0, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4eabd5ad // V13 = sub [13 11]
 	WORD $0x4eabd529 // V9 = sub [9 11]
 	WORD $0x4eabd54a // V10 = sub [10 11]
-	WORD $0x4eabd40b // V11 = sub [0 11]
+	WORD $0x4eabd44b // V11 = sub [2 11]
 	ADD $276, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd60 // V0 = mul [11 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22ddad // V13 = mul [13 2]
+	WORD $0x6e22dd29 // V9 = mul [9 2]
+	WORD $0x6e22dd4a // V10 = mul [10 2]
+	WORD $0x6e22dd62 // V2 = mul [11 2]
 	ADD $52, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bc5ad // V13 = max [13 11]
 	WORD $0x4e2bc529 // V9 = max [9 11]
 	WORD $0x4e2bc54a // V10 = max [10 11]
-	WORD $0x4e2bc40b // V11 = max [0 11]
+	WORD $0x4e2bc44b // V11 = max [2 11]
 	ADD $20, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c5ad // V13 = min [13 0]
-	WORD $0x4ea0c529 // V9 = min [9 0]
-	WORD $0x4ea0c54a // V10 = min [10 0]
-	WORD $0x4ea0c560 // V0 = min [11 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c5ad // V13 = min [13 2]
+	WORD $0x4ea2c529 // V9 = min [9 2]
+	WORD $0x4ea2c54a // V10 = min [10 2]
+	WORD $0x4ea2c562 // V2 = min [11 2]
 	ADD $20, R3, R4
 	VLD1R (R4), [V11.S4]
 	ADD $20, R3, R4
@@ -1140,6 +1136,10 @@ l1:
 	VLD1R (R4), [V14.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V15.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 8(R0), R6
 	CMP $0, R6
 	BLE l4
@@ -1147,220 +1147,220 @@ l3:
 	WORD $0x6e2ddd6b // V11 = mul [11 13]
 	WORD $0x6e29dd8c // V12 = mul [12 9]
 	WORD $0x6e2addce // V14 = mul [14 10]
-	WORD $0x6e20ddef // V15 = mul [15 0]
+	WORD $0x6e22ddef // V15 = mul [15 2]
 	SUBS $1, R6
 	BNE l3
 l4:
 	ADD $12, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e421 // V1 = less [1 0]
-	WORD $0x6ea0e442 // V2 = less [2 0]
-	WORD $0x6ea0e463 // V3 = less [3 0]
-	WORD $0x6ea0e480 // V0 = less [4 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e463 // V3 = less [3 2]
+	WORD $0x6ea2e484 // V4 = less [4 2]
+	WORD $0x6ea2e400 // V0 = less [0 2]
+	WORD $0x6ea2e421 // V1 = less [1 2]
 	ADD $56, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c56b // V11 = max [11 4]
-	WORD $0x4e24c58c // V12 = max [12 4]
-	WORD $0x4e24c5ce // V14 = max [14 4]
-	WORD $0x4e24c5e4 // V4 = max [15 4]
-	WORD $0x4e2b1c2b // V11 = and [1 11]
-	WORD $0x4e2c1c4c // V12 = and [2 12]
-	WORD $0x4e2e1c6e // V14 = and [3 14]
-	WORD $0x4e241c04 // V4 = and [0 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c56b // V11 = max [11 2]
+	WORD $0x4e22c58c // V12 = max [12 2]
+	WORD $0x4e22c5ce // V14 = max [14 2]
+	WORD $0x4e22c5e2 // V2 = max [15 2]
+	WORD $0x4e2b1c6b // V11 = and [3 11]
+	WORD $0x4e2c1c8c // V12 = and [4 12]
+	WORD $0x4e2e1c0e // V14 = and [0 14]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	WORD $0x6e26dd66 // V6 = mul [11 6]
 	WORD $0x6e27dd87 // V7 = mul [12 7]
 	WORD $0x6e28ddc8 // V8 = mul [14 8]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
+	WORD $0x6e25dc45 // V5 = mul [2 5]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
 	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
-	MOVD $4, R4
-	MOVD 56(R0), R5
-	MUL R5, R4
-	ADD R4, R7
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6e27dc27 // V7 = mul [1 7]
-	WORD $0x6e28dc48 // V8 = mul [2 8]
-	WORD $0x6e25dc65 // V5 = mul [3 5]
+	FMOVQ 16(R6), F0
+	WORD $0x6e27dc07 // V7 = mul [0 7]
+	FMOVQ 32(R6), F0
+	WORD $0x6e28dc08 // V8 = mul [0 8]
+	FMOVQ 48(R6), F0
+	WORD $0x6e25dc05 // V5 = mul [0 5]
+	MOVD $4, R4
+	MOVD 56(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F6, 0(R7)
 	FMOVQ F7, 16(R7)
 	FMOVQ F8, 32(R7)
 	FMOVQ F5, 48(R7)
-	MOVD $4, R4
-	MOVD 56(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	ADD $0, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dd6b // V11 = mul [11 0]
 	WORD $0x6e20dd8c // V12 = mul [12 0]
 	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	MOVD $4, R4
+	MOVD 56(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	FMOVQ F11, 0(R7)
 	FMOVQ F12, 16(R7)
 	FMOVQ F14, 32(R7)
@@ -1381,58 +1381,54 @@ l5:
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
 	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -1442,69 +1438,69 @@ l5:
 	WORD $0x6e22fc02 // V2 = div [0 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
 	ADD $272, R0, R4
@@ -1521,6 +1517,10 @@ l5:
 	WORD $0x4ea0c460 // V0 = min [3 0]
 	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 8(R0), R6
 	CMP $0, R6
 	BLE l8
@@ -1531,119 +1531,119 @@ l7:
 l8:
 	ADD $12, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e420 // V0 = less [1 0]
+	WORD $0x6ea0e421 // V1 = less [1 0]
 	ADD $56, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c461 // V1 = max [3 1]
-	WORD $0x4e211c01 // V1 = and [0 1]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	WORD $0x4e201c20 // V0 = and [1 0]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc22 // V2 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc02 // V2 = mul [0 2]
 	FMOVQ F2, 0(R7)
+	ADD $0, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $0, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
@@ -1678,17 +1678,17 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	WORD $0x4e24d400 // V0 = add [0 4]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d421 // V1 = add [1 4]
+	FMOVQ 32(R6), F4
+	WORD $0x4e24d442 // V2 = add [2 4]
+	FMOVQ 48(R6), F4
+	WORD $0x4e24d463 // V3 = add [3 4]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24d400 // V0 = add [0 4]
-	WORD $0x4e25d421 // V1 = add [1 5]
-	WORD $0x4e26d442 // V2 = add [2 6]
-	WORD $0x4e27d463 // V3 = add [3 7]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -1719,21 +1719,21 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e26dd8c // V12 = mul [12 6]
+	FMOVQ 16(R6), F13
 	WORD $0x6e27ddad // V13 = mul [13 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2ccd84 // V4 = muladd [12 12]
 	WORD $0x4e2dcda9 // V9 = muladd [13 13]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
 	WORD $0x4e2fcdeb // V11 = muladd [15 15]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	SUBS $1, R7
 	BNE l5
 l6:
@@ -1782,40 +1782,40 @@ l7:
 l8:
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
 	ADD $60, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dc84 // V4 = mul [4 16]
-	WORD $0x6e30dd29 // V9 = mul [9 16]
-	WORD $0x6e30dd4a // V10 = mul [10 16]
-	WORD $0x6e30dd70 // V16 = mul [11 16]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x6e24dd29 // V9 = mul [9 4]
+	FMOVQ 16(R6), F10
+	WORD $0x6e24dd4a // V10 = mul [10 4]
+	FMOVQ 32(R6), F11
+	WORD $0x6e24dd6b // V11 = mul [11 4]
+	FMOVQ 48(R6), F16
+	WORD $0x6e24de04 // V4 = mul [16 4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bc484 // V4 = max [4 11]
-	WORD $0x4e2bc529 // V9 = max [9 11]
-	WORD $0x4e2bc54a // V10 = max [10 11]
-	WORD $0x4e2bc60b // V11 = max [16 11]
-	WORD $0x6e24fc04 // V4 = div [0 4]
-	WORD $0x6e29fc29 // V9 = div [1 9]
-	WORD $0x6e2afc4a // V10 = div [2 10]
-	WORD $0x6e2bfc6b // V11 = div [3 11]
-	ADD $20, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4eb0c484 // V4 = min [4 16]
-	WORD $0x4eb0c529 // V9 = min [9 16]
-	WORD $0x4eb0c54a // V10 = min [10 16]
-	WORD $0x4eb0c570 // V16 = min [11 16]
-	WORD $0x6e24dc84 // V4 = mul [4 4]
+	WORD $0x4e30c529 // V9 = max [9 16]
+	WORD $0x4e30c54a // V10 = max [10 16]
+	WORD $0x4e30c56b // V11 = max [11 16]
+	WORD $0x4e30c490 // V16 = max [4 16]
+	WORD $0x6e29fc09 // V9 = div [0 9]
+	WORD $0x6e2afc2a // V10 = div [1 10]
+	WORD $0x6e2bfc4b // V11 = div [2 11]
+	WORD $0x6e30fc70 // V16 = div [3 16]
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c529 // V9 = min [9 4]
+	WORD $0x4ea4c54a // V10 = min [10 4]
+	WORD $0x4ea4c56b // V11 = min [11 4]
+	WORD $0x4ea4c604 // V4 = min [16 4]
 	WORD $0x6e29dd29 // V9 = mul [9 9]
 	WORD $0x6e2add4a // V10 = mul [10 10]
-	WORD $0x6e30de10 // V16 = mul [16 16]
-	WORD $0x6e24dd8c // V12 = mul [12 4]
-	WORD $0x6e29ddad // V13 = mul [13 9]
-	WORD $0x6e2addce // V14 = mul [14 10]
-	WORD $0x6e30ddef // V15 = mul [15 16]
+	WORD $0x6e2bdd6b // V11 = mul [11 11]
+	WORD $0x6e24dc84 // V4 = mul [4 4]
+	WORD $0x6e29dd8c // V12 = mul [12 9]
+	WORD $0x6e2addad // V13 = mul [13 10]
+	WORD $0x6e2bddce // V14 = mul [14 11]
+	WORD $0x6e24ddef // V15 = mul [15 4]
 	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e400 // V0 = less [0 4]
@@ -1845,17 +1845,17 @@ l8:
 	BLE l10
 l9:
 	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
 	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
 	FMOVQ 32(R6), F2
+	WORD $0x6e28dc42 // V2 = mul [2 8]
 	FMOVQ 48(R6), F3
+	WORD $0x6e25dc63 // V3 = mul [3 5]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
 	FMOVQ F2, 32(R7)
@@ -1897,11 +1897,11 @@ l11:
 	BLE l14
 l13:
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d400 // V0 = add [0 1]
 	SUBS $1, R7
 	BNE l13
 l14:
@@ -1920,12 +1920,12 @@ l14:
 	BLE l16
 l15:
 	FMOVQ 0(R6), F3
+	WORD $0x6e22dc63 // V3 = mul [3 2]
+	WORD $0x4e23cc61 // V1 = muladd [3 3]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc63 // V3 = mul [3 2]
-	WORD $0x4e23cc61 // V1 = muladd [3 3]
 	SUBS $1, R7
 	BNE l15
 l16:
@@ -1953,19 +1953,19 @@ l17:
 l18:
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $60, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
-	ADD $12, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c481 // V1 = max [4 1]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	ADD $20, R3, R4
+	FMOVQ 0(R6), F4
+	WORD $0x6e21dc81 // V1 = mul [4 1]
+	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c424 // V4 = min [1 4]
-	WORD $0x6e24dc84 // V4 = mul [4 4]
-	WORD $0x6e24dc63 // V3 = mul [3 4]
+	WORD $0x4e24c424 // V4 = max [1 4]
+	WORD $0x6e24fc04 // V4 = div [0 4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	WORD $0x6e21dc21 // V1 = mul [1 1]
+	WORD $0x6e21dc63 // V3 = mul [3 1]
 	ADD $12, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e400 // V0 = less [0 1]
@@ -1983,11 +1983,11 @@ l18:
 	BLE l20
 l19:
 	FMOVQ 0(R6), F0
+	WORD $0x6e22dc00 // V0 = mul [0 2]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
 	FMOVQ F0, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -2024,300 +2024,296 @@ l1:
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ 16(R6), F2
 	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ 32(R6), F3
 	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 48(R6), F4
 	WORD $0x4e24d404 // V4 = add [0 4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 16(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 32(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 48(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
+	FMOVQ 0(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 16(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 32(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 48(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 32(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 48(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 16(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 32(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 48(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 32(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 48(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 16(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 32(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 48(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 16(R6), F0
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 32(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 48(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 32(R6), F0
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
+	FMOVQ 48(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
 	ADD $20, R3, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $12, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c426 // V6 = max [1 5]
-	WORD $0x4e25c447 // V7 = max [2 5]
-	WORD $0x4e25c468 // V8 = max [3 5]
-	WORD $0x4e25c485 // V5 = max [4 5]
-	WORD $0x6e26fc06 // V6 = div [0 6]
-	WORD $0x6e27fc07 // V7 = div [0 7]
-	WORD $0x6e28fc08 // V8 = div [0 8]
-	WORD $0x6e25fc05 // V5 = div [0 5]
+	WORD $0x4e25c466 // V6 = max [3 5]
+	WORD $0x4e25c487 // V7 = max [4 5]
+	WORD $0x4e25c408 // V8 = max [0 5]
+	WORD $0x4e25c425 // V5 = max [1 5]
+	WORD $0x6e26fc46 // V6 = div [2 6]
+	WORD $0x6e27fc47 // V7 = div [2 7]
+	WORD $0x6e28fc48 // V8 = div [2 8]
+	WORD $0x6e25fc45 // V5 = div [2 5]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V2.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F9
-	FMOVQ 16(R6), F10
-	FMOVQ 32(R6), F11
-	FMOVQ 48(R6), F12
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e26dd29 // V9 = mul [9 6]
+	FMOVQ 16(R6), F10
 	WORD $0x6e27dd4a // V10 = mul [10 7]
+	FMOVQ 32(R6), F11
 	WORD $0x6e28dd6b // V11 = mul [11 8]
+	FMOVQ 48(R6), F12
 	WORD $0x6e25dd8c // V12 = mul [12 5]
-	VMOV V0.B16, V13.B16
+	VMOV V2.B16, V13.B16
 	WORD $0x4e29cd2d // V13 = muladd [9 9]
-	VMOV V0.B16, V9.B16
+	VMOV V2.B16, V9.B16
 	WORD $0x4e2acd49 // V9 = muladd [10 10]
-	VMOV V0.B16, V10.B16
+	VMOV V2.B16, V10.B16
 	WORD $0x4e2bcd6a // V10 = muladd [11 11]
-	WORD $0x4e2ccd80 // V0 = muladd [12 12]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2ccd82 // V2 = muladd [12 12]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	ADD $272, R0, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4eabd5ad // V13 = sub [13 11]
 	WORD $0x4eabd529 // V9 = sub [9 11]
 	WORD $0x4eabd54a // V10 = sub [10 11]
-	WORD $0x4eabd40b // V11 = sub [0 11]
+	WORD $0x4eabd44b // V11 = sub [2 11]
 	ADD $276, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd60 // V0 = mul [11 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22ddad // V13 = mul [13 2]
+	WORD $0x6e22dd29 // V9 = mul [9 2]
+	WORD $0x6e22dd4a // V10 = mul [10 2]
+	WORD $0x6e22dd62 // V2 = mul [11 2]
 	ADD $52, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bc5ad // V13 = max [13 11]
 	WORD $0x4e2bc529 // V9 = max [9 11]
 	WORD $0x4e2bc54a // V10 = max [10 11]
-	WORD $0x4e2bc40b // V11 = max [0 11]
+	WORD $0x4e2bc44b // V11 = max [2 11]
 	ADD $20, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c5ad // V13 = min [13 0]
-	WORD $0x4ea0c529 // V9 = min [9 0]
-	WORD $0x4ea0c54a // V10 = min [10 0]
-	WORD $0x4ea0c560 // V0 = min [11 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c5ad // V13 = min [13 2]
+	WORD $0x4ea2c529 // V9 = min [9 2]
+	WORD $0x4ea2c54a // V10 = min [10 2]
+	WORD $0x4ea2c562 // V2 = min [11 2]
 	ADD $20, R3, R4
 	VLD1R (R4), [V11.S4]
 	ADD $20, R3, R4
@@ -2326,6 +2322,10 @@ l1:
 	VLD1R (R4), [V14.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V15.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 8(R0), R6
 	CMP $0, R6
 	BLE l4
@@ -2333,256 +2333,256 @@ l3:
 	WORD $0x6e2ddd6b // V11 = mul [11 13]
 	WORD $0x6e29dd8c // V12 = mul [12 9]
 	WORD $0x6e2addce // V14 = mul [14 10]
-	WORD $0x6e20ddef // V15 = mul [15 0]
+	WORD $0x6e22ddef // V15 = mul [15 2]
 	SUBS $1, R6
 	BNE l3
 l4:
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F13
 	ADD $60, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dc00 // V0 = mul [0 16]
-	WORD $0x6e30dd29 // V9 = mul [9 16]
-	WORD $0x6e30dd4a // V10 = mul [10 16]
-	WORD $0x6e30ddb0 // V16 = mul [13 16]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x6e22dd29 // V9 = mul [9 2]
+	FMOVQ 16(R6), F10
+	WORD $0x6e22dd4a // V10 = mul [10 2]
+	FMOVQ 32(R6), F13
+	WORD $0x6e22ddad // V13 = mul [13 2]
+	FMOVQ 48(R6), F16
+	WORD $0x6e22de02 // V2 = mul [16 2]
 	ADD $12, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dc400 // V0 = max [0 13]
-	WORD $0x4e2dc529 // V9 = max [9 13]
-	WORD $0x4e2dc54a // V10 = max [10 13]
-	WORD $0x4e2dc60d // V13 = max [16 13]
-	WORD $0x6e20fc20 // V0 = div [1 0]
-	WORD $0x6e29fc49 // V9 = div [2 9]
-	WORD $0x6e2afc6a // V10 = div [3 10]
-	WORD $0x6e2dfc8d // V13 = div [4 13]
-	ADD $20, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4eb0c400 // V0 = min [0 16]
-	WORD $0x4eb0c529 // V9 = min [9 16]
-	WORD $0x4eb0c54a // V10 = min [10 16]
-	WORD $0x4eb0c5b0 // V16 = min [13 16]
-	WORD $0x6e20dc00 // V0 = mul [0 0]
+	WORD $0x4e30c529 // V9 = max [9 16]
+	WORD $0x4e30c54a // V10 = max [10 16]
+	WORD $0x4e30c5ad // V13 = max [13 16]
+	WORD $0x4e30c450 // V16 = max [2 16]
+	WORD $0x6e29fc69 // V9 = div [3 9]
+	WORD $0x6e2afc8a // V10 = div [4 10]
+	WORD $0x6e2dfc0d // V13 = div [0 13]
+	WORD $0x6e30fc30 // V16 = div [1 16]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c529 // V9 = min [9 2]
+	WORD $0x4ea2c54a // V10 = min [10 2]
+	WORD $0x4ea2c5ad // V13 = min [13 2]
+	WORD $0x4ea2c602 // V2 = min [16 2]
 	WORD $0x6e29dd29 // V9 = mul [9 9]
 	WORD $0x6e2add4a // V10 = mul [10 10]
-	WORD $0x6e30de10 // V16 = mul [16 16]
-	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x6e29dd8c // V12 = mul [12 9]
-	WORD $0x6e2addce // V14 = mul [14 10]
-	WORD $0x6e30ddef // V15 = mul [15 16]
+	WORD $0x6e2dddad // V13 = mul [13 13]
+	WORD $0x6e22dc42 // V2 = mul [2 2]
+	WORD $0x6e29dd6b // V11 = mul [11 9]
+	WORD $0x6e2add8c // V12 = mul [12 10]
+	WORD $0x6e2dddce // V14 = mul [14 13]
+	WORD $0x6e22ddef // V15 = mul [15 2]
 	ADD $12, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e421 // V1 = less [1 0]
-	WORD $0x6ea0e442 // V2 = less [2 0]
-	WORD $0x6ea0e463 // V3 = less [3 0]
-	WORD $0x6ea0e480 // V0 = less [4 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e463 // V3 = less [3 2]
+	WORD $0x6ea2e484 // V4 = less [4 2]
+	WORD $0x6ea2e400 // V0 = less [0 2]
+	WORD $0x6ea2e421 // V1 = less [1 2]
 	ADD $56, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c56b // V11 = max [11 4]
-	WORD $0x4e24c58c // V12 = max [12 4]
-	WORD $0x4e24c5ce // V14 = max [14 4]
-	WORD $0x4e24c5e4 // V4 = max [15 4]
-	WORD $0x4e2b1c2b // V11 = and [1 11]
-	WORD $0x4e2c1c4c // V12 = and [2 12]
-	WORD $0x4e2e1c6e // V14 = and [3 14]
-	WORD $0x4e241c04 // V4 = and [0 4]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c56b // V11 = max [11 2]
+	WORD $0x4e22c58c // V12 = max [12 2]
+	WORD $0x4e22c5ce // V14 = max [14 2]
+	WORD $0x4e22c5e2 // V2 = max [15 2]
+	WORD $0x4e2b1c6b // V11 = and [3 11]
+	WORD $0x4e2c1c8c // V12 = and [4 12]
+	WORD $0x4e2e1c0e // V14 = and [0 14]
+	WORD $0x4e221c22 // V2 = and [1 2]
 	WORD $0x6e26dd66 // V6 = mul [11 6]
 	WORD $0x6e27dd87 // V7 = mul [12 7]
 	WORD $0x6e28ddc8 // V8 = mul [14 8]
-	WORD $0x6e25dc85 // V5 = mul [4 5]
+	WORD $0x6e25dc45 // V5 = mul [2 5]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
 	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
+	FMOVQ 0(R6), F0
+	WORD $0x6e26dc00 // V0 = mul [0 6]
+	FMOVQ 16(R6), F1
+	WORD $0x6e27dc21 // V1 = mul [1 7]
+	FMOVQ 32(R6), F3
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	FMOVQ 48(R6), F4
+	WORD $0x6e25dc84 // V4 = mul [4 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e26dc00 // V0 = mul [0 6]
-	WORD $0x6e27dc21 // V1 = mul [1 7]
-	WORD $0x6e28dc42 // V2 = mul [2 8]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
-	MOVD $4, R4
-	MOVD 56(R0), R5
-	MUL R5, R4
-	ADD R4, R7
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e26dc06 // V6 = mul [0 6]
-	WORD $0x6e27dc27 // V7 = mul [1 7]
-	WORD $0x6e28dc48 // V8 = mul [2 8]
-	WORD $0x6e25dc65 // V5 = mul [3 5]
+	FMOVQ 16(R6), F0
+	WORD $0x6e27dc07 // V7 = mul [0 7]
+	FMOVQ 32(R6), F0
+	WORD $0x6e28dc08 // V8 = mul [0 8]
+	FMOVQ 48(R6), F0
+	WORD $0x6e25dc05 // V5 = mul [0 5]
+	MOVD $4, R4
+	MOVD 56(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F6, 0(R7)
 	FMOVQ F7, 16(R7)
 	FMOVQ F8, 32(R7)
 	FMOVQ F5, 48(R7)
-	MOVD $4, R4
-	MOVD 56(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	ADD $0, R0, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dd6b // V11 = mul [11 0]
 	WORD $0x6e20dd8c // V12 = mul [12 0]
 	WORD $0x6e20ddce // V14 = mul [14 0]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	MOVD $4, R4
+	MOVD 56(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	FMOVQ F11, 0(R7)
 	FMOVQ F12, 16(R7)
 	FMOVQ F14, 32(R7)
@@ -2603,58 +2603,54 @@ l5:
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
 	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -2664,69 +2660,69 @@ l5:
 	WORD $0x6e22fc02 // V2 = div [0 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
 	ADD $272, R0, R4
@@ -2743,6 +2739,10 @@ l5:
 	WORD $0x4ea0c460 // V0 = min [3 0]
 	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 8(R0), R6
 	CMP $0, R6
 	BLE l8
@@ -2753,134 +2753,134 @@ l7:
 l8:
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $60, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc04 // V4 = mul [0 4]
-	ADD $12, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	WORD $0x6e20fc20 // V0 = div [1 0]
+	FMOVQ 0(R6), F4
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	ADD $12, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c404 // V4 = max [0 4]
+	WORD $0x6e24fc24 // V4 = div [1 4]
 	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c404 // V4 = min [0 4]
-	WORD $0x6e24dc84 // V4 = mul [4 4]
-	WORD $0x6e24dc63 // V3 = mul [3 4]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea0c480 // V0 = min [4 0]
+	WORD $0x6e20dc00 // V0 = mul [0 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e420 // V0 = less [1 0]
+	WORD $0x6ea0e421 // V1 = less [1 0]
 	ADD $56, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c461 // V1 = max [3 1]
-	WORD $0x4e211c01 // V1 = and [0 1]
-	WORD $0x6e22dc22 // V2 = mul [1 2]
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	WORD $0x4e201c20 // V0 = and [1 0]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
-	FMOVQ 0(R6), F0
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc00 // V0 = mul [0 2]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ 0(R6), F1
+	WORD $0x6e22dc22 // V2 = mul [1 2]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R6), F0
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc02 // V2 = mul [0 2]
 	FMOVQ F2, 0(R7)
+	ADD $0, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	ADD $0, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	FMOVQ F0, 0(R7)
+	FMOVQ F1, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
@@ -2915,17 +2915,17 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
+	WORD $0x4e24d400 // V0 = add [0 4]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d421 // V1 = add [1 4]
+	FMOVQ 32(R6), F4
+	WORD $0x4e24d442 // V2 = add [2 4]
+	FMOVQ 48(R6), F4
+	WORD $0x4e24d463 // V3 = add [3 4]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24d400 // V0 = add [0 4]
-	WORD $0x4e25d421 // V1 = add [1 5]
-	WORD $0x4e26d442 // V2 = add [2 6]
-	WORD $0x4e27d463 // V3 = add [3 7]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -2956,21 +2956,21 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F12
-	FMOVQ 16(R6), F13
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e26dd8c // V12 = mul [12 6]
+	FMOVQ 16(R6), F13
 	WORD $0x6e27ddad // V13 = mul [13 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2ccd84 // V4 = muladd [12 12]
 	WORD $0x4e2dcda9 // V9 = muladd [13 13]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
 	WORD $0x4e2fcdeb // V11 = muladd [15 15]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	SUBS $1, R7
 	BNE l5
 l6:
@@ -3019,40 +3019,40 @@ l7:
 l8:
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
 	ADD $60, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dc84 // V4 = mul [4 16]
-	WORD $0x6e30dd29 // V9 = mul [9 16]
-	WORD $0x6e30dd4a // V10 = mul [10 16]
-	WORD $0x6e30dd70 // V16 = mul [11 16]
+	VLD1R (R4), [V4.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x6e24dd29 // V9 = mul [9 4]
+	FMOVQ 16(R6), F10
+	WORD $0x6e24dd4a // V10 = mul [10 4]
+	FMOVQ 32(R6), F11
+	WORD $0x6e24dd6b // V11 = mul [11 4]
+	FMOVQ 48(R6), F16
+	WORD $0x6e24de04 // V4 = mul [16 4]
 	ADD $12, R3, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e2bc484 // V4 = max [4 11]
-	WORD $0x4e2bc529 // V9 = max [9 11]
-	WORD $0x4e2bc54a // V10 = max [10 11]
-	WORD $0x4e2bc60b // V11 = max [16 11]
-	WORD $0x6e24fc04 // V4 = div [0 4]
-	WORD $0x6e29fc29 // V9 = div [1 9]
-	WORD $0x6e2afc4a // V10 = div [2 10]
-	WORD $0x6e2bfc6b // V11 = div [3 11]
-	ADD $20, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4eb0c484 // V4 = min [4 16]
-	WORD $0x4eb0c529 // V9 = min [9 16]
-	WORD $0x4eb0c54a // V10 = min [10 16]
-	WORD $0x4eb0c570 // V16 = min [11 16]
-	WORD $0x6e24dc84 // V4 = mul [4 4]
+	WORD $0x4e30c529 // V9 = max [9 16]
+	WORD $0x4e30c54a // V10 = max [10 16]
+	WORD $0x4e30c56b // V11 = max [11 16]
+	WORD $0x4e30c490 // V16 = max [4 16]
+	WORD $0x6e29fc09 // V9 = div [0 9]
+	WORD $0x6e2afc2a // V10 = div [1 10]
+	WORD $0x6e2bfc4b // V11 = div [2 11]
+	WORD $0x6e30fc70 // V16 = div [3 16]
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c529 // V9 = min [9 4]
+	WORD $0x4ea4c54a // V10 = min [10 4]
+	WORD $0x4ea4c56b // V11 = min [11 4]
+	WORD $0x4ea4c604 // V4 = min [16 4]
 	WORD $0x6e29dd29 // V9 = mul [9 9]
 	WORD $0x6e2add4a // V10 = mul [10 10]
-	WORD $0x6e30de10 // V16 = mul [16 16]
-	WORD $0x6e24dd8c // V12 = mul [12 4]
-	WORD $0x6e29ddad // V13 = mul [13 9]
-	WORD $0x6e2addce // V14 = mul [14 10]
-	WORD $0x6e30ddef // V15 = mul [15 16]
+	WORD $0x6e2bdd6b // V11 = mul [11 11]
+	WORD $0x6e24dc84 // V4 = mul [4 4]
+	WORD $0x6e29dd8c // V12 = mul [12 9]
+	WORD $0x6e2addad // V13 = mul [13 10]
+	WORD $0x6e2bddce // V14 = mul [14 11]
+	WORD $0x6e24ddef // V15 = mul [15 4]
 	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e409 // V9 = less [0 4]
@@ -3078,12 +3078,12 @@ l8:
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F9
-	FMOVQ 16(R6), F10
-	FMOVQ 32(R6), F11
-	FMOVQ 48(R6), F15
 	WORD $0x4ea9d489 // V9 = sub [4 9]
+	FMOVQ 16(R6), F10
 	WORD $0x4eaad48a // V10 = sub [4 10]
+	FMOVQ 32(R6), F11
 	WORD $0x4eabd48b // V11 = sub [4 11]
+	FMOVQ 48(R6), F15
 	WORD $0x4eafd48f // V15 = sub [4 15]
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
@@ -3112,29 +3112,29 @@ l8:
 	BLE l10
 l9:
 	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
+	FMOVQ 0(R7), F17
+	WORD $0x4e26cc91 // V17 = muladd [4 6]
+	FMOVQ 16(R6), F4
+	FMOVQ 16(R7), F18
+	WORD $0x4e27cc92 // V18 = muladd [4 7]
+	FMOVQ 32(R6), F4
+	FMOVQ 32(R7), F19
+	WORD $0x4e28cc93 // V19 = muladd [4 8]
+	FMOVQ 48(R6), F4
+	FMOVQ 48(R7), F20
+	WORD $0x4e25cc94 // V20 = muladd [4 5]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e26cc94 // V20 = muladd [4 6]
-	WORD $0x4e27ce35 // V21 = muladd [17 7]
-	WORD $0x4e28ce56 // V22 = muladd [18 8]
-	WORD $0x4e25ce77 // V23 = muladd [19 5]
-	FMOVQ F20, 0(R8)
-	FMOVQ F21, 16(R8)
-	FMOVQ F22, 32(R8)
-	FMOVQ F23, 48(R8)
+	FMOVQ F17, 0(R8)
+	FMOVQ F18, 16(R8)
+	FMOVQ F19, 32(R8)
+	FMOVQ F20, 48(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
@@ -3149,12 +3149,12 @@ l10:
 	ADD $0, R0, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 0(R7), F5
-	FMOVQ 16(R7), F6
-	FMOVQ 32(R7), F7
-	FMOVQ 48(R7), F8
 	WORD $0x4e24cd25 // V5 = muladd [9 4]
+	FMOVQ 16(R7), F6
 	WORD $0x4e24cd46 // V6 = muladd [10 4]
+	FMOVQ 32(R7), F7
 	WORD $0x4e24cd67 // V7 = muladd [11 4]
+	FMOVQ 48(R7), F8
 	WORD $0x4e24cde8 // V8 = muladd [15 4]
 	FMOVQ F5, 0(R8)
 	FMOVQ F6, 16(R8)
@@ -3188,11 +3188,11 @@ l11:
 	BLE l14
 l13:
 	FMOVQ 0(R6), F1
+	WORD $0x4e21d400 // V0 = add [0 1]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d400 // V0 = add [0 1]
 	SUBS $1, R7
 	BNE l13
 l14:
@@ -3211,12 +3211,12 @@ l14:
 	BLE l16
 l15:
 	FMOVQ 0(R6), F3
+	WORD $0x6e22dc63 // V3 = mul [3 2]
+	WORD $0x4e23cc61 // V1 = muladd [3 3]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc63 // V3 = mul [3 2]
-	WORD $0x4e23cc61 // V1 = muladd [3 3]
 	SUBS $1, R7
 	BNE l15
 l16:
@@ -3244,19 +3244,19 @@ l17:
 l18:
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F1
 	ADD $60, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
-	ADD $12, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c481 // V1 = max [4 1]
-	WORD $0x6e21fc01 // V1 = div [0 1]
-	ADD $20, R3, R4
+	FMOVQ 0(R6), F4
+	WORD $0x6e21dc81 // V1 = mul [4 1]
+	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c424 // V4 = min [1 4]
-	WORD $0x6e24dc84 // V4 = mul [4 4]
-	WORD $0x6e24dc63 // V3 = mul [3 4]
+	WORD $0x4e24c424 // V4 = max [1 4]
+	WORD $0x6e24fc04 // V4 = div [0 4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c481 // V1 = min [4 1]
+	WORD $0x6e21dc21 // V1 = mul [1 1]
+	WORD $0x6e21dc63 // V3 = mul [3 1]
 	ADD $12, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
@@ -3289,16 +3289,16 @@ l18:
 	BLE l20
 l19:
 	FMOVQ 0(R6), F1
+	FMOVQ 0(R7), F5
+	WORD $0x4e22cc25 // V5 = muladd [1 2]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F5
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e22cc25 // V5 = muladd [1 2]
 	FMOVQ F5, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -3342,300 +3342,296 @@ l1:
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d401 // V1 = add [0 1]
+	FMOVQ 16(R6), F2
 	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ 32(R6), F3
 	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 48(R6), F4
 	WORD $0x4e24d404 // V4 = add [0 4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 16(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 32(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 48(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
+	FMOVQ 0(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 16(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 32(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 48(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 32(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	FMOVQ 48(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 16(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 32(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 48(R6), F0
+	WORD $0x4e20d420 // V0 = add [1 0]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 16(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 32(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 48(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 16(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 32(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
+	FMOVQ 48(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 16(R6), F0
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 32(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
+	FMOVQ 48(R6), F2
+	WORD $0x4e22d462 // V2 = add [3 2]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4e23d483 // V3 = add [4 3]
+	FMOVQ 16(R6), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 32(R6), F0
 	WORD $0x4e20d420 // V0 = add [1 0]
-	WORD $0x4e25d445 // V5 = add [2 5]
-	WORD $0x4e26d466 // V6 = add [3 6]
-	WORD $0x4e27d487 // V7 = add [4 7]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	WORD $0x4e21d401 // V1 = add [0 1]
-	WORD $0x4e22d4a2 // V2 = add [5 2]
-	WORD $0x4e23d4c3 // V3 = add [6 3]
-	WORD $0x4e24d4e4 // V4 = add [7 4]
+	FMOVQ 48(R6), F1
+	WORD $0x4e21d441 // V1 = add [2 1]
 	ADD $20, R3, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V2.S4]
 	ADD $12, R3, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c426 // V6 = max [1 5]
-	WORD $0x4e25c447 // V7 = max [2 5]
-	WORD $0x4e25c468 // V8 = max [3 5]
-	WORD $0x4e25c485 // V5 = max [4 5]
-	WORD $0x6e26fc06 // V6 = div [0 6]
-	WORD $0x6e27fc07 // V7 = div [0 7]
-	WORD $0x6e28fc08 // V8 = div [0 8]
-	WORD $0x6e25fc05 // V5 = div [0 5]
+	WORD $0x4e25c466 // V6 = max [3 5]
+	WORD $0x4e25c487 // V7 = max [4 5]
+	WORD $0x4e25c408 // V8 = max [0 5]
+	WORD $0x4e25c425 // V5 = max [1 5]
+	WORD $0x6e26fc46 // V6 = div [2 6]
+	WORD $0x6e27fc47 // V7 = div [2 7]
+	WORD $0x6e28fc48 // V8 = div [2 8]
+	WORD $0x6e25fc45 // V5 = div [2 5]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V2.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F9
-	FMOVQ 16(R6), F10
-	FMOVQ 32(R6), F11
-	FMOVQ 48(R6), F12
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e26dd29 // V9 = mul [9 6]
+	FMOVQ 16(R6), F10
 	WORD $0x6e27dd4a // V10 = mul [10 7]
+	FMOVQ 32(R6), F11
 	WORD $0x6e28dd6b // V11 = mul [11 8]
+	FMOVQ 48(R6), F12
 	WORD $0x6e25dd8c // V12 = mul [12 5]
-	VMOV V0.B16, V13.B16
+	VMOV V2.B16, V13.B16
 	WORD $0x4e29cd2d // V13 = muladd [9 9]
-	VMOV V0.B16, V9.B16
+	VMOV V2.B16, V9.B16
 	WORD $0x4e2acd49 // V9 = muladd [10 10]
-	VMOV V0.B16, V10.B16
+	VMOV V2.B16, V10.B16
 	WORD $0x4e2bcd6a // V10 = muladd [11 11]
-	WORD $0x4e2ccd80 // V0 = muladd [12 12]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2ccd82 // V2 = muladd [12 12]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
-	FMOVQ 0(R6), F11
-	FMOVQ 16(R6), F12
-	FMOVQ 32(R6), F14
-	FMOVQ 48(R6), F15
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F11
 	WORD $0x6e26dd6b // V11 = mul [11 6]
+	FMOVQ 16(R6), F12
 	WORD $0x6e27dd8c // V12 = mul [12 7]
+	FMOVQ 32(R6), F14
 	WORD $0x6e28ddce // V14 = mul [14 8]
+	FMOVQ 48(R6), F15
 	WORD $0x6e25ddef // V15 = mul [15 5]
 	WORD $0x4e2bcd6d // V13 = muladd [11 11]
 	WORD $0x4e2ccd89 // V9 = muladd [12 12]
 	WORD $0x4e2ecdca // V10 = muladd [14 14]
-	WORD $0x4e2fcde0 // V0 = muladd [15 15]
+	WORD $0x4e2fcde2 // V2 = muladd [15 15]
 	ADD $272, R0, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4eabd5ad // V13 = sub [13 11]
 	WORD $0x4eabd529 // V9 = sub [9 11]
 	WORD $0x4eabd54a // V10 = sub [10 11]
-	WORD $0x4eabd40b // V11 = sub [0 11]
+	WORD $0x4eabd44b // V11 = sub [2 11]
 	ADD $276, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20ddad // V13 = mul [13 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd60 // V0 = mul [11 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22ddad // V13 = mul [13 2]
+	WORD $0x6e22dd29 // V9 = mul [9 2]
+	WORD $0x6e22dd4a // V10 = mul [10 2]
+	WORD $0x6e22dd62 // V2 = mul [11 2]
 	ADD $52, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bc5ad // V13 = max [13 11]
 	WORD $0x4e2bc529 // V9 = max [9 11]
 	WORD $0x4e2bc54a // V10 = max [10 11]
-	WORD $0x4e2bc40b // V11 = max [0 11]
+	WORD $0x4e2bc44b // V11 = max [2 11]
 	ADD $20, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c5ad // V13 = min [13 0]
-	WORD $0x4ea0c529 // V9 = min [9 0]
-	WORD $0x4ea0c54a // V10 = min [10 0]
-	WORD $0x4ea0c560 // V0 = min [11 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c5ad // V13 = min [13 2]
+	WORD $0x4ea2c529 // V9 = min [9 2]
+	WORD $0x4ea2c54a // V10 = min [10 2]
+	WORD $0x4ea2c562 // V2 = min [11 2]
 	ADD $20, R3, R4
 	VLD1R (R4), [V11.S4]
 	ADD $20, R3, R4
@@ -3644,6 +3640,10 @@ l1:
 	VLD1R (R4), [V14.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V15.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 8(R0), R6
 	CMP $0, R6
 	BLE l4
@@ -3651,52 +3651,52 @@ l3:
 	WORD $0x6e2ddd6b // V11 = mul [11 13]
 	WORD $0x6e29dd8c // V12 = mul [12 9]
 	WORD $0x6e2addce // V14 = mul [14 10]
-	WORD $0x6e20ddef // V15 = mul [15 0]
+	WORD $0x6e22ddef // V15 = mul [15 2]
 	SUBS $1, R6
 	BNE l3
 l4:
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F13
 	ADD $60, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x6e30dc00 // V0 = mul [0 16]
-	WORD $0x6e30dd29 // V9 = mul [9 16]
-	WORD $0x6e30dd4a // V10 = mul [10 16]
-	WORD $0x6e30ddb0 // V16 = mul [13 16]
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R6), F9
+	WORD $0x6e22dd29 // V9 = mul [9 2]
+	FMOVQ 16(R6), F10
+	WORD $0x6e22dd4a // V10 = mul [10 2]
+	FMOVQ 32(R6), F13
+	WORD $0x6e22ddad // V13 = mul [13 2]
+	FMOVQ 48(R6), F16
+	WORD $0x6e22de02 // V2 = mul [16 2]
 	ADD $12, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dc400 // V0 = max [0 13]
-	WORD $0x4e2dc529 // V9 = max [9 13]
-	WORD $0x4e2dc54a // V10 = max [10 13]
-	WORD $0x4e2dc60d // V13 = max [16 13]
-	WORD $0x6e20fc20 // V0 = div [1 0]
-	WORD $0x6e29fc49 // V9 = div [2 9]
-	WORD $0x6e2afc6a // V10 = div [3 10]
-	WORD $0x6e2dfc8d // V13 = div [4 13]
-	ADD $20, R3, R4
 	VLD1R (R4), [V16.S4]
-	WORD $0x4eb0c400 // V0 = min [0 16]
-	WORD $0x4eb0c529 // V9 = min [9 16]
-	WORD $0x4eb0c54a // V10 = min [10 16]
-	WORD $0x4eb0c5b0 // V16 = min [13 16]
-	WORD $0x6e20dc00 // V0 = mul [0 0]
+	WORD $0x4e30c529 // V9 = max [9 16]
+	WORD $0x4e30c54a // V10 = max [10 16]
+	WORD $0x4e30c5ad // V13 = max [13 16]
+	WORD $0x4e30c450 // V16 = max [2 16]
+	WORD $0x6e29fc69 // V9 = div [3 9]
+	WORD $0x6e2afc8a // V10 = div [4 10]
+	WORD $0x6e2dfc0d // V13 = div [0 13]
+	WORD $0x6e30fc30 // V16 = div [1 16]
+	ADD $20, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c529 // V9 = min [9 2]
+	WORD $0x4ea2c54a // V10 = min [10 2]
+	WORD $0x4ea2c5ad // V13 = min [13 2]
+	WORD $0x4ea2c602 // V2 = min [16 2]
 	WORD $0x6e29dd29 // V9 = mul [9 9]
 	WORD $0x6e2add4a // V10 = mul [10 10]
-	WORD $0x6e30de10 // V16 = mul [16 16]
-	WORD $0x6e20dd6b // V11 = mul [11 0]
-	WORD $0x6e29dd8c // V12 = mul [12 9]
-	WORD $0x6e2addce // V14 = mul [14 10]
-	WORD $0x6e30ddef // V15 = mul [15 16]
+	WORD $0x6e2dddad // V13 = mul [13 13]
+	WORD $0x6e22dc42 // V2 = mul [2 2]
+	WORD $0x6e29dd6b // V11 = mul [11 9]
+	WORD $0x6e2add8c // V12 = mul [12 10]
+	WORD $0x6e2dddce // V14 = mul [14 13]
+	WORD $0x6e22ddef // V15 = mul [15 2]
 	ADD $12, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6ea0e429 // V9 = less [1 0]
-	WORD $0x6ea0e44a // V10 = less [2 0]
-	WORD $0x6ea0e46d // V13 = less [3 0]
-	WORD $0x6ea0e480 // V0 = less [4 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e469 // V9 = less [3 2]
+	WORD $0x6ea2e48a // V10 = less [4 2]
+	WORD $0x6ea2e40d // V13 = less [0 2]
+	WORD $0x6ea2e422 // V2 = less [1 2]
 	ADD $56, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30c56b // V11 = max [11 16]
@@ -3706,35 +3706,35 @@ l4:
 	WORD $0x4e2b1d2b // V11 = and [9 11]
 	WORD $0x4e2c1d4c // V12 = and [10 12]
 	WORD $0x4e2e1dae // V14 = and [13 14]
-	WORD $0x4e301c10 // V16 = and [0 16]
+	WORD $0x4e301c50 // V16 = and [2 16]
 	WORD $0x6e26dd66 // V6 = mul [11 6]
 	WORD $0x6e27dd87 // V7 = mul [12 7]
 	WORD $0x6e28ddc8 // V8 = mul [14 8]
 	WORD $0x6e25de05 // V5 = mul [16 5]
 	ADD $20, R3, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V2.S4]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F9
+	WORD $0x4ea9d449 // V9 = sub [2 9]
 	FMOVQ 16(R6), F10
+	WORD $0x4eaad44a // V10 = sub [2 10]
 	FMOVQ 32(R6), F13
+	WORD $0x4eadd44d // V13 = sub [2 13]
 	FMOVQ 48(R6), F15
-	WORD $0x4ea9d409 // V9 = sub [0 9]
-	WORD $0x4eaad40a // V10 = sub [0 10]
-	WORD $0x4eadd40d // V13 = sub [0 13]
-	WORD $0x4eafd40f // V15 = sub [0 15]
+	WORD $0x4eafd44f // V15 = sub [2 15]
 	ADD $0, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c529 // V9 = max [9 0]
-	WORD $0x4e20c54a // V10 = max [10 0]
-	WORD $0x4e20c5ad // V13 = max [13 0]
-	WORD $0x4e20c5e0 // V0 = max [15 0]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c529 // V9 = max [9 2]
+	WORD $0x4e22c54a // V10 = max [10 2]
+	WORD $0x4e22c5ad // V13 = max [13 2]
+	WORD $0x4e22c5e2 // V2 = max [15 2]
 	ADD $64, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x6e2fdd29 // V9 = mul [9 15]
 	WORD $0x6e2fdd4a // V10 = mul [10 15]
 	WORD $0x6e2fddad // V13 = mul [13 15]
-	WORD $0x6e2fdc0f // V15 = mul [0 15]
+	WORD $0x6e2fdc4f // V15 = mul [2 15]
 	WORD $0x6e29dcc6 // V6 = mul [6 9]
 	WORD $0x6e2adce7 // V7 = mul [7 10]
 	WORD $0x6e2ddd08 // V8 = mul [8 13]
@@ -3745,272 +3745,272 @@ l4:
 	ADD R2<<2, R7
 	MOVD 24(R0), R8
 	ADD R2<<2, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F17
+	WORD $0x4e26cc51 // V17 = muladd [2 6]
+	FMOVQ 16(R6), F2
+	FMOVQ 16(R7), F18
+	WORD $0x4e27cc52 // V18 = muladd [2 7]
+	FMOVQ 32(R6), F2
+	FMOVQ 32(R7), F19
+	WORD $0x4e28cc53 // V19 = muladd [2 8]
+	FMOVQ 48(R6), F2
+	FMOVQ 48(R7), F20
+	WORD $0x4e25cc54 // V20 = muladd [2 5]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e26cc14 // V20 = muladd [0 6]
-	WORD $0x4e27ce35 // V21 = muladd [17 7]
-	WORD $0x4e28ce56 // V22 = muladd [18 8]
-	WORD $0x4e25ce77 // V23 = muladd [19 5]
-	FMOVQ F20, 0(R8)
-	FMOVQ F21, 16(R8)
-	FMOVQ F22, 32(R8)
-	FMOVQ F23, 48(R8)
+	FMOVQ F17, 0(R8)
+	FMOVQ F18, 16(R8)
+	FMOVQ F19, 32(R8)
+	FMOVQ F20, 48(R8)
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F17
+	WORD $0x4e26cc51 // V17 = muladd [2 6]
+	FMOVQ 16(R6), F2
+	FMOVQ 16(R7), F18
+	WORD $0x4e27cc52 // V18 = muladd [2 7]
+	FMOVQ 32(R6), F2
+	FMOVQ 32(R7), F19
+	WORD $0x4e28cc53 // V19 = muladd [2 8]
+	FMOVQ 48(R6), F2
+	FMOVQ 48(R7), F20
+	WORD $0x4e25cc54 // V20 = muladd [2 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e26cc14 // V20 = muladd [0 6]
-	WORD $0x4e27ce35 // V21 = muladd [17 7]
-	WORD $0x4e28ce56 // V22 = muladd [18 8]
-	WORD $0x4e25ce77 // V23 = muladd [19 5]
-	FMOVQ F20, 0(R8)
-	FMOVQ F21, 16(R8)
-	FMOVQ F22, 32(R8)
-	FMOVQ F23, 48(R8)
+	FMOVQ F17, 0(R8)
+	FMOVQ F18, 16(R8)
+	FMOVQ F19, 32(R8)
+	FMOVQ F20, 48(R8)
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F17
+	WORD $0x4e26cc51 // V17 = muladd [2 6]
+	FMOVQ 16(R6), F2
+	FMOVQ 16(R7), F18
+	WORD $0x4e27cc52 // V18 = muladd [2 7]
+	FMOVQ 32(R6), F2
+	FMOVQ 32(R7), F19
+	WORD $0x4e28cc53 // V19 = muladd [2 8]
+	FMOVQ 48(R6), F2
+	FMOVQ 48(R7), F20
+	WORD $0x4e25cc54 // V20 = muladd [2 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e26cc14 // V20 = muladd [0 6]
-	WORD $0x4e27ce35 // V21 = muladd [17 7]
-	WORD $0x4e28ce56 // V22 = muladd [18 8]
-	WORD $0x4e25ce77 // V23 = muladd [19 5]
-	FMOVQ F20, 0(R8)
-	FMOVQ F21, 16(R8)
-	FMOVQ F22, 32(R8)
-	FMOVQ F23, 48(R8)
+	FMOVQ F17, 0(R8)
+	FMOVQ F18, 16(R8)
+	FMOVQ F19, 32(R8)
+	FMOVQ F20, 48(R8)
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F17
+	WORD $0x4e26cc51 // V17 = muladd [2 6]
+	FMOVQ 16(R6), F2
+	FMOVQ 16(R7), F18
+	WORD $0x4e27cc52 // V18 = muladd [2 7]
+	FMOVQ 32(R6), F2
+	FMOVQ 32(R7), F19
+	WORD $0x4e28cc53 // V19 = muladd [2 8]
+	FMOVQ 48(R6), F2
+	FMOVQ 48(R7), F20
+	WORD $0x4e25cc54 // V20 = muladd [2 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e26cc14 // V20 = muladd [0 6]
-	WORD $0x4e27ce35 // V21 = muladd [17 7]
-	WORD $0x4e28ce56 // V22 = muladd [18 8]
-	WORD $0x4e25ce77 // V23 = muladd [19 5]
-	FMOVQ F20, 0(R8)
-	FMOVQ F21, 16(R8)
-	FMOVQ F22, 32(R8)
-	FMOVQ F23, 48(R8)
+	FMOVQ F17, 0(R8)
+	FMOVQ F18, 16(R8)
+	FMOVQ F19, 32(R8)
+	FMOVQ F20, 48(R8)
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F17
+	WORD $0x4e26cc51 // V17 = muladd [2 6]
+	FMOVQ 16(R6), F2
+	FMOVQ 16(R7), F18
+	WORD $0x4e27cc52 // V18 = muladd [2 7]
+	FMOVQ 32(R6), F2
+	FMOVQ 32(R7), F19
+	WORD $0x4e28cc53 // V19 = muladd [2 8]
+	FMOVQ 48(R6), F2
+	FMOVQ 48(R7), F20
+	WORD $0x4e25cc54 // V20 = muladd [2 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e26cc14 // V20 = muladd [0 6]
-	WORD $0x4e27ce35 // V21 = muladd [17 7]
-	WORD $0x4e28ce56 // V22 = muladd [18 8]
-	WORD $0x4e25ce77 // V23 = muladd [19 5]
-	FMOVQ F20, 0(R8)
-	FMOVQ F21, 16(R8)
-	FMOVQ F22, 32(R8)
-	FMOVQ F23, 48(R8)
+	FMOVQ F17, 0(R8)
+	FMOVQ F18, 16(R8)
+	FMOVQ F19, 32(R8)
+	FMOVQ F20, 48(R8)
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F17
+	WORD $0x4e26cc51 // V17 = muladd [2 6]
+	FMOVQ 16(R6), F2
+	FMOVQ 16(R7), F18
+	WORD $0x4e27cc52 // V18 = muladd [2 7]
+	FMOVQ 32(R6), F2
+	FMOVQ 32(R7), F19
+	WORD $0x4e28cc53 // V19 = muladd [2 8]
+	FMOVQ 48(R6), F2
+	FMOVQ 48(R7), F20
+	WORD $0x4e25cc54 // V20 = muladd [2 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e26cc14 // V20 = muladd [0 6]
-	WORD $0x4e27ce35 // V21 = muladd [17 7]
-	WORD $0x4e28ce56 // V22 = muladd [18 8]
-	WORD $0x4e25ce77 // V23 = muladd [19 5]
-	FMOVQ F20, 0(R8)
-	FMOVQ F21, 16(R8)
-	FMOVQ F22, 32(R8)
-	FMOVQ F23, 48(R8)
+	FMOVQ F17, 0(R8)
+	FMOVQ F18, 16(R8)
+	FMOVQ F19, 32(R8)
+	FMOVQ F20, 48(R8)
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F17
+	WORD $0x4e26cc51 // V17 = muladd [2 6]
+	FMOVQ 16(R6), F2
+	FMOVQ 16(R7), F18
+	WORD $0x4e27cc52 // V18 = muladd [2 7]
+	FMOVQ 32(R6), F2
+	FMOVQ 32(R7), F19
+	WORD $0x4e28cc53 // V19 = muladd [2 8]
+	FMOVQ 48(R6), F2
+	FMOVQ 48(R7), F20
+	WORD $0x4e25cc54 // V20 = muladd [2 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e26cc14 // V20 = muladd [0 6]
-	WORD $0x4e27ce35 // V21 = muladd [17 7]
-	WORD $0x4e28ce56 // V22 = muladd [18 8]
-	WORD $0x4e25ce77 // V23 = muladd [19 5]
-	FMOVQ F20, 0(R8)
-	FMOVQ F21, 16(R8)
-	FMOVQ F22, 32(R8)
-	FMOVQ F23, 48(R8)
+	FMOVQ F17, 0(R8)
+	FMOVQ F18, 16(R8)
+	FMOVQ F19, 32(R8)
+	FMOVQ F20, 48(R8)
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F17
+	WORD $0x4e26cc51 // V17 = muladd [2 6]
+	FMOVQ 16(R6), F2
+	FMOVQ 16(R7), F18
+	WORD $0x4e27cc52 // V18 = muladd [2 7]
+	FMOVQ 32(R6), F2
+	FMOVQ 32(R7), F19
+	WORD $0x4e28cc53 // V19 = muladd [2 8]
+	FMOVQ 48(R6), F2
+	FMOVQ 48(R7), F20
+	WORD $0x4e25cc54 // V20 = muladd [2 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e26cc14 // V20 = muladd [0 6]
-	WORD $0x4e27ce35 // V21 = muladd [17 7]
-	WORD $0x4e28ce56 // V22 = muladd [18 8]
-	WORD $0x4e25ce77 // V23 = muladd [19 5]
-	FMOVQ F20, 0(R8)
-	FMOVQ F21, 16(R8)
-	FMOVQ F22, 32(R8)
-	FMOVQ F23, 48(R8)
+	FMOVQ F17, 0(R8)
+	FMOVQ F18, 16(R8)
+	FMOVQ F19, 32(R8)
+	FMOVQ F20, 48(R8)
+	FMOVQ 0(R6), F2
+	FMOVQ 0(R7), F17
+	WORD $0x4e26cc51 // V17 = muladd [2 6]
+	FMOVQ 16(R6), F2
+	FMOVQ 16(R7), F6
+	WORD $0x4e27cc46 // V6 = muladd [2 7]
+	FMOVQ 32(R6), F2
+	FMOVQ 32(R7), F7
+	WORD $0x4e28cc47 // V7 = muladd [2 8]
+	FMOVQ 48(R6), F2
+	FMOVQ 48(R7), F8
+	WORD $0x4e25cc48 // V8 = muladd [2 5]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F17
-	FMOVQ 32(R6), F18
-	FMOVQ 48(R6), F19
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F20
-	FMOVQ 16(R7), F21
-	FMOVQ 32(R7), F22
-	FMOVQ 48(R7), F23
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e26cc14 // V20 = muladd [0 6]
-	WORD $0x4e27ce35 // V21 = muladd [17 7]
-	WORD $0x4e28ce56 // V22 = muladd [18 8]
-	WORD $0x4e25ce77 // V23 = muladd [19 5]
-	FMOVQ F20, 0(R8)
-	FMOVQ F21, 16(R8)
-	FMOVQ F22, 32(R8)
-	FMOVQ F23, 48(R8)
-	MOVD $4, R4
-	MOVD 56(R0), R5
-	MUL R5, R4
-	ADD R4, R8
+	FMOVQ F17, 0(R8)
+	FMOVQ F6, 16(R8)
+	FMOVQ F7, 32(R8)
+	FMOVQ F8, 48(R8)
 	WORD $0x6e29dd69 // V9 = mul [11 9]
 	WORD $0x6e2add8a // V10 = mul [12 10]
 	WORD $0x6e2dddcd // V13 = mul [14 13]
 	WORD $0x6e2fde0f // V15 = mul [16 15]
 	ADD $0, R0, R4
-	VLD1R (R4), [V0.S4]
+	VLD1R (R4), [V2.S4]
 	FMOVQ 0(R7), F5
+	WORD $0x4e22cd25 // V5 = muladd [9 2]
 	FMOVQ 16(R7), F6
+	WORD $0x4e22cd46 // V6 = muladd [10 2]
 	FMOVQ 32(R7), F7
+	WORD $0x4e22cda7 // V7 = muladd [13 2]
 	FMOVQ 48(R7), F8
-	WORD $0x4e20cd25 // V5 = muladd [9 0]
-	WORD $0x4e20cd46 // V6 = muladd [10 0]
-	WORD $0x4e20cda7 // V7 = muladd [13 0]
-	WORD $0x4e20cde8 // V8 = muladd [15 0]
+	WORD $0x4e22cde8 // V8 = muladd [15 2]
+	MOVD $4, R4
+	MOVD 56(R0), R5
+	MUL R5, R4
+	ADD R4, R8
 	FMOVQ F5, 0(R8)
 	FMOVQ F6, 16(R8)
 	FMOVQ F7, 32(R8)
@@ -4019,10 +4019,10 @@ l4:
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ F1, 0(R8)
-	FMOVQ F2, 16(R8)
-	FMOVQ F3, 32(R8)
-	FMOVQ F4, 48(R8)
+	FMOVQ F3, 0(R8)
+	FMOVQ F4, 16(R8)
+	FMOVQ F0, 32(R8)
+	FMOVQ F1, 48(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
@@ -4039,58 +4039,54 @@ l5:
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F1
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x4e20d420 // V0 = add [1 0]
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4e21d401 // V1 = add [0 1]
 	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
@@ -4100,69 +4096,69 @@ l5:
 	WORD $0x6e22fc02 // V2 = div [0 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F3
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
-	FMOVQ 0(R6), F3
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
+	FMOVQ 0(R6), F3
 	WORD $0x6e22dc63 // V3 = mul [3 2]
 	WORD $0x4e23cc60 // V0 = muladd [3 3]
 	ADD $272, R0, R4
@@ -4179,6 +4175,10 @@ l5:
 	WORD $0x4ea0c460 // V0 = min [3 0]
 	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	MOVD 8(R0), R6
 	CMP $0, R6
 	BLE l8
@@ -4189,19 +4189,19 @@ l7:
 l8:
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
-	FMOVQ 0(R6), F0
 	ADD $60, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x6e24dc04 // V4 = mul [0 4]
-	ADD $12, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c480 // V0 = max [4 0]
-	WORD $0x6e20fc20 // V0 = div [1 0]
-	ADD $20, R3, R4
+	FMOVQ 0(R6), F4
+	WORD $0x6e20dc80 // V0 = mul [4 0]
+	ADD $12, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4ea4c404 // V4 = min [0 4]
-	WORD $0x6e24dc84 // V4 = mul [4 4]
-	WORD $0x6e24dc63 // V3 = mul [3 4]
+	WORD $0x4e24c404 // V4 = max [0 4]
+	WORD $0x6e24fc24 // V4 = div [1 4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea0c480 // V0 = min [4 0]
+	WORD $0x6e20dc00 // V0 = mul [0 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
 	ADD $12, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea0e420 // V0 = less [1 0]
@@ -4230,154 +4230,154 @@ l8:
 	MOVD 24(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 0(R6), F0
+	FMOVQ 0(R7), F5
+	WORD $0x4e22cc05 // V5 = muladd [0 2]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F5
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e22cc05 // V5 = muladd [0 2]
 	FMOVQ F5, 0(R8)
-	MOVD $4, R4
-	MOVD 56(R0), R5
-	MUL R5, R4
-	ADD R4, R8
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R7), F5
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e22cc05 // V5 = muladd [0 2]
-	FMOVQ F5, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R8)
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R7), F5
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e22cc05 // V5 = muladd [0 2]
-	FMOVQ F5, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R8)
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R7), F5
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e22cc05 // V5 = muladd [0 2]
-	FMOVQ F5, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R8)
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R7), F5
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e22cc05 // V5 = muladd [0 2]
-	FMOVQ F5, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R8)
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R7), F5
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e22cc05 // V5 = muladd [0 2]
-	FMOVQ F5, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R8)
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R7), F5
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e22cc05 // V5 = muladd [0 2]
-	FMOVQ F5, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R8)
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R7), F5
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e22cc05 // V5 = muladd [0 2]
-	FMOVQ F5, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R8)
 	FMOVQ 0(R6), F0
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ 0(R7), F5
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e22cc05 // V5 = muladd [0 2]
-	FMOVQ F5, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R8
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
+	FMOVQ F5, 0(R8)
 	WORD $0x6e23dc83 // V3 = mul [4 3]
 	ADD $0, R0, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R7), F2
 	WORD $0x4e20cc62 // V2 = muladd [3 0]
+	MOVD $4, R4
+	MOVD 56(R0), R5
+	MUL R5, R4
+	ADD R4, R8
 	FMOVQ F2, 0(R8)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -4452,32 +4452,24 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F20
-	FMOVQ 16(R6), F21
-	FMOVQ 32(R6), F22
-	FMOVQ 48(R6), F23
-	MOVD $4, R4
-	MOVD 136(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R7), F24
-	FMOVQ 16(R7), F25
-	FMOVQ 32(R7), F26
-	FMOVQ 48(R7), F27
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e34d400 // V0 = add [0 20]
+	FMOVQ 16(R6), F21
 	WORD $0x4e35d421 // V1 = add [1 21]
+	FMOVQ 32(R6), F22
 	WORD $0x4e36d442 // V2 = add [2 22]
+	FMOVQ 48(R6), F23
 	WORD $0x4e37d463 // V3 = add [3 23]
 	WORD $0x4e34ce84 // V4 = muladd [20 20]
 	WORD $0x4e35cea5 // V5 = muladd [21 21]
 	WORD $0x4e36cec6 // V6 = muladd [22 22]
 	WORD $0x4e37cee7 // V7 = muladd [23 23]
+	FMOVQ 0(R7), F24
 	WORD $0x4e38d508 // V8 = add [8 24]
+	FMOVQ 16(R7), F25
 	WORD $0x4e39d529 // V9 = add [9 25]
+	FMOVQ 32(R7), F26
 	WORD $0x4e3ad54a // V10 = add [10 26]
+	FMOVQ 48(R7), F27
 	WORD $0x4e3bd56b // V11 = add [11 27]
 	WORD $0x4e38cf0c // V12 = muladd [24 24]
 	WORD $0x4e39cf2d // V13 = muladd [25 25]
@@ -4487,6 +4479,14 @@ l3:
 	WORD $0x4e39ceb1 // V17 = muladd [21 25]
 	WORD $0x4e3aced2 // V18 = muladd [22 26]
 	WORD $0x4e3bcef3 // V19 = muladd [23 27]
+	MOVD $4, R4
+	MOVD 136(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	SUBS $1, R8
 	BNE l3
 l4:
@@ -4639,12 +4639,12 @@ l4:
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
-	FMOVQ 32(R6), F2
-	FMOVQ 48(R6), F3
 	WORD $0x6e20dd40 // V0 = mul [10 0]
+	FMOVQ 16(R6), F1
 	WORD $0x6e21dd81 // V1 = mul [12 1]
+	FMOVQ 32(R6), F2
 	WORD $0x6e22dda2 // V2 = mul [13 2]
+	FMOVQ 48(R6), F3
 	WORD $0x6e23dc83 // V3 = mul [4 3]
 	ADD $16, R0, R4
 	VLD1R (R4), [V4.S4]
@@ -4671,29 +4671,29 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 32(R8), F2
-	FMOVQ 48(R8), F3
+	FMOVQ 0(R6), F1
+	WORD $0x4e2bcc01 // V1 = muladd [0 11]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e28cc02 // V2 = muladd [0 8]
+	FMOVQ 32(R8), F0
+	FMOVQ 32(R6), F3
+	WORD $0x4e29cc03 // V3 = muladd [0 9]
+	FMOVQ 48(R8), F0
+	FMOVQ 48(R6), F4
+	WORD $0x4e27cc04 // V4 = muladd [0 7]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F4
-	FMOVQ 16(R6), F5
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F10
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e2bcc04 // V4 = muladd [0 11]
-	WORD $0x4e28cc25 // V5 = muladd [1 8]
-	WORD $0x4e29cc46 // V6 = muladd [2 9]
-	WORD $0x4e27cc6a // V10 = muladd [3 7]
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	FMOVQ F6, 32(R7)
-	FMOVQ F10, 48(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ F4, 48(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
@@ -4727,20 +4727,20 @@ l7:
 	BLE l10
 l9:
 	FMOVQ 0(R6), F5
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	FMOVQ 0(R7), F6
+	WORD $0x4e26d442 // V2 = add [2 6]
+	WORD $0x4e26ccc3 // V3 = muladd [6 6]
+	WORD $0x4e26cca4 // V4 = muladd [5 6]
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F6
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e25cca1 // V1 = muladd [5 5]
-	WORD $0x4e26d442 // V2 = add [2 6]
-	WORD $0x4e26ccc3 // V3 = muladd [6 6]
-	WORD $0x4e26cca4 // V4 = muladd [5 6]
 	SUBS $1, R8
 	BNE l9
 l10:
@@ -4823,16 +4823,16 @@ l10:
 	BLE l12
 l11:
 	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -4871,299 +4871,299 @@ l1:
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
-	MOVD $4, R4
-	MOVD 136(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
-	WORD $0x4e25d409 // V9 = add [0 5]
-	WORD $0x4e26d400 // V0 = add [0 6]
-	VMOV V1.B16, V10.B16
-	WORD $0x4e25ccaa // V10 = muladd [5 5]
-	WORD $0x4e26ccc1 // V1 = muladd [6 6]
-	WORD $0x4e27d44b // V11 = add [2 7]
-	WORD $0x4e28d442 // V2 = add [2 8]
+	WORD $0x4e25d406 // V6 = add [0 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d400 // V0 = add [0 7]
+	VMOV V1.B16, V8.B16
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x4e27cce1 // V1 = muladd [7 7]
+	FMOVQ 0(R7), F9
+	WORD $0x4e29d44a // V10 = add [2 9]
+	FMOVQ 16(R7), F11
+	WORD $0x4e2bd442 // V2 = add [2 11]
 	VMOV V3.B16, V12.B16
-	WORD $0x4e27ccec // V12 = muladd [7 7]
-	WORD $0x4e28cd03 // V3 = muladd [8 8]
+	WORD $0x4e29cd2c // V12 = muladd [9 9]
+	WORD $0x4e2bcd63 // V3 = muladd [11 11]
 	VMOV V4.B16, V13.B16
-	WORD $0x4e27ccad // V13 = muladd [5 7]
-	WORD $0x4e28ccc4 // V4 = muladd [6 8]
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
+	WORD $0x4e29ccad // V13 = muladd [5 9]
+	WORD $0x4e2bcce4 // V4 = muladd [7 11]
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d4c6 // V6 = add [6 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d400 // V0 = add [0 7]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x4e27cce1 // V1 = muladd [7 7]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d529 // V9 = add [9 5]
-	WORD $0x4e26d400 // V0 = add [0 6]
-	WORD $0x4e25ccaa // V10 = muladd [5 5]
-	WORD $0x4e26ccc1 // V1 = muladd [6 6]
-	WORD $0x4e27d56b // V11 = add [11 7]
-	WORD $0x4e28d442 // V2 = add [2 8]
-	WORD $0x4e27ccec // V12 = muladd [7 7]
-	WORD $0x4e28cd03 // V3 = muladd [8 8]
-	WORD $0x4e27ccad // V13 = muladd [5 7]
-	WORD $0x4e28ccc4 // V4 = muladd [6 8]
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
+	FMOVQ 0(R7), F9
+	WORD $0x4e29d54a // V10 = add [10 9]
+	FMOVQ 16(R7), F11
+	WORD $0x4e2bd442 // V2 = add [2 11]
+	WORD $0x4e29cd2c // V12 = muladd [9 9]
+	WORD $0x4e2bcd63 // V3 = muladd [11 11]
+	WORD $0x4e29ccad // V13 = muladd [5 9]
+	WORD $0x4e2bcce4 // V4 = muladd [7 11]
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d4c6 // V6 = add [6 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d400 // V0 = add [0 7]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x4e27cce1 // V1 = muladd [7 7]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d529 // V9 = add [9 5]
-	WORD $0x4e26d400 // V0 = add [0 6]
-	WORD $0x4e25ccaa // V10 = muladd [5 5]
-	WORD $0x4e26ccc1 // V1 = muladd [6 6]
-	WORD $0x4e27d56b // V11 = add [11 7]
-	WORD $0x4e28d442 // V2 = add [2 8]
-	WORD $0x4e27ccec // V12 = muladd [7 7]
-	WORD $0x4e28cd03 // V3 = muladd [8 8]
-	WORD $0x4e27ccad // V13 = muladd [5 7]
-	WORD $0x4e28ccc4 // V4 = muladd [6 8]
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
+	FMOVQ 0(R7), F9
+	WORD $0x4e29d54a // V10 = add [10 9]
+	FMOVQ 16(R7), F11
+	WORD $0x4e2bd442 // V2 = add [2 11]
+	WORD $0x4e29cd2c // V12 = muladd [9 9]
+	WORD $0x4e2bcd63 // V3 = muladd [11 11]
+	WORD $0x4e29ccad // V13 = muladd [5 9]
+	WORD $0x4e2bcce4 // V4 = muladd [7 11]
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d4c6 // V6 = add [6 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d400 // V0 = add [0 7]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x4e27cce1 // V1 = muladd [7 7]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d529 // V9 = add [9 5]
-	WORD $0x4e26d400 // V0 = add [0 6]
-	WORD $0x4e25ccaa // V10 = muladd [5 5]
-	WORD $0x4e26ccc1 // V1 = muladd [6 6]
-	WORD $0x4e27d56b // V11 = add [11 7]
-	WORD $0x4e28d442 // V2 = add [2 8]
-	WORD $0x4e27ccec // V12 = muladd [7 7]
-	WORD $0x4e28cd03 // V3 = muladd [8 8]
-	WORD $0x4e27ccad // V13 = muladd [5 7]
-	WORD $0x4e28ccc4 // V4 = muladd [6 8]
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
+	FMOVQ 0(R7), F9
+	WORD $0x4e29d54a // V10 = add [10 9]
+	FMOVQ 16(R7), F11
+	WORD $0x4e2bd442 // V2 = add [2 11]
+	WORD $0x4e29cd2c // V12 = muladd [9 9]
+	WORD $0x4e2bcd63 // V3 = muladd [11 11]
+	WORD $0x4e29ccad // V13 = muladd [5 9]
+	WORD $0x4e2bcce4 // V4 = muladd [7 11]
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d4c6 // V6 = add [6 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d400 // V0 = add [0 7]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x4e27cce1 // V1 = muladd [7 7]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d529 // V9 = add [9 5]
-	WORD $0x4e26d400 // V0 = add [0 6]
-	WORD $0x4e25ccaa // V10 = muladd [5 5]
-	WORD $0x4e26ccc1 // V1 = muladd [6 6]
-	WORD $0x4e27d56b // V11 = add [11 7]
-	WORD $0x4e28d442 // V2 = add [2 8]
-	WORD $0x4e27ccec // V12 = muladd [7 7]
-	WORD $0x4e28cd03 // V3 = muladd [8 8]
-	WORD $0x4e27ccad // V13 = muladd [5 7]
-	WORD $0x4e28ccc4 // V4 = muladd [6 8]
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
+	FMOVQ 0(R7), F9
+	WORD $0x4e29d54a // V10 = add [10 9]
+	FMOVQ 16(R7), F11
+	WORD $0x4e2bd442 // V2 = add [2 11]
+	WORD $0x4e29cd2c // V12 = muladd [9 9]
+	WORD $0x4e2bcd63 // V3 = muladd [11 11]
+	WORD $0x4e29ccad // V13 = muladd [5 9]
+	WORD $0x4e2bcce4 // V4 = muladd [7 11]
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d4c6 // V6 = add [6 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d400 // V0 = add [0 7]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x4e27cce1 // V1 = muladd [7 7]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d529 // V9 = add [9 5]
-	WORD $0x4e26d400 // V0 = add [0 6]
-	WORD $0x4e25ccaa // V10 = muladd [5 5]
-	WORD $0x4e26ccc1 // V1 = muladd [6 6]
-	WORD $0x4e27d56b // V11 = add [11 7]
-	WORD $0x4e28d442 // V2 = add [2 8]
-	WORD $0x4e27ccec // V12 = muladd [7 7]
-	WORD $0x4e28cd03 // V3 = muladd [8 8]
-	WORD $0x4e27ccad // V13 = muladd [5 7]
-	WORD $0x4e28ccc4 // V4 = muladd [6 8]
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
+	FMOVQ 0(R7), F9
+	WORD $0x4e29d54a // V10 = add [10 9]
+	FMOVQ 16(R7), F11
+	WORD $0x4e2bd442 // V2 = add [2 11]
+	WORD $0x4e29cd2c // V12 = muladd [9 9]
+	WORD $0x4e2bcd63 // V3 = muladd [11 11]
+	WORD $0x4e29ccad // V13 = muladd [5 9]
+	WORD $0x4e2bcce4 // V4 = muladd [7 11]
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d4c6 // V6 = add [6 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d400 // V0 = add [0 7]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x4e27cce1 // V1 = muladd [7 7]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d529 // V9 = add [9 5]
-	WORD $0x4e26d400 // V0 = add [0 6]
-	WORD $0x4e25ccaa // V10 = muladd [5 5]
-	WORD $0x4e26ccc1 // V1 = muladd [6 6]
-	WORD $0x4e27d56b // V11 = add [11 7]
-	WORD $0x4e28d442 // V2 = add [2 8]
-	WORD $0x4e27ccec // V12 = muladd [7 7]
-	WORD $0x4e28cd03 // V3 = muladd [8 8]
-	WORD $0x4e27ccad // V13 = muladd [5 7]
-	WORD $0x4e28ccc4 // V4 = muladd [6 8]
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
+	FMOVQ 0(R7), F9
+	WORD $0x4e29d54a // V10 = add [10 9]
+	FMOVQ 16(R7), F11
+	WORD $0x4e2bd442 // V2 = add [2 11]
+	WORD $0x4e29cd2c // V12 = muladd [9 9]
+	WORD $0x4e2bcd63 // V3 = muladd [11 11]
+	WORD $0x4e29ccad // V13 = muladd [5 9]
+	WORD $0x4e2bcce4 // V4 = muladd [7 11]
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d4c6 // V6 = add [6 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d400 // V0 = add [0 7]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x4e27cce1 // V1 = muladd [7 7]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d529 // V9 = add [9 5]
-	WORD $0x4e26d400 // V0 = add [0 6]
-	WORD $0x4e25ccaa // V10 = muladd [5 5]
-	WORD $0x4e26ccc1 // V1 = muladd [6 6]
-	WORD $0x4e27d56b // V11 = add [11 7]
-	WORD $0x4e28d442 // V2 = add [2 8]
-	WORD $0x4e27ccec // V12 = muladd [7 7]
-	WORD $0x4e28cd03 // V3 = muladd [8 8]
-	WORD $0x4e27ccad // V13 = muladd [5 7]
-	WORD $0x4e28ccc4 // V4 = muladd [6 8]
-	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
+	FMOVQ 0(R7), F9
+	WORD $0x4e29d54a // V10 = add [10 9]
+	FMOVQ 16(R7), F11
+	WORD $0x4e2bd442 // V2 = add [2 11]
+	WORD $0x4e29cd2c // V12 = muladd [9 9]
+	WORD $0x4e2bcd63 // V3 = muladd [11 11]
+	WORD $0x4e29ccad // V13 = muladd [5 9]
+	WORD $0x4e2bcce4 // V4 = muladd [7 11]
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F7
-	FMOVQ 16(R7), F8
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d4c6 // V6 = add [6 5]
+	FMOVQ 16(R6), F7
+	WORD $0x4e27d400 // V0 = add [0 7]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x4e27cce1 // V1 = muladd [7 7]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d529 // V9 = add [9 5]
-	WORD $0x4e26d400 // V0 = add [0 6]
-	WORD $0x4e25ccaa // V10 = muladd [5 5]
-	WORD $0x4e26ccc1 // V1 = muladd [6 6]
-	WORD $0x4e27d56b // V11 = add [11 7]
-	WORD $0x4e28d442 // V2 = add [2 8]
-	WORD $0x4e27ccec // V12 = muladd [7 7]
-	WORD $0x4e28cd03 // V3 = muladd [8 8]
-	WORD $0x4e27ccad // V13 = muladd [5 7]
-	WORD $0x4e28ccc4 // V4 = muladd [6 8]
-	WORD $0x6e29dd25 // V5 = mul [9 9]
-	WORD $0x6e20dc06 // V6 = mul [0 0]
+	FMOVQ 0(R7), F9
+	WORD $0x4e29d54a // V10 = add [10 9]
+	FMOVQ 16(R7), F11
+	WORD $0x4e2bd442 // V2 = add [2 11]
+	WORD $0x4e29cd2c // V12 = muladd [9 9]
+	WORD $0x4e2bcd63 // V3 = muladd [11 11]
+	WORD $0x4e29ccad // V13 = muladd [5 9]
+	WORD $0x4e2bcce4 // V4 = muladd [7 11]
+	WORD $0x6e26dcc5 // V5 = mul [6 6]
+	WORD $0x6e20dc07 // V7 = mul [0 0]
 	ADD $12, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c4a5 // V5 = max [5 7]
-	WORD $0x4e27c4c7 // V7 = max [6 7]
-	WORD $0x6e25fd45 // V5 = div [10 5]
-	WORD $0x6e27fc27 // V7 = div [1 7]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29c4a5 // V5 = max [5 9]
+	WORD $0x4e29c4e9 // V9 = max [7 9]
+	WORD $0x6e25fd05 // V5 = div [8 5]
+	WORD $0x6e29fc29 // V9 = div [1 9]
 	ADD $272, R0, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1d4a5 // V5 = sub [5 1]
-	WORD $0x4ea1d4e1 // V1 = sub [7 1]
+	WORD $0x4ea1d521 // V1 = sub [9 1]
 	ADD $0, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e26c4a5 // V5 = max [5 6]
-	WORD $0x4e26c426 // V6 = max [1 6]
-	WORD $0x6e2bdd21 // V1 = mul [9 11]
-	WORD $0x6e22dc07 // V7 = mul [0 2]
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e27c4a5 // V5 = max [5 7]
+	WORD $0x4e27c427 // V7 = max [1 7]
+	WORD $0x6e2adcc1 // V1 = mul [6 10]
+	WORD $0x6e22dc08 // V8 = mul [0 2]
 	ADD $12, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28c421 // V1 = max [1 8]
-	WORD $0x4e28c4e8 // V8 = max [7 8]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29c421 // V1 = max [1 9]
+	WORD $0x4e29c509 // V9 = max [8 9]
 	WORD $0x6e21fda1 // V1 = div [13 1]
-	WORD $0x6e28fc88 // V8 = div [4 8]
+	WORD $0x6e29fc89 // V9 = div [4 9]
 	ADD $272, R0, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4ea4d421 // V1 = sub [1 4]
-	WORD $0x4ea4d504 // V4 = sub [8 4]
-	WORD $0x6e2bdd6b // V11 = mul [11 11]
+	WORD $0x4ea4d524 // V4 = sub [9 4]
+	WORD $0x6e2add4a // V10 = mul [10 10]
 	WORD $0x6e22dc42 // V2 = mul [2 2]
 	ADD $12, R3, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e27c56b // V11 = max [11 7]
-	WORD $0x4e27c447 // V7 = max [2 7]
-	WORD $0x6e2bfd8b // V11 = div [12 11]
-	WORD $0x6e27fc67 // V7 = div [3 7]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c54a // V10 = max [10 8]
+	WORD $0x4e28c448 // V8 = max [2 8]
+	WORD $0x6e2afd8a // V10 = div [12 10]
+	WORD $0x6e28fc68 // V8 = div [3 8]
 	ADD $272, R0, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2d56b // V11 = sub [11 2]
-	WORD $0x4ea2d4e2 // V2 = sub [7 2]
+	WORD $0x4ea2d54a // V10 = sub [10 2]
+	WORD $0x4ea2d502 // V2 = sub [8 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c56b // V11 = max [11 3]
+	WORD $0x4e23c54a // V10 = max [10 3]
 	WORD $0x4e23c443 // V3 = max [2 3]
 	ADD $68, R3, R4
 	VLD1R (R4), [V2.S4]
-	WORD $0x4e22c56b // V11 = max [11 2]
+	WORD $0x4e22c54a // V10 = max [10 2]
 	WORD $0x4e22c462 // V2 = max [3 2]
-	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
 	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6e2bfc2b // V11 = div [1 11]
+	WORD $0x6e2afc2a // V10 = div [1 10]
 	WORD $0x6e22fc82 // V2 = div [4 2]
 	WORD $0x6ea1f8a1 // V1 = sqrt [5]
-	WORD $0x6ea1f8c3 // V3 = sqrt [6]
-	WORD $0x4eabd42b // V11 = sub [1 11]
+	WORD $0x6ea1f8e3 // V3 = sqrt [7]
+	WORD $0x4eaad42a // V10 = sub [1 10]
 	WORD $0x4ea2d462 // V2 = sub [3 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c56b // V11 = max [11 1]
+	WORD $0x4e21c54a // V10 = max [10 1]
 	WORD $0x4e21c441 // V1 = max [2 1]
 	ADD $20, R0, R4
 	VLD1R (R4), [V2.S4]
 	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
 	VMOV V3.B16, V4.B16
-	WORD $0x4e22cd64 // V4 = muladd [11 2]
+	WORD $0x4e22cd44 // V4 = muladd [10 2]
 	WORD $0x4e22cc23 // V3 = muladd [1 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x6ea1e522 // V2 = less [9 1]
+	WORD $0x6ea1e4c6 // V6 = less [6 1]
 	WORD $0x6ea1e400 // V0 = less [0 1]
 	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
 	ADD $276, R0, R4
-	VLD1R (R4), [V7.S4]
+	VLD1R (R4), [V2.S4]
 	VMOV V1.B16, V8.B16
-	WORD $0x4ea7cca8 // V8 = negmuladd [5 7]
-	WORD $0x4ea7ccc1 // V1 = negmuladd [6 7]
+	WORD $0x4ea2cca8 // V8 = negmuladd [5 2]
+	WORD $0x4ea2cce1 // V1 = negmuladd [7 2]
 	ADD $0, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25c508 // V8 = max [8 5]
-	WORD $0x4e25c425 // V5 = max [1 5]
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c508 // V8 = max [8 2]
+	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $48, R3, R4
 	VLD1R (R4), [V1.S4]
 	VMOV V1.B16, V31.B16
-	VBIT V2.B16, V8.B16, V31.B16
+	VBIT V6.B16, V8.B16, V31.B16
 	VMOV V31.B16, V8.B16
-	VBIT V0.B16, V5.B16, V1.B16
+	VBIT V0.B16, V2.B16, V1.B16
+	MOVD $4, R4
+	MOVD 136(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F2
 	WORD $0x6e20dd00 // V0 = mul [8 0]
+	FMOVQ 16(R6), F2
 	WORD $0x6e22dc22 // V2 = mul [1 2]
 	ADD $16, R0, R4
 	VLD1R (R4), [V1.S4]
@@ -5180,201 +5180,201 @@ l1:
 	MOVD 144(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
+	FMOVQ 0(R6), F1
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24cc02 // V2 = muladd [0 4]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	FMOVQ F2, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24cc02 // V2 = muladd [0 4]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	FMOVQ F2, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24cc02 // V2 = muladd [0 4]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	FMOVQ F2, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24cc02 // V2 = muladd [0 4]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	FMOVQ F2, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24cc02 // V2 = muladd [0 4]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	FMOVQ F2, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24cc02 // V2 = muladd [0 4]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	FMOVQ F2, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24cc02 // V2 = muladd [0 4]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	FMOVQ F2, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24cc02 // V2 = muladd [0 4]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	FMOVQ F2, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24cc02 // V2 = muladd [0 4]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	FMOVQ F2, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e24cc01 // V1 = muladd [0 4]
+	FMOVQ 16(R8), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4e23cc02 // V2 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F2
-	FMOVQ 16(R6), F5
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e24cc02 // V2 = muladd [0 4]
-	WORD $0x4e23cc25 // V5 = muladd [1 3]
-	FMOVQ F2, 0(R7)
-	FMOVQ F5, 16(R7)
+	FMOVQ F1, 0(R7)
+	FMOVQ F2, 16(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
@@ -5401,137 +5401,129 @@ l3:
 	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 0(R6), F5
-	MOVD $4, R4
-	MOVD 136(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ 0(R7), F6
-	MOVD $4, R4
-	MOVD 176(R0), R5
-	MUL R5, R4
-	ADD R4, R7
 	WORD $0x4e25d400 // V0 = add [0 5]
 	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	FMOVQ 0(R7), F6
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26ccc3 // V3 = muladd [6 6]
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F6
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e25cca1 // V1 = muladd [5 5]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	FMOVQ 0(R7), F6
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26ccc3 // V3 = muladd [6 6]
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F6
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e25cca1 // V1 = muladd [5 5]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	FMOVQ 0(R7), F6
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26ccc3 // V3 = muladd [6 6]
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F6
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e25cca1 // V1 = muladd [5 5]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	FMOVQ 0(R7), F6
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26ccc3 // V3 = muladd [6 6]
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F6
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e25cca1 // V1 = muladd [5 5]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	FMOVQ 0(R7), F6
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26ccc3 // V3 = muladd [6 6]
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F6
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e25cca1 // V1 = muladd [5 5]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	FMOVQ 0(R7), F6
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26ccc3 // V3 = muladd [6 6]
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F6
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e25cca1 // V1 = muladd [5 5]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	FMOVQ 0(R7), F6
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26ccc3 // V3 = muladd [6 6]
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F6
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e25cca1 // V1 = muladd [5 5]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	FMOVQ 0(R7), F6
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26ccc3 // V3 = muladd [6 6]
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	FMOVQ 0(R6), F5
 	MOVD $4, R4
 	MOVD 136(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 0(R7), F6
+	FMOVQ 0(R6), F5
+	WORD $0x4e25d400 // V0 = add [0 5]
+	WORD $0x4e25cca1 // V1 = muladd [5 5]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	WORD $0x4e25d400 // V0 = add [0 5]
-	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	FMOVQ 0(R7), F6
 	WORD $0x4e26d442 // V2 = add [2 6]
 	WORD $0x4e26ccc3 // V3 = muladd [6 6]
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
@@ -5594,6 +5586,14 @@ l3:
 	ADD $48, R3, R4
 	VLD1R (R4), [V1.S4]
 	VBIT V0.B16, V2.B16, V1.B16
+	MOVD $4, R4
+	MOVD 136(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD $4, R4
+	MOVD 176(R0), R5
+	MUL R5, R4
+	ADD R4, R7
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
@@ -5610,160 +5610,160 @@ l3:
 	MOVD 144(R0), R8
 	ADD R2<<2, R8
 	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
+	FMOVQ 0(R8), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	MOVD $4, R4
 	MOVD 56(R0), R5
 	MUL R5, R4
 	ADD R4, R7
-	FMOVQ 0(R8), F0
 	MOVD $4, R4
 	MOVD 176(R0), R5
 	MUL R5, R4
 	ADD R4, R8
-	FMOVQ 0(R6), F1
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e23cc01 // V1 = muladd [0 3]
 	FMOVQ F1, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
@@ -5801,17 +5801,17 @@ l1:
 	BLE l4
 l3:
 	FMOVQ 0(R6), F5
-	FMOVQ 16(R6), F6
-	FMOVQ 32(R6), F7
-	FMOVQ 48(R6), F8
+	WORD $0x4e25d421 // V1 = add [1 5]
+	FMOVQ 16(R6), F5
+	WORD $0x4e25d442 // V2 = add [2 5]
+	FMOVQ 32(R6), F5
+	WORD $0x4e25d463 // V3 = add [3 5]
+	FMOVQ 48(R6), F5
+	WORD $0x4e25d484 // V4 = add [4 5]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e25d421 // V1 = add [1 5]
-	WORD $0x4e26d442 // V2 = add [2 6]
-	WORD $0x4e27d463 // V3 = add [3 7]
-	WORD $0x4e28d484 // V4 = add [4 8]
 	SUBS $1, R7
 	BNE l3
 l4:
@@ -5840,21 +5840,21 @@ l4:
 	BLE l6
 l5:
 	FMOVQ 0(R6), F8
-	FMOVQ 16(R6), F9
-	FMOVQ 32(R6), F10
-	FMOVQ 48(R6), F11
-	MOVD $4, R4
-	MOVD 96(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	WORD $0x6e21dd08 // V8 = mul [8 1]
+	FMOVQ 16(R6), F9
 	WORD $0x6e22dd29 // V9 = mul [9 2]
+	FMOVQ 32(R6), F10
 	WORD $0x6e23dd4a // V10 = mul [10 3]
+	FMOVQ 48(R6), F11
 	WORD $0x6e25dd6b // V11 = mul [11 5]
 	WORD $0x6e20dd08 // V8 = mul [8 0]
 	WORD $0x6e24dd29 // V9 = mul [9 4]
 	WORD $0x6e26dd4a // V10 = mul [10 6]
 	WORD $0x6e27dd6b // V11 = mul [11 7]
+	MOVD $4, R4
+	MOVD 96(R0), R5
+	MUL R5, R4
+	ADD R4, R6
 	FMOVQ F8, 0(R7)
 	FMOVQ F9, 16(R7)
 	FMOVQ F10, 32(R7)
@@ -5867,13 +5867,13 @@ l5:
 	BNE l5
 l6:
 	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F4
-	FMOVQ 32(R6), F6
-	FMOVQ 48(R6), F7
 	WORD $0x6e21dc01 // V1 = mul [0 1]
-	WORD $0x6e22dc82 // V2 = mul [4 2]
-	WORD $0x6e23dcc3 // V3 = mul [6 3]
-	WORD $0x6e25dce5 // V5 = mul [7 5]
+	FMOVQ 16(R6), F0
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	FMOVQ 32(R6), F0
+	WORD $0x6e23dc03 // V3 = mul [0 3]
+	FMOVQ 48(R6), F0
+	WORD $0x6e25dc05 // V5 = mul [0 5]
 	FMOVQ F1, 0(R7)
 	FMOVQ F2, 16(R7)
 	FMOVQ F3, 32(R7)
@@ -5900,11 +5900,11 @@ l7:
 	BLE l10
 l9:
 	FMOVQ 0(R6), F2
+	WORD $0x4e22d421 // V1 = add [1 2]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x4e22d421 // V1 = add [1 2]
 	SUBS $1, R7
 	BNE l9
 l10:
@@ -5924,12 +5924,12 @@ l10:
 	BLE l12
 l11:
 	FMOVQ 0(R6), F1
+	WORD $0x6e22dc21 // V1 = mul [1 2]
+	WORD $0x6e20dc21 // V1 = mul [1 0]
 	MOVD $4, R4
 	MOVD 96(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	WORD $0x6e22dc21 // V1 = mul [1 2]
-	WORD $0x6e20dc21 // V1 = mul [1 0]
 	FMOVQ F1, 0(R7)
 	MOVD $4, R4
 	MOVD 56(R0), R5
