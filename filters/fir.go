@@ -50,22 +50,27 @@ func gaussian(sigma float64, radius int) []float32 {
 
 type acrossArgs struct {
 	dst, src, weights []float32
-	pairs             int
+	pairs, fours      int
 }
 
 var filterAcross = kernel.Define("filterAcross", func(k *kernel.Builder, a *acrossArgs) {
 	src, weights := k.Row(&a.src), k.Table(&a.weights)
-	sum := k.Var(k.Const(0))
-	k.Repeat(&a.pairs, func() { // two taps a round, so that the second can come from the first's loads
-		first, second := src.At(0), src.At(1)
-		sum.Set(second.MulAdd(weights.At(1), first.MulAdd(weights.At(0), sum.Value)))
-		src.Step(2)
-		weights.Step(2)
-	})
-	k.Store(&a.dst, src.Load().MulAdd(weights.Load(), sum.Value))
+	sum := k.Var(src.Load().Mul(weights.Load()))
+	taps := func(count int) func() {
+		return func() {
+			for t := 1; t <= count; t++ {
+				sum.Set(src.At(t).MulAdd(weights.At(t), sum.Value))
+			}
+			src.Step(count)
+			weights.Step(count)
+		}
+	}
+	k.Repeat(&a.fours, taps(4)) // so that some can come from the others' loads
+	k.Repeat(&a.pairs, taps(2))
+	k.Store(&a.dst, sum.Value)
 })
 
 // across sets dst[x] to the sum of weights[t] * src[x+t]. The number of weights is odd.
 func across(dst, src, weights []float32, width int) {
-	filterAcross.Run(&acrossArgs{dst, src[:kernel.Pad(width)+len(weights)-1], weights, len(weights) / 2}, width)
+	filterAcross.Run(&acrossArgs{dst, src[:kernel.Pad(width)+len(weights)-1], weights, len(weights) / 2 % 2, len(weights) / 4}, width)
 }

@@ -123,7 +123,7 @@ func doubleRowPortable(a *doubleArgs, n int) {
 
 func filterAcrossCheck(a *acrossArgs, n int) bool {
 	_ = a.dst[:1*(n+0)]
-	_ = a.src[:1*(n+1)]
+	_ = a.src[:1*(n+4)]
 	return true
 }
 
@@ -131,22 +131,37 @@ func filterAcrossPortable(a *acrossArgs, n int) {
 	for i := range n {
 		s0, p0 := a.src[:cap(a.src)], i
 		s1, p1 := a.weights[:cap(a.weights)], 0
-		v3 := math.Float32frombits(0x00000000)
+		v2 := s0[p0]
+		v3 := s1[p1]
+		v5 := float32(v2 * v3)
+		for range a.fours {
+			v7 := s0[p0+1]
+			v8 := s1[p1+1]
+			v5 = float32(float64(v7)*float64(v8) + float64(v5))
+			v10 := s0[p0+2]
+			v11 := s1[p1+2]
+			v5 = float32(float64(v10)*float64(v11) + float64(v5))
+			v13 := s0[p0+3]
+			v14 := s1[p1+3]
+			v5 = float32(float64(v13)*float64(v14) + float64(v5))
+			v16 := s0[p0+4]
+			v17 := s1[p1+4]
+			v5 = float32(float64(v16)*float64(v17) + float64(v5))
+			p0 += 4
+			p1 += 4
+		}
 		for range a.pairs {
-			v5 := s0[p0]
-			v6 := s0[p0+1]
-			v7 := s1[p1+1]
-			v8 := s1[p1]
-			v9 := float32(float64(v5)*float64(v8) + float64(v3))
-			v3 = float32(float64(v6)*float64(v7) + float64(v9))
+			v20 := s0[p0+1]
+			v21 := s1[p1+1]
+			v5 = float32(float64(v20)*float64(v21) + float64(v5))
+			v23 := s0[p0+2]
+			v24 := s1[p1+2]
+			v5 = float32(float64(v23)*float64(v24) + float64(v5))
 			p0 += 2
 			p1 += 2
 		}
-		v11 := s0[p0]
-		v12 := s1[p1]
-		v13 := float32(float64(v11)*float64(v12) + float64(v3))
-		s14, p14 := a.dst[:cap(a.dst)], i
-		s14[p14] = v13
+		s26, p26 := a.dst[:cap(a.dst)], i
+		s26[p26] = v5
 	}
 }
 

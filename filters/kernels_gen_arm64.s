@@ -465,165 +465,175 @@ l3:
 l4:
 	RET
 
-// 8 copies are interleaved.
+// 4 copies are interleaved.
 TEXT ·filterAcrossNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
 	MOVD $constants<>(SB), R3
 l1:
-	ADD $32, R2, R4
+	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
 	MOVD 48(R0), R7
-	ADD $16, R3, R4
-	VLD1R (R4), [V0.S4]
-	ADD $16, R3, R4
+	FMOVQ 0(R6), F0
+	ADD $0, R7, R4
 	VLD1R (R4), [V1.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V2.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V3.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V4.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V5.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $16, R3, R4
-	VLD1R (R4), [V7.S4]
-	MOVD 72(R0), R8
+	WORD $0x6e21dc00 // V0 = mul [0 1]
+	FMOVQ 16(R6), F2
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	FMOVQ 32(R6), F3
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	FMOVQ 48(R6), F4
+	WORD $0x6e21dc81 // V1 = mul [4 1]
+	MOVD 80(R0), R8
 	CMP $0, R8
 	BLE l4
 l3:
-	FMOVQ 0(R6), F8
-	ADD $0, R7, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V0.B16, V10.B16
-	WORD $0x4e29cd0a // V10 = muladd [8 9]
-	FMOVQ 16(R6), F8
-	VMOV V1.B16, V11.B16
-	WORD $0x4e29cd0b // V11 = muladd [8 9]
-	FMOVQ 32(R6), F8
-	VMOV V2.B16, V12.B16
-	WORD $0x4e29cd0c // V12 = muladd [8 9]
-	FMOVQ 48(R6), F8
-	VMOV V3.B16, V13.B16
-	WORD $0x4e29cd0d // V13 = muladd [8 9]
-	FMOVQ 64(R6), F8
-	VMOV V4.B16, V14.B16
-	WORD $0x4e29cd0e // V14 = muladd [8 9]
-	FMOVQ 80(R6), F8
-	VMOV V5.B16, V15.B16
-	WORD $0x4e29cd0f // V15 = muladd [8 9]
-	FMOVQ 96(R6), F8
-	VMOV V6.B16, V16.B16
-	WORD $0x4e29cd10 // V16 = muladd [8 9]
-	FMOVQ 112(R6), F8
-	VMOV V7.B16, V17.B16
-	WORD $0x4e29cd11 // V17 = muladd [8 9]
-	FMOVQ 4(R6), F8
+	FMOVQ 4(R6), F4
 	ADD $4, R7, R4
-	VLD1R (R4), [V9.S4]
-	VMOV V10.B16, V0.B16
-	WORD $0x4e29cd00 // V0 = muladd [8 9]
-	FMOVQ 20(R6), F8
-	VMOV V11.B16, V1.B16
-	WORD $0x4e29cd01 // V1 = muladd [8 9]
-	FMOVQ 36(R6), F8
-	VMOV V12.B16, V2.B16
-	WORD $0x4e29cd02 // V2 = muladd [8 9]
-	FMOVQ 52(R6), F8
-	VMOV V13.B16, V3.B16
-	WORD $0x4e29cd03 // V3 = muladd [8 9]
-	FMOVQ 68(R6), F8
-	VMOV V14.B16, V4.B16
-	WORD $0x4e29cd04 // V4 = muladd [8 9]
-	FMOVQ 84(R6), F8
-	VMOV V15.B16, V5.B16
-	WORD $0x4e29cd05 // V5 = muladd [8 9]
-	FMOVQ 100(R6), F8
-	VMOV V16.B16, V6.B16
-	WORD $0x4e29cd06 // V6 = muladd [8 9]
-	FMOVQ 116(R6), F8
-	VMOV V17.B16, V7.B16
-	WORD $0x4e29cd07 // V7 = muladd [8 9]
-	ADD $8, R6
-	ADD $8, R7
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 20(R6), F4
+	WORD $0x4e25cc82 // V2 = muladd [4 5]
+	FMOVQ 36(R6), F4
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	FMOVQ 52(R6), F4
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	FMOVQ 8(R6), F4
+	ADD $8, R7, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 24(R6), F4
+	WORD $0x4e25cc82 // V2 = muladd [4 5]
+	FMOVQ 40(R6), F4
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	FMOVQ 56(R6), F4
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	FMOVQ 12(R6), F4
+	ADD $12, R7, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 28(R6), F4
+	WORD $0x4e25cc82 // V2 = muladd [4 5]
+	FMOVQ 44(R6), F4
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	FMOVQ 60(R6), F4
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	FMOVQ 16(R6), F4
+	ADD $16, R7, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 32(R6), F4
+	WORD $0x4e25cc82 // V2 = muladd [4 5]
+	FMOVQ 48(R6), F4
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	FMOVQ 64(R6), F4
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	ADD $16, R6
+	ADD $16, R7
 	SUBS $1, R8
 	BNE l3
 l4:
-	FMOVQ 0(R6), F8
-	ADD $0, R7, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29cd00 // V0 = muladd [8 9]
-	FMOVQ 16(R6), F8
-	WORD $0x4e29cd01 // V1 = muladd [8 9]
-	FMOVQ 32(R6), F8
-	WORD $0x4e29cd02 // V2 = muladd [8 9]
-	FMOVQ 48(R6), F8
-	WORD $0x4e29cd03 // V3 = muladd [8 9]
-	FMOVQ 64(R6), F8
-	WORD $0x4e29cd04 // V4 = muladd [8 9]
-	FMOVQ 80(R6), F8
-	WORD $0x4e29cd05 // V5 = muladd [8 9]
-	FMOVQ 96(R6), F8
-	WORD $0x4e29cd06 // V6 = muladd [8 9]
-	FMOVQ 112(R6), F8
-	WORD $0x4e29cd07 // V7 = muladd [8 9]
-	MOVD 0(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
-	FMOVQ F6, 96(R6)
-	FMOVQ F7, 112(R6)
-	ADD $32, R2
-	B l1
-l2:
-l5:
-	ADD $4, R2, R4
-	CMP R1, R4
-	BGT l6
-	MOVD 24(R0), R6
-	ADD R2<<2, R6
-	MOVD 48(R0), R7
-	ADD $16, R3, R4
-	VLD1R (R4), [V0.S4]
 	MOVD 72(R0), R8
 	CMP $0, R8
-	BLE l8
-l7:
-	FMOVQ 0(R6), F1
-	ADD $0, R7, R4
-	VLD1R (R4), [V2.S4]
-	VMOV V0.B16, V3.B16
-	WORD $0x4e22cc23 // V3 = muladd [1 2]
-	FMOVQ 4(R6), F1
+	BLE l6
+l5:
+	FMOVQ 4(R6), F4
 	ADD $4, R7, R4
-	VLD1R (R4), [V2.S4]
-	VMOV V3.B16, V0.B16
-	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 20(R6), F4
+	WORD $0x4e25cc82 // V2 = muladd [4 5]
+	FMOVQ 36(R6), F4
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	FMOVQ 52(R6), F4
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	FMOVQ 8(R6), F4
+	ADD $8, R7, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc80 // V0 = muladd [4 5]
+	FMOVQ 24(R6), F4
+	WORD $0x4e25cc82 // V2 = muladd [4 5]
+	FMOVQ 40(R6), F4
+	WORD $0x4e25cc83 // V3 = muladd [4 5]
+	FMOVQ 56(R6), F4
+	WORD $0x4e25cc81 // V1 = muladd [4 5]
 	ADD $8, R6
 	ADD $8, R7
 	SUBS $1, R8
-	BNE l7
-l8:
-	FMOVQ 0(R6), F1
-	ADD $0, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc20 // V0 = muladd [1 2]
+	BNE l5
+l6:
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F0, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F1, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l7:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l8
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	MOVD 48(R0), R7
+	FMOVQ 0(R6), F0
+	ADD $0, R7, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 80(R0), R8
+	CMP $0, R8
+	BLE l10
+l9:
+	FMOVQ 4(R6), F0
+	ADD $4, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	FMOVQ 8(R6), F0
+	ADD $8, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	FMOVQ 12(R6), F0
+	ADD $12, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	FMOVQ 16(R6), F0
+	ADD $16, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	ADD $16, R6
+	ADD $16, R7
+	SUBS $1, R8
+	BNE l9
+l10:
+	MOVD 72(R0), R8
+	CMP $0, R8
+	BLE l12
+l11:
+	FMOVQ 4(R6), F0
+	ADD $4, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	FMOVQ 8(R6), F0
+	ADD $8, R7, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	ADD $8, R6
+	ADD $8, R7
+	SUBS $1, R8
+	BNE l11
+l12:
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
-	B l5
-l6:
+	B l7
+l8:
 	RET
 
 // 4 copies are interleaved.
@@ -701,7 +711,7 @@ l1:
 	WORD $0x4ea2d742 // V2 = sub [26 2]
 	WORD $0x4ea4d784 // V4 = sub [28 4]
 	WORD $0x4ea6d7c6 // V6 = sub [30 6]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4eb8cc0c // V12 = negmuladd [0 24]
 	WORD $0x4eb8cc4e // V14 = negmuladd [2 24]
@@ -880,7 +890,7 @@ l3:
 	FMOVQ 0(R6), F6
 	WORD $0x4e26d4a7 // V7 = add [5 6]
 	WORD $0x4ea1d4e1 // V1 = sub [7 1]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4ea7cc24 // V4 = negmuladd [1 7]
 	MOVD 312(R0), R6
@@ -1170,7 +1180,7 @@ l1:
 	WORD $0x4ea9d649 // V9 = sub [18 9]
 	WORD $0x4eaad66a // V10 = sub [19 10]
 	WORD $0x4eabd68b // V11 = sub [20 11]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4eacccad // V13 = negmuladd [5 12]
 	WORD $0x4eaccd2e // V14 = negmuladd [9 12]
@@ -1327,7 +1337,7 @@ l3:
 	FMOVQ 12(R6), F5
 	WORD $0x4e25d465 // V5 = add [3 5]
 	WORD $0x4ea2d4a2 // V2 = sub [5 2]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3cc44 // V4 = negmuladd [2 3]
 	ADD $380, R0, R4
@@ -1389,7 +1399,7 @@ l1:
 	PRFM 16(R9), PLDL1KEEP
 	PRFM 32(R9), PLDL1KEEP
 	PRFM 48(R9), PLDL1KEEP
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 4(R7), F1
 	WORD $0x6e20dc21 // V1 = mul [1 0]
@@ -1399,7 +1409,7 @@ l1:
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	FMOVQ 52(R7), F4
 	WORD $0x6e20dc80 // V0 = mul [4 0]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 8(R7), F5
 	FMOVQ 0(R7), F6
@@ -1520,7 +1530,7 @@ l1:
 	WORD $0x4e341ef7 // V23 = and [23 20]
 	FMOVQ 48(R6), F24
 	WORD $0x4e341f14 // V20 = and [24 20]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x6eb8e6b5 // V21 = less [21 24]
 	WORD $0x6eb8e6d6 // V22 = less [22 24]
@@ -1616,11 +1626,11 @@ l3:
 	MOVD 112(R0), R9
 	ADD R2<<2, R9
 	PRFM 0(R9), PLDL1KEEP
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 4(R7), F1
 	WORD $0x6e20dc20 // V0 = mul [1 0]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
 	FMOVQ 8(R7), F2
 	FMOVQ 0(R7), F3
@@ -1663,7 +1673,7 @@ l3:
 	VLD1R (R4), [V5.S4]
 	FMOVQ 0(R6), F6
 	WORD $0x4e251cc5 // V5 = and [6 5]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6ea6e4a5 // V5 = less [5 6]
 	ADD $36, R3, R4
@@ -1729,7 +1739,7 @@ l1:
 	PRFM 16(R11), PLDL1KEEP
 	PRFM 32(R11), PLDL1KEEP
 	PRFM 48(R11), PLDL1KEEP
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 8(R8), F1
 	WORD $0x6e20dc21 // V1 = mul [1 0]
@@ -1739,7 +1749,7 @@ l1:
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	FMOVQ 56(R8), F4
 	WORD $0x6e20dc80 // V0 = mul [4 0]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 12(R8), F5
 	FMOVQ 4(R8), F6
@@ -2028,7 +2038,7 @@ l1:
 	WORD $0x4e341ef7 // V23 = and [23 20]
 	FMOVQ 48(R6), F24
 	WORD $0x4e341f14 // V20 = and [24 20]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x6eb8e6b5 // V21 = less [21 24]
 	WORD $0x6eb8e6d6 // V22 = less [22 24]
@@ -2128,11 +2138,11 @@ l3:
 	MOVD 160(R0), R11
 	ADD R2<<2, R11
 	PRFM 0(R11), PLDL1KEEP
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 8(R8), F1
 	WORD $0x6e20dc20 // V0 = mul [1 0]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
 	FMOVQ 12(R8), F2
 	FMOVQ 4(R8), F3
@@ -2229,7 +2239,7 @@ l3:
 	VLD1R (R4), [V5.S4]
 	FMOVQ 0(R6), F6
 	WORD $0x4e251cc5 // V5 = and [6 5]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6ea6e4a5 // V5 = less [5 6]
 	ADD $36, R3, R4
@@ -3118,13 +3128,13 @@ l1:
 	MOVD 24(R0), R6
 	ADD R2<<3, R6
 	MOVD 48(R0), R7
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
 	MOVD 72(R0), R8
 	CMP $0, R8
@@ -3205,7 +3215,7 @@ l5:
 	MOVD 24(R0), R6
 	ADD R2<<3, R6
 	MOVD 48(R0), R7
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V0.S4]
 	MOVD 72(R0), R8
 	CMP $0, R8
@@ -3467,7 +3477,7 @@ l1:
 	WORD $0x6e201d29 // V9 = xor [9 0]
 	WORD $0x6e201d4a // V10 = xor [10 0]
 	WORD $0x6e201d80 // V0 = xor [12 0]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c508 // V8 = max [8 3]
 	WORD $0x4e23c529 // V9 = max [9 3]
@@ -3689,7 +3699,7 @@ l3:
 	ADD $132, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c61 // V1 = xor [3 1]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x6ea1f842 // V2 = sqrt [2]
@@ -3797,7 +3807,7 @@ l3:
 	WORD $0x4e281d6b // V11 = and [11 8]
 	FMOVQ 48(R8), F12
 	WORD $0x4e281d88 // V8 = and [12 8]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6eace529 // V9 = less [9 12]
 	WORD $0x6eace54a // V10 = less [10 12]
@@ -3810,7 +3820,7 @@ l3:
 	SUBS $1, R7
 	BNE l3
 l4:
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6ea8e4a9 // V9 = less [5 8]
 	WORD $0x6ea8e4ca // V10 = less [6 8]
@@ -3867,14 +3877,14 @@ l7:
 	VLD1R (R4), [V2.S4]
 	FMOVQ 0(R8), F3
 	WORD $0x4e221c62 // V2 = and [3 2]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e442 // V2 = less [2 3]
 	WORD $0x4e211c41 // V1 = and [2 1]
 	SUBS $1, R7
 	BNE l7
 l8:
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	WORD $0x4e201c40 // V0 = and [2 0]
@@ -4772,9 +4782,9 @@ l1:
 	WORD $0x4ea5d6e5 // V5 = sub [23 5]
 	FMOVQ F5, 144(RSP)
 	MOVD 48(R0), R6
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V5.S4]
 	FMOVQ 16(RSP), F20
 	FMOVQ F20, 16(RSP)
@@ -4881,7 +4891,7 @@ l1:
 	VMOV V4.B16, V20.B16
 	WORD $0x4e26cf14 // V20 = muladd [24 6]
 	WORD $0x4e27cca4 // V4 = muladd [5 7]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -4986,7 +4996,7 @@ l1:
 	WORD $0x4e2ccf65 // V5 = muladd [27 12]
 	WORD $0x4e2eced4 // V20 = muladd [22 14]
 	WORD $0x4e30cca4 // V4 = muladd [5 16]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5091,7 +5101,7 @@ l1:
 	WORD $0x4e2ccf25 // V5 = muladd [25 12]
 	WORD $0x4e32cdd4 // V20 = muladd [14 18]
 	WORD $0x4e33cca4 // V4 = muladd [5 19]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5198,7 +5208,7 @@ l1:
 	WORD $0x4e26cdd4 // V20 = muladd [14 6]
 	FMOVQ 144(RSP), F6
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5305,7 +5315,7 @@ l1:
 	WORD $0x4e26cdd4 // V20 = muladd [14 6]
 	FMOVQ 112(RSP), F6
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5699,9 +5709,9 @@ l3:
 	WORD $0x4e23d5eb // V11 = add [15 3]
 	WORD $0x4ea3d5e3 // V3 = sub [15 3]
 	MOVD 48(R0), R6
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V15.S4]
 	FMOVQ F5, 16(RSP)
 	MOVW 16(RSP), R4
@@ -5753,7 +5763,7 @@ l3:
 	WORD $0x4ea4d631 // V17 = sub [17 4]
 	WORD $0x4e28ce2f // V15 = muladd [17 8]
 	WORD $0x4e22cded // V13 = muladd [15 2]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5808,7 +5818,7 @@ l3:
 	WORD $0x4ea4d610 // V16 = sub [16 4]
 	WORD $0x4e28ce02 // V2 = muladd [16 8]
 	WORD $0x4e29cc4d // V13 = muladd [2 9]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5863,7 +5873,7 @@ l3:
 	WORD $0x4ea4d5ef // V15 = sub [15 4]
 	WORD $0x4e28cde2 // V2 = muladd [15 8]
 	WORD $0x4e2bcc4d // V13 = muladd [2 11]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5918,7 +5928,7 @@ l3:
 	WORD $0x4ea4d56b // V11 = sub [11 4]
 	WORD $0x4e28cd62 // V2 = muladd [11 8]
 	WORD $0x4e23cc4d // V13 = muladd [2 3]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5973,7 +5983,7 @@ l3:
 	WORD $0x4ea4d529 // V9 = sub [9 4]
 	WORD $0x4e28cd22 // V2 = muladd [9 8]
 	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -6054,8 +6064,8 @@ DATA constants<>+0(SB)/4, $0x3f000000
 DATA constants<>+4(SB)/4, $0x3e800000
 DATA constants<>+8(SB)/4, $0x3ec00000
 DATA constants<>+12(SB)/4, $0x3d800000
-DATA constants<>+16(SB)/4, $0x00000000
-DATA constants<>+20(SB)/4, $0x40800000
+DATA constants<>+16(SB)/4, $0x40800000
+DATA constants<>+20(SB)/4, $0x00000000
 DATA constants<>+24(SB)/4, $0x3ea00000
 DATA constants<>+28(SB)/4, $0x3dc00000
 DATA constants<>+32(SB)/4, $0x7fffffff

@@ -15,9 +15,9 @@ type machine struct {
 	scalars        []string
 	// accumulates says that a fused multiply-add can overwrite only its sum.
 	accumulates bool
-	// slides says that shifting lanes in from a neighbour is cheaper than loading them.
-	slides  bool
-	emitter func(a *assembler) emitter
+	// shareLoads, if set, makes some loads by shuffling others.
+	shareLoads func(*ir.Program)
+	emitter    func(a *assembler) emitter
 }
 
 // emitter spells one machine's instructions.
@@ -93,8 +93,8 @@ type variant struct {
 
 func (a *assembler) variant(p *ir.Program, copies int) variant {
 	v := variant{copies: copies, program: unroll(p, copies, a.lanes)}
-	if a.slides {
-		slideLoads(v.program, a.lanes)
+	if a.shareLoads != nil {
+		a.shareLoads(v.program)
 	}
 	sinkLoads(v.program)
 	spill(v.program, a.machine)
@@ -167,7 +167,7 @@ func (a *assembler) body(e emitter, v variant) {
 				e.count(in[0], b.again)
 			}
 			a.line("%s:", b.done)
-		case ir.Store, ir.Stream, ir.Advance, ir.Prefetch, storeLow, storeTop:
+		case ir.Store, ir.Stream, ir.Advance, ir.Prefetch, storeHalf:
 			e.instr(instr, -1, in)
 		default:
 			readOnce := uses[instr.Out[0]] == 1 && !v.program.Regs[instr.Out[0]].Variable

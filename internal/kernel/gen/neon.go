@@ -161,9 +161,9 @@ func (x arm64) memory(instr ir.Instr, out int, in []int) {
 		}
 	case ir.Store, ir.Stream:
 		x.op("FMOVQ F%d, %s", in[1], address())
-	case loadLow, loadTop:
+	case loadHalf:
 		x.op("FMOVQ %d(%s), F%d", groupOffset(instr, 0), x.scalars[in[0]], out)
-	case storeLow, storeTop:
+	case storeHalf:
 		x.op("FMOVQ F%d, %d(%s)", in[1], groupOffset(instr, 0), x.scalars[in[0]])
 	case ir.Prefetch:
 		x.op("PRFM %s, PLDL1KEEP", address())

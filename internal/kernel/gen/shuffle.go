@@ -16,21 +16,14 @@ const (
 	catTop ir.Op = "cattop" // a2 a3 b2 b3
 	evens  ir.Op = "evens"  // a0 a2 b0 b2
 	odds   ir.Op = "odds"   // a1 a3 b1 b3
-	// The first two of the group's four pairs, and the last two.
-	loadLow, loadTop   ir.Op = "loadlow", "loadtop"
-	storeLow, storeTop ir.Op = "storelow", "storetop"
+	// Two pairs for each group: its first two at the offset of a whole load or store, and its last two at 2 more.
+	loadHalf, storeHalf ir.Op = "loadhalf", "storehalf"
 	// groups takes two groups of In[0] and two of In[1], by two bits of Imm each.
 	groups ir.Op = "groups"
 )
 
 // groupOffset returns the bytes from a cursor on pairs to a group's part of a load or store.
-func groupOffset(instr ir.Instr, group int) int {
-	offset := (instr.Imm + 4*group) * ir.Pairs.Size()
-	if instr.Op == loadTop || instr.Op == storeTop {
-		offset += 2 * ir.Pairs.Size()
-	}
-	return offset
-}
+func groupOffset(instr ir.Instr, group int) int { return (instr.Imm + 4*group) * ir.Pairs.Size() }
 
 type lowering struct {
 	*ir.Program
@@ -50,13 +43,13 @@ func lowerShuffles(p *ir.Program, lanes int) *ir.Program {
 		case instr.Op == ir.Gather:
 			l.gather(instr)
 		case instr.Op == ir.LoadPair:
-			low, top := l.emit(loadLow, l.fresh(), instr.Imm, instr.In...), l.emit(loadTop, l.fresh(), instr.Imm, instr.In...)
+			low, top := l.emit(loadHalf, l.fresh(), instr.Imm, instr.In...), l.emit(loadHalf, l.fresh(), instr.Imm+2, instr.In...)
 			l.emit(evens, instr.Out[0], 0, low, top)
 			l.emit(odds, instr.Out[1], 0, low, top)
 		case instr.Op == ir.StorePair:
-			for _, half := range [][2]ir.Op{{zipLow, storeLow}, {zipTop, storeTop}} {
-				zipped := l.emit(half[0], l.fresh(), 0, instr.In[1:]...)
-				l.Instrs = append(l.Instrs, ir.Instr{Op: half[1], In: []int{instr.In[0], zipped}, Imm: instr.Imm})
+			for half, zip := range []ir.Op{zipLow, zipTop} {
+				zipped := l.emit(zip, l.fresh(), 0, instr.In[1:]...)
+				l.Instrs = append(l.Instrs, ir.Instr{Op: storeHalf, In: []int{instr.In[0], zipped}, Imm: instr.Imm + 2*half})
 			}
 		default:
 			l.Instrs = append(l.Instrs, instr)

@@ -128,15 +128,6 @@ func (e eviction) apply(p *ir.Program) {
 	}
 	var instrs []ir.Instr
 	name := -1
-	renamed := func(ids []int) []int {
-		ids = slices.Clone(ids)
-		for i := range ids {
-			if ids[i] == e.id {
-				ids[i] = name
-			}
-		}
-		return ids
-	}
 	for i, instr := range p.Instrs {
 		if i >= e.first && slices.Contains(instr.In, e.id) {
 			if name < 0 {
@@ -144,7 +135,7 @@ func (e eviction) apply(p *ir.Program) {
 				fetch.Out = []int{name}
 				instrs = append(instrs, fetch)
 			}
-			instr.In = renamed(instr.In)
+			instr.In = renamed(instr.In, map[int]int{e.id: name})
 		}
 		if instr.Op == ir.Repeat || instr.Op == ir.End {
 			name = -1
@@ -152,7 +143,7 @@ func (e eviction) apply(p *ir.Program) {
 		assigns := slices.Contains(instr.Out, e.id)
 		if assigns && reg.Variable {
 			name = p.NewReg(ir.Reg{Class: reg.Class})
-			instr.Out = renamed(instr.Out)
+			instr.Out = []int{name}
 		}
 		if instrs = append(instrs, instr); assigns && slot >= 0 {
 			instrs = append(instrs, ir.Instr{Op: park, Out: []int{slot}, In: instr.Out})

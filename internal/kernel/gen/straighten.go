@@ -35,17 +35,22 @@ func findChangesAcrossBlocks(p *ir.Program) map[int]bool {
 	return across
 }
 
+func renamed(ids []int, names map[int]int) []int {
+	ids = slices.Clone(ids)
+	for i, id := range ids {
+		if name, ok := names[id]; ok {
+			ids[i] = name
+		}
+	}
+	return ids
+}
+
 // rewrite passes each instruction, with its operands renamed, to keep, which may change it or add names.
 func rewrite(p *ir.Program, keep func(instr *ir.Instr, names map[int]int) bool) {
 	names := map[int]int{}
 	var kept []ir.Instr
 	for _, instr := range p.Instrs {
-		instr.In = slices.Clone(instr.In)
-		for i, id := range instr.In {
-			if name, ok := names[id]; ok {
-				instr.In[i] = name
-			}
-		}
+		instr.In = renamed(instr.In, names)
 		if keep(&instr, names) {
 			kept = append(kept, instr)
 		}

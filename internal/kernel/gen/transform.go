@@ -48,31 +48,6 @@ func simplify(p *ir.Program) {
 	p.Instrs = kept
 }
 
-// slide is the lanes from 1 on of In[0], followed by the first of In[1].
-const slide ir.Op = "slide"
-
-// slideLoads makes a load from the two that lie one element before it and one vector after that.
-// A 64-byte load at an odd place spans two cache lines, and takes twice as long.
-func slideLoads(p *ir.Program, lanes int) {
-	type place struct{ cursor, offset int }
-	loaded := map[place]int{}
-	for i, instr := range p.Instrs {
-		switch instr.Op {
-		case ir.Advance, ir.Store, ir.Repeat, ir.If, ir.End:
-			clear(loaded)
-		case ir.Load:
-			low, hasLow := loaded[place{instr.In[0], instr.Imm - 1}]
-			high, hasHigh := loaded[place{instr.In[0], instr.Imm - 1 + lanes}]
-			if hasLow && hasHigh {
-				p.Instrs[i] = ir.Instr{Op: slide, Out: instr.Out, In: []int{low, high}}
-			} else if p.Regs[instr.In[0]].Layout == ir.Floats && !p.Regs[instr.Out[0]].Variable {
-				loaded[place{instr.In[0], instr.Imm}] = instr.Out[0]
-			}
-		default:
-		}
-	}
-}
-
 // unroll interleaves copies of p for neighbouring vectors, so that long operations overlap.
 func unroll(p *ir.Program, copies, lanes int) *ir.Program {
 	unrolled := &ir.Program{}
@@ -90,7 +65,7 @@ func unroll(p *ir.Program, copies, lanes int) *ir.Program {
 		return renamed
 	}
 	for _, instr := range p.Instrs {
-		perPixel := slices.Contains([]ir.Op{ir.Load, ir.Store, ir.Stream, ir.Prefetch, loadLow, loadTop, storeLow, storeTop}, instr.Op)
+		perPixel := slices.Contains([]ir.Op{ir.Load, ir.Store, ir.Stream, ir.Prefetch, loadHalf, storeHalf}, instr.Op)
 		shared := !perPixel && (len(instr.Out) == 0 || p.Regs[instr.Out[0]].Uniform)
 		for nth := range copies {
 			c := instr

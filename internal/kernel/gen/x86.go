@@ -12,8 +12,8 @@ import (
 var x86Scalars = []string{"SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14"}
 
 var (
-	avx512 = &machine{name: "AVX512", lanes: 16, vectors: 32, masks: 7, slides: true, scalars: x86Scalars, emitter: newX86}
-	avx2   = &machine{name: "AVX2", lanes: 8, vectors: 16, scalars: x86Scalars, emitter: newX86}
+	avx512 = &machine{name: "AVX512", lanes: 16, vectors: 32, masks: 7, shareLoads: slideLoads, scalars: x86Scalars, emitter: newX86}
+	avx2   = &machine{name: "AVX2", lanes: 8, vectors: 16, shareLoads: shiftLoads, scalars: x86Scalars, emitter: newX86}
 )
 
 var (
@@ -161,6 +161,8 @@ func (x x86) instr(instr ir.Instr, out int, in []int) {
 		x.op("VSHUFPS $%#x, %s, %s, %s", x86Shuffle[op], v(1), v(0), dst)
 	case groups:
 		x.op("VSHUFF32X4 $%#x, %s, %s, %s", instr.Imm, v(1), v(0), dst)
+	case shiftIn:
+		x.op("VPALIGNR $%d, %s, %s, %s", 4*instr.Imm, v(0), v(1), dst)
 	case slide:
 		x.op("VALIGND $1, %s, %s, %s", v(0), v(1), dst)
 	case ir.Select:
@@ -232,11 +234,11 @@ func (x x86) memory(instr ir.Instr, out int, in []int) {
 			x.op("MOVLQSX %d(BX), DX", 4*(in[1]*x.lanes+4*group+instr.Imm%4))
 			x.loadGroup(fmt.Sprintf("%d(%s)(DX*4)", instr.Imm/4*4, x.scalars[in[0]]), group, out)
 		}
-	case loadLow, loadTop:
+	case loadHalf:
 		for group := range x.lanes / 4 {
 			x.loadGroup(fmt.Sprintf("%d(%s)", groupOffset(instr, group), x.scalars[in[0]]), group, out)
 		}
-	case storeLow, storeTop:
+	case storeHalf:
 		for group := range x.lanes / 4 {
 			x.op("%s $%d, %s, %d(%s)", x.pick("VEXTRACTF32X4", "VEXTRACTF128"), group, x.vector(in[1]), groupOffset(instr, group), x.scalars[in[0]])
 		}
