@@ -120,7 +120,10 @@ var encode = kernel.Define("encode", func(k *kernel.Builder, a *encodeArgs) {
 		later.Set(now.OrZero(upper))
 		wait.Set(wait.AddConst(-1))
 	})
-}).Unrolled(func(a *encodeArgs) { a.dst.Count, a.roots = DefaultCount, 2 })
+}).Unrolled(
+	func(a *encodeArgs) { a.dst.Count, a.roots = DefaultCount, 2 },
+	func(a *encodeArgs) { a.dst.Count, a.roots = PaperCount, 1 },
+)
 
 // Three channels are linear in z, so they need no arctangent.
 var encodeThree = kernel.Define("encodeThree", func(k *kernel.Builder, a *encodeArgs) {

@@ -380,6 +380,212 @@ func encodeUnrolledPortable(a *encodeArgs, n int) {
 	}
 }
 
+func encodeUnrolledTooCheck(a *encodeArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.squared.Data[:(a.squared.Count-1)*a.squared.Stride+n]
+	_ = a.squared.Data[:1*(n+0)]
+	return a.dst.Count == 7 && a.roots == 1
+}
+
+func encodeUnrolledTooPortable(a *encodeArgs, n int) {
+	for i := range n {
+		s0, p0 := a.squared.Data[:cap(a.squared.Data)], i
+		v1 := s0[p0]
+		p0 += 1 * a.squared.Stride
+		v2 := s0[p0]
+		p0 += 1 * a.squared.Stride
+		v3 := s0[p0]
+		p0 += 1 * a.squared.Stride
+		v4 := math.Float32frombits(0x3f800000)
+		v5 := math.Float32frombits(0x00800000)
+		v6 := kernel.Pick(v3 > v5, v3, v5)
+		v7 := v4 / v6
+		v8 := float32(v1 * v7)
+		v9 := float32(v2 * v7)
+		v10 := float32(v9 * v9)
+		v11 := float32(float64(v8)*float64(v8) + float64(v10))
+		v12 := float32(math.Sqrt(float64(v11)))
+		v13 := float32(v12 * v3)
+		v15 := float32(math.Sqrt(float64(v13)))
+		v16 := float32(v15 * v12)
+		v17 := math.Float32frombits(0x7fffffff)
+		v18 := math.Float32frombits(math.Float32bits(v8) & math.Float32bits(v17))
+		v19 := v12 + v18
+		v20 := math.Float32frombits(0x00800000)
+		v21 := kernel.Pick(v19 > v20, v19, v20)
+		v22 := v9 / v21
+		v23 := float32(v22 * v22)
+		v24 := float32(v23 * v23)
+		v25 := math.Float32frombits(0xbabe3dce)
+		v26 := math.Float32frombits(0x3bf80a31)
+		v27 := math.Float32frombits(0xbc996776)
+		v28 := float32(float64(v25)*float64(v24) + float64(v27))
+		v29 := math.Float32frombits(0x3d00ab85)
+		v30 := float32(float64(v26)*float64(v24) + float64(v29))
+		v31 := math.Float32frombits(0xbd369314)
+		v32 := float32(float64(v28)*float64(v24) + float64(v31))
+		v33 := math.Float32frombits(0x3d822a13)
+		v34 := float32(float64(v30)*float64(v24) + float64(v33))
+		v35 := math.Float32frombits(0xbdd94a26)
+		v36 := float32(float64(v32)*float64(v24) + float64(v35))
+		v37 := math.Float32frombits(0x3ea2f982)
+		v38 := float32(float64(v34)*float64(v24) + float64(v37))
+		v39 := float32(float64(v36)*float64(v23) + float64(v38))
+		v40 := float32(v39 * v22)
+		v41 := math.Float32frombits(0x00000000)
+		v42 := v8 < v41
+		v43 := math.Float32frombits(0x3f000000)
+		v44 := math.Float32frombits(0x80000000)
+		v45 := math.Float32frombits(math.Float32bits(v9) & math.Float32bits(v44))
+		v46 := math.Float32frombits(math.Float32bits(v43) ^ math.Float32bits(v45))
+		v47 := v46 - v40
+		v48 := kernel.Pick(v42, v47, v40)
+		v49 := a.n
+		v50 := float32(v48 * v49)
+		v51 := float32(math.RoundToEven(float64(v50)))
+		v52 := v50 - v51
+		v53 := float32(v52 * v52)
+		v54 := float32(v53 * v53)
+		v55 := math.Float32frombits(0xbd19e2eb)
+		v56 := math.Float32frombits(0x3e88b50f)
+		v57 := math.Float32frombits(0xbf3b276a)
+		v58 := float32(float64(v55)*float64(v54) + float64(v57))
+		v59 := math.Float32frombits(0x3f2aaaa9)
+		v60 := float32(float64(v56)*float64(v54) + float64(v59))
+		v61 := float32(float64(v58)*float64(v53) + float64(v60))
+		v62 := float32(v61 * v16)
+		v63 := float32(v52 * v52)
+		v64 := float32(v63 * v63)
+		v65 := math.Float32frombits(0xbc20e6ba)
+		v66 := math.Float32frombits(0x3dc671ca)
+		v67 := math.Float32frombits(0xbee24f13)
+		v68 := float32(float64(v65)*float64(v64) + float64(v67))
+		v69 := math.Float32frombits(0x3f1ac70d)
+		v70 := float32(float64(v66)*float64(v64) + float64(v69))
+		v71 := float32(float64(v68)*float64(v63) + float64(v70))
+		v72 := float32(v71 * v52)
+		v73 := float32(v72 * v16)
+		v74 := v16 - v62
+		v75 := math.Float32frombits(0x3f000000)
+		v76 := float32(v74 * v75)
+		v77 := v76 - v73
+		v78 := math.Float32frombits(0x00000000)
+		v79 := kernel.Pick(v77 > v78, v77, v78)
+		v80 := v76 + v73
+		v81 := math.Float32frombits(0x00000000)
+		v82 := kernel.Pick(v80 > v81, v80, v81)
+		v83 := a.n
+		v84 := math.Float32frombits(0xbf800000)
+		v85 := v51 + v84
+		v86 := math.Float32frombits(0x00000000)
+		v87 := v85 < v86
+		v88 := math.Float32frombits(0x00000000)
+		v89 := kernel.Pick(v87, v83, v88)
+		v90 := v85 + v89
+		v92 := v83 - v90
+		v93 := math.Float32frombits(0x3f800000)
+		v94 := v92 == v93
+		v95 := math.Float32frombits(0x40000000)
+		v96 := v92 == v95
+		v97 := math.Float32frombits(0x00000000)
+		v98 := kernel.Pick(v96, v82, v97)
+		v99 := kernel.Pick(v94, v62, v98)
+		v101 := math.Float32frombits(0x00000000)
+		v102 := kernel.Pick(v94, v82, v101)
+		s104, p104 := a.dst.Data[:cap(a.dst.Data)], i
+		v105 := math.Float32frombits(0x00000000)
+		v106 := v90 == v105
+		v107 := math.Float32frombits(0x00000000)
+		v108 := kernel.Pick(v106, v79, v107)
+		v109 := math.Float32frombits(math.Float32bits(v108) | math.Float32bits(v99))
+		s104[p104] = v109
+		p104 += 1 * a.dst.Stride
+		v110 := math.Float32frombits(0x00000000)
+		v111 := kernel.Pick(v106, v62, v110)
+		v112 := math.Float32frombits(math.Float32bits(v111) | math.Float32bits(v102))
+		v113 := math.Float32frombits(0x00000000)
+		v114 := kernel.Pick(v106, v82, v113)
+		v115 := math.Float32frombits(0xbf800000)
+		v116 := v90 + v115
+		v117 := math.Float32frombits(0x00000000)
+		v118 := v116 == v117
+		v119 := math.Float32frombits(0x00000000)
+		v120 := kernel.Pick(v118, v79, v119)
+		v121 := math.Float32frombits(math.Float32bits(v120) | math.Float32bits(v112))
+		s104[p104] = v121
+		p104 += 1 * a.dst.Stride
+		v122 := math.Float32frombits(0x00000000)
+		v123 := kernel.Pick(v118, v62, v122)
+		v124 := math.Float32frombits(math.Float32bits(v123) | math.Float32bits(v114))
+		v125 := math.Float32frombits(0x00000000)
+		v126 := kernel.Pick(v118, v82, v125)
+		v127 := math.Float32frombits(0xbf800000)
+		v128 := v116 + v127
+		v129 := math.Float32frombits(0x00000000)
+		v130 := v128 == v129
+		v131 := math.Float32frombits(0x00000000)
+		v132 := kernel.Pick(v130, v79, v131)
+		v133 := math.Float32frombits(math.Float32bits(v132) | math.Float32bits(v124))
+		s104[p104] = v133
+		p104 += 1 * a.dst.Stride
+		v134 := math.Float32frombits(0x00000000)
+		v135 := kernel.Pick(v130, v62, v134)
+		v136 := math.Float32frombits(math.Float32bits(v135) | math.Float32bits(v126))
+		v137 := math.Float32frombits(0x00000000)
+		v138 := kernel.Pick(v130, v82, v137)
+		v139 := math.Float32frombits(0xbf800000)
+		v140 := v128 + v139
+		v141 := math.Float32frombits(0x00000000)
+		v142 := v140 == v141
+		v143 := math.Float32frombits(0x00000000)
+		v144 := kernel.Pick(v142, v79, v143)
+		v145 := math.Float32frombits(math.Float32bits(v144) | math.Float32bits(v136))
+		s104[p104] = v145
+		p104 += 1 * a.dst.Stride
+		v146 := math.Float32frombits(0x00000000)
+		v147 := kernel.Pick(v142, v62, v146)
+		v148 := math.Float32frombits(math.Float32bits(v147) | math.Float32bits(v138))
+		v149 := math.Float32frombits(0x00000000)
+		v150 := kernel.Pick(v142, v82, v149)
+		v151 := math.Float32frombits(0xbf800000)
+		v152 := v140 + v151
+		v153 := math.Float32frombits(0x00000000)
+		v154 := v152 == v153
+		v155 := math.Float32frombits(0x00000000)
+		v156 := kernel.Pick(v154, v79, v155)
+		v157 := math.Float32frombits(math.Float32bits(v156) | math.Float32bits(v148))
+		s104[p104] = v157
+		p104 += 1 * a.dst.Stride
+		v158 := math.Float32frombits(0x00000000)
+		v159 := kernel.Pick(v154, v62, v158)
+		v160 := math.Float32frombits(math.Float32bits(v159) | math.Float32bits(v150))
+		v161 := math.Float32frombits(0x00000000)
+		v162 := kernel.Pick(v154, v82, v161)
+		v163 := math.Float32frombits(0xbf800000)
+		v164 := v152 + v163
+		v165 := math.Float32frombits(0x00000000)
+		v166 := v164 == v165
+		v167 := math.Float32frombits(0x00000000)
+		v168 := kernel.Pick(v166, v79, v167)
+		v169 := math.Float32frombits(math.Float32bits(v168) | math.Float32bits(v160))
+		s104[p104] = v169
+		p104 += 1 * a.dst.Stride
+		v170 := math.Float32frombits(0x00000000)
+		v171 := kernel.Pick(v166, v62, v170)
+		v172 := math.Float32frombits(math.Float32bits(v171) | math.Float32bits(v162))
+		v175 := math.Float32frombits(0xbf800000)
+		v176 := v164 + v175
+		v177 := math.Float32frombits(0x00000000)
+		v178 := v176 == v177
+		v179 := math.Float32frombits(0x00000000)
+		v180 := kernel.Pick(v178, v79, v179)
+		v181 := math.Float32frombits(math.Float32bits(v180) | math.Float32bits(v172))
+		s104[p104] = v181
+		p104 += 1 * a.dst.Stride
+	}
+}
+
 func encodeThreeCheck(a *encodeArgs, n int) bool {
 	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
 	_ = a.dst.Data[:1*(n+0)]
@@ -441,5 +647,6 @@ func encodeThreePortable(a *encodeArgs, n int) {
 func init() {
 	kernel.Bind("encode", kernel.Portable, encodeCheck, encodePortable)
 	kernel.Bind("encodeUnrolled", kernel.Portable, encodeUnrolledCheck, encodeUnrolledPortable)
+	kernel.Bind("encodeUnrolledToo", kernel.Portable, encodeUnrolledTooCheck, encodeUnrolledTooPortable)
 	kernel.Bind("encodeThree", kernel.Portable, encodeThreeCheck, encodeThreePortable)
 }

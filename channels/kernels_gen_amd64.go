@@ -13,11 +13,15 @@ func encodeAVX512(a *encodeArgs, n int)
 func encodeUnrolledAVX512(a *encodeArgs, n int)
 
 //go:noescape
+func encodeUnrolledTooAVX512(a *encodeArgs, n int)
+
+//go:noescape
 func encodeThreeAVX512(a *encodeArgs, n int)
 
 func init() {
 	kernel.Bind("encode", kernel.AVX512, encodeCheck, encodeAVX512)
 	kernel.Bind("encodeUnrolled", kernel.AVX512, encodeUnrolledCheck, encodeUnrolledAVX512)
+	kernel.Bind("encodeUnrolledToo", kernel.AVX512, encodeUnrolledTooCheck, encodeUnrolledTooAVX512)
 	kernel.Bind("encodeThree", kernel.AVX512, encodeThreeCheck, encodeThreeAVX512)
 }
 
@@ -28,10 +32,14 @@ func encodeAVX2(a *encodeArgs, n int)
 func encodeUnrolledAVX2(a *encodeArgs, n int)
 
 //go:noescape
+func encodeUnrolledTooAVX2(a *encodeArgs, n int)
+
+//go:noescape
 func encodeThreeAVX2(a *encodeArgs, n int)
 
 func init() {
 	kernel.Bind("encode", kernel.AVX2, encodeCheck, encodeAVX2)
 	kernel.Bind("encodeUnrolled", kernel.AVX2, encodeUnrolledCheck, encodeUnrolledAVX2)
+	kernel.Bind("encodeUnrolledToo", kernel.AVX2, encodeUnrolledTooCheck, encodeUnrolledTooAVX2)
 	kernel.Bind("encodeThree", kernel.AVX2, encodeThreeCheck, encodeThreeAVX2)
 }

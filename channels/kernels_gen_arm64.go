@@ -13,10 +13,14 @@ func encodeNEON(a *encodeArgs, n int)
 func encodeUnrolledNEON(a *encodeArgs, n int)
 
 //go:noescape
+func encodeUnrolledTooNEON(a *encodeArgs, n int)
+
+//go:noescape
 func encodeThreeNEON(a *encodeArgs, n int)
 
 func init() {
 	kernel.Bind("encode", kernel.NEON, encodeCheck, encodeNEON)
 	kernel.Bind("encodeUnrolled", kernel.NEON, encodeUnrolledCheck, encodeUnrolledNEON)
+	kernel.Bind("encodeUnrolledToo", kernel.NEON, encodeUnrolledTooCheck, encodeUnrolledTooNEON)
 	kernel.Bind("encodeThree", kernel.NEON, encodeThreeCheck, encodeThreeNEON)
 }

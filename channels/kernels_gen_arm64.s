@@ -1655,6 +1655,913 @@ l4:
 	RET
 
 // 4 copies are interleaved.
+TEXT ·encodeUnrolledTooNEON(SB), 0, $64-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F6
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
+	FMOVQ 48(R6), F9
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F10
+	WORD $0x4e21c54b // V11 = max [10 1]
+	FMOVQ 16(R6), F12
+	WORD $0x4e21c58d // V13 = max [12 1]
+	FMOVQ 32(R6), F14
+	WORD $0x4e21c5cf // V15 = max [14 1]
+	FMOVQ 48(R6), F16
+	WORD $0x4e21c601 // V1 = max [16 1]
+	WORD $0x6e2bfc0b // V11 = div [0 11]
+	WORD $0x6e2dfc0d // V13 = div [0 13]
+	WORD $0x6e2ffc0f // V15 = div [0 15]
+	WORD $0x6e21fc01 // V1 = div [0 1]
+	WORD $0x6e2bdc42 // V2 = mul [2 11]
+	WORD $0x6e2ddc63 // V3 = mul [3 13]
+	WORD $0x6e2fdc84 // V4 = mul [4 15]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	WORD $0x6e2bdccb // V11 = mul [6 11]
+	WORD $0x6e2ddced // V13 = mul [7 13]
+	WORD $0x6e2fdd0f // V15 = mul [8 15]
+	WORD $0x6e21dd21 // V1 = mul [9 1]
+	WORD $0x6e2bdd60 // V0 = mul [11 11]
+	WORD $0x6e2ddda6 // V6 = mul [13 13]
+	WORD $0x6e2fdde7 // V7 = mul [15 15]
+	WORD $0x6e21dc28 // V8 = mul [1 1]
+	WORD $0x4e22cc40 // V0 = muladd [2 2]
+	WORD $0x4e23cc66 // V6 = muladd [3 3]
+	WORD $0x4e24cc87 // V7 = muladd [4 4]
+	WORD $0x4e25cca8 // V8 = muladd [5 5]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	WORD $0x6e2adc0a // V10 = mul [0 10]
+	WORD $0x6e2cdccc // V12 = mul [6 12]
+	WORD $0x6e2edcee // V14 = mul [7 14]
+	WORD $0x6e30dd10 // V16 = mul [8 16]
+	WORD $0x6ea1f94a // V10 = sqrt [10]
+	WORD $0x6ea1f98c // V12 = sqrt [12]
+	WORD $0x6ea1f9ce // V14 = sqrt [14]
+	WORD $0x6ea1fa10 // V16 = sqrt [16]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	FMOVQ F10, 16(RSP)
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	FMOVQ F12, 32(RSP)
+	WORD $0x6e27ddce // V14 = mul [14 7]
+	FMOVQ F14, 48(RSP)
+	WORD $0x6e28de10 // V16 = mul [16 8]
+	ADD $8, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291c4a // V10 = and [2 9]
+	WORD $0x4e291c6c // V12 = and [3 9]
+	WORD $0x4e291c8e // V14 = and [4 9]
+	WORD $0x4e291ca9 // V9 = and [5 9]
+	WORD $0x4e2ad40a // V10 = add [0 10]
+	WORD $0x4e2cd4cc // V12 = add [6 12]
+	WORD $0x4e2ed4ee // V14 = add [7 14]
+	WORD $0x4e29d509 // V9 = add [8 9]
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c58c // V12 = max [12 0]
+	WORD $0x4e20c5ce // V14 = max [14 0]
+	WORD $0x4e20c520 // V0 = max [9 0]
+	WORD $0x6e2afd6a // V10 = div [11 10]
+	WORD $0x6e2cfdac // V12 = div [13 12]
+	WORD $0x6e2efdee // V14 = div [15 14]
+	WORD $0x6e20fc20 // V0 = div [1 0]
+	WORD $0x6e2add46 // V6 = mul [10 10]
+	WORD $0x6e2cdd87 // V7 = mul [12 12]
+	WORD $0x6e2eddc8 // V8 = mul [14 14]
+	WORD $0x6e20dc09 // V9 = mul [0 0]
+	WORD $0x6e26dcd1 // V17 = mul [6 6]
+	WORD $0x6e27dcf2 // V18 = mul [7 7]
+	WORD $0x6e28dd13 // V19 = mul [8 8]
+	WORD $0x6e29dd34 // V20 = mul [9 9]
+	ADD $12, R3, R4
+	VLD1R (R4), [V21.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V22.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e31ceb8 // V24 = muladd [21 17]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e32ceb9 // V25 = muladd [21 18]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e33ceba // V26 = muladd [21 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
+	ADD $24, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V27.B16
+	WORD $0x4e31cedb // V27 = muladd [22 17]
+	VMOV V21.B16, V28.B16
+	WORD $0x4e32cedc // V28 = muladd [22 18]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e33cedd // V29 = muladd [22 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
+	ADD $28, R3, R4
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V30.B16
+	WORD $0x4e31cf1e // V30 = muladd [24 17]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e33cf59 // V25 = muladd [26 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
+	ADD $32, R3, R4
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e31cf7a // V26 = muladd [27 17]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	VMOV V23.B16, V28.B16
+	WORD $0x4e33cfbc // V28 = muladd [29 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
+	ADD $36, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e31cfdd // V29 = muladd [30 17]
+	VMOV V21.B16, V30.B16
+	WORD $0x4e32cf1e // V30 = muladd [24 18]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e33cf38 // V24 = muladd [25 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
+	ADD $40, R3, R4
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e31cf59 // V25 = muladd [26 17]
+	VMOV V22.B16, V17.B16
+	WORD $0x4e32cf71 // V17 = muladd [27 18]
+	VMOV V22.B16, V18.B16
+	WORD $0x4e33cf92 // V18 = muladd [28 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
+	WORD $0x4e26cfb9 // V25 = muladd [29 6]
+	WORD $0x4e27cfd1 // V17 = muladd [30 7]
+	WORD $0x4e28cf12 // V18 = muladd [24 8]
+	WORD $0x4e29ceb6 // V22 = muladd [21 9]
+	WORD $0x6e2adf2a // V10 = mul [25 10]
+	WORD $0x6e2cde2c // V12 = mul [17 12]
+	WORD $0x6e2ede4e // V14 = mul [18 14]
+	WORD $0x6e20dec0 // V0 = mul [22 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea2e4c2 // V2 = less [6 2]
+	WORD $0x6ea3e4c3 // V3 = less [6 3]
+	WORD $0x6ea4e4c4 // V4 = less [6 4]
+	WORD $0x6ea5e4c6 // V6 = less [6 5]
+	ADD $48, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $52, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e271d6b // V11 = and [11 7]
+	WORD $0x4e271dad // V13 = and [13 7]
+	WORD $0x4e271def // V15 = and [15 7]
+	WORD $0x4e271c27 // V7 = and [1 7]
+	WORD $0x6e2b1cab // V11 = xor [5 11]
+	WORD $0x6e2d1cad // V13 = xor [5 13]
+	WORD $0x6e2f1caf // V15 = xor [5 15]
+	WORD $0x6e271ca7 // V7 = xor [5 7]
+	WORD $0x4eaad56b // V11 = sub [11 10]
+	WORD $0x4eacd5ad // V13 = sub [13 12]
+	WORD $0x4eaed5ef // V15 = sub [15 14]
+	WORD $0x4ea0d4e7 // V7 = sub [7 0]
+	VBIT V2.B16, V11.B16, V10.B16
+	VBIT V3.B16, V13.B16, V12.B16
+	VBIT V4.B16, V15.B16, V14.B16
+	VBIT V6.B16, V7.B16, V0.B16
+	ADD $88, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dd4a // V10 = mul [10 1]
+	WORD $0x6e21dd8c // V12 = mul [12 1]
+	WORD $0x6e21ddce // V14 = mul [14 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	WORD $0x4e218940 // V0 = round [10]
+	WORD $0x4e218982 // V2 = round [12]
+	WORD $0x4e2189c3 // V3 = round [14]
+	WORD $0x4e218824 // V4 = round [1]
+	WORD $0x4ea0d54a // V10 = sub [10 0]
+	WORD $0x4ea2d58c // V12 = sub [12 2]
+	WORD $0x4ea3d5ce // V14 = sub [14 3]
+	WORD $0x4ea4d421 // V1 = sub [1 4]
+	WORD $0x6e2add45 // V5 = mul [10 10]
+	WORD $0x6e2cdd86 // V6 = mul [12 12]
+	WORD $0x6e2eddc7 // V7 = mul [14 14]
+	WORD $0x6e21dc28 // V8 = mul [1 1]
+	WORD $0x6e25dca9 // V9 = mul [5 5]
+	WORD $0x6e26dccb // V11 = mul [6 6]
+	WORD $0x6e27dced // V13 = mul [7 7]
+	WORD $0x6e28dd0f // V15 = mul [8 8]
+	ADD $56, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $60, R3, R4
+	VLD1R (R4), [V18.S4]
+	ADD $64, R3, R4
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V20.B16
+	WORD $0x4e29ce34 // V20 = muladd [17 9]
+	VMOV V19.B16, V21.B16
+	WORD $0x4e2bce35 // V21 = muladd [17 11]
+	VMOV V19.B16, V22.B16
+	WORD $0x4e2dce36 // V22 = muladd [17 13]
+	WORD $0x4e2fce33 // V19 = muladd [17 15]
+	ADD $68, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V23.B16
+	WORD $0x4e29ce57 // V23 = muladd [18 9]
+	VMOV V17.B16, V9.B16
+	WORD $0x4e2bce49 // V9 = muladd [18 11]
+	VMOV V17.B16, V11.B16
+	WORD $0x4e2dce4b // V11 = muladd [18 13]
+	WORD $0x4e2fce51 // V17 = muladd [18 15]
+	WORD $0x4e25ce97 // V23 = muladd [20 5]
+	WORD $0x4e26cea9 // V9 = muladd [21 6]
+	WORD $0x4e27cecb // V11 = muladd [22 7]
+	WORD $0x4e28ce71 // V17 = muladd [19 8]
+	FMOVQ 16(RSP), F5
+	WORD $0x6e25def7 // V23 = mul [23 5]
+	FMOVQ 32(RSP), F6
+	WORD $0x6e26dd29 // V9 = mul [9 6]
+	FMOVQ 48(RSP), F7
+	WORD $0x6e27dd6b // V11 = mul [11 7]
+	WORD $0x6e30de31 // V17 = mul [17 16]
+	WORD $0x6e2add48 // V8 = mul [10 10]
+	WORD $0x6e2cdd8d // V13 = mul [12 12]
+	WORD $0x6e2eddcf // V15 = mul [14 14]
+	WORD $0x6e21dc32 // V18 = mul [1 1]
+	WORD $0x6e28dd13 // V19 = mul [8 8]
+	WORD $0x6e2dddb4 // V20 = mul [13 13]
+	WORD $0x6e2fddf5 // V21 = mul [15 15]
+	WORD $0x6e32de56 // V22 = mul [18 18]
+	ADD $72, R3, R4
+	VLD1R (R4), [V24.S4]
+	ADD $76, R3, R4
+	VLD1R (R4), [V25.S4]
+	ADD $80, R3, R4
+	VLD1R (R4), [V26.S4]
+	VMOV V26.B16, V27.B16
+	WORD $0x4e33cf1b // V27 = muladd [24 19]
+	VMOV V26.B16, V28.B16
+	WORD $0x4e34cf1c // V28 = muladd [24 20]
+	VMOV V26.B16, V29.B16
+	WORD $0x4e35cf1d // V29 = muladd [24 21]
+	WORD $0x4e36cf1a // V26 = muladd [24 22]
+	ADD $84, R3, R4
+	VLD1R (R4), [V24.S4]
+	VMOV V24.B16, V30.B16
+	WORD $0x4e33cf3e // V30 = muladd [25 19]
+	VMOV V24.B16, V19.B16
+	WORD $0x4e34cf33 // V19 = muladd [25 20]
+	VMOV V24.B16, V20.B16
+	WORD $0x4e35cf34 // V20 = muladd [25 21]
+	WORD $0x4e36cf38 // V24 = muladd [25 22]
+	WORD $0x4e28cf7e // V30 = muladd [27 8]
+	WORD $0x4e2dcf93 // V19 = muladd [28 13]
+	WORD $0x4e2fcfb4 // V20 = muladd [29 15]
+	WORD $0x4e32cf58 // V24 = muladd [26 18]
+	WORD $0x6e2adfca // V10 = mul [30 10]
+	WORD $0x6e2cde6c // V12 = mul [19 12]
+	WORD $0x6e2ede8e // V14 = mul [20 14]
+	WORD $0x6e21df01 // V1 = mul [24 1]
+	WORD $0x6e25dd4a // V10 = mul [10 5]
+	WORD $0x6e26dd8c // V12 = mul [12 6]
+	WORD $0x6e27ddce // V14 = mul [14 7]
+	WORD $0x6e30dc21 // V1 = mul [1 16]
+	WORD $0x4eb7d4a5 // V5 = sub [5 23]
+	WORD $0x4ea9d4c6 // V6 = sub [6 9]
+	WORD $0x4eabd4e7 // V7 = sub [7 11]
+	WORD $0x4eb1d610 // V16 = sub [16 17]
+	ADD $48, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce7 // V7 = mul [7 8]
+	WORD $0x6e28de08 // V8 = mul [16 8]
+	WORD $0x4eaad4ad // V13 = sub [5 10]
+	WORD $0x4eacd4cf // V15 = sub [6 12]
+	WORD $0x4eaed4f0 // V16 = sub [7 14]
+	WORD $0x4ea1d512 // V18 = sub [8 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e33c5ad // V13 = max [13 19]
+	FMOVQ F13, 16(RSP)
+	WORD $0x4e33c5ef // V15 = max [15 19]
+	WORD $0x4e33c610 // V16 = max [16 19]
+	WORD $0x4e33c653 // V19 = max [18 19]
+	WORD $0x4e2ad4aa // V10 = add [5 10]
+	WORD $0x4e2cd4cc // V12 = add [6 12]
+	WORD $0x4e2ed4ee // V14 = add [7 14]
+	WORD $0x4e21d501 // V1 = add [8 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c54a // V10 = max [10 5]
+	WORD $0x4e25c58c // V12 = max [12 5]
+	WORD $0x4e25c5ce // V14 = max [14 5]
+	WORD $0x4e25c425 // V5 = max [1 5]
+	ADD $88, R0, R4
+	VLD1R (R4), [V1.S4]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d400 // V0 = add [0 6]
+	WORD $0x4e26d442 // V2 = add [2 6]
+	WORD $0x4e26d463 // V3 = add [3 6]
+	WORD $0x4e26d486 // V6 = add [4 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6ea0e487 // V7 = less [4 0]
+	WORD $0x6ea2e488 // V8 = less [4 2]
+	WORD $0x6ea3e492 // V18 = less [4 3]
+	WORD $0x6ea6e484 // V4 = less [4 6]
+	WORD $0x4e211ce7 // V7 = and [7 1]
+	WORD $0x4e211d08 // V8 = and [8 1]
+	WORD $0x4e211e52 // V18 = and [18 1]
+	WORD $0x4e211c84 // V4 = and [4 1]
+	WORD $0x4e27d407 // V7 = add [0 7]
+	WORD $0x4e28d448 // V8 = add [2 8]
+	WORD $0x4e32d472 // V18 = add [3 18]
+	WORD $0x4e24d4c4 // V4 = add [6 4]
+	WORD $0x4ea7d420 // V0 = sub [1 7]
+	WORD $0x4ea8d422 // V2 = sub [1 8]
+	WORD $0x4eb2d423 // V3 = sub [1 18]
+	WORD $0x4ea4d421 // V1 = sub [1 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e414 // V20 = equal [0 6]
+	WORD $0x4e26e455 // V21 = equal [2 6]
+	WORD $0x4e26e476 // V22 = equal [3 6]
+	WORD $0x4e26e426 // V6 = equal [1 6]
+	ADD $92, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38e400 // V0 = equal [0 24]
+	WORD $0x4e38e442 // V2 = equal [2 24]
+	WORD $0x4e38e463 // V3 = equal [3 24]
+	WORD $0x4e38e438 // V24 = equal [1 24]
+	WORD $0x4e2a1c00 // V0 = and [0 10]
+	WORD $0x4e2c1c42 // V2 = and [2 12]
+	WORD $0x4e2e1c63 // V3 = and [3 14]
+	WORD $0x4e251f18 // V24 = and [24 5]
+	VBIT V20.B16, V23.B16, V0.B16
+	VBIT V21.B16, V9.B16, V2.B16
+	VBIT V22.B16, V11.B16, V3.B16
+	VBIT V6.B16, V17.B16, V24.B16
+	WORD $0x4e2a1e94 // V20 = and [20 10]
+	WORD $0x4e2c1eb5 // V21 = and [21 12]
+	WORD $0x4e2e1ed6 // V22 = and [22 14]
+	WORD $0x4e251cc6 // V6 = and [6 5]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e4f9 // V25 = equal [7 1]
+	WORD $0x4e21e51a // V26 = equal [8 1]
+	WORD $0x4e21e65b // V27 = equal [18 1]
+	WORD $0x4e21e481 // V1 = equal [4 1]
+	WORD $0x4e2d1f2d // V13 = and [25 13]
+	WORD $0x4e2f1f5c // V28 = and [26 15]
+	WORD $0x4e301f7d // V29 = and [27 16]
+	WORD $0x4e331c3e // V30 = and [1 19]
+	WORD $0x4ea01da0 // V0 = or [13 0]
+	WORD $0x4ea21f82 // V2 = or [28 2]
+	WORD $0x4ea31fa3 // V3 = or [29 3]
+	WORD $0x4eb81fd8 // V24 = or [30 24]
+	FMOVQ F0, 0(R6)
+	FMOVQ F2, 16(R6)
+	FMOVQ F3, 32(R6)
+	FMOVQ F24, 48(R6)
+	WORD $0x4e371f20 // V0 = and [25 23]
+	WORD $0x4e291f42 // V2 = and [26 9]
+	WORD $0x4e2b1f63 // V3 = and [27 11]
+	WORD $0x4e311c2d // V13 = and [1 17]
+	WORD $0x4eb41c14 // V20 = or [0 20]
+	WORD $0x4eb51c55 // V21 = or [2 21]
+	WORD $0x4eb61c76 // V22 = or [3 22]
+	WORD $0x4ea61da6 // V6 = or [13 6]
+	WORD $0x4e2a1f39 // V25 = and [25 10]
+	WORD $0x4e2c1f5a // V26 = and [26 12]
+	WORD $0x4e2e1f7b // V27 = and [27 14]
+	WORD $0x4e251c21 // V1 = and [1 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e20d508 // V8 = add [8 0]
+	WORD $0x4e20d652 // V18 = add [18 0]
+	WORD $0x4e20d480 // V0 = add [4 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22e4e3 // V3 = equal [7 2]
+	WORD $0x4e22e504 // V4 = equal [8 2]
+	WORD $0x4e22e64d // V13 = equal [18 2]
+	WORD $0x4e22e402 // V2 = equal [0 2]
+	FMOVQ 16(RSP), F24
+	WORD $0x4e381c78 // V24 = and [3 24]
+	WORD $0x4e2f1c9c // V28 = and [4 15]
+	WORD $0x4e301dbd // V29 = and [13 16]
+	WORD $0x4e331c5e // V30 = and [2 19]
+	WORD $0x4eb41f14 // V20 = or [24 20]
+	WORD $0x4eb51f95 // V21 = or [28 21]
+	WORD $0x4eb61fb6 // V22 = or [29 22]
+	WORD $0x4ea61fc6 // V6 = or [30 6]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ F21, 16(R6)
+	FMOVQ F22, 32(R6)
+	FMOVQ F6, 48(R6)
+	WORD $0x4e371c66 // V6 = and [3 23]
+	WORD $0x4e291c94 // V20 = and [4 9]
+	WORD $0x4e2b1db5 // V21 = and [13 11]
+	WORD $0x4e311c56 // V22 = and [2 17]
+	WORD $0x4eb91cd9 // V25 = or [6 25]
+	WORD $0x4eba1e9a // V26 = or [20 26]
+	WORD $0x4ebb1ebb // V27 = or [21 27]
+	WORD $0x4ea11ec1 // V1 = or [22 1]
+	WORD $0x4e2a1c63 // V3 = and [3 10]
+	WORD $0x4e2c1c84 // V4 = and [4 12]
+	WORD $0x4e2e1dad // V13 = and [13 14]
+	WORD $0x4e251c42 // V2 = and [2 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d4e7 // V7 = add [7 6]
+	WORD $0x4e26d508 // V8 = add [8 6]
+	WORD $0x4e26d652 // V18 = add [18 6]
+	WORD $0x4e26d406 // V6 = add [0 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20e4f4 // V20 = equal [7 0]
+	WORD $0x4e20e515 // V21 = equal [8 0]
+	WORD $0x4e20e656 // V22 = equal [18 0]
+	WORD $0x4e20e4c0 // V0 = equal [6 0]
+	FMOVQ 16(RSP), F24
+	WORD $0x4e381e98 // V24 = and [20 24]
+	WORD $0x4e2f1ebc // V28 = and [21 15]
+	WORD $0x4e301edd // V29 = and [22 16]
+	WORD $0x4e331c1e // V30 = and [0 19]
+	WORD $0x4eb91f19 // V25 = or [24 25]
+	WORD $0x4eba1f9a // V26 = or [28 26]
+	WORD $0x4ebb1fbb // V27 = or [29 27]
+	WORD $0x4ea11fc1 // V1 = or [30 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F25, 0(R6)
+	FMOVQ F26, 16(R6)
+	FMOVQ F27, 32(R6)
+	FMOVQ F1, 48(R6)
+	WORD $0x4e371e81 // V1 = and [20 23]
+	WORD $0x4e291eb8 // V24 = and [21 9]
+	WORD $0x4e2b1ed9 // V25 = and [22 11]
+	WORD $0x4e311c1a // V26 = and [0 17]
+	WORD $0x4ea31c23 // V3 = or [1 3]
+	WORD $0x4ea41f04 // V4 = or [24 4]
+	WORD $0x4ead1f2d // V13 = or [25 13]
+	WORD $0x4ea21f42 // V2 = or [26 2]
+	WORD $0x4e2a1e94 // V20 = and [20 10]
+	WORD $0x4e2c1eb5 // V21 = and [21 12]
+	WORD $0x4e2e1ed6 // V22 = and [22 14]
+	WORD $0x4e251c00 // V0 = and [0 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d4e7 // V7 = add [7 1]
+	WORD $0x4e21d508 // V8 = add [8 1]
+	WORD $0x4e21d652 // V18 = add [18 1]
+	WORD $0x4e21d4c1 // V1 = add [6 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e4f8 // V24 = equal [7 6]
+	WORD $0x4e26e519 // V25 = equal [8 6]
+	WORD $0x4e26e65a // V26 = equal [18 6]
+	WORD $0x4e26e426 // V6 = equal [1 6]
+	FMOVQ 16(RSP), F27
+	WORD $0x4e3b1f1b // V27 = and [24 27]
+	WORD $0x4e2f1f3c // V28 = and [25 15]
+	WORD $0x4e301f5d // V29 = and [26 16]
+	WORD $0x4e331cde // V30 = and [6 19]
+	WORD $0x4ea31f63 // V3 = or [27 3]
+	WORD $0x4ea41f84 // V4 = or [28 4]
+	WORD $0x4ead1fad // V13 = or [29 13]
+	WORD $0x4ea21fc2 // V2 = or [30 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F3, 0(R6)
+	FMOVQ F4, 16(R6)
+	FMOVQ F13, 32(R6)
+	FMOVQ F2, 48(R6)
+	WORD $0x4e371f02 // V2 = and [24 23]
+	WORD $0x4e291f23 // V3 = and [25 9]
+	WORD $0x4e2b1f44 // V4 = and [26 11]
+	WORD $0x4e311ccd // V13 = and [6 17]
+	WORD $0x4eb41c54 // V20 = or [2 20]
+	WORD $0x4eb51c75 // V21 = or [3 21]
+	WORD $0x4eb61c96 // V22 = or [4 22]
+	WORD $0x4ea01da0 // V0 = or [13 0]
+	WORD $0x4e2a1f18 // V24 = and [24 10]
+	WORD $0x4e2c1f39 // V25 = and [25 12]
+	WORD $0x4e2e1f5a // V26 = and [26 14]
+	WORD $0x4e251cc6 // V6 = and [6 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22d4e7 // V7 = add [7 2]
+	WORD $0x4e22d508 // V8 = add [8 2]
+	WORD $0x4e22d652 // V18 = add [18 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e4e3 // V3 = equal [7 1]
+	WORD $0x4e21e504 // V4 = equal [8 1]
+	WORD $0x4e21e64d // V13 = equal [18 1]
+	WORD $0x4e21e441 // V1 = equal [2 1]
+	FMOVQ 16(RSP), F27
+	WORD $0x4e3b1c7b // V27 = and [3 27]
+	WORD $0x4e2f1c9c // V28 = and [4 15]
+	WORD $0x4e301dbd // V29 = and [13 16]
+	WORD $0x4e331c3e // V30 = and [1 19]
+	WORD $0x4eb41f74 // V20 = or [27 20]
+	WORD $0x4eb51f95 // V21 = or [28 21]
+	WORD $0x4eb61fb6 // V22 = or [29 22]
+	WORD $0x4ea01fc0 // V0 = or [30 0]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F20, 0(R6)
+	FMOVQ F21, 16(R6)
+	FMOVQ F22, 32(R6)
+	FMOVQ F0, 48(R6)
+	WORD $0x4e371c60 // V0 = and [3 23]
+	WORD $0x4e291c94 // V20 = and [4 9]
+	WORD $0x4e2b1db5 // V21 = and [13 11]
+	WORD $0x4e311c36 // V22 = and [1 17]
+	WORD $0x4eb81c18 // V24 = or [0 24]
+	WORD $0x4eb91e99 // V25 = or [20 25]
+	WORD $0x4eba1eba // V26 = or [21 26]
+	WORD $0x4ea61ec6 // V6 = or [22 6]
+	WORD $0x4e2a1c6a // V10 = and [3 10]
+	WORD $0x4e2c1c8c // V12 = and [4 12]
+	WORD $0x4e2e1dae // V14 = and [13 14]
+	WORD $0x4e251c25 // V5 = and [1 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d4e7 // V7 = add [7 0]
+	WORD $0x4e20d508 // V8 = add [8 0]
+	WORD $0x4e20d652 // V18 = add [18 0]
+	WORD $0x4e20d440 // V0 = add [2 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e4e2 // V2 = equal [7 1]
+	WORD $0x4e21e503 // V3 = equal [8 1]
+	WORD $0x4e21e644 // V4 = equal [18 1]
+	WORD $0x4e21e401 // V1 = equal [0 1]
+	FMOVQ 16(RSP), F13
+	WORD $0x4e2d1c54 // V20 = and [2 13]
+	WORD $0x4e2f1c75 // V21 = and [3 15]
+	WORD $0x4e301c96 // V22 = and [4 16]
+	WORD $0x4e331c3b // V27 = and [1 19]
+	WORD $0x4eb81e98 // V24 = or [20 24]
+	WORD $0x4eb91eb9 // V25 = or [21 25]
+	WORD $0x4eba1eda // V26 = or [22 26]
+	WORD $0x4ea61f66 // V6 = or [27 6]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F24, 0(R6)
+	FMOVQ F25, 16(R6)
+	FMOVQ F26, 32(R6)
+	FMOVQ F6, 48(R6)
+	WORD $0x4e371c57 // V23 = and [2 23]
+	WORD $0x4e291c69 // V9 = and [3 9]
+	WORD $0x4e2b1c8b // V11 = and [4 11]
+	WORD $0x4e311c31 // V17 = and [1 17]
+	WORD $0x4eaa1eea // V10 = or [23 10]
+	WORD $0x4eac1d2c // V12 = or [9 12]
+	WORD $0x4eae1d6e // V14 = or [11 14]
+	WORD $0x4ea51e25 // V5 = or [17 5]
+	ADD $88, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d4e7 // V7 = add [7 1]
+	WORD $0x4e21d508 // V8 = add [8 1]
+	WORD $0x4e21d652 // V18 = add [18 1]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20e4e7 // V7 = equal [7 0]
+	WORD $0x4e20e508 // V8 = equal [8 0]
+	WORD $0x4e20e652 // V18 = equal [18 0]
+	WORD $0x4e20e420 // V0 = equal [1 0]
+	WORD $0x4e2d1ced // V13 = and [7 13]
+	WORD $0x4e2f1d0f // V15 = and [8 15]
+	WORD $0x4e301e50 // V16 = and [18 16]
+	WORD $0x4e331c13 // V19 = and [0 19]
+	WORD $0x4eaa1daa // V10 = or [13 10]
+	WORD $0x4eac1dec // V12 = or [15 12]
+	WORD $0x4eae1e0e // V14 = or [16 14]
+	WORD $0x4ea51e65 // V5 = or [19 5]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F10, 0(R6)
+	FMOVQ F12, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F5, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	FMOVQ 0(R6), F2
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4e21c481 // V1 = max [4 1]
+	WORD $0x6e21fc01 // V1 = div [0 1]
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
+	WORD $0x6e21dc20 // V0 = mul [1 1]
+	WORD $0x4e22cc40 // V0 = muladd [2 2]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6e24dc04 // V4 = mul [0 4]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	ADD $8, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c43 // V3 = and [2 3]
+	WORD $0x4e23d403 // V3 = add [0 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c460 // V0 = max [3 0]
+	WORD $0x6e20fc20 // V0 = div [1 0]
+	WORD $0x6e20dc03 // V3 = mul [0 0]
+	WORD $0x6e23dc65 // V5 = mul [3 3]
+	ADD $12, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $20, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e25ccc8 // V8 = muladd [6 5]
+	ADD $24, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e25cce6 // V6 = muladd [7 5]
+	ADD $28, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e25cd07 // V7 = muladd [8 5]
+	ADD $32, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e25ccc8 // V8 = muladd [6 5]
+	ADD $36, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e25cce6 // V6 = muladd [7 5]
+	ADD $40, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e25cd07 // V7 = muladd [8 5]
+	WORD $0x4e23ccc7 // V7 = muladd [6 3]
+	WORD $0x6e20dce0 // V0 = mul [7 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea2e463 // V3 = less [3 2]
+	ADD $48, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $52, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e251c25 // V5 = and [1 5]
+	WORD $0x6e251c45 // V5 = xor [2 5]
+	WORD $0x4ea0d4a5 // V5 = sub [5 0]
+	VBIT V3.B16, V5.B16, V0.B16
+	ADD $88, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	WORD $0x4e218820 // V0 = round [1]
+	WORD $0x4ea0d421 // V1 = sub [1 0]
+	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e22dc43 // V3 = mul [2 2]
+	ADD $56, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $60, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $64, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e23cca7 // V7 = muladd [5 3]
+	ADD $68, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	WORD $0x4e22cce5 // V5 = muladd [7 2]
+	WORD $0x6e24dca5 // V5 = mul [5 4]
+	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e22dc43 // V3 = mul [2 2]
+	ADD $72, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $76, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $80, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e23ccc8 // V8 = muladd [6 3]
+	ADD $84, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cce6 // V6 = muladd [7 3]
+	WORD $0x4e22cd06 // V6 = muladd [8 2]
+	WORD $0x6e21dcc1 // V1 = mul [6 1]
+	WORD $0x6e24dc21 // V1 = mul [1 4]
+	WORD $0x4ea5d484 // V4 = sub [4 5]
+	ADD $48, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc82 // V2 = mul [4 2]
+	WORD $0x4ea1d443 // V3 = sub [2 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x4e21d441 // V1 = add [2 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $88, R0, R4
+	VLD1R (R4), [V1.S4]
+	ADD $88, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23d403 // V3 = add [0 3]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6ea3e400 // V0 = less [0 3]
+	WORD $0x4e211c00 // V0 = and [0 1]
+	WORD $0x4e20d460 // V0 = add [3 0]
+	WORD $0x4ea0d421 // V1 = sub [1 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23e423 // V3 = equal [1 3]
+	ADD $92, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e426 // V6 = equal [1 6]
+	WORD $0x4e221cc6 // V6 = and [6 2]
+	VBIT V3.B16, V5.B16, V6.B16
+	WORD $0x4e221c63 // V3 = and [3 2]
+	MOVD $4, R4
+	MOVD 72(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e401 // V1 = equal [0 1]
+	WORD $0x4e241c27 // V7 = and [1 4]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	FMOVQ F6, 0(R6)
+	WORD $0x4e251c26 // V6 = and [1 5]
+	WORD $0x4ea31cc3 // V3 = or [6 3]
+	WORD $0x4e221c21 // V1 = and [1 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26d406 // V6 = add [0 6]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20e4c0 // V0 = equal [6 0]
+	WORD $0x4e241c07 // V7 = and [0 4]
+	WORD $0x4ea31ce3 // V3 = or [7 3]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F3, 0(R6)
+	WORD $0x4e251c03 // V3 = and [0 5]
+	WORD $0x4ea11c61 // V1 = or [3 1]
+	WORD $0x4e221c00 // V0 = and [0 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23d4c3 // V3 = add [6 3]
+	ADD $44, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26e466 // V6 = equal [3 6]
+	WORD $0x4e241cc7 // V7 = and [6 4]
+	WORD $0x4ea11ce1 // V1 = or [7 1]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F1, 0(R6)
+	WORD $0x4e251cc1 // V1 = and [6 5]
+	WORD $0x4ea01c20 // V0 = or [1 0]
+	WORD $0x4e221cc6 // V6 = and [6 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d461 // V1 = add [3 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23e423 // V3 = equal [1 3]
+	WORD $0x4e241c67 // V7 = and [3 4]
+	WORD $0x4ea01ce0 // V0 = or [7 0]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F0, 0(R6)
+	WORD $0x4e251c60 // V0 = and [3 5]
+	WORD $0x4ea61c06 // V6 = or [0 6]
+	WORD $0x4e221c63 // V3 = and [3 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d420 // V0 = add [1 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e401 // V1 = equal [0 1]
+	WORD $0x4e241c27 // V7 = and [1 4]
+	WORD $0x4ea61ce6 // V6 = or [7 6]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F6, 0(R6)
+	WORD $0x4e251c26 // V6 = and [1 5]
+	WORD $0x4ea31cc3 // V3 = or [6 3]
+	WORD $0x4e221c22 // V2 = and [1 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20e420 // V0 = equal [1 0]
+	WORD $0x4e241c06 // V6 = and [0 4]
+	WORD $0x4ea31cc3 // V3 = or [6 3]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F3, 0(R6)
+	WORD $0x4e251c05 // V5 = and [0 5]
+	WORD $0x4ea21ca2 // V2 = or [5 2]
+	ADD $88, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d420 // V0 = add [1 0]
+	ADD $44, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21e401 // V1 = equal [0 1]
+	WORD $0x4e241c24 // V4 = and [1 4]
+	WORD $0x4ea21c82 // V2 = or [4 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F2, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
 TEXT ·encodeThreeNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1

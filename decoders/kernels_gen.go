@@ -2931,6 +2931,126 @@ func decodeVectorPortable(a *vector, n int) {
 	}
 }
 
+func decodeVectorUnrolledCheck(a *vector, n int) bool {
+	_ = a.channels.Data[:(a.channels.Count-1)*a.channels.Stride+n]
+	_ = a.channels.Data[:1*(n+0)]
+	_ = a.output.estimates.Run.Coherence[:1*(n+0)]
+	_ = a.output.estimates.Run.Orientation[:1*(n+0)]
+	_ = a.output.estimates.mass[:1*(n+0)]
+	return a.count == 3
+}
+
+func decodeVectorUnrolledPortable(a *vector, n int) {
+	for i := range n {
+		v0 := math.Float32frombits(0x00000000)
+		v2 := math.Float32frombits(0x00000000)
+		v4 := math.Float32frombits(0x00000000)
+		s6, p6 := a.channels.Data[:cap(a.channels.Data)], i
+		s7, p7 := a.directions[:cap(a.directions)], 0
+		v8 := s6[p6]
+		p6 += 1 * a.channels.Stride
+		v9 := s7[p7]
+		v10 := float32(float64(v8)*float64(v9) + float64(v0))
+		v11 := s7[p7+1]
+		v12 := float32(float64(v8)*float64(v11) + float64(v2))
+		v13 := v4 + v8
+		v14 := s6[p6]
+		p6 += 1 * a.channels.Stride
+		v15 := s7[p7+2]
+		v16 := float32(float64(v14)*float64(v15) + float64(v10))
+		v17 := s7[p7+3]
+		v18 := float32(float64(v14)*float64(v17) + float64(v12))
+		v19 := v13 + v14
+		v20 := s6[p6]
+		p6 += 1 * a.channels.Stride
+		v21 := s7[p7+4]
+		v22 := float32(float64(v20)*float64(v21) + float64(v16))
+		v23 := s7[p7+5]
+		v24 := float32(float64(v20)*float64(v23) + float64(v18))
+		v25 := v19 + v20
+		v26 := math.Float32frombits(0x3f800000)
+		v27 := math.Float32frombits(0x00800000)
+		v28 := kernel.Pick(v25 > v27, v25, v27)
+		v29 := v26 / v28
+		v30 := float32(v22 * v29)
+		v31 := float32(v24 * v29)
+		v32 := float32(v31 * v31)
+		v33 := float32(float64(v30)*float64(v30) + float64(v32))
+		v34 := float32(math.Sqrt(float64(v33)))
+		v35 := math.Float32frombits(0x00800000)
+		v36 := v35 < v25
+		v37 := math.Float32frombits(0x00000000)
+		v38 := kernel.Pick(v36, v25, v37)
+		s39, p39 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
+		s39[p39] = v38
+		v40 := math.Float32frombits(0x00800000)
+		v41 := v40 < v25
+		v42 := math.Float32frombits(0x00000000)
+		v43 := kernel.Pick(v34 > v42, v34, v42)
+		v44 := math.Float32frombits(0x3f800000)
+		v45 := kernel.Pick(v43 < v44, v43, v44)
+		v46 := math.Float32frombits(0x7fc00000)
+		v47 := kernel.Pick(v41, v45, v46)
+		s48, p48 := a.output.estimates.Run.Coherence[:cap(a.output.estimates.Run.Coherence)], i
+		s48[p48] = v47
+		v49 := math.Float32frombits(0x7fffffff)
+		v50 := math.Float32frombits(math.Float32bits(v30) & math.Float32bits(v49))
+		v51 := v34 + v50
+		v52 := math.Float32frombits(0x00800000)
+		v53 := kernel.Pick(v51 > v52, v51, v52)
+		v54 := v31 / v53
+		v55 := float32(v54 * v54)
+		v56 := float32(v55 * v55)
+		v57 := math.Float32frombits(0xbabe3dce)
+		v58 := math.Float32frombits(0x3bf80a31)
+		v59 := math.Float32frombits(0xbc996776)
+		v60 := float32(float64(v57)*float64(v56) + float64(v59))
+		v61 := math.Float32frombits(0x3d00ab85)
+		v62 := float32(float64(v58)*float64(v56) + float64(v61))
+		v63 := math.Float32frombits(0xbd369314)
+		v64 := float32(float64(v60)*float64(v56) + float64(v63))
+		v65 := math.Float32frombits(0x3d822a13)
+		v66 := float32(float64(v62)*float64(v56) + float64(v65))
+		v67 := math.Float32frombits(0xbdd94a26)
+		v68 := float32(float64(v64)*float64(v56) + float64(v67))
+		v69 := math.Float32frombits(0x3ea2f982)
+		v70 := float32(float64(v66)*float64(v56) + float64(v69))
+		v71 := float32(float64(v68)*float64(v55) + float64(v70))
+		v72 := float32(v71 * v54)
+		v73 := math.Float32frombits(0x00000000)
+		v74 := v30 < v73
+		v75 := math.Float32frombits(0x3f000000)
+		v76 := math.Float32frombits(0x80000000)
+		v77 := math.Float32frombits(math.Float32bits(v31) & math.Float32bits(v76))
+		v78 := math.Float32frombits(math.Float32bits(v75) ^ math.Float32bits(v77))
+		v79 := v78 - v72
+		v80 := kernel.Pick(v74, v79, v72)
+		v81 := a.n
+		v82 := float32(v80 * v81)
+		v83 := a.output.spacing
+		v84 := float32(v82 * v83)
+		v85 := math.Float32frombits(0x3bb60b61)
+		v86 := float32(v84 * v85)
+		v87 := float32(math.RoundToEven(float64(v86)))
+		v88 := math.Float32frombits(0x43340000)
+		v89 := float32(float64(v84) - float64(v87)*float64(v88))
+		v90 := math.Float32frombits(0x42b40000)
+		v91 := v89 < v90
+		v92 := math.Float32frombits(0xc2b40000)
+		v93 := kernel.Pick(v89 > v92, v89, v92)
+		v94 := math.Float32frombits(0xc2b40000)
+		v95 := kernel.Pick(v91, v93, v94)
+		s96, p96 := a.output.estimates.mass[:cap(a.output.estimates.mass)], i
+		v97 := s96[p96]
+		v98 := math.Float32frombits(0x00000000)
+		v99 := v98 < v97
+		v100 := math.Float32frombits(0x7fc00000)
+		v101 := kernel.Pick(v99, v95, v100)
+		s102, p102 := a.output.estimates.Run.Orientation[:cap(a.output.estimates.Run.Orientation)], i
+		s102[p102] = v101
+	}
+}
+
 func decodeWindowCheck(a *windowed, n int) bool {
 	_ = a.chosen.Data[:(a.chosen.Count-1)*a.chosen.Stride+n]
 	_ = a.chosen.Data[:1*(n+0)]
@@ -3057,5 +3177,6 @@ func init() {
 	kernel.Bind("chooseML", kernel.Portable, chooseMLCheck, chooseMLPortable)
 	kernel.Bind("chooseMLUnrolled", kernel.Portable, chooseMLUnrolledCheck, chooseMLUnrolledPortable)
 	kernel.Bind("decodeVector", kernel.Portable, decodeVectorCheck, decodeVectorPortable)
+	kernel.Bind("decodeVectorUnrolled", kernel.Portable, decodeVectorUnrolledCheck, decodeVectorUnrolledPortable)
 	kernel.Bind("decodeWindow", kernel.Portable, decodeWindowCheck, decodeWindowPortable)
 }

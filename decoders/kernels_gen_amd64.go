@@ -52,6 +52,9 @@ func chooseMLUnrolledAVX512(a *windowed, n int)
 func decodeVectorAVX512(a *vector, n int)
 
 //go:noescape
+func decodeVectorUnrolledAVX512(a *vector, n int)
+
+//go:noescape
 func decodeWindowAVX512(a *windowed, n int)
 
 func init() {
@@ -70,6 +73,7 @@ func init() {
 	kernel.Bind("chooseML", kernel.AVX512, chooseMLCheck, chooseMLAVX512)
 	kernel.Bind("chooseMLUnrolled", kernel.AVX512, chooseMLUnrolledCheck, chooseMLUnrolledAVX512)
 	kernel.Bind("decodeVector", kernel.AVX512, decodeVectorCheck, decodeVectorAVX512)
+	kernel.Bind("decodeVectorUnrolled", kernel.AVX512, decodeVectorUnrolledCheck, decodeVectorUnrolledAVX512)
 	kernel.Bind("decodeWindow", kernel.AVX512, decodeWindowCheck, decodeWindowAVX512)
 }
 
@@ -119,6 +123,9 @@ func chooseMLUnrolledAVX2(a *windowed, n int)
 func decodeVectorAVX2(a *vector, n int)
 
 //go:noescape
+func decodeVectorUnrolledAVX2(a *vector, n int)
+
+//go:noescape
 func decodeWindowAVX2(a *windowed, n int)
 
 func init() {
@@ -137,5 +144,6 @@ func init() {
 	kernel.Bind("chooseML", kernel.AVX2, chooseMLCheck, chooseMLAVX2)
 	kernel.Bind("chooseMLUnrolled", kernel.AVX2, chooseMLUnrolledCheck, chooseMLUnrolledAVX2)
 	kernel.Bind("decodeVector", kernel.AVX2, decodeVectorCheck, decodeVectorAVX2)
+	kernel.Bind("decodeVectorUnrolled", kernel.AVX2, decodeVectorUnrolledCheck, decodeVectorUnrolledAVX2)
 	kernel.Bind("decodeWindow", kernel.AVX2, decodeWindowCheck, decodeWindowAVX2)
 }

@@ -52,6 +52,9 @@ func chooseMLUnrolledNEON(a *windowed, n int)
 func decodeVectorNEON(a *vector, n int)
 
 //go:noescape
+func decodeVectorUnrolledNEON(a *vector, n int)
+
+//go:noescape
 func decodeWindowNEON(a *windowed, n int)
 
 func init() {
@@ -70,5 +73,6 @@ func init() {
 	kernel.Bind("chooseML", kernel.NEON, chooseMLCheck, chooseMLNEON)
 	kernel.Bind("chooseMLUnrolled", kernel.NEON, chooseMLUnrolledCheck, chooseMLUnrolledNEON)
 	kernel.Bind("decodeVector", kernel.NEON, decodeVectorCheck, decodeVectorNEON)
+	kernel.Bind("decodeVectorUnrolled", kernel.NEON, decodeVectorUnrolledCheck, decodeVectorUnrolledNEON)
 	kernel.Bind("decodeWindow", kernel.NEON, decodeWindowCheck, decodeWindowNEON)
 }

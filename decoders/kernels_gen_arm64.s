@@ -11398,6 +11398,558 @@ l6:
 	RET
 
 // 4 copies are interleaved.
+TEXT ·decodeVectorUnrolledNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 216(R0), R6
+	ADD R2<<2, R6
+	MOVD 256(R0), R7
+	FMOVQ 0(R6), F3
+	ADD $0, R7, R4
+	VLD1R (R4), [V4.S4]
+	VMOV V0.B16, V5.B16
+	WORD $0x4e24cc65 // V5 = muladd [3 4]
+	FMOVQ 16(R6), F6
+	VMOV V0.B16, V7.B16
+	WORD $0x4e24ccc7 // V7 = muladd [6 4]
+	FMOVQ 32(R6), F8
+	VMOV V0.B16, V9.B16
+	WORD $0x4e24cd09 // V9 = muladd [8 4]
+	FMOVQ 48(R6), F10
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $4, R7, R4
+	VLD1R (R4), [V4.S4]
+	VMOV V1.B16, V11.B16
+	WORD $0x4e24cc6b // V11 = muladd [3 4]
+	VMOV V1.B16, V12.B16
+	WORD $0x4e24cccc // V12 = muladd [6 4]
+	VMOV V1.B16, V13.B16
+	WORD $0x4e24cd0d // V13 = muladd [8 4]
+	WORD $0x4e24cd41 // V1 = muladd [10 4]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	WORD $0x4e26d446 // V6 = add [2 6]
+	WORD $0x4e28d448 // V8 = add [2 8]
+	WORD $0x4e2ad44a // V10 = add [2 10]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F2
+	ADD $8, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc45 // V5 = muladd [2 4]
+	FMOVQ 16(R6), F14
+	WORD $0x4e24cdc7 // V7 = muladd [14 4]
+	FMOVQ 32(R6), F15
+	WORD $0x4e24cde9 // V9 = muladd [15 4]
+	FMOVQ 48(R6), F16
+	WORD $0x4e24ce00 // V0 = muladd [16 4]
+	ADD $12, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc4b // V11 = muladd [2 4]
+	WORD $0x4e24cdcc // V12 = muladd [14 4]
+	WORD $0x4e24cded // V13 = muladd [15 4]
+	WORD $0x4e24ce01 // V1 = muladd [16 4]
+	WORD $0x4e22d462 // V2 = add [3 2]
+	WORD $0x4e2ed4ce // V14 = add [6 14]
+	WORD $0x4e2fd50f // V15 = add [8 15]
+	WORD $0x4e30d550 // V16 = add [10 16]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	ADD $16, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc65 // V5 = muladd [3 4]
+	FMOVQ 16(R6), F6
+	WORD $0x4e24ccc7 // V7 = muladd [6 4]
+	FMOVQ 32(R6), F8
+	WORD $0x4e24cd09 // V9 = muladd [8 4]
+	FMOVQ 48(R6), F10
+	WORD $0x4e24cd40 // V0 = muladd [10 4]
+	ADD $20, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc6b // V11 = muladd [3 4]
+	WORD $0x4e24cccc // V12 = muladd [6 4]
+	WORD $0x4e24cd0d // V13 = muladd [8 4]
+	WORD $0x4e24cd41 // V1 = muladd [10 4]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	WORD $0x4e26d5c6 // V6 = add [14 6]
+	WORD $0x4e28d5e8 // V8 = add [15 8]
+	WORD $0x4e2ad60a // V10 = add [16 10]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c46e // V14 = max [3 4]
+	WORD $0x4e24c4cf // V15 = max [6 4]
+	WORD $0x4e24c510 // V16 = max [8 4]
+	WORD $0x4e24c544 // V4 = max [10 4]
+	WORD $0x6e2efc4e // V14 = div [2 14]
+	WORD $0x6e2ffc4f // V15 = div [2 15]
+	WORD $0x6e30fc50 // V16 = div [2 16]
+	WORD $0x6e24fc44 // V4 = div [2 4]
+	WORD $0x6e2edca5 // V5 = mul [5 14]
+	WORD $0x6e2fdce7 // V7 = mul [7 15]
+	WORD $0x6e30dd29 // V9 = mul [9 16]
+	WORD $0x6e24dc00 // V0 = mul [0 4]
+	WORD $0x6e2edd6e // V14 = mul [11 14]
+	WORD $0x6e2fdd8f // V15 = mul [12 15]
+	WORD $0x6e30ddb0 // V16 = mul [13 16]
+	WORD $0x6e24dc24 // V4 = mul [1 4]
+	WORD $0x6e2eddc1 // V1 = mul [14 14]
+	WORD $0x6e2fdde2 // V2 = mul [15 15]
+	WORD $0x6e30de0b // V11 = mul [16 16]
+	WORD $0x6e24dc8c // V12 = mul [4 4]
+	WORD $0x4e25cca1 // V1 = muladd [5 5]
+	WORD $0x4e27cce2 // V2 = muladd [7 7]
+	WORD $0x4e29cd2b // V11 = muladd [9 9]
+	WORD $0x4e20cc0c // V12 = muladd [0 0]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
+	WORD $0x6ea1f98c // V12 = sqrt [12]
+	ADD $8, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6eade471 // V17 = less [3 13]
+	WORD $0x6eade4d2 // V18 = less [6 13]
+	WORD $0x6eade513 // V19 = less [8 13]
+	WORD $0x6eade54d // V13 = less [10 13]
+	WORD $0x4e231e31 // V17 = and [17 3]
+	WORD $0x4e261e52 // V18 = and [18 6]
+	WORD $0x4e281e73 // V19 = and [19 8]
+	WORD $0x4e2a1dad // V13 = and [13 10]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 184(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F13, 48(R6)
+	ADD $8, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6eade463 // V3 = less [3 13]
+	WORD $0x6eade4c6 // V6 = less [6 13]
+	WORD $0x6eade508 // V8 = less [8 13]
+	WORD $0x6eade54a // V10 = less [10 13]
+	ADD $0, R3, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e2dc431 // V17 = max [1 13]
+	WORD $0x4e2dc452 // V18 = max [2 13]
+	WORD $0x4e2dc573 // V19 = max [11 13]
+	WORD $0x4e2dc58d // V13 = max [12 13]
+	ADD $4, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x4eb4c631 // V17 = min [17 20]
+	WORD $0x4eb4c652 // V18 = min [18 20]
+	WORD $0x4eb4c673 // V19 = min [19 20]
+	WORD $0x4eb4c5b4 // V20 = min [13 20]
+	ADD $188, R3, R4
+	VLD1R (R4), [V13.S4]
+	VMOV V13.B16, V31.B16
+	VBIT V3.B16, V17.B16, V31.B16
+	VMOV V31.B16, V17.B16
+	VMOV V13.B16, V31.B16
+	VBIT V6.B16, V18.B16, V31.B16
+	VMOV V31.B16, V18.B16
+	VMOV V13.B16, V31.B16
+	VBIT V8.B16, V19.B16, V31.B16
+	VMOV V31.B16, V19.B16
+	VBIT V10.B16, V20.B16, V13.B16
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F17, 0(R6)
+	FMOVQ F18, 16(R6)
+	FMOVQ F19, 32(R6)
+	FMOVQ F13, 48(R6)
+	ADD $16, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231ca6 // V6 = and [5 3]
+	WORD $0x4e231ce8 // V8 = and [7 3]
+	WORD $0x4e231d2a // V10 = and [9 3]
+	WORD $0x4e231c03 // V3 = and [0 3]
+	WORD $0x4e26d426 // V6 = add [1 6]
+	WORD $0x4e28d448 // V8 = add [2 8]
+	WORD $0x4e2ad56a // V10 = add [11 10]
+	WORD $0x4e23d583 // V3 = add [12 3]
+	ADD $8, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c4c6 // V6 = max [6 1]
+	WORD $0x4e21c508 // V8 = max [8 1]
+	WORD $0x4e21c54a // V10 = max [10 1]
+	WORD $0x4e21c461 // V1 = max [3 1]
+	WORD $0x6e26fdc6 // V6 = div [14 6]
+	WORD $0x6e28fde8 // V8 = div [15 8]
+	WORD $0x6e2afe0a // V10 = div [16 10]
+	WORD $0x6e21fc81 // V1 = div [4 1]
+	WORD $0x6e26dcc2 // V2 = mul [6 6]
+	WORD $0x6e28dd03 // V3 = mul [8 8]
+	WORD $0x6e2add4b // V11 = mul [10 10]
+	WORD $0x6e21dc2c // V12 = mul [1 1]
+	WORD $0x6e22dc4d // V13 = mul [2 2]
+	WORD $0x6e23dc71 // V17 = mul [3 3]
+	WORD $0x6e2bdd72 // V18 = mul [11 11]
+	WORD $0x6e2cdd93 // V19 = mul [12 12]
+	ADD $220, R3, R4
+	VLD1R (R4), [V20.S4]
+	ADD $224, R3, R4
+	VLD1R (R4), [V21.S4]
+	ADD $228, R3, R4
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V23.B16
+	WORD $0x4e2dce97 // V23 = muladd [20 13]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e31ce98 // V24 = muladd [20 17]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e32ce99 // V25 = muladd [20 18]
+	WORD $0x4e33ce96 // V22 = muladd [20 19]
+	ADD $232, R3, R4
+	VLD1R (R4), [V20.S4]
+	VMOV V20.B16, V26.B16
+	WORD $0x4e2dceba // V26 = muladd [21 13]
+	VMOV V20.B16, V27.B16
+	WORD $0x4e31cebb // V27 = muladd [21 17]
+	VMOV V20.B16, V28.B16
+	WORD $0x4e32cebc // V28 = muladd [21 18]
+	WORD $0x4e33ceb4 // V20 = muladd [21 19]
+	ADD $236, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e2dcefd // V29 = muladd [23 13]
+	VMOV V21.B16, V23.B16
+	WORD $0x4e31cf17 // V23 = muladd [24 17]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	WORD $0x4e33ced5 // V21 = muladd [22 19]
+	ADD $240, R3, R4
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e2dcf59 // V25 = muladd [26 13]
+	VMOV V22.B16, V26.B16
+	WORD $0x4e31cf7a // V26 = muladd [27 17]
+	VMOV V22.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	WORD $0x4e33ce96 // V22 = muladd [20 19]
+	ADD $244, R3, R4
+	VLD1R (R4), [V20.S4]
+	VMOV V20.B16, V28.B16
+	WORD $0x4e2dcfbc // V28 = muladd [29 13]
+	VMOV V20.B16, V29.B16
+	WORD $0x4e31cefd // V29 = muladd [23 17]
+	VMOV V20.B16, V23.B16
+	WORD $0x4e32cf17 // V23 = muladd [24 18]
+	WORD $0x4e33ceb4 // V20 = muladd [21 19]
+	ADD $248, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e2dcf38 // V24 = muladd [25 13]
+	VMOV V21.B16, V13.B16
+	WORD $0x4e31cf4d // V13 = muladd [26 17]
+	VMOV V21.B16, V17.B16
+	WORD $0x4e32cf71 // V17 = muladd [27 18]
+	WORD $0x4e33ced5 // V21 = muladd [22 19]
+	WORD $0x4e22cf98 // V24 = muladd [28 2]
+	WORD $0x4e23cfad // V13 = muladd [29 3]
+	WORD $0x4e2bcef1 // V17 = muladd [23 11]
+	WORD $0x4e2cce95 // V21 = muladd [20 12]
+	WORD $0x6e26df06 // V6 = mul [24 6]
+	WORD $0x6e28dda8 // V8 = mul [13 8]
+	WORD $0x6e2ade2a // V10 = mul [17 10]
+	WORD $0x6e21dea1 // V1 = mul [21 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea5e445 // V5 = less [2 5]
+	WORD $0x6ea7e447 // V7 = less [2 7]
+	WORD $0x6ea9e449 // V9 = less [2 9]
+	WORD $0x6ea0e442 // V2 = less [2 0]
+	ADD $184, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $96, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231dce // V14 = and [14 3]
+	WORD $0x4e231def // V15 = and [15 3]
+	WORD $0x4e231e10 // V16 = and [16 3]
+	WORD $0x4e231c83 // V3 = and [4 3]
+	WORD $0x6e2e1c0e // V14 = xor [0 14]
+	WORD $0x6e2f1c0f // V15 = xor [0 15]
+	WORD $0x6e301c10 // V16 = xor [0 16]
+	WORD $0x6e231c03 // V3 = xor [0 3]
+	WORD $0x4ea6d5ce // V14 = sub [14 6]
+	WORD $0x4ea8d5ef // V15 = sub [15 8]
+	WORD $0x4eaad610 // V16 = sub [16 10]
+	WORD $0x4ea1d463 // V3 = sub [3 1]
+	VBIT V5.B16, V14.B16, V6.B16
+	VBIT V7.B16, V15.B16, V8.B16
+	VBIT V9.B16, V16.B16, V10.B16
+	VBIT V2.B16, V3.B16, V1.B16
+	ADD $288, R0, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20dd08 // V8 = mul [8 0]
+	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $208, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dcc6 // V6 = mul [6 1]
+	WORD $0x6e21dd08 // V8 = mul [8 1]
+	WORD $0x6e21dd4a // V10 = mul [10 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $192, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dcc2 // V2 = mul [6 0]
+	WORD $0x6e20dd03 // V3 = mul [8 0]
+	WORD $0x6e20dd44 // V4 = mul [10 0]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4e218863 // V3 = round [3]
+	WORD $0x4e218884 // V4 = round [4]
+	WORD $0x4e218800 // V0 = round [0]
+	ADD $196, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5cc46 // V6 = negmuladd [2 5]
+	WORD $0x4ea5cc68 // V8 = negmuladd [3 5]
+	WORD $0x4ea5cc8a // V10 = negmuladd [4 5]
+	WORD $0x4ea5cc01 // V1 = negmuladd [0 5]
+	ADD $200, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6ea6e402 // V2 = less [0 6]
+	WORD $0x6ea8e403 // V3 = less [0 8]
+	WORD $0x6eaae404 // V4 = less [0 10]
+	WORD $0x6ea1e400 // V0 = less [0 1]
+	ADD $204, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25c4c6 // V6 = max [6 5]
+	WORD $0x4e25c508 // V8 = max [8 5]
+	WORD $0x4e25c54a // V10 = max [10 5]
+	WORD $0x4e25c425 // V5 = max [1 5]
+	ADD $204, R3, R4
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VBIT V2.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VMOV V1.B16, V31.B16
+	VBIT V3.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VMOV V1.B16, V31.B16
+	VBIT V4.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VBIT V0.B16, V5.B16, V1.B16
+	MOVD 184(R0), R6
+	ADD R2<<2, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea0e442 // V2 = less [2 0]
+	FMOVQ 16(R6), F3
+	WORD $0x6ea0e463 // V3 = less [3 0]
+	FMOVQ 32(R6), F4
+	WORD $0x6ea0e484 // V4 = less [4 0]
+	FMOVQ 48(R6), F5
+	WORD $0x6ea0e4a5 // V5 = less [5 0]
+	ADD $188, R3, R4
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
+	VBIT V2.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VMOV V0.B16, V31.B16
+	VBIT V3.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VMOV V0.B16, V31.B16
+	VBIT V4.B16, V10.B16, V31.B16
+	VMOV V31.B16, V10.B16
+	VBIT V5.B16, V1.B16, V0.B16
+	MOVD 16(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F6, 0(R6)
+	FMOVQ F8, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F0, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V1.S4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	MOVD 216(R0), R6
+	ADD R2<<2, R6
+	MOVD 256(R0), R7
+	FMOVQ 0(R6), F3
+	ADD $0, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	ADD $4, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc61 // V1 = muladd [3 4]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F2
+	ADD $8, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc40 // V0 = muladd [2 4]
+	ADD $12, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc41 // V1 = muladd [2 4]
+	WORD $0x4e22d462 // V2 = add [3 2]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	ADD $16, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc60 // V0 = muladd [3 4]
+	ADD $20, R7, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24cc61 // V1 = muladd [3 4]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	ADD $8, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24c464 // V4 = max [3 4]
+	WORD $0x6e24fc44 // V4 = div [2 4]
+	WORD $0x6e24dc00 // V0 = mul [0 4]
+	WORD $0x6e24dc24 // V4 = mul [1 4]
+	WORD $0x6e24dc81 // V1 = mul [4 4]
+	WORD $0x4e20cc01 // V1 = muladd [0 0]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e462 // V2 = less [3 2]
+	WORD $0x4e231c42 // V2 = and [2 3]
+	MOVD $4, R4
+	MOVD 248(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	MOVD 184(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
+	ADD $8, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e463 // V3 = less [3 2]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $4, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4ea5c445 // V5 = min [2 5]
+	ADD $188, R3, R4
+	VLD1R (R4), [V2.S4]
+	VBIT V3.B16, V5.B16, V2.B16
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c02 // V2 = and [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $8, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21c441 // V1 = max [2 1]
+	WORD $0x6e21fc81 // V1 = div [4 1]
+	WORD $0x6e21dc22 // V2 = mul [1 1]
+	WORD $0x6e22dc43 // V3 = mul [2 2]
+	ADD $220, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $224, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $228, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e23cca7 // V7 = muladd [5 3]
+	ADD $232, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	ADD $236, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cce6 // V6 = muladd [7 3]
+	ADD $240, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e23cca7 // V7 = muladd [5 3]
+	ADD $244, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	ADD $248, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cce6 // V6 = muladd [7 3]
+	WORD $0x4e22cca6 // V6 = muladd [5 2]
+	WORD $0x6e21dcc1 // V1 = mul [6 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea0e442 // V2 = less [2 0]
+	ADD $184, R3, R4
+	VLD1R (R4), [V0.S4]
+	ADD $96, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e231c83 // V3 = and [4 3]
+	WORD $0x6e231c03 // V3 = xor [0 3]
+	WORD $0x4ea1d463 // V3 = sub [3 1]
+	VBIT V2.B16, V3.B16, V1.B16
+	ADD $288, R0, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $208, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $192, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	WORD $0x4e218800 // V0 = round [0]
+	ADD $196, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2cc01 // V1 = negmuladd [0 2]
+	ADD $200, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6ea1e400 // V0 = less [0 1]
+	ADD $204, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $204, R3, R4
+	VLD1R (R4), [V1.S4]
+	VBIT V0.B16, V2.B16, V1.B16
+	MOVD 184(R0), R6
+	ADD R2<<2, R6
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F2
+	WORD $0x6ea0e442 // V2 = less [2 0]
+	ADD $188, R3, R4
+	VLD1R (R4), [V0.S4]
+	VBIT V2.B16, V1.B16, V0.B16
+	MOVD 16(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
 TEXT ·decodeWindowNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1

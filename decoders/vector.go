@@ -50,4 +50,4 @@ var decodeVector = kernel.Define("decodeVector", func(k *kernel.Builder, d *vect
 	length := x.Hypot(y)
 	d.storeCoherence(k, length, mass.Value)
 	d.storeOrientation(k, kernel.Turns(x, y, length).Mul(k.Param(&d.n)))
-})
+}).Unrolled(func(d *vector) { d.count = 3 })

@@ -55,11 +55,11 @@ type acrossArgs struct {
 
 var filterAcross = kernel.Define("filterAcross", func(k *kernel.Builder, a *acrossArgs) {
 	src, weights := k.Row(&a.src), k.Table(&a.weights)
-	sum := k.Var(src.Load().Mul(weights.Load()))
+	sums := [2]kernel.Var{k.Var(src.Load().Mul(weights.Load())), k.Var(k.Const(0))} // two chains of half the length
 	taps := func(count int) func() {
 		return func() {
 			for t := 1; t <= count; t++ {
-				sum.Set(src.At(t).MulAdd(weights.At(t), sum.Value))
+				sums[t%2].Set(src.At(t).MulAdd(weights.At(t), sums[t%2].Value))
 			}
 			src.Step(count)
 			weights.Step(count)
@@ -67,7 +67,7 @@ var filterAcross = kernel.Define("filterAcross", func(k *kernel.Builder, a *acro
 	}
 	k.Repeat(&a.fours, taps(4)) // so that some can come from the others' loads
 	k.Repeat(&a.pairs, taps(2))
-	k.Store(&a.dst, sum.Value)
+	k.Store(&a.dst, sums[0].Add(sums[1].Value))
 })
 
 // across sets dst[x] to the sum of weights[t] * src[x+t]. The number of weights is odd.

@@ -6,16 +6,15 @@ import (
 	"image"
 	"math"
 
-	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/internal/kernel"
 	"github.com/orientpipe/orientpipe/raster"
 )
 
 // Gradient is a separable derivative filter. The zero value is Scharr5.
 type Gradient struct {
-	kernel *kernel.Kernel[gradientArgs]
-	radius int
-	sigma  float64
+	down, across *kernel.Kernel[gradientArgs]
+	radius       int
+	sigma        float64
 }
 
 // Scharr's pairs. The derivative's weights start one pixel from the centre, the smoothing's at it.
@@ -39,7 +38,7 @@ func ParseGradient(name string) (Gradient, error) {
 func (g Gradient) Sigma() float64 { return g.known().sigma }
 
 func (g Gradient) known() Gradient {
-	if g.kernel == nil {
+	if g.down == nil {
 		return Scharr5
 	}
 	return g
@@ -53,17 +52,17 @@ type SquaredGradient struct {
 	Gain float64
 
 	stencil
-	mask         raster.Stage
-	kernel       *kernel.Kernel[gradientArgs]
-	args         gradientArgs
-	width        int
-	ones, result raster.Rows
+	mask            raster.Stage
+	filter          Gradient
+	args            gradientArgs
+	width           int
+	columns, result raster.Rows
 }
 
 // Squared returns the squared gradient of a picture. mask may be nil.
 func (g Gradient) Squared(picture, mask raster.Stage) *SquaredGradient {
 	g = g.known()
-	return &SquaredGradient{src: picture, radius: image.Pt(g.radius, g.radius), ahead: 2, mask: mask, kernel: g.kernel}
+	return &SquaredGradient{src: picture, radius: image.Pt(g.radius, g.radius), ahead: 2, mask: mask, filter: g}
 }
 
 // Layout implements raster.Stage.
@@ -80,12 +79,12 @@ func (s *SquaredGradient) Start(area image.Rectangle) error {
 	s.args.scaleX, s.args.scaleY = float32(gain), float32(gain/s.Layout().Page.PixelAspect)
 	s.width = area.Dx()
 	s.result.Resize(3, s.width)
+	s.columns.Resize(2, s.width+2*s.radius.X+kernel.Block)
+	s.args.slope, s.args.bend = s.columns.Row(0), s.columns.Row(1)
+	s.args.keep = s.args.slope // it is not read without a mask
 	if s.mask != nil {
 		return cmp.Or(s.start(area), s.mask.Start(area))
 	}
-	s.ones.Resize(1, s.width)
-	buffer.Fill(s.ones.Data, 1)
-	s.args.keep = s.ones.Data
 	return s.start(area)
 }
 
@@ -98,63 +97,60 @@ func (s *SquaredGradient) Next(dst raster.Rows) raster.Rows {
 	copy(s.args.rows[:], rows)
 	s.args.rows[2*s.radius.Y+1] = rows[len(rows)-1]
 	if s.mask != nil {
-		s.args.keep = s.mask.Next(raster.Rows{}).Data
+		s.args.keep, s.args.masks = s.mask.Next(raster.Rows{}).Data, 1
 	}
 	s.args.dst = kernel.Rows(dst)
-	s.kernel.Run(&s.args, s.width)
+	s.filter.down.Run(&s.args, s.width+2*s.radius.X)
+	s.filter.across.Run(&s.args, s.width)
 	return dst
 }
 
 type gradientArgs struct {
-	dst            kernel.Rows
-	rows           [6][]float32 // those under the stencil, and then one to prefetch
+	dst  kernel.Rows
+	rows [6][]float32 // those under the stencil, and then one to prefetch
+	// Down the columns, slope is the derivative, and bend is what smoothing adds to the middle row.
+	slope, bend    []float32
 	keep           []float32
+	masks          int
 	scaleX, scaleY float32
 }
 
+// weighted returns the sum of term(d) times the d-th weight, for d from 1 on.
+func weighted(k *kernel.Builder, weights []float64, term func(d int) kernel.Value) kernel.Value {
+	sum := term(1).MulConst(weights[0])
+	for i, weight := range weights[1:] {
+		sum = term(i+2).MulAdd(k.Const(weight), sum)
+	}
+	return sum
+}
+
+// defineGradient takes differences first, so that a flat area gives exactly 0 and an offset costs no precision.
 func defineGradient(name string, derivative, smoothing []float64) Gradient {
 	radius := len(derivative)
 	variance := 0.0
 	for d, weight := range smoothing {
 		variance += 2 * weight * float64(d*d)
 	}
-	return Gradient{radius: radius, sigma: math.Sqrt(variance), kernel: kernel.Define(name, func(k *kernel.Builder, a *gradientArgs) {
-		rows := make([]kernel.Cursor, 2*radius+1)
-		for i := range rows {
-			rows[i] = k.Row(&a.rows[i])
-		}
+	down := kernel.Define(name+"Down", func(k *kernel.Builder, a *gradientArgs) {
 		k.Row(&a.rows[2*radius+1]).Prefetch(0)
-		loaded := map[[2]int]kernel.Value{}
-		pixel := func(dx, dy int) kernel.Value {
-			if _, ok := loaded[[2]int{dx, dy}]; !ok {
-				loaded[[2]int{dx, dy}] = rows[radius+dy].At(radius + dx)
-			}
-			return loaded[[2]int{dx, dy}]
-		}
-		// Differences come first, so a flat area gives exactly 0 and an offset costs no precision.
-		gx := k.Var(pixel(0, 0).MulConst(0)) // NaN if the centre is missing
-		gy := k.Var(k.Const(0))
-		add := func(sum kernel.Var, difference kernel.Value, along, aside int) {
-			sum.Set(difference.MulAdd(k.Const(derivative[along-1]*smoothing[aside]), sum.Value))
-		}
-		for d := 1; d <= radius; d++ {
-			add(gx, pixel(d, 0).Sub(pixel(-d, 0)), d, 0)
-			add(gy, pixel(0, d).Sub(pixel(0, -d)), d, 0)
-		}
-		for dy := 1; dy <= radius; dy++ {
-			for dx := 1; dx <= radius; dx++ {
-				falling, rising := pixel(dx, dy).Sub(pixel(-dx, -dy)), pixel(dx, -dy).Sub(pixel(-dx, dy))
-				add(gx, falling.Add(rising), dx, dy)
-				add(gy, falling.Sub(rising), dy, dx)
-			}
-		}
-		x, y := gx.Mul(k.Param(&a.scaleX)), gy.Mul(k.Param(&a.scaleY))
+		middle := k.Load(&a.rows[radius])
+		rise := once(func(d int) kernel.Value { return k.Load(&a.rows[radius+d]).Sub(middle) })
+		k.Store(&a.slope, weighted(k, derivative, func(d int) kernel.Value { return rise(d).Sub(rise(-d)) }))
+		k.Store(&a.bend, weighted(k, smoothing[1:], func(d int) kernel.Value { return rise(d).Add(rise(-d)) }))
+	})
+	across := kernel.Define(name+"Across", func(k *kernel.Builder, a *gradientArgs) {
+		middle, bend, slope := k.Row(&a.rows[radius]), k.Row(&a.bend), k.Row(&a.slope)
+		rise := func(row kernel.Cursor, d int) kernel.Value { return row.At(radius + d).Sub(row.At(radius - d)) }
+		x := weighted(k, derivative, func(d int) kernel.Value { return rise(middle, d).Add(rise(bend, d)) }).Mul(k.Param(&a.scaleX))
+		y := weighted(k, smoothing[1:], func(d int) kernel.Value { return slope.At(radius + d).Add(slope.At(radius - d)) })
+		y = slope.At(radius).MulAdd(k.Const(smoothing[0]), y).Mul(k.Param(&a.scaleY))
 		xx, yy := x.Mul(x), y.Mul(y)
-		energy := xx.Add(yy)
-		counts := k.Load(&a.keep).Abs().Above(0).OrNaN(energy).Finite()
-		dst := k.Rows(&a.dst)
+		energy := k.Var(xx.Add(yy))
+		k.Repeat(&a.masks, func() { energy.Set(k.Load(&a.keep).Abs().Above(0).OrNaN(energy.Value)) })
+		counts, dst := energy.Below(math.Inf(1)), k.Rows(&a.dst)
 		dst.Put(counts.OrZero(yy.Sub(xx)))
 		dst.Put(counts.OrZero(x.Add(x).Mul(y)))
-		dst.Put(counts.OrZero(energy))
-	})}
+		dst.Put(counts.OrZero(energy.Value))
+	})
+	return Gradient{down: down, across: across, radius: radius, sigma: math.Sqrt(variance)}
 }

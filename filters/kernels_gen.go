@@ -134,34 +134,36 @@ func filterAcrossPortable(a *acrossArgs, n int) {
 		v2 := s0[p0]
 		v3 := s1[p1]
 		v5 := float32(v2 * v3)
+		v7 := math.Float32frombits(0x00000000)
 		for range a.fours {
-			v7 := s0[p0+1]
-			v8 := s1[p1+1]
-			v5 = float32(float64(v7)*float64(v8) + float64(v5))
-			v10 := s0[p0+2]
-			v11 := s1[p1+2]
-			v5 = float32(float64(v10)*float64(v11) + float64(v5))
-			v13 := s0[p0+3]
-			v14 := s1[p1+3]
-			v5 = float32(float64(v13)*float64(v14) + float64(v5))
-			v16 := s0[p0+4]
-			v17 := s1[p1+4]
-			v5 = float32(float64(v16)*float64(v17) + float64(v5))
+			v9 := s0[p0+1]
+			v10 := s1[p1+1]
+			v7 = float32(float64(v9)*float64(v10) + float64(v7))
+			v12 := s0[p0+2]
+			v13 := s1[p1+2]
+			v5 = float32(float64(v12)*float64(v13) + float64(v5))
+			v15 := s0[p0+3]
+			v16 := s1[p1+3]
+			v7 = float32(float64(v15)*float64(v16) + float64(v7))
+			v18 := s0[p0+4]
+			v19 := s1[p1+4]
+			v5 = float32(float64(v18)*float64(v19) + float64(v5))
 			p0 += 4
 			p1 += 4
 		}
 		for range a.pairs {
-			v20 := s0[p0+1]
-			v21 := s1[p1+1]
-			v5 = float32(float64(v20)*float64(v21) + float64(v5))
-			v23 := s0[p0+2]
-			v24 := s1[p1+2]
-			v5 = float32(float64(v23)*float64(v24) + float64(v5))
+			v22 := s0[p0+1]
+			v23 := s1[p1+1]
+			v7 = float32(float64(v22)*float64(v23) + float64(v7))
+			v25 := s0[p0+2]
+			v26 := s1[p1+2]
+			v5 = float32(float64(v25)*float64(v26) + float64(v5))
 			p0 += 2
 			p1 += 2
 		}
-		s26, p26 := a.dst[:cap(a.dst)], i
-		s26[p26] = v5
+		v28 := v5 + v7
+		s29, p29 := a.dst[:cap(a.dst)], i
+		s29[p29] = v28
 	}
 }
 
@@ -343,215 +345,239 @@ func deriveAcrossPortable(a *derivativeArgs, n int) {
 	}
 }
 
-func scharr3Check(a *gradientArgs, n int) bool {
-	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
-	_ = a.dst.Data[:1*(n+0)]
-	_ = a.keep[:1*(n+0)]
-	_ = a.rows[0][:1*(n+2)]
-	_ = a.rows[1][:1*(n+2)]
-	_ = a.rows[2][:1*(n+2)]
+func scharr3DownCheck(a *gradientArgs, n int) bool {
+	_ = a.bend[:1*(n+0)]
+	_ = a.rows[0][:1*(n+0)]
+	_ = a.rows[1][:1*(n+0)]
+	_ = a.rows[2][:1*(n+0)]
+	_ = a.slope[:1*(n+0)]
 	return true
 }
 
-func scharr3Portable(a *gradientArgs, n int) {
+func scharr3DownPortable(a *gradientArgs, n int) {
 	for i := range n {
-		s0, p0 := a.rows[0][:cap(a.rows[0])], i
+		s0, p0 := a.rows[3][:cap(a.rows[3])], i
+		_, _ = s0, p0
 		s1, p1 := a.rows[1][:cap(a.rows[1])], i
-		s2, p2 := a.rows[2][:cap(a.rows[2])], i
-		s3, p3 := a.rows[3][:cap(a.rows[3])], i
-		_, _ = s3, p3
-		v4 := s1[p1+1]
-		v5 := math.Float32frombits(0x00000000)
-		v6 := float32(v4 * v5)
-		v8 := math.Float32frombits(0x00000000)
-		v10 := s1[p1+2]
-		v11 := s1[p1]
-		v12 := v10 - v11
-		v13 := math.Float32frombits(0x3ea00000)
-		v14 := float32(float64(v12)*float64(v13) + float64(v6))
-		v15 := s2[p2+1]
-		v16 := s0[p0+1]
-		v17 := v15 - v16
-		v18 := math.Float32frombits(0x3ea00000)
-		v19 := float32(float64(v17)*float64(v18) + float64(v8))
-		v20 := s2[p2+2]
-		v21 := s0[p0]
-		v22 := v20 - v21
-		v23 := s0[p0+2]
-		v24 := s2[p2]
-		v25 := v23 - v24
-		v26 := v22 + v25
-		v27 := math.Float32frombits(0x3dc00000)
-		v28 := float32(float64(v26)*float64(v27) + float64(v14))
-		v29 := v22 - v25
-		v30 := math.Float32frombits(0x3dc00000)
-		v31 := float32(float64(v29)*float64(v30) + float64(v19))
-		v32 := a.scaleX
-		v33 := float32(v28 * v32)
-		v34 := a.scaleY
-		v35 := float32(v31 * v34)
-		v36 := float32(v33 * v33)
-		v37 := float32(v35 * v35)
-		v38 := v36 + v37
-		s39, p39 := a.keep[:cap(a.keep)], i
-		v40 := s39[p39]
-		v41 := math.Float32frombits(0x7fffffff)
-		v42 := math.Float32frombits(math.Float32bits(v40) & math.Float32bits(v41))
-		v43 := math.Float32frombits(0x00000000)
-		v44 := v43 < v42
-		v45 := math.Float32frombits(0x7fc00000)
-		v46 := kernel.Pick(v44, v38, v45)
-		v47 := math.Float32frombits(0x7fffffff)
-		v48 := math.Float32frombits(math.Float32bits(v46) & math.Float32bits(v47))
-		v49 := math.Float32frombits(0x7f7fffff)
-		v50 := v48 <= v49
-		s51, p51 := a.dst.Data[:cap(a.dst.Data)], i
-		v52 := v37 - v36
-		v53 := math.Float32frombits(0x00000000)
-		v54 := kernel.Pick(v50, v52, v53)
-		s51[p51] = v54
-		p51 += 1 * a.dst.Stride
-		v55 := v33 + v33
-		v56 := float32(v55 * v35)
-		v57 := math.Float32frombits(0x00000000)
-		v58 := kernel.Pick(v50, v56, v57)
-		s51[p51] = v58
-		p51 += 1 * a.dst.Stride
-		v59 := math.Float32frombits(0x00000000)
-		v60 := kernel.Pick(v50, v38, v59)
-		s51[p51] = v60
-		p51 += 1 * a.dst.Stride
+		v2 := s1[p1]
+		s3, p3 := a.rows[2][:cap(a.rows[2])], i
+		v4 := s3[p3]
+		v5 := v4 - v2
+		s6, p6 := a.rows[0][:cap(a.rows[0])], i
+		v7 := s6[p6]
+		v8 := v7 - v2
+		v9 := v5 - v8
+		v10 := math.Float32frombits(0x3f000000)
+		v11 := float32(v9 * v10)
+		s12, p12 := a.slope[:cap(a.slope)], i
+		s12[p12] = v11
+		v13 := v5 + v8
+		v14 := math.Float32frombits(0x3e400000)
+		v15 := float32(v13 * v14)
+		s16, p16 := a.bend[:cap(a.bend)], i
+		s16[p16] = v15
 	}
 }
 
-func scharr5Check(a *gradientArgs, n int) bool {
+func scharr3AcrossCheck(a *gradientArgs, n int) bool {
+	_ = a.bend[:1*(n+2)]
 	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
 	_ = a.dst.Data[:1*(n+0)]
 	_ = a.keep[:1*(n+0)]
-	_ = a.rows[0][:1*(n+4)]
-	_ = a.rows[1][:1*(n+4)]
-	_ = a.rows[2][:1*(n+4)]
-	_ = a.rows[3][:1*(n+4)]
-	_ = a.rows[4][:1*(n+4)]
+	_ = a.rows[1][:1*(n+2)]
+	_ = a.slope[:1*(n+2)]
 	return true
 }
 
-func scharr5Portable(a *gradientArgs, n int) {
+func scharr3AcrossPortable(a *gradientArgs, n int) {
 	for i := range n {
-		s0, p0 := a.rows[0][:cap(a.rows[0])], i
-		s1, p1 := a.rows[1][:cap(a.rows[1])], i
-		s2, p2 := a.rows[2][:cap(a.rows[2])], i
+		s0, p0 := a.rows[1][:cap(a.rows[1])], i
+		s1, p1 := a.bend[:cap(a.bend)], i
+		s2, p2 := a.slope[:cap(a.slope)], i
+		v3 := s0[p0+2]
+		v4 := s0[p0]
+		v5 := v3 - v4
+		v6 := s1[p1+2]
+		v7 := s1[p1]
+		v8 := v6 - v7
+		v9 := v5 + v8
+		v10 := math.Float32frombits(0x3f000000)
+		v11 := float32(v9 * v10)
+		v12 := a.scaleX
+		v13 := float32(v11 * v12)
+		v14 := s2[p2+2]
+		v15 := s2[p2]
+		v16 := v14 + v15
+		v17 := math.Float32frombits(0x3e400000)
+		v18 := float32(v16 * v17)
+		v19 := s2[p2+1]
+		v20 := math.Float32frombits(0x3f200000)
+		v21 := float32(float64(v19)*float64(v20) + float64(v18))
+		v22 := a.scaleY
+		v23 := float32(v21 * v22)
+		v24 := float32(v13 * v13)
+		v25 := float32(v23 * v23)
+		v27 := v24 + v25
+		for range a.masks {
+			s29, p29 := a.keep[:cap(a.keep)], i
+			v30 := s29[p29]
+			v31 := math.Float32frombits(0x7fffffff)
+			v32 := math.Float32frombits(math.Float32bits(v30) & math.Float32bits(v31))
+			v33 := math.Float32frombits(0x00000000)
+			v34 := v33 < v32
+			v35 := math.Float32frombits(0x7fc00000)
+			v27 = kernel.Pick(v34, v27, v35)
+		}
+		v37 := math.Float32frombits(0x7f800000)
+		v38 := v27 < v37
+		s39, p39 := a.dst.Data[:cap(a.dst.Data)], i
+		v40 := v25 - v24
+		v41 := math.Float32frombits(0x00000000)
+		v42 := kernel.Pick(v38, v40, v41)
+		s39[p39] = v42
+		p39 += 1 * a.dst.Stride
+		v43 := v13 + v13
+		v44 := float32(v43 * v23)
+		v45 := math.Float32frombits(0x00000000)
+		v46 := kernel.Pick(v38, v44, v45)
+		s39[p39] = v46
+		p39 += 1 * a.dst.Stride
+		v47 := math.Float32frombits(0x00000000)
+		v48 := kernel.Pick(v38, v27, v47)
+		s39[p39] = v48
+		p39 += 1 * a.dst.Stride
+	}
+}
+
+func scharr5DownCheck(a *gradientArgs, n int) bool {
+	_ = a.bend[:1*(n+0)]
+	_ = a.rows[0][:1*(n+0)]
+	_ = a.rows[1][:1*(n+0)]
+	_ = a.rows[2][:1*(n+0)]
+	_ = a.rows[3][:1*(n+0)]
+	_ = a.rows[4][:1*(n+0)]
+	_ = a.slope[:1*(n+0)]
+	return true
+}
+
+func scharr5DownPortable(a *gradientArgs, n int) {
+	for i := range n {
+		s0, p0 := a.rows[5][:cap(a.rows[5])], i
+		_, _ = s0, p0
+		s1, p1 := a.rows[2][:cap(a.rows[2])], i
+		v2 := s1[p1]
 		s3, p3 := a.rows[3][:cap(a.rows[3])], i
-		s4, p4 := a.rows[4][:cap(a.rows[4])], i
-		s5, p5 := a.rows[5][:cap(a.rows[5])], i
-		_, _ = s5, p5
-		v6 := s2[p2+2]
-		v7 := math.Float32frombits(0x00000000)
-		v8 := float32(v6 * v7)
-		v10 := math.Float32frombits(0x00000000)
-		v12 := s2[p2+3]
-		v13 := s2[p2+1]
+		v4 := s3[p3]
+		v5 := v4 - v2
+		s6, p6 := a.rows[1][:cap(a.rows[1])], i
+		v7 := s6[p6]
+		v8 := v7 - v2
+		v9 := v5 - v8
+		v10 := math.Float32frombits(0x3eaa57a8)
+		v11 := float32(v9 * v10)
+		s12, p12 := a.rows[4][:cap(a.rows[4])], i
+		v13 := s12[p12]
+		v14 := v13 - v2
+		s15, p15 := a.rows[0][:cap(a.rows[0])], i
+		v16 := s15[p15]
+		v17 := v16 - v2
+		v18 := v14 - v17
+		v19 := math.Float32frombits(0x3dab367a)
+		v20 := float32(float64(v18)*float64(v19) + float64(v11))
+		s21, p21 := a.slope[:cap(a.slope)], i
+		s21[p21] = v20
+		v22 := v5 + v8
+		v23 := math.Float32frombits(0x3e774bc7)
+		v24 := float32(v22 * v23)
+		v25 := v14 + v17
+		v26 := math.Float32frombits(0x3cbedfa4)
+		v27 := float32(float64(v25)*float64(v26) + float64(v24))
+		s28, p28 := a.bend[:cap(a.bend)], i
+		s28[p28] = v27
+	}
+}
+
+func scharr5AcrossCheck(a *gradientArgs, n int) bool {
+	_ = a.bend[:1*(n+4)]
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.keep[:1*(n+0)]
+	_ = a.rows[2][:1*(n+4)]
+	_ = a.slope[:1*(n+4)]
+	return true
+}
+
+func scharr5AcrossPortable(a *gradientArgs, n int) {
+	for i := range n {
+		s0, p0 := a.rows[2][:cap(a.rows[2])], i
+		s1, p1 := a.bend[:cap(a.bend)], i
+		s2, p2 := a.slope[:cap(a.slope)], i
+		v3 := s0[p0+3]
+		v4 := s0[p0+1]
+		v5 := v3 - v4
+		v6 := s1[p1+3]
+		v7 := s1[p1+1]
+		v8 := v6 - v7
+		v9 := v5 + v8
+		v10 := math.Float32frombits(0x3eaa57a8)
+		v11 := float32(v9 * v10)
+		v12 := s0[p0+4]
+		v13 := s0[p0]
 		v14 := v12 - v13
-		v15 := math.Float32frombits(0x3e204215)
-		v16 := float32(float64(v14)*float64(v15) + float64(v8))
-		v17 := s3[p3+2]
-		v18 := s1[p1+2]
-		v19 := v17 - v18
-		v20 := math.Float32frombits(0x3e204215)
-		v21 := float32(float64(v19)*float64(v20) + float64(v10))
-		v22 := s2[p2+4]
-		v23 := s2[p2]
-		v24 := v22 - v23
-		v25 := math.Float32frombits(0x3d2113b6)
-		v26 := float32(float64(v24)*float64(v25) + float64(v16))
-		v27 := s4[p4+2]
-		v28 := s0[p0+2]
-		v29 := v27 - v28
-		v30 := math.Float32frombits(0x3d2113b6)
-		v31 := float32(float64(v29)*float64(v30) + float64(v21))
-		v32 := s3[p3+3]
-		v33 := s1[p1+1]
-		v34 := v32 - v33
-		v35 := s1[p1+3]
-		v36 := s3[p3+1]
-		v37 := v35 - v36
-		v38 := v34 + v37
-		v39 := math.Float32frombits(0x3da48cff)
-		v40 := float32(float64(v38)*float64(v39) + float64(v26))
-		v41 := v34 - v37
-		v42 := math.Float32frombits(0x3da48cff)
-		v43 := float32(float64(v41)*float64(v42) + float64(v31))
-		v44 := s3[p3+4]
-		v45 := s1[p1]
-		v46 := v44 - v45
-		v47 := s1[p1+4]
-		v48 := s3[p3]
-		v49 := v47 - v48
-		v50 := v46 + v49
-		v51 := math.Float32frombits(0x3ca5643e)
-		v52 := float32(float64(v50)*float64(v51) + float64(v40))
-		v53 := v46 - v49
-		v54 := math.Float32frombits(0x3bfe03bc)
-		v55 := float32(float64(v53)*float64(v54) + float64(v43))
-		v56 := s4[p4+3]
-		v57 := s0[p0+1]
-		v58 := v56 - v57
-		v59 := s0[p0+3]
-		v60 := s4[p4+1]
-		v61 := v59 - v60
-		v62 := v58 + v61
-		v63 := math.Float32frombits(0x3bfe03bc)
-		v64 := float32(float64(v62)*float64(v63) + float64(v52))
-		v65 := v58 - v61
-		v66 := math.Float32frombits(0x3ca5643e)
-		v67 := float32(float64(v65)*float64(v66) + float64(v55))
-		v68 := s4[p4+4]
-		v69 := s0[p0]
-		v70 := v68 - v69
-		v71 := s0[p0+4]
-		v72 := s4[p4]
-		v73 := v71 - v72
-		v74 := v70 + v73
-		v75 := math.Float32frombits(0x3aff5002)
-		v76 := float32(float64(v74)*float64(v75) + float64(v64))
-		v77 := v70 - v73
-		v78 := math.Float32frombits(0x3aff5002)
-		v79 := float32(float64(v77)*float64(v78) + float64(v67))
-		v80 := a.scaleX
-		v81 := float32(v76 * v80)
-		v82 := a.scaleY
-		v83 := float32(v79 * v82)
-		v84 := float32(v81 * v81)
-		v85 := float32(v83 * v83)
-		v86 := v84 + v85
-		s87, p87 := a.keep[:cap(a.keep)], i
-		v88 := s87[p87]
-		v89 := math.Float32frombits(0x7fffffff)
-		v90 := math.Float32frombits(math.Float32bits(v88) & math.Float32bits(v89))
-		v91 := math.Float32frombits(0x00000000)
-		v92 := v91 < v90
-		v93 := math.Float32frombits(0x7fc00000)
-		v94 := kernel.Pick(v92, v86, v93)
-		v95 := math.Float32frombits(0x7fffffff)
-		v96 := math.Float32frombits(math.Float32bits(v94) & math.Float32bits(v95))
-		v97 := math.Float32frombits(0x7f7fffff)
-		v98 := v96 <= v97
-		s99, p99 := a.dst.Data[:cap(a.dst.Data)], i
-		v100 := v85 - v84
-		v101 := math.Float32frombits(0x00000000)
-		v102 := kernel.Pick(v98, v100, v101)
-		s99[p99] = v102
-		p99 += 1 * a.dst.Stride
-		v103 := v81 + v81
-		v104 := float32(v103 * v83)
-		v105 := math.Float32frombits(0x00000000)
-		v106 := kernel.Pick(v98, v104, v105)
-		s99[p99] = v106
-		p99 += 1 * a.dst.Stride
-		v107 := math.Float32frombits(0x00000000)
-		v108 := kernel.Pick(v98, v86, v107)
-		s99[p99] = v108
-		p99 += 1 * a.dst.Stride
+		v15 := s1[p1+4]
+		v16 := s1[p1]
+		v17 := v15 - v16
+		v18 := v14 + v17
+		v19 := math.Float32frombits(0x3dab367a)
+		v20 := float32(float64(v18)*float64(v19) + float64(v11))
+		v21 := a.scaleX
+		v22 := float32(v20 * v21)
+		v23 := s2[p2+3]
+		v24 := s2[p2+1]
+		v25 := v23 + v24
+		v26 := math.Float32frombits(0x3e774bc7)
+		v27 := float32(v25 * v26)
+		v28 := s2[p2+4]
+		v29 := s2[p2]
+		v30 := v28 + v29
+		v31 := math.Float32frombits(0x3cbedfa4)
+		v32 := float32(float64(v30)*float64(v31) + float64(v27))
+		v33 := s2[p2+2]
+		v34 := math.Float32frombits(0x3ef0d845)
+		v35 := float32(float64(v33)*float64(v34) + float64(v32))
+		v36 := a.scaleY
+		v37 := float32(v35 * v36)
+		v38 := float32(v22 * v22)
+		v39 := float32(v37 * v37)
+		v41 := v38 + v39
+		for range a.masks {
+			s43, p43 := a.keep[:cap(a.keep)], i
+			v44 := s43[p43]
+			v45 := math.Float32frombits(0x7fffffff)
+			v46 := math.Float32frombits(math.Float32bits(v44) & math.Float32bits(v45))
+			v47 := math.Float32frombits(0x00000000)
+			v48 := v47 < v46
+			v49 := math.Float32frombits(0x7fc00000)
+			v41 = kernel.Pick(v48, v41, v49)
+		}
+		v51 := math.Float32frombits(0x7f800000)
+		v52 := v41 < v51
+		s53, p53 := a.dst.Data[:cap(a.dst.Data)], i
+		v54 := v39 - v38
+		v55 := math.Float32frombits(0x00000000)
+		v56 := kernel.Pick(v52, v54, v55)
+		s53[p53] = v56
+		p53 += 1 * a.dst.Stride
+		v57 := v22 + v22
+		v58 := float32(v57 * v37)
+		v59 := math.Float32frombits(0x00000000)
+		v60 := kernel.Pick(v52, v58, v59)
+		s53[p53] = v60
+		p53 += 1 * a.dst.Stride
+		v61 := math.Float32frombits(0x00000000)
+		v62 := kernel.Pick(v52, v41, v61)
+		s53[p53] = v62
+		p53 += 1 * a.dst.Stride
 	}
 }
 
@@ -1337,8 +1363,10 @@ func init() {
 	kernel.Bind("filterAcross", kernel.Portable, filterAcrossCheck, filterAcrossPortable)
 	kernel.Bind("deriveDown", kernel.Portable, deriveDownCheck, deriveDownPortable)
 	kernel.Bind("deriveAcross", kernel.Portable, deriveAcrossCheck, deriveAcrossPortable)
-	kernel.Bind("scharr3", kernel.Portable, scharr3Check, scharr3Portable)
-	kernel.Bind("scharr5", kernel.Portable, scharr5Check, scharr5Portable)
+	kernel.Bind("scharr3Down", kernel.Portable, scharr3DownCheck, scharr3DownPortable)
+	kernel.Bind("scharr3Across", kernel.Portable, scharr3AcrossCheck, scharr3AcrossPortable)
+	kernel.Bind("scharr5Down", kernel.Portable, scharr5DownCheck, scharr5DownPortable)
+	kernel.Bind("scharr5Across", kernel.Portable, scharr5AcrossCheck, scharr5AcrossPortable)
 	kernel.Bind("halveDown3", kernel.Portable, halveDown3Check, halveDown3Portable)
 	kernel.Bind("halveAcross3", kernel.Portable, halveAcross3Check, halveAcross3Portable)
 	kernel.Bind("halveDown5", kernel.Portable, halveDown5Check, halveDown5Portable)

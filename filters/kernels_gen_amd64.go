@@ -25,10 +25,16 @@ func deriveDownAVX512(a *derivativeArgs, n int)
 func deriveAcrossAVX512(a *derivativeArgs, n int)
 
 //go:noescape
-func scharr3AVX512(a *gradientArgs, n int)
+func scharr3DownAVX512(a *gradientArgs, n int)
 
 //go:noescape
-func scharr5AVX512(a *gradientArgs, n int)
+func scharr3AcrossAVX512(a *gradientArgs, n int)
+
+//go:noescape
+func scharr5DownAVX512(a *gradientArgs, n int)
+
+//go:noescape
+func scharr5AcrossAVX512(a *gradientArgs, n int)
 
 //go:noescape
 func halveDown3AVX512(a *binomialArgs, n int)
@@ -76,8 +82,10 @@ func init() {
 	kernel.Bind("filterAcross", kernel.AVX512, filterAcrossCheck, filterAcrossAVX512)
 	kernel.Bind("deriveDown", kernel.AVX512, deriveDownCheck, deriveDownAVX512)
 	kernel.Bind("deriveAcross", kernel.AVX512, deriveAcrossCheck, deriveAcrossAVX512)
-	kernel.Bind("scharr3", kernel.AVX512, scharr3Check, scharr3AVX512)
-	kernel.Bind("scharr5", kernel.AVX512, scharr5Check, scharr5AVX512)
+	kernel.Bind("scharr3Down", kernel.AVX512, scharr3DownCheck, scharr3DownAVX512)
+	kernel.Bind("scharr3Across", kernel.AVX512, scharr3AcrossCheck, scharr3AcrossAVX512)
+	kernel.Bind("scharr5Down", kernel.AVX512, scharr5DownCheck, scharr5DownAVX512)
+	kernel.Bind("scharr5Across", kernel.AVX512, scharr5AcrossCheck, scharr5AcrossAVX512)
 	kernel.Bind("halveDown3", kernel.AVX512, halveDown3Check, halveDown3AVX512)
 	kernel.Bind("halveAcross3", kernel.AVX512, halveAcross3Check, halveAcross3AVX512)
 	kernel.Bind("halveDown5", kernel.AVX512, halveDown5Check, halveDown5AVX512)
@@ -112,10 +120,16 @@ func deriveDownAVX2(a *derivativeArgs, n int)
 func deriveAcrossAVX2(a *derivativeArgs, n int)
 
 //go:noescape
-func scharr3AVX2(a *gradientArgs, n int)
+func scharr3DownAVX2(a *gradientArgs, n int)
 
 //go:noescape
-func scharr5AVX2(a *gradientArgs, n int)
+func scharr3AcrossAVX2(a *gradientArgs, n int)
+
+//go:noescape
+func scharr5DownAVX2(a *gradientArgs, n int)
+
+//go:noescape
+func scharr5AcrossAVX2(a *gradientArgs, n int)
 
 //go:noescape
 func halveDown3AVX2(a *binomialArgs, n int)
@@ -163,8 +177,10 @@ func init() {
 	kernel.Bind("filterAcross", kernel.AVX2, filterAcrossCheck, filterAcrossAVX2)
 	kernel.Bind("deriveDown", kernel.AVX2, deriveDownCheck, deriveDownAVX2)
 	kernel.Bind("deriveAcross", kernel.AVX2, deriveAcrossCheck, deriveAcrossAVX2)
-	kernel.Bind("scharr3", kernel.AVX2, scharr3Check, scharr3AVX2)
-	kernel.Bind("scharr5", kernel.AVX2, scharr5Check, scharr5AVX2)
+	kernel.Bind("scharr3Down", kernel.AVX2, scharr3DownCheck, scharr3DownAVX2)
+	kernel.Bind("scharr3Across", kernel.AVX2, scharr3AcrossCheck, scharr3AcrossAVX2)
+	kernel.Bind("scharr5Down", kernel.AVX2, scharr5DownCheck, scharr5DownAVX2)
+	kernel.Bind("scharr5Across", kernel.AVX2, scharr5AcrossCheck, scharr5AcrossAVX2)
 	kernel.Bind("halveDown3", kernel.AVX2, halveDown3Check, halveDown3AVX2)
 	kernel.Bind("halveAcross3", kernel.AVX2, halveAcross3Check, halveAcross3AVX2)
 	kernel.Bind("halveDown5", kernel.AVX2, halveDown5Check, halveDown5AVX2)

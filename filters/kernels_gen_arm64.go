@@ -25,10 +25,16 @@ func deriveDownNEON(a *derivativeArgs, n int)
 func deriveAcrossNEON(a *derivativeArgs, n int)
 
 //go:noescape
-func scharr3NEON(a *gradientArgs, n int)
+func scharr3DownNEON(a *gradientArgs, n int)
 
 //go:noescape
-func scharr5NEON(a *gradientArgs, n int)
+func scharr3AcrossNEON(a *gradientArgs, n int)
+
+//go:noescape
+func scharr5DownNEON(a *gradientArgs, n int)
+
+//go:noescape
+func scharr5AcrossNEON(a *gradientArgs, n int)
 
 //go:noescape
 func halveDown3NEON(a *binomialArgs, n int)
@@ -76,8 +82,10 @@ func init() {
 	kernel.Bind("filterAcross", kernel.NEON, filterAcrossCheck, filterAcrossNEON)
 	kernel.Bind("deriveDown", kernel.NEON, deriveDownCheck, deriveDownNEON)
 	kernel.Bind("deriveAcross", kernel.NEON, deriveAcrossCheck, deriveAcrossNEON)
-	kernel.Bind("scharr3", kernel.NEON, scharr3Check, scharr3NEON)
-	kernel.Bind("scharr5", kernel.NEON, scharr5Check, scharr5NEON)
+	kernel.Bind("scharr3Down", kernel.NEON, scharr3DownCheck, scharr3DownNEON)
+	kernel.Bind("scharr3Across", kernel.NEON, scharr3AcrossCheck, scharr3AcrossNEON)
+	kernel.Bind("scharr5Down", kernel.NEON, scharr5DownCheck, scharr5DownNEON)
+	kernel.Bind("scharr5Across", kernel.NEON, scharr5AcrossCheck, scharr5AcrossNEON)
 	kernel.Bind("halveDown3", kernel.NEON, halveDown3Check, halveDown3NEON)
 	kernel.Bind("halveAcross3", kernel.NEON, halveAcross3Check, halveAcross3NEON)
 	kernel.Bind("halveDown5", kernel.NEON, halveDown5Check, halveDown5NEON)

@@ -488,50 +488,58 @@ l1:
 	WORD $0x6e21dc63 // V3 = mul [3 1]
 	FMOVQ 48(R6), F4
 	WORD $0x6e21dc81 // V1 = mul [4 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V6.S4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V7.S4]
 	MOVD 80(R0), R8
 	CMP $0, R8
 	BLE l4
 l3:
-	FMOVQ 4(R6), F4
+	FMOVQ 4(R6), F8
 	ADD $4, R7, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
-	FMOVQ 20(R6), F4
-	WORD $0x4e25cc82 // V2 = muladd [4 5]
-	FMOVQ 36(R6), F4
-	WORD $0x4e25cc83 // V3 = muladd [4 5]
-	FMOVQ 52(R6), F4
-	WORD $0x4e25cc81 // V1 = muladd [4 5]
-	FMOVQ 8(R6), F4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cd04 // V4 = muladd [8 9]
+	FMOVQ 20(R6), F8
+	WORD $0x4e29cd05 // V5 = muladd [8 9]
+	FMOVQ 36(R6), F8
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
+	FMOVQ 52(R6), F8
+	WORD $0x4e29cd07 // V7 = muladd [8 9]
+	FMOVQ 8(R6), F8
 	ADD $8, R7, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
-	FMOVQ 24(R6), F4
-	WORD $0x4e25cc82 // V2 = muladd [4 5]
-	FMOVQ 40(R6), F4
-	WORD $0x4e25cc83 // V3 = muladd [4 5]
-	FMOVQ 56(R6), F4
-	WORD $0x4e25cc81 // V1 = muladd [4 5]
-	FMOVQ 12(R6), F4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cd00 // V0 = muladd [8 9]
+	FMOVQ 24(R6), F8
+	WORD $0x4e29cd02 // V2 = muladd [8 9]
+	FMOVQ 40(R6), F8
+	WORD $0x4e29cd03 // V3 = muladd [8 9]
+	FMOVQ 56(R6), F8
+	WORD $0x4e29cd01 // V1 = muladd [8 9]
+	FMOVQ 12(R6), F8
 	ADD $12, R7, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
-	FMOVQ 28(R6), F4
-	WORD $0x4e25cc82 // V2 = muladd [4 5]
-	FMOVQ 44(R6), F4
-	WORD $0x4e25cc83 // V3 = muladd [4 5]
-	FMOVQ 60(R6), F4
-	WORD $0x4e25cc81 // V1 = muladd [4 5]
-	FMOVQ 16(R6), F4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cd04 // V4 = muladd [8 9]
+	FMOVQ 28(R6), F8
+	WORD $0x4e29cd05 // V5 = muladd [8 9]
+	FMOVQ 44(R6), F8
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
+	FMOVQ 60(R6), F8
+	WORD $0x4e29cd07 // V7 = muladd [8 9]
+	FMOVQ 16(R6), F8
 	ADD $16, R7, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
-	FMOVQ 32(R6), F4
-	WORD $0x4e25cc82 // V2 = muladd [4 5]
-	FMOVQ 48(R6), F4
-	WORD $0x4e25cc83 // V3 = muladd [4 5]
-	FMOVQ 64(R6), F4
-	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cd00 // V0 = muladd [8 9]
+	FMOVQ 32(R6), F8
+	WORD $0x4e29cd02 // V2 = muladd [8 9]
+	FMOVQ 48(R6), F8
+	WORD $0x4e29cd03 // V3 = muladd [8 9]
+	FMOVQ 64(R6), F8
+	WORD $0x4e29cd01 // V1 = muladd [8 9]
 	ADD $16, R6
 	ADD $16, R7
 	SUBS $1, R8
@@ -541,37 +549,41 @@ l4:
 	CMP $0, R8
 	BLE l6
 l5:
-	FMOVQ 4(R6), F4
+	FMOVQ 4(R6), F8
 	ADD $4, R7, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
-	FMOVQ 20(R6), F4
-	WORD $0x4e25cc82 // V2 = muladd [4 5]
-	FMOVQ 36(R6), F4
-	WORD $0x4e25cc83 // V3 = muladd [4 5]
-	FMOVQ 52(R6), F4
-	WORD $0x4e25cc81 // V1 = muladd [4 5]
-	FMOVQ 8(R6), F4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cd04 // V4 = muladd [8 9]
+	FMOVQ 20(R6), F8
+	WORD $0x4e29cd05 // V5 = muladd [8 9]
+	FMOVQ 36(R6), F8
+	WORD $0x4e29cd06 // V6 = muladd [8 9]
+	FMOVQ 52(R6), F8
+	WORD $0x4e29cd07 // V7 = muladd [8 9]
+	FMOVQ 8(R6), F8
 	ADD $8, R7, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc80 // V0 = muladd [4 5]
-	FMOVQ 24(R6), F4
-	WORD $0x4e25cc82 // V2 = muladd [4 5]
-	FMOVQ 40(R6), F4
-	WORD $0x4e25cc83 // V3 = muladd [4 5]
-	FMOVQ 56(R6), F4
-	WORD $0x4e25cc81 // V1 = muladd [4 5]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29cd00 // V0 = muladd [8 9]
+	FMOVQ 24(R6), F8
+	WORD $0x4e29cd02 // V2 = muladd [8 9]
+	FMOVQ 40(R6), F8
+	WORD $0x4e29cd03 // V3 = muladd [8 9]
+	FMOVQ 56(R6), F8
+	WORD $0x4e29cd01 // V1 = muladd [8 9]
 	ADD $8, R6
 	ADD $8, R7
 	SUBS $1, R8
 	BNE l5
 l6:
+	WORD $0x4e24d404 // V4 = add [0 4]
+	WORD $0x4e25d445 // V5 = add [2 5]
+	WORD $0x4e26d466 // V6 = add [3 6]
+	WORD $0x4e27d427 // V7 = add [1 7]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F2, 16(R6)
-	FMOVQ F3, 32(R6)
-	FMOVQ F1, 48(R6)
+	FMOVQ F4, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F6, 32(R6)
+	FMOVQ F7, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -586,26 +598,28 @@ l7:
 	ADD $0, R7, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V0.S4]
 	MOVD 80(R0), R8
 	CMP $0, R8
 	BLE l10
 l9:
-	FMOVQ 4(R6), F0
+	FMOVQ 4(R6), F2
 	ADD $4, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc01 // V1 = muladd [0 2]
-	FMOVQ 8(R6), F0
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cc40 // V0 = muladd [2 3]
+	FMOVQ 8(R6), F2
 	ADD $8, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc01 // V1 = muladd [0 2]
-	FMOVQ 12(R6), F0
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cc41 // V1 = muladd [2 3]
+	FMOVQ 12(R6), F2
 	ADD $12, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc01 // V1 = muladd [0 2]
-	FMOVQ 16(R6), F0
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cc40 // V0 = muladd [2 3]
+	FMOVQ 16(R6), F2
 	ADD $16, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cc41 // V1 = muladd [2 3]
 	ADD $16, R6
 	ADD $16, R7
 	SUBS $1, R8
@@ -615,22 +629,23 @@ l10:
 	CMP $0, R8
 	BLE l12
 l11:
-	FMOVQ 4(R6), F0
+	FMOVQ 4(R6), F2
 	ADD $4, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc01 // V1 = muladd [0 2]
-	FMOVQ 8(R6), F0
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cc40 // V0 = muladd [2 3]
+	FMOVQ 8(R6), F2
 	ADD $8, R7, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e23cc41 // V1 = muladd [2 3]
 	ADD $8, R6
 	ADD $8, R7
 	SUBS $1, R8
 	BNE l11
 l12:
+	WORD $0x4e20d420 // V0 = add [1 0]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F1, 0(R6)
+	FMOVQ F0, 0(R6)
 	ADD $4, R2
 	B l7
 l8:
@@ -711,7 +726,7 @@ l1:
 	WORD $0x4ea2d742 // V2 = sub [26 2]
 	WORD $0x4ea4d784 // V4 = sub [28 4]
 	WORD $0x4ea6d7c6 // V6 = sub [30 6]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4eb8cc0c // V12 = negmuladd [0 24]
 	WORD $0x4eb8cc4e // V14 = negmuladd [2 24]
@@ -890,7 +905,7 @@ l3:
 	FMOVQ 0(R6), F6
 	WORD $0x4e26d4a7 // V7 = add [5 6]
 	WORD $0x4ea1d4e1 // V1 = sub [7 1]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4ea7cc24 // V4 = negmuladd [1 7]
 	MOVD 312(R0), R6
@@ -1180,7 +1195,7 @@ l1:
 	WORD $0x4ea9d649 // V9 = sub [18 9]
 	WORD $0x4eaad66a // V10 = sub [19 10]
 	WORD $0x4eabd68b // V11 = sub [20 11]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4eacccad // V13 = negmuladd [5 12]
 	WORD $0x4eaccd2e // V14 = negmuladd [9 12]
@@ -1337,7 +1352,7 @@ l3:
 	FMOVQ 12(R6), F5
 	WORD $0x4e25d465 // V5 = add [3 5]
 	WORD $0x4ea2d4a2 // V2 = sub [5 2]
-	ADD $16, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4ea3cc44 // V4 = negmuladd [2 3]
 	ADD $380, R0, R4
@@ -1377,344 +1392,170 @@ l3:
 l4:
 	RET
 
-// 4 copies are interleaved.
-TEXT ·scharr3NEON(SB), 0, $0-16
+// 8 copies are interleaved.
+TEXT ·scharr3DownNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
 	MOVD $constants<>(SB), R3
 l1:
-	ADD $16, R2, R4
+	ADD $32, R2, R4
 	CMP R1, R4
 	BGT l2
+	MOVD 112(R0), R6
+	ADD R2<<2, R6
+	PRFM 0(R6), PLDL1KEEP
+	PRFM 16(R6), PLDL1KEEP
+	PRFM 32(R6), PLDL1KEEP
+	PRFM 48(R6), PLDL1KEEP
+	PRFM 64(R6), PLDL1KEEP
+	PRFM 80(R6), PLDL1KEEP
+	PRFM 96(R6), PLDL1KEEP
+	PRFM 112(R6), PLDL1KEEP
+	MOVD 64(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	FMOVQ 64(R6), F4
+	FMOVQ 80(R6), F5
+	FMOVQ 96(R6), F6
+	FMOVQ 112(R6), F7
+	MOVD 88(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	WORD $0x4ea0d508 // V8 = sub [8 0]
+	FMOVQ 16(R6), F9
+	WORD $0x4ea1d529 // V9 = sub [9 1]
+	FMOVQ 32(R6), F10
+	WORD $0x4ea2d54a // V10 = sub [10 2]
+	FMOVQ 48(R6), F11
+	WORD $0x4ea3d56b // V11 = sub [11 3]
+	FMOVQ 64(R6), F12
+	WORD $0x4ea4d58c // V12 = sub [12 4]
+	FMOVQ 80(R6), F13
+	WORD $0x4ea5d5ad // V13 = sub [13 5]
+	FMOVQ 96(R6), F14
+	WORD $0x4ea6d5ce // V14 = sub [14 6]
+	FMOVQ 112(R6), F15
+	WORD $0x4ea7d5ef // V15 = sub [15 7]
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	MOVD 64(R0), R7
-	ADD R2<<2, R7
-	MOVD 88(R0), R8
-	ADD R2<<2, R8
-	MOVD 112(R0), R9
-	ADD R2<<2, R9
-	PRFM 0(R9), PLDL1KEEP
-	PRFM 16(R9), PLDL1KEEP
-	PRFM 32(R9), PLDL1KEEP
-	PRFM 48(R9), PLDL1KEEP
-	ADD $20, R3, R4
-	VLD1R (R4), [V0.S4]
-	FMOVQ 4(R7), F1
-	WORD $0x6e20dc21 // V1 = mul [1 0]
-	FMOVQ 20(R7), F2
-	WORD $0x6e20dc42 // V2 = mul [2 0]
-	FMOVQ 36(R7), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	FMOVQ 52(R7), F4
-	WORD $0x6e20dc80 // V0 = mul [4 0]
-	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 8(R7), F5
-	FMOVQ 0(R7), F6
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	FMOVQ 24(R7), F5
-	FMOVQ 16(R7), F7
-	WORD $0x4ea7d4a7 // V7 = sub [5 7]
-	FMOVQ 40(R7), F5
-	FMOVQ 32(R7), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 56(R7), F5
-	FMOVQ 48(R7), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	ADD $24, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25ccc1 // V1 = muladd [6 5]
-	WORD $0x4e25cce2 // V2 = muladd [7 5]
-	WORD $0x4e25cd03 // V3 = muladd [8 5]
-	WORD $0x4e25cd20 // V0 = muladd [9 5]
-	FMOVQ 4(R8), F5
-	FMOVQ 4(R6), F6
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	FMOVQ 20(R8), F5
-	FMOVQ 20(R6), F7
-	WORD $0x4ea7d4a7 // V7 = sub [5 7]
-	FMOVQ 36(R8), F5
-	FMOVQ 36(R6), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 52(R8), F5
-	FMOVQ 52(R6), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	ADD $24, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V4.B16, V10.B16
-	WORD $0x4e25ccca // V10 = muladd [6 5]
-	VMOV V4.B16, V6.B16
-	WORD $0x4e25cce6 // V6 = muladd [7 5]
-	VMOV V4.B16, V7.B16
-	WORD $0x4e25cd07 // V7 = muladd [8 5]
-	WORD $0x4e25cd24 // V4 = muladd [9 5]
-	FMOVQ 8(R8), F5
-	FMOVQ 0(R6), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 24(R8), F5
-	FMOVQ 16(R6), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	FMOVQ 40(R8), F5
-	FMOVQ 32(R6), F11
-	WORD $0x4eabd4ab // V11 = sub [5 11]
-	FMOVQ 56(R8), F5
-	FMOVQ 48(R6), F12
-	WORD $0x4eacd4ac // V12 = sub [5 12]
-	FMOVQ 8(R6), F5
-	FMOVQ 0(R8), F13
-	WORD $0x4eadd4ad // V13 = sub [5 13]
-	FMOVQ 24(R6), F5
-	FMOVQ 16(R8), F14
-	WORD $0x4eaed4ae // V14 = sub [5 14]
-	FMOVQ 40(R6), F5
-	FMOVQ 32(R8), F15
-	WORD $0x4eafd4af // V15 = sub [5 15]
-	FMOVQ 56(R6), F5
-	FMOVQ 48(R8), F16
-	WORD $0x4eb0d4b0 // V16 = sub [5 16]
-	WORD $0x4e2dd505 // V5 = add [8 13]
-	WORD $0x4e2ed531 // V17 = add [9 14]
-	WORD $0x4e2fd572 // V18 = add [11 15]
-	WORD $0x4e30d593 // V19 = add [12 16]
-	ADD $28, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cca1 // V1 = muladd [5 20]
-	WORD $0x4e34ce22 // V2 = muladd [17 20]
-	WORD $0x4e34ce43 // V3 = muladd [18 20]
-	WORD $0x4e34ce60 // V0 = muladd [19 20]
-	WORD $0x4eadd50d // V13 = sub [8 13]
-	WORD $0x4eaed52e // V14 = sub [9 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
-	WORD $0x4eb0d590 // V16 = sub [12 16]
-	ADD $28, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cdaa // V10 = muladd [13 5]
-	WORD $0x4e25cdc6 // V6 = muladd [14 5]
-	WORD $0x4e25cde7 // V7 = muladd [15 5]
-	WORD $0x4e25ce04 // V4 = muladd [16 5]
-	ADD $208, R0, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc21 // V1 = mul [1 5]
-	WORD $0x6e25dc42 // V2 = mul [2 5]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
-	WORD $0x6e25dc05 // V5 = mul [0 5]
-	ADD $212, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dcc6 // V6 = mul [6 0]
-	WORD $0x6e20dce7 // V7 = mul [7 0]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
-	WORD $0x6e21dc24 // V4 = mul [1 1]
-	WORD $0x6e22dc48 // V8 = mul [2 2]
-	WORD $0x6e23dc69 // V9 = mul [3 3]
-	WORD $0x6e25dcab // V11 = mul [5 5]
-	WORD $0x6e2add4c // V12 = mul [10 10]
-	WORD $0x6e26dccd // V13 = mul [6 6]
-	WORD $0x6e27dcee // V14 = mul [7 7]
-	WORD $0x6e20dc0f // V15 = mul [0 0]
-	WORD $0x4e2cd490 // V16 = add [4 12]
-	WORD $0x4e2dd511 // V17 = add [8 13]
-	WORD $0x4e2ed532 // V18 = add [9 14]
-	WORD $0x4e2fd573 // V19 = add [11 15]
+	FMOVQ 0(R6), F16
+	WORD $0x4ea0d600 // V0 = sub [16 0]
+	FMOVQ 16(R6), F16
+	WORD $0x4ea1d601 // V1 = sub [16 1]
+	FMOVQ 32(R6), F16
+	WORD $0x4ea2d602 // V2 = sub [16 2]
+	FMOVQ 48(R6), F16
+	WORD $0x4ea3d603 // V3 = sub [16 3]
+	FMOVQ 64(R6), F16
+	WORD $0x4ea4d604 // V4 = sub [16 4]
+	FMOVQ 80(R6), F16
+	WORD $0x4ea5d605 // V5 = sub [16 5]
+	FMOVQ 96(R6), F16
+	WORD $0x4ea6d606 // V6 = sub [16 6]
+	FMOVQ 112(R6), F16
+	WORD $0x4ea7d607 // V7 = sub [16 7]
+	WORD $0x4ea0d510 // V16 = sub [8 0]
+	WORD $0x4ea1d531 // V17 = sub [9 1]
+	WORD $0x4ea2d552 // V18 = sub [10 2]
+	WORD $0x4ea3d573 // V19 = sub [11 3]
+	WORD $0x4ea4d594 // V20 = sub [12 4]
+	WORD $0x4ea5d5b5 // V21 = sub [13 5]
+	WORD $0x4ea6d5d6 // V22 = sub [14 6]
+	WORD $0x4ea7d5f7 // V23 = sub [15 7]
+	ADD $0, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x6e38de10 // V16 = mul [16 24]
+	WORD $0x6e38de31 // V17 = mul [17 24]
+	WORD $0x6e38de52 // V18 = mul [18 24]
+	WORD $0x6e38de73 // V19 = mul [19 24]
+	WORD $0x6e38de94 // V20 = mul [20 24]
+	WORD $0x6e38deb5 // V21 = mul [21 24]
+	WORD $0x6e38ded6 // V22 = mul [22 24]
+	WORD $0x6e38def8 // V24 = mul [23 24]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	ADD $32, R3, R4
-	VLD1R (R4), [V20.S4]
-	FMOVQ 0(R6), F21
-	WORD $0x4e341eb5 // V21 = and [21 20]
-	FMOVQ 16(R6), F22
-	WORD $0x4e341ed6 // V22 = and [22 20]
-	FMOVQ 32(R6), F23
-	WORD $0x4e341ef7 // V23 = and [23 20]
-	FMOVQ 48(R6), F24
-	WORD $0x4e341f14 // V20 = and [24 20]
-	ADD $20, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6eb8e6b5 // V21 = less [21 24]
-	WORD $0x6eb8e6d6 // V22 = less [22 24]
-	WORD $0x6eb8e6f7 // V23 = less [23 24]
-	WORD $0x6eb8e694 // V20 = less [20 24]
-	ADD $36, R3, R4
-	VLD1R (R4), [V24.S4]
-	VMOV V24.B16, V31.B16
-	VBIT V21.B16, V16.B16, V31.B16
-	VMOV V31.B16, V21.B16
-	VMOV V24.B16, V31.B16
-	VBIT V22.B16, V17.B16, V31.B16
-	VMOV V31.B16, V22.B16
-	VMOV V24.B16, V31.B16
-	VBIT V23.B16, V18.B16, V31.B16
-	VMOV V31.B16, V23.B16
-	VBIT V20.B16, V19.B16, V24.B16
-	ADD $32, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e341eb5 // V21 = and [21 20]
-	WORD $0x4e341ed6 // V22 = and [22 20]
-	WORD $0x4e341ef7 // V23 = and [23 20]
-	WORD $0x4e341f14 // V20 = and [24 20]
-	ADD $40, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6e35e715 // V21 = lessequal [24 21]
-	WORD $0x6e36e716 // V22 = lessequal [24 22]
-	WORD $0x6e37e717 // V23 = lessequal [24 23]
-	WORD $0x6e34e718 // V24 = lessequal [24 20]
-	MOVD 0(R0), R6
-	ADD R2<<2, R6
-	WORD $0x4ea4d584 // V4 = sub [12 4]
-	WORD $0x4ea8d5a8 // V8 = sub [13 8]
-	WORD $0x4ea9d5c9 // V9 = sub [14 9]
-	WORD $0x4eabd5eb // V11 = sub [15 11]
-	WORD $0x4e241ea4 // V4 = and [21 4]
-	WORD $0x4e281ec8 // V8 = and [22 8]
-	WORD $0x4e291ee9 // V9 = and [23 9]
-	WORD $0x4e2b1f0b // V11 = and [24 11]
-	FMOVQ F4, 0(R6)
-	FMOVQ F8, 16(R6)
-	FMOVQ F9, 32(R6)
-	FMOVQ F11, 48(R6)
-	WORD $0x4e21d421 // V1 = add [1 1]
-	WORD $0x4e22d442 // V2 = add [2 2]
-	WORD $0x4e23d463 // V3 = add [3 3]
-	WORD $0x4e25d4a5 // V5 = add [5 5]
-	WORD $0x6e2adc2a // V10 = mul [1 10]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x6e27dc67 // V7 = mul [3 7]
-	WORD $0x6e20dca0 // V0 = mul [5 0]
-	WORD $0x4e2a1eaa // V10 = and [21 10]
-	WORD $0x4e261ec6 // V6 = and [22 6]
-	WORD $0x4e271ee7 // V7 = and [23 7]
-	WORD $0x4e201f00 // V0 = and [24 0]
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F6, 16(R6)
-	FMOVQ F7, 32(R6)
-	FMOVQ F0, 48(R6)
-	WORD $0x4e301eb0 // V16 = and [21 16]
-	WORD $0x4e311ed1 // V17 = and [22 17]
-	WORD $0x4e321ef2 // V18 = and [23 18]
-	WORD $0x4e331f13 // V19 = and [24 19]
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	FMOVQ F16, 0(R6)
 	FMOVQ F17, 16(R6)
 	FMOVQ F18, 32(R6)
 	FMOVQ F19, 48(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	ADD $16, R2
+	FMOVQ F20, 64(R6)
+	FMOVQ F21, 80(R6)
+	FMOVQ F22, 96(R6)
+	FMOVQ F24, 112(R6)
+	WORD $0x4e20d500 // V0 = add [8 0]
+	WORD $0x4e21d521 // V1 = add [9 1]
+	WORD $0x4e22d542 // V2 = add [10 2]
+	WORD $0x4e23d563 // V3 = add [11 3]
+	WORD $0x4e24d584 // V4 = add [12 4]
+	WORD $0x4e25d5a5 // V5 = add [13 5]
+	WORD $0x4e26d5c6 // V6 = add [14 6]
+	WORD $0x4e27d5e7 // V7 = add [15 7]
+	ADD $24, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc00 // V0 = mul [0 8]
+	WORD $0x6e28dc21 // V1 = mul [1 8]
+	WORD $0x6e28dc42 // V2 = mul [2 8]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dc84 // V4 = mul [4 8]
+	WORD $0x6e28dca5 // V5 = mul [5 8]
+	WORD $0x6e28dcc6 // V6 = mul [6 8]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	MOVD 208(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F8, 112(R6)
+	ADD $32, R2
 	B l1
 l2:
 l3:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l4
+	MOVD 112(R0), R6
+	ADD R2<<2, R6
+	PRFM 0(R6), PLDL1KEEP
+	MOVD 64(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 88(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ea0d421 // V1 = sub [1 0]
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
-	MOVD 64(R0), R7
-	ADD R2<<2, R7
-	MOVD 88(R0), R8
-	ADD R2<<2, R8
-	MOVD 112(R0), R9
-	ADD R2<<2, R9
-	PRFM 0(R9), PLDL1KEEP
-	ADD $20, R3, R4
-	VLD1R (R4), [V0.S4]
-	FMOVQ 4(R7), F1
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	ADD $20, R3, R4
-	VLD1R (R4), [V1.S4]
-	FMOVQ 8(R7), F2
-	FMOVQ 0(R7), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $24, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc60 // V0 = muladd [3 2]
-	FMOVQ 4(R8), F2
-	FMOVQ 4(R6), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $24, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc61 // V1 = muladd [3 2]
-	FMOVQ 8(R8), F2
-	FMOVQ 0(R6), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	FMOVQ 8(R6), F2
-	FMOVQ 0(R8), F4
-	WORD $0x4ea4d444 // V4 = sub [2 4]
-	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $28, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc40 // V0 = muladd [2 5]
-	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $28, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc81 // V1 = muladd [4 2]
-	ADD $208, R0, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x6e22dc02 // V2 = mul [0 2]
-	ADD $212, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	WORD $0x6e22dc41 // V1 = mul [2 2]
-	WORD $0x6e20dc03 // V3 = mul [0 0]
-	WORD $0x4e23d424 // V4 = add [1 3]
+	FMOVQ 0(R6), F2
+	WORD $0x4ea0d440 // V0 = sub [2 0]
+	WORD $0x4ea0d422 // V2 = sub [1 0]
+	ADD $0, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc43 // V3 = mul [2 3]
 	MOVD 184(R0), R6
 	ADD R2<<2, R6
-	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 0(R6), F6
-	WORD $0x4e251cc5 // V5 = and [6 5]
-	ADD $20, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6ea6e4a5 // V5 = less [5 6]
-	ADD $36, R3, R4
-	VLD1R (R4), [V6.S4]
-	VBIT V5.B16, V4.B16, V6.B16
-	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e251cc5 // V5 = and [6 5]
-	ADD $40, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e25e4c6 // V6 = lessequal [6 5]
-	MOVD 0(R0), R6
+	FMOVQ F3, 0(R6)
+	WORD $0x4e20d420 // V0 = add [1 0]
+	ADD $24, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	MOVD 208(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4ea1d461 // V1 = sub [3 1]
-	WORD $0x4e211cc1 // V1 = and [6 1]
 	FMOVQ F1, 0(R6)
-	WORD $0x4e22d442 // V2 = add [2 2]
-	WORD $0x6e20dc40 // V0 = mul [2 0]
-	WORD $0x4e201cc0 // V0 = and [6 0]
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ F0, 0(R6)
-	WORD $0x4e241cc4 // V4 = and [6 4]
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
-	FMOVQ F4, 0(R6)
-	MOVD $4, R4
-	MOVD 32(R0), R5
-	MUL R5, R4
-	ADD R4, R6
 	ADD $4, R2
 	B l3
 l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·scharr5NEON(SB), 0, $0-16
+TEXT ·scharr3AcrossNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -1723,322 +1564,115 @@ l1:
 	ADD $16, R2, R4
 	CMP R1, R4
 	BGT l2
-	MOVD 40(R0), R6
+	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	MOVD 64(R0), R7
+	MOVD 208(R0), R7
 	ADD R2<<2, R7
-	MOVD 88(R0), R8
+	MOVD 184(R0), R8
 	ADD R2<<2, R8
-	MOVD 112(R0), R9
-	ADD R2<<2, R9
-	MOVD 136(R0), R10
-	ADD R2<<2, R10
-	MOVD 160(R0), R11
-	ADD R2<<2, R11
-	PRFM 0(R11), PLDL1KEEP
-	PRFM 16(R11), PLDL1KEEP
-	PRFM 32(R11), PLDL1KEEP
-	PRFM 48(R11), PLDL1KEEP
-	ADD $20, R3, R4
+	FMOVQ 8(R6), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4ea1d401 // V1 = sub [0 1]
+	FMOVQ 24(R6), F0
+	FMOVQ 16(R6), F2
+	WORD $0x4ea2d402 // V2 = sub [0 2]
+	FMOVQ 40(R6), F0
+	FMOVQ 32(R6), F3
+	WORD $0x4ea3d403 // V3 = sub [0 3]
+	FMOVQ 56(R6), F0
+	FMOVQ 48(R6), F4
+	WORD $0x4ea4d404 // V4 = sub [0 4]
+	FMOVQ 8(R7), F0
+	FMOVQ 0(R7), F5
+	WORD $0x4ea5d405 // V5 = sub [0 5]
+	FMOVQ 24(R7), F0
+	FMOVQ 16(R7), F6
+	WORD $0x4ea6d406 // V6 = sub [0 6]
+	FMOVQ 40(R7), F0
+	FMOVQ 32(R7), F7
+	WORD $0x4ea7d407 // V7 = sub [0 7]
+	FMOVQ 56(R7), F0
+	FMOVQ 48(R7), F8
+	WORD $0x4ea8d408 // V8 = sub [0 8]
+	WORD $0x4e25d425 // V5 = add [1 5]
+	WORD $0x4e26d446 // V6 = add [2 6]
+	WORD $0x4e27d467 // V7 = add [3 7]
+	WORD $0x4e28d488 // V8 = add [4 8]
+	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 8(R8), F1
-	WORD $0x6e20dc21 // V1 = mul [1 0]
-	FMOVQ 24(R8), F2
-	WORD $0x6e20dc42 // V2 = mul [2 0]
-	FMOVQ 40(R8), F3
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	FMOVQ 56(R8), F4
-	WORD $0x6e20dc80 // V0 = mul [4 0]
-	ADD $20, R3, R4
-	VLD1R (R4), [V4.S4]
-	FMOVQ 12(R8), F5
-	FMOVQ 4(R8), F6
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	FMOVQ 28(R8), F5
-	FMOVQ 20(R8), F7
-	WORD $0x4ea7d4a7 // V7 = sub [5 7]
-	FMOVQ 44(R8), F5
-	FMOVQ 36(R8), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 60(R8), F5
-	FMOVQ 52(R8), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	ADD $44, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25ccc1 // V1 = muladd [6 5]
-	WORD $0x4e25cce2 // V2 = muladd [7 5]
-	WORD $0x4e25cd03 // V3 = muladd [8 5]
-	WORD $0x4e25cd20 // V0 = muladd [9 5]
-	FMOVQ 8(R9), F5
-	FMOVQ 8(R7), F6
-	WORD $0x4ea6d4a6 // V6 = sub [5 6]
-	FMOVQ 24(R9), F5
-	FMOVQ 24(R7), F7
-	WORD $0x4ea7d4a7 // V7 = sub [5 7]
-	FMOVQ 40(R9), F5
-	FMOVQ 40(R7), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 56(R9), F5
-	FMOVQ 56(R7), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	ADD $44, R3, R4
-	VLD1R (R4), [V5.S4]
-	VMOV V4.B16, V10.B16
-	WORD $0x4e25ccca // V10 = muladd [6 5]
-	VMOV V4.B16, V6.B16
-	WORD $0x4e25cce6 // V6 = muladd [7 5]
-	VMOV V4.B16, V7.B16
-	WORD $0x4e25cd07 // V7 = muladd [8 5]
-	WORD $0x4e25cd24 // V4 = muladd [9 5]
-	FMOVQ 16(R8), F5
-	FMOVQ 0(R8), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 32(R8), F5
-	FMOVQ 16(R8), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	FMOVQ 48(R8), F5
-	FMOVQ 32(R8), F11
-	WORD $0x4eabd4ab // V11 = sub [5 11]
-	FMOVQ 64(R8), F5
-	FMOVQ 48(R8), F12
-	WORD $0x4eacd4ac // V12 = sub [5 12]
-	ADD $48, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cd01 // V1 = muladd [8 5]
-	WORD $0x4e25cd22 // V2 = muladd [9 5]
-	WORD $0x4e25cd63 // V3 = muladd [11 5]
-	WORD $0x4e25cd80 // V0 = muladd [12 5]
-	FMOVQ 8(R10), F5
-	FMOVQ 8(R6), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 24(R10), F5
-	FMOVQ 24(R6), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	FMOVQ 40(R10), F5
-	FMOVQ 40(R6), F11
-	WORD $0x4eabd4ab // V11 = sub [5 11]
-	FMOVQ 56(R10), F5
-	FMOVQ 56(R6), F12
-	WORD $0x4eacd4ac // V12 = sub [5 12]
-	ADD $48, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cd0a // V10 = muladd [8 5]
-	WORD $0x4e25cd26 // V6 = muladd [9 5]
-	WORD $0x4e25cd67 // V7 = muladd [11 5]
-	WORD $0x4e25cd84 // V4 = muladd [12 5]
-	FMOVQ 12(R9), F5
-	FMOVQ 4(R7), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 28(R9), F5
-	FMOVQ 20(R7), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	FMOVQ 44(R9), F5
-	FMOVQ 36(R7), F11
-	WORD $0x4eabd4ab // V11 = sub [5 11]
-	FMOVQ 60(R9), F5
-	FMOVQ 52(R7), F12
-	WORD $0x4eacd4ac // V12 = sub [5 12]
-	FMOVQ 12(R7), F5
-	FMOVQ 4(R9), F13
-	WORD $0x4eadd4ad // V13 = sub [5 13]
-	FMOVQ 28(R7), F5
-	FMOVQ 20(R9), F14
-	WORD $0x4eaed4ae // V14 = sub [5 14]
-	FMOVQ 44(R7), F5
-	FMOVQ 36(R9), F15
-	WORD $0x4eafd4af // V15 = sub [5 15]
-	FMOVQ 60(R7), F5
-	FMOVQ 52(R9), F16
-	WORD $0x4eb0d4b0 // V16 = sub [5 16]
-	WORD $0x4e2dd505 // V5 = add [8 13]
-	WORD $0x4e2ed531 // V17 = add [9 14]
-	WORD $0x4e2fd572 // V18 = add [11 15]
-	WORD $0x4e30d593 // V19 = add [12 16]
-	ADD $52, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cca1 // V1 = muladd [5 20]
-	WORD $0x4e34ce22 // V2 = muladd [17 20]
-	WORD $0x4e34ce43 // V3 = muladd [18 20]
-	WORD $0x4e34ce60 // V0 = muladd [19 20]
-	WORD $0x4eadd50d // V13 = sub [8 13]
-	WORD $0x4eaed52e // V14 = sub [9 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
-	WORD $0x4eb0d590 // V16 = sub [12 16]
-	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cdaa // V10 = muladd [13 5]
-	WORD $0x4e25cdc6 // V6 = muladd [14 5]
-	WORD $0x4e25cde7 // V7 = muladd [15 5]
-	WORD $0x4e25ce04 // V4 = muladd [16 5]
-	FMOVQ 16(R9), F5
-	FMOVQ 0(R7), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 32(R9), F5
-	FMOVQ 16(R7), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	FMOVQ 48(R9), F5
-	FMOVQ 32(R7), F11
-	WORD $0x4eabd4ab // V11 = sub [5 11]
-	FMOVQ 64(R9), F5
-	FMOVQ 48(R7), F12
-	WORD $0x4eacd4ac // V12 = sub [5 12]
-	FMOVQ 16(R7), F5
-	FMOVQ 0(R9), F13
-	WORD $0x4eadd4ad // V13 = sub [5 13]
-	FMOVQ 32(R7), F5
-	FMOVQ 16(R9), F14
-	WORD $0x4eaed4ae // V14 = sub [5 14]
-	FMOVQ 48(R7), F5
-	FMOVQ 32(R9), F15
-	WORD $0x4eafd4af // V15 = sub [5 15]
-	FMOVQ 64(R7), F5
-	FMOVQ 48(R9), F16
-	WORD $0x4eb0d4b0 // V16 = sub [5 16]
-	WORD $0x4e2dd505 // V5 = add [8 13]
-	WORD $0x4e2ed531 // V17 = add [9 14]
-	WORD $0x4e2fd572 // V18 = add [11 15]
-	WORD $0x4e30d593 // V19 = add [12 16]
-	ADD $56, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cca1 // V1 = muladd [5 20]
-	WORD $0x4e34ce22 // V2 = muladd [17 20]
-	WORD $0x4e34ce43 // V3 = muladd [18 20]
-	WORD $0x4e34ce60 // V0 = muladd [19 20]
-	WORD $0x4eadd50d // V13 = sub [8 13]
-	WORD $0x4eaed52e // V14 = sub [9 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
-	WORD $0x4eb0d590 // V16 = sub [12 16]
-	ADD $60, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cdaa // V10 = muladd [13 5]
-	WORD $0x4e25cdc6 // V6 = muladd [14 5]
-	WORD $0x4e25cde7 // V7 = muladd [15 5]
-	WORD $0x4e25ce04 // V4 = muladd [16 5]
-	FMOVQ 12(R10), F5
-	FMOVQ 4(R6), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 28(R10), F5
-	FMOVQ 20(R6), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	FMOVQ 44(R10), F5
-	FMOVQ 36(R6), F11
-	WORD $0x4eabd4ab // V11 = sub [5 11]
-	FMOVQ 60(R10), F5
-	FMOVQ 52(R6), F12
-	WORD $0x4eacd4ac // V12 = sub [5 12]
-	FMOVQ 12(R6), F5
-	FMOVQ 4(R10), F13
-	WORD $0x4eadd4ad // V13 = sub [5 13]
-	FMOVQ 28(R6), F5
-	FMOVQ 20(R10), F14
-	WORD $0x4eaed4ae // V14 = sub [5 14]
-	FMOVQ 44(R6), F5
-	FMOVQ 36(R10), F15
-	WORD $0x4eafd4af // V15 = sub [5 15]
-	FMOVQ 60(R6), F5
-	FMOVQ 52(R10), F16
-	WORD $0x4eb0d4b0 // V16 = sub [5 16]
-	WORD $0x4e2dd505 // V5 = add [8 13]
-	WORD $0x4e2ed531 // V17 = add [9 14]
-	WORD $0x4e2fd572 // V18 = add [11 15]
-	WORD $0x4e30d593 // V19 = add [12 16]
-	ADD $60, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cca1 // V1 = muladd [5 20]
-	WORD $0x4e34ce22 // V2 = muladd [17 20]
-	WORD $0x4e34ce43 // V3 = muladd [18 20]
-	WORD $0x4e34ce60 // V0 = muladd [19 20]
-	WORD $0x4eadd50d // V13 = sub [8 13]
-	WORD $0x4eaed52e // V14 = sub [9 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
-	WORD $0x4eb0d590 // V16 = sub [12 16]
-	ADD $56, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cdaa // V10 = muladd [13 5]
-	WORD $0x4e25cdc6 // V6 = muladd [14 5]
-	WORD $0x4e25cde7 // V7 = muladd [15 5]
-	WORD $0x4e25ce04 // V4 = muladd [16 5]
-	FMOVQ 16(R10), F5
-	FMOVQ 0(R6), F8
-	WORD $0x4ea8d4a8 // V8 = sub [5 8]
-	FMOVQ 32(R10), F5
-	FMOVQ 16(R6), F9
-	WORD $0x4ea9d4a9 // V9 = sub [5 9]
-	FMOVQ 48(R10), F5
-	FMOVQ 32(R6), F11
-	WORD $0x4eabd4ab // V11 = sub [5 11]
-	FMOVQ 64(R10), F5
-	FMOVQ 48(R6), F12
-	WORD $0x4eacd4ac // V12 = sub [5 12]
-	FMOVQ 16(R6), F5
-	FMOVQ 0(R10), F13
-	WORD $0x4eadd4ad // V13 = sub [5 13]
-	FMOVQ 32(R6), F5
-	FMOVQ 16(R10), F14
-	WORD $0x4eaed4ae // V14 = sub [5 14]
-	FMOVQ 48(R6), F5
-	FMOVQ 32(R10), F15
-	WORD $0x4eafd4af // V15 = sub [5 15]
-	FMOVQ 64(R6), F5
-	FMOVQ 48(R10), F16
-	WORD $0x4eb0d4b0 // V16 = sub [5 16]
-	WORD $0x4e2dd505 // V5 = add [8 13]
-	WORD $0x4e2ed531 // V17 = add [9 14]
-	WORD $0x4e2fd572 // V18 = add [11 15]
-	WORD $0x4e30d593 // V19 = add [12 16]
-	ADD $64, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e34cca1 // V1 = muladd [5 20]
-	WORD $0x4e34ce22 // V2 = muladd [17 20]
-	WORD $0x4e34ce43 // V3 = muladd [18 20]
-	WORD $0x4e34ce60 // V0 = muladd [19 20]
-	WORD $0x4eadd50d // V13 = sub [8 13]
-	WORD $0x4eaed52e // V14 = sub [9 14]
-	WORD $0x4eafd56f // V15 = sub [11 15]
-	WORD $0x4eb0d590 // V16 = sub [12 16]
-	ADD $64, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cdaa // V10 = muladd [13 5]
-	WORD $0x4e25cdc6 // V6 = muladd [14 5]
-	WORD $0x4e25cde7 // V7 = muladd [15 5]
-	WORD $0x4e25ce04 // V4 = muladd [16 5]
-	ADD $208, R0, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc21 // V1 = mul [1 5]
-	WORD $0x6e25dc42 // V2 = mul [2 5]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
-	WORD $0x6e25dc05 // V5 = mul [0 5]
-	ADD $212, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
+	WORD $0x6e20dca5 // V5 = mul [5 0]
 	WORD $0x6e20dcc6 // V6 = mul [6 0]
 	WORD $0x6e20dce7 // V7 = mul [7 0]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
-	WORD $0x6e21dc24 // V4 = mul [1 1]
-	WORD $0x6e22dc48 // V8 = mul [2 2]
-	WORD $0x6e23dc69 // V9 = mul [3 3]
-	WORD $0x6e25dcab // V11 = mul [5 5]
-	WORD $0x6e2add4c // V12 = mul [10 10]
-	WORD $0x6e26dccd // V13 = mul [6 6]
-	WORD $0x6e27dcee // V14 = mul [7 7]
-	WORD $0x6e20dc0f // V15 = mul [0 0]
-	WORD $0x4e2cd490 // V16 = add [4 12]
-	WORD $0x4e2dd511 // V17 = add [8 13]
-	WORD $0x4e2ed532 // V18 = add [9 14]
+	WORD $0x6e20dd00 // V0 = mul [8 0]
+	ADD $264, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	WORD $0x6e21dcc6 // V6 = mul [6 1]
+	WORD $0x6e21dce7 // V7 = mul [7 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	FMOVQ 8(R8), F0
+	FMOVQ 0(R8), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ 24(R8), F0
+	FMOVQ 16(R8), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 40(R8), F0
+	FMOVQ 32(R8), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 56(R8), F0
+	FMOVQ 48(R8), F8
+	WORD $0x4e28d408 // V8 = add [0 8]
+	ADD $24, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dd00 // V0 = mul [8 0]
+	ADD $28, R3, R4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 4(R8), F9
+	WORD $0x4e28cd22 // V2 = muladd [9 8]
+	FMOVQ 20(R8), F9
+	WORD $0x4e28cd23 // V3 = muladd [9 8]
+	FMOVQ 36(R8), F9
+	WORD $0x4e28cd24 // V4 = muladd [9 8]
+	FMOVQ 52(R8), F9
+	WORD $0x4e28cd20 // V0 = muladd [9 8]
+	ADD $268, R0, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc42 // V2 = mul [2 8]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dc84 // V4 = mul [4 8]
+	WORD $0x6e28dc08 // V8 = mul [0 8]
+	WORD $0x6e25dca0 // V0 = mul [5 5]
+	WORD $0x6e26dcc9 // V9 = mul [6 6]
+	WORD $0x6e27dcea // V10 = mul [7 7]
+	WORD $0x6e21dc2b // V11 = mul [1 1]
+	WORD $0x6e22dc4c // V12 = mul [2 2]
+	WORD $0x6e23dc6d // V13 = mul [3 3]
+	WORD $0x6e24dc8e // V14 = mul [4 4]
+	WORD $0x6e28dd0f // V15 = mul [8 8]
+	WORD $0x4e2cd410 // V16 = add [0 12]
+	WORD $0x4e2dd531 // V17 = add [9 13]
+	WORD $0x4e2ed552 // V18 = add [10 14]
 	WORD $0x4e2fd573 // V19 = add [11 15]
-	MOVD 184(R0), R6
-	ADD R2<<2, R6
+	MOVD 256(R0), R6
+	CMP $0, R6
+	BLE l4
+l3:
+	MOVD 232(R0), R7
+	ADD R2<<2, R7
 	ADD $32, R3, R4
 	VLD1R (R4), [V20.S4]
-	FMOVQ 0(R6), F21
+	FMOVQ 0(R7), F21
 	WORD $0x4e341eb5 // V21 = and [21 20]
-	FMOVQ 16(R6), F22
+	FMOVQ 16(R7), F22
 	WORD $0x4e341ed6 // V22 = and [22 20]
-	FMOVQ 32(R6), F23
+	FMOVQ 32(R7), F23
 	WORD $0x4e341ef7 // V23 = and [23 20]
-	FMOVQ 48(R6), F24
+	FMOVQ 48(R7), F24
 	WORD $0x4e341f14 // V20 = and [24 20]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x6eb8e6b5 // V21 = less [21 24]
 	WORD $0x6eb8e6d6 // V22 = less [22 24]
@@ -2048,64 +1682,63 @@ l1:
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V31.B16
 	VBIT V21.B16, V16.B16, V31.B16
-	VMOV V31.B16, V21.B16
+	VMOV V31.B16, V16.B16
 	VMOV V24.B16, V31.B16
 	VBIT V22.B16, V17.B16, V31.B16
-	VMOV V31.B16, V22.B16
+	VMOV V31.B16, V17.B16
 	VMOV V24.B16, V31.B16
 	VBIT V23.B16, V18.B16, V31.B16
-	VMOV V31.B16, V23.B16
-	VBIT V20.B16, V19.B16, V24.B16
-	ADD $32, R3, R4
-	VLD1R (R4), [V20.S4]
-	WORD $0x4e341eb5 // V21 = and [21 20]
-	WORD $0x4e341ed6 // V22 = and [22 20]
-	WORD $0x4e341ef7 // V23 = and [23 20]
-	WORD $0x4e341f14 // V20 = and [24 20]
+	VMOV V31.B16, V18.B16
+	VMOV V24.B16, V31.B16
+	VBIT V20.B16, V19.B16, V31.B16
+	VMOV V31.B16, V19.B16
+	SUBS $1, R6
+	BNE l3
+l4:
 	ADD $40, R3, R4
-	VLD1R (R4), [V24.S4]
-	WORD $0x6e35e715 // V21 = lessequal [24 21]
-	WORD $0x6e36e716 // V22 = lessequal [24 22]
-	WORD $0x6e37e717 // V23 = lessequal [24 23]
-	WORD $0x6e34e718 // V24 = lessequal [24 20]
+	VLD1R (R4), [V20.S4]
+	WORD $0x6eb0e695 // V21 = less [20 16]
+	WORD $0x6eb1e696 // V22 = less [20 17]
+	WORD $0x6eb2e697 // V23 = less [20 18]
+	WORD $0x6eb3e694 // V20 = less [20 19]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4ea4d584 // V4 = sub [12 4]
-	WORD $0x4ea8d5a8 // V8 = sub [13 8]
-	WORD $0x4ea9d5c9 // V9 = sub [14 9]
+	WORD $0x4ea0d580 // V0 = sub [12 0]
+	WORD $0x4ea9d5a9 // V9 = sub [13 9]
+	WORD $0x4eaad5ca // V10 = sub [14 10]
 	WORD $0x4eabd5eb // V11 = sub [15 11]
-	WORD $0x4e241ea4 // V4 = and [21 4]
-	WORD $0x4e281ec8 // V8 = and [22 8]
-	WORD $0x4e291ee9 // V9 = and [23 9]
-	WORD $0x4e2b1f0b // V11 = and [24 11]
-	FMOVQ F4, 0(R6)
-	FMOVQ F8, 16(R6)
-	FMOVQ F9, 32(R6)
+	WORD $0x4e201ea0 // V0 = and [21 0]
+	WORD $0x4e291ec9 // V9 = and [22 9]
+	WORD $0x4e2a1eea // V10 = and [23 10]
+	WORD $0x4e2b1e8b // V11 = and [20 11]
+	FMOVQ F0, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
 	FMOVQ F11, 48(R6)
-	WORD $0x4e21d421 // V1 = add [1 1]
-	WORD $0x4e22d442 // V2 = add [2 2]
-	WORD $0x4e23d463 // V3 = add [3 3]
 	WORD $0x4e25d4a5 // V5 = add [5 5]
-	WORD $0x6e2adc2a // V10 = mul [1 10]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x6e27dc67 // V7 = mul [3 7]
-	WORD $0x6e20dca0 // V0 = mul [5 0]
-	WORD $0x4e2a1eaa // V10 = and [21 10]
-	WORD $0x4e261ec6 // V6 = and [22 6]
-	WORD $0x4e271ee7 // V7 = and [23 7]
-	WORD $0x4e201f00 // V0 = and [24 0]
+	WORD $0x4e26d4c6 // V6 = add [6 6]
+	WORD $0x4e27d4e7 // V7 = add [7 7]
+	WORD $0x4e21d421 // V1 = add [1 1]
+	WORD $0x6e22dca2 // V2 = mul [5 2]
+	WORD $0x6e23dcc3 // V3 = mul [6 3]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x6e28dc28 // V8 = mul [1 8]
+	WORD $0x4e221ea2 // V2 = and [21 2]
+	WORD $0x4e231ec3 // V3 = and [22 3]
+	WORD $0x4e241ee4 // V4 = and [23 4]
+	WORD $0x4e281e88 // V8 = and [20 8]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F10, 0(R6)
-	FMOVQ F6, 16(R6)
-	FMOVQ F7, 32(R6)
-	FMOVQ F0, 48(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F8, 48(R6)
 	WORD $0x4e301eb0 // V16 = and [21 16]
 	WORD $0x4e311ed1 // V17 = and [22 17]
 	WORD $0x4e321ef2 // V18 = and [23 18]
-	WORD $0x4e331f13 // V19 = and [24 19]
+	WORD $0x4e331e93 // V19 = and [20 19]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -2121,150 +1754,83 @@ l1:
 	ADD $16, R2
 	B l1
 l2:
-l3:
+l5:
 	ADD $4, R2, R4
 	CMP R1, R4
-	BGT l4
-	MOVD 40(R0), R6
+	BGT l6
+	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	MOVD 64(R0), R7
+	MOVD 208(R0), R7
 	ADD R2<<2, R7
-	MOVD 88(R0), R8
+	MOVD 184(R0), R8
 	ADD R2<<2, R8
-	MOVD 112(R0), R9
-	ADD R2<<2, R9
-	MOVD 136(R0), R10
-	ADD R2<<2, R10
-	MOVD 160(R0), R11
-	ADD R2<<2, R11
-	PRFM 0(R11), PLDL1KEEP
-	ADD $20, R3, R4
+	FMOVQ 8(R6), F0
+	FMOVQ 0(R6), F1
+	WORD $0x4ea1d401 // V1 = sub [0 1]
+	FMOVQ 8(R7), F0
+	FMOVQ 0(R7), F2
+	WORD $0x4ea2d402 // V2 = sub [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	FMOVQ 8(R8), F1
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	ADD $20, R3, R4
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	ADD $264, R0, R4
 	VLD1R (R4), [V1.S4]
-	FMOVQ 12(R8), F2
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	FMOVQ 8(R8), F0
+	FMOVQ 0(R8), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $24, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	ADD $28, R3, R4
+	VLD1R (R4), [V2.S4]
 	FMOVQ 4(R8), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $44, R3, R4
-	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cc60 // V0 = muladd [3 2]
-	FMOVQ 8(R9), F2
-	FMOVQ 8(R7), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $44, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc61 // V1 = muladd [3 2]
-	FMOVQ 16(R8), F2
-	FMOVQ 0(R8), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc60 // V0 = muladd [3 2]
-	FMOVQ 8(R10), F2
-	FMOVQ 8(R6), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	ADD $48, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc61 // V1 = muladd [3 2]
-	FMOVQ 12(R9), F2
-	FMOVQ 4(R7), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	FMOVQ 12(R7), F2
-	FMOVQ 4(R9), F4
-	WORD $0x4ea4d444 // V4 = sub [2 4]
-	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $52, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc40 // V0 = muladd [2 5]
-	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $52, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc81 // V1 = muladd [4 2]
-	FMOVQ 16(R9), F2
-	FMOVQ 0(R7), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	FMOVQ 16(R7), F2
-	FMOVQ 0(R9), F4
-	WORD $0x4ea4d444 // V4 = sub [2 4]
-	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $56, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc40 // V0 = muladd [2 5]
-	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $60, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc81 // V1 = muladd [4 2]
-	FMOVQ 12(R10), F2
-	FMOVQ 4(R6), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	FMOVQ 12(R6), F2
-	FMOVQ 4(R10), F4
-	WORD $0x4ea4d444 // V4 = sub [2 4]
-	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $60, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc40 // V0 = muladd [2 5]
-	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $56, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc81 // V1 = muladd [4 2]
-	FMOVQ 16(R10), F2
-	FMOVQ 0(R6), F3
-	WORD $0x4ea3d443 // V3 = sub [2 3]
-	FMOVQ 16(R6), F2
-	FMOVQ 0(R10), F4
-	WORD $0x4ea4d444 // V4 = sub [2 4]
-	WORD $0x4e24d462 // V2 = add [3 4]
-	ADD $64, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e25cc40 // V0 = muladd [2 5]
-	WORD $0x4ea4d464 // V4 = sub [3 4]
-	ADD $64, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4e22cc81 // V1 = muladd [4 2]
-	ADD $208, R0, R4
+	ADD $268, R0, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e22dc02 // V2 = mul [0 2]
-	ADD $212, R0, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	WORD $0x6e22dc41 // V1 = mul [2 2]
-	WORD $0x6e20dc03 // V3 = mul [0 0]
-	WORD $0x4e23d424 // V4 = add [1 3]
-	MOVD 184(R0), R6
-	ADD R2<<2, R6
+	WORD $0x6e21dc20 // V0 = mul [1 1]
+	WORD $0x6e22dc43 // V3 = mul [2 2]
+	WORD $0x4e23d404 // V4 = add [0 3]
+	MOVD 256(R0), R6
+	CMP $0, R6
+	BLE l8
+l7:
+	MOVD 232(R0), R7
+	ADD R2<<2, R7
 	ADD $32, R3, R4
 	VLD1R (R4), [V5.S4]
-	FMOVQ 0(R6), F6
+	FMOVQ 0(R7), F6
 	WORD $0x4e251cc5 // V5 = and [6 5]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6ea6e4a5 // V5 = less [5 6]
 	ADD $36, R3, R4
 	VLD1R (R4), [V6.S4]
-	VBIT V5.B16, V4.B16, V6.B16
-	ADD $32, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e251cc5 // V5 = and [6 5]
+	VMOV V6.B16, V31.B16
+	VBIT V5.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	SUBS $1, R6
+	BNE l7
+l8:
 	ADD $40, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x6e25e4c6 // V6 = lessequal [6 5]
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea4e4a5 // V5 = less [5 4]
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	WORD $0x4ea1d461 // V1 = sub [3 1]
-	WORD $0x4e211cc1 // V1 = and [6 1]
-	FMOVQ F1, 0(R6)
-	WORD $0x4e22d442 // V2 = add [2 2]
-	WORD $0x6e20dc40 // V0 = mul [2 0]
-	WORD $0x4e201cc0 // V0 = and [6 0]
+	WORD $0x4ea0d460 // V0 = sub [3 0]
+	WORD $0x4e201ca0 // V0 = and [5 0]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e21d421 // V1 = add [1 1]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
+	WORD $0x4e221ca2 // V2 = and [5 2]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F0, 0(R6)
-	WORD $0x4e241cc4 // V4 = and [6 4]
+	FMOVQ F2, 0(R6)
+	WORD $0x4e241ca4 // V4 = and [5 4]
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
@@ -2275,8 +1841,537 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	ADD $4, R2
+	B l5
+l6:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·scharr5DownNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 160(R0), R6
+	ADD R2<<2, R6
+	PRFM 0(R6), PLDL1KEEP
+	PRFM 16(R6), PLDL1KEEP
+	PRFM 32(R6), PLDL1KEEP
+	PRFM 48(R6), PLDL1KEEP
+	MOVD 88(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	MOVD 112(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F4
+	WORD $0x4ea0d484 // V4 = sub [4 0]
+	FMOVQ 16(R6), F5
+	WORD $0x4ea1d4a5 // V5 = sub [5 1]
+	FMOVQ 32(R6), F6
+	WORD $0x4ea2d4c6 // V6 = sub [6 2]
+	FMOVQ 48(R6), F7
+	WORD $0x4ea3d4e7 // V7 = sub [7 3]
+	MOVD 64(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	WORD $0x4ea0d508 // V8 = sub [8 0]
+	FMOVQ 16(R6), F9
+	WORD $0x4ea1d529 // V9 = sub [9 1]
+	FMOVQ 32(R6), F10
+	WORD $0x4ea2d54a // V10 = sub [10 2]
+	FMOVQ 48(R6), F11
+	WORD $0x4ea3d56b // V11 = sub [11 3]
+	WORD $0x4ea8d48c // V12 = sub [4 8]
+	WORD $0x4ea9d4ad // V13 = sub [5 9]
+	WORD $0x4eaad4ce // V14 = sub [6 10]
+	WORD $0x4eabd4ef // V15 = sub [7 11]
+	ADD $44, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x6e30dd8c // V12 = mul [12 16]
+	WORD $0x6e30ddad // V13 = mul [13 16]
+	WORD $0x6e30ddce // V14 = mul [14 16]
+	WORD $0x6e30ddf0 // V16 = mul [15 16]
+	MOVD 136(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F15
+	WORD $0x4ea0d5ef // V15 = sub [15 0]
+	FMOVQ 16(R6), F17
+	WORD $0x4ea1d631 // V17 = sub [17 1]
+	FMOVQ 32(R6), F18
+	WORD $0x4ea2d652 // V18 = sub [18 2]
+	FMOVQ 48(R6), F19
+	WORD $0x4ea3d673 // V19 = sub [19 3]
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F20
+	WORD $0x4ea0d680 // V0 = sub [20 0]
+	FMOVQ 16(R6), F20
+	WORD $0x4ea1d681 // V1 = sub [20 1]
+	FMOVQ 32(R6), F20
+	WORD $0x4ea2d682 // V2 = sub [20 2]
+	FMOVQ 48(R6), F20
+	WORD $0x4ea3d683 // V3 = sub [20 3]
+	WORD $0x4ea0d5f4 // V20 = sub [15 0]
+	WORD $0x4ea1d635 // V21 = sub [17 1]
+	WORD $0x4ea2d656 // V22 = sub [18 2]
+	WORD $0x4ea3d677 // V23 = sub [19 3]
+	ADD $48, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x4e38ce8c // V12 = muladd [20 24]
+	WORD $0x4e38cead // V13 = muladd [21 24]
+	WORD $0x4e38cece // V14 = muladd [22 24]
+	WORD $0x4e38cef0 // V16 = muladd [23 24]
+	MOVD 184(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F12, 0(R6)
+	FMOVQ F13, 16(R6)
+	FMOVQ F14, 32(R6)
+	FMOVQ F16, 48(R6)
+	WORD $0x4e28d488 // V8 = add [4 8]
+	WORD $0x4e29d4a9 // V9 = add [5 9]
+	WORD $0x4e2ad4ca // V10 = add [6 10]
+	WORD $0x4e2bd4eb // V11 = add [7 11]
+	ADD $52, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dd08 // V8 = mul [8 4]
+	WORD $0x6e24dd29 // V9 = mul [9 4]
+	WORD $0x6e24dd4a // V10 = mul [10 4]
+	WORD $0x6e24dd64 // V4 = mul [11 4]
+	WORD $0x4e20d5e0 // V0 = add [15 0]
+	WORD $0x4e21d621 // V1 = add [17 1]
+	WORD $0x4e22d642 // V2 = add [18 2]
+	WORD $0x4e23d663 // V3 = add [19 3]
+	ADD $56, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e25cc08 // V8 = muladd [0 5]
+	WORD $0x4e25cc29 // V9 = muladd [1 5]
+	WORD $0x4e25cc4a // V10 = muladd [2 5]
+	WORD $0x4e25cc64 // V4 = muladd [3 5]
+	MOVD 208(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F8, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F4, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 160(R0), R6
+	ADD R2<<2, R6
+	PRFM 0(R6), PLDL1KEEP
+	MOVD 88(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 112(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ea0d421 // V1 = sub [1 0]
+	MOVD 64(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4ea0d442 // V2 = sub [2 0]
+	WORD $0x4ea2d423 // V3 = sub [1 2]
+	ADD $44, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	MOVD 136(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F3
+	WORD $0x4ea0d463 // V3 = sub [3 0]
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F5
+	WORD $0x4ea0d4a0 // V0 = sub [5 0]
+	WORD $0x4ea0d465 // V5 = sub [3 0]
+	ADD $48, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e26cca4 // V4 = muladd [5 6]
+	MOVD 184(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F4, 0(R6)
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $52, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc41 // V1 = mul [2 1]
+	WORD $0x4e20d460 // V0 = add [3 0]
+	ADD $56, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc01 // V1 = muladd [0 2]
+	MOVD 208(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
 	B l3
 l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·scharr5AcrossNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 88(R0), R6
+	ADD R2<<2, R6
+	MOVD 208(R0), R7
+	ADD R2<<2, R7
+	MOVD 184(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 12(R6), F0
+	FMOVQ 4(R6), F1
+	WORD $0x4ea1d401 // V1 = sub [0 1]
+	FMOVQ 28(R6), F0
+	FMOVQ 20(R6), F2
+	WORD $0x4ea2d402 // V2 = sub [0 2]
+	FMOVQ 44(R6), F0
+	FMOVQ 36(R6), F3
+	WORD $0x4ea3d403 // V3 = sub [0 3]
+	FMOVQ 60(R6), F0
+	FMOVQ 52(R6), F4
+	WORD $0x4ea4d404 // V4 = sub [0 4]
+	FMOVQ 12(R7), F0
+	FMOVQ 4(R7), F5
+	WORD $0x4ea5d405 // V5 = sub [0 5]
+	FMOVQ 28(R7), F0
+	FMOVQ 20(R7), F6
+	WORD $0x4ea6d406 // V6 = sub [0 6]
+	FMOVQ 44(R7), F0
+	FMOVQ 36(R7), F7
+	WORD $0x4ea7d407 // V7 = sub [0 7]
+	FMOVQ 60(R7), F0
+	FMOVQ 52(R7), F8
+	WORD $0x4ea8d408 // V8 = sub [0 8]
+	WORD $0x4e25d425 // V5 = add [1 5]
+	WORD $0x4e26d446 // V6 = add [2 6]
+	WORD $0x4e27d467 // V7 = add [3 7]
+	WORD $0x4e28d488 // V8 = add [4 8]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dca5 // V5 = mul [5 0]
+	WORD $0x6e20dcc6 // V6 = mul [6 0]
+	WORD $0x6e20dce7 // V7 = mul [7 0]
+	WORD $0x6e20dd00 // V0 = mul [8 0]
+	FMOVQ 16(R6), F1
+	FMOVQ 0(R6), F2
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	FMOVQ 32(R6), F1
+	FMOVQ 16(R6), F3
+	WORD $0x4ea3d423 // V3 = sub [1 3]
+	FMOVQ 48(R6), F1
+	FMOVQ 32(R6), F4
+	WORD $0x4ea4d424 // V4 = sub [1 4]
+	FMOVQ 64(R6), F1
+	FMOVQ 48(R6), F8
+	WORD $0x4ea8d428 // V8 = sub [1 8]
+	FMOVQ 16(R7), F1
+	FMOVQ 0(R7), F9
+	WORD $0x4ea9d429 // V9 = sub [1 9]
+	FMOVQ 32(R7), F1
+	FMOVQ 16(R7), F10
+	WORD $0x4eaad42a // V10 = sub [1 10]
+	FMOVQ 48(R7), F1
+	FMOVQ 32(R7), F11
+	WORD $0x4eabd42b // V11 = sub [1 11]
+	FMOVQ 64(R7), F1
+	FMOVQ 48(R7), F12
+	WORD $0x4eacd42c // V12 = sub [1 12]
+	WORD $0x4e29d449 // V9 = add [2 9]
+	WORD $0x4e2ad46a // V10 = add [3 10]
+	WORD $0x4e2bd48b // V11 = add [4 11]
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	ADD $48, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cd25 // V5 = muladd [9 1]
+	WORD $0x4e21cd46 // V6 = muladd [10 1]
+	WORD $0x4e21cd67 // V7 = muladd [11 1]
+	WORD $0x4e21cd80 // V0 = muladd [12 1]
+	ADD $264, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
+	WORD $0x6e21dcc6 // V6 = mul [6 1]
+	WORD $0x6e21dce7 // V7 = mul [7 1]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	FMOVQ 12(R8), F0
+	FMOVQ 4(R8), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	FMOVQ 28(R8), F0
+	FMOVQ 20(R8), F3
+	WORD $0x4e23d403 // V3 = add [0 3]
+	FMOVQ 44(R8), F0
+	FMOVQ 36(R8), F4
+	WORD $0x4e24d404 // V4 = add [0 4]
+	FMOVQ 60(R8), F0
+	FMOVQ 52(R8), F8
+	WORD $0x4e28d408 // V8 = add [0 8]
+	ADD $52, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc42 // V2 = mul [2 0]
+	WORD $0x6e20dc63 // V3 = mul [3 0]
+	WORD $0x6e20dc84 // V4 = mul [4 0]
+	WORD $0x6e20dd00 // V0 = mul [8 0]
+	FMOVQ 16(R8), F8
+	FMOVQ 0(R8), F9
+	WORD $0x4e29d509 // V9 = add [8 9]
+	FMOVQ 32(R8), F8
+	FMOVQ 16(R8), F10
+	WORD $0x4e2ad50a // V10 = add [8 10]
+	FMOVQ 48(R8), F8
+	FMOVQ 32(R8), F11
+	WORD $0x4e2bd50b // V11 = add [8 11]
+	FMOVQ 64(R8), F8
+	FMOVQ 48(R8), F12
+	WORD $0x4e2cd50c // V12 = add [8 12]
+	ADD $56, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28cd22 // V2 = muladd [9 8]
+	WORD $0x4e28cd43 // V3 = muladd [10 8]
+	WORD $0x4e28cd64 // V4 = muladd [11 8]
+	WORD $0x4e28cd80 // V0 = muladd [12 8]
+	ADD $60, R3, R4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 8(R8), F9
+	WORD $0x4e28cd22 // V2 = muladd [9 8]
+	FMOVQ 24(R8), F9
+	WORD $0x4e28cd23 // V3 = muladd [9 8]
+	FMOVQ 40(R8), F9
+	WORD $0x4e28cd24 // V4 = muladd [9 8]
+	FMOVQ 56(R8), F9
+	WORD $0x4e28cd20 // V0 = muladd [9 8]
+	ADD $268, R0, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc42 // V2 = mul [2 8]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dc84 // V4 = mul [4 8]
+	WORD $0x6e28dc08 // V8 = mul [0 8]
+	WORD $0x6e25dca0 // V0 = mul [5 5]
+	WORD $0x6e26dcc9 // V9 = mul [6 6]
+	WORD $0x6e27dcea // V10 = mul [7 7]
+	WORD $0x6e21dc2b // V11 = mul [1 1]
+	WORD $0x6e22dc4c // V12 = mul [2 2]
+	WORD $0x6e23dc6d // V13 = mul [3 3]
+	WORD $0x6e24dc8e // V14 = mul [4 4]
+	WORD $0x6e28dd0f // V15 = mul [8 8]
+	WORD $0x4e2cd410 // V16 = add [0 12]
+	WORD $0x4e2dd531 // V17 = add [9 13]
+	WORD $0x4e2ed552 // V18 = add [10 14]
+	WORD $0x4e2fd573 // V19 = add [11 15]
+	MOVD 256(R0), R6
+	CMP $0, R6
+	BLE l4
+l3:
+	MOVD 232(R0), R7
+	ADD R2<<2, R7
+	ADD $32, R3, R4
+	VLD1R (R4), [V20.S4]
+	FMOVQ 0(R7), F21
+	WORD $0x4e341eb5 // V21 = and [21 20]
+	FMOVQ 16(R7), F22
+	WORD $0x4e341ed6 // V22 = and [22 20]
+	FMOVQ 32(R7), F23
+	WORD $0x4e341ef7 // V23 = and [23 20]
+	FMOVQ 48(R7), F24
+	WORD $0x4e341f14 // V20 = and [24 20]
+	ADD $16, R3, R4
+	VLD1R (R4), [V24.S4]
+	WORD $0x6eb8e6b5 // V21 = less [21 24]
+	WORD $0x6eb8e6d6 // V22 = less [22 24]
+	WORD $0x6eb8e6f7 // V23 = less [23 24]
+	WORD $0x6eb8e694 // V20 = less [20 24]
+	ADD $36, R3, R4
+	VLD1R (R4), [V24.S4]
+	VMOV V24.B16, V31.B16
+	VBIT V21.B16, V16.B16, V31.B16
+	VMOV V31.B16, V16.B16
+	VMOV V24.B16, V31.B16
+	VBIT V22.B16, V17.B16, V31.B16
+	VMOV V31.B16, V17.B16
+	VMOV V24.B16, V31.B16
+	VBIT V23.B16, V18.B16, V31.B16
+	VMOV V31.B16, V18.B16
+	VMOV V24.B16, V31.B16
+	VBIT V20.B16, V19.B16, V31.B16
+	VMOV V31.B16, V19.B16
+	SUBS $1, R6
+	BNE l3
+l4:
+	ADD $40, R3, R4
+	VLD1R (R4), [V20.S4]
+	WORD $0x6eb0e695 // V21 = less [20 16]
+	WORD $0x6eb1e696 // V22 = less [20 17]
+	WORD $0x6eb2e697 // V23 = less [20 18]
+	WORD $0x6eb3e694 // V20 = less [20 19]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	WORD $0x4ea0d580 // V0 = sub [12 0]
+	WORD $0x4ea9d5a9 // V9 = sub [13 9]
+	WORD $0x4eaad5ca // V10 = sub [14 10]
+	WORD $0x4eabd5eb // V11 = sub [15 11]
+	WORD $0x4e201ea0 // V0 = and [21 0]
+	WORD $0x4e291ec9 // V9 = and [22 9]
+	WORD $0x4e2a1eea // V10 = and [23 10]
+	WORD $0x4e2b1e8b // V11 = and [20 11]
+	FMOVQ F0, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
+	WORD $0x4e25d4a5 // V5 = add [5 5]
+	WORD $0x4e26d4c6 // V6 = add [6 6]
+	WORD $0x4e27d4e7 // V7 = add [7 7]
+	WORD $0x4e21d421 // V1 = add [1 1]
+	WORD $0x6e22dca2 // V2 = mul [5 2]
+	WORD $0x6e23dcc3 // V3 = mul [6 3]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x6e28dc28 // V8 = mul [1 8]
+	WORD $0x4e221ea2 // V2 = and [21 2]
+	WORD $0x4e231ec3 // V3 = and [22 3]
+	WORD $0x4e241ee4 // V4 = and [23 4]
+	WORD $0x4e281e88 // V8 = and [20 8]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F4, 32(R6)
+	FMOVQ F8, 48(R6)
+	WORD $0x4e301eb0 // V16 = and [21 16]
+	WORD $0x4e311ed1 // V17 = and [22 17]
+	WORD $0x4e321ef2 // V18 = and [23 18]
+	WORD $0x4e331e93 // V19 = and [20 19]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F16, 0(R6)
+	FMOVQ F17, 16(R6)
+	FMOVQ F18, 32(R6)
+	FMOVQ F19, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $16, R2
+	B l1
+l2:
+l5:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l6
+	MOVD 88(R0), R6
+	ADD R2<<2, R6
+	MOVD 208(R0), R7
+	ADD R2<<2, R7
+	MOVD 184(R0), R8
+	ADD R2<<2, R8
+	FMOVQ 12(R6), F0
+	FMOVQ 4(R6), F1
+	WORD $0x4ea1d401 // V1 = sub [0 1]
+	FMOVQ 12(R7), F0
+	FMOVQ 4(R7), F2
+	WORD $0x4ea2d402 // V2 = sub [0 2]
+	WORD $0x4e22d422 // V2 = add [1 2]
+	ADD $44, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	FMOVQ 16(R6), F1
+	FMOVQ 0(R6), F2
+	WORD $0x4ea2d422 // V2 = sub [1 2]
+	FMOVQ 16(R7), F1
+	FMOVQ 0(R7), F3
+	WORD $0x4ea3d423 // V3 = sub [1 3]
+	WORD $0x4e23d443 // V3 = add [2 3]
+	ADD $48, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21cc60 // V0 = muladd [3 1]
+	ADD $264, R0, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	FMOVQ 12(R8), F0
+	FMOVQ 4(R8), F2
+	WORD $0x4e22d402 // V2 = add [0 2]
+	ADD $52, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	FMOVQ 16(R8), F2
+	FMOVQ 0(R8), F3
+	WORD $0x4e23d443 // V3 = add [2 3]
+	ADD $56, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	ADD $60, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 8(R8), F3
+	WORD $0x4e22cc60 // V0 = muladd [3 2]
+	ADD $268, R0, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	WORD $0x6e21dc20 // V0 = mul [1 1]
+	WORD $0x6e22dc43 // V3 = mul [2 2]
+	WORD $0x4e23d404 // V4 = add [0 3]
+	MOVD 256(R0), R6
+	CMP $0, R6
+	BLE l8
+l7:
+	MOVD 232(R0), R7
+	ADD R2<<2, R7
+	ADD $32, R3, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 0(R7), F6
+	WORD $0x4e251cc5 // V5 = and [6 5]
+	ADD $16, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea6e4a5 // V5 = less [5 6]
+	ADD $36, R3, R4
+	VLD1R (R4), [V6.S4]
+	VMOV V6.B16, V31.B16
+	VBIT V5.B16, V4.B16, V31.B16
+	VMOV V31.B16, V4.B16
+	SUBS $1, R6
+	BNE l7
+l8:
+	ADD $40, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6ea4e4a5 // V5 = less [5 4]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	WORD $0x4ea0d460 // V0 = sub [3 0]
+	WORD $0x4e201ca0 // V0 = and [5 0]
+	FMOVQ F0, 0(R6)
+	WORD $0x4e21d421 // V1 = add [1 1]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
+	WORD $0x4e221ca2 // V2 = and [5 2]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F2, 0(R6)
+	WORD $0x4e241ca4 // V4 = and [5 4]
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $4, R2
+	B l5
+l6:
 	RET
 
 // 8 copies are interleaved.
@@ -2821,7 +2916,7 @@ l1:
 	BGT l2
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	ADD $24, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R6), F1
 	WORD $0x6e20dc21 // V1 = mul [1 0]
@@ -2869,7 +2964,7 @@ l1:
 	WORD $0x4e25d4c5 // V5 = add [6 5]
 	FMOVQ 48(R6), F6
 	WORD $0x4e26d4e6 // V6 = add [7 6]
-	ADD $28, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cd01 // V1 = muladd [8 7]
 	WORD $0x4e27cc82 // V2 = muladd [4 7]
@@ -2891,7 +2986,7 @@ l1:
 	WORD $0x4e25d4c5 // V5 = add [6 5]
 	FMOVQ 48(R6), F6
 	WORD $0x4e26d4e6 // V6 = add [7 6]
-	ADD $72, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27cd01 // V1 = muladd [8 7]
 	WORD $0x4e27cc82 // V2 = muladd [4 7]
@@ -2912,7 +3007,7 @@ l3:
 	BGT l4
 	MOVD 72(R0), R6
 	ADD R2<<2, R6
-	ADD $24, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R6), F1
 	WORD $0x6e20dc20 // V0 = mul [1 0]
@@ -2933,7 +3028,7 @@ l3:
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
 	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $28, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 48(R0), R6
@@ -2943,7 +3038,7 @@ l3:
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F2
 	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $72, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21cc40 // V0 = muladd [2 1]
 	MOVD 192(R0), R6
@@ -3026,7 +3121,7 @@ l1:
 	FMOVQ 120(R6), F0
 	FMOVQ 136(R6), F28
 	WORD $0x4e9c181c // V28 = evens [0 28]
-	ADD $24, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dd8c // V12 = mul [12 0]
@@ -3046,7 +3141,7 @@ l1:
 	WORD $0x4e34d494 // V20 = add [4 20]
 	WORD $0x4e37d4f7 // V23 = add [7 23]
 	WORD $0x4e3ad55a // V26 = add [10 26]
-	ADD $28, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21cd23 // V3 = muladd [9 1]
 	WORD $0x4e21ce8c // V12 = muladd [20 1]
@@ -3056,7 +3151,7 @@ l1:
 	WORD $0x4e35d5b5 // V21 = add [13 21]
 	WORD $0x4e38d618 // V24 = add [16 24]
 	WORD $0x4e3bd67b // V27 = add [19 27]
-	ADD $72, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21cdc3 // V3 = muladd [14 1]
 	WORD $0x4e21ceac // V12 = muladd [21 1]
@@ -3092,7 +3187,7 @@ l3:
 	FMOVQ 24(R6), F0
 	FMOVQ 40(R6), F7
 	WORD $0x4e871807 // V7 = evens [0 7]
-	ADD $24, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc60 // V0 = mul [3 0]
 	WORD $0x4e27d447 // V7 = add [2 7]
@@ -3100,11 +3195,11 @@ l3:
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22cce0 // V0 = muladd [7 2]
 	WORD $0x4e25d425 // V5 = add [1 5]
-	ADD $28, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21cca0 // V0 = muladd [5 1]
 	WORD $0x4e26d486 // V6 = add [4 6]
-	ADD $72, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21ccc0 // V0 = muladd [6 1]
 	MOVD 192(R0), R6
@@ -3128,13 +3223,13 @@ l1:
 	MOVD 24(R0), R6
 	ADD R2<<3, R6
 	MOVD 48(R0), R7
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	MOVD 72(R0), R8
 	CMP $0, R8
@@ -3215,7 +3310,7 @@ l5:
 	MOVD 24(R0), R6
 	ADD R2<<3, R6
 	MOVD 48(R0), R7
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V0.S4]
 	MOVD 72(R0), R8
 	CMP $0, R8
@@ -3286,7 +3381,7 @@ l1:
 	WORD $0x6e251c25 // V5 = xor [1 5]
 	WORD $0x6e261c46 // V6 = xor [2 6]
 	WORD $0x6e271c87 // V7 = xor [4 7]
-	ADD $76, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c63 // V3 = intmul [3 0]
 	WORD $0x4ea09ca5 // V5 = intmul [5 0]
@@ -3300,7 +3395,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $80, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c21 // V1 = intmul [1 0]
 	WORD $0x4ea09c42 // V2 = intmul [2 0]
@@ -3328,7 +3423,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $76, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c21 // V1 = intmul [1 0]
 	WORD $0x4ea09c42 // V2 = intmul [2 0]
@@ -3342,7 +3437,7 @@ l1:
 	WORD $0x6e251c45 // V5 = xor [2 5]
 	WORD $0x6e261c86 // V6 = xor [4 6]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $80, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea09c63 // V3 = intmul [3 0]
 	WORD $0x4ea09ca5 // V5 = intmul [5 0]
@@ -3356,7 +3451,7 @@ l1:
 	WORD $0x6e221ca2 // V2 = xor [5 2]
 	WORD $0x6e241cc4 // V4 = xor [6 4]
 	WORD $0x6e271c07 // V7 = xor [0 7]
-	ADD $84, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c23 // V3 = and [1 0]
 	WORD $0x4e201c45 // V5 = and [2 0]
@@ -3372,7 +3467,7 @@ l1:
 	WORD $0x4e28d4a5 // V5 = add [5 8]
 	WORD $0x4e28d4c6 // V6 = add [6 8]
 	WORD $0x4e28d408 // V8 = add [0 8]
-	ADD $88, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dca5 // V5 = mul [5 0]
@@ -3386,25 +3481,25 @@ l1:
 	WORD $0x4e21d929 // V9 = tofloat [9]
 	WORD $0x4e21d94a // V10 = tofloat [10]
 	WORD $0x4e21d96b // V11 = tofloat [11]
-	ADD $92, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2cd508 // V8 = add [8 12]
 	WORD $0x4e2cd529 // V9 = add [9 12]
 	WORD $0x4e2cd54a // V10 = add [10 12]
 	WORD $0x4e2cd56c // V12 = add [11 12]
-	ADD $84, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2b1c63 // V3 = and [3 11]
 	WORD $0x4e2b1ca5 // V5 = and [5 11]
 	WORD $0x4e2b1cc6 // V6 = and [6 11]
 	WORD $0x4e2b1c0b // V11 = and [0 11]
-	ADD $96, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4ea01c63 // V3 = or [3 0]
 	WORD $0x4ea01ca5 // V5 = or [5 0]
 	WORD $0x4ea01cc6 // V6 = or [6 0]
 	WORD $0x4ea01d60 // V0 = or [11 0]
-	ADD $100, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bd463 // V3 = add [3 11]
 	WORD $0x4e2bd4a5 // V5 = add [5 11]
@@ -3414,11 +3509,11 @@ l1:
 	WORD $0x6e25dcad // V13 = mul [5 5]
 	WORD $0x6e26dcce // V14 = mul [6 6]
 	WORD $0x6e2bdd6f // V15 = mul [11 11]
-	ADD $104, R3, R4
-	VLD1R (R4), [V16.S4]
 	ADD $108, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $112, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $116, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V19.B16
 	WORD $0x4e20ce13 // V19 = muladd [16 0]
@@ -3427,7 +3522,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2ece15 // V21 = muladd [16 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $116, R3, R4
+	ADD $120, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V22.B16
 	WORD $0x4e20ce36 // V22 = muladd [17 0]
@@ -3436,7 +3531,7 @@ l1:
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ece38 // V24 = muladd [17 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $120, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V25.B16
 	WORD $0x4e20ce79 // V25 = muladd [19 0]
@@ -3445,7 +3540,7 @@ l1:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2eceb4 // V20 = muladd [21 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $124, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V21.B16
 	WORD $0x4e20ced5 // V21 = muladd [22 0]
@@ -3454,7 +3549,7 @@ l1:
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $128, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V24.B16
 	WORD $0x4e20cf38 // V24 = muladd [25 0]
@@ -3471,13 +3566,13 @@ l1:
 	WORD $0x4e25cc09 // V9 = muladd [0 5]
 	WORD $0x4e26cdaa // V10 = muladd [13 6]
 	WORD $0x4e2bce0c // V12 = muladd [16 11]
-	ADD $132, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e201d08 // V8 = xor [8 0]
 	WORD $0x6e201d29 // V9 = xor [9 0]
 	WORD $0x6e201d4a // V10 = xor [10 0]
 	WORD $0x6e201d80 // V0 = xor [12 0]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c508 // V8 = max [8 3]
 	WORD $0x4e23c529 // V9 = max [9 3]
@@ -3487,7 +3582,7 @@ l1:
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
 	WORD $0x6ea1f863 // V3 = sqrt [3]
-	ADD $136, R3, R4
+	ADD $140, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20d505 // V5 = add [8 0]
 	WORD $0x4e20d526 // V6 = add [9 0]
@@ -3497,11 +3592,11 @@ l1:
 	WORD $0x6e26dccd // V13 = mul [6 6]
 	WORD $0x6e2bdd6e // V14 = mul [11 11]
 	WORD $0x6e20dc0f // V15 = mul [0 0]
-	ADD $140, R3, R4
-	VLD1R (R4), [V16.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $148, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $152, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V19.B16
 	WORD $0x4e2cce13 // V19 = muladd [16 12]
@@ -3510,7 +3605,7 @@ l1:
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2ece15 // V21 = muladd [16 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $152, R3, R4
+	ADD $156, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V22.B16
 	WORD $0x4e2cce36 // V22 = muladd [17 12]
@@ -3519,7 +3614,7 @@ l1:
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ece38 // V24 = muladd [17 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $156, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V25.B16
 	WORD $0x4e2cce79 // V25 = muladd [19 12]
@@ -3528,7 +3623,7 @@ l1:
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2eceb4 // V20 = muladd [21 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $160, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V21.B16
 	WORD $0x4e2cced5 // V21 = muladd [22 12]
@@ -3537,7 +3632,7 @@ l1:
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ecf17 // V23 = muladd [24 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $164, R3, R4
+	ADD $168, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V24.B16
 	WORD $0x4e2ccf38 // V24 = muladd [25 12]
@@ -3546,7 +3641,7 @@ l1:
 	VMOV V16.B16, V19.B16
 	WORD $0x4e2ece93 // V19 = muladd [20 14]
 	WORD $0x4e2fce30 // V16 = muladd [17 15]
-	ADD $168, R3, R4
+	ADD $172, R3, R4
 	VLD1R (R4), [V17.S4]
 	VMOV V17.B16, V20.B16
 	WORD $0x4e2cceb4 // V20 = muladd [21 12]
@@ -3555,7 +3650,7 @@ l1:
 	VMOV V17.B16, V22.B16
 	WORD $0x4e2ecef6 // V22 = muladd [23 14]
 	WORD $0x4e2fce51 // V17 = muladd [18 15]
-	ADD $172, R3, R4
+	ADD $176, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ccf17 // V23 = muladd [24 12]
@@ -3564,7 +3659,7 @@ l1:
 	VMOV V18.B16, V25.B16
 	WORD $0x4e2ece79 // V25 = muladd [19 14]
 	WORD $0x4e2fce12 // V18 = muladd [16 15]
-	ADD $176, R3, R4
+	ADD $180, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V19.B16
 	WORD $0x4e2cce93 // V19 = muladd [20 12]
@@ -3581,7 +3676,7 @@ l1:
 	WORD $0x6e29dd89 // V9 = mul [12 9]
 	WORD $0x6e2addaa // V10 = mul [13 10]
 	WORD $0x6e23de03 // V3 = mul [16 3]
-	ADD $132, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c21 // V1 = and [1 0]
 	WORD $0x4e201c42 // V2 = and [2 0]
@@ -3625,12 +3720,12 @@ l3:
 	WORD $0x4ea18401 // V1 = intadd [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $76, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $13, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $80, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $16, V1.S4, V0.S4
@@ -3640,104 +3735,104 @@ l3:
 	WORD $0x6e211c01 // V1 = xor [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $76, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $13, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $80, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea19c01 // V1 = intmul [0 1]
 	VUSHR $16, V1.S4, V0.S4
 	WORD $0x6e201c20 // V0 = xor [1 0]
-	ADD $84, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	WORD $0x4e21d821 // V1 = tofloat [1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $88, R3, R4
+	ADD $92, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e21dc41 // V1 = mul [2 1]
 	VUSHR $23, V1.S4, V2.S4
 	WORD $0x4e21d842 // V2 = tofloat [2]
-	ADD $92, R3, R4
+	ADD $96, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d443 // V3 = add [2 3]
-	ADD $84, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e221c22 // V2 = and [1 2]
-	ADD $96, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea11c41 // V1 = or [2 1]
-	ADD $100, R3, R4
+	ADD $104, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d422 // V2 = add [1 2]
 	WORD $0x6e22dc41 // V1 = mul [2 2]
-	ADD $104, R3, R4
-	VLD1R (R4), [V4.S4]
 	ADD $108, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $112, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $116, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	ADD $116, R3, R4
+	ADD $120, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cca4 // V4 = muladd [5 1]
-	ADD $120, R3, R4
+	ADD $124, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e21ccc5 // V5 = muladd [6 1]
-	ADD $124, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e21cc86 // V6 = muladd [4 1]
-	ADD $128, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e21cca4 // V4 = muladd [5 1]
 	WORD $0x4e22ccc4 // V4 = muladd [6 2]
 	WORD $0x4e22cc83 // V3 = muladd [4 2]
-	ADD $132, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e211c61 // V1 = xor [3 1]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	WORD $0x6ea1f842 // V2 = sqrt [2]
-	ADD $136, R3, R4
+	ADD $140, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d441 // V1 = add [2 1]
 	WORD $0x6e21dc23 // V3 = mul [1 1]
-	ADD $140, R3, R4
-	VLD1R (R4), [V4.S4]
 	ADD $144, R3, R4
-	VLD1R (R4), [V5.S4]
+	VLD1R (R4), [V4.S4]
 	ADD $148, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	VLD1R (R4), [V5.S4]
 	ADD $152, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
 	ADD $156, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4e23ccc5 // V5 = muladd [6 3]
-	ADD $160, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e23cc86 // V6 = muladd [4 3]
-	ADD $164, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e23cca4 // V4 = muladd [5 3]
-	ADD $168, R3, R4
+	ADD $160, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e23ccc5 // V5 = muladd [6 3]
-	ADD $172, R3, R4
+	ADD $164, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	ADD $168, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	ADD $172, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
 	ADD $176, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	ADD $180, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e23cca4 // V4 = muladd [5 3]
 	WORD $0x4e21ccc4 // V4 = muladd [6 1]
 	WORD $0x6e22dc82 // V2 = mul [4 2]
-	ADD $132, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
 	WORD $0x6e211c41 // V1 = xor [2 1]
@@ -3779,13 +3874,13 @@ l1:
 	WORD $0x4e241c26 // V6 = and [1 4]
 	WORD $0x4e241c47 // V7 = and [2 4]
 	WORD $0x4e241c64 // V4 = and [3 4]
-	ADD $40, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e25e505 // V5 = lessequal [8 5]
 	WORD $0x6e26e506 // V6 = lessequal [8 6]
 	WORD $0x6e27e507 // V7 = lessequal [8 7]
 	WORD $0x6e24e508 // V8 = lessequal [8 4]
-	ADD $96, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca5 // V5 = and [5 4]
 	WORD $0x4e241cc6 // V6 = and [6 4]
@@ -3807,7 +3902,7 @@ l3:
 	WORD $0x4e281d6b // V11 = and [11 8]
 	FMOVQ 48(R8), F12
 	WORD $0x4e281d88 // V8 = and [12 8]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6eace529 // V9 = less [9 12]
 	WORD $0x6eace54a // V10 = less [10 12]
@@ -3820,7 +3915,7 @@ l3:
 	SUBS $1, R7
 	BNE l3
 l4:
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6ea8e4a9 // V9 = less [5 8]
 	WORD $0x6ea8e4ca // V10 = less [6 8]
@@ -3861,10 +3956,10 @@ l5:
 	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c01 // V1 = and [0 1]
-	ADD $40, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e21e442 // V2 = lessequal [2 1]
-	ADD $96, R3, R4
+	ADD $100, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e211c41 // V1 = and [2 1]
 	MOVD 104(R0), R7
@@ -3877,14 +3972,14 @@ l7:
 	VLD1R (R4), [V2.S4]
 	FMOVQ 0(R8), F3
 	WORD $0x4e221c62 // V2 = and [3 2]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e442 // V2 = less [2 3]
 	WORD $0x4e211c41 // V1 = and [2 1]
 	SUBS $1, R7
 	BNE l7
 l8:
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	WORD $0x4e201c40 // V0 = and [2 0]
@@ -3941,7 +4036,7 @@ l1:
 	ADD R4, R6
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	ADD $180, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6e30e511 // V17 = lessequal [8 16]
 	WORD $0x6e30e532 // V18 = lessequal [9 16]
@@ -3951,7 +4046,7 @@ l1:
 	WORD $0x6e30e5b6 // V22 = lessequal [13 16]
 	WORD $0x6e30e5d7 // V23 = lessequal [14 16]
 	WORD $0x6e30e5f0 // V16 = lessequal [15 16]
-	ADD $184, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4e38c508 // V8 = max [8 24]
 	WORD $0x4e38c529 // V9 = max [9 24]
@@ -4022,10 +4117,10 @@ l3:
 	ADD R4, R6
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
-	ADD $180, R3, R4
+	ADD $188, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e22e422 // V2 = lessequal [1 2]
-	ADD $184, R3, R4
+	ADD $192, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c423 // V3 = max [1 3]
 	WORD $0x6e23fc03 // V3 = div [0 3]
@@ -4262,7 +4357,7 @@ l1:
 	WORD $0x4e201d22 // V2 = and [9 0]
 	WORD $0x4e201d43 // V3 = and [10 0]
 	WORD $0x4e201d60 // V0 = and [11 0]
-	ADD $40, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e21e481 // V1 = lessequal [4 1]
 	WORD $0x6e22e482 // V2 = lessequal [4 2]
@@ -4343,7 +4438,7 @@ l3:
 	ADD $32, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c40 // V0 = and [2 0]
-	ADD $40, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e421 // V1 = lessequal [1 0]
 	ADD $36, R3, R4
@@ -4389,11 +4484,11 @@ l1:
 	WORD $0x4e219822 // V2 = floor [1]
 	WORD $0x4e2198c4 // V4 = floor [6]
 	WORD $0x4e2198a7 // V7 = floor [5]
-	ADD $188, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d409 // V9 = add [0 8]
 	WORD $0x4e28d448 // V8 = add [2 8]
-	ADD $188, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad48b // V11 = add [4 10]
 	WORD $0x4e2ad4ea // V10 = add [7 10]
@@ -4476,7 +4571,7 @@ l1:
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e281d89 // V9 = and [12 8]
 	WORD $0x4e281da8 // V8 = and [13 8]
-	ADD $40, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6e29e549 // V9 = lessequal [10 9]
 	WORD $0x6e28e54a // V10 = lessequal [10 8]
@@ -4489,7 +4584,7 @@ l1:
 	VBIT V10.B16, V13.B16, V8.B16
 	WORD $0x4ea0d460 // V0 = sub [3 0]
 	WORD $0x4ea2d422 // V2 = sub [1 2]
-	ADD $192, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d400 // V0 = add [0 1]
 	WORD $0x4e21d441 // V1 = add [2 1]
@@ -4497,16 +4592,16 @@ l1:
 	WORD $0x6e21dc23 // V3 = mul [1 1]
 	WORD $0x6e22dc49 // V9 = mul [2 2]
 	WORD $0x6e23dc6a // V10 = mul [3 3]
-	ADD $196, R3, R4
-	VLD1R (R4), [V11.S4]
-	ADD $200, R3, R4
-	VLD1R (R4), [V12.S4]
 	ADD $204, R3, R4
+	VLD1R (R4), [V11.S4]
+	ADD $208, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $212, R3, R4
 	VLD1R (R4), [V13.S4]
 	VMOV V13.B16, V14.B16
 	WORD $0x4e29cd6e // V14 = muladd [11 9]
 	WORD $0x4e2acd6d // V13 = muladd [11 10]
-	ADD $208, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V11.S4]
 	VMOV V11.B16, V15.B16
 	WORD $0x4e29cd8f // V15 = muladd [12 9]
@@ -4517,16 +4612,16 @@ l1:
 	WORD $0x6e21dc23 // V3 = mul [1 1]
 	WORD $0x6e22dc49 // V9 = mul [2 2]
 	WORD $0x6e23dc6a // V10 = mul [3 3]
-	ADD $212, R3, R4
-	VLD1R (R4), [V12.S4]
-	ADD $216, R3, R4
-	VLD1R (R4), [V13.S4]
 	ADD $220, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $224, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $228, R3, R4
 	VLD1R (R4), [V14.S4]
 	VMOV V14.B16, V16.B16
 	WORD $0x4e29cd90 // V16 = muladd [12 9]
 	WORD $0x4e2acd8e // V14 = muladd [12 10]
-	ADD $224, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V12.S4]
 	VMOV V12.B16, V17.B16
 	WORD $0x4e29cdb1 // V17 = muladd [13 9]
@@ -4543,16 +4638,16 @@ l1:
 	WORD $0x6e21dc2a // V10 = mul [1 1]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
 	WORD $0x6e2add4d // V13 = mul [10 10]
-	ADD $228, R3, R4
-	VLD1R (R4), [V14.S4]
-	ADD $232, R3, R4
-	VLD1R (R4), [V15.S4]
 	ADD $236, R3, R4
+	VLD1R (R4), [V14.S4]
+	ADD $240, R3, R4
+	VLD1R (R4), [V15.S4]
+	ADD $244, R3, R4
 	VLD1R (R4), [V16.S4]
 	VMOV V16.B16, V18.B16
 	WORD $0x4e2bcdd2 // V18 = muladd [14 11]
 	WORD $0x4e2dcdd0 // V16 = muladd [14 13]
-	ADD $240, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V14.S4]
 	VMOV V14.B16, V19.B16
 	WORD $0x4e2bcdf3 // V19 = muladd [15 11]
@@ -4563,16 +4658,16 @@ l1:
 	WORD $0x6e21dc2a // V10 = mul [1 1]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
 	WORD $0x6e2add4d // V13 = mul [10 10]
-	ADD $244, R3, R4
-	VLD1R (R4), [V15.S4]
-	ADD $248, R3, R4
-	VLD1R (R4), [V16.S4]
 	ADD $252, R3, R4
+	VLD1R (R4), [V15.S4]
+	ADD $256, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $260, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V20.B16
 	WORD $0x4e2bcdf4 // V20 = muladd [15 11]
 	WORD $0x4e2dcdf2 // V18 = muladd [15 13]
-	ADD $256, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V15.S4]
 	VMOV V15.B16, V21.B16
 	WORD $0x4e2bce15 // V21 = muladd [16 11]
@@ -4589,16 +4684,16 @@ l1:
 	WORD $0x6e21dc2d // V13 = mul [1 1]
 	WORD $0x6e2bdd6e // V14 = mul [11 11]
 	WORD $0x6e2dddb0 // V16 = mul [13 13]
-	ADD $260, R3, R4
-	VLD1R (R4), [V18.S4]
-	ADD $264, R3, R4
-	VLD1R (R4), [V19.S4]
 	ADD $268, R3, R4
+	VLD1R (R4), [V18.S4]
+	ADD $272, R3, R4
+	VLD1R (R4), [V19.S4]
+	ADD $276, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
 	WORD $0x4e2ece56 // V22 = muladd [18 14]
 	WORD $0x4e30ce54 // V20 = muladd [18 16]
-	ADD $272, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ece77 // V23 = muladd [19 14]
@@ -4609,16 +4704,16 @@ l1:
 	WORD $0x6e21dc2d // V13 = mul [1 1]
 	WORD $0x6e2bdd6e // V14 = mul [11 11]
 	WORD $0x6e2dddb0 // V16 = mul [13 13]
-	ADD $276, R3, R4
-	VLD1R (R4), [V19.S4]
-	ADD $280, R3, R4
-	VLD1R (R4), [V20.S4]
 	ADD $284, R3, R4
+	VLD1R (R4), [V19.S4]
+	ADD $288, R3, R4
+	VLD1R (R4), [V20.S4]
+	ADD $292, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e2ece78 // V24 = muladd [19 14]
 	WORD $0x4e30ce76 // V22 = muladd [19 16]
-	ADD $288, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
 	WORD $0x4e2ece99 // V25 = muladd [20 14]
@@ -4633,7 +4728,7 @@ l1:
 	WORD $0x4ea1d641 // V1 = sub [18 1]
 	WORD $0x4ea4d4c4 // V4 = sub [6 4]
 	WORD $0x4ea7d4a7 // V7 = sub [5 7]
-	ADD $192, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d484 // V4 = add [4 5]
 	WORD $0x4e25d4e5 // V5 = add [7 5]
@@ -4641,16 +4736,16 @@ l1:
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	WORD $0x6e26dcce // V14 = mul [6 6]
 	WORD $0x6e27dcf0 // V16 = mul [7 7]
-	ADD $196, R3, R4
-	VLD1R (R4), [V18.S4]
-	ADD $200, R3, R4
-	VLD1R (R4), [V19.S4]
 	ADD $204, R3, R4
+	VLD1R (R4), [V18.S4]
+	ADD $208, R3, R4
+	VLD1R (R4), [V19.S4]
+	ADD $212, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V22.B16
 	WORD $0x4e2ece56 // V22 = muladd [18 14]
 	WORD $0x4e30ce54 // V20 = muladd [18 16]
-	ADD $208, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V18.S4]
 	VMOV V18.B16, V23.B16
 	WORD $0x4e2ece77 // V23 = muladd [19 14]
@@ -4661,16 +4756,16 @@ l1:
 	WORD $0x6e25dca7 // V7 = mul [5 5]
 	WORD $0x6e26dcce // V14 = mul [6 6]
 	WORD $0x6e27dcf0 // V16 = mul [7 7]
-	ADD $212, R3, R4
-	VLD1R (R4), [V19.S4]
-	ADD $216, R3, R4
-	VLD1R (R4), [V20.S4]
 	ADD $220, R3, R4
+	VLD1R (R4), [V19.S4]
+	ADD $224, R3, R4
+	VLD1R (R4), [V20.S4]
+	ADD $228, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e2ece78 // V24 = muladd [19 14]
 	WORD $0x4e30ce76 // V22 = muladd [19 16]
-	ADD $224, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V19.S4]
 	VMOV V19.B16, V25.B16
 	WORD $0x4e2ece99 // V25 = muladd [20 14]
@@ -4689,16 +4784,16 @@ l1:
 	WORD $0x6e25dcb0 // V16 = mul [5 5]
 	WORD $0x6e2eddd2 // V18 = mul [14 14]
 	WORD $0x6e30de13 // V19 = mul [16 16]
-	ADD $228, R3, R4
-	VLD1R (R4), [V20.S4]
-	ADD $232, R3, R4
-	VLD1R (R4), [V22.S4]
 	ADD $236, R3, R4
+	VLD1R (R4), [V20.S4]
+	ADD $240, R3, R4
+	VLD1R (R4), [V22.S4]
+	ADD $244, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
 	WORD $0x4e32ce98 // V24 = muladd [20 18]
 	WORD $0x4e33ce97 // V23 = muladd [20 19]
-	ADD $240, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V20.S4]
 	VMOV V20.B16, V25.B16
 	WORD $0x4e32ced9 // V25 = muladd [22 18]
@@ -4709,16 +4804,16 @@ l1:
 	WORD $0x6e25dcb0 // V16 = mul [5 5]
 	WORD $0x6e2eddd2 // V18 = mul [14 14]
 	WORD $0x6e30de13 // V19 = mul [16 16]
-	ADD $244, R3, R4
-	VLD1R (R4), [V22.S4]
-	ADD $248, R3, R4
-	VLD1R (R4), [V23.S4]
 	ADD $252, R3, R4
+	VLD1R (R4), [V22.S4]
+	ADD $256, R3, R4
+	VLD1R (R4), [V23.S4]
+	ADD $260, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V26.B16
 	WORD $0x4e32ceda // V26 = muladd [22 18]
 	WORD $0x4e33ced8 // V24 = muladd [22 19]
-	ADD $256, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V27.B16
 	WORD $0x4e32cefb // V27 = muladd [23 18]
@@ -4737,16 +4832,16 @@ l1:
 	WORD $0x6e25dcb3 // V19 = mul [5 5]
 	WORD $0x6e32de54 // V20 = mul [18 18]
 	WORD $0x6e33de76 // V22 = mul [19 19]
-	ADD $260, R3, R4
-	VLD1R (R4), [V23.S4]
-	ADD $264, R3, R4
-	VLD1R (R4), [V24.S4]
 	ADD $268, R3, R4
+	VLD1R (R4), [V23.S4]
+	ADD $272, R3, R4
+	VLD1R (R4), [V24.S4]
+	ADD $276, R3, R4
 	VLD1R (R4), [V25.S4]
 	VMOV V25.B16, V26.B16
 	WORD $0x4e34cefa // V26 = muladd [23 20]
 	WORD $0x4e36cef9 // V25 = muladd [23 22]
-	ADD $272, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V27.B16
 	WORD $0x4e34cf1b // V27 = muladd [24 20]
@@ -4757,16 +4852,16 @@ l1:
 	WORD $0x6e25dcb3 // V19 = mul [5 5]
 	WORD $0x6e32de54 // V20 = mul [18 18]
 	WORD $0x6e33de76 // V22 = mul [19 19]
-	ADD $276, R3, R4
-	VLD1R (R4), [V24.S4]
-	ADD $280, R3, R4
-	VLD1R (R4), [V25.S4]
 	ADD $284, R3, R4
+	VLD1R (R4), [V24.S4]
+	ADD $288, R3, R4
+	VLD1R (R4), [V25.S4]
+	ADD $292, R3, R4
 	VLD1R (R4), [V26.S4]
 	VMOV V26.B16, V28.B16
 	WORD $0x4e34cf1c // V28 = muladd [24 20]
 	WORD $0x4e36cf1a // V26 = muladd [24 22]
-	ADD $288, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V24.S4]
 	VMOV V24.B16, V29.B16
 	WORD $0x4e34cf3d // V29 = muladd [25 20]
@@ -4782,9 +4877,9 @@ l1:
 	WORD $0x4ea5d6e5 // V5 = sub [23 5]
 	FMOVQ F5, 144(RSP)
 	MOVD 48(R0), R6
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	FMOVQ 16(RSP), F20
 	FMOVQ F20, 16(RSP)
@@ -4891,7 +4986,7 @@ l1:
 	VMOV V4.B16, V20.B16
 	WORD $0x4e26cf14 // V20 = muladd [24 6]
 	WORD $0x4e27cca4 // V4 = muladd [5 7]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -4996,7 +5091,7 @@ l1:
 	WORD $0x4e2ccf65 // V5 = muladd [27 12]
 	WORD $0x4e2eced4 // V20 = muladd [22 14]
 	WORD $0x4e30cca4 // V4 = muladd [5 16]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5101,7 +5196,7 @@ l1:
 	WORD $0x4e2ccf25 // V5 = muladd [25 12]
 	WORD $0x4e32cdd4 // V20 = muladd [14 18]
 	WORD $0x4e33cca4 // V4 = muladd [5 19]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5208,7 +5303,7 @@ l1:
 	WORD $0x4e26cdd4 // V20 = muladd [14 6]
 	FMOVQ 144(RSP), F6
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5315,7 +5410,7 @@ l1:
 	WORD $0x4e26cdd4 // V20 = muladd [14 6]
 	FMOVQ 112(RSP), F6
 	WORD $0x4e26cca4 // V4 = muladd [5 6]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V5.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5426,11 +5521,11 @@ l1:
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201e81 // V1 = and [20 0]
 	WORD $0x4e201c80 // V0 = and [4 0]
-	ADD $40, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6e21e441 // V1 = lessequal [2 1]
 	WORD $0x6e20e442 // V2 = lessequal [2 0]
-	ADD $292, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V0.S4]
 	VMOV V0.B16, V31.B16
 	VBIT V1.B16, V20.B16, V31.B16
@@ -5468,10 +5563,10 @@ l3:
 	WORD $0x4e20cc43 // V3 = muladd [2 0]
 	WORD $0x4e219820 // V0 = floor [1]
 	WORD $0x4e219862 // V2 = floor [3]
-	ADD $188, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d404 // V4 = add [0 4]
-	ADD $188, R3, R4
+	ADD $196, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d445 // V5 = add [2 5]
 	WORD $0x4ea1b8a5 // V5 = toint [5]
@@ -5520,39 +5615,39 @@ l3:
 	ADD $32, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ce4 // V4 = and [7 4]
-	ADD $40, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e24e4c6 // V6 = lessequal [6 4]
 	ADD $36, R3, R4
 	VLD1R (R4), [V4.S4]
 	VBIT V6.B16, V7.B16, V4.B16
 	WORD $0x4ea0d420 // V0 = sub [1 0]
-	ADD $192, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	WORD $0x6e21dc20 // V0 = mul [1 1]
 	WORD $0x6e20dc06 // V6 = mul [0 0]
-	ADD $196, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $200, R3, R4
-	VLD1R (R4), [V8.S4]
 	ADD $204, R3, R4
+	VLD1R (R4), [V7.S4]
+	ADD $208, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $212, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e26cce9 // V9 = muladd [7 6]
-	ADD $208, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e26cd07 // V7 = muladd [8 6]
 	WORD $0x4e20cd27 // V7 = muladd [9 0]
 	WORD $0x6e21dc20 // V0 = mul [1 1]
 	WORD $0x6e20dc06 // V6 = mul [0 0]
-	ADD $212, R3, R4
-	VLD1R (R4), [V8.S4]
-	ADD $216, R3, R4
-	VLD1R (R4), [V9.S4]
 	ADD $220, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $224, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $228, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e26cd0a // V10 = muladd [8 6]
-	ADD $224, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e26cd28 // V8 = muladd [9 6]
 	WORD $0x4e20cd48 // V8 = muladd [10 0]
@@ -5561,27 +5656,27 @@ l3:
 	WORD $0x4ea8d4e8 // V8 = sub [7 8]
 	WORD $0x6e21dc26 // V6 = mul [1 1]
 	WORD $0x6e26dcc7 // V7 = mul [6 6]
-	ADD $228, R3, R4
-	VLD1R (R4), [V9.S4]
-	ADD $232, R3, R4
-	VLD1R (R4), [V10.S4]
 	ADD $236, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $240, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $244, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e27cd2b // V11 = muladd [9 7]
-	ADD $240, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e27cd49 // V9 = muladd [10 7]
 	WORD $0x4e26cd69 // V9 = muladd [11 6]
 	WORD $0x6e21dc26 // V6 = mul [1 1]
 	WORD $0x6e26dcc7 // V7 = mul [6 6]
-	ADD $244, R3, R4
-	VLD1R (R4), [V10.S4]
-	ADD $248, R3, R4
-	VLD1R (R4), [V11.S4]
 	ADD $252, R3, R4
+	VLD1R (R4), [V10.S4]
+	ADD $256, R3, R4
+	VLD1R (R4), [V11.S4]
+	ADD $260, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e27cd4c // V12 = muladd [10 7]
-	ADD $256, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e27cd6a // V10 = muladd [11 7]
 	WORD $0x4e26cd8a // V10 = muladd [12 6]
@@ -5590,27 +5685,27 @@ l3:
 	WORD $0x4eaad52a // V10 = sub [9 10]
 	WORD $0x6e21dc27 // V7 = mul [1 1]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
-	ADD $260, R3, R4
-	VLD1R (R4), [V11.S4]
-	ADD $264, R3, R4
-	VLD1R (R4), [V12.S4]
 	ADD $268, R3, R4
+	VLD1R (R4), [V11.S4]
+	ADD $272, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $276, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e29cd6d // V13 = muladd [11 9]
-	ADD $272, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e27cdab // V11 = muladd [13 7]
 	WORD $0x6e21dc27 // V7 = mul [1 1]
 	WORD $0x6e27dce9 // V9 = mul [7 7]
-	ADD $276, R3, R4
-	VLD1R (R4), [V12.S4]
-	ADD $280, R3, R4
-	VLD1R (R4), [V13.S4]
 	ADD $284, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $288, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $292, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e29cd8e // V14 = muladd [12 9]
-	ADD $288, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e27cdcc // V12 = muladd [14 7]
@@ -5618,32 +5713,32 @@ l3:
 	WORD $0x4e21d567 // V7 = add [11 1]
 	WORD $0x4ea1d561 // V1 = sub [11 1]
 	WORD $0x4ea2d462 // V2 = sub [3 2]
-	ADD $192, R3, R4
+	ADD $200, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d443 // V3 = add [2 3]
 	WORD $0x6e23dc62 // V2 = mul [3 3]
 	WORD $0x6e22dc49 // V9 = mul [2 2]
-	ADD $196, R3, R4
-	VLD1R (R4), [V11.S4]
-	ADD $200, R3, R4
-	VLD1R (R4), [V12.S4]
 	ADD $204, R3, R4
+	VLD1R (R4), [V11.S4]
+	ADD $208, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $212, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e29cd6d // V13 = muladd [11 9]
-	ADD $208, R3, R4
+	ADD $216, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e29cd8b // V11 = muladd [12 9]
 	WORD $0x4e22cdab // V11 = muladd [13 2]
 	WORD $0x6e23dc62 // V2 = mul [3 3]
 	WORD $0x6e22dc49 // V9 = mul [2 2]
-	ADD $212, R3, R4
-	VLD1R (R4), [V12.S4]
-	ADD $216, R3, R4
-	VLD1R (R4), [V13.S4]
 	ADD $220, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $224, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $228, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e29cd8e // V14 = muladd [12 9]
-	ADD $224, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e29cdac // V12 = muladd [13 9]
 	WORD $0x4e22cdcc // V12 = muladd [14 2]
@@ -5652,27 +5747,27 @@ l3:
 	WORD $0x4eacd56c // V12 = sub [11 12]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $228, R3, R4
-	VLD1R (R4), [V13.S4]
-	ADD $232, R3, R4
-	VLD1R (R4), [V14.S4]
 	ADD $236, R3, R4
+	VLD1R (R4), [V13.S4]
+	ADD $240, R3, R4
+	VLD1R (R4), [V14.S4]
+	ADD $244, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2bcdaf // V15 = muladd [13 11]
-	ADD $240, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e2bcdcd // V13 = muladd [14 11]
 	WORD $0x4e29cded // V13 = muladd [15 9]
 	WORD $0x6e23dc69 // V9 = mul [3 3]
 	WORD $0x6e29dd2b // V11 = mul [9 9]
-	ADD $244, R3, R4
-	VLD1R (R4), [V14.S4]
-	ADD $248, R3, R4
-	VLD1R (R4), [V15.S4]
 	ADD $252, R3, R4
+	VLD1R (R4), [V14.S4]
+	ADD $256, R3, R4
+	VLD1R (R4), [V15.S4]
+	ADD $260, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e2bcdd0 // V16 = muladd [14 11]
-	ADD $256, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2bcdee // V14 = muladd [15 11]
 	WORD $0x4e29ce0e // V14 = muladd [16 9]
@@ -5681,27 +5776,27 @@ l3:
 	WORD $0x4eaed5ae // V14 = sub [13 14]
 	WORD $0x6e23dc6b // V11 = mul [3 3]
 	WORD $0x6e2bdd6d // V13 = mul [11 11]
-	ADD $260, R3, R4
-	VLD1R (R4), [V15.S4]
-	ADD $264, R3, R4
-	VLD1R (R4), [V16.S4]
 	ADD $268, R3, R4
+	VLD1R (R4), [V15.S4]
+	ADD $272, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $276, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e2dcdf1 // V17 = muladd [15 13]
-	ADD $272, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2dce0f // V15 = muladd [16 13]
 	WORD $0x4e2bce2f // V15 = muladd [17 11]
 	WORD $0x6e23dc6b // V11 = mul [3 3]
 	WORD $0x6e2bdd6d // V13 = mul [11 11]
-	ADD $276, R3, R4
-	VLD1R (R4), [V16.S4]
-	ADD $280, R3, R4
-	VLD1R (R4), [V17.S4]
 	ADD $284, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $288, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $292, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e2dce12 // V18 = muladd [16 13]
-	ADD $288, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e2dce30 // V16 = muladd [17 13]
 	WORD $0x4e2bce50 // V16 = muladd [18 11]
@@ -5709,9 +5804,9 @@ l3:
 	WORD $0x4e23d5eb // V11 = add [15 3]
 	WORD $0x4ea3d5e3 // V3 = sub [15 3]
 	MOVD 48(R0), R6
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V13.S4]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V15.S4]
 	FMOVQ F5, 16(RSP)
 	MOVW 16(RSP), R4
@@ -5763,7 +5858,7 @@ l3:
 	WORD $0x4ea4d631 // V17 = sub [17 4]
 	WORD $0x4e28ce2f // V15 = muladd [17 8]
 	WORD $0x4e22cded // V13 = muladd [15 2]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5818,7 +5913,7 @@ l3:
 	WORD $0x4ea4d610 // V16 = sub [16 4]
 	WORD $0x4e28ce02 // V2 = muladd [16 8]
 	WORD $0x4e29cc4d // V13 = muladd [2 9]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5873,7 +5968,7 @@ l3:
 	WORD $0x4ea4d5ef // V15 = sub [15 4]
 	WORD $0x4e28cde2 // V2 = muladd [15 8]
 	WORD $0x4e2bcc4d // V13 = muladd [2 11]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5928,7 +6023,7 @@ l3:
 	WORD $0x4ea4d56b // V11 = sub [11 4]
 	WORD $0x4e28cd62 // V2 = muladd [11 8]
 	WORD $0x4e23cc4d // V13 = muladd [2 3]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -5983,7 +6078,7 @@ l3:
 	WORD $0x4ea4d529 // V9 = sub [9 4]
 	WORD $0x4e28cd22 // V2 = muladd [9 8]
 	WORD $0x4e2ecc4d // V13 = muladd [2 14]
-	ADD $20, R3, R4
+	ADD $16, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD $4, R4
 	MOVD 72(R0), R5
@@ -6041,10 +6136,10 @@ l3:
 	ADD $32, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201da0 // V0 = and [13 0]
-	ADD $40, R3, R4
+	ADD $184, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e421 // V1 = lessequal [1 0]
-	ADD $292, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V0.S4]
 	VBIT V1.B16, V13.B16, V0.B16
 	WORD $0x4e20d480 // V0 = add [4 0]
@@ -6064,74 +6159,75 @@ DATA constants<>+0(SB)/4, $0x3f000000
 DATA constants<>+4(SB)/4, $0x3e800000
 DATA constants<>+8(SB)/4, $0x3ec00000
 DATA constants<>+12(SB)/4, $0x3d800000
-DATA constants<>+16(SB)/4, $0x40800000
-DATA constants<>+20(SB)/4, $0x00000000
-DATA constants<>+24(SB)/4, $0x3ea00000
-DATA constants<>+28(SB)/4, $0x3dc00000
+DATA constants<>+16(SB)/4, $0x00000000
+DATA constants<>+20(SB)/4, $0x40800000
+DATA constants<>+24(SB)/4, $0x3e400000
+DATA constants<>+28(SB)/4, $0x3f200000
 DATA constants<>+32(SB)/4, $0x7fffffff
 DATA constants<>+36(SB)/4, $0x7fc00000
-DATA constants<>+40(SB)/4, $0x7f7fffff
-DATA constants<>+44(SB)/4, $0x3e204215
-DATA constants<>+48(SB)/4, $0x3d2113b6
-DATA constants<>+52(SB)/4, $0x3da48cff
-DATA constants<>+56(SB)/4, $0x3ca5643e
-DATA constants<>+60(SB)/4, $0x3bfe03bc
-DATA constants<>+64(SB)/4, $0x3aff5002
+DATA constants<>+40(SB)/4, $0x7f800000
+DATA constants<>+44(SB)/4, $0x3eaa57a8
+DATA constants<>+48(SB)/4, $0x3dab367a
+DATA constants<>+52(SB)/4, $0x3e774bc7
+DATA constants<>+56(SB)/4, $0x3cbedfa4
+DATA constants<>+60(SB)/4, $0x3ef0d845
+DATA constants<>+64(SB)/4, $0x3ea00000
 DATA constants<>+68(SB)/4, $0x3c800000
-DATA constants<>+72(SB)/4, $0x3e700000
-DATA constants<>+76(SB)/4, $0x85ebca6b
-DATA constants<>+80(SB)/4, $0xc2b2ae35
-DATA constants<>+84(SB)/4, $0x007fffff
-DATA constants<>+88(SB)/4, $0x34000000
-DATA constants<>+92(SB)/4, $0xc2fe0000
-DATA constants<>+96(SB)/4, $0x3f800000
-DATA constants<>+100(SB)/4, $0xbf800000
-DATA constants<>+104(SB)/4, $0x3ca3f9f5
-DATA constants<>+108(SB)/4, $0xbdc1cbb3
-DATA constants<>+112(SB)/4, $0x3e5b13ee
-DATA constants<>+116(SB)/4, $0xbead3fc7
-DATA constants<>+120(SB)/4, $0x3ef47a67
-DATA constants<>+124(SB)/4, $0xbf389ce6
-DATA constants<>+128(SB)/4, $0x3fb8aa2a
-DATA constants<>+132(SB)/4, $0x80000000
-DATA constants<>+136(SB)/4, $0xc01ccccd
-DATA constants<>+140(SB)/4, $0xb80cf4ac
-DATA constants<>+144(SB)/4, $0x38f8fe94
-DATA constants<>+148(SB)/4, $0x39263ab7
-DATA constants<>+152(SB)/4, $0xba7cbcef
-DATA constants<>+156(SB)/4, $0x3aa19a1b
-DATA constants<>+160(SB)/4, $0xbb642e72
-DATA constants<>+164(SB)/4, $0x3c733649
-DATA constants<>+168(SB)/4, $0xbd2d56f2
-DATA constants<>+172(SB)/4, $0x3dcff29f
-DATA constants<>+176(SB)/4, $0x3f7cb42b
-DATA constants<>+180(SB)/4, $0x3ee66666
-DATA constants<>+184(SB)/4, $0x00800000
-DATA constants<>+188(SB)/4, $0xc0000000
-DATA constants<>+192(SB)/4, $0xbf000000
-DATA constants<>+196(SB)/4, $0x3d87d673
-DATA constants<>+200(SB)/4, $0xbd6154b6
-DATA constants<>+204(SB)/4, $0xbdb4ac0d
-DATA constants<>+208(SB)/4, $0x3cc85aa4
-DATA constants<>+212(SB)/4, $0x3dae5f89
-DATA constants<>+216(SB)/4, $0xbe7352f1
-DATA constants<>+220(SB)/4, $0x3e9e9b8e
-DATA constants<>+224(SB)/4, $0xbd82e9ea
-DATA constants<>+228(SB)/4, $0x3c2df5f7
-DATA constants<>+232(SB)/4, $0xbde3ca29
-DATA constants<>+236(SB)/4, $0x3f12142d
-DATA constants<>+240(SB)/4, $0xbe0b2116
-DATA constants<>+244(SB)/4, $0xbe4bb0f9
-DATA constants<>+248(SB)/4, $0x3f03e224
-DATA constants<>+252(SB)/4, $0xbf574b76
-DATA constants<>+256(SB)/4, $0x3e3980be
-DATA constants<>+260(SB)/4, $0xbd9d9532
-DATA constants<>+264(SB)/4, $0x3e2a3a42
-DATA constants<>+268(SB)/4, $0xbef6fd57
-DATA constants<>+272(SB)/4, $0x3f1c8570
-DATA constants<>+276(SB)/4, $0x3ecb5c02
-DATA constants<>+280(SB)/4, $0xbf63c1c2
-DATA constants<>+284(SB)/4, $0x3fc5aad9
-DATA constants<>+288(SB)/4, $0xbfab17c9
-DATA constants<>+292(SB)/4, $0x7f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $296
+DATA constants<>+72(SB)/4, $0x3dc00000
+DATA constants<>+76(SB)/4, $0x3e700000
+DATA constants<>+80(SB)/4, $0x85ebca6b
+DATA constants<>+84(SB)/4, $0xc2b2ae35
+DATA constants<>+88(SB)/4, $0x007fffff
+DATA constants<>+92(SB)/4, $0x34000000
+DATA constants<>+96(SB)/4, $0xc2fe0000
+DATA constants<>+100(SB)/4, $0x3f800000
+DATA constants<>+104(SB)/4, $0xbf800000
+DATA constants<>+108(SB)/4, $0x3ca3f9f5
+DATA constants<>+112(SB)/4, $0xbdc1cbb3
+DATA constants<>+116(SB)/4, $0x3e5b13ee
+DATA constants<>+120(SB)/4, $0xbead3fc7
+DATA constants<>+124(SB)/4, $0x3ef47a67
+DATA constants<>+128(SB)/4, $0xbf389ce6
+DATA constants<>+132(SB)/4, $0x3fb8aa2a
+DATA constants<>+136(SB)/4, $0x80000000
+DATA constants<>+140(SB)/4, $0xc01ccccd
+DATA constants<>+144(SB)/4, $0xb80cf4ac
+DATA constants<>+148(SB)/4, $0x38f8fe94
+DATA constants<>+152(SB)/4, $0x39263ab7
+DATA constants<>+156(SB)/4, $0xba7cbcef
+DATA constants<>+160(SB)/4, $0x3aa19a1b
+DATA constants<>+164(SB)/4, $0xbb642e72
+DATA constants<>+168(SB)/4, $0x3c733649
+DATA constants<>+172(SB)/4, $0xbd2d56f2
+DATA constants<>+176(SB)/4, $0x3dcff29f
+DATA constants<>+180(SB)/4, $0x3f7cb42b
+DATA constants<>+184(SB)/4, $0x7f7fffff
+DATA constants<>+188(SB)/4, $0x3ee66666
+DATA constants<>+192(SB)/4, $0x00800000
+DATA constants<>+196(SB)/4, $0xc0000000
+DATA constants<>+200(SB)/4, $0xbf000000
+DATA constants<>+204(SB)/4, $0x3d87d673
+DATA constants<>+208(SB)/4, $0xbd6154b6
+DATA constants<>+212(SB)/4, $0xbdb4ac0d
+DATA constants<>+216(SB)/4, $0x3cc85aa4
+DATA constants<>+220(SB)/4, $0x3dae5f89
+DATA constants<>+224(SB)/4, $0xbe7352f1
+DATA constants<>+228(SB)/4, $0x3e9e9b8e
+DATA constants<>+232(SB)/4, $0xbd82e9ea
+DATA constants<>+236(SB)/4, $0x3c2df5f7
+DATA constants<>+240(SB)/4, $0xbde3ca29
+DATA constants<>+244(SB)/4, $0x3f12142d
+DATA constants<>+248(SB)/4, $0xbe0b2116
+DATA constants<>+252(SB)/4, $0xbe4bb0f9
+DATA constants<>+256(SB)/4, $0x3f03e224
+DATA constants<>+260(SB)/4, $0xbf574b76
+DATA constants<>+264(SB)/4, $0x3e3980be
+DATA constants<>+268(SB)/4, $0xbd9d9532
+DATA constants<>+272(SB)/4, $0x3e2a3a42
+DATA constants<>+276(SB)/4, $0xbef6fd57
+DATA constants<>+280(SB)/4, $0x3f1c8570
+DATA constants<>+284(SB)/4, $0x3ecb5c02
+DATA constants<>+288(SB)/4, $0xbf63c1c2
+DATA constants<>+292(SB)/4, $0x3fc5aad9
+DATA constants<>+296(SB)/4, $0xbfab17c9
+GLOBL constants<>(SB), RODATA|NOPTR, $300

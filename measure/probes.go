@@ -41,7 +41,7 @@ const worthKeeping = 1024
 
 // reserve makes room for n more. It doubles, where append would copy a long list many more times.
 func (p *probes) reserve(n int) {
-	if cap(p.list)-len(p.list) < n && cap(p.list) >= worthKeeping {
+	if cap(p.list)-len(p.list) < n && len(p.list)+n >= worthKeeping {
 		if spare, _ := spareProbes.Get().(*[]probe); spare != nil && cap(*spare) >= len(p.list)+n {
 			p.list = append((*spare)[:0], p.list...)
 		}

@@ -166,6 +166,7 @@ func (p *Prepared) Holding(window *raster.Window, area image.Rectangle) (_ *Prep
 		return nil, err
 	}
 	page := new(*p)
+	window.Resize(min(area.Dy(), p.info.Height), area.Dx()) // the next area may not be cut by the page's edge
 	area.Min.Y, area.Max.Y = max(area.Min.Y, 0), min(area.Max.Y, p.info.Height)
 	page.picture, err = window.Hold(p.picture, area)
 	return page, err

@@ -10,6 +10,7 @@ package kernel
 
 import (
 	"reflect"
+	"strings"
 	"unsafe"
 
 	"github.com/orientpipe/orientpipe/internal/kernel/ir"
@@ -43,7 +44,7 @@ type Rows struct {
 type Kernel[A any] struct {
 	name     string
 	describe func(*Builder, *A)
-	unrolled *Kernel[A]
+	unrolled []*Kernel[A]
 	// check panics if a row is short, and reports whether the counts are those that the forms need.
 	check func(*A, int) bool
 	forms [len(setNames)]func(*A, int)
@@ -65,11 +66,13 @@ func Define[A any](name string, describe func(k *Builder, a *A)) *Kernel[A] {
 	return define(name, describe, func(*A) {})
 }
 
-// Unrolled adds a second version of the kernel, without the loops whose counts fix sets above 0.
-// Run takes it when the arguments have those counts. It gives the same bits from about half
+// Unrolled adds a version of the kernel for each fix, without the loops whose counts that sets above 0.
+// Run takes one when the arguments have those counts. It gives the same bits from about half
 // the instructions, but is much longer, so keep it for the counts that most runs use.
-func (k *Kernel[A]) Unrolled(fix func(a *A)) *Kernel[A] {
-	k.unrolled = define(k.name+"Unrolled", k.describe, fix)
+func (k *Kernel[A]) Unrolled(fixes ...func(a *A)) *Kernel[A] {
+	for i, fix := range fixes {
+		k.unrolled = append(k.unrolled, define(k.name+"Unrolled"+strings.Repeat("Too", i), k.describe, fix))
+	}
 	return k
 }
 
@@ -110,11 +113,13 @@ func (k *Kernel[A]) Run(a *A, n int) {
 		return
 	}
 	hidden := (*A)(hide(unsafe.Pointer(a)))
-	if k.unrolled != nil && k.unrolled.check(hidden, Pad(n)) {
-		k = k.unrolled
-	} else {
-		k.check(hidden, Pad(n))
+	for _, unrolled := range k.unrolled {
+		if unrolled.check(hidden, Pad(n)) {
+			unrolled.forms[active](hidden, Pad(n))
+			return
+		}
 	}
+	k.check(hidden, Pad(n))
 	k.forms[active](hidden, Pad(n))
 }
 

@@ -13,6 +13,7 @@ import (
 	// These link every package that defines kernels.
 	_ "github.com/orientpipe/orientpipe/cbp"
 	_ "github.com/orientpipe/orientpipe/internal/kernel/kerneltest"
+	_ "github.com/orientpipe/orientpipe/internal/pngstream"
 	_ "github.com/orientpipe/orientpipe/pipeline"
 	_ "github.com/orientpipe/orientpipe/visualize"
 	_ "github.com/orientpipe/orientpipe/volume"

@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/internal/lettering"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 )
 
 // Figure is a grid of panels that can be saved as PNG and as SVG.

@@ -5,7 +5,7 @@ import (
 	"image"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/raster"

@@ -10,9 +10,9 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 )
 
 const legendFile = "legend.png"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/measure"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	_ "golang.org/x/image/bmp" // format 1 has its thumbnails so
 
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
 	"github.com/orientpipe/orientpipe/internal/number"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 )
 
 // maxTiles keeps the contact sheet a picture that can be taken in at once.

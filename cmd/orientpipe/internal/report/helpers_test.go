@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/raster"
 	"github.com/orientpipe/orientpipe/visualize"

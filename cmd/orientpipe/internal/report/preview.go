@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/measure"
 	"github.com/orientpipe/orientpipe/raster"
 	"github.com/orientpipe/orientpipe/visualize"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/orientpipe/orientpipe/cbp"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/thumbnail"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/raster"
 )
 

@@ -13,8 +13,8 @@ import (
 	"slices"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/outputs"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/filters"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/internal/schedule"
 	"github.com/orientpipe/orientpipe/raster"
 )

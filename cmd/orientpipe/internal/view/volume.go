@@ -10,8 +10,8 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/estimator"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/volumes"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/pipeline"
 	"github.com/orientpipe/orientpipe/volume"
 )

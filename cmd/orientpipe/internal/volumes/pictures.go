@@ -14,7 +14,7 @@ import (
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/diagram"
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream"
+	"github.com/orientpipe/orientpipe/internal/pngstream"
 	"github.com/orientpipe/orientpipe/volume"
 )
 

@@ -9,7 +9,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pngstream/deflate"
+	"github.com/orientpipe/orientpipe/internal/pngstream/deflate"
 )
 
 const signature = "\x89PNG\r\n\x1a\n"
