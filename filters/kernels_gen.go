@@ -945,6 +945,46 @@ func markPresentPortable(a *pointwiseArgs, n int) {
 	}
 }
 
+func markPresentUnrolledCheck(a *pointwiseArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.mask[:1*(n+0)]
+	_ = a.src.Data[:(a.src.Count-1)*a.src.Stride+n]
+	_ = a.src.Data[:1*(n+0)]
+	return a.masks == 1
+}
+
+func markPresentUnrolledPortable(a *pointwiseArgs, n int) {
+	for i := range n {
+		s0, p0 := a.src.Data[:cap(a.src.Data)], i
+		v1 := s0[p0]
+		s2, p2 := a.dst.Data[:cap(a.dst.Data)], i
+		v3 := math.Float32frombits(0x7fffffff)
+		v4 := math.Float32frombits(math.Float32bits(v1) & math.Float32bits(v3))
+		v5 := math.Float32frombits(0x7f7fffff)
+		v6 := v4 <= v5
+		v7 := math.Float32frombits(0x3f800000)
+		v8 := math.Float32frombits(0x00000000)
+		v9 := kernel.Pick(v6, v7, v8)
+		s11, p11 := a.mask[:cap(a.mask)], i
+		v12 := s11[p11]
+		v13 := math.Float32frombits(0x7fffffff)
+		v14 := math.Float32frombits(math.Float32bits(v12) & math.Float32bits(v13))
+		v15 := math.Float32frombits(0x00000000)
+		v16 := v15 < v14
+		v17 := math.Float32frombits(0x00000000)
+		v18 := kernel.Pick(v16, v9, v17)
+		v19 := math.Float32frombits(0x00000000)
+		v20 := v19 < v18
+		v21 := math.Float32frombits(0x00000000)
+		v22 := kernel.Pick(v20, v1, v21)
+		s2[p2] = v22
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v18
+		p2 += 1 * a.dst.Stride
+	}
+}
+
 func averagePresentCheck(a *pointwiseArgs, n int) bool {
 	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
 	_ = a.dst.Data[:1*(n+0)]
@@ -1376,6 +1416,7 @@ func init() {
 	kernel.Bind("halveAcross", kernel.Portable, halveAcrossCheck, halveAcrossPortable)
 	kernel.Bind("addNoise", kernel.Portable, addNoiseCheck, addNoisePortable)
 	kernel.Bind("markPresent", kernel.Portable, markPresentCheck, markPresentPortable)
+	kernel.Bind("markPresentUnrolled", kernel.Portable, markPresentUnrolledCheck, markPresentUnrolledPortable)
 	kernel.Bind("averagePresent", kernel.Portable, averagePresentCheck, averagePresentPortable)
 	kernel.Bind("takeRoots", kernel.Portable, takeRootsCheck, takeRootsPortable)
 	kernel.Bind("sampleNearest", kernel.Portable, sampleNearestCheck, sampleNearestPortable)

@@ -64,6 +64,9 @@ func addNoiseAVX512(a *noiseArgs, n int)
 func markPresentAVX512(a *pointwiseArgs, n int)
 
 //go:noescape
+func markPresentUnrolledAVX512(a *pointwiseArgs, n int)
+
+//go:noescape
 func averagePresentAVX512(a *pointwiseArgs, n int)
 
 //go:noescape
@@ -95,6 +98,7 @@ func init() {
 	kernel.Bind("halveAcross", kernel.AVX512, halveAcrossCheck, halveAcrossAVX512)
 	kernel.Bind("addNoise", kernel.AVX512, addNoiseCheck, addNoiseAVX512)
 	kernel.Bind("markPresent", kernel.AVX512, markPresentCheck, markPresentAVX512)
+	kernel.Bind("markPresentUnrolled", kernel.AVX512, markPresentUnrolledCheck, markPresentUnrolledAVX512)
 	kernel.Bind("averagePresent", kernel.AVX512, averagePresentCheck, averagePresentAVX512)
 	kernel.Bind("takeRoots", kernel.AVX512, takeRootsCheck, takeRootsAVX512)
 	kernel.Bind("sampleNearest", kernel.AVX512, sampleNearestCheck, sampleNearestAVX512)
@@ -159,6 +163,9 @@ func addNoiseAVX2(a *noiseArgs, n int)
 func markPresentAVX2(a *pointwiseArgs, n int)
 
 //go:noescape
+func markPresentUnrolledAVX2(a *pointwiseArgs, n int)
+
+//go:noescape
 func averagePresentAVX2(a *pointwiseArgs, n int)
 
 //go:noescape
@@ -190,6 +197,7 @@ func init() {
 	kernel.Bind("halveAcross", kernel.AVX2, halveAcrossCheck, halveAcrossAVX2)
 	kernel.Bind("addNoise", kernel.AVX2, addNoiseCheck, addNoiseAVX2)
 	kernel.Bind("markPresent", kernel.AVX2, markPresentCheck, markPresentAVX2)
+	kernel.Bind("markPresentUnrolled", kernel.AVX2, markPresentUnrolledCheck, markPresentUnrolledAVX2)
 	kernel.Bind("averagePresent", kernel.AVX2, averagePresentCheck, averagePresentAVX2)
 	kernel.Bind("takeRoots", kernel.AVX2, takeRootsCheck, takeRootsAVX2)
 	kernel.Bind("sampleNearest", kernel.AVX2, sampleNearestCheck, sampleNearestAVX2)

@@ -64,6 +64,9 @@ func addNoiseNEON(a *noiseArgs, n int)
 func markPresentNEON(a *pointwiseArgs, n int)
 
 //go:noescape
+func markPresentUnrolledNEON(a *pointwiseArgs, n int)
+
+//go:noescape
 func averagePresentNEON(a *pointwiseArgs, n int)
 
 //go:noescape
@@ -95,6 +98,7 @@ func init() {
 	kernel.Bind("halveAcross", kernel.NEON, halveAcrossCheck, halveAcrossNEON)
 	kernel.Bind("addNoise", kernel.NEON, addNoiseCheck, addNoiseNEON)
 	kernel.Bind("markPresent", kernel.NEON, markPresentCheck, markPresentNEON)
+	kernel.Bind("markPresentUnrolled", kernel.NEON, markPresentUnrolledCheck, markPresentUnrolledNEON)
 	kernel.Bind("averagePresent", kernel.NEON, averagePresentCheck, averagePresentNEON)
 	kernel.Bind("takeRoots", kernel.NEON, takeRootsCheck, takeRootsNEON)
 	kernel.Bind("sampleNearest", kernel.NEON, sampleNearestCheck, sampleNearestNEON)

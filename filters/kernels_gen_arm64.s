@@ -3998,6 +3998,140 @@ l8:
 l6:
 	RET
 
+// 4 copies are interleaved.
+TEXT ·markPresentUnrolledNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	ADD $32, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241c05 // V5 = and [0 4]
+	WORD $0x4e241c26 // V6 = and [1 4]
+	WORD $0x4e241c47 // V7 = and [2 4]
+	WORD $0x4e241c64 // V4 = and [3 4]
+	ADD $184, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e25e505 // V5 = lessequal [8 5]
+	WORD $0x6e26e506 // V6 = lessequal [8 6]
+	WORD $0x6e27e507 // V7 = lessequal [8 7]
+	WORD $0x6e24e508 // V8 = lessequal [8 4]
+	ADD $100, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e241ca5 // V5 = and [5 4]
+	WORD $0x4e241cc6 // V6 = and [6 4]
+	WORD $0x4e241ce7 // V7 = and [7 4]
+	WORD $0x4e241d04 // V4 = and [8 4]
+	MOVD 80(R0), R7
+	ADD R2<<2, R7
+	ADD $32, R3, R4
+	VLD1R (R4), [V8.S4]
+	FMOVQ 0(R7), F9
+	WORD $0x4e281d29 // V9 = and [9 8]
+	FMOVQ 16(R7), F10
+	WORD $0x4e281d4a // V10 = and [10 8]
+	FMOVQ 32(R7), F11
+	WORD $0x4e281d6b // V11 = and [11 8]
+	FMOVQ 48(R7), F12
+	WORD $0x4e281d88 // V8 = and [12 8]
+	ADD $16, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6eace529 // V9 = less [9 12]
+	WORD $0x6eace54a // V10 = less [10 12]
+	WORD $0x6eace56b // V11 = less [11 12]
+	WORD $0x6eace508 // V8 = less [8 12]
+	WORD $0x4e251d25 // V5 = and [9 5]
+	WORD $0x4e261d46 // V6 = and [10 6]
+	WORD $0x4e271d67 // V7 = and [11 7]
+	WORD $0x4e241d04 // V4 = and [8 4]
+	ADD $16, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6ea8e4a9 // V9 = less [5 8]
+	WORD $0x6ea8e4ca // V10 = less [6 8]
+	WORD $0x6ea8e4eb // V11 = less [7 8]
+	WORD $0x6ea8e488 // V8 = less [4 8]
+	WORD $0x4e201d20 // V0 = and [9 0]
+	WORD $0x4e211d41 // V1 = and [10 1]
+	WORD $0x4e221d62 // V2 = and [11 2]
+	WORD $0x4e231d03 // V3 = and [8 3]
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F4, 48(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 40(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F0
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	ADD $32, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	ADD $184, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e21e442 // V2 = lessequal [2 1]
+	ADD $100, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c41 // V1 = and [2 1]
+	MOVD 80(R0), R7
+	ADD R2<<2, R7
+	ADD $32, R3, R4
+	VLD1R (R4), [V2.S4]
+	FMOVQ 0(R7), F3
+	WORD $0x4e221c62 // V2 = and [3 2]
+	ADD $16, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea3e442 // V2 = less [2 3]
+	WORD $0x4e211c41 // V1 = and [2 1]
+	ADD $16, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e422 // V2 = less [1 2]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ F0, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F1, 0(R6)
+	MOVD $4, R4
+	MOVD 32(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
 // 8 copies are interleaved.
 TEXT ·averagePresentNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0

@@ -46,7 +46,7 @@ var (
 		k.Repeat(&a.masks, func() { weight.Set(k.Load(&a.mask).Abs().Above(0).OrZero(weight.Value)) })
 		dst.Put(weight.Above(0).OrZero(sample))
 		dst.Put(weight.Value)
-	})
+	}).Unrolled(func(a *pointwiseArgs) { a.masks = 1 })
 	// averagePresent divides the sum of the values by that of the weights.
 	averagePresent = kernel.Define("averagePresent", func(k *kernel.Builder, a *pointwiseArgs) {
 		src := k.Rows(&a.src)

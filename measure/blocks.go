@@ -155,12 +155,13 @@ func (f *probeField) sumBlocks(d *distribution) *blockSums {
 		}
 	}
 	for _, i := range b.used {
-		for k, h := range b.harmonics {
-			b.blocks[i].sums[k] -= scaled(h.sum, b.blocks[i].votes/f.total)
+		share := b.blocks[i].votes / f.total
+		for k := range &b.harmonics {
+			b.blocks[i].sums[k] -= scaled(b.harmonics[k].sum, share)
 		}
 	}
 	b.eachPair(func(one, other *block) {
-		for k := range b.harmonics {
+		for k := range &b.harmonics {
 			b.harmonics[k].covariance += 2 * dot(one.sums[k], other.sums[k])
 		}
 	})
@@ -171,9 +172,9 @@ func (f *probeField) sumBlocks(d *distribution) *blockSums {
 func (b *blockSums) eachPair(visit func(one, other *block)) {
 	for _, i := range b.used {
 		for dy := range neighbourReach + 1 {
-			for dx := -neighbourReach; dx <= neighbourReach; dx++ {
-				if offset := dx + dy*fold; offset > 0 {
-					visit(&b.blocks[i], &b.blocks[(i+offset)%len(b.blocks)])
+			for offset := max(1, dy*fold-neighbourReach); offset <= dy*fold+neighbourReach; offset++ {
+				if other := &b.blocks[uint(i+offset)%(fold*fold)]; other.votes > 0 {
+					visit(&b.blocks[i], other)
 				}
 			}
 		}

@@ -15,6 +15,23 @@ const (
 
 func levelOf(energy float32) uint32 { return math.Float32bits(energy) >> levelShift % levels }
 
+// place is a vote's level, its bin, and the steps from that bin's lower edge, from the highest bits down.
+type place uint32
+
+const stepBits, binBits = 14, 8
+
+func (p place) level() uint32 { return uint32(p >> (stepBits + binBits)) }
+func (p place) bin() uint8    { return uint8(p >> stepBits) }
+
+// offset is in degrees from the bin's lower edge.
+func (p place) offset() float32 { return float32(int32(p%(1<<stepBits))) * (1.0 / (1 << stepBits)) }
+
+// looseVote is one that has not been summed with others. A small region has too few for that to pay.
+type looseVote struct {
+	place
+	vote float32
+}
+
 // entry is what a region keeps of the votes at one level and in one bin.
 type entry struct {
 	key   uint32 // level·Bins + bin
@@ -65,6 +82,8 @@ func (s *binSums) add(vote, moment float32) { s.votes, s.moment = s.votes+vote, 
 // binRow has room for any byte as a bin, which spares the checks.
 type binRow [256]binSums
 
+func (r *binRow) add(at place, vote float32) { r[at.bin()].add(vote, vote*at.offset()) }
+
 // table is the dense scratch space that votes are scattered into.
 type table struct {
 	rows    [levels]*binRow
@@ -92,11 +111,11 @@ func (t *table) drain() []entry {
 	t.drained = t.drained[:0]
 	slices.Sort(t.used)
 	for _, level := range t.used {
-		// A small region fills few of the bins, at random, so this keeps an entry without a branch.
+		// Bins are filled at random, so this keeps an entry without a branch.
 		drained, count := slices.Grow(t.drained, Bins)[:len(t.drained)+Bins], len(t.drained)
 		for bin, sums := range t.rows[level][:Bins] {
 			drained[count] = entry{level*Bins + uint32(bin), sums.votes, sums.moment}
-			count += int((math.Float32bits(sums.votes) + math.MaxInt32) >> 31)
+			count += oneIf(sums.votes != 0)
 		}
 		clear(t.rows[level][:Bins])
 		t.drained, t.inUse[level] = drained[:count], false

@@ -14,10 +14,9 @@ import (
 
 // gatherer takes the Strength votes of a band, tile by tile. It lasts from one band to the next.
 type gatherer struct {
-	picture   raster.Reader
-	mask      raster.Window
-	nodes     [scales]raster.Stage
-	gradients [scales]*filters.GaussianSquared
+	picture, mask raster.Reader
+	nodes         [scales]raster.Stage
+	gradients     [scales]*filters.GaussianSquared
 	classifier
 	tile
 	// planes are the rows of nodes of one row of squares.
@@ -83,6 +82,7 @@ func gather(setup Setup, area image.Rectangle, votesOf func(label float32) *stre
 	g := gatherers.Get().(*gatherer)
 	defer gatherers.Put(g)
 	defer g.picture.Reset(nil)
+	defer g.mask.Reset(nil)
 	// Several tiles are read at once, since files are stored by rows.
 	const widest, loaded = 2048 / squareSide, 2
 	count := (squares.Dx() + widest - 1) / widest
@@ -97,7 +97,9 @@ func gather(setup Setup, area image.Rectangle, votesOf func(label float32) *stre
 		}
 		own := tiles(i, i+1)
 		if setup.Mask != nil {
-			if !g.classify(&g.mask, times(own.Inset(-outlineReach-1), squareSide)) {
+			if used, err := g.classify(&g.mask, times(own.Inset(-outlineReach-1), squareSide)); err != nil {
+				return err
+			} else if !used {
 				continue
 			}
 		}
@@ -108,7 +110,7 @@ func gather(setup Setup, area image.Rectangle, votesOf func(label float32) *stre
 			if err := g.sweep(scale, own.Inset(-outlineReach), bounds, &setup); err != nil {
 				return err
 			}
-			g.count(own, setup.stepEnergy(), func(class int32) *ballot { return &votesOf(g.labels[class/2])[scale][class&rim] })
+			g.count(own, setup.stepEnergy(), scale == fine, func(class int32) *ballot { return &votesOf(g.labels[class/2])[scale][class&rim] })
 		}
 	}
 	return nil
@@ -129,8 +131,12 @@ func (g *gatherer) load(setup Setup, area image.Rectangle) error {
 	}
 	g.reset()
 	if setup.Mask != nil {
-		mask := filters.SquareLabels(raster.WithPixelAspect(setup.Mask, picture.Info().PixelAspect))
-		if err := g.mask.Load(mask, area.Inset(-squareSide)); err != nil {
+		mask := setup.Mask
+		if aspect := picture.Info().PixelAspect; aspect != mask.Info().PixelAspect {
+			mask = raster.WithPixelAspect(mask, aspect)
+		}
+		g.mask.Reset(filters.SquareLabels(mask))
+		if err := g.mask.Load(area.Inset(-squareSide)); err != nil {
 			return err
 		}
 	}
@@ -151,14 +157,13 @@ func (g *gatherer) sweep(scale int, squares, bounds image.Rectangle, setup *Setu
 	size := g.stride * nodes.Dy()
 	args := voteArgs{power: recipe.power - 1}
 	buffer.Resize(&g.class, size)
-	buffer.Resize(&g.bin, size)
+	buffer.Resize(&g.angle, size)
 	buffer.Resize(&g.vote, size)
-	buffer.Resize(&g.moment, size)
 	g.planes.Resize(g.side*nodePlanes, nodes.Dx())
 	for y := range nodes.Dy() {
 		planes, from := raster.Rows{Data: g.planes.Data[y%g.side*nodePlanes*g.stride:], Count: nodePlanes, Stride: g.stride}, y*g.stride
 		g.nodes[scale].Next(planes)
-		args.planes, args.class, args.bin, args.vote, args.moment = kernel.Rows(planes), g.class[from:], g.bin[from:], g.vote[from:], g.moment[from:]
+		args.planes, args.class, args.angle, args.vote = kernel.Rows(planes), g.class[from:], g.angle[from:], g.vote[from:]
 		clear(args.class[:g.stride])
 		if at := nodes.Min.Y + y; at >= inside.Min.Y && at < inside.Max.Y {
 			g.fillClasses(args.class[inside.Min.X-nodes.Min.X:inside.Max.X-nodes.Min.X], scale, image.Pt(inside.Min.X, at), setup.Mask != nil)
@@ -176,8 +181,7 @@ func (g *gatherer) sweep(scale int, squares, bounds image.Rectangle, setup *Setu
 
 func (g *gatherer) fillClasses(dst []int32, scale int, from image.Point, masked bool) {
 	if masked {
-		grid := &g.classifier.nodes[scale]
-		copy(dst, grid.row(from.Y)[from.X-grid.rect.Min.X:])
+		g.classesOf(dst, scale, from)
 		return
 	}
 	buffer.Fill(dst, wholePage)

@@ -18,7 +18,8 @@ func orderInterval(mean complex128, b *blockSums, leans bool) (low, high float64
 	order, direction := min(1, cmplx.Abs(mean)), cmplx.Rect(1, cmplx.Phase(mean))
 	var own, shared float64
 	for _, i := range b.used {
-		own += math.Pow(dot(b.blocks[i].sums[0], direction), 2)
+		along := dot(b.blocks[i].sums[0], direction)
+		own += along * along
 	}
 	b.eachPair(func(one, other *block) { shared += 2 * dot(one.sums[0], direction) * dot(other.sums[0], direction) })
 	own *= independent / (independent - 1)

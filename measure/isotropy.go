@@ -47,7 +47,7 @@ func testIsotropy(votes *distribution, field *probeField, blocks *blockSums, p *
 	test := isotropyTest{p: 1, observations: field.total * field.total / field.squares * field.independence(1)}
 	test.weak = blocks.count*blocks.independence < enoughBlocks
 	for i, share := range harmonicShares {
-		h, all := blocks.harmonics[i], votes.harmonic(i+1)
+		h, all := blocks.harmonics[i], votes.harmonics[i]
 		// A biased decoder pulls angles towards its channels' centres, so exactly that pattern is ignored.
 		if p.channels > 0 && (i+1)%p.channels == 0 || h.power == 0 {
 			continue

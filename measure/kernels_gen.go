@@ -10,6 +10,198 @@ import (
 	"github.com/orientpipe/orientpipe/internal/kernel"
 )
 
+func halveLabelsCheck(a *labelArgs, n int) bool {
+	_ = a.finerGreatest[0][:2*(n+0)]
+	_ = a.finerGreatest[1][:2*(n+0)]
+	_ = a.finerOnly[0][:2*(n+0)]
+	_ = a.finerOnly[1][:2*(n+0)]
+	_ = a.greatest[:1*(n+0)]
+	_ = a.only[:1*(n+0)]
+	return true
+}
+
+func halveLabelsPortable(a *labelArgs, n int) {
+	for i := range n {
+		v0 := math.Float32frombits(0xff800000)
+		s1, p1 := a.finerGreatest[0][:cap(a.finerGreatest[0])], i
+		v2 := s1[2*(p1)+0]
+		v3 := s1[2*(p1)+1]
+		s4, p4 := a.finerGreatest[1][:cap(a.finerGreatest[1])], i
+		v5 := s4[2*(p4)+0]
+		v6 := s4[2*(p4)+1]
+		v7 := math.Float32frombits(0x7fffffff)
+		v8 := math.Float32frombits(math.Float32bits(v2) & math.Float32bits(v7))
+		v9 := math.Float32frombits(0x00000000)
+		v10 := v9 < v8
+		v11 := kernel.Pick(v2 > v0, v2, v0)
+		v12 := kernel.Pick(v10, v11, v0)
+		v13 := math.Float32frombits(0x7fffffff)
+		v14 := math.Float32frombits(math.Float32bits(v3) & math.Float32bits(v13))
+		v15 := math.Float32frombits(0x00000000)
+		v16 := v15 < v14
+		v17 := kernel.Pick(v3 > v12, v3, v12)
+		v18 := kernel.Pick(v16, v17, v12)
+		v19 := math.Float32frombits(0x7fffffff)
+		v20 := math.Float32frombits(math.Float32bits(v5) & math.Float32bits(v19))
+		v21 := math.Float32frombits(0x00000000)
+		v22 := v21 < v20
+		v23 := kernel.Pick(v5 > v18, v5, v18)
+		v24 := kernel.Pick(v22, v23, v18)
+		v25 := math.Float32frombits(0x7fffffff)
+		v26 := math.Float32frombits(math.Float32bits(v6) & math.Float32bits(v25))
+		v27 := math.Float32frombits(0x00000000)
+		v28 := v27 < v26
+		v29 := kernel.Pick(v6 > v24, v6, v24)
+		v30 := kernel.Pick(v28, v29, v24)
+		s31, p31 := a.greatest[:cap(a.greatest)], i
+		s31[p31] = v30
+		s32, p32 := a.finerOnly[0][:cap(a.finerOnly[0])], i
+		v33 := s32[2*(p32)+0]
+		v34 := s32[2*(p32)+1]
+		s35, p35 := a.finerOnly[1][:cap(a.finerOnly[1])], i
+		v36 := s35[2*(p35)+0]
+		v37 := s35[2*(p35)+1]
+		v38 := v34 == v33
+		v39 := math.Float32frombits(0x7fc00000)
+		v40 := kernel.Pick(v38, v33, v39)
+		v41 := v36 == v40
+		v42 := math.Float32frombits(0x7fc00000)
+		v43 := kernel.Pick(v41, v40, v42)
+		v44 := v37 == v43
+		v45 := math.Float32frombits(0x7fc00000)
+		v46 := kernel.Pick(v44, v43, v45)
+		s47, p47 := a.only[:cap(a.only)], i
+		s47[p47] = v46
+	}
+}
+
+func findRimsCheck(a *rimArgs, n int) bool {
+	_ = a.only[0][:1*(n+4)]
+	_ = a.only[1][:1*(n+4)]
+	_ = a.only[2][:1*(n+4)]
+	_ = a.only[3][:1*(n+4)]
+	_ = a.only[4][:1*(n+4)]
+	_ = a.rims[:1*(n+0)]
+	return true
+}
+
+func findRimsPortable(a *rimArgs, n int) {
+	for i := range n {
+		s0, p0 := a.only[2][:cap(a.only[2])], i
+		v1 := s0[p0+2]
+		v2 := math.Float32frombits(0x00000001)
+		s3, p3 := a.only[0][:cap(a.only[0])], i
+		v4 := s3[p3]
+		v5 := v4 == v1
+		v6 := math.Float32frombits(0x00000000)
+		v7 := kernel.Pick(v5, v2, v6)
+		v8 := s3[p3+1]
+		v9 := v8 == v1
+		v10 := math.Float32frombits(0x00000000)
+		v11 := kernel.Pick(v9, v7, v10)
+		v12 := s3[p3+2]
+		v13 := v12 == v1
+		v14 := math.Float32frombits(0x00000000)
+		v15 := kernel.Pick(v13, v11, v14)
+		v16 := s3[p3+3]
+		v17 := v16 == v1
+		v18 := math.Float32frombits(0x00000000)
+		v19 := kernel.Pick(v17, v15, v18)
+		v20 := s3[p3+4]
+		v21 := v20 == v1
+		v22 := math.Float32frombits(0x00000000)
+		v23 := kernel.Pick(v21, v19, v22)
+		s24, p24 := a.only[1][:cap(a.only[1])], i
+		v25 := s24[p24]
+		v26 := v25 == v1
+		v27 := math.Float32frombits(0x00000000)
+		v28 := kernel.Pick(v26, v23, v27)
+		v29 := s24[p24+1]
+		v30 := v29 == v1
+		v31 := math.Float32frombits(0x00000000)
+		v32 := kernel.Pick(v30, v28, v31)
+		v33 := s24[p24+2]
+		v34 := v33 == v1
+		v35 := math.Float32frombits(0x00000000)
+		v36 := kernel.Pick(v34, v32, v35)
+		v37 := s24[p24+3]
+		v38 := v37 == v1
+		v39 := math.Float32frombits(0x00000000)
+		v40 := kernel.Pick(v38, v36, v39)
+		v41 := s24[p24+4]
+		v42 := v41 == v1
+		v43 := math.Float32frombits(0x00000000)
+		v44 := kernel.Pick(v42, v40, v43)
+		s45, p45 := a.only[2][:cap(a.only[2])], i
+		v46 := s45[p45]
+		v47 := v46 == v1
+		v48 := math.Float32frombits(0x00000000)
+		v49 := kernel.Pick(v47, v44, v48)
+		v50 := s45[p45+1]
+		v51 := v50 == v1
+		v52 := math.Float32frombits(0x00000000)
+		v53 := kernel.Pick(v51, v49, v52)
+		v54 := s45[p45+2]
+		v55 := v54 == v1
+		v56 := math.Float32frombits(0x00000000)
+		v57 := kernel.Pick(v55, v53, v56)
+		v58 := s45[p45+3]
+		v59 := v58 == v1
+		v60 := math.Float32frombits(0x00000000)
+		v61 := kernel.Pick(v59, v57, v60)
+		v62 := s45[p45+4]
+		v63 := v62 == v1
+		v64 := math.Float32frombits(0x00000000)
+		v65 := kernel.Pick(v63, v61, v64)
+		s66, p66 := a.only[3][:cap(a.only[3])], i
+		v67 := s66[p66]
+		v68 := v67 == v1
+		v69 := math.Float32frombits(0x00000000)
+		v70 := kernel.Pick(v68, v65, v69)
+		v71 := s66[p66+1]
+		v72 := v71 == v1
+		v73 := math.Float32frombits(0x00000000)
+		v74 := kernel.Pick(v72, v70, v73)
+		v75 := s66[p66+2]
+		v76 := v75 == v1
+		v77 := math.Float32frombits(0x00000000)
+		v78 := kernel.Pick(v76, v74, v77)
+		v79 := s66[p66+3]
+		v80 := v79 == v1
+		v81 := math.Float32frombits(0x00000000)
+		v82 := kernel.Pick(v80, v78, v81)
+		v83 := s66[p66+4]
+		v84 := v83 == v1
+		v85 := math.Float32frombits(0x00000000)
+		v86 := kernel.Pick(v84, v82, v85)
+		s87, p87 := a.only[4][:cap(a.only[4])], i
+		v88 := s87[p87]
+		v89 := v88 == v1
+		v90 := math.Float32frombits(0x00000000)
+		v91 := kernel.Pick(v89, v86, v90)
+		v92 := s87[p87+1]
+		v93 := v92 == v1
+		v94 := math.Float32frombits(0x00000000)
+		v95 := kernel.Pick(v93, v91, v94)
+		v96 := s87[p87+2]
+		v97 := v96 == v1
+		v98 := math.Float32frombits(0x00000000)
+		v99 := kernel.Pick(v97, v95, v98)
+		v100 := s87[p87+3]
+		v101 := v100 == v1
+		v102 := math.Float32frombits(0x00000000)
+		v103 := kernel.Pick(v101, v99, v102)
+		v104 := s87[p87+4]
+		v105 := v104 == v1
+		v106 := math.Float32frombits(0x00000000)
+		v107 := kernel.Pick(v105, v103, v106)
+		s108, p108 := a.rims[:cap(a.rims)], i
+		v109 := math.Float32frombits(0x00000001)
+		v110 := math.Float32frombits(math.Float32bits(v107) ^ math.Float32bits(v109))
+		s108[p108] = int32(math.Float32bits(v110))
+	}
+}
+
 func packCoherenceCheck(a *packArgs, n int) bool {
 	_ = a.angle[:1*(n+0)]
 	_ = a.coherence[:1*(n+0)]
@@ -46,9 +238,8 @@ func packCoherencePortable(a *packArgs, n int) {
 }
 
 func castVotesCheck(a *voteArgs, n int) bool {
-	_ = a.bin[:1*(n+0)]
+	_ = a.angle[:1*(n+0)]
 	_ = a.class[:1*(n+0)]
-	_ = a.moment[:1*(n+0)]
 	_ = a.planes.Data[:(a.planes.Count-1)*a.planes.Stride+n]
 	_ = a.planes.Data[:1*(n+0)]
 	_ = a.vote[:1*(n+0)]
@@ -140,34 +331,73 @@ func castVotesPortable(a *voteArgs, n int) {
 		v68 := math.Float32frombits(math.Float32bits(v65) ^ math.Float32bits(v67))
 		v69 := v68 - v62
 		v70 := kernel.Pick(v64, v69, v62)
-		v71 := math.Float32frombits(0x43340000)
-		v72 := float32(v70 * v71)
-		v73 := math.Float32frombits(0x42b40000)
-		v74 := v72 + v73
-		v75 := math.Float32frombits(0x00000000)
-		v76 := kernel.Pick(v74 > v75, v74, v75)
-		v77 := math.Float32frombits(0x43340000)
-		v78 := kernel.Pick(v76 < v77, v76, v77)
-		v79 := math.Float32frombits(0x43340000)
+		v71 := math.Float32frombits(0x4a340000)
+		v72 := math.Float32frombits(0x49b40000)
+		v73 := float32(float64(v70)*float64(v71) + float64(v72))
+		v74 := math.Float32frombits(0x00000000)
+		v75 := kernel.Pick(v73 > v74, v73, v74)
+		v76 := math.Float32frombits(0x4a340000)
+		v77 := kernel.Pick(v75 < v76, v75, v76)
+		v78 := float32(math.RoundToEven(float64(v77)))
+		v79 := math.Float32frombits(0x4a340000)
 		v80 := v78 < v79
 		v81 := math.Float32frombits(0x00000000)
 		v82 := kernel.Pick(v80, v78, v81)
-		v83 := float32(math.Floor(float64(v82)))
-		v84 := math.Float32frombits(uint32(int32(v83)))
-		v85 := math.Float32frombits(0x00800000)
-		v86 := kernel.Pick(v37 > v85, v37, v85)
-		v87 := math.Float32frombits(0xffffff00)
-		v88 := math.Float32frombits(math.Float32bits(v86) & math.Float32bits(v87))
-		v89 := math.Float32frombits(math.Float32bits(v88) | math.Float32bits(v84))
+		v83 := math.Float32frombits(uint32(int32(v82)))
+		v84 := math.Float32frombits(0x00800000)
+		v85 := kernel.Pick(v37 > v84, v37, v84)
+		v86 := math.Float32frombits(0xffffff00)
+		v87 := math.Float32frombits(math.Float32bits(v85) & math.Float32bits(v86))
+		v88 := math.Float32frombits(math.Float32bits(v83) >> 14)
+		v89 := math.Float32frombits(math.Float32bits(v87) | math.Float32bits(v88))
 		s0[p0] = v89
 		p0 += 1 * a.planes.Stride
-		s90, p90 := a.bin[:cap(a.bin)], i
-		s90[p90] = int32(math.Float32bits(v84))
-		v91 := float32(math.Floor(float64(v82)))
-		v92 := v82 - v91
-		v93 := float32(v37 * v92)
-		s94, p94 := a.moment[:cap(a.moment)], i
-		s94[p94] = v93
+		s90, p90 := a.angle[:cap(a.angle)], i
+		s90[p90] = int32(math.Float32bits(v83))
+	}
+}
+
+func exponentiateCheck(a *densityArgs, n int) bool {
+	_ = a.values[:1*(n+0)]
+	return true
+}
+
+func exponentiatePortable(a *densityArgs, n int) {
+	for i := range n {
+		s0, p0 := a.values[:cap(a.values)], i
+		v1 := s0[p0]
+		v2 := math.Float32frombits(0xc2200000)
+		v3 := v2 < v1
+		v4 := math.Float32frombits(0xc2200000)
+		v5 := kernel.Pick(v1 > v4, v1, v4)
+		v6 := math.Float32frombits(0x42200000)
+		v7 := kernel.Pick(v5 < v6, v5, v6)
+		v8 := math.Float32frombits(0x3fb8aa3b)
+		v9 := float32(v7 * v8)
+		v10 := float32(math.RoundToEven(float64(v9)))
+		v11 := math.Float32frombits(0x3f317218)
+		v12 := float32(float64(v7) - float64(v10)*float64(v11))
+		v13 := float32(v12 * v12)
+		v14 := math.Float32frombits(0x3ab6ba99)
+		v15 := math.Float32frombits(0x3c0937d3)
+		v16 := math.Float32frombits(0x3d2aaa56)
+		v17 := float32(float64(v14)*float64(v13) + float64(v16))
+		v18 := math.Float32frombits(0x3e2aaa02)
+		v19 := float32(float64(v15)*float64(v13) + float64(v18))
+		v20 := math.Float32frombits(0x3f000000)
+		v21 := float32(float64(v17)*float64(v13) + float64(v20))
+		v22 := math.Float32frombits(0x3f800000)
+		v23 := float32(float64(v19)*float64(v13) + float64(v22))
+		v24 := math.Float32frombits(0x3f800000)
+		v25 := float32(float64(v21)*float64(v13) + float64(v24))
+		v26 := float32(float64(v23)*float64(v12) + float64(v25))
+		v27 := math.Float32frombits(uint32(int32(v10)))
+		v28 := math.Float32frombits(math.Float32bits(v27) << 23)
+		v29 := math.Float32frombits(math.Float32bits(v26) + math.Float32bits(v28))
+		v30 := math.Float32frombits(0x00000000)
+		v31 := kernel.Pick(v3, v29, v30)
+		s32, p32 := a.values[:cap(a.values)], i
+		s32[p32] = v31
 	}
 }
 
@@ -1090,8 +1320,11 @@ func averageAroundPortable(a *surroundingArgs, n int) {
 }
 
 func init() {
+	kernel.Bind("halveLabels", kernel.Portable, halveLabelsCheck, halveLabelsPortable)
+	kernel.Bind("findRims", kernel.Portable, findRimsCheck, findRimsPortable)
 	kernel.Bind("packCoherence", kernel.Portable, packCoherenceCheck, packCoherencePortable)
 	kernel.Bind("castVotes", kernel.Portable, castVotesCheck, castVotesPortable)
+	kernel.Bind("exponentiate", kernel.Portable, exponentiateCheck, exponentiatePortable)
 	kernel.Bind("sumDown4", kernel.Portable, sumDown4Check, sumDown4Portable)
 	kernel.Bind("sumAcross4", kernel.Portable, sumAcross4Check, sumAcross4Portable)
 	kernel.Bind("sumDown2", kernel.Portable, sumDown2Check, sumDown2Portable)

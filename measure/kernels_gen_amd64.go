@@ -7,10 +7,19 @@ package measure
 import "github.com/orientpipe/orientpipe/internal/kernel"
 
 //go:noescape
+func halveLabelsAVX512(a *labelArgs, n int)
+
+//go:noescape
+func findRimsAVX512(a *rimArgs, n int)
+
+//go:noescape
 func packCoherenceAVX512(a *packArgs, n int)
 
 //go:noescape
 func castVotesAVX512(a *voteArgs, n int)
+
+//go:noescape
+func exponentiateAVX512(a *densityArgs, n int)
 
 //go:noescape
 func sumDown4AVX512(a *squareArgs, n int)
@@ -31,8 +40,11 @@ func findOutlinesAVX512(a *surroundingArgs, n int)
 func averageAroundAVX512(a *surroundingArgs, n int)
 
 func init() {
+	kernel.Bind("halveLabels", kernel.AVX512, halveLabelsCheck, halveLabelsAVX512)
+	kernel.Bind("findRims", kernel.AVX512, findRimsCheck, findRimsAVX512)
 	kernel.Bind("packCoherence", kernel.AVX512, packCoherenceCheck, packCoherenceAVX512)
 	kernel.Bind("castVotes", kernel.AVX512, castVotesCheck, castVotesAVX512)
+	kernel.Bind("exponentiate", kernel.AVX512, exponentiateCheck, exponentiateAVX512)
 	kernel.Bind("sumDown4", kernel.AVX512, sumDown4Check, sumDown4AVX512)
 	kernel.Bind("sumAcross4", kernel.AVX512, sumAcross4Check, sumAcross4AVX512)
 	kernel.Bind("sumDown2", kernel.AVX512, sumDown2Check, sumDown2AVX512)
@@ -42,10 +54,19 @@ func init() {
 }
 
 //go:noescape
+func halveLabelsAVX2(a *labelArgs, n int)
+
+//go:noescape
+func findRimsAVX2(a *rimArgs, n int)
+
+//go:noescape
 func packCoherenceAVX2(a *packArgs, n int)
 
 //go:noescape
 func castVotesAVX2(a *voteArgs, n int)
+
+//go:noescape
+func exponentiateAVX2(a *densityArgs, n int)
 
 //go:noescape
 func sumDown4AVX2(a *squareArgs, n int)
@@ -66,8 +87,11 @@ func findOutlinesAVX2(a *surroundingArgs, n int)
 func averageAroundAVX2(a *surroundingArgs, n int)
 
 func init() {
+	kernel.Bind("halveLabels", kernel.AVX2, halveLabelsCheck, halveLabelsAVX2)
+	kernel.Bind("findRims", kernel.AVX2, findRimsCheck, findRimsAVX2)
 	kernel.Bind("packCoherence", kernel.AVX2, packCoherenceCheck, packCoherenceAVX2)
 	kernel.Bind("castVotes", kernel.AVX2, castVotesCheck, castVotesAVX2)
+	kernel.Bind("exponentiate", kernel.AVX2, exponentiateCheck, exponentiateAVX2)
 	kernel.Bind("sumDown4", kernel.AVX2, sumDown4Check, sumDown4AVX2)
 	kernel.Bind("sumAcross4", kernel.AVX2, sumAcross4Check, sumAcross4AVX2)
 	kernel.Bind("sumDown2", kernel.AVX2, sumDown2Check, sumDown2AVX2)

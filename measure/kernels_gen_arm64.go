@@ -7,10 +7,19 @@ package measure
 import "github.com/orientpipe/orientpipe/internal/kernel"
 
 //go:noescape
+func halveLabelsNEON(a *labelArgs, n int)
+
+//go:noescape
+func findRimsNEON(a *rimArgs, n int)
+
+//go:noescape
 func packCoherenceNEON(a *packArgs, n int)
 
 //go:noescape
 func castVotesNEON(a *voteArgs, n int)
+
+//go:noescape
+func exponentiateNEON(a *densityArgs, n int)
 
 //go:noescape
 func sumDown4NEON(a *squareArgs, n int)
@@ -31,8 +40,11 @@ func findOutlinesNEON(a *surroundingArgs, n int)
 func averageAroundNEON(a *surroundingArgs, n int)
 
 func init() {
+	kernel.Bind("halveLabels", kernel.NEON, halveLabelsCheck, halveLabelsNEON)
+	kernel.Bind("findRims", kernel.NEON, findRimsCheck, findRimsNEON)
 	kernel.Bind("packCoherence", kernel.NEON, packCoherenceCheck, packCoherenceNEON)
 	kernel.Bind("castVotes", kernel.NEON, castVotesCheck, castVotesNEON)
+	kernel.Bind("exponentiate", kernel.NEON, exponentiateCheck, exponentiateNEON)
 	kernel.Bind("sumDown4", kernel.NEON, sumDown4Check, sumDown4NEON)
 	kernel.Bind("sumAcross4", kernel.NEON, sumAcross4Check, sumAcross4NEON)
 	kernel.Bind("sumDown2", kernel.NEON, sumDown2Check, sumDown2NEON)

@@ -5,6 +5,772 @@
 #include "textflag.h"
 
 // 4 copies are interleaved.
+TEXT ·halveLabelsNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	MOVD 48(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F2
+	WORD $0x4e821823 // V3 = evens [1 2]
+	FMOVQ 32(R6), F4
+	FMOVQ 48(R6), F5
+	WORD $0x4e851886 // V6 = evens [4 5]
+	FMOVQ 64(R6), F7
+	FMOVQ 80(R6), F8
+	WORD $0x4e8818e9 // V9 = evens [7 8]
+	FMOVQ 96(R6), F10
+	FMOVQ 112(R6), F11
+	WORD $0x4e8b194c // V12 = evens [10 11]
+	WORD $0x4e825822 // V2 = odds [1 2]
+	WORD $0x4e855885 // V5 = odds [4 5]
+	WORD $0x4e8858e8 // V8 = odds [7 8]
+	WORD $0x4e8b594b // V11 = odds [10 11]
+	MOVD 72(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F4
+	WORD $0x4e841827 // V7 = evens [1 4]
+	FMOVQ 32(R6), F10
+	FMOVQ 48(R6), F13
+	WORD $0x4e8d194e // V14 = evens [10 13]
+	FMOVQ 64(R6), F15
+	FMOVQ 80(R6), F16
+	WORD $0x4e9019f1 // V17 = evens [15 16]
+	FMOVQ 96(R6), F18
+	FMOVQ 112(R6), F19
+	WORD $0x4e931a54 // V20 = evens [18 19]
+	WORD $0x4e845824 // V4 = odds [1 4]
+	WORD $0x4e8d594d // V13 = odds [10 13]
+	WORD $0x4e9059f0 // V16 = odds [15 16]
+	WORD $0x4e935a53 // V19 = odds [18 19]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c6a // V10 = and [3 1]
+	WORD $0x4e211ccf // V15 = and [6 1]
+	WORD $0x4e211d32 // V18 = and [9 1]
+	WORD $0x4e211d81 // V1 = and [12 1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V21.S4]
+	WORD $0x6eb5e54a // V10 = less [10 21]
+	WORD $0x6eb5e5ef // V15 = less [15 21]
+	WORD $0x6eb5e652 // V18 = less [18 21]
+	WORD $0x6eb5e421 // V1 = less [1 21]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c4c6 // V6 = max [6 0]
+	WORD $0x4e20c529 // V9 = max [9 0]
+	WORD $0x4e20c58c // V12 = max [12 0]
+	VMOV V0.B16, V31.B16
+	VBIT V10.B16, V3.B16, V31.B16
+	VMOV V31.B16, V3.B16
+	VMOV V0.B16, V31.B16
+	VBIT V15.B16, V6.B16, V31.B16
+	VMOV V31.B16, V6.B16
+	VMOV V0.B16, V31.B16
+	VBIT V18.B16, V9.B16, V31.B16
+	VMOV V31.B16, V9.B16
+	VBIT V1.B16, V12.B16, V0.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c4a // V10 = and [2 1]
+	WORD $0x4e211cac // V12 = and [5 1]
+	WORD $0x4e211d0f // V15 = and [8 1]
+	WORD $0x4e211d61 // V1 = and [11 1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6eb2e54a // V10 = less [10 18]
+	WORD $0x6eb2e58c // V12 = less [12 18]
+	WORD $0x6eb2e5ef // V15 = less [15 18]
+	WORD $0x6eb2e421 // V1 = less [1 18]
+	WORD $0x4e23c442 // V2 = max [2 3]
+	WORD $0x4e26c4a5 // V5 = max [5 6]
+	WORD $0x4e29c508 // V8 = max [8 9]
+	WORD $0x4e20c56b // V11 = max [11 0]
+	VBIT V10.B16, V2.B16, V3.B16
+	VBIT V12.B16, V5.B16, V6.B16
+	VBIT V15.B16, V8.B16, V9.B16
+	VBIT V1.B16, V11.B16, V0.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211ce2 // V2 = and [7 1]
+	WORD $0x4e211dc5 // V5 = and [14 1]
+	WORD $0x4e211e28 // V8 = and [17 1]
+	WORD $0x4e211e81 // V1 = and [20 1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x6eaae442 // V2 = less [2 10]
+	WORD $0x6eaae4a5 // V5 = less [5 10]
+	WORD $0x6eaae508 // V8 = less [8 10]
+	WORD $0x6eaae421 // V1 = less [1 10]
+	WORD $0x4e23c4e7 // V7 = max [7 3]
+	WORD $0x4e26c5ce // V14 = max [14 6]
+	WORD $0x4e29c631 // V17 = max [17 9]
+	WORD $0x4e20c694 // V20 = max [20 0]
+	VBIT V2.B16, V7.B16, V3.B16
+	VBIT V5.B16, V14.B16, V6.B16
+	VBIT V8.B16, V17.B16, V9.B16
+	VBIT V1.B16, V20.B16, V0.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c82 // V2 = and [4 1]
+	WORD $0x4e211da5 // V5 = and [13 1]
+	WORD $0x4e211e07 // V7 = and [16 1]
+	WORD $0x4e211e61 // V1 = and [19 1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6ea8e442 // V2 = less [2 8]
+	WORD $0x6ea8e4a5 // V5 = less [5 8]
+	WORD $0x6ea8e4e7 // V7 = less [7 8]
+	WORD $0x6ea8e421 // V1 = less [1 8]
+	WORD $0x4e23c484 // V4 = max [4 3]
+	WORD $0x4e26c5ad // V13 = max [13 6]
+	WORD $0x4e29c610 // V16 = max [16 9]
+	WORD $0x4e20c673 // V19 = max [19 0]
+	VBIT V2.B16, V4.B16, V3.B16
+	VBIT V5.B16, V13.B16, V6.B16
+	VBIT V7.B16, V16.B16, V9.B16
+	VBIT V1.B16, V19.B16, V0.B16
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F3, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F9, 32(R6)
+	FMOVQ F0, 48(R6)
+	MOVD 96(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4e811802 // V2 = evens [0 1]
+	FMOVQ 32(R6), F3
+	FMOVQ 48(R6), F4
+	WORD $0x4e841865 // V5 = evens [3 4]
+	FMOVQ 64(R6), F6
+	FMOVQ 80(R6), F7
+	WORD $0x4e8718c8 // V8 = evens [6 7]
+	FMOVQ 96(R6), F9
+	FMOVQ 112(R6), F10
+	WORD $0x4e8a192b // V11 = evens [9 10]
+	WORD $0x4e815801 // V1 = odds [0 1]
+	WORD $0x4e845864 // V4 = odds [3 4]
+	WORD $0x4e8758c7 // V7 = odds [6 7]
+	WORD $0x4e8a592a // V10 = odds [9 10]
+	MOVD 120(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F3
+	WORD $0x4e831806 // V6 = evens [0 3]
+	FMOVQ 32(R6), F9
+	FMOVQ 48(R6), F12
+	WORD $0x4e8c192d // V13 = evens [9 12]
+	FMOVQ 64(R6), F14
+	FMOVQ 80(R6), F15
+	WORD $0x4e8f19d0 // V16 = evens [14 15]
+	FMOVQ 96(R6), F17
+	FMOVQ 112(R6), F18
+	WORD $0x4e921a33 // V19 = evens [17 18]
+	WORD $0x4e835803 // V3 = odds [0 3]
+	WORD $0x4e8c592c // V12 = odds [9 12]
+	WORD $0x4e8f59cf // V15 = odds [14 15]
+	WORD $0x4e925a32 // V18 = odds [17 18]
+	WORD $0x4e22e421 // V1 = equal [1 2]
+	WORD $0x4e25e484 // V4 = equal [4 5]
+	WORD $0x4e28e4e7 // V7 = equal [7 8]
+	WORD $0x4e2be54a // V10 = equal [10 11]
+	ADD $12, R3, R4
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
+	VBIT V1.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VMOV V0.B16, V31.B16
+	VBIT V4.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VMOV V0.B16, V31.B16
+	VBIT V7.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VBIT V10.B16, V11.B16, V0.B16
+	WORD $0x4e22e4c6 // V6 = equal [6 2]
+	WORD $0x4e25e5ad // V13 = equal [13 5]
+	WORD $0x4e28e610 // V16 = equal [16 8]
+	WORD $0x4e20e673 // V19 = equal [19 0]
+	ADD $12, R3, R4
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V31.B16
+	VBIT V6.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VMOV V1.B16, V31.B16
+	VBIT V13.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VMOV V1.B16, V31.B16
+	VBIT V16.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VBIT V19.B16, V0.B16, V1.B16
+	WORD $0x4e22e463 // V3 = equal [3 2]
+	WORD $0x4e25e58c // V12 = equal [12 5]
+	WORD $0x4e28e5ef // V15 = equal [15 8]
+	WORD $0x4e21e652 // V18 = equal [18 1]
+	ADD $12, R3, R4
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V31.B16
+	VBIT V3.B16, V2.B16, V31.B16
+	VMOV V31.B16, V2.B16
+	VMOV V0.B16, V31.B16
+	VBIT V12.B16, V5.B16, V31.B16
+	VMOV V31.B16, V5.B16
+	VMOV V0.B16, V31.B16
+	VBIT V15.B16, V8.B16, V31.B16
+	VMOV V31.B16, V8.B16
+	VBIT V18.B16, V1.B16, V0.B16
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
+	FMOVQ F5, 16(R6)
+	FMOVQ F8, 32(R6)
+	FMOVQ F0, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	MOVD 48(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F2
+	WORD $0x4e821823 // V3 = evens [1 2]
+	WORD $0x4e825822 // V2 = odds [1 2]
+	MOVD 72(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F1
+	FMOVQ 16(R6), F4
+	WORD $0x4e841825 // V5 = evens [1 4]
+	WORD $0x4e845824 // V4 = odds [1 4]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c61 // V1 = and [3 1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea6e421 // V1 = less [1 6]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	VBIT V1.B16, V3.B16, V0.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c41 // V1 = and [2 1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6ea3e421 // V1 = less [1 3]
+	WORD $0x4e20c442 // V2 = max [2 0]
+	VBIT V1.B16, V2.B16, V0.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211ca1 // V1 = and [5 1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e421 // V1 = less [1 2]
+	WORD $0x4e20c4a5 // V5 = max [5 0]
+	VBIT V1.B16, V5.B16, V0.B16
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c81 // V1 = and [4 1]
+	ADD $8, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6ea2e421 // V1 = less [1 2]
+	WORD $0x4e20c484 // V4 = max [4 0]
+	VBIT V1.B16, V4.B16, V0.B16
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	MOVD 96(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4e811802 // V2 = evens [0 1]
+	WORD $0x4e815801 // V1 = odds [0 1]
+	MOVD 120(R0), R6
+	ADD R2<<3, R6
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F3
+	WORD $0x4e831804 // V4 = evens [0 3]
+	WORD $0x4e835803 // V3 = odds [0 3]
+	WORD $0x4e22e421 // V1 = equal [1 2]
+	ADD $12, R3, R4
+	VLD1R (R4), [V0.S4]
+	VBIT V1.B16, V2.B16, V0.B16
+	WORD $0x4e20e484 // V4 = equal [4 0]
+	ADD $12, R3, R4
+	VLD1R (R4), [V1.S4]
+	VBIT V4.B16, V0.B16, V1.B16
+	WORD $0x4e21e463 // V3 = equal [3 1]
+	ADD $12, R3, R4
+	VLD1R (R4), [V0.S4]
+	VBIT V3.B16, V1.B16, V0.B16
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F0, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·findRimsNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	ADD $16, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 8(R6), F1
+	FMOVQ 24(R6), F2
+	FMOVQ 40(R6), F3
+	FMOVQ 56(R6), F4
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F5
+	WORD $0x4e21e4a5 // V5 = equal [5 1]
+	FMOVQ 16(R6), F6
+	WORD $0x4e22e4c6 // V6 = equal [6 2]
+	FMOVQ 32(R6), F7
+	WORD $0x4e23e4e7 // V7 = equal [7 3]
+	FMOVQ 48(R6), F8
+	WORD $0x4e24e508 // V8 = equal [8 4]
+	WORD $0x4e201ca5 // V5 = and [5 0]
+	WORD $0x4e201cc6 // V6 = and [6 0]
+	WORD $0x4e201ce7 // V7 = and [7 0]
+	WORD $0x4e201d00 // V0 = and [8 0]
+	FMOVQ 4(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 20(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 36(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 52(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 8(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 24(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 40(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 56(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 12(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 28(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 44(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 60(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 16(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 32(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 48(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 64(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 16(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 32(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 48(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 4(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 20(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 36(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 52(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 8(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 24(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 40(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 56(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 12(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 28(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 44(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 60(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 16(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 32(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 48(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 64(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 16(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 32(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 48(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 4(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 20(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 36(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 52(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 8(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 24(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 40(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 56(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 12(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 28(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 44(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 60(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 16(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 32(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 48(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 64(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 16(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 32(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 48(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 4(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 20(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 36(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 52(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 8(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 24(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 40(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 56(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 12(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 28(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 44(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 60(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 16(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 32(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 48(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 64(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 16(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 32(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 48(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 4(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 20(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 36(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 52(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 8(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 24(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 40(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 56(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 12(R6), F8
+	WORD $0x4e21e508 // V8 = equal [8 1]
+	FMOVQ 28(R6), F9
+	WORD $0x4e22e529 // V9 = equal [9 2]
+	FMOVQ 44(R6), F10
+	WORD $0x4e23e54a // V10 = equal [10 3]
+	FMOVQ 60(R6), F11
+	WORD $0x4e24e56b // V11 = equal [11 4]
+	WORD $0x4e251d05 // V5 = and [8 5]
+	WORD $0x4e261d26 // V6 = and [9 6]
+	WORD $0x4e271d47 // V7 = and [10 7]
+	WORD $0x4e201d60 // V0 = and [11 0]
+	FMOVQ 16(R6), F8
+	WORD $0x4e21e501 // V1 = equal [8 1]
+	FMOVQ 32(R6), F8
+	WORD $0x4e22e502 // V2 = equal [8 2]
+	FMOVQ 48(R6), F8
+	WORD $0x4e23e503 // V3 = equal [8 3]
+	FMOVQ 64(R6), F8
+	WORD $0x4e24e504 // V4 = equal [8 4]
+	WORD $0x4e251c25 // V5 = and [1 5]
+	WORD $0x4e261c46 // V6 = and [2 6]
+	WORD $0x4e271c67 // V7 = and [3 7]
+	WORD $0x4e201c80 // V0 = and [4 0]
+	MOVD 120(R0), R6
+	ADD R2<<2, R6
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e211ca5 // V5 = xor [5 1]
+	WORD $0x6e211cc6 // V6 = xor [6 1]
+	WORD $0x6e211ce7 // V7 = xor [7 1]
+	WORD $0x6e211c01 // V1 = xor [0 1]
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
+	FMOVQ F1, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	ADD $16, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 8(R6), F1
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 4(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 8(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 12(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	MOVD 24(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 4(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 8(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 12(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	MOVD 48(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 4(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 8(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 12(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	MOVD 72(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 4(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 8(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 12(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	MOVD 96(R0), R6
+	ADD R2<<2, R6
+	FMOVQ 0(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 4(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 8(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 12(R6), F2
+	WORD $0x4e21e442 // V2 = equal [2 1]
+	WORD $0x4e201c40 // V0 = and [2 0]
+	FMOVQ 16(R6), F2
+	WORD $0x4e21e441 // V1 = equal [2 1]
+	WORD $0x4e201c20 // V0 = and [1 0]
+	MOVD 120(R0), R6
+	ADD R2<<2, R6
+	ADD $16, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e211c01 // V1 = xor [0 1]
+	FMOVQ F1, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
+	RET
+
+// 4 copies are interleaved.
 TEXT ·packCoherenceNEON(SB), 0, $0-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
@@ -16,7 +782,7 @@ l1:
 	BGT l2
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R6), F1
 	WORD $0x4e20c422 // V2 = max [1 0]
@@ -26,13 +792,13 @@ l1:
 	WORD $0x4e20c4a6 // V6 = max [5 0]
 	FMOVQ 48(R6), F7
 	WORD $0x4e20c4e0 // V0 = max [7 0]
-	ADD $4, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4ea8c442 // V2 = min [2 8]
 	WORD $0x4ea8c484 // V4 = min [4 8]
 	WORD $0x4ea8c4c6 // V6 = min [6 8]
 	WORD $0x4ea8c408 // V8 = min [0 8]
-	ADD $8, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc42 // V2 = mul [2 0]
 	WORD $0x6e20dc84 // V4 = mul [4 0]
@@ -46,7 +812,7 @@ l1:
 	WORD $0x4ea1b884 // V4 = toint [4]
 	WORD $0x4ea1b8c6 // V6 = toint [6]
 	WORD $0x4ea1b800 // V0 = toint [0]
-	ADD $12, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4ea81c42 // V2 = or [2 8]
 	WORD $0x4ea81c84 // V4 = or [4 8]
@@ -64,13 +830,13 @@ l1:
 	WORD $0x4e25d405 // V5 = add [0 5]
 	FMOVQ 48(R7), F0
 	WORD $0x4e27d407 // V7 = add [0 7]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c21 // V1 = and [1 0]
 	WORD $0x4e201c63 // V3 = and [3 0]
 	WORD $0x4e201ca5 // V5 = and [5 0]
 	WORD $0x4e201ce0 // V0 = and [7 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e21e4e1 // V1 = lessequal [7 1]
 	WORD $0x6e23e4e3 // V3 = lessequal [7 3]
@@ -93,19 +859,19 @@ l3:
 	BGT l4
 	MOVD 24(R0), R6
 	ADD R2<<2, R6
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 0(R6), F1
 	WORD $0x4e20c420 // V0 = max [1 0]
-	ADD $4, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4ea2c402 // V2 = min [0 2]
-	ADD $8, R3, R4
+	ADD $24, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc40 // V0 = mul [2 0]
 	WORD $0x4e218800 // V0 = round [0]
 	WORD $0x4ea1b800 // V0 = toint [0]
-	ADD $12, R3, R4
+	ADD $28, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4ea21c02 // V2 = or [0 2]
 	MOVD 48(R0), R6
@@ -114,10 +880,10 @@ l3:
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F0
 	WORD $0x4e21d401 // V1 = add [0 1]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c20 // V0 = and [1 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6e20e421 // V1 = lessequal [1 0]
 	WORD $0x4e221c22 // V2 = and [1 2]
@@ -173,13 +939,13 @@ l1:
 	WORD $0x4e2ed54e // V14 = add [10 14]
 	FMOVQ 48(R6), F15
 	WORD $0x4e2fd56f // V15 = add [11 15]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e301d8c // V12 = and [12 16]
 	WORD $0x4e301dad // V13 = and [13 16]
 	WORD $0x4e301dce // V14 = and [14 16]
 	WORD $0x4e301df0 // V16 = and [15 16]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x6e2ce5ec // V12 = lessequal [15 12]
 	WORD $0x6e2de5ed // V13 = lessequal [15 13]
@@ -201,9 +967,9 @@ l1:
 	FMOVQ F17, 16(R7)
 	FMOVQ F18, 32(R7)
 	FMOVQ F19, 48(R7)
-	ADD $4, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V16.S4]
-	ADD $24, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e31c512 // V18 = max [8 17]
 	WORD $0x4e31c533 // V19 = max [9 17]
@@ -249,11 +1015,11 @@ l1:
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
 	WORD $0x6ea1f96b // V11 = sqrt [11]
-	MOVD 136(R0), R7
+	MOVD 112(R0), R7
 	CMP $0, R7
 	BLE l4
 l3:
-	ADD $28, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2cc48d // V13 = max [4 12]
 	WORD $0x4e2cc4ae // V14 = max [5 12]
@@ -311,7 +1077,7 @@ l4:
 	FMOVQ F9, 16(R7)
 	FMOVQ F10, 32(R7)
 	FMOVQ F11, 48(R7)
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e281c09 // V9 = and [0 8]
 	WORD $0x4e281c2a // V10 = and [1 8]
@@ -321,7 +1087,7 @@ l4:
 	WORD $0x4e2ad4aa // V10 = add [5 10]
 	WORD $0x4e2cd4cc // V12 = add [6 12]
 	WORD $0x4e28d4e8 // V8 = add [7 8]
-	ADD $24, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24c529 // V9 = max [9 4]
 	WORD $0x4e24c54a // V10 = max [10 4]
@@ -339,11 +1105,11 @@ l4:
 	WORD $0x6e26dcce // V14 = mul [6 6]
 	WORD $0x6e27dcef // V15 = mul [7 7]
 	WORD $0x6e28dd10 // V16 = mul [8 8]
-	ADD $32, R3, R4
+	ADD $44, R3, R4
 	VLD1R (R4), [V21.S4]
-	ADD $36, R3, R4
+	ADD $48, R3, R4
 	VLD1R (R4), [V22.S4]
-	ADD $40, R3, R4
+	ADD $52, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
 	WORD $0x4e2dceb8 // V24 = muladd [21 13]
@@ -352,7 +1118,7 @@ l4:
 	VMOV V23.B16, V26.B16
 	WORD $0x4e2fceba // V26 = muladd [21 15]
 	WORD $0x4e30ceb7 // V23 = muladd [21 16]
-	ADD $44, R3, R4
+	ADD $56, R3, R4
 	VLD1R (R4), [V21.S4]
 	VMOV V21.B16, V27.B16
 	WORD $0x4e2dcedb // V27 = muladd [22 13]
@@ -361,7 +1127,7 @@ l4:
 	VMOV V21.B16, V29.B16
 	WORD $0x4e2fcedd // V29 = muladd [22 15]
 	WORD $0x4e30ced5 // V21 = muladd [22 16]
-	ADD $48, R3, R4
+	ADD $60, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V30.B16
 	WORD $0x4e2dcf1e // V30 = muladd [24 13]
@@ -370,7 +1136,7 @@ l4:
 	VMOV V22.B16, V25.B16
 	WORD $0x4e2fcf59 // V25 = muladd [26 15]
 	WORD $0x4e30cef6 // V22 = muladd [23 16]
-	ADD $52, R3, R4
+	ADD $64, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V26.B16
 	WORD $0x4e2dcf7a // V26 = muladd [27 13]
@@ -379,7 +1145,7 @@ l4:
 	VMOV V23.B16, V28.B16
 	WORD $0x4e2fcfbc // V28 = muladd [29 15]
 	WORD $0x4e30ceb7 // V23 = muladd [21 16]
-	ADD $56, R3, R4
+	ADD $68, R3, R4
 	VLD1R (R4), [V21.S4]
 	VMOV V21.B16, V29.B16
 	WORD $0x4e2dcfdd // V29 = muladd [30 13]
@@ -388,7 +1154,7 @@ l4:
 	VMOV V21.B16, V24.B16
 	WORD $0x4e2fcf38 // V24 = muladd [25 15]
 	WORD $0x4e30ced5 // V21 = muladd [22 16]
-	ADD $60, R3, R4
+	ADD $72, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V25.B16
 	WORD $0x4e2dcf59 // V25 = muladd [26 13]
@@ -405,15 +1171,15 @@ l4:
 	WORD $0x6e2addaa // V10 = mul [13 10]
 	WORD $0x6e2cddcc // V12 = mul [14 12]
 	WORD $0x6e24dec4 // V4 = mul [22 4]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea0e4a0 // V0 = less [5 0]
 	WORD $0x6ea1e4a1 // V1 = less [5 1]
 	WORD $0x6ea2e4a2 // V2 = less [5 2]
 	WORD $0x6ea3e4a5 // V5 = less [5 3]
-	ADD $64, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V3.S4]
-	ADD $68, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e261e52 // V18 = and [18 6]
 	WORD $0x4e261e73 // V19 = and [19 6]
@@ -431,99 +1197,84 @@ l4:
 	VBIT V1.B16, V19.B16, V10.B16
 	VBIT V2.B16, V20.B16, V12.B16
 	VBIT V5.B16, V6.B16, V4.B16
-	ADD $72, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd8c // V12 = mul [12 0]
-	WORD $0x6e20dc80 // V0 = mul [4 0]
-	ADD $76, R3, R4
+	ADD $88, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d529 // V9 = add [9 1]
-	WORD $0x4e21d54a // V10 = add [10 1]
-	WORD $0x4e21d58c // V12 = add [12 1]
-	WORD $0x4e21d401 // V1 = add [0 1]
-	ADD $0, R3, R4
+	VMOV V1.B16, V2.B16
+	WORD $0x4e20cd22 // V2 = muladd [9 0]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cd43 // V3 = muladd [10 0]
+	VMOV V1.B16, V5.B16
+	WORD $0x4e20cd85 // V5 = muladd [12 0]
+	WORD $0x4e20cc81 // V1 = muladd [4 0]
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c529 // V9 = max [9 0]
-	WORD $0x4e20c54a // V10 = max [10 0]
-	WORD $0x4e20c58c // V12 = max [12 0]
+	WORD $0x4e20c442 // V2 = max [2 0]
+	WORD $0x4e20c463 // V3 = max [3 0]
+	WORD $0x4e20c4a5 // V5 = max [5 0]
 	WORD $0x4e20c420 // V0 = max [1 0]
-	ADD $72, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4ea1c529 // V9 = min [9 1]
-	WORD $0x4ea1c54a // V10 = min [10 1]
-	WORD $0x4ea1c58c // V12 = min [12 1]
+	WORD $0x4ea1c442 // V2 = min [2 1]
+	WORD $0x4ea1c463 // V3 = min [3 1]
+	WORD $0x4ea1c4a5 // V5 = min [5 1]
 	WORD $0x4ea1c401 // V1 = min [0 1]
-	ADD $72, R3, R4
+	WORD $0x4e218842 // V2 = round [2]
+	WORD $0x4e218863 // V3 = round [3]
+	WORD $0x4e2188a5 // V5 = round [5]
+	WORD $0x4e218821 // V1 = round [1]
+	ADD $84, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6ea9e402 // V2 = less [0 9]
-	WORD $0x6eaae403 // V3 = less [0 10]
-	WORD $0x6eace404 // V4 = less [0 12]
+	WORD $0x6ea2e404 // V4 = less [0 2]
+	WORD $0x6ea3e406 // V6 = less [0 3]
+	WORD $0x6ea5e407 // V7 = less [0 5]
 	WORD $0x6ea1e400 // V0 = less [0 1]
-	WORD $0x4e291c49 // V9 = and [2 9]
-	WORD $0x4e2a1c6a // V10 = and [3 10]
-	WORD $0x4e2c1c8c // V12 = and [4 12]
+	WORD $0x4e221c82 // V2 = and [4 2]
+	WORD $0x4e231cc3 // V3 = and [6 3]
+	WORD $0x4e251ce5 // V5 = and [7 5]
 	WORD $0x4e211c01 // V1 = and [0 1]
-	WORD $0x4e219920 // V0 = floor [9]
-	WORD $0x4e219942 // V2 = floor [10]
-	WORD $0x4e219983 // V3 = floor [12]
-	WORD $0x4e219824 // V4 = floor [1]
-	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b842 // V2 = toint [2]
 	WORD $0x4ea1b863 // V3 = toint [3]
-	WORD $0x4ea1b884 // V4 = toint [4]
-	ADD $24, R3, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 16(RSP), F6
-	WORD $0x4e25c4c7 // V7 = max [6 5]
-	FMOVQ 32(RSP), F8
-	WORD $0x4e25c50d // V13 = max [8 5]
-	FMOVQ 48(RSP), F14
-	WORD $0x4e25c5cf // V15 = max [14 5]
-	WORD $0x4e25c565 // V5 = max [11 5]
-	ADD $80, R3, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e301ce7 // V7 = and [7 16]
-	WORD $0x4e301dad // V13 = and [13 16]
-	WORD $0x4e301def // V15 = and [15 16]
-	WORD $0x4e301cb0 // V16 = and [5 16]
-	WORD $0x4ea01ce7 // V7 = or [7 0]
-	WORD $0x4ea21dad // V13 = or [13 2]
-	WORD $0x4ea31def // V15 = or [15 3]
-	WORD $0x4ea41e10 // V16 = or [16 4]
-	FMOVQ F7, 0(R6)
-	FMOVQ F13, 16(R6)
-	FMOVQ F15, 32(R6)
-	FMOVQ F16, 48(R6)
+	WORD $0x4ea1b8a5 // V5 = toint [5]
+	WORD $0x4ea1b821 // V1 = toint [1]
+	ADD $36, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 16(RSP), F4
+	WORD $0x4e20c484 // V4 = max [4 0]
+	FMOVQ 32(RSP), F6
+	WORD $0x4e20c4c6 // V6 = max [6 0]
+	FMOVQ 48(RSP), F7
+	WORD $0x4e20c4e7 // V7 = max [7 0]
+	WORD $0x4e20c560 // V0 = max [11 0]
+	ADD $92, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e281c84 // V4 = and [4 8]
+	WORD $0x4e281cc6 // V6 = and [6 8]
+	WORD $0x4e281ce7 // V7 = and [7 8]
+	WORD $0x4e281c08 // V8 = and [0 8]
+	VUSHR $14, V2.S4, V0.S4
+	VUSHR $14, V3.S4, V9.S4
+	VUSHR $14, V5.S4, V10.S4
+	VUSHR $14, V1.S4, V11.S4
+	WORD $0x4ea01c80 // V0 = or [4 0]
+	WORD $0x4ea91cc9 // V9 = or [6 9]
+	WORD $0x4eaa1cea // V10 = or [7 10]
+	WORD $0x4eab1d0b // V11 = or [8 11]
+	FMOVQ F0, 0(R6)
+	FMOVQ F9, 16(R6)
+	FMOVQ F10, 32(R6)
+	FMOVQ F11, 48(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F2, 16(R6)
-	FMOVQ F3, 32(R6)
-	FMOVQ F4, 48(R6)
-	WORD $0x4e219920 // V0 = floor [9]
-	WORD $0x4e219942 // V2 = floor [10]
-	WORD $0x4e219983 // V3 = floor [12]
-	WORD $0x4e219824 // V4 = floor [1]
-	WORD $0x4ea0d520 // V0 = sub [9 0]
-	WORD $0x4ea2d542 // V2 = sub [10 2]
-	WORD $0x4ea3d583 // V3 = sub [12 3]
-	WORD $0x4ea4d424 // V4 = sub [1 4]
-	WORD $0x6e20dcc0 // V0 = mul [6 0]
-	WORD $0x6e22dd02 // V2 = mul [8 2]
-	WORD $0x6e23ddc3 // V3 = mul [14 3]
-	WORD $0x6e24dd64 // V4 = mul [11 4]
-	MOVD 112(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	FMOVQ F2, 16(R6)
-	FMOVQ F3, 32(R6)
-	FMOVQ F4, 48(R6)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ F5, 32(R6)
+	FMOVQ F1, 48(R6)
 	ADD $16, R2
 	B l1
 l2:
@@ -552,10 +1303,10 @@ l5:
 	ADD R4, R6
 	FMOVQ 0(R6), F3
 	WORD $0x4e23d443 // V3 = add [2 3]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c64 // V4 = and [3 4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e24e463 // V3 = lessequal [3 4]
 	FMOVQ 0(R7), F4
@@ -565,9 +1316,9 @@ l5:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F4, 0(R7)
-	ADD $4, R3, R4
+	ADD $20, R3, R4
 	VLD1R (R4), [V4.S4]
-	ADD $24, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25c445 // V5 = max [2 5]
 	WORD $0x6e25fc85 // V5 = div [4 5]
@@ -580,11 +1331,11 @@ l5:
 	WORD $0x6ea1f821 // V1 = sqrt [1]
 	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x6ea1f842 // V2 = sqrt [2]
-	MOVD 136(R0), R7
+	MOVD 112(R0), R7
 	CMP $0, R7
 	BLE l8
 l7:
-	ADD $28, R3, R4
+	ADD $40, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23c423 // V3 = max [1 3]
 	WORD $0x6e23dc42 // V2 = mul [2 3]
@@ -612,29 +1363,20 @@ l8:
 	MOVD 88(R0), R7
 	ADD R2<<2, R7
 	FMOVQ F2, 0(R7)
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e231c03 // V3 = and [0 3]
 	WORD $0x4e23d423 // V3 = add [1 3]
-	ADD $24, R3, R4
+	ADD $36, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c461 // V1 = max [3 1]
 	WORD $0x6e21fca1 // V1 = div [5 1]
 	WORD $0x6e21dc23 // V3 = mul [1 1]
 	WORD $0x6e23dc64 // V4 = mul [3 3]
-	ADD $32, R3, R4
-	VLD1R (R4), [V6.S4]
-	ADD $36, R3, R4
-	VLD1R (R4), [V7.S4]
-	ADD $40, R3, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e24ccc8 // V8 = muladd [6 4]
 	ADD $44, R3, R4
 	VLD1R (R4), [V6.S4]
-	WORD $0x4e24cce6 // V6 = muladd [7 4]
 	ADD $48, R3, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e24cd07 // V7 = muladd [8 4]
 	ADD $52, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e24ccc8 // V8 = muladd [6 4]
@@ -644,61 +1386,252 @@ l8:
 	ADD $60, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e24cd07 // V7 = muladd [8 4]
+	ADD $64, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e24ccc8 // V8 = muladd [6 4]
+	ADD $68, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e24cce6 // V6 = muladd [7 4]
+	ADD $72, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e24cd07 // V7 = muladd [8 4]
 	WORD $0x4e23ccc7 // V7 = muladd [6 3]
 	WORD $0x6e21dce1 // V1 = mul [7 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea0e463 // V3 = less [3 0]
-	ADD $64, R3, R4
+	ADD $76, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $68, R3, R4
+	ADD $80, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241ca4 // V4 = and [5 4]
 	WORD $0x6e241c04 // V4 = xor [0 4]
 	WORD $0x4ea1d484 // V4 = sub [4 1]
 	VBIT V3.B16, V4.B16, V1.B16
-	ADD $72, R3, R4
+	ADD $84, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
-	ADD $76, R3, R4
-	VLD1R (R4), [V1.S4]
-	WORD $0x4e21d401 // V1 = add [0 1]
-	ADD $0, R3, R4
+	ADD $88, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4e20cc23 // V3 = muladd [1 0]
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c420 // V0 = max [1 0]
-	ADD $72, R3, R4
+	WORD $0x4e20c460 // V0 = max [3 0]
+	ADD $84, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c401 // V1 = min [0 1]
-	ADD $72, R3, R4
+	WORD $0x4e218821 // V1 = round [1]
+	ADD $84, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6ea1e400 // V0 = less [0 1]
 	WORD $0x4e211c01 // V1 = and [0 1]
-	WORD $0x4e219820 // V0 = floor [1]
-	WORD $0x4ea1b800 // V0 = toint [0]
-	ADD $24, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c443 // V3 = max [2 3]
-	ADD $80, R3, R4
-	VLD1R (R4), [V4.S4]
-	WORD $0x4e241c64 // V4 = and [3 4]
-	WORD $0x4ea01c84 // V4 = or [4 0]
-	FMOVQ F4, 0(R6)
+	WORD $0x4ea1b821 // V1 = toint [1]
+	ADD $36, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c440 // V0 = max [2 0]
+	ADD $92, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e221c02 // V2 = and [0 2]
+	VUSHR $14, V1.S4, V0.S4
+	WORD $0x4ea01c40 // V0 = or [2 0]
+	FMOVQ F0, 0(R6)
 	MOVD $4, R4
 	MOVD 32(R0), R5
 	MUL R5, R4
 	ADD R4, R6
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
-	WORD $0x4e219820 // V0 = floor [1]
-	WORD $0x4ea0d420 // V0 = sub [1 0]
-	WORD $0x6e20dc40 // V0 = mul [2 0]
-	MOVD 112(R0), R6
-	ADD R2<<2, R6
-	FMOVQ F0, 0(R6)
+	FMOVQ F1, 0(R6)
 	ADD $4, R2
 	B l5
 l6:
+	RET
+
+// 4 copies are interleaved.
+TEXT ·exponentiateNEON(SB), 0, $0-16
+	MOVD a+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD $0, R2
+	MOVD $constants<>(SB), R3
+l1:
+	ADD $16, R2, R4
+	CMP R1, R4
+	BGT l2
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	ADD $96, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6ea0e422 // V2 = less [1 0]
+	FMOVQ 16(R6), F3
+	WORD $0x6ea0e464 // V4 = less [3 0]
+	FMOVQ 32(R6), F5
+	WORD $0x6ea0e4a6 // V6 = less [5 0]
+	FMOVQ 48(R6), F7
+	WORD $0x6ea0e4e0 // V0 = less [7 0]
+	ADD $96, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c421 // V1 = max [1 8]
+	WORD $0x4e28c463 // V3 = max [3 8]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4e8 // V8 = max [7 8]
+	ADD $100, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4ea7c421 // V1 = min [1 7]
+	WORD $0x4ea7c463 // V3 = min [3 7]
+	WORD $0x4ea7c4a5 // V5 = min [5 7]
+	WORD $0x4ea7c507 // V7 = min [8 7]
+	ADD $104, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc29 // V9 = mul [1 8]
+	WORD $0x6e28dc6a // V10 = mul [3 8]
+	WORD $0x6e28dcab // V11 = mul [5 8]
+	WORD $0x6e28dce8 // V8 = mul [7 8]
+	WORD $0x4e218929 // V9 = round [9]
+	WORD $0x4e21894a // V10 = round [10]
+	WORD $0x4e21896b // V11 = round [11]
+	WORD $0x4e218908 // V8 = round [8]
+	ADD $108, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4eaccd21 // V1 = negmuladd [9 12]
+	WORD $0x4eaccd43 // V3 = negmuladd [10 12]
+	WORD $0x4eaccd65 // V5 = negmuladd [11 12]
+	WORD $0x4eaccd07 // V7 = negmuladd [8 12]
+	WORD $0x6e21dc2c // V12 = mul [1 1]
+	WORD $0x6e23dc6d // V13 = mul [3 3]
+	WORD $0x6e25dcae // V14 = mul [5 5]
+	WORD $0x6e27dcef // V15 = mul [7 7]
+	ADD $112, R3, R4
+	VLD1R (R4), [V16.S4]
+	ADD $116, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $120, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V19.B16
+	WORD $0x4e2cce13 // V19 = muladd [16 12]
+	VMOV V18.B16, V20.B16
+	WORD $0x4e2dce14 // V20 = muladd [16 13]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e2ece15 // V21 = muladd [16 14]
+	WORD $0x4e2fce12 // V18 = muladd [16 15]
+	ADD $124, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V22.B16
+	WORD $0x4e2cce36 // V22 = muladd [17 12]
+	VMOV V16.B16, V23.B16
+	WORD $0x4e2dce37 // V23 = muladd [17 13]
+	VMOV V16.B16, V24.B16
+	WORD $0x4e2ece38 // V24 = muladd [17 14]
+	WORD $0x4e2fce30 // V16 = muladd [17 15]
+	ADD $76, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V25.B16
+	WORD $0x4e2cce79 // V25 = muladd [19 12]
+	VMOV V17.B16, V19.B16
+	WORD $0x4e2dce93 // V19 = muladd [20 13]
+	VMOV V17.B16, V20.B16
+	WORD $0x4e2eceb4 // V20 = muladd [21 14]
+	WORD $0x4e2fce51 // V17 = muladd [18 15]
+	ADD $20, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e2cced5 // V21 = muladd [22 12]
+	VMOV V18.B16, V22.B16
+	WORD $0x4e2dcef6 // V22 = muladd [23 13]
+	VMOV V18.B16, V23.B16
+	WORD $0x4e2ecf17 // V23 = muladd [24 14]
+	WORD $0x4e2fce12 // V18 = muladd [16 15]
+	ADD $20, R3, R4
+	VLD1R (R4), [V16.S4]
+	VMOV V16.B16, V24.B16
+	WORD $0x4e2ccf38 // V24 = muladd [25 12]
+	VMOV V16.B16, V12.B16
+	WORD $0x4e2dce6c // V12 = muladd [19 13]
+	VMOV V16.B16, V13.B16
+	WORD $0x4e2ece8d // V13 = muladd [20 14]
+	WORD $0x4e2fce30 // V16 = muladd [17 15]
+	WORD $0x4e21ceb8 // V24 = muladd [21 1]
+	WORD $0x4e23cecc // V12 = muladd [22 3]
+	WORD $0x4e25ceed // V13 = muladd [23 5]
+	WORD $0x4e27ce50 // V16 = muladd [18 7]
+	WORD $0x4ea1b929 // V9 = toint [9]
+	WORD $0x4ea1b94a // V10 = toint [10]
+	WORD $0x4ea1b96b // V11 = toint [11]
+	WORD $0x4ea1b908 // V8 = toint [8]
+	VSHL $23, V9.S4, V9.S4
+	VSHL $23, V10.S4, V10.S4
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V8.S4, V8.S4
+	WORD $0x4ea98709 // V9 = intadd [24 9]
+	WORD $0x4eaa858a // V10 = intadd [12 10]
+	WORD $0x4eab85ab // V11 = intadd [13 11]
+	WORD $0x4ea88608 // V8 = intadd [16 8]
+	WORD $0x4e291c49 // V9 = and [2 9]
+	WORD $0x4e2a1c8a // V10 = and [4 10]
+	WORD $0x4e2b1ccb // V11 = and [6 11]
+	WORD $0x4e281c08 // V8 = and [0 8]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F9, 0(R6)
+	FMOVQ F10, 16(R6)
+	FMOVQ F11, 32(R6)
+	FMOVQ F8, 48(R6)
+	ADD $16, R2
+	B l1
+l2:
+l3:
+	ADD $4, R2, R4
+	CMP R1, R4
+	BGT l4
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	ADD $96, R3, R4
+	VLD1R (R4), [V0.S4]
+	FMOVQ 0(R6), F1
+	WORD $0x6ea0e420 // V0 = less [1 0]
+	ADD $96, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
+	ADD $100, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c441 // V1 = min [2 1]
+	ADD $104, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc22 // V2 = mul [1 2]
+	WORD $0x4e218842 // V2 = round [2]
+	ADD $108, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea3cc41 // V1 = negmuladd [2 3]
+	WORD $0x6e21dc23 // V3 = mul [1 1]
+	ADD $112, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $116, R3, R4
+	VLD1R (R4), [V5.S4]
+	ADD $120, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	ADD $124, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	ADD $76, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x4e23ccc5 // V5 = muladd [6 3]
+	ADD $20, R3, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x4e23cc86 // V6 = muladd [4 3]
+	ADD $20, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e23cca4 // V4 = muladd [5 3]
+	WORD $0x4e21ccc4 // V4 = muladd [6 1]
+	WORD $0x4ea1b842 // V2 = toint [2]
+	VSHL $23, V2.S4, V2.S4
+	WORD $0x4ea28482 // V2 = intadd [4 2]
+	WORD $0x4e221c02 // V2 = and [0 2]
+	MOVD 0(R0), R6
+	ADD R2<<2, R6
+	FMOVQ F2, 0(R6)
+	ADD $4, R2
+	B l3
+l4:
 	RET
 
 // 2 copies are interleaved.
@@ -4207,15 +5140,15 @@ l1:
 	ADD $8, R2, R4
 	CMP R1, R4
 	BGT l2
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R6), F4
 	WORD $0x4ea3c484 // V4 = min [4 3]
@@ -4225,7 +5158,7 @@ l1:
 	WORD $0x4e21c461 // V1 = max [3 1]
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R7), F5
 	WORD $0x4ea3c4a5 // V5 = min [5 3]
@@ -4235,7 +5168,7 @@ l1:
 	WORD $0x4e21c461 // V1 = max [3 1]
 	MOVD 72(R0), R8
 	ADD R2<<2, R8
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R8), F5
 	WORD $0x4ea3c4a5 // V5 = min [5 3]
@@ -4243,7 +5176,7 @@ l1:
 	WORD $0x4ea3c4c3 // V3 = min [6 3]
 	WORD $0x4e24c4a4 // V4 = max [5 4]
 	WORD $0x4e21c461 // V1 = max [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R6), F5
 	WORD $0x4e23c4a5 // V5 = max [5 3]
@@ -4251,7 +5184,7 @@ l1:
 	WORD $0x4e23c4c3 // V3 = max [6 3]
 	WORD $0x4ea2c4a5 // V5 = min [5 2]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R8), F6
 	WORD $0x4e23c4c6 // V6 = max [6 3]
@@ -4259,7 +5192,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea5c4c5 // V5 = min [6 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R7), F6
 	WORD $0x4e23c4c6 // V6 = max [6 3]
@@ -4267,7 +5200,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea5c4c5 // V5 = min [6 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R6), F6
 	WORD $0x4e23c4c6 // V6 = max [6 3]
@@ -4275,7 +5208,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea5c4c5 // V5 = min [6 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R8), F6
 	WORD $0x4e23c4c6 // V6 = max [6 3]
@@ -4283,7 +5216,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea5c4c5 // V5 = min [6 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R7), F6
 	WORD $0x4e23c4c6 // V6 = max [6 3]
@@ -4291,7 +5224,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea5c4c5 // V5 = min [6 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
 	WORD $0x6e23dc23 // V3 = mul [1 3]
@@ -4301,13 +5234,13 @@ l1:
 	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e25c405 // V5 = max [0 5]
 	WORD $0x4e22c402 // V2 = max [0 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVD 96(R0), R9
 	ADD R2<<2, R9
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R9), F4
 	WORD $0x4ea3c484 // V4 = min [4 3]
@@ -4315,7 +5248,7 @@ l1:
 	WORD $0x4ea3c4c3 // V3 = min [6 3]
 	WORD $0x4e20c484 // V4 = max [4 0]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R8), F6
 	WORD $0x4ea3c4c6 // V6 = min [6 3]
@@ -4323,7 +5256,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4c4 // V4 = max [6 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R9), F6
 	WORD $0x4ea3c4c6 // V6 = min [6 3]
@@ -4331,7 +5264,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4c4 // V4 = max [6 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R7), F6
 	WORD $0x4e23c4c6 // V6 = max [6 3]
@@ -4339,7 +5272,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R6), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4347,7 +5280,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R7), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4357,7 +5290,7 @@ l1:
 	WORD $0x4ea1c461 // V1 = min [3 1]
 	MOVD 0(R0), R10
 	ADD R2<<2, R10
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R10), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4365,7 +5298,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R7), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4373,7 +5306,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R10), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4381,7 +5314,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
@@ -4391,11 +5324,11 @@ l1:
 	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e26c4a6 // V6 = max [5 6]
 	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R9), F4
 	WORD $0x4ea3c484 // V4 = min [4 3]
@@ -4403,7 +5336,7 @@ l1:
 	WORD $0x4ea3c4a3 // V3 = min [5 3]
 	WORD $0x4e20c484 // V4 = max [4 0]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R9), F5
 	WORD $0x4ea3c4a5 // V5 = min [5 3]
@@ -4411,7 +5344,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4a4 // V4 = max [5 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R9), F5
 	WORD $0x4ea3c4a5 // V5 = min [5 3]
@@ -4419,7 +5352,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4a4 // V4 = max [5 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R7), F5
 	WORD $0x4e23c4a5 // V5 = max [5 3]
@@ -4427,7 +5360,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea2c4a5 // V5 = min [5 2]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R7), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4435,7 +5368,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R7), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4443,7 +5376,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R10), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4451,7 +5384,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R10), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4459,7 +5392,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R10), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4467,7 +5400,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
@@ -4477,11 +5410,11 @@ l1:
 	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e25c4c5 // V5 = max [6 5]
 	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R9), F4
 	WORD $0x4ea3c484 // V4 = min [4 3]
@@ -4489,7 +5422,7 @@ l1:
 	WORD $0x4ea3c4c3 // V3 = min [6 3]
 	WORD $0x4e20c484 // V4 = max [4 0]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R9), F6
 	WORD $0x4ea3c4c6 // V6 = min [6 3]
@@ -4497,7 +5430,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4c4 // V4 = max [6 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R8), F6
 	WORD $0x4ea3c4c6 // V6 = min [6 3]
@@ -4505,7 +5438,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4c4 // V4 = max [6 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R7), F6
 	WORD $0x4e23c4c6 // V6 = max [6 3]
@@ -4513,7 +5446,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R7), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4521,7 +5454,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R6), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4529,7 +5462,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R10), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4537,7 +5470,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R10), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4545,7 +5478,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R7), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4553,7 +5486,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
@@ -4563,11 +5496,11 @@ l1:
 	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e26c4a6 // V6 = max [5 6]
 	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R6), F4
 	WORD $0x4ea3c484 // V4 = min [4 3]
@@ -4575,7 +5508,7 @@ l1:
 	WORD $0x4ea3c4a3 // V3 = min [5 3]
 	WORD $0x4e20c484 // V4 = max [4 0]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R8), F5
 	WORD $0x4ea3c4a5 // V5 = min [5 3]
@@ -4583,7 +5516,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4a4 // V4 = max [5 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R7), F5
 	WORD $0x4ea3c4a5 // V5 = min [5 3]
@@ -4591,7 +5524,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4a4 // V4 = max [5 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R6), F5
 	WORD $0x4e23c4a5 // V5 = max [5 3]
@@ -4599,7 +5532,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea2c4a5 // V5 = min [5 2]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R7), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4607,7 +5540,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R8), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4615,7 +5548,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R6), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4623,7 +5556,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R7), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4631,7 +5564,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R8), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4639,7 +5572,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
@@ -4649,11 +5582,11 @@ l1:
 	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e25c4c5 // V5 = max [6 5]
 	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R10), F4
 	WORD $0x4ea3c484 // V4 = min [4 3]
@@ -4661,7 +5594,7 @@ l1:
 	WORD $0x4ea3c4c3 // V3 = min [6 3]
 	WORD $0x4e20c484 // V4 = max [4 0]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R7), F6
 	WORD $0x4ea3c4c6 // V6 = min [6 3]
@@ -4669,7 +5602,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4c4 // V4 = max [6 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R10), F6
 	WORD $0x4ea3c4c6 // V6 = min [6 3]
@@ -4677,7 +5610,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4c4 // V4 = max [6 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R8), F6
 	WORD $0x4e23c4c6 // V6 = max [6 3]
@@ -4685,7 +5618,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R6), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4693,7 +5626,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R8), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4701,7 +5634,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R9), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4709,7 +5642,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R8), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4717,7 +5650,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R9), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4725,7 +5658,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
@@ -4735,11 +5668,11 @@ l1:
 	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e26c4a6 // V6 = max [5 6]
 	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R10), F4
 	WORD $0x4ea3c484 // V4 = min [4 3]
@@ -4747,7 +5680,7 @@ l1:
 	WORD $0x4ea3c4a3 // V3 = min [5 3]
 	WORD $0x4e20c484 // V4 = max [4 0]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R10), F5
 	WORD $0x4ea3c4a5 // V5 = min [5 3]
@@ -4755,7 +5688,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4a4 // V4 = max [5 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R10), F5
 	WORD $0x4ea3c4a5 // V5 = min [5 3]
@@ -4763,7 +5696,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4a4 // V4 = max [5 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R8), F5
 	WORD $0x4e23c4a5 // V5 = max [5 3]
@@ -4771,7 +5704,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea2c4a5 // V5 = min [5 2]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R8), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4779,7 +5712,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R8), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4787,7 +5720,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R9), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4795,7 +5728,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R9), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4803,7 +5736,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R9), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4811,7 +5744,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea5c4e5 // V5 = min [7 5]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
@@ -4821,11 +5754,11 @@ l1:
 	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e25c4c5 // V5 = max [6 5]
 	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R10), F4
 	WORD $0x4ea3c484 // V4 = min [4 3]
@@ -4833,7 +5766,7 @@ l1:
 	WORD $0x4ea3c4c3 // V3 = min [6 3]
 	WORD $0x4e20c484 // V4 = max [4 0]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R10), F6
 	WORD $0x4ea3c4c6 // V6 = min [6 3]
@@ -4841,7 +5774,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4c4 // V4 = max [6 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R7), F6
 	WORD $0x4ea3c4c6 // V6 = min [6 3]
@@ -4849,7 +5782,7 @@ l1:
 	WORD $0x4ea3c4e3 // V3 = min [7 3]
 	WORD $0x4e24c4c4 // V4 = max [6 4]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R8), F6
 	WORD $0x4e23c4c6 // V6 = max [6 3]
@@ -4857,7 +5790,7 @@ l1:
 	WORD $0x4e23c4e3 // V3 = max [7 3]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R8), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4865,7 +5798,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R6), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4873,7 +5806,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R9), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4881,7 +5814,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R9), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4889,7 +5822,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R8), F7
 	WORD $0x4e23c4e7 // V7 = max [7 3]
@@ -4897,7 +5830,7 @@ l1:
 	WORD $0x4e23c503 // V3 = max [8 3]
 	WORD $0x4ea6c4e6 // V6 = min [7 6]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc84 // V4 = mul [4 3]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
@@ -4907,7 +5840,7 @@ l1:
 	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e26c4a6 // V6 = max [5 6]
 	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $88, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 8(R6), F2
 	WORD $0x6e20fc42 // V2 = div [2 0]
@@ -4928,459 +5861,459 @@ l3:
 	ADD $4, R2, R4
 	CMP R1, R4
 	BGT l4
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
 	MOVD 48(R0), R6
 	ADD R2<<2, R6
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R6), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e21c461 // V1 = max [3 1]
 	MOVD 24(R0), R7
 	ADD R2<<2, R7
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R7), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e21c461 // V1 = max [3 1]
 	MOVD 72(R0), R8
 	ADD R2<<2, R8
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R8), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e21c461 // V1 = max [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R6), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R6), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc23 // V3 = mul [1 3]
 	WORD $0x6ea3e443 // V3 = less [2 3]
 	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e22c402 // V2 = max [0 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
 	MOVD 96(R0), R9
 	ADD R2<<2, R9
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R9), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R8), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R9), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R6), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
 	MOVD 0(R0), R10
 	ADD R2<<2, R10
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R10), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R10), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
 	WORD $0x6ea3e423 // V3 = less [1 3]
 	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R9), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R9), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R9), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R10), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R10), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R10), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
 	WORD $0x6ea3e443 // V3 = less [2 3]
 	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R9), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R9), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R8), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R6), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R10), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R10), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
 	WORD $0x6ea3e423 // V3 = less [1 3]
 	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R6), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R8), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R7), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R6), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R6), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R7), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
 	WORD $0x6ea3e443 // V3 = less [2 3]
 	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R10), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R7), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R10), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R6), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R9), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R9), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
 	WORD $0x6ea3e423 // V3 = less [1 3]
 	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V2.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R10), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R10), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R10), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R9), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R9), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R9), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea2c462 // V2 = min [3 2]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
 	WORD $0x6ea3e443 // V3 = less [2 3]
 	WORD $0x4e221c62 // V2 = and [3 2]
 	WORD $0x4e22c422 // V2 = max [1 2]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V0.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V1.S4]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R10), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 12(R10), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $20, R3, R4
+	ADD $32, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 16(R7), F4
 	WORD $0x4ea3c483 // V3 = min [4 3]
 	WORD $0x4e20c460 // V0 = max [3 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 8(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R6), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R9), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 4(R9), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R8), F4
 	WORD $0x4e23c483 // V3 = max [4 3]
 	WORD $0x4ea1c461 // V1 = min [3 1]
-	ADD $84, R3, R4
+	ADD $128, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6e23dc03 // V3 = mul [0 3]
 	WORD $0x6ea3e423 // V3 = less [1 3]
 	WORD $0x4e211c61 // V1 = and [3 1]
 	WORD $0x4e21c441 // V1 = max [2 1]
-	ADD $88, R3, R4
+	ADD $132, R3, R4
 	VLD1R (R4), [V0.S4]
 	FMOVQ 8(R6), F2
 	WORD $0x6e20fc40 // V0 = div [2 0]
@@ -5418,7 +6351,7 @@ l1:
 	FMOVQ 56(R7), F7
 	MOVD 288(R0), R8
 	ADD R2<<2, R8
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V8.S4]
 	FMOVQ 12(R6), F9
 	WORD $0x4e29d409 // V9 = add [0 9]
@@ -5448,7 +6381,7 @@ l1:
 	FMOVQ 56(R8), F15
 	FMOVQ 60(R8), F16
 	WORD $0x4eafd610 // V16 = sub [16 15]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e311d4a // V10 = and [10 17]
 	WORD $0x4e311d8c // V12 = and [12 17]
@@ -5488,7 +6421,7 @@ l1:
 	WORD $0x4eadd652 // V18 = sub [18 13]
 	FMOVQ 60(R11), F19
 	WORD $0x4eafd673 // V19 = sub [19 15]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e341cc6 // V6 = and [6 20]
 	WORD $0x4e341e10 // V16 = and [16 20]
@@ -5522,7 +6455,7 @@ l1:
 	WORD $0x4eadd5ce // V14 = sub [14 13]
 	FMOVQ 56(R11), F17
 	WORD $0x4eafd631 // V17 = sub [17 15]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V19.S4]
 	WORD $0x4e331ca5 // V5 = and [5 19]
 	WORD $0x4e331d8c // V12 = and [12 19]
@@ -5556,7 +6489,7 @@ l1:
 	WORD $0x4eadd631 // V17 = sub [17 13]
 	FMOVQ 52(R11), F18
 	WORD $0x4eafd652 // V18 = sub [18 15]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e341c84 // V4 = and [4 20]
 	WORD $0x4e341e10 // V16 = and [16 20]
@@ -5590,7 +6523,7 @@ l1:
 	WORD $0x4eadd5ce // V14 = sub [14 13]
 	FMOVQ 52(R8), F18
 	WORD $0x4eafd652 // V18 = sub [18 15]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V19.S4]
 	WORD $0x4e331c63 // V3 = and [3 19]
 	WORD $0x4e331d8c // V12 = and [12 19]
@@ -5630,7 +6563,7 @@ l1:
 	WORD $0x4eadd631 // V17 = sub [17 13]
 	FMOVQ 52(R8), F18
 	WORD $0x4eafd652 // V18 = sub [18 15]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e341c42 // V2 = and [2 20]
 	WORD $0x4e341e10 // V16 = and [16 20]
@@ -5664,7 +6597,7 @@ l1:
 	WORD $0x4eadd5ce // V14 = sub [14 13]
 	FMOVQ 56(R8), F18
 	WORD $0x4eafd652 // V18 = sub [18 15]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V19.S4]
 	WORD $0x4e331c21 // V1 = and [1 19]
 	WORD $0x4e331d8c // V12 = and [12 19]
@@ -5698,7 +6631,7 @@ l1:
 	WORD $0x4eadd40d // V13 = sub [0 13]
 	FMOVQ 60(R8), F0
 	WORD $0x4eafd40f // V15 = sub [0 15]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201ce7 // V7 = and [7 0]
 	WORD $0x4e201d6b // V11 = and [11 0]
@@ -5708,19 +6641,19 @@ l1:
 	WORD $0x4e2bd58b // V11 = add [12 11]
 	WORD $0x4e2dd5cd // V13 = add [14 13]
 	WORD $0x4e20d660 // V0 = add [19 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21e4e7 // V7 = equal [7 1]
 	WORD $0x4e21e56b // V11 = equal [11 1]
 	WORD $0x4e21e5ad // V13 = equal [13 1]
 	WORD $0x4e21e401 // V1 = equal [0 1]
-	ADD $92, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc42 // V2 = mul [2 0]
 	WORD $0x6e20dc63 // V3 = mul [3 0]
 	WORD $0x6e20dc84 // V4 = mul [4 0]
 	WORD $0x6e20dca0 // V0 = mul [5 0]
-	ADD $96, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V5.S4]
 	VMOV V5.B16, V31.B16
 	VBIT V7.B16, V2.B16, V31.B16
@@ -5738,7 +6671,7 @@ l1:
 	FMOVQ F3, 16(R6)
 	FMOVQ F4, 32(R6)
 	FMOVQ F5, 48(R6)
-	ADD $92, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dcc6 // V6 = mul [6 0]
 	WORD $0x6e20dd4a // V10 = mul [10 0]
@@ -5765,7 +6698,7 @@ l3:
 	FMOVQ 8(R7), F1
 	MOVD 288(R0), R8
 	ADD R2<<2, R8
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V2.S4]
 	FMOVQ 12(R6), F3
 	WORD $0x4e23d403 // V3 = add [0 3]
@@ -5774,7 +6707,7 @@ l3:
 	FMOVQ 8(R8), F1
 	FMOVQ 12(R8), F4
 	WORD $0x4ea1d484 // V4 = sub [4 1]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c85 // V5 = and [4 5]
 	WORD $0x4e25d445 // V5 = add [2 5]
@@ -5790,7 +6723,7 @@ l3:
 	ADD R2<<2, R11
 	FMOVQ 12(R11), F0
 	WORD $0x4ea1d400 // V0 = sub [0 1]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c04 // V4 = and [0 4]
 	WORD $0x4e24d4a4 // V4 = add [5 4]
@@ -5800,7 +6733,7 @@ l3:
 	WORD $0x4e22d462 // V2 = add [3 2]
 	FMOVQ 8(R11), F3
 	WORD $0x4ea1d463 // V3 = sub [3 1]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c65 // V5 = and [3 5]
 	WORD $0x4e25d485 // V5 = add [4 5]
@@ -5810,7 +6743,7 @@ l3:
 	WORD $0x4e20d440 // V0 = add [2 0]
 	FMOVQ 4(R11), F2
 	WORD $0x4ea1d442 // V2 = sub [2 1]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c44 // V4 = and [2 4]
 	WORD $0x4e24d4a4 // V4 = add [5 4]
@@ -5820,7 +6753,7 @@ l3:
 	WORD $0x4e23d403 // V3 = add [0 3]
 	FMOVQ 4(R8), F0
 	WORD $0x4ea1d400 // V0 = sub [0 1]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c05 // V5 = and [0 5]
 	WORD $0x4e25d485 // V5 = add [4 5]
@@ -5836,7 +6769,7 @@ l3:
 	ADD R2<<2, R8
 	FMOVQ 4(R8), F3
 	WORD $0x4ea1d463 // V3 = sub [3 1]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e241c64 // V4 = and [3 4]
 	WORD $0x4e24d4a4 // V4 = add [5 4]
@@ -5846,7 +6779,7 @@ l3:
 	WORD $0x4e20d440 // V0 = add [2 0]
 	FMOVQ 8(R8), F2
 	WORD $0x4ea1d442 // V2 = sub [2 1]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e251c45 // V5 = and [2 5]
 	WORD $0x4e25d485 // V5 = add [4 5]
@@ -5856,23 +6789,23 @@ l3:
 	WORD $0x4e23d403 // V3 = add [0 3]
 	FMOVQ 12(R8), F0
 	WORD $0x4ea1d401 // V1 = sub [0 1]
-	ADD $16, R3, R4
+	ADD $4, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e201c20 // V0 = and [1 0]
 	WORD $0x4e20d4a0 // V0 = add [5 0]
-	ADD $0, R3, R4
+	ADD $8, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21e401 // V1 = equal [0 1]
-	ADD $92, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc40 // V0 = mul [2 0]
-	ADD $96, R3, R4
+	ADD $12, R3, R4
 	VLD1R (R4), [V2.S4]
 	VBIT V1.B16, V0.B16, V2.B16
 	MOVD 384(R0), R6
 	ADD R2<<2, R6
 	FMOVQ F2, 0(R6)
-	ADD $92, R3, R4
+	ADD $136, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x6e20dc60 // V0 = mul [3 0]
 	MOVD 408(R0), R6
@@ -5883,29 +6816,39 @@ l3:
 l4:
 	RET
 
-DATA constants<>+0(SB)/4, $0x00000000
-DATA constants<>+4(SB)/4, $0x3f800000
-DATA constants<>+8(SB)/4, $0x49800000
-DATA constants<>+12(SB)/4, $0x01000000
-DATA constants<>+16(SB)/4, $0x7fffffff
-DATA constants<>+20(SB)/4, $0x7f7fffff
-DATA constants<>+24(SB)/4, $0x00800000
-DATA constants<>+28(SB)/4, $0x3a83126f
-DATA constants<>+32(SB)/4, $0xbabe3dce
-DATA constants<>+36(SB)/4, $0x3bf80a31
-DATA constants<>+40(SB)/4, $0xbc996776
-DATA constants<>+44(SB)/4, $0x3d00ab85
-DATA constants<>+48(SB)/4, $0xbd369314
-DATA constants<>+52(SB)/4, $0x3d822a13
-DATA constants<>+56(SB)/4, $0xbdd94a26
-DATA constants<>+60(SB)/4, $0x3ea2f982
-DATA constants<>+64(SB)/4, $0x3f000000
-DATA constants<>+68(SB)/4, $0x80000000
-DATA constants<>+72(SB)/4, $0x43340000
-DATA constants<>+76(SB)/4, $0x42b40000
-DATA constants<>+80(SB)/4, $0xffffff00
-DATA constants<>+84(SB)/4, $0x42c80000
-DATA constants<>+88(SB)/4, $0x40c00000
-DATA constants<>+92(SB)/4, $0x3de38e39
-DATA constants<>+96(SB)/4, $0x7fc00000
-GLOBL constants<>(SB), RODATA|NOPTR, $100
+DATA constants<>+0(SB)/4, $0xff800000
+DATA constants<>+4(SB)/4, $0x7fffffff
+DATA constants<>+8(SB)/4, $0x00000000
+DATA constants<>+12(SB)/4, $0x7fc00000
+DATA constants<>+16(SB)/4, $0x00000001
+DATA constants<>+20(SB)/4, $0x3f800000
+DATA constants<>+24(SB)/4, $0x49800000
+DATA constants<>+28(SB)/4, $0x01000000
+DATA constants<>+32(SB)/4, $0x7f7fffff
+DATA constants<>+36(SB)/4, $0x00800000
+DATA constants<>+40(SB)/4, $0x3a83126f
+DATA constants<>+44(SB)/4, $0xbabe3dce
+DATA constants<>+48(SB)/4, $0x3bf80a31
+DATA constants<>+52(SB)/4, $0xbc996776
+DATA constants<>+56(SB)/4, $0x3d00ab85
+DATA constants<>+60(SB)/4, $0xbd369314
+DATA constants<>+64(SB)/4, $0x3d822a13
+DATA constants<>+68(SB)/4, $0xbdd94a26
+DATA constants<>+72(SB)/4, $0x3ea2f982
+DATA constants<>+76(SB)/4, $0x3f000000
+DATA constants<>+80(SB)/4, $0x80000000
+DATA constants<>+84(SB)/4, $0x4a340000
+DATA constants<>+88(SB)/4, $0x49b40000
+DATA constants<>+92(SB)/4, $0xffffff00
+DATA constants<>+96(SB)/4, $0xc2200000
+DATA constants<>+100(SB)/4, $0x42200000
+DATA constants<>+104(SB)/4, $0x3fb8aa3b
+DATA constants<>+108(SB)/4, $0x3f317218
+DATA constants<>+112(SB)/4, $0x3ab6ba99
+DATA constants<>+116(SB)/4, $0x3c0937d3
+DATA constants<>+120(SB)/4, $0x3d2aaa56
+DATA constants<>+124(SB)/4, $0x3e2aaa02
+DATA constants<>+128(SB)/4, $0x42c80000
+DATA constants<>+132(SB)/4, $0x40c00000
+DATA constants<>+136(SB)/4, $0x3de38e39
+GLOBL constants<>(SB), RODATA|NOPTR, $140

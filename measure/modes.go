@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -26,7 +24,16 @@ type mode struct {
 // circle is a histogram whose ends meet.
 type circle [Bins]float64
 
-func (c *circle) at(bin int) float64 { return c[(bin+Bins)%Bins] }
+// at takes a bin that is less than a turn outside.
+func (c *circle) at(bin int) float64 {
+	switch {
+	case bin < 0:
+		return c[bin+Bins]
+	case bin >= Bins:
+		return c[bin-Bins]
+	}
+	return c[bin]
+}
 
 // findModes returns the hills that chance would not raise from so many observations, largest first.
 func findModes(h *circle, observations float64) []mode {
@@ -45,7 +52,7 @@ func (c *circle) shoulder(top int, observations float64) []mode {
 	const leastExcess = 0.1
 	var lopsided circle
 	for bin, height := range c {
-		lopsided[bin] = max(0, height-c.at((2*top-bin)%Bins))
+		lopsided[bin] = max(0, height-c.at(2*top-bin))
 	}
 	hills := lopsided.hills(observations)
 	if len(hills) == 0 || hills[0].excess < max(leastExcess, 3/math.Sqrt(observations)) {
@@ -65,7 +72,7 @@ func (c *circle) shoulder(top int, observations float64) []mode {
 func (c *circle) hills(observations float64) []mode {
 	var modes []mode
 	for bin := range c {
-		if !c.isTop(bin) {
+		if c[bin] < minExcess/Bins || !c.isTop(bin) {
 			continue
 		}
 		leftSaddle, left := c.saddle(bin, -1)
@@ -94,20 +101,20 @@ func (c *circle) hills(observations float64) []mode {
 // saddle walks from a hilltop until it meets higher ground, and returns the lowest point on the way
 // and the steps taken: Bins from the highest hill. Of equal hills, the one in the lower bin is the higher.
 func (c *circle) saddle(top, direction int) (lowest float64, steps int) {
-	lowest = c[top]
-	bin := top
+	// No height is negative, so their bits are in the same order, and quicker to compare.
+	height := math.Float64bits(c[top])
+	least, bin := height, top
 	for steps = 1; steps < Bins; steps++ {
 		if bin += direction; uint(bin) >= Bins {
 			bin -= direction * Bins
 		}
-		if c[bin] > c[top] || c[bin] == c[top] && bin < top {
+		here := math.Float64bits(c[bin])
+		if here >= height && (here > height || bin < top) {
 			break
 		}
-		if c[bin] < lowest { // quicker than min, which must look for NaN
-			lowest = c[bin]
-		}
+		least = min(least, here)
 	}
-	return lowest, steps
+	return math.Float64frombits(least), steps
 }
 
 const smoothingRadius = int(4 * modeSmoothing)
@@ -120,11 +127,17 @@ var smoothingWeights = func() (weights [2*smoothingRadius + 1]float64) {
 	return weights
 }()
 
-func smooth(c *circle) *circle {
-	var out circle
-	unrolled := slices.Concat(c[Bins-smoothingRadius:], c[:], c[:smoothingRadius])
-	for i, weight := range smoothingWeights {
-		floats.AddScaled(out[:], weight, unrolled[i:][:Bins])
+func smooth(c *circle) (out circle) {
+	var unrolled [Bins + 2*smoothingRadius]float64
+	for i := range unrolled {
+		unrolled[i] = c.at(i - smoothingRadius)
 	}
-	return &out
+	for bin := range out {
+		near, sum := (*[len(smoothingWeights)]float64)(unrolled[bin:]), 0.0
+		for i, weight := range smoothingWeights[:smoothingRadius] {
+			sum += weight * (near[i] + near[2*smoothingRadius-i])
+		}
+		out[bin] = sum + smoothingWeights[smoothingRadius]*near[smoothingRadius]
+	}
+	return out
 }

@@ -55,9 +55,11 @@ const (
 type voteArgs struct {
 	planes kernel.Rows
 	// class is set to 0 where a node touches a missing pixel.
-	class, bin   []int32
-	vote, moment []float32
-	power        int
+	class []int32
+	// angle is a place at level 0.
+	angle []int32
+	vote  []float32
+	power int
 }
 
 var castVotes = kernel.Define("castVotes", func(k *kernel.Builder, a *voteArgs) {
@@ -76,10 +78,9 @@ var castVotes = kernel.Define("castVotes", func(k *kernel.Builder, a *voteArgs) 
 	vote := perLength.Mul(coherence)
 	planes.Put(vote)
 	k.Store(&a.vote, vote)
-	from := kernel.Turns(x, y, coherence).MulConst(Bins).AddConst(Bins/2).Clamp(0, Bins)
-	from = from.Below(Bins).OrZero(from)
-	bin := from.Floor().ToInt()
-	planes.Put(vote.AtLeast(kernel.Tiny).And(k.Bits(^uint32(0xff))).Or(bin))
-	k.Ints(&a.bin).Store(bin)
-	k.Store(&a.moment, vote.Mul(from.Sub(from.Floor())))
+	const whole = Bins << stepBits
+	steps := kernel.Turns(x, y, coherence).MulAdd(k.Const(whole), k.Const(whole/2)).Clamp(0, whole).Round()
+	angle := steps.Below(whole).OrZero(steps).ToInt()
+	planes.Put(vote.AtLeast(kernel.Tiny).And(k.Bits(^uint32(0xff))).Or(angle.ShiftRight(stepBits)))
+	k.Ints(&a.angle).Store(angle)
 })

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+
+	"github.com/orientpipe/orientpipe/internal/kernel"
 )
 
 const (
@@ -25,7 +27,7 @@ type component struct {
 // fitPeaks fits one component to each mode of the histogram, over a uniform floor, by expectation
 // maximisation. It returns them in order of share.
 func fitPeaks(d *distribution, observations float64) []Peak {
-	smoothed := smooth((*circle)(&d.share))
+	smoothed := new(smooth((*circle)(&d.share)))
 	modes := findModes(smoothed, observations)
 	if len(modes) == 0 {
 		return nil
@@ -124,37 +126,33 @@ func extrapolate(components []component, before [2][maxModes]component) {
 
 // improve takes one step of expectation maximisation, and returns the largest change.
 func improve(d *distribution, components []component, constraints []constraint) (change float64) {
-	var pull [maxModes]complex128 // κ·exp(2i·centre)
-	var logHeight, density [maxModes]float64
 	floor := 1.0
+	var density [maxModes][paddedBins]float32
 	for i, c := range components {
 		length := cmplx.Abs(c.resultant)
 		kappa := concentration(min(length, maxResultant))
 		i0, _ := scaledBessel(kappa)
-		pull[i] = scaled(c.resultant, kappa/max(length, math.SmallestNonzeroFloat32))
-		logHeight[i] = math.Log(c.share/i0) - kappa
+		pull := scaled(c.resultant, kappa/max(length, math.SmallestNonzeroFloat32)) // κ·exp(2i·centre)
+		logHeight := math.Log(c.share/i0) - kappa
+		for bin, z := range &d.centre {
+			density[i][bin] = float32(logHeight + dot(pull, z))
+		}
+		exponentiate.Run(&densityArgs{density[i][:]}, Bins)
 		floor -= c.share
 	}
 	floor = max(floor, 1e-12)
-
+	var perDensity [Bins]float64
+	for bin, share := range &d.share {
+		perDensity[bin] = share / (floor + float64(density[0][bin]+density[1][bin]+density[2][bin]+density[3][bin]))
+	}
 	var next [maxModes]component
-	for bin, z := range &d.centre {
-		if d.share[bin] == 0 {
-			continue
+	for i := range components {
+		var sum component
+		for bin, z := range &d.centre {
+			votes := float64(density[i][bin]) * perDensity[bin]
+			sum = component{sum.share + votes, sum.resultant + scaled(z, votes)}
 		}
-		total := floor
-		for i := range components {
-			density[i] = 0
-			if exponent := logHeight[i] + dot(pull[i], z); exponent > -40 {
-				density[i] = math.Exp(exponent)
-			}
-			total += density[i]
-		}
-		perDensity := d.share[bin] / total
-		for i := range components {
-			next[i].share += density[i] * perDensity
-			next[i].resultant += scaled(z, density[i]*perDensity)
-		}
+		next[i] = sum
 	}
 	for i, c := range components {
 		if next[i].share > 0 {
@@ -165,3 +163,13 @@ func improve(d *distribution, components []component, constraints []constraint) 
 	}
 	return change
 }
+
+const paddedBins = (Bins + kernel.Block - 1) / kernel.Block * kernel.Block
+
+type densityArgs struct{ values []float32 }
+
+var exponentiate = kernel.Define("exponentiate", func(k *kernel.Builder, a *densityArgs) {
+	const negligible = -40
+	exponent := k.Load(&a.values)
+	k.Store(&a.values, exponent.Above(negligible).OrZero(exponent.Clamp(negligible, -negligible).Exp()))
+})

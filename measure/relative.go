@@ -61,11 +61,11 @@ func (g *gatherer) turnNodes(planes raster.Rows, classes []int32, from image.Poi
 
 // describeRelative returns nil if there are no votes.
 func describeRelative(p *poll, setup Setup) *Relative {
-	votes, ok := weigh(p.entries, &p.weights)
+	votes, ok := p.weigh()
 	if !ok {
 		return nil
 	}
-	mean := votes.harmonic(1)
+	mean := votes.harmonics[0]
 	r := &Relative{Mean: meanOf(mean), Order: min(1, cmplx.Abs(mean)), Histogram: slices.Clone(votes.share[:])}
 	stretch := [2]float64{1, 1}
 	if !setup.mapVotes() {

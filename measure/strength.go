@@ -13,6 +13,7 @@ type strengthVotes [scales][2]ballot
 // ballot is the votes of one class of nodes at one scale, before they are weighed.
 type ballot struct {
 	entries []entry
+	loose   []looseVote
 	levels  []levelSums
 	probes  probes
 }
@@ -65,7 +66,25 @@ func (b *ballot) merge(from *ballot) {
 		b.addLevel(s)
 	}
 	b.entries = mergeEntries(b.entries, from.entries)
+	b.loose = append(b.loose, from.loose...)
+	b.bound()
 	b.probes.merge(from.probes)
+}
+
+// fewVotes take about as much memory loose as summed.
+const fewVotes = 2048
+
+// bound sums the loose votes if they are many.
+func (b *ballot) bound() {
+	if len(b.loose) <= 2*fewVotes {
+		return
+	}
+	t := tables.Get().(*table)
+	defer tables.Put(t)
+	for _, v := range b.loose {
+		t.row(v.level()).add(v.place, v.vote)
+	}
+	b.entries, b.loose = mergeEntries(b.entries, t.drain()), nil
 }
 
 func (v *strengthVotes) merge(from *strengthVotes) {
@@ -155,10 +174,10 @@ func (v *strengthVotes) thin(scale int) bool {
 }
 
 // poll chooses the nodes and the scale that count, and weighs them.
-func (v *strengthVotes) poll(setup Setup) (p *poll, anisotropy float64) {
-	counted := &v[fine][0]
-	if v.thin(fine) {
-		counted = &ballot{entries: slices.Clone(counted.entries), levels: slices.Clone(counted.levels), probes: counted.probes.clone()}
+func (v *strengthVotes) poll(setup Setup) (p poll, anisotropy float64) {
+	counted, thin := &v[fine][0], v.thin(fine)
+	if thin {
+		counted = &ballot{entries: slices.Clone(counted.entries), loose: slices.Clone(counted.loose), levels: slices.Clone(counted.levels), probes: counted.probes.clone()}
 		outer := v[fine][rim]
 		outer.probes = outer.probes.clone()
 		counted.merge(&outer)
@@ -167,14 +186,14 @@ func (v *strengthVotes) poll(setup Setup) (p *poll, anisotropy float64) {
 	nodes, flat := counted.count()
 	// Rounding and JPEG blocks leave steps of about a grey level, which fade at the coarse scale.
 	faint, flatShare := w.typical < setup.stepEnergy()/4, flat/nodes
-	if !v.thin(fine) && !v.thin(coarse) {
+	if !thin && !v.thin(coarse) {
 		other := v[coarse][0].weigh()
 		faint = w.typical < setup.stepEnergy() && other.typical < setup.stepEnergy()/4
 		if prefersCoarse(other.typical/w.typical, w.noiseShare, flatShare) {
 			scale, w = coarse, other
 		}
 	}
-	p = &poll{entries: w.entries, probes: w.probes, probeStep: squareSide, correlationLength: scaleRecipes[scale].correlationLength}
+	p = poll{entries: w.entries, loose: w.loose, probes: w.probes, probeStep: squareSide, correlationLength: scaleRecipes[scale].correlationLength}
 	for _, s := range w.levels {
 		if w.typical > 0 {
 			p.weights[s.level] = float32(voteWeight(s.strength / s.nodes / w.typical))

@@ -82,6 +82,7 @@ func emptySummary(label float32, pixels int64, why string) Summary {
 // poll is a region's votes of either kind, with what is needed to judge them.
 type poll struct {
 	entries []entry
+	loose   []looseVote
 	probes  probes
 	weights weights
 	// probeStep is the spacing of the probes, and correlationLength how far votes are bound to agree, in pixels.
@@ -104,17 +105,17 @@ func (r *region) summarize(label float32, setup Setup) Summary {
 		return s
 	}
 	s.ValidFraction, s.MeanCoherence = float64(r.coherence.valid)/float64(r.pixels), r.coherence.mean()
-	var p *poll
+	var p poll
 	p, s.Anisotropy = r.poll(setup)
-	votes, ok := weigh(p.entries, &p.weights)
+	votes, ok := p.weigh()
 	if !ok {
 		s.remark("too small to tell")
 		s.explain("no gradient lies clear of the picture's edge and of missing pixels")
 		return s
 	}
-	if s.describe(&votes, p); r.relative != nil {
+	if s.describe(&votes, &p); r.relative != nil {
 		relative, _ := r.relative.poll(setup)
-		if s.Relative = describeRelative(relative, setup); s.Relative == nil {
+		if s.Relative = describeRelative(&relative, setup); s.Relative == nil {
 			s.explain("no relative angle: no vote lies clear of the reference")
 		}
 	}
@@ -129,7 +130,7 @@ func (s *Summary) describe(votes *distribution, p *poll) {
 		locallyAligned = 0.5
 	)
 	s.Histogram = slices.Clone(votes.share[:])
-	mean := votes.harmonic(1)
+	mean := votes.harmonics[0]
 	p.faint = p.faint && (cmplx.Abs(mean) < cleanOrder || p.flatShare > cleanFlatShare)
 	field := newProbeField(p)
 	blocks := field.sumBlocks(votes)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"image"
-	"maps"
+	"math"
 	"slices"
 
 	"github.com/orientpipe/orientpipe/internal/buffer"
@@ -19,8 +19,9 @@ type tally struct {
 	// mapVotes says that the map's pixels vote, and added that runs have come since the last Finish.
 	mapVotes, added bool
 	probeStep       int
-	regions         map[float32]*region
-	scratch         packArgs
+	// regions has them by their labels' bits, which are quicker to look up.
+	regions map[uint32]*region
+	scratch packArgs
 	// layers has the rows about the latest run of each of the setup's, and err is the first from reading them.
 	layers []raster.Window
 	err    error
@@ -51,7 +52,7 @@ func (v *votes) merge(from *votes) {
 }
 
 // poll returns those that count.
-func (v *votes) poll(setup Setup) (p *poll, anisotropy float64) {
+func (v *votes) poll(setup Setup) (p poll, anisotropy float64) {
 	if p, anisotropy = v.strength.poll(setup); setup.mapVotes() {
 		p = v.uniform.poll(setup)
 	}
@@ -62,7 +63,7 @@ func (v *votes) poll(setup Setup) (p *poll, anisotropy float64) {
 func (s Setup) mapVotes() bool { return s.Vote == Uniform || !s.hasNodes() }
 
 func newTally(setup Setup, area image.Rectangle) Accumulator {
-	return &tally{setup: setup, area: area, mapVotes: setup.mapVotes(), probeStep: setup.probeStep(), regions: map[float32]*region{}}
+	return &tally{setup: setup, area: area, mapVotes: setup.mapVotes(), probeStep: setup.probeStep(), regions: map[uint32]*region{}}
 }
 
 func (t *tally) Needs() image.Rectangle { return t.area }
@@ -141,12 +142,12 @@ func (t *tally) addMapVotes(r *region, b estimates, x, y int) {
 }
 
 func (t *tally) region(label float32) *region {
-	r := t.regions[label]
+	r := t.regions[math.Float32bits(label)]
 	if r == nil {
 		if r = new(region); t.setup.Reference != nil {
 			r.relative = new(votes)
 		}
-		t.regions[label] = r
+		t.regions[math.Float32bits(label)] = r
 	}
 	return r
 }
@@ -199,8 +200,13 @@ func (t *tally) Merge(other Accumulator) {
 
 // Records has one of label 0, which says so, if no pixel was in any region.
 func (t *tally) Records() []any {
-	// A node at the bounds can reach a label beyond them.
-	labels := slices.DeleteFunc(slices.Sorted(maps.Keys(t.regions)), func(label float32) bool { return t.regions[label].pixels == 0 })
+	var labels []float32
+	for bits, r := range t.regions {
+		if r.pixels > 0 { // a node at the bounds can reach a label beyond them
+			labels = append(labels, math.Float32frombits(bits))
+		}
+	}
+	slices.Sort(labels)
 	if len(labels) == 0 {
 		return []any{Unmeasured(0, "the mask selects no pixel")}
 	}
@@ -209,7 +215,7 @@ func (t *tally) Records() []any {
 	parts := schedule.Parts{Count: (len(labels) + perPart - 1) / perPart}
 	err := schedule.Each(context.Background(), new(schedule.Pool), parts, func(_ context.Context, part int) error {
 		for i := part * perPart; i < min(len(labels), (part+1)*perPart); i++ {
-			s := t.regions[labels[i]].summarize(labels[i], t.setup)
+			s := t.region(labels[i]).summarize(labels[i], t.setup)
 			s.explain(t.setup.LeftOut)
 			summaries[i] = s
 		}

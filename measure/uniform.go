@@ -58,8 +58,8 @@ func (u *uniformVotes) merge(from *uniformVotes) {
 	u.probes.merge(from.probes)
 }
 
-func (u *uniformVotes) poll(setup Setup) *poll {
-	return &poll{
+func (u *uniformVotes) poll(setup Setup) poll {
+	return poll{
 		entries: u.entries, probes: u.probes, weights: weights{0: 1},
 		probeStep: setup.probeStep(), correlationLength: setup.correlationLength(), channels: setup.Channels,
 	}

@@ -160,17 +160,21 @@ func (p *Prepared) Provenance(r Recipe) (raster.Provenance, error) {
 	}, nil
 }
 
-// Holding returns the same page with an area in a window's memory, so that several passes over that read, rotate and add noise only once.
-func (p *Prepared) Holding(window *raster.Window, area image.Rectangle) (_ *Prepared, err error) {
+// Holding returns the same page with an area of it and of any mask in two windows' memory,
+// so that several passes over that read, rotate and add noise only once.
+func (p *Prepared) Holding(picture, mask *raster.Window, area image.Rectangle) (_ *Prepared, err error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
 	page := new(*p)
-	window.Resize(min(area.Dy(), p.info.Height), area.Dx()) // the next area may not be cut by the page's edge
-	area.Min.Y, area.Max.Y = max(area.Min.Y, 0), min(area.Max.Y, p.info.Height)
-	page.picture, err = window.Hold(p.picture, area)
+	if page.picture, err = picture.Hold(p.picture, area); err == nil && p.mask != nil {
+		page.mask, err = mask.Hold(p.mask, area)
+	}
 	return page, err
 }
+
+// Mask returns the mask as it will be used, or nil.
+func (p *Prepared) Mask() raster.Source { return p.mask }
 
 // Picture returns the page as it will be measured: rotated, and with any added noise.
 func (p *Prepared) Picture() raster.Source { return p.picture }

@@ -70,9 +70,8 @@ func (r *Reader) holds(area image.Rectangle) bool {
 }
 
 // Load reads an area, unless it already has. Areas within it are then started without a read.
-func (r *Reader) Load(area image.Rectangle) error {
-	rows := min(area.Dy(), r.info.Height)
-	area.Min.Y, area.Max.Y = max(area.Min.Y, 0), min(area.Max.Y, r.info.Height)
+func (r *Reader) Load(wanted image.Rectangle) error {
+	area := withinRows(wanted, r.info)
 	if r.holds(area) {
 		return nil
 	}
@@ -86,8 +85,7 @@ func (r *Reader) Load(area image.Rectangle) error {
 	}
 	_, err := Describe(r.src)
 	if r.window = nil; err == nil {
-		r.own.Resize(rows, area.Dx()) // the next area will be as tall, and may not be cut by the page's edge
-		err = r.own.Load(r.src, area)
+		err = r.own.loadRows(r.src, wanted)
 	}
 	if err == nil {
 		r.window = &r.own

@@ -44,10 +44,24 @@ func (w *Window) From(x, y int) []float32 {
 
 func fillNaN(row []float32) { buffer.Fill(row, float32(math.NaN())) }
 
-// Hold loads the window with r, and returns src with that part in memory, until the window is loaded again.
+// Hold loads the window with the rows of r that src has, and returns src with that part in memory, until the window is loaded again.
 // A [Reader] of it takes those samples where they lie.
 func (w *Window) Hold(src Source, r image.Rectangle) (Source, error) {
-	return held{src, w}, w.Load(src, r)
+	return held{src, w}, w.loadRows(src, r)
+}
+
+// loadRows is Load without the rows above and below the source.
+func (w *Window) loadRows(src Source, r image.Rectangle) error {
+	if src == nil {
+		return errNoSource
+	}
+	w.Resize(min(r.Dy(), src.Info().Height), r.Dx()) // the next area will be as tall, and may not be cut
+	return w.Load(src, withinRows(r, src.Info()))
+}
+
+func withinRows(r image.Rectangle, page Info) image.Rectangle {
+	r.Min.Y, r.Max.Y = max(r.Min.Y, 0), min(r.Max.Y, page.Height)
+	return r
 }
 
 type held struct {

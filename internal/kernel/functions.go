@@ -84,6 +84,13 @@ func (v Value) CosSin() (cos, sin Value) {
 		t.ApproxOdd(func(t float64) float64 { return math.Sin(2 * math.Pi * t) }, 0.5, 6)
 }
 
+// Exp returns e to the power of v, for v from -87 to 88, to a relative 1e-6.
+func (v Value) Exp() Value {
+	whole := v.MulConst(math.Log2E).Round()
+	rest := v.SubMul(whole, v.k.Const(math.Ln2))
+	return rest.Approx(math.Exp, -math.Ln2/2, math.Ln2/2, 7).IntAdd(whole.ToInt().ShiftLeft(23))
+}
+
 // Log2 returns the binary logarithm of a positive, normal v, to 3e-6.
 func (v Value) Log2() Value {
 	exponent := v.ShiftRight(23).ToFloat().AddConst(-127)

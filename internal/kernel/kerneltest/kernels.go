@@ -66,7 +66,7 @@ var elementwise = kernel.Define("elementwise", func(k *kernel.Builder, a *rowsAr
 var approximations = kernel.Define("approximations", func(k *kernel.Builder, a *rowsArgs) {
 	x, y, dst := k.Load(&a.x), k.Load(&a.y), k.Rows(&a.dst)
 	cos, sin := x.CosSin()
-	for _, v := range []value{kernel.Turns(x, y, x.Hypot(y)), cos, sin, k.Load(&a.z).Log2(), x.Approx(math.Exp, -1, 1, 8)} {
+	for _, v := range []value{kernel.Turns(x, y, x.Hypot(y)), cos, sin, k.Load(&a.z).Log2(), x.Approx(math.Exp, -1, 1, 8), x.MulConst(64).Exp().Log2()} {
 		dst.Put(v)
 	}
 })

@@ -1031,7 +1031,7 @@ l4:
 	RET
 
 // 4 copies are interleaved.
-TEXT ·approximationsNEON(SB), 0, $128-16
+TEXT ·approximationsNEON(SB), 0, $192-16
 	MOVD a+0(FP), R0
 	MOVD n+8(FP), R1
 	MOVD $0, R2
@@ -1186,138 +1186,142 @@ l1:
 	WORD $0x6e2ade2a // V10 = mul [17 10]
 	FMOVQ F10, 112(RSP)
 	WORD $0x6e2bdecb // V11 = mul [22 11]
+	FMOVQ F11, 128(RSP)
 	WORD $0x6e24dc88 // V8 = mul [4 4]
 	WORD $0x6e25dca9 // V9 = mul [5 5]
 	WORD $0x6e26dcca // V10 = mul [6 6]
-	WORD $0x6e27dcec // V12 = mul [7 7]
+	WORD $0x6e27dceb // V11 = mul [7 7]
 	WORD $0x4e20cc08 // V8 = muladd [0 0]
 	WORD $0x4e21cc29 // V9 = muladd [1 1]
 	WORD $0x4e22cc4a // V10 = muladd [2 2]
-	WORD $0x4e23cc6c // V12 = muladd [3 3]
+	WORD $0x4e23cc6b // V11 = muladd [3 3]
 	WORD $0x6ea1f908 // V8 = sqrt [8]
 	WORD $0x6ea1f929 // V9 = sqrt [9]
 	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6ea1f98c // V12 = sqrt [12]
+	WORD $0x6ea1f96b // V11 = sqrt [11]
 	ADD $0, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2d1c0e // V14 = and [0 13]
-	WORD $0x4e2d1c2f // V15 = and [1 13]
-	WORD $0x4e2d1c50 // V16 = and [2 13]
-	WORD $0x4e2d1c6d // V13 = and [3 13]
-	WORD $0x4e2ed50e // V14 = add [8 14]
-	WORD $0x4e2fd52f // V15 = add [9 15]
-	WORD $0x4e30d550 // V16 = add [10 16]
-	WORD $0x4e2dd58d // V13 = add [12 13]
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2c1c0d // V13 = and [0 12]
+	WORD $0x4e2c1c2e // V14 = and [1 12]
+	WORD $0x4e2c1c4f // V15 = and [2 12]
+	WORD $0x4e2c1c6c // V12 = and [3 12]
+	WORD $0x4e2dd50d // V13 = add [8 13]
+	WORD $0x4e2ed52e // V14 = add [9 14]
+	WORD $0x4e2fd54f // V15 = add [10 15]
+	WORD $0x4e2cd56c // V12 = add [11 12]
 	ADD $4, R3, R4
 	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c5ad // V13 = max [13 8]
 	WORD $0x4e28c5ce // V14 = max [14 8]
 	WORD $0x4e28c5ef // V15 = max [15 8]
-	WORD $0x4e28c610 // V16 = max [16 8]
-	WORD $0x4e28c5a8 // V8 = max [13 8]
-	WORD $0x6e2efc8e // V14 = div [4 14]
-	WORD $0x6e2ffcaf // V15 = div [5 15]
-	WORD $0x6e30fcd0 // V16 = div [6 16]
+	WORD $0x4e28c588 // V8 = max [12 8]
+	WORD $0x6e2dfc8d // V13 = div [4 13]
+	WORD $0x6e2efcae // V14 = div [5 14]
+	WORD $0x6e2ffccf // V15 = div [6 15]
 	WORD $0x6e28fce8 // V8 = div [7 8]
-	WORD $0x6e2eddc9 // V9 = mul [14 14]
-	WORD $0x6e2fddea // V10 = mul [15 15]
-	WORD $0x6e30de0c // V12 = mul [16 16]
-	WORD $0x6e28dd0d // V13 = mul [8 8]
-	WORD $0x6e29dd31 // V17 = mul [9 9]
-	WORD $0x6e2add52 // V18 = mul [10 10]
+	WORD $0x6e2ddda9 // V9 = mul [13 13]
+	WORD $0x6e2eddca // V10 = mul [14 14]
+	WORD $0x6e2fddeb // V11 = mul [15 15]
+	WORD $0x6e28dd0c // V12 = mul [8 8]
+	WORD $0x6e29dd30 // V16 = mul [9 9]
+	WORD $0x6e2add51 // V17 = mul [10 10]
+	WORD $0x6e2bdd72 // V18 = mul [11 11]
 	WORD $0x6e2cdd93 // V19 = mul [12 12]
-	WORD $0x6e2dddb4 // V20 = mul [13 13]
 	ADD $92, R3, R4
-	VLD1R (R4), [V21.S4]
+	VLD1R (R4), [V20.S4]
 	ADD $96, R3, R4
-	VLD1R (R4), [V22.S4]
+	VLD1R (R4), [V21.S4]
 	ADD $100, R3, R4
-	VLD1R (R4), [V23.S4]
-	VMOV V23.B16, V24.B16
-	WORD $0x4e31ceb8 // V24 = muladd [21 17]
-	VMOV V23.B16, V25.B16
-	WORD $0x4e32ceb9 // V25 = muladd [21 18]
-	VMOV V23.B16, V26.B16
-	WORD $0x4e33ceba // V26 = muladd [21 19]
-	WORD $0x4e34ceb7 // V23 = muladd [21 20]
-	ADD $104, R3, R4
-	VLD1R (R4), [V21.S4]
-	VMOV V21.B16, V27.B16
-	WORD $0x4e31cedb // V27 = muladd [22 17]
-	VMOV V21.B16, V28.B16
-	WORD $0x4e32cedc // V28 = muladd [22 18]
-	VMOV V21.B16, V29.B16
-	WORD $0x4e33cedd // V29 = muladd [22 19]
-	WORD $0x4e34ced5 // V21 = muladd [22 20]
-	ADD $108, R3, R4
 	VLD1R (R4), [V22.S4]
-	VMOV V22.B16, V30.B16
-	WORD $0x4e31cf1e // V30 = muladd [24 17]
+	VMOV V22.B16, V23.B16
+	WORD $0x4e30ce97 // V23 = muladd [20 16]
 	VMOV V22.B16, V24.B16
-	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	WORD $0x4e31ce98 // V24 = muladd [20 17]
 	VMOV V22.B16, V25.B16
-	WORD $0x4e33cf59 // V25 = muladd [26 19]
-	WORD $0x4e34cef6 // V22 = muladd [23 20]
-	ADD $112, R3, R4
-	VLD1R (R4), [V23.S4]
-	VMOV V23.B16, V26.B16
-	WORD $0x4e31cf7a // V26 = muladd [27 17]
-	VMOV V23.B16, V27.B16
-	WORD $0x4e32cf9b // V27 = muladd [28 18]
-	VMOV V23.B16, V28.B16
-	WORD $0x4e33cfbc // V28 = muladd [29 19]
-	WORD $0x4e34ceb7 // V23 = muladd [21 20]
-	ADD $116, R3, R4
+	WORD $0x4e32ce99 // V25 = muladd [20 18]
+	WORD $0x4e33ce96 // V22 = muladd [20 19]
+	ADD $104, R3, R4
+	VLD1R (R4), [V20.S4]
+	VMOV V20.B16, V26.B16
+	WORD $0x4e30ceba // V26 = muladd [21 16]
+	VMOV V20.B16, V27.B16
+	WORD $0x4e31cebb // V27 = muladd [21 17]
+	VMOV V20.B16, V28.B16
+	WORD $0x4e32cebc // V28 = muladd [21 18]
+	WORD $0x4e33ceb4 // V20 = muladd [21 19]
+	ADD $108, R3, R4
 	VLD1R (R4), [V21.S4]
 	VMOV V21.B16, V29.B16
-	WORD $0x4e31cfdd // V29 = muladd [30 17]
-	VMOV V21.B16, V30.B16
-	WORD $0x4e32cf1e // V30 = muladd [24 18]
+	WORD $0x4e30cefd // V29 = muladd [23 16]
+	VMOV V21.B16, V23.B16
+	WORD $0x4e31cf17 // V23 = muladd [24 17]
 	VMOV V21.B16, V24.B16
-	WORD $0x4e33cf38 // V24 = muladd [25 19]
-	WORD $0x4e34ced5 // V21 = muladd [22 20]
-	ADD $120, R3, R4
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	WORD $0x4e33ced5 // V21 = muladd [22 19]
+	ADD $112, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V25.B16
-	WORD $0x4e31cf59 // V25 = muladd [26 17]
-	VMOV V22.B16, V17.B16
+	WORD $0x4e30cf59 // V25 = muladd [26 16]
+	VMOV V22.B16, V26.B16
+	WORD $0x4e31cf7a // V26 = muladd [27 17]
+	VMOV V22.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	WORD $0x4e33ce96 // V22 = muladd [20 19]
+	ADD $116, R3, R4
+	VLD1R (R4), [V20.S4]
+	VMOV V20.B16, V28.B16
+	WORD $0x4e30cfbc // V28 = muladd [29 16]
+	VMOV V20.B16, V29.B16
+	WORD $0x4e31cefd // V29 = muladd [23 17]
+	VMOV V20.B16, V23.B16
+	WORD $0x4e32cf17 // V23 = muladd [24 18]
+	WORD $0x4e33ceb4 // V20 = muladd [21 19]
+	ADD $120, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V24.B16
+	WORD $0x4e30cf38 // V24 = muladd [25 16]
+	VMOV V21.B16, V16.B16
+	WORD $0x4e31cf50 // V16 = muladd [26 17]
+	VMOV V21.B16, V17.B16
 	WORD $0x4e32cf71 // V17 = muladd [27 18]
-	VMOV V22.B16, V18.B16
-	WORD $0x4e33cf92 // V18 = muladd [28 19]
-	WORD $0x4e34cef6 // V22 = muladd [23 20]
-	WORD $0x4e29cfb9 // V25 = muladd [29 9]
-	WORD $0x4e2acfd1 // V17 = muladd [30 10]
-	WORD $0x4e2ccf12 // V18 = muladd [24 12]
-	WORD $0x4e2dceb6 // V22 = muladd [21 13]
-	WORD $0x6e2edf2e // V14 = mul [25 14]
+	WORD $0x4e33ced5 // V21 = muladd [22 19]
+	WORD $0x4e29cf98 // V24 = muladd [28 9]
+	WORD $0x4e2acfb0 // V16 = muladd [29 10]
+	WORD $0x4e2bcef1 // V17 = muladd [23 11]
+	WORD $0x4e2cce95 // V21 = muladd [20 12]
+	WORD $0x6e2ddf0d // V13 = mul [24 13]
+	WORD $0x6e2ede0e // V14 = mul [16 14]
 	WORD $0x6e2fde2f // V15 = mul [17 15]
-	WORD $0x6e30de50 // V16 = mul [18 16]
-	WORD $0x6e28dec8 // V8 = mul [22 8]
+	WORD $0x6e28dea8 // V8 = mul [21 8]
 	ADD $124, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x6ea0e52a // V10 = less [9 0]
-	WORD $0x6ea1e52c // V12 = less [9 1]
-	WORD $0x6ea2e52d // V13 = less [9 2]
+	WORD $0x6ea1e52b // V11 = less [9 1]
+	WORD $0x6ea2e52c // V12 = less [9 2]
 	WORD $0x6ea3e529 // V9 = less [9 3]
 	ADD $28, R3, R4
-	VLD1R (R4), [V17.S4]
+	VLD1R (R4), [V16.S4]
 	ADD $24, R3, R4
-	VLD1R (R4), [V18.S4]
-	WORD $0x4e321c84 // V4 = and [4 18]
-	WORD $0x4e321ca5 // V5 = and [5 18]
-	WORD $0x4e321cc6 // V6 = and [6 18]
-	WORD $0x4e321cf2 // V18 = and [7 18]
-	WORD $0x6e241e24 // V4 = xor [17 4]
-	WORD $0x6e251e25 // V5 = xor [17 5]
-	WORD $0x6e261e26 // V6 = xor [17 6]
-	WORD $0x6e321e32 // V18 = xor [17 18]
-	WORD $0x4eaed484 // V4 = sub [4 14]
-	WORD $0x4eafd4a5 // V5 = sub [5 15]
-	WORD $0x4eb0d4c6 // V6 = sub [6 16]
-	WORD $0x4ea8d652 // V18 = sub [18 8]
-	VBIT V10.B16, V4.B16, V14.B16
-	VBIT V12.B16, V5.B16, V15.B16
-	VBIT V13.B16, V6.B16, V16.B16
-	VBIT V9.B16, V18.B16, V8.B16
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e311c84 // V4 = and [4 17]
+	WORD $0x4e311ca5 // V5 = and [5 17]
+	WORD $0x4e311cc6 // V6 = and [6 17]
+	WORD $0x4e311cf1 // V17 = and [7 17]
+	WORD $0x6e241e04 // V4 = xor [16 4]
+	WORD $0x6e251e05 // V5 = xor [16 5]
+	WORD $0x6e261e06 // V6 = xor [16 6]
+	WORD $0x6e311e11 // V17 = xor [16 17]
+	WORD $0x4eadd484 // V4 = sub [4 13]
+	WORD $0x4eaed4a5 // V5 = sub [5 14]
+	WORD $0x4eafd4c6 // V6 = sub [6 15]
+	WORD $0x4ea8d631 // V17 = sub [17 8]
+	VBIT V10.B16, V4.B16, V13.B16
+	FMOVQ F13, 144(RSP)
+	VBIT V11.B16, V5.B16, V14.B16
+	FMOVQ F14, 160(RSP)
+	VBIT V12.B16, V6.B16, V15.B16
+	FMOVQ F15, 176(RSP)
+	VBIT V9.B16, V17.B16, V8.B16
 	MOVD 48(R0), R7
 	ADD R2<<2, R7
 	FMOVQ 0(R7), F4
@@ -1326,40 +1330,290 @@ l1:
 	VUSHR $23, V6.S4, V7.S4
 	FMOVQ 32(R7), F9
 	VUSHR $23, V9.S4, V10.S4
-	FMOVQ 48(R7), F12
-	VUSHR $23, V12.S4, V13.S4
+	FMOVQ 48(R7), F11
+	VUSHR $23, V11.S4, V12.S4
 	WORD $0x4e21d8a5 // V5 = tofloat [5]
 	WORD $0x4e21d8e7 // V7 = tofloat [7]
 	WORD $0x4e21d94a // V10 = tofloat [10]
-	WORD $0x4e21d9ad // V13 = tofloat [13]
+	WORD $0x4e21d98c // V12 = tofloat [12]
 	ADD $128, R3, R4
-	VLD1R (R4), [V17.S4]
-	WORD $0x4e31d4a5 // V5 = add [5 17]
-	WORD $0x4e31d4e7 // V7 = add [7 17]
-	WORD $0x4e31d54a // V10 = add [10 17]
-	WORD $0x4e31d5b1 // V17 = add [13 17]
-	ADD $132, R3, R4
 	VLD1R (R4), [V13.S4]
-	WORD $0x4e2d1c84 // V4 = and [4 13]
-	WORD $0x4e2d1cc6 // V6 = and [6 13]
-	WORD $0x4e2d1d29 // V9 = and [9 13]
-	WORD $0x4e2d1d8d // V13 = and [12 13]
+	WORD $0x4e2dd4a5 // V5 = add [5 13]
+	WORD $0x4e2dd4e7 // V7 = add [7 13]
+	WORD $0x4e2dd54a // V10 = add [10 13]
+	WORD $0x4e2dd58d // V13 = add [12 13]
+	ADD $132, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2c1c84 // V4 = and [4 12]
+	WORD $0x4e2c1cc6 // V6 = and [6 12]
+	WORD $0x4e2c1d29 // V9 = and [9 12]
+	WORD $0x4e2c1d6c // V12 = and [11 12]
+	ADD $64, R3, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x4eab1c84 // V4 = or [4 11]
+	WORD $0x4eab1cc6 // V6 = or [6 11]
+	WORD $0x4eab1d29 // V9 = or [9 11]
+	WORD $0x4eab1d8b // V11 = or [12 11]
+	ADD $136, R3, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e2cd484 // V4 = add [4 12]
+	WORD $0x4e2cd4c6 // V6 = add [6 12]
+	WORD $0x4e2cd529 // V9 = add [9 12]
+	WORD $0x4e2cd56c // V12 = add [11 12]
+	WORD $0x6e24dc8b // V11 = mul [4 4]
+	WORD $0x6e26dcce // V14 = mul [6 6]
+	WORD $0x6e29dd2f // V15 = mul [9 9]
+	WORD $0x6e2cdd90 // V16 = mul [12 12]
+	ADD $140, R3, R4
+	VLD1R (R4), [V17.S4]
+	ADD $144, R3, R4
+	VLD1R (R4), [V18.S4]
+	ADD $148, R3, R4
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V20.B16
+	WORD $0x4e2bce34 // V20 = muladd [17 11]
+	VMOV V19.B16, V21.B16
+	WORD $0x4e2ece35 // V21 = muladd [17 14]
+	VMOV V19.B16, V22.B16
+	WORD $0x4e2fce36 // V22 = muladd [17 15]
+	WORD $0x4e30ce33 // V19 = muladd [17 16]
+	ADD $152, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V23.B16
+	WORD $0x4e2bce57 // V23 = muladd [18 11]
+	VMOV V17.B16, V24.B16
+	WORD $0x4e2ece58 // V24 = muladd [18 14]
+	VMOV V17.B16, V25.B16
+	WORD $0x4e2fce59 // V25 = muladd [18 15]
+	WORD $0x4e30ce51 // V17 = muladd [18 16]
+	ADD $156, R3, R4
+	VLD1R (R4), [V18.S4]
+	VMOV V18.B16, V26.B16
+	WORD $0x4e2bce9a // V26 = muladd [20 11]
+	VMOV V18.B16, V20.B16
+	WORD $0x4e2eceb4 // V20 = muladd [21 14]
+	VMOV V18.B16, V21.B16
+	WORD $0x4e2fced5 // V21 = muladd [22 15]
+	WORD $0x4e30ce72 // V18 = muladd [19 16]
+	ADD $160, R3, R4
+	VLD1R (R4), [V19.S4]
+	VMOV V19.B16, V22.B16
+	WORD $0x4e2bcef6 // V22 = muladd [23 11]
+	VMOV V19.B16, V23.B16
+	WORD $0x4e2ecf17 // V23 = muladd [24 14]
+	VMOV V19.B16, V24.B16
+	WORD $0x4e2fcf38 // V24 = muladd [25 15]
+	WORD $0x4e30ce33 // V19 = muladd [17 16]
+	ADD $164, R3, R4
+	VLD1R (R4), [V17.S4]
+	VMOV V17.B16, V25.B16
+	WORD $0x4e2bcf59 // V25 = muladd [26 11]
+	VMOV V17.B16, V11.B16
+	WORD $0x4e2ece8b // V11 = muladd [20 14]
+	VMOV V17.B16, V14.B16
+	WORD $0x4e2fceae // V14 = muladd [21 15]
+	WORD $0x4e30ce51 // V17 = muladd [18 16]
+	WORD $0x4e24ced9 // V25 = muladd [22 4]
+	WORD $0x4e26ceeb // V11 = muladd [23 6]
+	WORD $0x4e29cf0e // V14 = muladd [24 9]
+	WORD $0x4e2cce71 // V17 = muladd [19 12]
+	WORD $0x4e24cf25 // V5 = muladd [25 4]
+	WORD $0x4e26cd67 // V7 = muladd [11 6]
+	WORD $0x4e29cdca // V10 = muladd [14 9]
+	WORD $0x4e2cce2d // V13 = muladd [17 12]
+	WORD $0x6e20dc04 // V4 = mul [0 0]
+	WORD $0x6e21dc26 // V6 = mul [1 1]
+	WORD $0x6e22dc49 // V9 = mul [2 2]
+	WORD $0x6e23dc6b // V11 = mul [3 3]
+	ADD $168, R3, R4
+	VLD1R (R4), [V12.S4]
+	ADD $172, R3, R4
+	VLD1R (R4), [V14.S4]
+	ADD $176, R3, R4
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V16.B16
+	WORD $0x4e24cd90 // V16 = muladd [12 4]
+	VMOV V15.B16, V17.B16
+	WORD $0x4e26cd91 // V17 = muladd [12 6]
+	VMOV V15.B16, V18.B16
+	WORD $0x4e29cd92 // V18 = muladd [12 9]
+	WORD $0x4e2bcd8f // V15 = muladd [12 11]
+	ADD $180, R3, R4
+	VLD1R (R4), [V12.S4]
+	VMOV V12.B16, V19.B16
+	WORD $0x4e24cdd3 // V19 = muladd [14 4]
+	VMOV V12.B16, V20.B16
+	WORD $0x4e26cdd4 // V20 = muladd [14 6]
+	VMOV V12.B16, V21.B16
+	WORD $0x4e29cdd5 // V21 = muladd [14 9]
+	WORD $0x4e2bcdcc // V12 = muladd [14 11]
+	ADD $184, R3, R4
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V22.B16
+	WORD $0x4e24ce16 // V22 = muladd [16 4]
+	VMOV V14.B16, V16.B16
+	WORD $0x4e26ce30 // V16 = muladd [17 6]
+	VMOV V14.B16, V17.B16
+	WORD $0x4e29ce51 // V17 = muladd [18 9]
+	WORD $0x4e2bcdee // V14 = muladd [15 11]
+	ADD $188, R3, R4
+	VLD1R (R4), [V15.S4]
+	VMOV V15.B16, V18.B16
+	WORD $0x4e24ce72 // V18 = muladd [19 4]
+	VMOV V15.B16, V19.B16
+	WORD $0x4e26ce93 // V19 = muladd [20 6]
+	VMOV V15.B16, V20.B16
+	WORD $0x4e29ceb4 // V20 = muladd [21 9]
+	WORD $0x4e2bcd8f // V15 = muladd [12 11]
 	ADD $64, R3, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x4eac1c84 // V4 = or [4 12]
-	WORD $0x4eac1cc6 // V6 = or [6 12]
-	WORD $0x4eac1d29 // V9 = or [9 12]
-	WORD $0x4eac1dac // V12 = or [13 12]
+	VMOV V12.B16, V21.B16
+	WORD $0x4e24ced5 // V21 = muladd [22 4]
+	VMOV V12.B16, V22.B16
+	WORD $0x4e26ce16 // V22 = muladd [16 6]
+	VMOV V12.B16, V16.B16
+	WORD $0x4e29ce30 // V16 = muladd [17 9]
+	WORD $0x4e2bcdcc // V12 = muladd [14 11]
+	ADD $192, R3, R4
+	VLD1R (R4), [V14.S4]
+	VMOV V14.B16, V17.B16
+	WORD $0x4e24ce51 // V17 = muladd [18 4]
+	VMOV V14.B16, V4.B16
+	WORD $0x4e26ce64 // V4 = muladd [19 6]
+	VMOV V14.B16, V6.B16
+	WORD $0x4e29ce86 // V6 = muladd [20 9]
+	WORD $0x4e2bcdee // V14 = muladd [15 11]
+	WORD $0x4e20ceb1 // V17 = muladd [21 0]
+	WORD $0x4e21cec4 // V4 = muladd [22 1]
+	WORD $0x4e22ce06 // V6 = muladd [16 2]
+	WORD $0x4e23cd8e // V14 = muladd [12 3]
+	ADD $196, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x6e29dc00 // V0 = mul [0 9]
+	WORD $0x6e29dc21 // V1 = mul [1 9]
+	WORD $0x6e29dc42 // V2 = mul [2 9]
+	WORD $0x6e29dc69 // V9 = mul [3 9]
+	ADD $200, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc0b // V11 = mul [0 3]
+	WORD $0x6e23dc2c // V12 = mul [1 3]
+	WORD $0x6e23dc4f // V15 = mul [2 3]
+	WORD $0x6e23dd23 // V3 = mul [9 3]
+	WORD $0x4e21896b // V11 = round [11]
+	WORD $0x4e21898c // V12 = round [12]
+	WORD $0x4e2189ef // V15 = round [15]
+	WORD $0x4e218863 // V3 = round [3]
+	ADD $204, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4eb0cd60 // V0 = negmuladd [11 16]
+	WORD $0x4eb0cd81 // V1 = negmuladd [12 16]
+	WORD $0x4eb0cde2 // V2 = negmuladd [15 16]
+	WORD $0x4eb0cc69 // V9 = negmuladd [3 16]
+	WORD $0x6e20dc10 // V16 = mul [0 0]
+	WORD $0x6e21dc32 // V18 = mul [1 1]
+	WORD $0x6e22dc53 // V19 = mul [2 2]
+	WORD $0x6e29dd34 // V20 = mul [9 9]
+	ADD $208, R3, R4
+	VLD1R (R4), [V21.S4]
+	ADD $212, R3, R4
+	VLD1R (R4), [V22.S4]
+	ADD $216, R3, R4
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V24.B16
+	WORD $0x4e30ceb8 // V24 = muladd [21 16]
+	VMOV V23.B16, V25.B16
+	WORD $0x4e32ceb9 // V25 = muladd [21 18]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e33ceba // V26 = muladd [21 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
+	ADD $220, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V27.B16
+	WORD $0x4e30cedb // V27 = muladd [22 16]
+	VMOV V21.B16, V28.B16
+	WORD $0x4e32cedc // V28 = muladd [22 18]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e33cedd // V29 = muladd [22 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
+	ADD $28, R3, R4
+	VLD1R (R4), [V22.S4]
+	VMOV V22.B16, V30.B16
+	WORD $0x4e30cf1e // V30 = muladd [24 16]
+	VMOV V22.B16, V24.B16
+	WORD $0x4e32cf38 // V24 = muladd [25 18]
+	VMOV V22.B16, V25.B16
+	WORD $0x4e33cf59 // V25 = muladd [26 19]
+	WORD $0x4e34cef6 // V22 = muladd [23 20]
+	ADD $64, R3, R4
+	VLD1R (R4), [V23.S4]
+	VMOV V23.B16, V26.B16
+	WORD $0x4e30cf7a // V26 = muladd [27 16]
+	VMOV V23.B16, V27.B16
+	WORD $0x4e32cf9b // V27 = muladd [28 18]
+	VMOV V23.B16, V28.B16
+	WORD $0x4e33cfbc // V28 = muladd [29 19]
+	WORD $0x4e34ceb7 // V23 = muladd [21 20]
+	ADD $64, R3, R4
+	VLD1R (R4), [V21.S4]
+	VMOV V21.B16, V29.B16
+	WORD $0x4e30cfdd // V29 = muladd [30 16]
+	VMOV V21.B16, V16.B16
+	WORD $0x4e32cf10 // V16 = muladd [24 18]
+	VMOV V21.B16, V18.B16
+	WORD $0x4e33cf32 // V18 = muladd [25 19]
+	WORD $0x4e34ced5 // V21 = muladd [22 20]
+	WORD $0x4e20cf5d // V29 = muladd [26 0]
+	WORD $0x4e21cf70 // V16 = muladd [27 1]
+	WORD $0x4e22cf92 // V18 = muladd [28 2]
+	WORD $0x4e29cef5 // V21 = muladd [23 9]
+	WORD $0x4ea1b96b // V11 = toint [11]
+	WORD $0x4ea1b98c // V12 = toint [12]
+	WORD $0x4ea1b9ef // V15 = toint [15]
+	WORD $0x4ea1b863 // V3 = toint [3]
+	VSHL $23, V11.S4, V11.S4
+	VSHL $23, V12.S4, V12.S4
+	VSHL $23, V15.S4, V15.S4
+	VSHL $23, V3.S4, V3.S4
+	WORD $0x4eab87ab // V11 = intadd [29 11]
+	WORD $0x4eac860c // V12 = intadd [16 12]
+	WORD $0x4eaf864f // V15 = intadd [18 15]
+	WORD $0x4ea386a3 // V3 = intadd [21 3]
+	VUSHR $23, V11.S4, V0.S4
+	VUSHR $23, V12.S4, V1.S4
+	VUSHR $23, V15.S4, V2.S4
+	VUSHR $23, V3.S4, V9.S4
+	WORD $0x4e21d800 // V0 = tofloat [0]
+	WORD $0x4e21d821 // V1 = tofloat [1]
+	WORD $0x4e21d842 // V2 = tofloat [2]
+	WORD $0x4e21d929 // V9 = tofloat [9]
+	ADD $128, R3, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e30d400 // V0 = add [0 16]
+	WORD $0x4e30d421 // V1 = add [1 16]
+	WORD $0x4e30d442 // V2 = add [2 16]
+	WORD $0x4e30d530 // V16 = add [9 16]
+	ADD $132, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e291d6b // V11 = and [11 9]
+	WORD $0x4e291d8c // V12 = and [12 9]
+	WORD $0x4e291def // V15 = and [15 9]
+	WORD $0x4e291c69 // V9 = and [3 9]
+	ADD $64, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea31d6b // V11 = or [11 3]
+	WORD $0x4ea31d8c // V12 = or [12 3]
+	WORD $0x4ea31def // V15 = or [15 3]
+	WORD $0x4ea31d23 // V3 = or [9 3]
 	ADD $136, R3, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2dd484 // V4 = add [4 13]
-	WORD $0x4e2dd4c6 // V6 = add [6 13]
-	WORD $0x4e2dd529 // V9 = add [9 13]
-	WORD $0x4e2dd58d // V13 = add [12 13]
-	WORD $0x6e24dc8c // V12 = mul [4 4]
-	WORD $0x6e26dcd2 // V18 = mul [6 6]
-	WORD $0x6e29dd33 // V19 = mul [9 9]
-	WORD $0x6e2dddb4 // V20 = mul [13 13]
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e29d56b // V11 = add [11 9]
+	WORD $0x4e29d58c // V12 = add [12 9]
+	WORD $0x4e29d5ef // V15 = add [15 9]
+	WORD $0x4e29d469 // V9 = add [3 9]
+	WORD $0x6e2bdd63 // V3 = mul [11 11]
+	WORD $0x6e2cdd92 // V18 = mul [12 12]
+	WORD $0x6e2fddf3 // V19 = mul [15 15]
+	WORD $0x6e29dd34 // V20 = mul [9 9]
 	ADD $140, R3, R4
 	VLD1R (R4), [V21.S4]
 	ADD $144, R3, R4
@@ -1367,7 +1621,7 @@ l1:
 	ADD $148, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V24.B16
-	WORD $0x4e2cceb8 // V24 = muladd [21 12]
+	WORD $0x4e23ceb8 // V24 = muladd [21 3]
 	VMOV V23.B16, V25.B16
 	WORD $0x4e32ceb9 // V25 = muladd [21 18]
 	VMOV V23.B16, V26.B16
@@ -1376,7 +1630,7 @@ l1:
 	ADD $152, R3, R4
 	VLD1R (R4), [V21.S4]
 	VMOV V21.B16, V27.B16
-	WORD $0x4e2ccedb // V27 = muladd [22 12]
+	WORD $0x4e23cedb // V27 = muladd [22 3]
 	VMOV V21.B16, V28.B16
 	WORD $0x4e32cedc // V28 = muladd [22 18]
 	VMOV V21.B16, V29.B16
@@ -1385,7 +1639,7 @@ l1:
 	ADD $156, R3, R4
 	VLD1R (R4), [V22.S4]
 	VMOV V22.B16, V30.B16
-	WORD $0x4e2ccf1e // V30 = muladd [24 12]
+	WORD $0x4e23cf1e // V30 = muladd [24 3]
 	VMOV V22.B16, V24.B16
 	WORD $0x4e32cf38 // V24 = muladd [25 18]
 	VMOV V22.B16, V25.B16
@@ -1394,7 +1648,7 @@ l1:
 	ADD $160, R3, R4
 	VLD1R (R4), [V23.S4]
 	VMOV V23.B16, V26.B16
-	WORD $0x4e2ccf7a // V26 = muladd [27 12]
+	WORD $0x4e23cf7a // V26 = muladd [27 3]
 	VMOV V23.B16, V27.B16
 	WORD $0x4e32cf9b // V27 = muladd [28 18]
 	VMOV V23.B16, V28.B16
@@ -1403,113 +1657,51 @@ l1:
 	ADD $164, R3, R4
 	VLD1R (R4), [V21.S4]
 	VMOV V21.B16, V29.B16
-	WORD $0x4e2ccfdd // V29 = muladd [30 12]
-	VMOV V21.B16, V12.B16
-	WORD $0x4e32cf0c // V12 = muladd [24 18]
+	WORD $0x4e23cfdd // V29 = muladd [30 3]
+	VMOV V21.B16, V3.B16
+	WORD $0x4e32cf03 // V3 = muladd [24 18]
 	VMOV V21.B16, V18.B16
 	WORD $0x4e33cf32 // V18 = muladd [25 19]
 	WORD $0x4e34ced5 // V21 = muladd [22 20]
-	WORD $0x4e24cf5d // V29 = muladd [26 4]
-	WORD $0x4e26cf6c // V12 = muladd [27 6]
-	WORD $0x4e29cf92 // V18 = muladd [28 9]
-	WORD $0x4e2dcef5 // V21 = muladd [23 13]
-	WORD $0x4e24cfa5 // V5 = muladd [29 4]
-	WORD $0x4e26cd87 // V7 = muladd [12 6]
-	WORD $0x4e29ce4a // V10 = muladd [18 9]
-	WORD $0x4e2dceb1 // V17 = muladd [21 13]
-	WORD $0x6e20dc04 // V4 = mul [0 0]
-	WORD $0x6e21dc26 // V6 = mul [1 1]
-	WORD $0x6e22dc49 // V9 = mul [2 2]
-	WORD $0x6e23dc6c // V12 = mul [3 3]
-	ADD $168, R3, R4
-	VLD1R (R4), [V13.S4]
-	ADD $172, R3, R4
-	VLD1R (R4), [V18.S4]
-	ADD $176, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V20.B16
-	WORD $0x4e24cdb4 // V20 = muladd [13 4]
-	VMOV V19.B16, V21.B16
-	WORD $0x4e26cdb5 // V21 = muladd [13 6]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e29cdb6 // V22 = muladd [13 9]
-	WORD $0x4e2ccdb3 // V19 = muladd [13 12]
-	ADD $180, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V23.B16
-	WORD $0x4e24ce57 // V23 = muladd [18 4]
-	VMOV V13.B16, V24.B16
-	WORD $0x4e26ce58 // V24 = muladd [18 6]
-	VMOV V13.B16, V25.B16
-	WORD $0x4e29ce59 // V25 = muladd [18 9]
-	WORD $0x4e2cce4d // V13 = muladd [18 12]
-	ADD $184, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V26.B16
-	WORD $0x4e24ce9a // V26 = muladd [20 4]
-	VMOV V18.B16, V20.B16
-	WORD $0x4e26ceb4 // V20 = muladd [21 6]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e29ced5 // V21 = muladd [22 9]
-	WORD $0x4e2cce72 // V18 = muladd [19 12]
-	ADD $188, R3, R4
-	VLD1R (R4), [V19.S4]
-	VMOV V19.B16, V22.B16
-	WORD $0x4e24cef6 // V22 = muladd [23 4]
-	VMOV V19.B16, V23.B16
-	WORD $0x4e26cf17 // V23 = muladd [24 6]
-	VMOV V19.B16, V24.B16
-	WORD $0x4e29cf38 // V24 = muladd [25 9]
-	WORD $0x4e2ccdb3 // V19 = muladd [13 12]
-	ADD $64, R3, R4
-	VLD1R (R4), [V13.S4]
-	VMOV V13.B16, V25.B16
-	WORD $0x4e24cf59 // V25 = muladd [26 4]
-	VMOV V13.B16, V26.B16
-	WORD $0x4e26ce9a // V26 = muladd [20 6]
-	VMOV V13.B16, V20.B16
-	WORD $0x4e29ceb4 // V20 = muladd [21 9]
-	WORD $0x4e2cce4d // V13 = muladd [18 12]
-	ADD $192, R3, R4
-	VLD1R (R4), [V18.S4]
-	VMOV V18.B16, V21.B16
-	WORD $0x4e24ced5 // V21 = muladd [22 4]
-	VMOV V18.B16, V4.B16
-	WORD $0x4e26cee4 // V4 = muladd [23 6]
-	VMOV V18.B16, V6.B16
-	WORD $0x4e29cf06 // V6 = muladd [24 9]
-	WORD $0x4e2cce72 // V18 = muladd [19 12]
-	WORD $0x4e20cf35 // V21 = muladd [25 0]
-	WORD $0x4e21cf44 // V4 = muladd [26 1]
-	WORD $0x4e22ce86 // V6 = muladd [20 2]
-	WORD $0x4e23cdb2 // V18 = muladd [13 3]
-	FMOVQ F14, 0(R6)
-	FMOVQ F15, 16(R6)
-	FMOVQ F16, 32(R6)
+	WORD $0x4e2bcf5d // V29 = muladd [26 11]
+	WORD $0x4e2ccf63 // V3 = muladd [27 12]
+	WORD $0x4e2fcf92 // V18 = muladd [28 15]
+	WORD $0x4e29cef5 // V21 = muladd [23 9]
+	WORD $0x4e2bcfa0 // V0 = muladd [29 11]
+	WORD $0x4e2ccc61 // V1 = muladd [3 12]
+	WORD $0x4e2fce42 // V2 = muladd [18 15]
+	WORD $0x4e29ceb0 // V16 = muladd [21 9]
+	FMOVQ 144(RSP), F3
+	FMOVQ F3, 0(R6)
+	FMOVQ 160(RSP), F3
+	FMOVQ F3, 16(R6)
+	FMOVQ 176(RSP), F3
+	FMOVQ F3, 32(R6)
 	FMOVQ F8, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 16(RSP), F0
-	FMOVQ F0, 0(R6)
-	FMOVQ 32(RSP), F0
-	FMOVQ F0, 16(R6)
-	FMOVQ 48(RSP), F0
-	FMOVQ F0, 32(R6)
-	FMOVQ 64(RSP), F0
-	FMOVQ F0, 48(R6)
+	FMOVQ 16(RSP), F3
+	FMOVQ F3, 0(R6)
+	FMOVQ 32(RSP), F3
+	FMOVQ F3, 16(R6)
+	FMOVQ 48(RSP), F3
+	FMOVQ F3, 32(R6)
+	FMOVQ 64(RSP), F3
+	FMOVQ F3, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ 80(RSP), F0
-	FMOVQ F0, 0(R6)
-	FMOVQ 96(RSP), F0
-	FMOVQ F0, 16(R6)
-	FMOVQ 112(RSP), F0
-	FMOVQ F0, 32(R6)
-	FMOVQ F11, 48(R6)
+	FMOVQ 80(RSP), F3
+	FMOVQ F3, 0(R6)
+	FMOVQ 96(RSP), F3
+	FMOVQ F3, 16(R6)
+	FMOVQ 112(RSP), F3
+	FMOVQ F3, 32(R6)
+	FMOVQ 128(RSP), F3
+	FMOVQ F3, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -1517,15 +1709,23 @@ l1:
 	FMOVQ F5, 0(R6)
 	FMOVQ F7, 16(R6)
 	FMOVQ F10, 32(R6)
-	FMOVQ F17, 48(R6)
+	FMOVQ F13, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
 	ADD R4, R6
-	FMOVQ F21, 0(R6)
+	FMOVQ F17, 0(R6)
 	FMOVQ F4, 16(R6)
 	FMOVQ F6, 32(R6)
-	FMOVQ F18, 48(R6)
+	FMOVQ F14, 48(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F16, 48(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -1700,6 +1900,76 @@ l3:
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e21cd07 // V7 = muladd [8 1]
 	WORD $0x4e20cc87 // V7 = muladd [4 0]
+	ADD $196, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc01 // V1 = mul [0 1]
+	ADD $200, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x6e20dc20 // V0 = mul [1 0]
+	WORD $0x4e218800 // V0 = round [0]
+	ADD $204, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4cc01 // V1 = negmuladd [0 4]
+	WORD $0x6e21dc24 // V4 = mul [1 1]
+	ADD $208, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $212, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $216, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e24cd0a // V10 = muladd [8 4]
+	ADD $220, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e24cd28 // V8 = muladd [9 4]
+	ADD $28, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e24cd49 // V9 = muladd [10 4]
+	ADD $64, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e24cd0a // V10 = muladd [8 4]
+	ADD $64, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e24cd28 // V8 = muladd [9 4]
+	WORD $0x4e21cd48 // V8 = muladd [10 1]
+	WORD $0x4ea1b800 // V0 = toint [0]
+	VSHL $23, V0.S4, V0.S4
+	WORD $0x4ea08500 // V0 = intadd [8 0]
+	VUSHR $23, V0.S4, V1.S4
+	WORD $0x4e21d821 // V1 = tofloat [1]
+	ADD $128, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4e24d424 // V4 = add [1 4]
+	ADD $132, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e211c01 // V1 = and [0 1]
+	ADD $64, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4ea01c20 // V0 = or [1 0]
+	ADD $136, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d401 // V1 = add [0 1]
+	WORD $0x6e21dc20 // V0 = mul [1 1]
+	ADD $140, R3, R4
+	VLD1R (R4), [V8.S4]
+	ADD $144, R3, R4
+	VLD1R (R4), [V9.S4]
+	ADD $148, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e20cd0a // V10 = muladd [8 0]
+	ADD $152, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e20cd28 // V8 = muladd [9 0]
+	ADD $156, R3, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4e20cd49 // V9 = muladd [10 0]
+	ADD $160, R3, R4
+	VLD1R (R4), [V10.S4]
+	WORD $0x4e20cd0a // V10 = muladd [8 0]
+	ADD $164, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e20cd28 // V8 = muladd [9 0]
+	WORD $0x4e21cd48 // V8 = muladd [10 1]
+	WORD $0x4e21cd04 // V4 = muladd [8 1]
 	FMOVQ F3, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
@@ -1721,6 +1991,11 @@ l3:
 	MUL R5, R4
 	ADD R4, R6
 	FMOVQ F7, 0(R6)
+	MOVD $4, R4
+	MOVD 104(R0), R5
+	MUL R5, R4
+	ADD R4, R6
+	FMOVQ F4, 0(R6)
 	MOVD $4, R4
 	MOVD 104(R0), R5
 	MUL R5, R4
@@ -1770,13 +2045,13 @@ l1:
 	FMOVQ F3, 112(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 128(RSP)
-	ADD $196, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 144(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 160(RSP)
-	ADD $196, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 176(RSP)
@@ -1794,427 +2069,427 @@ l1:
 	FMOVQ F3, 240(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 256(RSP)
-	ADD $200, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 272(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 288(RSP)
-	ADD $200, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 304(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 320(RSP)
-	ADD $204, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 336(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 352(RSP)
-	ADD $204, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 368(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 384(RSP)
-	ADD $208, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 400(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 416(RSP)
-	ADD $208, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 432(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 448(RSP)
-	ADD $212, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 464(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 480(RSP)
-	ADD $212, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 496(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 512(RSP)
-	ADD $216, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 528(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 544(RSP)
-	ADD $216, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 560(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 576(RSP)
-	ADD $220, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 592(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 608(RSP)
-	ADD $220, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 624(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 640(RSP)
-	ADD $224, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 656(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 672(RSP)
-	ADD $224, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 688(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 704(RSP)
-	ADD $228, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 720(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 736(RSP)
-	ADD $228, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 752(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 768(RSP)
-	ADD $232, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 784(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 800(RSP)
-	ADD $232, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 816(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 832(RSP)
-	ADD $236, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 848(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 864(RSP)
-	ADD $236, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 880(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 896(RSP)
-	ADD $240, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 912(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 928(RSP)
-	ADD $240, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 944(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 960(RSP)
-	ADD $244, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 976(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 992(RSP)
-	ADD $244, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1008(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1024(RSP)
-	ADD $248, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1040(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1056(RSP)
-	ADD $248, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1072(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1088(RSP)
-	ADD $252, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1104(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1120(RSP)
-	ADD $252, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1136(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1152(RSP)
-	ADD $256, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1168(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1184(RSP)
-	ADD $256, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1200(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1216(RSP)
-	ADD $260, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1232(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1248(RSP)
-	ADD $260, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1264(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1280(RSP)
-	ADD $264, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1296(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1312(RSP)
-	ADD $264, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1328(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1344(RSP)
-	ADD $268, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1360(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1376(RSP)
-	ADD $268, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1392(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1408(RSP)
-	ADD $272, R3, R4
+	ADD $300, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1424(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1440(RSP)
-	ADD $272, R3, R4
+	ADD $300, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1456(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1472(RSP)
-	ADD $276, R3, R4
+	ADD $304, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1488(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1504(RSP)
-	ADD $276, R3, R4
+	ADD $304, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1520(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1536(RSP)
-	ADD $280, R3, R4
+	ADD $308, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1552(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1568(RSP)
-	ADD $280, R3, R4
+	ADD $308, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1584(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1600(RSP)
-	ADD $284, R3, R4
+	ADD $312, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1616(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1632(RSP)
-	ADD $284, R3, R4
+	ADD $312, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1648(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1664(RSP)
-	ADD $288, R3, R4
+	ADD $316, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	FMOVQ F3, 1680(RSP)
 	WORD $0x4e22d422 // V2 = add [1 2]
 	FMOVQ F2, 1696(RSP)
-	ADD $288, R3, R4
+	ADD $316, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e403 // V3 = less [0 2]
 	FMOVQ F3, 1712(RSP)
 	WORD $0x6ea2e422 // V2 = less [1 2]
 	FMOVQ F2, 1728(RSP)
-	ADD $292, R3, R4
+	ADD $320, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d403 // V3 = add [0 2]
 	WORD $0x4e22d422 // V2 = add [1 2]
-	ADD $292, R3, R4
+	ADD $320, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e405 // V5 = less [0 4]
 	FMOVQ F5, 1744(RSP)
 	WORD $0x6ea4e424 // V4 = less [1 4]
 	FMOVQ F4, 1760(RSP)
-	ADD $296, R3, R4
+	ADD $324, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d405 // V5 = add [0 4]
 	WORD $0x4e24d424 // V4 = add [1 4]
-	ADD $296, R3, R4
+	ADD $324, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6ea6e407 // V7 = less [0 6]
 	FMOVQ F7, 1776(RSP)
 	WORD $0x6ea6e426 // V6 = less [1 6]
 	FMOVQ F6, 1792(RSP)
-	ADD $300, R3, R4
+	ADD $328, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26d407 // V7 = add [0 6]
 	WORD $0x4e26d426 // V6 = add [1 6]
-	ADD $300, R3, R4
+	ADD $328, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6ea8e409 // V9 = less [0 8]
 	FMOVQ F9, 1808(RSP)
 	WORD $0x6ea8e428 // V8 = less [1 8]
 	FMOVQ F8, 1824(RSP)
-	ADD $304, R3, R4
+	ADD $332, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d409 // V9 = add [0 8]
 	FMOVQ F9, 1840(RSP)
 	WORD $0x4e28d428 // V8 = add [1 8]
 	FMOVQ F8, 1856(RSP)
-	ADD $304, R3, R4
+	ADD $332, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6eaae40b // V11 = less [0 10]
 	FMOVQ F11, 1872(RSP)
 	WORD $0x6eaae42a // V10 = less [1 10]
 	FMOVQ F10, 1888(RSP)
-	ADD $308, R3, R4
+	ADD $336, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad40b // V11 = add [0 10]
 	FMOVQ F11, 1904(RSP)
 	WORD $0x4e2ad42a // V10 = add [1 10]
 	FMOVQ F10, 1920(RSP)
-	ADD $308, R3, R4
+	ADD $336, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6eace40d // V13 = less [0 12]
 	FMOVQ F13, 1936(RSP)
 	WORD $0x6eace42c // V12 = less [1 12]
 	FMOVQ F12, 1952(RSP)
-	ADD $312, R3, R4
+	ADD $340, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2cd40d // V13 = add [0 12]
 	FMOVQ F13, 1968(RSP)
 	WORD $0x4e2cd42c // V12 = add [1 12]
 	FMOVQ F12, 1984(RSP)
-	ADD $312, R3, R4
+	ADD $340, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6eaee40f // V15 = less [0 14]
 	FMOVQ F15, 2000(RSP)
 	WORD $0x6eaee42e // V14 = less [1 14]
 	FMOVQ F14, 2016(RSP)
-	ADD $316, R3, R4
+	ADD $344, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ed40f // V15 = add [0 14]
 	FMOVQ F15, 2032(RSP)
 	WORD $0x4e2ed42e // V14 = add [1 14]
 	FMOVQ F14, 2048(RSP)
-	ADD $316, R3, R4
+	ADD $344, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6eb0e411 // V17 = less [0 16]
 	FMOVQ F17, 2064(RSP)
 	WORD $0x6eb0e430 // V16 = less [1 16]
 	FMOVQ F16, 2080(RSP)
-	ADD $320, R3, R4
+	ADD $348, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30d411 // V17 = add [0 16]
 	FMOVQ F17, 2096(RSP)
 	WORD $0x4e30d430 // V16 = add [1 16]
 	FMOVQ F16, 2112(RSP)
-	ADD $320, R3, R4
+	ADD $348, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6eb2e413 // V19 = less [0 18]
 	FMOVQ F19, 2128(RSP)
 	WORD $0x6eb2e432 // V18 = less [1 18]
 	FMOVQ F18, 2144(RSP)
-	ADD $324, R3, R4
+	ADD $352, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e32d413 // V19 = add [0 18]
 	FMOVQ F19, 2160(RSP)
 	WORD $0x4e32d432 // V18 = add [1 18]
 	FMOVQ F18, 2176(RSP)
-	ADD $324, R3, R4
+	ADD $352, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x6eb4e415 // V21 = less [0 20]
 	FMOVQ F21, 2192(RSP)
 	WORD $0x6eb4e434 // V20 = less [1 20]
 	FMOVQ F20, 2208(RSP)
-	ADD $328, R3, R4
+	ADD $356, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34d415 // V21 = add [0 20]
 	FMOVQ F21, 2224(RSP)
 	WORD $0x4e34d434 // V20 = add [1 20]
 	FMOVQ F20, 2240(RSP)
-	ADD $328, R3, R4
+	ADD $356, R3, R4
 	VLD1R (R4), [V22.S4]
 	WORD $0x6eb6e417 // V23 = less [0 22]
 	FMOVQ F23, 2256(RSP)
 	WORD $0x6eb6e436 // V22 = less [1 22]
 	FMOVQ F22, 2272(RSP)
-	ADD $332, R3, R4
+	ADD $360, R3, R4
 	VLD1R (R4), [V22.S4]
 	WORD $0x4e36d417 // V23 = add [0 22]
 	FMOVQ F23, 2288(RSP)
 	WORD $0x4e36d436 // V22 = add [1 22]
 	FMOVQ F22, 2304(RSP)
-	ADD $332, R3, R4
+	ADD $360, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x6eb8e419 // V25 = less [0 24]
 	FMOVQ F25, 2320(RSP)
 	WORD $0x6eb8e438 // V24 = less [1 24]
 	FMOVQ F24, 2336(RSP)
-	ADD $336, R3, R4
+	ADD $364, R3, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4e38d419 // V25 = add [0 24]
 	FMOVQ F25, 2352(RSP)
 	WORD $0x4e38d438 // V24 = add [1 24]
 	FMOVQ F24, 2368(RSP)
-	ADD $336, R3, R4
+	ADD $364, R3, R4
 	VLD1R (R4), [V26.S4]
 	WORD $0x6ebae41b // V27 = less [0 26]
 	FMOVQ F27, 2384(RSP)
 	WORD $0x6ebae43a // V26 = less [1 26]
 	FMOVQ F26, 2400(RSP)
-	ADD $340, R3, R4
+	ADD $368, R3, R4
 	VLD1R (R4), [V26.S4]
 	WORD $0x4e3ad41b // V27 = add [0 26]
 	FMOVQ F27, 2416(RSP)
 	WORD $0x4e3ad43a // V26 = add [1 26]
 	FMOVQ F26, 2432(RSP)
-	ADD $340, R3, R4
+	ADD $368, R3, R4
 	VLD1R (R4), [V28.S4]
 	WORD $0x6ebce41d // V29 = less [0 28]
 	FMOVQ F29, 2448(RSP)
@@ -2914,11 +3189,11 @@ l3:
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 64(RSP)
-	ADD $196, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 80(RSP)
-	ADD $196, R3, R4
+	ADD $224, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 96(RSP)
@@ -2930,273 +3205,273 @@ l3:
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 128(RSP)
-	ADD $200, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 144(RSP)
-	ADD $200, R3, R4
+	ADD $228, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 160(RSP)
-	ADD $204, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 176(RSP)
-	ADD $204, R3, R4
+	ADD $232, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 192(RSP)
-	ADD $208, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 208(RSP)
-	ADD $208, R3, R4
+	ADD $236, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 224(RSP)
-	ADD $212, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 240(RSP)
-	ADD $212, R3, R4
+	ADD $240, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 256(RSP)
-	ADD $216, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 272(RSP)
-	ADD $216, R3, R4
+	ADD $244, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 288(RSP)
-	ADD $220, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 304(RSP)
-	ADD $220, R3, R4
+	ADD $248, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 320(RSP)
-	ADD $224, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 336(RSP)
-	ADD $224, R3, R4
+	ADD $252, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 352(RSP)
-	ADD $228, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 368(RSP)
-	ADD $228, R3, R4
+	ADD $256, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 384(RSP)
-	ADD $232, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 400(RSP)
-	ADD $232, R3, R4
+	ADD $260, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 416(RSP)
-	ADD $236, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 432(RSP)
-	ADD $236, R3, R4
+	ADD $264, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 448(RSP)
-	ADD $240, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 464(RSP)
-	ADD $240, R3, R4
+	ADD $268, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 480(RSP)
-	ADD $244, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 496(RSP)
-	ADD $244, R3, R4
+	ADD $272, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 512(RSP)
-	ADD $248, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 528(RSP)
-	ADD $248, R3, R4
+	ADD $276, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 544(RSP)
-	ADD $252, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 560(RSP)
-	ADD $252, R3, R4
+	ADD $280, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 576(RSP)
-	ADD $256, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 592(RSP)
-	ADD $256, R3, R4
+	ADD $284, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 608(RSP)
-	ADD $260, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
 	FMOVQ F1, 624(RSP)
-	ADD $260, R3, R4
+	ADD $288, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	FMOVQ F1, 640(RSP)
-	ADD $264, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21d401 // V1 = add [0 1]
-	ADD $264, R3, R4
+	ADD $292, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x6ea2e402 // V2 = less [0 2]
 	FMOVQ F2, 656(RSP)
-	ADD $268, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22d402 // V2 = add [0 2]
-	ADD $268, R3, R4
+	ADD $296, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x6ea3e403 // V3 = less [0 3]
 	FMOVQ F3, 672(RSP)
-	ADD $272, R3, R4
+	ADD $300, R3, R4
 	VLD1R (R4), [V3.S4]
 	WORD $0x4e23d403 // V3 = add [0 3]
-	ADD $272, R3, R4
+	ADD $300, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e404 // V4 = less [0 4]
 	FMOVQ F4, 688(RSP)
-	ADD $276, R3, R4
+	ADD $304, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x4e24d404 // V4 = add [0 4]
-	ADD $276, R3, R4
+	ADD $304, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6ea5e405 // V5 = less [0 5]
 	FMOVQ F5, 704(RSP)
-	ADD $280, R3, R4
+	ADD $308, R3, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x4e25d405 // V5 = add [0 5]
-	ADD $280, R3, R4
+	ADD $308, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6ea6e406 // V6 = less [0 6]
 	FMOVQ F6, 720(RSP)
-	ADD $284, R3, R4
+	ADD $312, R3, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x4e26d406 // V6 = add [0 6]
-	ADD $284, R3, R4
+	ADD $312, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6ea7e407 // V7 = less [0 7]
 	FMOVQ F7, 736(RSP)
-	ADD $288, R3, R4
+	ADD $316, R3, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x4e27d407 // V7 = add [0 7]
-	ADD $288, R3, R4
+	ADD $316, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6ea8e408 // V8 = less [0 8]
 	FMOVQ F8, 752(RSP)
-	ADD $292, R3, R4
+	ADD $320, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28d408 // V8 = add [0 8]
-	ADD $292, R3, R4
+	ADD $320, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x6ea9e409 // V9 = less [0 9]
 	FMOVQ F9, 768(RSP)
-	ADD $296, R3, R4
+	ADD $324, R3, R4
 	VLD1R (R4), [V9.S4]
 	WORD $0x4e29d409 // V9 = add [0 9]
-	ADD $296, R3, R4
+	ADD $324, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x6eaae40a // V10 = less [0 10]
 	FMOVQ F10, 784(RSP)
-	ADD $300, R3, R4
+	ADD $328, R3, R4
 	VLD1R (R4), [V10.S4]
 	WORD $0x4e2ad40a // V10 = add [0 10]
-	ADD $300, R3, R4
+	ADD $328, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x6eabe40b // V11 = less [0 11]
 	FMOVQ F11, 800(RSP)
-	ADD $304, R3, R4
+	ADD $332, R3, R4
 	VLD1R (R4), [V11.S4]
 	WORD $0x4e2bd40b // V11 = add [0 11]
-	ADD $304, R3, R4
+	ADD $332, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x6eace40c // V12 = less [0 12]
 	FMOVQ F12, 816(RSP)
-	ADD $308, R3, R4
+	ADD $336, R3, R4
 	VLD1R (R4), [V12.S4]
 	WORD $0x4e2cd40c // V12 = add [0 12]
-	ADD $308, R3, R4
+	ADD $336, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x6eade40d // V13 = less [0 13]
 	FMOVQ F13, 832(RSP)
-	ADD $312, R3, R4
+	ADD $340, R3, R4
 	VLD1R (R4), [V13.S4]
 	WORD $0x4e2dd40d // V13 = add [0 13]
-	ADD $312, R3, R4
+	ADD $340, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x6eaee40e // V14 = less [0 14]
 	FMOVQ F14, 848(RSP)
-	ADD $316, R3, R4
+	ADD $344, R3, R4
 	VLD1R (R4), [V14.S4]
 	WORD $0x4e2ed40e // V14 = add [0 14]
-	ADD $316, R3, R4
+	ADD $344, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x6eafe40f // V15 = less [0 15]
 	FMOVQ F15, 864(RSP)
-	ADD $320, R3, R4
+	ADD $348, R3, R4
 	VLD1R (R4), [V15.S4]
 	WORD $0x4e2fd40f // V15 = add [0 15]
-	ADD $320, R3, R4
+	ADD $348, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x6eb0e410 // V16 = less [0 16]
 	FMOVQ F16, 880(RSP)
-	ADD $324, R3, R4
+	ADD $352, R3, R4
 	VLD1R (R4), [V16.S4]
 	WORD $0x4e30d410 // V16 = add [0 16]
-	ADD $324, R3, R4
+	ADD $352, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x6eb1e411 // V17 = less [0 17]
 	FMOVQ F17, 896(RSP)
-	ADD $328, R3, R4
+	ADD $356, R3, R4
 	VLD1R (R4), [V17.S4]
 	WORD $0x4e31d411 // V17 = add [0 17]
-	ADD $328, R3, R4
+	ADD $356, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x6eb2e412 // V18 = less [0 18]
 	FMOVQ F18, 912(RSP)
-	ADD $332, R3, R4
+	ADD $360, R3, R4
 	VLD1R (R4), [V18.S4]
 	WORD $0x4e32d412 // V18 = add [0 18]
-	ADD $332, R3, R4
+	ADD $360, R3, R4
 	VLD1R (R4), [V19.S4]
 	WORD $0x6eb3e413 // V19 = less [0 19]
 	FMOVQ F19, 928(RSP)
-	ADD $336, R3, R4
+	ADD $364, R3, R4
 	VLD1R (R4), [V19.S4]
 	WORD $0x4e33d413 // V19 = add [0 19]
 	FMOVQ F19, 944(RSP)
-	ADD $336, R3, R4
+	ADD $364, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x6eb4e414 // V20 = less [0 20]
 	FMOVQ F20, 960(RSP)
-	ADD $340, R3, R4
+	ADD $368, R3, R4
 	VLD1R (R4), [V20.S4]
 	WORD $0x4e34d414 // V20 = add [0 20]
 	FMOVQ F20, 976(RSP)
-	ADD $340, R3, R4
+	ADD $368, R3, R4
 	VLD1R (R4), [V21.S4]
 	WORD $0x6eb5e415 // V21 = less [0 21]
 	FMOVQ F21, 992(RSP)
@@ -4582,7 +4857,7 @@ l4:
 	FMOVQ 16(R6), F1
 	FMOVQ 32(R6), F2
 	FMOVQ 48(R6), F3
-	ADD $344, R3, R4
+	ADD $372, R3, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6ea4e405 // V5 = less [0 4]
 	WORD $0x6ea4e426 // V6 = less [1 4]
@@ -4661,7 +4936,7 @@ l11:
 	MOVD 0(R0), R6
 	ADD R2<<2, R6
 	FMOVQ 0(R6), F0
-	ADD $344, R3, R4
+	ADD $372, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x6ea1e401 // V1 = less [0 1]
 	VMOV V1.D[0], R4
@@ -4729,42 +5004,49 @@ DATA constants<>+180(SB)/4, $0x3d2a8981
 DATA constants<>+184(SB)/4, $0x3e2aaada
 DATA constants<>+188(SB)/4, $0x3f00006a
 DATA constants<>+192(SB)/4, $0x3f7ffffd
-DATA constants<>+196(SB)/4, $0x40000000
-DATA constants<>+200(SB)/4, $0x40800000
-DATA constants<>+204(SB)/4, $0x40a00000
-DATA constants<>+208(SB)/4, $0x40c00000
-DATA constants<>+212(SB)/4, $0x40e00000
-DATA constants<>+216(SB)/4, $0x41000000
-DATA constants<>+220(SB)/4, $0x41100000
-DATA constants<>+224(SB)/4, $0x41200000
-DATA constants<>+228(SB)/4, $0x41300000
-DATA constants<>+232(SB)/4, $0x41400000
-DATA constants<>+236(SB)/4, $0x41500000
-DATA constants<>+240(SB)/4, $0x41600000
-DATA constants<>+244(SB)/4, $0x41700000
-DATA constants<>+248(SB)/4, $0x41800000
-DATA constants<>+252(SB)/4, $0x41880000
-DATA constants<>+256(SB)/4, $0x41900000
-DATA constants<>+260(SB)/4, $0x41980000
-DATA constants<>+264(SB)/4, $0x41a00000
-DATA constants<>+268(SB)/4, $0x41a80000
-DATA constants<>+272(SB)/4, $0x41b00000
-DATA constants<>+276(SB)/4, $0x41b80000
-DATA constants<>+280(SB)/4, $0x41c00000
-DATA constants<>+284(SB)/4, $0x41c80000
-DATA constants<>+288(SB)/4, $0x41d00000
-DATA constants<>+292(SB)/4, $0x41d80000
-DATA constants<>+296(SB)/4, $0x41e00000
-DATA constants<>+300(SB)/4, $0x41e80000
-DATA constants<>+304(SB)/4, $0x41f00000
-DATA constants<>+308(SB)/4, $0x41f80000
-DATA constants<>+312(SB)/4, $0x42000000
-DATA constants<>+316(SB)/4, $0x42040000
-DATA constants<>+320(SB)/4, $0x42080000
-DATA constants<>+324(SB)/4, $0x420c0000
-DATA constants<>+328(SB)/4, $0x42100000
-DATA constants<>+332(SB)/4, $0x42140000
-DATA constants<>+336(SB)/4, $0x42180000
-DATA constants<>+340(SB)/4, $0x421c0000
-DATA constants<>+344(SB)/4, $0x42c80000
-GLOBL constants<>(SB), RODATA|NOPTR, $348
+DATA constants<>+196(SB)/4, $0x42800000
+DATA constants<>+200(SB)/4, $0x3fb8aa3b
+DATA constants<>+204(SB)/4, $0x3f317218
+DATA constants<>+208(SB)/4, $0x3ab6ba99
+DATA constants<>+212(SB)/4, $0x3c0937d3
+DATA constants<>+216(SB)/4, $0x3d2aaa56
+DATA constants<>+220(SB)/4, $0x3e2aaa02
+DATA constants<>+224(SB)/4, $0x40000000
+DATA constants<>+228(SB)/4, $0x40800000
+DATA constants<>+232(SB)/4, $0x40a00000
+DATA constants<>+236(SB)/4, $0x40c00000
+DATA constants<>+240(SB)/4, $0x40e00000
+DATA constants<>+244(SB)/4, $0x41000000
+DATA constants<>+248(SB)/4, $0x41100000
+DATA constants<>+252(SB)/4, $0x41200000
+DATA constants<>+256(SB)/4, $0x41300000
+DATA constants<>+260(SB)/4, $0x41400000
+DATA constants<>+264(SB)/4, $0x41500000
+DATA constants<>+268(SB)/4, $0x41600000
+DATA constants<>+272(SB)/4, $0x41700000
+DATA constants<>+276(SB)/4, $0x41800000
+DATA constants<>+280(SB)/4, $0x41880000
+DATA constants<>+284(SB)/4, $0x41900000
+DATA constants<>+288(SB)/4, $0x41980000
+DATA constants<>+292(SB)/4, $0x41a00000
+DATA constants<>+296(SB)/4, $0x41a80000
+DATA constants<>+300(SB)/4, $0x41b00000
+DATA constants<>+304(SB)/4, $0x41b80000
+DATA constants<>+308(SB)/4, $0x41c00000
+DATA constants<>+312(SB)/4, $0x41c80000
+DATA constants<>+316(SB)/4, $0x41d00000
+DATA constants<>+320(SB)/4, $0x41d80000
+DATA constants<>+324(SB)/4, $0x41e00000
+DATA constants<>+328(SB)/4, $0x41e80000
+DATA constants<>+332(SB)/4, $0x41f00000
+DATA constants<>+336(SB)/4, $0x41f80000
+DATA constants<>+340(SB)/4, $0x42000000
+DATA constants<>+344(SB)/4, $0x42040000
+DATA constants<>+348(SB)/4, $0x42080000
+DATA constants<>+352(SB)/4, $0x420c0000
+DATA constants<>+356(SB)/4, $0x42100000
+DATA constants<>+360(SB)/4, $0x42140000
+DATA constants<>+364(SB)/4, $0x42180000
+DATA constants<>+368(SB)/4, $0x421c0000
+DATA constants<>+372(SB)/4, $0x42c80000
+GLOBL constants<>(SB), RODATA|NOPTR, $376

@@ -147,7 +147,7 @@ func TestElementwiseOperations(t *testing.T) {
 // The bounds are those that the functions' comments promise. An eighth-order fit of exp is good to float32's rounding.
 func TestApproximations(t *testing.T) {
 	onEverySet(t, func(t *trial) {
-		a := rowsArgs{t.row(t.between(-1, 1)), t.row(t.between(-1, 1)), t.row(t.between(1e-3, 40)), t.rows(5)}
+		a := rowsArgs{t.row(t.between(-1, 1)), t.row(t.between(-1, 1)), t.row(t.between(1e-3, 40)), t.rows(6)}
 		approximations.Run(&a, t.n)
 		for i := range t.padded {
 			x, y, z := float64(a.x[i]), float64(a.y[i]), float64(a.z[i])
@@ -156,7 +156,7 @@ func TestApproximations(t *testing.T) {
 				want, within float64
 			}{
 				{"Turns", math.Atan2(y, x) / (2 * math.Pi), 1e-7}, {"cos", math.Cos(2 * math.Pi * x), 1e-6}, {"sin", math.Sin(2 * math.Pi * x), 1e-6},
-				{"Log2", math.Log2(z), 3e-6}, {"Approx", math.Exp(x), 1e-6},
+				{"Log2", math.Log2(z), 3e-6}, {"Approx", math.Exp(x), 1e-6}, {"Exp", 64 * x * math.Log2E, 1e-5},
 			} {
 				if got := float64(a.dst.Data[row*a.dst.Stride+i]); !(math.Abs(got-c.want) <= c.within) {
 					t.Fatalf("%s of %v, %v, %v is off by %g", c.name, x, y, z, got-c.want)

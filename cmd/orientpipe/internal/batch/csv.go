@@ -3,12 +3,16 @@ package batch
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/csv"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/orientpipe/orientpipe/internal/number"
+	"github.com/orientpipe/orientpipe/internal/schedule"
 )
 
 // CSV writes a table cell by cell:
@@ -27,10 +31,43 @@ type CSV struct {
 
 // NewCSV starts a table with its header row.
 func NewCSV(w io.Writer, header ...string) *CSV {
-	c := &CSV{w: bufio.NewWriterSize(w, 1<<16)}
-	c.quoter = csv.NewWriter(&c.quoted)
+	c := continueCSV(bufio.NewWriterSize(w, 1<<16))
 	c.Text(header...).End()
 	return c
+}
+
+func continueCSV(w io.Writer) *CSV {
+	c := &CSV{w: bufio.NewWriter(w)}
+	c.quoter = csv.NewWriter(&c.quoted)
+	return c
+}
+
+var spareText = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// AddEach adds the rows of each item in order. Those of many items are written on all cores.
+func (c *CSV) AddEach[T any](items []T, add func(*CSV, T)) {
+	const perPart = 64
+	if len(items) <= perPart {
+		for _, item := range items {
+			add(c, item)
+		}
+		return
+	}
+	parts := slices.Collect(slices.Chunk(items, perPart))
+	err := schedule.Ordered(context.Background(), new(schedule.Pool), schedule.Parts{Count: len(parts)}, func(_ context.Context, i int) (*bytes.Buffer, error) {
+		text := spareText.Get().(*bytes.Buffer)
+		part := continueCSV(text)
+		part.AddEach(parts[i], add)
+		return text, part.Flush()
+	}, func(_ int, text *bytes.Buffer) error {
+		_, _ = text.WriteTo(c.w) // Flush reports it
+		text.Reset()
+		spareText.Put(text)
+		return nil
+	})
+	if err != nil { // only a panic on another goroutine can cause it
+		panic(err)
+	}
 }
 
 // Text adds text cells. One that a spreadsheet would take for a formula gets a leading apostrophe.

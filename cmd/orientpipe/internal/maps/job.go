@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -181,6 +182,9 @@ type stack struct {
 	file *batch.File
 }
 
+// The votes of manyRegions are most of the heap. Collecting them at once spares fresh memory for the record and the tables.
+const manyRegions = 2000
+
 // processPages works on several pages at once, since a small page has too few bands for every core.
 func (in *input) processPages(ctx context.Context) (result, error) {
 	r := result{Pages: make([]pageResult, len(in.chosen)), Stack: len(in.file.Pages) > 1}
@@ -193,6 +197,9 @@ func (in *input) processPages(ctx context.Context) (result, error) {
 		pages.Go(func() error {
 			r.Pages[nth], errs[nth] = in.processPage(ctx, nth, opened)
 			opened()
+			if len(r.Pages[nth].Regions) >= manyRegions {
+				runtime.GC()
+			}
 			if errs[nth] != nil && ctx.Err() == nil {
 				return in.blankPage(nth)
 			}

@@ -178,7 +178,7 @@ func (p *Placed) Measure(ctx context.Context, page *pipeline.Prepared) (summarie
 	var text bytes.Buffer
 	rows := newTable(&text, summaryColumns)
 	for _, region := range p.result.Regions {
-		writeRow(rows, summaryColumns, summaryRow{name: w.task.Name, status: "ok", pageResult: p.result, region: region})
+		writeRow(rows, summaryColumns, &summaryRow{name: w.task.Name, status: "ok", pageResult: p.result, region: region})
 	}
 	err = rows.Flush()
 	return p.result.Regions, text.Bytes(), err

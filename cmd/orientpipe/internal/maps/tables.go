@@ -58,14 +58,15 @@ var pageColumns = []struct {
 // summaryRow is a record of summary.csv. One with a failure has no region.
 type summaryRow struct {
 	pageRow
-	region  measure.Summary
+	// region is a measure.Summary, as every column takes it.
+	region  any
 	failure string
 }
 
 var summaryColumns = func() (columns []measure.Column) {
 	for _, c := range measure.Statistics.Columns {
 		columns = append(columns, measure.Column{Name: c.Name, Text: c.Text, Cell: func(record any) string {
-			switch row := record.(summaryRow); {
+			switch row := record.(*summaryRow); {
 			case row.failure == "":
 				return c.Cell(row.region)
 			case c.Name == "message":
@@ -76,7 +77,7 @@ var summaryColumns = func() (columns []measure.Column) {
 	}
 	for _, c := range pageColumns {
 		place := slices.IndexFunc(columns, func(other measure.Column) bool { return other.Name == c.after }) + 1
-		columns = slices.Insert(columns, place, measure.Column{Name: c.name, Text: c.text, Cell: func(record any) string { return c.cell(record.(summaryRow).pageRow) }})
+		columns = slices.Insert(columns, place, measure.Column{Name: c.name, Text: c.text, Cell: func(record any) string { return c.cell(record.(*summaryRow).pageRow) }})
 	}
 	return columns
 }()
@@ -142,7 +143,7 @@ func newTables(results *batch.Results, settings Settings) (t tables, err error) 
 
 func (t tables) add(record batch.Record[result], member study.Membership) {
 	fail := func(page int, why string) {
-		writeRow(t.summary, t.columns, summaryRow{pageRow: pageRow{record.Name, "error", member, pageResult{Number: page}}, failure: why})
+		writeRow(t.summary, t.columns, &summaryRow{pageRow: pageRow{record.Name, "error", member, pageResult{Number: page}}, failure: why})
 	}
 	if record.Error != "" {
 		fail(0, record.Error)
@@ -154,9 +155,9 @@ func (t tables) add(record batch.Record[result], member study.Membership) {
 		if page.Error != "" {
 			fail(page.Number, page.Error)
 		}
-		for _, region := range page.Regions {
-			writeRow(t.summary, t.columns, summaryRow{pageRow: pageRow{record.Name, "ok", member, page}, region: region})
-		}
+		t.summary.AddEach(page.Regions, func(table *batch.CSV, region measure.Summary) {
+			writeRow(table, t.columns, &summaryRow{pageRow: pageRow{record.Name, "ok", member, page}, region: region})
+		})
 		t.addHistograms(t.histogram, record.Name, page.Number, page.Regions)
 		if t.relative != nil {
 			t.addRelative(record.Name, page)
@@ -171,12 +172,12 @@ func (t tables) addHistograms(table *batch.CSV, name string, page int, regions [
 	case "pages":
 		regions = []measure.Summary{{Histogram: study.MeanHistogram(regions)}}
 	}
-	for _, region := range regions {
+	table.AddEach(regions, func(table *batch.CSV, region measure.Summary) {
 		start := table.Text(name).Int(page).Number(number.UnlessZero(float64(region.Label))).Take()
 		for bin, share := range region.Histogram {
 			table.Number(start).Number(binCentres[bin]).Float(share, 6).End()
 		}
-	}
+	})
 }
 
 var binCentres = func() (cells [measure.Bins]string) {

@@ -88,8 +88,8 @@ func (p *pass) under(run raster.Run, plane raster.Plane) []float32 {
 
 // canvases is the memory of the outputs of one request, which lasts from one to the next.
 type canvases struct {
-	outputs []canvas
-	picture raster.Window
+	outputs       []canvas
+	picture, mask raster.Window
 }
 
 type canvas struct {
@@ -135,7 +135,7 @@ func (r *Renderer) Render(ctx context.Context, request Request, use func(Result)
 	return schedule.WithScratch((*schedule.Pool)(r.pool), func(memory *canvases) error {
 		p := &pass{Renderer: r, area: request.Area.Intersect(r.Setup.Bounds)}
 		if slices.Contains(request.Measures, measure.Statistics) && !p.area.Empty() {
-			if err := p.hold(&memory.picture); err != nil {
+			if err := p.hold(memory); err != nil {
 				return err
 			}
 		}
@@ -160,13 +160,13 @@ func (r *Renderer) Render(ctx context.Context, request Request, use func(Result)
 }
 
 // hold reads the area once for the map and the statistics. Whatever needs more than its margin reads that itself.
-func (p *pass) hold(window *raster.Window) (err error) {
+func (p *pass) hold(memory *canvases) (err error) {
 	own, margin := *p.Renderer, 40 // the reach of the statistics, which is more than that of a pyramid's finest level
 	if !p.Setup.Multiscale {
 		margin = max(margin, p.Setup.Reach)
 	}
-	if own.page, err = p.page.Holding(window, p.area.Inset(-margin)); err == nil {
-		own.Setup.Picture, p.Renderer = own.page.Picture(), &own
+	if own.page, err = p.page.Holding(&memory.picture, &memory.mask, p.area.Inset(-margin)); err == nil {
+		own.Setup.Picture, own.Setup.Mask, p.Renderer = own.page.Picture(), own.page.Mask(), &own
 	}
 	return err
 }
