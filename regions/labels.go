@@ -6,6 +6,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/orientpipe/orientpipe/internal/buffer"
 	"github.com/orientpipe/orientpipe/raster"
@@ -65,7 +66,11 @@ func Fill(list []Region, size image.Point) (*Labels, error) {
 }
 
 // crossing is the first pixel of a row that lies beyond an edge.
-type crossing struct{ y, x int32 }
+// It has the row in its upper half, so that crossings sort as numbers.
+type crossing uint64
+
+func (c crossing) y() int32 { return int32(c >> 32) }
+func (c crossing) x() int32 { return int32(c) }
 
 // crossings appends those of the region in order, so that each pair bounds a stretch. It stops soon after the most.
 // As in ImageJ, a pixel whose centre lies on an edge goes with the side to its left, or above it.
@@ -80,24 +85,23 @@ func (r Region) crossings(all []crossing, size image.Point, most int) []crossing
 			slope := (bottom.X - top.X) / (bottom.Y - top.Y)
 			for y := max(0, math.Floor(top.Y+0.5)); y < min(float64(size.Y), math.Floor(bottom.Y+0.5)); y++ {
 				x := math.Floor(top.X + (y+0.5-top.Y)*slope + 0.5 + tie)
-				all = append(all, crossing{int32(y), int32(max(0, min(float64(size.X), x)))})
+				all = append(all, crossing(y)<<32|crossing(uint32(max(0, min(float64(size.X), x)))))
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b crossing) int { return cmp.Or(int(a.y-b.y), int(a.x-b.x)) })
+	slices.Sort(all)
 	return all
 }
 
 // after returns the first of a row's stretches that ends beyond x.
 func after(row []stretch, x int32) int {
-	i, _ := slices.BinarySearchFunc(row, x+1, func(s stretch, x int32) int { return int(s.to - x) })
-	return i
+	return sort.Search(len(row), func(i int) bool { return row[i].to > x })
 }
 
 func (l layer) isFree(crossings []crossing) bool {
 	for pair := range slices.Chunk(crossings, 2) {
-		row := l[pair[0].y]
-		if i := after(row, pair[0].x); pair[0].x < pair[1].x && i < len(row) && row[i].from < pair[1].x {
+		row := l[pair[0].y()]
+		if i := after(row, pair[0].x()); pair[0].x() < pair[1].x() && i < len(row) && row[i].from < pair[1].x() {
 			return false
 		}
 	}
@@ -106,8 +110,8 @@ func (l layer) isFree(crossings []crossing) bool {
 
 func (l layer) add(crossings []crossing, label float32) {
 	for pair := range slices.Chunk(crossings, 2) {
-		if row := &l[pair[0].y]; pair[0].x < pair[1].x {
-			*row = slices.Insert(*row, after(*row, pair[0].x), stretch{pair[0].x, pair[1].x, label})
+		if row := &l[pair[0].y()]; pair[0].x() < pair[1].x() {
+			*row = slices.Insert(*row, after(*row, pair[0].x()), stretch{pair[0].x(), pair[1].x(), label})
 		}
 	}
 }
