@@ -1,6 +1,9 @@
 package measure
 
-import "github.com/orientpipe/orientpipe/internal/kernel"
+import (
+	"github.com/orientpipe/orientpipe/internal/buffer"
+	"github.com/orientpipe/orientpipe/internal/kernel"
+)
 
 const (
 	// fixedOne is 1 in the fixed point in which coherence is summed, so that the order of the runs does not matter.
@@ -23,20 +26,23 @@ var packCoherence = kernel.Define("packCoherence", func(k *kernel.Builder, a *pa
 	k.Ints(&a.packed).Store(k.Load(&a.angle).Add(coherence).Finite().OrZero(packed))
 })
 
-// add takes some pixels. scratch lasts from one call to the next.
-func (c *coherenceSum) add(b estimates, scratch *packArgs) {
-	n := len(b.angle)
-	if len(scratch.packed) < kernel.Pad(n) {
-		scratch.packed = make([]int32, kernel.Pad(n))
-	}
-	scratch.angle, scratch.coherence = kernel.Padded(b.angle), kernel.Padded(b.coherence)
-	packCoherence.Run(scratch, n)
-	packed := scratch.packed[:(n+7)/8*8]
-	clear(packed[n:])
+// pack returns a number for each pixel, which lasts until the next call.
+func (a *packArgs) pack(b estimates) []int32 {
+	a.angle, a.coherence = kernel.Padded(b.angle), kernel.Padded(b.coherence)
+	buffer.Resize(&a.packed, kernel.Pad(len(b.angle)))
+	packCoherence.Run(a, len(b.angle))
+	return a.packed
+}
+
+// add takes some packed pixels.
+func (c *coherenceSum) add(packed []int32) {
 	var valid, sum int64
+	add := func(both int32) { valid, sum = valid+int64(both>>validShift), sum+int64(both&(1<<validShift-1)) }
 	for ; len(packed) >= 8; packed = packed[8:] {
-		both := int64(packed[0] + packed[1] + packed[2] + packed[3] + packed[4] + packed[5] + packed[6] + packed[7])
-		valid, sum = valid+both>>validShift, sum+both&(1<<validShift-1)
+		add(packed[0] + packed[1] + packed[2] + packed[3] + packed[4] + packed[5] + packed[6] + packed[7])
+	}
+	for _, both := range packed {
+		add(both)
 	}
 	c.valid, c.sum = c.valid+valid, c.sum+sum
 }

@@ -84,7 +84,7 @@ func gather(setup Setup, area image.Rectangle, votesOf func(label float32) *stre
 	defer g.picture.Reset(nil)
 	defer g.mask.Reset(nil)
 	// Several tiles are read at once, since files are stored by rows.
-	const widest, loaded = 2048 / squareSide, 2
+	const widest, loaded = 1024 / squareSide, 4
 	count := (squares.Dx() + widest - 1) / widest
 	tiles := func(from, to int) image.Rectangle {
 		return image.Rect(squares.Min.X+from*squares.Dx()/count, squares.Min.Y, squares.Min.X+min(to, count)*squares.Dx()/count, squares.Max.Y)

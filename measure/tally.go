@@ -21,6 +21,8 @@ type tally struct {
 	probeStep       int
 	// regions has them by their labels' bits, which are quicker to look up.
 	regions map[uint32]*region
+	// packed is the latest run's coherence, in the memory of scratch.
+	packed  []int32
 	scratch packArgs
 	// layers has the rows about the latest run of each of the setup's, and err is the first from reading them.
 	layers []raster.Window
@@ -73,14 +75,14 @@ func (t *tally) Add(run raster.Run) {
 	if run = run.Within(t.area); run.Len() == 0 {
 		return
 	}
-	t.added = true
+	t.added, t.packed = true, t.scratch.pack(estimates{angle: run.Orientation, coherence: run.Coherence})
 	switch {
 	case len(t.setup.Layers) > 0:
 		t.addLayers(run)
 	case run.Labels != nil:
 		t.addLabelled(run, run.Labels)
 	default:
-		t.addStretch(0, run, 0, len(run.Orientation))
+		t.addStretch(0, &run, 0, len(run.Orientation))
 	}
 }
 
@@ -104,26 +106,25 @@ func (t *tally) addLayers(run raster.Run) {
 func (t *tally) addLabelled(run raster.Run, labels []float32) {
 	for from := 0; from < len(labels); {
 		label, to := labels[from], from+1
-		for to < len(labels) && labels[to] == label {
+		for to < len(labels) && math.Float32bits(labels[to]) == math.Float32bits(label) {
 			to++
 		}
 		if label > 0 || label < 0 {
-			t.addStretch(label, run, from, to)
+			t.addStretch(label, &run, from, to)
 		}
 		from = to
 	}
 }
 
-func (t *tally) addStretch(label float32, run raster.Run, from, to int) {
+func (t *tally) addStretch(label float32, run *raster.Run, from, to int) {
 	r := t.region(label)
 	r.pixels += int64(to - from)
-	first := estimates{angle: run.Orientation[from:to], coherence: run.Coherence[from:to]}
-	r.coherence.add(first, &t.scratch)
+	r.coherence.add(t.packed[from:to])
 	r.moments.add(float64(run.X+from), float64(run.Y), float64(to-from))
 	if !t.mapVotes {
 		return
 	}
-	t.addMapVotes(r, first, run.X+from, run.Y)
+	t.addMapVotes(r, estimates{angle: run.Orientation[from:to], coherence: run.Coherence[from:to]}, run.X+from, run.Y)
 	if run.Second != nil {
 		t.addMapVotes(r, estimates{angle: run.Second[from:to], coherence: run.SecondCoherence[from:to]}, run.X+from, run.Y)
 	}
@@ -156,7 +157,7 @@ func (t *tally) Finish() error {
 	if !t.added || t.err != nil {
 		return t.err
 	}
-	t.added, t.scratch, t.layers, t.reference = false, packArgs{}, nil, nil
+	t.added, t.packed, t.scratch, t.layers, t.reference = false, nil, packArgs{}, nil, nil
 	for _, r := range t.regions {
 		if r.uniform.finish(); r.relative != nil {
 			r.relative.uniform.finish()
