@@ -25,8 +25,13 @@ import scipy.ndimage
 import skimage.data
 
 BINARIES, SCRATCH = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
-TIFF, JPEG, TINY, FOLDER, OUT = (str(SCRATCH / name) for name in ("12mp.tif", "12mp.jpg", "64.tif", "folder", "out"))
+TIFF, JPEG, TINY, FOLDER, PHOTOS, OUT = (str(SCRATCH / name) for name in ("12mp.tif", "12mp.jpg", "64.tif", "folder", "photos", "out"))
 UNCOMPRESSED = [cv2.IMWRITE_TIFF_COMPRESSION, 1]
+# Both sides read these at start-up.
+ONLY_AVX2 = {
+    "ORIENTPIPE_INSTRUCTIONS": "avx2", "OPENCV_CPU_DISABLE": "AVX512F,AVX512-COMMON,AVX512-SKX,AVX512-ICL", "OPENCV_IPP": "avx2",
+    "NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "",
+}
 
 
 def make_inputs() -> None:
@@ -34,6 +39,7 @@ def make_inputs() -> None:
     if os.path.exists(TINY):
         return
     os.makedirs(FOLDER, exist_ok=True)
+    os.makedirs(PHOTOS, exist_ok=True)
     names = "astronaut", "brick", "immunohistochemistry", "camera", "grass"
     photos = [np.broadcast_to(np.atleast_3d(getattr(skimage.data, name)()), (512, 512, 3)) for name in names]
     colour = np.vstack([np.hstack([photos[(x + 2 * y) % 5] for x in range(8)]) for y in range(6)])[:3000, :4000]
@@ -45,6 +51,8 @@ def make_inputs() -> None:
         height, width = [(1024, 1024), (1040, 1392), (1440, 1920), (2048, 2048)][i % 4]
         y, x = random.integers(0, 900, 2)
         cv2.imwrite(f"{FOLDER}/{i:03}.tif", grey[y : y + height, x : x + width], UNCOMPRESSED)
+    for i in range(12):
+        cv2.imwrite(f"{PHOTOS}/{i:02}.jpg", np.roll(colour, 100 * i, axis=1))
     cv2.imwrite(TINY, grey[100:164, 200:264], UNCOMPRESSED)
 
 
@@ -58,9 +66,8 @@ def least(work: Callable[[], object], runs: int = 6) -> float:
     return min(times)
 
 
-def library(flags: str = "", instructions: str = "") -> float:
-    environment = os.environ | {"ORIENTPIPE_INSTRUCTIONS": instructions}
-    return float(subprocess.check_output([BINARIES / "inmemory", *flags.split(), TIFF], env=environment))
+def library(flags: str = "") -> float:
+    return float(subprocess.check_output([BINARIES / "inmemory", *flags.split(), TIFF]))
 
 
 def command(source: str, flags: str = "--workers 2 --no-report", runs: int = 6, verb: str = "map") -> float:
@@ -91,22 +98,28 @@ def against_opencv() -> None:
         buffers = opencv.Buffers()
         return least(lambda: opencv.file_to_hue(source, str(SCRATCH / "peer.png"), 2, buffers))
 
+    def peer_on_folder(folder: str) -> float:
+        files = sorted(Path(folder).iterdir())
+        with ProcessPoolExecutor(2) as pool:
+            return least(lambda: list(pool.map(peer_on_files, [files[: len(files) // 2], files[len(files) // 2 :]])), 2)
+
+    version = subprocess.check_output([BINARIES / "orientpipe", "version"], text=True)
+    print(f"{version}OpenCV {cv2.__version__}\n")
     print("| work | orientpipe | OpenCV | times as fast | target |\n|---|--:|--:|--:|--:|")
     grey = cv2.imread(TIFF, cv2.IMREAD_UNCHANGED).astype(np.float32) / 65535
-    for sigma in 2, 4, 8:
-        faster(f"in memory, `tensor` preset, sigma {sigma}", library(f"-preset tensor -sigma {sigma}"), peer_in_memory(opencv.tensor, sigma), 2)
-    for sigma, target in (3, 4), (4, 3):
-        ours = library(f"-preset paper -decoder ml -sigma {sigma}")
-        faster(f"in memory, `paper` with `ml` against the same method, sigma {sigma}", ours, peer_in_memory(opencv.channels, sigma), target)
-    faster("in memory, the defaults (9 channels) against the tensor", library(), peer_in_memory(opencv.tensor, 3), 1)
-    for name, source, targets in ("16-bit TIFF", TIFF, (2.5, 3.5)), ("JPEG", JPEG, (1.5, 1.8)):
+    for name, source, goals in ("16-bit TIFF", TIFF, {"default": 3, "tensor": 4}), ("JPEG", JPEG, {"default": 1.7}):
         peer = peer_from_file(source)
-        for preset, goal in zip(("default", "tensor"), targets, strict=True):
+        for preset, goal in goals.items():
             faster(f"{name} to hue PNG, `{preset}` preset", command(source, f"--workers 2 --no-report --preset {preset}"), peer, goal)
-    files = sorted(Path(FOLDER).iterdir())
-    with ProcessPoolExecutor(2) as pool:
-        peer = least(lambda: list(pool.map(peer_on_files, [files[:100], files[100:]])), 2)
-    faster("200 TIFFs of 1 to 4 megapixels, the defaults", command(FOLDER, runs=2), peer, 2)
+    for name, folder, goal in ("200 TIFFs of 1 to 4 megapixels", FOLDER, 2.5), ("12 JPEGs of 12 megapixels", PHOTOS, 2):
+        faster(name, command(folder, runs=2), peer_on_folder(folder), goal)
+    faster("in memory, the defaults against the tensor", library(), peer_in_memory(opencv.tensor, 3), 1.25)
+    for sigma in 2, 3, 4, 8:
+        faster(f"in memory, `tensor` preset, sigma {sigma}", library(f"-preset tensor -sigma {sigma}"), peer_in_memory(opencv.tensor, sigma), 2)
+    faster("in memory, `paper` with `ml` against the same method", library("-preset paper -decoder ml"), peer_in_memory(opencv.channels, 3), 3)
+    if "avx512" in version:
+        print(flush=True)
+        subprocess.run([sys.executable, __file__, BINARIES, SCRATCH, "opencv"], env=os.environ | ONLY_AVX2, check=True)
 
 
 def against_itself() -> None:
@@ -123,8 +136,6 @@ def against_itself() -> None:
         slower(f"sigma {sigma}, sigma 4", library(f"-sigma {sigma}"), at_four, "about 1")
     slower("31 channels, 9", library("-channels 31 -repeat 2"), default, f"≤ {(31 / 9) ** 2:.1f}")
     slower("rotation and noise, neither", library("-rotate 33 -noise 0.02"), default, "≤ 2")
-    if b"avx512" in subprocess.check_output([BINARIES / "orientpipe", "version"]):
-        slower("AVX2, AVX-512", library(instructions="avx2"), default, "≤ 2")
     for name, source, runs in ("one TIFF", TIFF, 6), ("200 TIFFs", FOLDER, 2):
         two = command(source, runs=runs)
         slower(f"{name}: the report, none", command(source, "--workers 2", runs), two, "≤ 1.25")
