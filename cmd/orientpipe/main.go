@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/batch"
@@ -20,9 +22,21 @@ const (
 )
 
 func main() {
+	postponeFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	os.Exit(execute(ctx))
+}
+
+// postponeFirstCollection lets the heap reach 16 MB rather than 4, so that a small run never starts the collector.
+func postponeFirstCollection() {
+	const generous = 400
+	usual := debug.SetGCPercent(generous)
+	runtime.AddCleanup(new([16]int), func(int) {
+		if chosen := debug.SetGCPercent(usual); chosen != generous { // by a command, meanwhile
+			debug.SetGCPercent(chosen)
+		}
+	}, 0)
 }
 
 // execute runs the command line and returns the exit status.

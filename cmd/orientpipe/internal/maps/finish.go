@@ -12,10 +12,7 @@ import (
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/pages"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/report"
 	"github.com/orientpipe/orientpipe/cmd/orientpipe/internal/study"
-	"github.com/orientpipe/orientpipe/internal/pngstream"
 )
-
-const legendFile = "legend.png"
 
 // NewCommand describes `map` to the batch runner. A small run's results are also printed to log.
 func NewCommand(log io.Writer) batch.Command {
@@ -66,7 +63,10 @@ func finish(ctx context.Context, results *batch.Results, log io.Writer) error {
 	}
 	analysis := groups.Analyse()
 	err = cmp.Or(tables.flush(), results.WriteFile(study.GroupsFile, analysis.WriteGroups), results.WriteFile(study.ComparisonsFile, analysis.WriteComparisons),
-		results.WriteFile(legendFile, func(w io.Writer) error { return pngstream.Write(w, p.colormap.Legend()) }))
+		results.WriteFile(legendFile, func(w io.Writer) error {
+			_, err := w.Write(legends[p.colormap]())
+			return err
+		}))
 	if err != nil {
 		return err
 	}

@@ -65,6 +65,7 @@ func NewJob(s Settings) (batch.Job, error) {
 	if err != nil {
 		return batch.Job{}, err
 	}
+	go legends[j.colormap]() // it takes as long as a small image
 	return j.batch(), nil
 }
 
