@@ -143,7 +143,11 @@ func improve(d *distribution, components []component, constraints []constraint) 
 	floor = max(floor, 1e-12)
 	var perDensity [Bins]float64
 	for bin, share := range &d.share {
-		perDensity[bin] = share / (floor + float64(density[0][bin]+density[1][bin]+density[2][bin]+density[3][bin]))
+		total := floor
+		for i := range components {
+			total += float64(density[i][bin])
+		}
+		perDensity[bin] = share / total
 	}
 	var next [maxModes]component
 	for i := range components {

@@ -134,3 +134,20 @@ func TestOverlappingRegionsAreEachAsIfAlone(t *testing.T) {
 		}
 	}
 }
+
+// Each band has so few of this region's votes that they are kept one by one, and the whole page so many that they are summed.
+func TestALongNarrowRegionKeepsAllItsVotes(t *testing.T) {
+	const width, height, upperShare = 96, 4000, 0.3
+	picture := paint(width, height, func(x, y int) float32 {
+		degrees := -50.5
+		if y < upperShare*height {
+			degrees = 20.25
+		}
+		sin, cos := math.Sincos(degrees * math.Pi / 180)
+		return float32(math.Sin(2 * math.Pi * (float64(x)*sin + float64(y)*cos) / 7))
+	})
+	s := strength(t, picture, maskOf(width, height, func(x, _ float64) bool { return x >= 32 && x < 60 }))
+	wantAngle(t, "the lower family", s.Peaks[0].Angle, -50.5, 0.05)
+	wantAngle(t, "the upper family", s.Peaks[1].Angle, 20.25, 0.05)
+	wantNear(t, "its share", s.Peaks[1].Share, upperShare, 0.01)
+}

@@ -50,7 +50,8 @@ func (p *Pool) Estimate(ctx context.Context, dst *Field, page *Prepared, recipe 
 	if dst.Provenance = provenance; hasNoPlanes(dst) {
 		allocate(dst, area.Size())
 	}
-	bands := schedule.Bands(area, provenance.Reach, 1)
+	// Tall bands share fewer rows, and are still small beside the field.
+	bands := schedule.Bands(area, 2*provenance.Reach, 1)
 	if len(bands) < 2*p.scheduler().Workers() { // lower ones cost more, but keep all workers busy
 		bands = schedule.Bands(area, provenance.Overlap, 1)
 	}

@@ -127,5 +127,5 @@ func sinkLoads(p *ir.Program) {
 		}
 		instrs = append(instrs, instr)
 	}
-	p.Instrs = append(instrs, waiting...)
+	p.Instrs = slices.Concat(instrs, waiting)
 }

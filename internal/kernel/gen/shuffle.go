@@ -18,7 +18,7 @@ const (
 	odds   ir.Op = "odds"   // a1 a3 b1 b3
 	// Two pairs for each group: its first two at the offset of a whole load or store, and its last two at 2 more.
 	loadHalf, storeHalf ir.Op = "loadhalf", "storehalf"
-	// groups takes two groups of In[0] and two of In[1], by two bits of Imm each.
+	// groups takes half of its groups from In[0] and half from In[1], as the machine's Imm picks them.
 	groups ir.Op = "groups"
 )
 
@@ -31,14 +31,14 @@ type lowering struct {
 }
 
 // lowerShuffles turns gathers and pairs into 128-bit transfers, and shuffles that every machine has.
-// A machine with four groups moves pairs as whole vectors instead.
+// A machine with four groups loads pairs as whole vectors instead, and one with two or four stores them so.
 func lowerShuffles(p *ir.Program, lanes int) *ir.Program {
 	l := lowering{&ir.Program{Regs: slices.Clone(p.Regs)}, map[int]int{}}
 	for _, instr := range p.Instrs {
 		switch whole := lanes == 16; {
 		case instr.Op == ir.LoadPair && whole:
 			l.loadWholePairs(instr, lanes)
-		case instr.Op == ir.StorePair && whole:
+		case instr.Op == ir.StorePair && lanes > 4:
 			l.storeWholePairs(instr, lanes)
 		case instr.Op == ir.Gather:
 			l.gather(instr)
@@ -77,9 +77,12 @@ func (l lowering) loadWholePairs(instr ir.Instr, lanes int) {
 func (l lowering) storeWholePairs(instr ir.Instr, lanes int) {
 	const swapMiddle = 0b11_01_10_00
 	low, top := l.emit(zipLow, l.fresh(), 0, instr.In[1:]...), l.emit(zipTop, l.fresh(), 0, instr.In[1:]...)
-	for half, taken := range []int{0b01_00_01_00, 0b11_10_11_10} {
+	for half, taken := range map[int][]int{8: {0x20, 0x31}, 16: {0b01_00_01_00, 0b11_10_11_10}}[lanes] {
 		both := l.emit(groups, l.fresh(), taken, low, top)
-		l.Instrs = append(l.Instrs, ir.Instr{Op: ir.Store, In: []int{instr.In[0], l.emit(groups, l.fresh(), swapMiddle, both, both)}, Imm: instr.Imm + half*lanes/2})
+		if lanes == 16 {
+			both = l.emit(groups, l.fresh(), swapMiddle, both, both)
+		}
+		l.Instrs = append(l.Instrs, ir.Instr{Op: ir.Store, In: []int{instr.In[0], both}, Imm: instr.Imm + half*lanes/2})
 	}
 }
 

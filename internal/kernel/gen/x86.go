@@ -160,7 +160,7 @@ func (x x86) instr(instr ir.Instr, out int, in []int) {
 	case evens, odds:
 		x.op("VSHUFPS $%#x, %s, %s, %s", x86Shuffle[op], v(1), v(0), dst)
 	case groups:
-		x.op("VSHUFF32X4 $%#x, %s, %s, %s", instr.Imm, v(1), v(0), dst)
+		x.op("%s $%#x, %s, %s, %s", x.pick("VSHUFF32X4", "VPERM2F128"), instr.Imm, v(1), v(0), dst)
 	case shiftIn:
 		x.op("VPALIGNR $%d, %s, %s, %s", 4*instr.Imm, v(0), v(1), dst)
 	case slide:
@@ -237,10 +237,6 @@ func (x x86) memory(instr ir.Instr, out int, in []int) {
 	case loadHalf:
 		for group := range x.lanes / 4 {
 			x.loadGroup(fmt.Sprintf("%d(%s)", groupOffset(instr, group), x.scalars[in[0]]), group, out)
-		}
-	case storeHalf:
-		for group := range x.lanes / 4 {
-			x.op("%s $%d, %s, %d(%s)", x.pick("VEXTRACTF32X4", "VEXTRACTF128"), group, x.vector(in[1]), groupOffset(instr, group), x.scalars[in[0]])
 		}
 	default:
 		panic("no x86 form of " + instr.Op)

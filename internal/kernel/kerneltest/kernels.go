@@ -136,6 +136,22 @@ var swapping = kernel.Define("swapping", func(k *kernel.Builder, a *pairArgs) {
 	k.Pairs(&a.dst).StorePair(odd, even)
 })
 
+// windowed stores the values at the offsets from which the generator makes some loads by shuffling others.
+var windowed = kernel.Define("windowed", func(k *kernel.Builder, a *rowsArgs) {
+	row, pairs, dst := k.Row(&a.x), k.Pairs(&a.y), k.Rows(&a.dst)
+	var values []value
+	for offset := 1; offset <= 9; offset++ {
+		values = append(values, row.At(offset))
+	}
+	for offset := range 4 {
+		even, odd := pairs.PairAt(offset)
+		values = append(values, even, odd)
+	}
+	for _, v := range values {
+		dst.Put(v)
+	}
+})
+
 type reverseArgs struct {
 	dst              kernel.Rows
 	rows             [][]float32

@@ -915,6 +915,73 @@ func swappingPortable(a *pairArgs, n int) {
 	}
 }
 
+func windowedCheck(a *rowsArgs, n int) bool {
+	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
+	_ = a.dst.Data[:1*(n+0)]
+	_ = a.x[:1*(n+9)]
+	_ = a.y[:2*(n+3)]
+	return true
+}
+
+func windowedPortable(a *rowsArgs, n int) {
+	for i := range n {
+		s0, p0 := a.x[:cap(a.x)], i
+		s1, p1 := a.y[:cap(a.y)], i
+		s2, p2 := a.dst.Data[:cap(a.dst.Data)], i
+		v3 := s0[p0+1]
+		v4 := s0[p0+2]
+		v5 := s0[p0+3]
+		v6 := s0[p0+4]
+		v7 := s0[p0+5]
+		v8 := s0[p0+6]
+		v9 := s0[p0+7]
+		v10 := s0[p0+8]
+		v11 := s0[p0+9]
+		v12 := s1[2*(p1)+0]
+		v13 := s1[2*(p1)+1]
+		v14 := s1[2*(p1+1)+0]
+		v15 := s1[2*(p1+1)+1]
+		v16 := s1[2*(p1+2)+0]
+		v17 := s1[2*(p1+2)+1]
+		v18 := s1[2*(p1+3)+0]
+		v19 := s1[2*(p1+3)+1]
+		s2[p2] = v3
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v4
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v5
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v6
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v7
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v8
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v9
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v10
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v11
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v12
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v13
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v14
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v15
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v16
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v17
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v18
+		p2 += 1 * a.dst.Stride
+		s2[p2] = v19
+		p2 += 1 * a.dst.Stride
+	}
+}
+
 func reversingCheck(a *reverseArgs, n int) bool {
 	_ = a.dst.Data[:(a.dst.Count-1)*a.dst.Stride+n]
 	_ = a.dst.Data[:1*(n+0)]
@@ -1041,6 +1108,7 @@ func init() {
 	kernel.Bind("integers", kernel.Portable, integersCheck, integersPortable)
 	kernel.Bind("gathering", kernel.Portable, gatheringCheck, gatheringPortable)
 	kernel.Bind("swapping", kernel.Portable, swappingCheck, swappingPortable)
+	kernel.Bind("windowed", kernel.Portable, windowedCheck, windowedPortable)
 	kernel.Bind("reversing", kernel.Portable, reversingCheck, reversingPortable)
 	kernel.Bind("reversingUnrolled", kernel.Portable, reversingUnrolledCheck, reversingUnrolledPortable)
 	kernel.Bind("halving", kernel.Portable, halvingCheck, halvingPortable)

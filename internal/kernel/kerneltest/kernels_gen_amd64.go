@@ -31,6 +31,9 @@ func gatheringAVX512(a *gatherArgs, n int)
 func swappingAVX512(a *pairArgs, n int)
 
 //go:noescape
+func windowedAVX512(a *rowsArgs, n int)
+
+//go:noescape
 func reversingAVX512(a *reverseArgs, n int)
 
 //go:noescape
@@ -48,6 +51,7 @@ func init() {
 	kernel.Bind("integers", kernel.AVX512, integersCheck, integersAVX512)
 	kernel.Bind("gathering", kernel.AVX512, gatheringCheck, gatheringAVX512)
 	kernel.Bind("swapping", kernel.AVX512, swappingCheck, swappingAVX512)
+	kernel.Bind("windowed", kernel.AVX512, windowedCheck, windowedAVX512)
 	kernel.Bind("reversing", kernel.AVX512, reversingCheck, reversingAVX512)
 	kernel.Bind("reversingUnrolled", kernel.AVX512, reversingUnrolledCheck, reversingUnrolledAVX512)
 	kernel.Bind("halving", kernel.AVX512, halvingCheck, halvingAVX512)
@@ -78,6 +82,9 @@ func gatheringAVX2(a *gatherArgs, n int)
 func swappingAVX2(a *pairArgs, n int)
 
 //go:noescape
+func windowedAVX2(a *rowsArgs, n int)
+
+//go:noescape
 func reversingAVX2(a *reverseArgs, n int)
 
 //go:noescape
@@ -95,6 +102,7 @@ func init() {
 	kernel.Bind("integers", kernel.AVX2, integersCheck, integersAVX2)
 	kernel.Bind("gathering", kernel.AVX2, gatheringCheck, gatheringAVX2)
 	kernel.Bind("swapping", kernel.AVX2, swappingCheck, swappingAVX2)
+	kernel.Bind("windowed", kernel.AVX2, windowedCheck, windowedAVX2)
 	kernel.Bind("reversing", kernel.AVX2, reversingCheck, reversingAVX2)
 	kernel.Bind("reversingUnrolled", kernel.AVX2, reversingUnrolledCheck, reversingUnrolledAVX2)
 	kernel.Bind("halving", kernel.AVX2, halvingCheck, halvingAVX2)

@@ -31,6 +31,9 @@ func gatheringNEON(a *gatherArgs, n int)
 func swappingNEON(a *pairArgs, n int)
 
 //go:noescape
+func windowedNEON(a *rowsArgs, n int)
+
+//go:noescape
 func reversingNEON(a *reverseArgs, n int)
 
 //go:noescape
@@ -48,6 +51,7 @@ func init() {
 	kernel.Bind("integers", kernel.NEON, integersCheck, integersNEON)
 	kernel.Bind("gathering", kernel.NEON, gatheringCheck, gatheringNEON)
 	kernel.Bind("swapping", kernel.NEON, swappingCheck, swappingNEON)
+	kernel.Bind("windowed", kernel.NEON, windowedCheck, windowedNEON)
 	kernel.Bind("reversing", kernel.NEON, reversingCheck, reversingNEON)
 	kernel.Bind("reversingUnrolled", kernel.NEON, reversingUnrolledCheck, reversingUnrolledNEON)
 	kernel.Bind("halving", kernel.NEON, halvingCheck, halvingNEON)

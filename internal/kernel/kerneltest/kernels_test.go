@@ -234,6 +234,18 @@ func TestPairs(t *testing.T) {
 	})
 }
 
+func TestOverlappingLoads(t *testing.T) {
+	onEverySet(t, func(t *trial) {
+		a := rowsArgs{x: guarded(t, t.padded+9, t.awkward), y: guarded(t, 2*(t.padded+3), t.awkward), dst: t.rows(17)}
+		windowed.Run(&a, t.n)
+		for i := range t.padded {
+			for row, want := range slices.Concat(a.x[i+1:i+10], a.y[2*i:2*i+8]) {
+				t.want("window", i, a.dst.Data[row*a.dst.Stride+i], want)
+			}
+		}
+	})
+}
+
 // A count of 3 takes the unrolled version.
 func TestListsTablesAndScratch(t *testing.T) {
 	onEverySet(t, func(t *trial) {

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"strings"
@@ -17,6 +18,21 @@ func TestCSV(t *testing.T) {
 	const want = "a,b\n'=SUM(A1),'+1,'-x,'@y,'\t=1,' =1,a=b,,\"x,\"\"y\"\"\",é\\xff\n-3,-12.35,0.00,-1.23e-09,0.1\n,,,0\n"
 	if err := c.Flush(); err != nil || got.String() != want {
 		t.Errorf("got %q, %v\nwant %q", &got, err, want)
+	}
+}
+
+func TestCSVKeepsTheOrderOfManyItems(t *testing.T) {
+	var got, want strings.Builder
+	items := make([]int, 1000)
+	want.WriteString("n\n")
+	for i := range items {
+		items[i] = i
+		fmt.Fprintf(&want, "%d,'=x\n", i)
+	}
+	c := NewCSV(&got, "n")
+	c.AddEach(items, func(c *CSV, i int) { c.Int(i).Text("=x").End() })
+	if err := c.Flush(); err != nil || got.String() != want.String() {
+		t.Errorf("got %q, %v", &got, err)
 	}
 }
 
