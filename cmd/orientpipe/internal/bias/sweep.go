@@ -228,9 +228,9 @@ func (e *experiment) sweep(ctx context.Context, noise float64, progress func(fra
 // trial tallies one band of one rotation.
 func (e *experiment) trial(ctx context.Context, page *pipeline.Prepared, degrees float64, band image.Rectangle) ([]tally, error) {
 	// Rows closer than sigma say almost the same, so the decoders skip them.
-	rowStep, nodeStep := max(1, int(e.Sigma.Value)), 1
+	rowStep, nodeShift := max(1, int(e.Sigma.Value)), 0
 	if e.Sigma == estimator.Auto {
-		rowStep, nodeStep = 4, 2
+		rowStep, nodeShift = 4, 1
 	}
 	sin, cos := math.Sincos(degrees * math.Pi / 180)
 	tallies := make([]tally, len(e.decodings))
@@ -254,7 +254,7 @@ func (e *experiment) trial(ctx context.Context, page *pipeline.Prepared, degrees
 			t.add(run.Orientation[from:to], origins, e.references[which:], unbiased, toPhase(float32(degrees))&^known, e.decodings[which].Channels)
 			if last, isRecurrent := decoder.Last(); isRecurrent {
 				for x := run.X + from; x < run.X+to; x++ {
-					if node := x/nodeStep - run.X/nodeStep; !math.IsNaN(float64(run.Orientation[x-run.X])) {
+					if node := x>>nodeShift - run.X>>nodeShift; !math.IsNaN(float64(run.Orientation[x-run.X])) {
 						t.Steps, t.Unsettled = t.Steps+int64(last.Steps[node]), t.Unsettled+int64(last.Unsettled[node])
 					}
 				}
