@@ -4,7 +4,7 @@
 
 VOLUME_PEER names a script that takes VOLUME SIGMA RHO THREADS, computes a 3-D structure tensor, and prints its seconds.
 
-Each time is the least of several runs. Leave the machine otherwise idle.
+Each time is the least of several runs, in which the two sides take turns where they can. Leave the machine otherwise idle.
 """
 
 import itertools
@@ -56,7 +56,7 @@ def make_inputs() -> None:
     cv2.imwrite(TINY, grey[100:164, 200:264], UNCOMPRESSED)
 
 
-def least(work: Callable[[], object], runs: int = 6) -> float:
+def least(work: Callable[[], object], runs: int = 3) -> float:
     times = []
     for _ in range(runs):
         shutil.rmtree(OUT, ignore_errors=True)
@@ -66,13 +66,22 @@ def least(work: Callable[[], object], runs: int = 6) -> float:
     return min(times)
 
 
-def library(flags: str = "") -> float:
-    return float(subprocess.check_output([BINARIES / "inmemory", *flags.split(), TIFF]))
+Timer = Callable[[], float]
 
 
-def command(source: str, flags: str = "--workers 2 --no-report", runs: int = 6, verb: str = "map") -> float:
+def in_turns(first: Timer, second: Timer, rounds: int = 4) -> tuple[float, float]:
+    """A shared machine's speed drifts, so neither side may have all the quiet moments."""
+    times = [(first(), second()) for _ in range(rounds)]
+    return min(t for t, _ in times), min(t for _, t in times)
+
+
+def library(flags: str = "") -> Timer:
+    return lambda: float(subprocess.check_output([BINARIES / "inmemory", "-repeat", "2", *flags.split(), TIFF]))
+
+
+def command(source: str, flags: str = "--workers 2 --no-report", runs: int = 3, verb: str = "map") -> Timer:
     arguments = [str(BINARIES / "orientpipe"), verb, source, "-o", OUT, *flags.split()]
-    return least(lambda: subprocess.run(arguments, check=True, capture_output=True), runs)
+    return lambda: least(lambda: subprocess.run(arguments, check=True, capture_output=True), runs)
 
 
 def row(work: str, first: float, second: float, ratio: float, target: str) -> None:
@@ -87,32 +96,31 @@ def peer_on_files(files: list[Path]) -> None:
 
 
 def against_opencv() -> None:
-    def faster(work: str, ours: float, peer: float, target: float) -> None:
-        row(work, ours, peer, peer / ours, f"≥ {target}")
+    def faster(work: str, ours: Timer, peer: Timer, target: float, rounds: int = 4) -> None:
+        our_time, peer_time = in_turns(ours, peer, rounds)
+        row(work, our_time, peer_time, peer_time / our_time, f"≥ {target}")
 
-    def peer_in_memory(method: opencv.Method, sigma: float) -> float:
+    def peer_in_memory(method: opencv.Method, sigma: float) -> Timer:
         buffers = opencv.Buffers()
-        return least(lambda: opencv.in_memory(method, grey, sigma, buffers))
+        return lambda: least(lambda: opencv.in_memory(method, grey, sigma, buffers))
 
-    def peer_from_file(source: str) -> float:
+    def peer_from_file(source: str) -> Timer:
         buffers = opencv.Buffers()
-        return least(lambda: opencv.file_to_hue(source, str(SCRATCH / "peer.png"), 2, buffers))
+        return lambda: least(lambda: opencv.file_to_hue(source, str(SCRATCH / "peer.png"), 2, buffers))
 
-    def peer_on_folder(folder: str) -> float:
+    def peer_on_folder(folder: str, pool: ProcessPoolExecutor) -> Timer:
         files = sorted(Path(folder).iterdir())
-        with ProcessPoolExecutor(2) as pool:
-            return least(lambda: list(pool.map(peer_on_files, [files[: len(files) // 2], files[len(files) // 2 :]])), 2)
+        return lambda: least(lambda: list(pool.map(peer_on_files, [files[: len(files) // 2], files[len(files) // 2 :]])), 1)
 
     version = subprocess.check_output([BINARIES / "orientpipe", "version"], text=True)
     print(f"{version}OpenCV {cv2.__version__}\n")
     print("| work | orientpipe | OpenCV | times as fast | target |\n|---|--:|--:|--:|--:|")
     grey = cv2.imread(TIFF, cv2.IMREAD_UNCHANGED).astype(np.float32) / 65535
-    for name, source, goals in ("16-bit TIFF", TIFF, {"default": 3, "tensor": 4}), ("JPEG", JPEG, {"default": 1.7}):
-        peer = peer_from_file(source)
-        for preset, goal in goals.items():
-            faster(f"{name} to hue PNG, `{preset}` preset", command(source, f"--workers 2 --no-report --preset {preset}"), peer, goal)
-    for name, folder, goal in ("200 TIFFs of 1 to 4 megapixels", FOLDER, 2.5), ("12 JPEGs of 12 megapixels", PHOTOS, 2):
-        faster(name, command(folder, runs=2), peer_on_folder(folder), goal)
+    for name, source, preset, goal in ("16-bit TIFF", TIFF, "default", 3), ("16-bit TIFF", TIFF, "tensor", 4), ("JPEG", JPEG, "default", 1.7):
+        faster(f"{name} to hue PNG, `{preset}` preset", command(source, f"--workers 2 --no-report --preset {preset}"), peer_from_file(source), goal)
+    with ProcessPoolExecutor(2) as pool:
+        for name, folder, goal in ("200 TIFFs of 1 to 4 megapixels", FOLDER, 2.5), ("12 JPEGs of 12 megapixels", PHOTOS, 2):
+            faster(name, command(folder, runs=1), peer_on_folder(folder, pool), goal, 2)
     faster("in memory, the defaults against the tensor", library(), peer_in_memory(opencv.tensor, 3), 1.25)
     for sigma in 2, 3, 4, 8:
         faster(f"in memory, `tensor` preset, sigma {sigma}", library(f"-preset tensor -sigma {sigma}"), peer_in_memory(opencv.tensor, sigma), 2)
@@ -123,24 +131,25 @@ def against_opencv() -> None:
 
 
 def against_itself() -> None:
-    def slower(work: str, time: float, base: float, target: str) -> None:
+    def slower(work: str, timer: Timer, against: Timer, target: str, rounds: int = 4) -> None:
+        time, base = in_turns(timer, against, rounds)
         row(work, time, base, time / base, target)
 
     print("| work, and what it is set against | time | against | ratio | target |\n|---|--:|--:|--:|--:|")
     default = library()
     for decoder in "ml", "deneve", "flow", "flow-plain":
-        slower(f"`{decoder}`, the default decoder", library(f"-decoder {decoder} -repeat 2"), default, "≤ 6")
+        slower(f"`{decoder}`, the default decoder", library(f"-decoder {decoder}"), default, "≤ 6")
     slower("sigma 3, the default", library("-sigma 3"), default, "≥ 1.8")
     at_four = library("-sigma 4")
     for sigma in 8, 16, 32:
         slower(f"sigma {sigma}, sigma 4", library(f"-sigma {sigma}"), at_four, "about 1")
-    slower("31 channels, 9", library("-channels 31 -repeat 2"), default, f"≤ {(31 / 9) ** 2:.1f}")
+    slower("31 channels, 9", library("-channels 31"), default, f"≤ {(31 / 9) ** 2:.1f}")
     slower("rotation and noise, neither", library("-rotate 33 -noise 0.02"), default, "≤ 2")
-    for name, source, runs in ("one TIFF", TIFF, 6), ("200 TIFFs", FOLDER, 2):
+    for name, source, runs, rounds in ("one TIFF", TIFF, 3, 4), ("200 TIFFs", FOLDER, 1, 2):
         two = command(source, runs=runs)
-        slower(f"{name}: the report, none", command(source, "--workers 2", runs), two, "≤ 1.25")
-        slower(f"{name}: one worker, two", command(source, "--workers 1 --no-report", runs), two, "≥ 1.8")
-    print(f"| 64 × 64 as a whole process | {1000 * command(TINY, runs=30):.1f} ms | | | < 15 ms |")
+        slower(f"{name}: the report, none", command(source, "--workers 2", runs), two, "≤ 1.25", rounds)
+        slower(f"{name}: one worker, two", command(source, "--workers 1 --no-report", runs), two, "≥ 1.8", rounds)
+    print(f"| 64 × 64 as a whole process | {1000 * command(TINY, runs=30)():.1f} ms | | | < 15 ms |")
 
 
 def make_volume(path: Path, side: int) -> None:
@@ -169,7 +178,7 @@ def against_volume_peer() -> None:
             ("to the colour volume and the report", "", ""),
             ("to statistics, `tensor` preset", "--save none --no-report --preset tensor", ""),
         ):
-            ours = command(str(path), f"--workers 2 {flags}", runs, "volume")
+            ours = command(str(path), f"--workers 2 {flags}", runs, "volume")()
             row(f"{side}³ {work}", ours, peer_time, peer_time / ours, target)
 
 
