@@ -51,9 +51,10 @@ func findFigure(samples []float32) *Figure {
 }
 
 // brightness takes a sample, and a strength of evidence in [0, 1].
-func (f *Figure) brightness(k *kernel.Builder, sample, perSpan, strength kernel.Value) kernel.Value {
+func (f *Figure) brightness(k *kernel.Builder, sample, strength kernel.Value) kernel.Value {
 	const lift = 1.15 // since a structure's two factors are seldom both full
-	figure := sample.Sub(k.Param(&f.Ground)).Mul(perSpan).Clamp(0, 1)
+	ground := k.Param(&f.Ground)
+	figure := sample.Sub(ground).Div(k.Param(&f.Peak).Sub(ground)).Clamp(0, 1)
 	figure = figure.Mul(figure.Sqrt()).Sqrt().MulConst(lift)
 	return figure.Sub(strength).MulAdd(k.Param(&f.Share), strength).Mul(strength.Sqrt()).Clamp(0, 1)
 }

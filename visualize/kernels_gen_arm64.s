@@ -25,13 +25,13 @@ l1:
 	ADD $256, R0, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 0(R6), F5
-	WORD $0x6e24dca5 // V5 = mul [5 4]
+	WORD $0x6e24fca5 // V5 = div [5 4]
 	FMOVQ 16(R6), F6
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
+	WORD $0x6e24fcc6 // V6 = div [6 4]
 	FMOVQ 32(R6), F7
-	WORD $0x6e24dce7 // V7 = mul [7 4]
+	WORD $0x6e24fce7 // V7 = div [7 4]
 	FMOVQ 48(R6), F8
-	WORD $0x6e24dd04 // V4 = mul [8 4]
+	WORD $0x6e24fd04 // V4 = div [8 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28c4a5 // V5 = max [5 8]
@@ -269,7 +269,7 @@ l3:
 	ADD $256, R0, R4
 	VLD1R (R4), [V1.S4]
 	FMOVQ 0(R6), F2
-	WORD $0x6e21dc41 // V1 = mul [2 1]
+	WORD $0x6e21fc41 // V1 = div [2 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
@@ -371,13 +371,13 @@ l1:
 	ADD $256, R0, R4
 	VLD1R (R4), [V4.S4]
 	FMOVQ 0(R6), F5
-	WORD $0x6e24dca5 // V5 = mul [5 4]
+	WORD $0x6e24fca5 // V5 = div [5 4]
 	FMOVQ 16(R6), F6
-	WORD $0x6e24dcc6 // V6 = mul [6 4]
+	WORD $0x6e24fcc6 // V6 = div [6 4]
 	FMOVQ 32(R6), F7
-	WORD $0x6e24dce7 // V7 = mul [7 4]
+	WORD $0x6e24fce7 // V7 = div [7 4]
 	FMOVQ 48(R6), F8
-	WORD $0x6e24dd04 // V4 = mul [8 4]
+	WORD $0x6e24fd04 // V4 = div [8 4]
 	ADD $0, R3, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x4e28c4a5 // V5 = max [5 8]
@@ -687,7 +687,7 @@ l3:
 	ADD $256, R0, R4
 	VLD1R (R4), [V1.S4]
 	FMOVQ 0(R6), F2
-	WORD $0x6e21dc41 // V1 = mul [2 1]
+	WORD $0x6e21fc41 // V1 = div [2 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
 	WORD $0x4e22c422 // V2 = max [1 2]
@@ -813,140 +813,144 @@ l1:
 	BGT l2
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	ADD $260, R0, R4
-	VLD1R (R4), [V0.S4]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	ADD $256, R0, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 0(R6), F6
-	WORD $0x6e25dcc6 // V6 = mul [6 5]
-	FMOVQ 16(R6), F7
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	FMOVQ 32(R6), F8
-	WORD $0x6e25dd08 // V8 = mul [8 5]
-	FMOVQ 48(R6), F9
-	WORD $0x6e25dd25 // V5 = mul [9 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c4c6 // V6 = max [6 9]
-	WORD $0x4e29c4e7 // V7 = max [7 9]
-	WORD $0x4e29c508 // V8 = max [8 9]
-	WORD $0x4e29c4a9 // V9 = max [5 9]
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c4c6 // V6 = min [6 5]
-	WORD $0x4ea5c4e7 // V7 = min [7 5]
-	WORD $0x4ea5c508 // V8 = min [8 5]
-	WORD $0x4ea5c525 // V5 = min [9 5]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	ADD $192, R0, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea9d421 // V1 = sub [1 9]
-	WORD $0x4ea9d442 // V2 = sub [2 9]
-	WORD $0x4ea9d463 // V3 = sub [3 9]
-	WORD $0x4ea9d489 // V9 = sub [4 9]
-	WORD $0x6e20dc21 // V1 = mul [1 0]
-	WORD $0x6e20dc42 // V2 = mul [2 0]
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x6e20dd20 // V0 = mul [9 0]
-	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c421 // V1 = max [1 4]
-	WORD $0x4e24c442 // V2 = max [2 4]
-	WORD $0x4e24c463 // V3 = max [3 4]
-	WORD $0x4e24c404 // V4 = max [0 4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24fca5 // V5 = div [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x6e24fcc6 // V6 = div [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x6e24fce7 // V7 = div [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x6e24fd04 // V4 = div [8 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e7 // V7 = max [7 8]
+	WORD $0x4e28c488 // V8 = max [4 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c421 // V1 = min [1 0]
-	WORD $0x4ea0c442 // V2 = min [2 0]
-	WORD $0x4ea0c463 // V3 = min [3 0]
-	WORD $0x4ea0c480 // V0 = min [4 0]
-	WORD $0x6ea1f824 // V4 = sqrt [1]
-	WORD $0x6ea1f849 // V9 = sqrt [2]
-	WORD $0x6ea1f86a // V10 = sqrt [3]
-	WORD $0x6ea1f80b // V11 = sqrt [0]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
-	WORD $0x6e29dc49 // V9 = mul [2 9]
-	WORD $0x6e2adc6a // V10 = mul [3 10]
-	WORD $0x6e2bdc0b // V11 = mul [0 11]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6ea1f929 // V9 = sqrt [9]
-	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6ea1f96b // V11 = sqrt [11]
-	ADD $48, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd60 // V0 = mul [11 0]
-	WORD $0x4ea6d484 // V4 = sub [4 6]
-	WORD $0x4ea7d529 // V9 = sub [9 7]
-	WORD $0x4ea8d54a // V10 = sub [10 8]
-	WORD $0x4ea5d400 // V0 = sub [0 5]
-	ADD $200, R0, R4
-	VLD1R (R4), [V1.S4]
-	VMOV V6.B16, V2.B16
-	WORD $0x4e21cc82 // V2 = muladd [4 1]
-	VMOV V7.B16, V3.B16
-	WORD $0x4e21cd23 // V3 = muladd [9 1]
-	VMOV V8.B16, V4.B16
-	WORD $0x4e21cd44 // V4 = muladd [10 1]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e21cc09 // V9 = muladd [0 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c4a5 // V5 = min [5 4]
+	WORD $0x4ea4c4c6 // V6 = min [6 4]
+	WORD $0x4ea4c4e7 // V7 = min [7 4]
+	WORD $0x4ea4c504 // V4 = min [8 4]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x6e27dc67 // V7 = mul [3 7]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	WORD $0x6e25dd25 // V5 = mul [9 5]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	ADD $192, R0, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8d400 // V0 = sub [0 8]
+	WORD $0x4ea8d421 // V1 = sub [1 8]
+	WORD $0x4ea8d442 // V2 = sub [2 8]
+	WORD $0x4ea8d463 // V3 = sub [3 8]
+	ADD $196, R0, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea8d52a // V10 = sub [9 8]
+	WORD $0x4ea8d52b // V11 = sub [9 8]
+	WORD $0x4ea8d52c // V12 = sub [9 8]
+	WORD $0x4ea8d528 // V8 = sub [9 8]
+	WORD $0x6e2afc0a // V10 = div [0 10]
+	WORD $0x6e2bfc2b // V11 = div [1 11]
+	WORD $0x6e2cfc4c // V12 = div [2 12]
+	WORD $0x6e28fc68 // V8 = div [3 8]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c56b // V11 = max [11 0]
+	WORD $0x4e20c58c // V12 = max [12 0]
+	WORD $0x4e20c500 // V0 = max [8 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c54a // V10 = min [10 1]
+	WORD $0x4ea1c56b // V11 = min [11 1]
+	WORD $0x4ea1c58c // V12 = min [12 1]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	WORD $0x6ea1f940 // V0 = sqrt [10]
+	WORD $0x6ea1f962 // V2 = sqrt [11]
+	WORD $0x6ea1f983 // V3 = sqrt [12]
+	WORD $0x6ea1f828 // V8 = sqrt [1]
+	WORD $0x6e20dd40 // V0 = mul [10 0]
+	WORD $0x6e22dd62 // V2 = mul [11 2]
+	WORD $0x6e23dd83 // V3 = mul [12 3]
+	WORD $0x6e28dc28 // V8 = mul [1 8]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	ADD $48, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc00 // V0 = mul [0 1]
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	WORD $0x6e21dd01 // V1 = mul [8 1]
+	WORD $0x4ea5d400 // V0 = sub [0 5]
+	WORD $0x4ea6d442 // V2 = sub [2 6]
+	WORD $0x4ea7d463 // V3 = sub [3 7]
+	WORD $0x4ea4d421 // V1 = sub [1 4]
+	ADD $200, R0, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V5.B16, V9.B16
+	WORD $0x4e28cc09 // V9 = muladd [0 8]
+	VMOV V6.B16, V0.B16
+	WORD $0x4e28cc40 // V0 = muladd [2 8]
+	VMOV V7.B16, V2.B16
+	WORD $0x4e28cc62 // V2 = muladd [3 8]
+	VMOV V4.B16, V3.B16
+	WORD $0x4e28cc23 // V3 = muladd [1 8]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6e25dd25 // V5 = mul [9 5]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c4a5 // V5 = max [5 0]
 	WORD $0x4e20c4c6 // V6 = max [6 0]
 	WORD $0x4e20c4e7 // V7 = max [7 0]
-	WORD $0x4e20c508 // V8 = max [8 0]
-	WORD $0x4e20c4a0 // V0 = max [5 0]
+	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c4a5 // V5 = min [5 1]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
 	WORD $0x4ea1c4e7 // V7 = min [7 1]
-	WORD $0x4ea1c508 // V8 = min [8 1]
 	WORD $0x4ea1c401 // V1 = min [0 1]
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20d4c2 // V2 = add [6 0]
-	WORD $0x4e20d4e3 // V3 = add [7 0]
-	WORD $0x4e20d504 // V4 = add [8 0]
+	WORD $0x4e20d4a2 // V2 = add [5 0]
+	WORD $0x4e20d4c3 // V3 = add [6 0]
+	WORD $0x4e20d4e4 // V4 = add [7 0]
 	WORD $0x4e20d420 // V0 = add [1 0]
 	ADD $56, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dc42 // V2 = mul [2 5]
-	WORD $0x6e25dc63 // V3 = mul [3 5]
-	WORD $0x6e25dc84 // V4 = mul [4 5]
-	WORD $0x6e25dc05 // V5 = mul [0 5]
+	VLD1R (R4), [V8.S4]
+	WORD $0x6e28dc42 // V2 = mul [2 8]
+	WORD $0x6e28dc63 // V3 = mul [3 8]
+	WORD $0x6e28dc84 // V4 = mul [4 8]
+	WORD $0x6e28dc08 // V8 = mul [0 8]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c442 // V2 = max [2 0]
 	WORD $0x4e20c463 // V3 = max [3 0]
 	WORD $0x4e20c484 // V4 = max [4 0]
-	WORD $0x4e20c4a0 // V0 = max [5 0]
+	WORD $0x4e20c500 // V0 = max [8 0]
 	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c442 // V2 = min [2 5]
-	WORD $0x4ea5c463 // V3 = min [3 5]
-	WORD $0x4ea5c484 // V4 = min [4 5]
-	WORD $0x4ea5c405 // V5 = min [0 5]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8c442 // V2 = min [2 8]
+	WORD $0x4ea8c463 // V3 = min [3 8]
+	WORD $0x4ea8c484 // V4 = min [4 8]
+	WORD $0x4ea8c408 // V8 = min [0 8]
 	FMOVQ 0(R6), F0
 	WORD $0x6e22dc02 // V2 = mul [0 2]
 	FMOVQ 16(R6), F0
@@ -954,7 +958,7 @@ l1:
 	FMOVQ 32(R6), F0
 	WORD $0x6e24dc04 // V4 = mul [0 4]
 	FMOVQ 48(R6), F0
-	WORD $0x6e25dc05 // V5 = mul [0 5]
+	WORD $0x6e28dc08 // V8 = mul [0 8]
 	MOVD 16(R0), R6
 	ADD R2<<2, R6
 	ADD $8, R3, R4
@@ -1075,52 +1079,52 @@ l1:
 	WORD $0x4ed739f7 // V23 = catlow [15 23]
 	ADD $20, R3, R4
 	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cdca5 // V5 = mul [5 12]
 	WORD $0x6e2cdcc6 // V6 = mul [6 12]
 	WORD $0x6e2cdce7 // V7 = mul [7 12]
-	WORD $0x6e2cdd08 // V8 = mul [8 12]
 	WORD $0x6e2cdc2c // V12 = mul [1 12]
 	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4e21c442 // V2 = max [2 1]
 	WORD $0x4e21c463 // V3 = max [3 1]
 	WORD $0x4e21c484 // V4 = max [4 1]
-	WORD $0x4e21c4a1 // V1 = max [5 1]
+	WORD $0x4e21c501 // V1 = max [8 1]
 	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c442 // V2 = min [2 5]
-	WORD $0x4ea5c463 // V3 = min [3 5]
-	WORD $0x4ea5c484 // V4 = min [4 5]
-	WORD $0x4ea5c425 // V5 = min [1 5]
-	WORD $0x6e22dcc2 // V2 = mul [6 2]
-	WORD $0x6e23dce3 // V3 = mul [7 3]
-	WORD $0x6e24dd04 // V4 = mul [8 4]
-	WORD $0x6e25dd85 // V5 = mul [12 5]
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8c442 // V2 = min [2 8]
+	WORD $0x4ea8c463 // V3 = min [3 8]
+	WORD $0x4ea8c484 // V4 = min [4 8]
+	WORD $0x4ea8c428 // V8 = min [1 8]
+	WORD $0x6e22dca2 // V2 = mul [5 2]
+	WORD $0x6e23dcc3 // V3 = mul [6 3]
+	WORD $0x6e24dce4 // V4 = mul [7 4]
+	WORD $0x6e28dd88 // V8 = mul [12 8]
 	ADD $24, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x4e21d4a5 // V5 = add [5 1]
 	WORD $0x4e21d4c6 // V6 = add [6 1]
 	WORD $0x4e21d4e7 // V7 = add [7 1]
-	WORD $0x4e21d508 // V8 = add [8 1]
 	WORD $0x4e21d581 // V1 = add [12 1]
-	VMOV V6.B16, V12.B16
+	VMOV V5.B16, V12.B16
 	WORD $0x4ea0cc4c // V12 = negmuladd [2 0]
-	VMOV V7.B16, V0.B16
+	VMOV V6.B16, V0.B16
 	WORD $0x4ea9cc60 // V0 = negmuladd [3 9]
-	VMOV V8.B16, V9.B16
+	VMOV V7.B16, V9.B16
 	WORD $0x4eaacc89 // V9 = negmuladd [4 10]
 	VMOV V1.B16, V10.B16
-	WORD $0x4eabccaa // V10 = negmuladd [5 11]
-	VMOV V6.B16, V11.B16
+	WORD $0x4eabcd0a // V10 = negmuladd [8 11]
+	VMOV V5.B16, V11.B16
 	WORD $0x4eb8cc4b // V11 = negmuladd [2 24]
-	VMOV V7.B16, V13.B16
+	VMOV V6.B16, V13.B16
 	WORD $0x4eb9cc6d // V13 = negmuladd [3 25]
-	VMOV V8.B16, V14.B16
+	VMOV V7.B16, V14.B16
 	WORD $0x4ebacc8e // V14 = negmuladd [4 26]
 	VMOV V1.B16, V15.B16
-	WORD $0x4ebbccaf // V15 = negmuladd [5 27]
-	WORD $0x4eb4cc46 // V6 = negmuladd [2 20]
-	WORD $0x4eb5cc67 // V7 = negmuladd [3 21]
-	WORD $0x4eb6cc88 // V8 = negmuladd [4 22]
-	WORD $0x4eb7cca1 // V1 = negmuladd [5 23]
+	WORD $0x4ebbcd0f // V15 = negmuladd [8 27]
+	WORD $0x4eb4cc45 // V5 = negmuladd [2 20]
+	WORD $0x4eb5cc66 // V6 = negmuladd [3 21]
+	WORD $0x4eb6cc87 // V7 = negmuladd [4 22]
+	WORD $0x4eb7cd01 // V1 = negmuladd [8 23]
 	WORD $0x4ea1b98c // V12 = toint [12]
 	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b929 // V9 = toint [9]
@@ -1137,29 +1141,29 @@ l1:
 	WORD $0x4ead1c0d // V13 = or [0 13]
 	WORD $0x4eae1d2e // V14 = or [9 14]
 	WORD $0x4eaf1d4f // V15 = or [10 15]
+	WORD $0x4ea1b8a5 // V5 = toint [5]
 	WORD $0x4ea1b8c6 // V6 = toint [6]
 	WORD $0x4ea1b8e7 // V7 = toint [7]
-	WORD $0x4ea1b908 // V8 = toint [8]
 	WORD $0x4ea1b821 // V1 = toint [1]
+	VSHL $16, V5.S4, V5.S4
 	VSHL $16, V6.S4, V6.S4
 	VSHL $16, V7.S4, V7.S4
-	VSHL $16, V8.S4, V8.S4
 	VSHL $16, V1.S4, V1.S4
-	WORD $0x4ea61d66 // V6 = or [11 6]
-	WORD $0x4ea71da7 // V7 = or [13 7]
-	WORD $0x4ea81dc8 // V8 = or [14 8]
+	WORD $0x4ea51d65 // V5 = or [11 5]
+	WORD $0x4ea61da6 // V6 = or [13 6]
+	WORD $0x4ea71dc7 // V7 = or [14 7]
 	WORD $0x4ea11de1 // V1 = or [15 1]
 	MOVD 208(R0), R6
 	ADD R2<<2, R6
 	ADD $28, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x4ea01ca5 // V5 = or [5 0]
 	WORD $0x4ea01cc6 // V6 = or [6 0]
 	WORD $0x4ea01ce7 // V7 = or [7 0]
-	WORD $0x4ea01d08 // V8 = or [8 0]
 	WORD $0x4ea01c20 // V0 = or [1 0]
-	FMOVQ F6, 0(R6)
-	FMOVQ F7, 16(R6)
-	FMOVQ F8, 32(R6)
+	FMOVQ F5, 0(R6)
+	FMOVQ F6, 16(R6)
+	FMOVQ F7, 32(R6)
 	FMOVQ F0, 48(R6)
 	ADD $16, R2
 	B l1
@@ -1170,48 +1174,49 @@ l3:
 	BGT l4
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	ADD $260, R0, R4
-	VLD1R (R4), [V0.S4]
-	FMOVQ 0(R6), F1
+	FMOVQ 0(R6), F0
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	ADD $256, R0, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 0(R6), F3
-	WORD $0x6e22dc62 // V2 = mul [3 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c443 // V3 = max [2 3]
-	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c462 // V2 = min [3 2]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	ADD $192, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3d423 // V3 = sub [1 3]
-	WORD $0x6e20dc60 // V0 = mul [3 0]
-	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c401 // V1 = max [0 1]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21fc41 // V1 = div [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c420 // V0 = min [1 0]
-	WORD $0x6ea1f801 // V1 = sqrt [0]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c441 // V1 = min [2 1]
 	WORD $0x6ea1f821 // V1 = sqrt [1]
-	ADD $48, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $192, R0, R4
+	VLD1R (R4), [V2.S4]
 	WORD $0x4ea2d400 // V0 = sub [0 2]
-	ADD $200, R0, R4
-	VLD1R (R4), [V1.S4]
-	VMOV V2.B16, V3.B16
-	WORD $0x4e21cc03 // V3 = muladd [0 1]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $196, R0, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea2d462 // V2 = sub [3 2]
+	WORD $0x6e22fc02 // V2 = div [0 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c440 // V0 = max [2 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c402 // V2 = min [0 2]
+	WORD $0x6ea1f840 // V0 = sqrt [2]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	ADD $48, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	WORD $0x4ea1d442 // V2 = sub [2 1]
+	ADD $200, R0, R4
+	VLD1R (R4), [V0.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // V3 = muladd [2 0]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c401 // V1 = min [0 1]
@@ -1316,146 +1321,150 @@ l1:
 	BGT l2
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	ADD $260, R0, R4
-	VLD1R (R4), [V0.S4]
-	FMOVQ 0(R6), F1
-	FMOVQ 16(R6), F2
-	FMOVQ 32(R6), F3
-	FMOVQ 48(R6), F4
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R6), F1
+	FMOVQ 32(R6), F2
+	FMOVQ 48(R6), F3
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	ADD $256, R0, R4
-	VLD1R (R4), [V5.S4]
-	FMOVQ 0(R6), F6
-	WORD $0x6e25dcc6 // V6 = mul [6 5]
-	FMOVQ 16(R6), F7
-	WORD $0x6e25dce7 // V7 = mul [7 5]
-	FMOVQ 32(R6), F8
-	WORD $0x6e25dd08 // V8 = mul [8 5]
-	FMOVQ 48(R6), F9
-	WORD $0x6e25dd25 // V5 = mul [9 5]
-	ADD $0, R3, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4e29c4c6 // V6 = max [6 9]
-	WORD $0x4e29c4e7 // V7 = max [7 9]
-	WORD $0x4e29c508 // V8 = max [8 9]
-	WORD $0x4e29c4a9 // V9 = max [5 9]
-	ADD $4, R3, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x4ea5c4c6 // V6 = min [6 5]
-	WORD $0x4ea5c4e7 // V7 = min [7 5]
-	WORD $0x4ea5c508 // V8 = min [8 5]
-	WORD $0x4ea5c525 // V5 = min [9 5]
-	WORD $0x6ea1f8c6 // V6 = sqrt [6]
-	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	ADD $192, R0, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x4ea9d421 // V1 = sub [1 9]
-	WORD $0x4ea9d442 // V2 = sub [2 9]
-	WORD $0x4ea9d463 // V3 = sub [3 9]
-	WORD $0x4ea9d489 // V9 = sub [4 9]
-	WORD $0x6e20dc21 // V1 = mul [1 0]
-	WORD $0x6e20dc42 // V2 = mul [2 0]
-	WORD $0x6e20dc63 // V3 = mul [3 0]
-	WORD $0x6e20dd20 // V0 = mul [9 0]
-	ADD $0, R3, R4
 	VLD1R (R4), [V4.S4]
-	WORD $0x4e24c421 // V1 = max [1 4]
-	WORD $0x4e24c442 // V2 = max [2 4]
-	WORD $0x4e24c463 // V3 = max [3 4]
-	WORD $0x4e24c404 // V4 = max [0 4]
+	FMOVQ 0(R6), F5
+	WORD $0x6e24fca5 // V5 = div [5 4]
+	FMOVQ 16(R6), F6
+	WORD $0x6e24fcc6 // V6 = div [6 4]
+	FMOVQ 32(R6), F7
+	WORD $0x6e24fce7 // V7 = div [7 4]
+	FMOVQ 48(R6), F8
+	WORD $0x6e24fd04 // V4 = div [8 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4e28c4a5 // V5 = max [5 8]
+	WORD $0x4e28c4c6 // V6 = max [6 8]
+	WORD $0x4e28c4e7 // V7 = max [7 8]
+	WORD $0x4e28c488 // V8 = max [4 8]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c421 // V1 = min [1 0]
-	WORD $0x4ea0c442 // V2 = min [2 0]
-	WORD $0x4ea0c463 // V3 = min [3 0]
-	WORD $0x4ea0c480 // V0 = min [4 0]
-	WORD $0x6ea1f824 // V4 = sqrt [1]
-	WORD $0x6ea1f849 // V9 = sqrt [2]
-	WORD $0x6ea1f86a // V10 = sqrt [3]
-	WORD $0x6ea1f80b // V11 = sqrt [0]
-	WORD $0x6e24dc24 // V4 = mul [1 4]
-	WORD $0x6e29dc49 // V9 = mul [2 9]
-	WORD $0x6e2adc6a // V10 = mul [3 10]
-	WORD $0x6e2bdc0b // V11 = mul [0 11]
-	WORD $0x6ea1f884 // V4 = sqrt [4]
-	WORD $0x6ea1f929 // V9 = sqrt [9]
-	WORD $0x6ea1f94a // V10 = sqrt [10]
-	WORD $0x6ea1f96b // V11 = sqrt [11]
-	ADD $48, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc84 // V4 = mul [4 0]
-	WORD $0x6e20dd29 // V9 = mul [9 0]
-	WORD $0x6e20dd4a // V10 = mul [10 0]
-	WORD $0x6e20dd60 // V0 = mul [11 0]
-	WORD $0x4ea6d484 // V4 = sub [4 6]
-	WORD $0x4ea7d529 // V9 = sub [9 7]
-	WORD $0x4ea8d54a // V10 = sub [10 8]
-	WORD $0x4ea5d400 // V0 = sub [0 5]
-	ADD $200, R0, R4
-	VLD1R (R4), [V1.S4]
-	VMOV V6.B16, V2.B16
-	WORD $0x4e21cc82 // V2 = muladd [4 1]
-	VMOV V7.B16, V3.B16
-	WORD $0x4e21cd23 // V3 = muladd [9 1]
-	VMOV V8.B16, V4.B16
-	WORD $0x4e21cd44 // V4 = muladd [10 1]
-	VMOV V5.B16, V9.B16
-	WORD $0x4e21cc09 // V9 = muladd [0 1]
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea4c4a5 // V5 = min [5 4]
+	WORD $0x4ea4c4c6 // V6 = min [6 4]
+	WORD $0x4ea4c4e7 // V7 = min [7 4]
+	WORD $0x4ea4c504 // V4 = min [8 4]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
 	WORD $0x6ea1f8c6 // V6 = sqrt [6]
 	WORD $0x6ea1f8e7 // V7 = sqrt [7]
-	WORD $0x6ea1f908 // V8 = sqrt [8]
-	WORD $0x6ea1f8a5 // V5 = sqrt [5]
-	WORD $0x6e26dc46 // V6 = mul [2 6]
-	WORD $0x6e27dc67 // V7 = mul [3 7]
-	WORD $0x6e28dc88 // V8 = mul [4 8]
-	WORD $0x6e25dd25 // V5 = mul [9 5]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	ADD $192, R0, R4
+	VLD1R (R4), [V8.S4]
+	WORD $0x4ea8d400 // V0 = sub [0 8]
+	WORD $0x4ea8d421 // V1 = sub [1 8]
+	WORD $0x4ea8d442 // V2 = sub [2 8]
+	WORD $0x4ea8d463 // V3 = sub [3 8]
+	ADD $196, R0, R4
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea8d52a // V10 = sub [9 8]
+	WORD $0x4ea8d52b // V11 = sub [9 8]
+	WORD $0x4ea8d52c // V12 = sub [9 8]
+	WORD $0x4ea8d528 // V8 = sub [9 8]
+	WORD $0x6e2afc0a // V10 = div [0 10]
+	WORD $0x6e2bfc2b // V11 = div [1 11]
+	WORD $0x6e2cfc4c // V12 = div [2 12]
+	WORD $0x6e28fc68 // V8 = div [3 8]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c54a // V10 = max [10 0]
+	WORD $0x4e20c56b // V11 = max [11 0]
+	WORD $0x4e20c58c // V12 = max [12 0]
+	WORD $0x4e20c500 // V0 = max [8 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c54a // V10 = min [10 1]
+	WORD $0x4ea1c56b // V11 = min [11 1]
+	WORD $0x4ea1c58c // V12 = min [12 1]
+	WORD $0x4ea1c401 // V1 = min [0 1]
+	WORD $0x6ea1f940 // V0 = sqrt [10]
+	WORD $0x6ea1f962 // V2 = sqrt [11]
+	WORD $0x6ea1f983 // V3 = sqrt [12]
+	WORD $0x6ea1f828 // V8 = sqrt [1]
+	WORD $0x6e20dd40 // V0 = mul [10 0]
+	WORD $0x6e22dd62 // V2 = mul [11 2]
+	WORD $0x6e23dd83 // V3 = mul [12 3]
+	WORD $0x6e28dc28 // V8 = mul [1 8]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	WORD $0x6ea1f842 // V2 = sqrt [2]
+	WORD $0x6ea1f863 // V3 = sqrt [3]
+	WORD $0x6ea1f908 // V8 = sqrt [8]
+	ADD $48, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc00 // V0 = mul [0 1]
+	WORD $0x6e21dc42 // V2 = mul [2 1]
+	WORD $0x6e21dc63 // V3 = mul [3 1]
+	WORD $0x6e21dd01 // V1 = mul [8 1]
+	WORD $0x4ea5d400 // V0 = sub [0 5]
+	WORD $0x4ea6d442 // V2 = sub [2 6]
+	WORD $0x4ea7d463 // V3 = sub [3 7]
+	WORD $0x4ea4d421 // V1 = sub [1 4]
+	ADD $200, R0, R4
+	VLD1R (R4), [V8.S4]
+	VMOV V5.B16, V9.B16
+	WORD $0x4e28cc09 // V9 = muladd [0 8]
+	VMOV V6.B16, V0.B16
+	WORD $0x4e28cc40 // V0 = muladd [2 8]
+	VMOV V7.B16, V2.B16
+	WORD $0x4e28cc62 // V2 = muladd [3 8]
+	VMOV V4.B16, V3.B16
+	WORD $0x4e28cc23 // V3 = muladd [1 8]
+	WORD $0x6ea1f8a5 // V5 = sqrt [5]
+	WORD $0x6ea1f8c6 // V6 = sqrt [6]
+	WORD $0x6ea1f8e7 // V7 = sqrt [7]
+	WORD $0x6ea1f884 // V4 = sqrt [4]
+	WORD $0x6e25dd25 // V5 = mul [9 5]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6e27dc47 // V7 = mul [2 7]
+	WORD $0x6e24dc64 // V4 = mul [3 4]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c4a5 // V5 = max [5 0]
 	WORD $0x4e20c4c6 // V6 = max [6 0]
 	WORD $0x4e20c4e7 // V7 = max [7 0]
-	WORD $0x4e20c508 // V8 = max [8 0]
-	WORD $0x4e20c4a0 // V0 = max [5 0]
+	WORD $0x4e20c480 // V0 = max [4 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c4a5 // V5 = min [5 1]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
 	WORD $0x4ea1c4e7 // V7 = min [7 1]
-	WORD $0x4ea1c508 // V8 = min [8 1]
 	WORD $0x4ea1c401 // V1 = min [0 1]
 	MOVD 40(R0), R6
 	ADD R2<<2, R6
 	ADD $52, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x4e20d4a5 // V5 = add [5 0]
 	WORD $0x4e20d4c6 // V6 = add [6 0]
 	WORD $0x4e20d4e7 // V7 = add [7 0]
-	WORD $0x4e20d508 // V8 = add [8 0]
 	WORD $0x4e20d420 // V0 = add [1 0]
 	ADD $56, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dca5 // V5 = mul [5 1]
 	WORD $0x6e21dcc6 // V6 = mul [6 1]
 	WORD $0x6e21dce7 // V7 = mul [7 1]
-	WORD $0x6e21dd08 // V8 = mul [8 1]
 	WORD $0x6e21dc01 // V1 = mul [0 1]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c4a5 // V5 = max [5 0]
 	WORD $0x4e20c4c6 // V6 = max [6 0]
 	WORD $0x4e20c4e7 // V7 = max [7 0]
-	WORD $0x4e20c508 // V8 = max [8 0]
 	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c4a5 // V5 = min [5 1]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
 	WORD $0x4ea1c4e7 // V7 = min [7 1]
-	WORD $0x4ea1c508 // V8 = min [8 1]
 	WORD $0x4ea1c401 // V1 = min [0 1]
 	FMOVQ 0(R6), F0
-	WORD $0x6e26dc06 // V6 = mul [0 6]
+	WORD $0x6e25dc05 // V5 = mul [0 5]
 	FMOVQ 16(R6), F0
-	WORD $0x6e27dc07 // V7 = mul [0 7]
+	WORD $0x6e26dc06 // V6 = mul [0 6]
 	FMOVQ 32(R6), F0
-	WORD $0x6e28dc08 // V8 = mul [0 8]
+	WORD $0x6e27dc07 // V7 = mul [0 7]
 	FMOVQ 48(R6), F0
 	WORD $0x6e21dc01 // V1 = mul [0 1]
 	MOVD 136(R0), R6
@@ -1466,8 +1475,8 @@ l1:
 	VLD1R (R4), [V2.S4]
 	FMOVQ 0(R6), F3
 	WORD $0x4e221c64 // V4 = and [3 2]
-	FMOVQ 16(R6), F5
-	WORD $0x4e221ca9 // V9 = and [5 2]
+	FMOVQ 16(R6), F8
+	WORD $0x4e221d09 // V9 = and [8 2]
 	FMOVQ 32(R6), F10
 	WORD $0x4e221d4b // V11 = and [10 2]
 	FMOVQ 48(R6), F12
@@ -1479,7 +1488,7 @@ l1:
 	WORD $0x6e2be5ab // V11 = lessequal [13 11]
 	WORD $0x6e22e5ad // V13 = lessequal [13 2]
 	WORD $0x4ea0d463 // V3 = sub [3 0]
-	WORD $0x4ea0d4a5 // V5 = sub [5 0]
+	WORD $0x4ea0d508 // V8 = sub [8 0]
 	WORD $0x4ea0d54a // V10 = sub [10 0]
 	WORD $0x4ea0d58c // V12 = sub [12 0]
 	ADD $188, R0, R4
@@ -1495,7 +1504,7 @@ l1:
 	WORD $0x4e22c610 // V16 = max [16 2]
 	WORD $0x4e22c402 // V2 = max [0 2]
 	WORD $0x6e2efc6e // V14 = div [3 14]
-	WORD $0x6e2ffcaf // V15 = div [5 15]
+	WORD $0x6e2ffd0f // V15 = div [8 15]
 	WORD $0x6e30fd50 // V16 = div [10 16]
 	WORD $0x6e22fd82 // V2 = div [12 2]
 	WORD $0x4e2e1c8e // V14 = and [4 14]
@@ -1521,8 +1530,8 @@ l1:
 	ADD $12, R3, R4
 	VLD1R (R4), [V3.S4]
 	FMOVQ 0(R6), F4
-	VMOV V3.B16, V5.B16
-	WORD $0x4e20cc85 // V5 = muladd [4 0]
+	VMOV V3.B16, V8.B16
+	WORD $0x4e20cc88 // V8 = muladd [4 0]
 	FMOVQ 16(R6), F4
 	VMOV V3.B16, V9.B16
 	WORD $0x4e20cc89 // V9 = muladd [4 0]
@@ -1533,26 +1542,26 @@ l1:
 	WORD $0x4e20cc83 // V3 = muladd [4 0]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
-	WORD $0x4e20c4a5 // V5 = max [5 0]
+	WORD $0x4e20c508 // V8 = max [8 0]
 	WORD $0x4e20c529 // V9 = max [9 0]
 	WORD $0x4e20c54a // V10 = max [10 0]
 	WORD $0x4e20c460 // V0 = max [3 0]
 	ADD $16, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3c4a5 // V5 = min [5 3]
+	WORD $0x4ea3c508 // V8 = min [8 3]
 	WORD $0x4ea3c529 // V9 = min [9 3]
 	WORD $0x4ea3c54a // V10 = min [10 3]
 	WORD $0x4ea3c403 // V3 = min [0 3]
 	MOVD 232(R0), R6
-	WORD $0x4ea1b8a5 // V5 = toint [5]
+	WORD $0x4ea1b908 // V8 = toint [8]
 	WORD $0x4ea1b929 // V9 = toint [9]
 	WORD $0x4ea1b94a // V10 = toint [10]
 	WORD $0x4ea1b863 // V3 = toint [3]
-	VSHL $2, V5.S4, V5.S4
+	VSHL $2, V8.S4, V8.S4
 	VSHL $2, V9.S4, V9.S4
 	VSHL $2, V10.S4, V10.S4
 	VSHL $2, V3.S4, V3.S4
-	FMOVQ F5, 16(RSP)
+	FMOVQ F8, 16(RSP)
 	FMOVQ F9, 32(RSP)
 	FMOVQ F10, 48(RSP)
 	FMOVQ F3, 64(RSP)
@@ -1567,7 +1576,7 @@ l1:
 	FMOVQ 0(R4), F4
 	MOVW 64(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F5
+	FMOVQ 0(R4), F8
 	MOVW 20(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F9
@@ -1583,11 +1592,11 @@ l1:
 	WORD $0x4e89380d // V13 = ziplow [0 9]
 	WORD $0x4e8a3871 // V17 = ziplow [3 10]
 	WORD $0x4e8b3892 // V18 = ziplow [4 11]
-	WORD $0x4e8c38b3 // V19 = ziplow [5 12]
+	WORD $0x4e8c3913 // V19 = ziplow [8 12]
 	WORD $0x4e897809 // V9 = ziptop [0 9]
 	WORD $0x4e8a786a // V10 = ziptop [3 10]
 	WORD $0x4e8b788b // V11 = ziptop [4 11]
-	WORD $0x4e8c78ac // V12 = ziptop [5 12]
+	WORD $0x4e8c790c // V12 = ziptop [8 12]
 	MOVW 24(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F0
@@ -1599,7 +1608,7 @@ l1:
 	FMOVQ 0(R4), F4
 	MOVW 72(RSP), R4
 	ADD R4<<2, R6, R4
-	FMOVQ 0(R4), F5
+	FMOVQ 0(R4), F8
 	MOVW 28(RSP), R4
 	ADD R4<<2, R6, R4
 	FMOVQ 0(R4), F20
@@ -1615,15 +1624,15 @@ l1:
 	WORD $0x4e943818 // V24 = ziplow [0 20]
 	WORD $0x4e953879 // V25 = ziplow [3 21]
 	WORD $0x4e96389a // V26 = ziplow [4 22]
-	WORD $0x4e9738bb // V27 = ziplow [5 23]
+	WORD $0x4e97391b // V27 = ziplow [8 23]
 	WORD $0x4e947814 // V20 = ziptop [0 20]
 	WORD $0x4e957875 // V21 = ziptop [3 21]
 	WORD $0x4e967896 // V22 = ziptop [4 22]
-	WORD $0x4e9778b7 // V23 = ziptop [5 23]
+	WORD $0x4e977917 // V23 = ziptop [8 23]
 	WORD $0x4ed839a0 // V0 = catlow [13 24]
 	WORD $0x4ed93a23 // V3 = catlow [17 25]
 	WORD $0x4eda3a44 // V4 = catlow [18 26]
-	WORD $0x4edb3a65 // V5 = catlow [19 27]
+	WORD $0x4edb3a68 // V8 = catlow [19 27]
 	WORD $0x4ed879b8 // V24 = cattop [13 24]
 	WORD $0x4ed97a39 // V25 = cattop [17 25]
 	WORD $0x4eda7a5a // V26 = cattop [18 26]
@@ -1640,19 +1649,19 @@ l1:
 	WORD $0x6e29dc49 // V9 = mul [2 9]
 	ADD $0, R3, R4
 	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c4a5 // V5 = max [5 2]
 	WORD $0x4e22c4c6 // V6 = max [6 2]
 	WORD $0x4e22c4e7 // V7 = max [7 2]
-	WORD $0x4e22c508 // V8 = max [8 2]
 	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c4a5 // V5 = min [5 1]
 	WORD $0x4ea1c4c6 // V6 = min [6 1]
 	WORD $0x4ea1c4e7 // V7 = min [7 1]
-	WORD $0x4ea1c508 // V8 = min [8 1]
 	WORD $0x4ea1c441 // V1 = min [2 1]
-	WORD $0x6e26ddc6 // V6 = mul [14 6]
-	WORD $0x6e27dde7 // V7 = mul [15 7]
-	WORD $0x6e28de08 // V8 = mul [16 8]
+	WORD $0x6e25ddc5 // V5 = mul [14 5]
+	WORD $0x6e26dde6 // V6 = mul [15 6]
+	WORD $0x6e27de07 // V7 = mul [16 7]
 	WORD $0x6e21dd21 // V1 = mul [9 1]
 	ADD $24, R3, R4
 	VLD1R (R4), [V2.S4]
@@ -1661,38 +1670,38 @@ l1:
 	WORD $0x4e22d610 // V16 = add [16 2]
 	WORD $0x4e22d522 // V2 = add [9 2]
 	VMOV V14.B16, V9.B16
-	WORD $0x4ea0ccc9 // V9 = negmuladd [6 0]
+	WORD $0x4ea0cca9 // V9 = negmuladd [5 0]
 	VMOV V15.B16, V0.B16
-	WORD $0x4ea3cce0 // V0 = negmuladd [7 3]
+	WORD $0x4ea3ccc0 // V0 = negmuladd [6 3]
 	VMOV V16.B16, V3.B16
-	WORD $0x4ea4cd03 // V3 = negmuladd [8 4]
+	WORD $0x4ea4cce3 // V3 = negmuladd [7 4]
 	VMOV V2.B16, V4.B16
-	WORD $0x4ea5cc24 // V4 = negmuladd [1 5]
-	VMOV V14.B16, V5.B16
-	WORD $0x4eb8ccc5 // V5 = negmuladd [6 24]
+	WORD $0x4ea8cc24 // V4 = negmuladd [1 8]
+	VMOV V14.B16, V8.B16
+	WORD $0x4eb8cca8 // V8 = negmuladd [5 24]
 	VMOV V15.B16, V10.B16
-	WORD $0x4eb9ccea // V10 = negmuladd [7 25]
+	WORD $0x4eb9ccca // V10 = negmuladd [6 25]
 	VMOV V16.B16, V11.B16
-	WORD $0x4ebacd0b // V11 = negmuladd [8 26]
+	WORD $0x4ebacceb // V11 = negmuladd [7 26]
 	VMOV V2.B16, V12.B16
 	WORD $0x4ebbcc2c // V12 = negmuladd [1 27]
-	WORD $0x4eb4ccce // V14 = negmuladd [6 20]
-	WORD $0x4eb5ccef // V15 = negmuladd [7 21]
-	WORD $0x4eb6cd10 // V16 = negmuladd [8 22]
+	WORD $0x4eb4ccae // V14 = negmuladd [5 20]
+	WORD $0x4eb5cccf // V15 = negmuladd [6 21]
+	WORD $0x4eb6ccf0 // V16 = negmuladd [7 22]
 	WORD $0x4eb7cc22 // V2 = negmuladd [1 23]
 	WORD $0x4ea1b929 // V9 = toint [9]
 	WORD $0x4ea1b800 // V0 = toint [0]
 	WORD $0x4ea1b863 // V3 = toint [3]
 	WORD $0x4ea1b884 // V4 = toint [4]
-	WORD $0x4ea1b8a5 // V5 = toint [5]
+	WORD $0x4ea1b908 // V8 = toint [8]
 	WORD $0x4ea1b94a // V10 = toint [10]
 	WORD $0x4ea1b96b // V11 = toint [11]
 	WORD $0x4ea1b98c // V12 = toint [12]
-	VSHL $8, V5.S4, V5.S4
+	VSHL $8, V8.S4, V8.S4
 	VSHL $8, V10.S4, V10.S4
 	VSHL $8, V11.S4, V11.S4
 	VSHL $8, V12.S4, V12.S4
-	WORD $0x4ea51d25 // V5 = or [9 5]
+	WORD $0x4ea81d28 // V8 = or [9 8]
 	WORD $0x4eaa1c0a // V10 = or [0 10]
 	WORD $0x4eab1c6b // V11 = or [3 11]
 	WORD $0x4eac1c8c // V12 = or [4 12]
@@ -1704,7 +1713,7 @@ l1:
 	VSHL $16, V15.S4, V15.S4
 	VSHL $16, V16.S4, V16.S4
 	VSHL $16, V2.S4, V2.S4
-	WORD $0x4eae1cae // V14 = or [5 14]
+	WORD $0x4eae1d0e // V14 = or [8 14]
 	WORD $0x4eaf1d4f // V15 = or [10 15]
 	WORD $0x4eb01d70 // V16 = or [11 16]
 	WORD $0x4ea21d82 // V2 = or [12 2]
@@ -1729,48 +1738,49 @@ l3:
 	BGT l4
 	MOVD 136(R0), R6
 	ADD R2<<2, R6
-	ADD $260, R0, R4
-	VLD1R (R4), [V0.S4]
-	FMOVQ 0(R6), F1
+	FMOVQ 0(R6), F0
 	MOVD 64(R0), R6
 	ADD R2<<2, R6
 	ADD $256, R0, R4
-	VLD1R (R4), [V2.S4]
-	FMOVQ 0(R6), F3
-	WORD $0x6e22dc62 // V2 = mul [3 2]
-	ADD $0, R3, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4e23c443 // V3 = max [2 3]
-	ADD $4, R3, R4
-	VLD1R (R4), [V2.S4]
-	WORD $0x4ea2c462 // V2 = min [3 2]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	ADD $192, R0, R4
-	VLD1R (R4), [V3.S4]
-	WORD $0x4ea3d423 // V3 = sub [1 3]
-	WORD $0x6e20dc60 // V0 = mul [3 0]
-	ADD $0, R3, R4
 	VLD1R (R4), [V1.S4]
-	WORD $0x4e21c401 // V1 = max [0 1]
+	FMOVQ 0(R6), F2
+	WORD $0x6e21fc41 // V1 = div [2 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4e22c422 // V2 = max [1 2]
 	ADD $4, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x4ea0c420 // V0 = min [1 0]
-	WORD $0x6ea1f801 // V1 = sqrt [0]
-	WORD $0x6e21dc01 // V1 = mul [0 1]
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea1c441 // V1 = min [2 1]
 	WORD $0x6ea1f821 // V1 = sqrt [1]
-	ADD $48, R3, R4
-	VLD1R (R4), [V0.S4]
-	WORD $0x6e20dc20 // V0 = mul [1 0]
+	ADD $192, R0, R4
+	VLD1R (R4), [V2.S4]
 	WORD $0x4ea2d400 // V0 = sub [0 2]
-	ADD $200, R0, R4
-	VLD1R (R4), [V1.S4]
-	VMOV V2.B16, V3.B16
-	WORD $0x4e21cc03 // V3 = muladd [0 1]
-	WORD $0x6ea1f842 // V2 = sqrt [2]
-	WORD $0x6e22dc62 // V2 = mul [3 2]
+	ADD $196, R0, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x4ea2d462 // V2 = sub [3 2]
+	WORD $0x6e22fc02 // V2 = div [0 2]
 	ADD $0, R3, R4
 	VLD1R (R4), [V0.S4]
 	WORD $0x4e20c440 // V0 = max [2 0]
+	ADD $4, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x4ea2c402 // V2 = min [0 2]
+	WORD $0x6ea1f840 // V0 = sqrt [2]
+	WORD $0x6e20dc40 // V0 = mul [2 0]
+	WORD $0x6ea1f800 // V0 = sqrt [0]
+	ADD $48, R3, R4
+	VLD1R (R4), [V2.S4]
+	WORD $0x6e22dc02 // V2 = mul [0 2]
+	WORD $0x4ea1d442 // V2 = sub [2 1]
+	ADD $200, R0, R4
+	VLD1R (R4), [V0.S4]
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // V3 = muladd [2 0]
+	WORD $0x6ea1f821 // V1 = sqrt [1]
+	WORD $0x6e21dc61 // V1 = mul [3 1]
+	ADD $0, R3, R4
+	VLD1R (R4), [V0.S4]
+	WORD $0x4e20c420 // V0 = max [1 0]
 	ADD $4, R3, R4
 	VLD1R (R4), [V1.S4]
 	WORD $0x4ea1c401 // V1 = min [0 1]

@@ -2,6 +2,7 @@ package visualize_test
 
 import (
 	"image"
+	"image/color"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -44,6 +45,21 @@ func TestPainterFollowsHSB(t *testing.T) {
 				t.Fatalf("row %d, pixel %d is %v, want %v", y, i, got.Hex(), want.Hex())
 			}
 		}
+	}
+}
+
+func TestPainterTakesSubnormalUnits(t *testing.T) {
+	paint := func(unit float32) color.Color {
+		run := raster.Run{Orientation: []float32{20}, Coherence: []float32{0.8}, Evidence: []float32{unit}, Samples: []float32{2 * unit}}
+		painter := visualize.Painter{Exposure: visualize.Exposure{Evidence: 4 * unit, Figure: &visualize.Figure{Peak: 8 * unit, Share: 0.5}}}
+		canvas := image.NewRGBA(image.Rect(0, 0, 1, 1))
+		if err := painter.Hue(canvas, run); err != nil {
+			t.Fatal(err)
+		}
+		return canvas.At(0, 0)
+	}
+	if got, want := paint(0x1p-140), paint(1); got != want {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

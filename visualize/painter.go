@@ -70,10 +70,9 @@ func (p Painter) paint(k *kernel.Kernel[paintArgs], dst *image.RGBA, run raster.
 		return nil
 	}
 	pixels := dst.Pix[dst.PixOffset(run.X, run.Y):][:4*run.Len()]
-	a := paintArgs{dst: pixels, Run: run, absorbed: absorptions[p.Colormap.known()](), perFull: 1 / p.Exposure.Evidence, Contrast: p.Exposure.Contrast}
+	a := paintArgs{dst: pixels, Run: run, absorbed: absorptions[p.Colormap.known()](), full: p.Exposure.Evidence, Contrast: p.Exposure.Contrast}
 	if p.Exposure.Figure != nil {
 		a.figure = *p.Exposure.Figure
-		a.perSpan = 1 / (a.figure.Peak - a.figure.Ground)
 	}
 	whole := run.Len() / kernel.Block * kernel.Block
 	k.Run(&a, whole)
@@ -93,15 +92,15 @@ func (p Painter) paint(k *kernel.Kernel[paintArgs], dst *image.RGBA, run raster.
 type paintArgs struct {
 	raster.Run
 	Contrast
-	figure           Figure
-	dst              []byte
-	absorbed         []float32
-	perFull, perSpan float32
+	figure   Figure
+	dst      []byte
+	absorbed []float32
+	full     float32
 }
 
 // strength is in [0, 1]. The root keeps weak structure visible beside strong edges.
 func (a *paintArgs) strength(k *kernel.Builder) kernel.Value {
-	return k.Load(&a.Evidence).Mul(k.Param(&a.perFull)).Clamp(0, 1).Sqrt()
+	return k.Load(&a.Evidence).Div(k.Param(&a.full)).Clamp(0, 1).Sqrt()
 }
 
 func colourful(brightness kernel.Value) kernel.Value {
@@ -137,11 +136,11 @@ var (
 	})
 	// Coarse levels give the background near a structure its orientation, so both of these take the colour from what is dim.
 	paintSharpHue = kernel.Define("paintSharpHue", func(k *kernel.Builder, a *paintArgs) {
-		brightness := a.figure.brightness(k, k.Load(&a.Samples), k.Param(&a.perSpan), a.strength(k))
+		brightness := a.figure.brightness(k, k.Load(&a.Samples), a.strength(k))
 		a.colour(k, k.Load(&a.Coherence).Mul(colourful(brightness)), brightness)
 	})
 	paintSharpOverlay = kernel.Define("paintSharpOverlay", func(k *kernel.Builder, a *paintArgs) {
-		brightness := a.figure.brightness(k, k.Load(&a.Samples), k.Param(&a.perSpan), a.strength(k))
+		brightness := a.figure.brightness(k, k.Load(&a.Samples), a.strength(k))
 		a.colour(k, k.Load(&a.Coherence).Mul(colourful(brightness)), a.grey(k))
 	})
 	paintBackdrop = kernel.Define("paintBackdrop", func(k *kernel.Builder, a *paintArgs) {
