@@ -26,12 +26,11 @@ var packCoherence = kernel.Define("packCoherence", func(k *kernel.Builder, a *pa
 	k.Ints(&a.packed).Store(k.Load(&a.angle).Add(coherence).Finite().OrZero(packed))
 })
 
-// pack returns a number for each pixel, which lasts until the next call.
-func (a *packArgs) pack(b estimates) []int32 {
-	a.angle, a.coherence = kernel.Padded(b.angle), kernel.Padded(b.coherence)
-	buffer.Resize(&a.packed, kernel.Pad(len(b.angle)))
-	packCoherence.Run(a, len(b.angle))
-	return a.packed
+// pack fills packed with a number for each pixel.
+func (a *packArgs) pack(angle, coherence []float32) {
+	a.angle, a.coherence = kernel.Padded(angle), kernel.Padded(coherence)
+	buffer.Resize(&a.packed, kernel.Pad(len(angle)))
+	packCoherence.Run(a, len(angle))
 }
 
 // add takes some packed pixels.

@@ -21,9 +21,8 @@ type tally struct {
 	probeStep       int
 	// regions has them by their labels' bits, which are quicker to look up.
 	regions map[uint32]*region
-	// packed is the latest run's coherence, in the memory of scratch.
-	packed  []int32
-	scratch packArgs
+	// coherences has the latest run's, packed.
+	coherences packArgs
 	// layers has the rows about the latest run of each of the setup's, and err is the first from reading them.
 	layers []raster.Window
 	err    error
@@ -75,7 +74,8 @@ func (t *tally) Add(run raster.Run) {
 	if run = run.Within(t.area); run.Len() == 0 {
 		return
 	}
-	t.added, t.packed = true, t.scratch.pack(estimates{angle: run.Orientation, coherence: run.Coherence})
+	t.added = true
+	t.coherences.pack(run.Orientation, run.Coherence)
 	switch {
 	case len(t.setup.Layers) > 0:
 		t.addLayers(run)
@@ -119,7 +119,7 @@ func (t *tally) addLabelled(run raster.Run, labels []float32) {
 func (t *tally) addStretch(label float32, run *raster.Run, from, to int) {
 	r := t.region(label)
 	r.pixels += int64(to - from)
-	r.coherence.add(t.packed[from:to])
+	r.coherence.add(t.coherences.packed[from:to])
 	r.moments.add(float64(run.X+from), float64(run.Y), float64(to-from))
 	if !t.mapVotes {
 		return
@@ -157,7 +157,7 @@ func (t *tally) Finish() error {
 	if !t.added || t.err != nil {
 		return t.err
 	}
-	t.added, t.packed, t.scratch, t.layers, t.reference = false, nil, packArgs{}, nil, nil
+	t.added, t.coherences, t.layers, t.reference = false, packArgs{}, nil, nil
 	for _, r := range t.regions {
 		if r.uniform.finish(); r.relative != nil {
 			r.relative.uniform.finish()

@@ -124,7 +124,10 @@ func (a *assembler) variants(p *ir.Program) []variant {
 			widest = v
 		}
 	}
-	return slices.CompactFunc([]variant{widest, single}, func(v, w variant) bool { return v.copies == w.copies })
+	if widest.copies == 1 {
+		return []variant{single}
+	}
+	return []variant{widest, single}
 }
 
 func (a *assembler) function(symbol string, p *ir.Program) {
